@@ -1,0 +1,65 @@
+"""Turn every indicator so that more is better."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from eigenrank.methods.arrays import EPSILON, Flags, Floats, fill_columns
+
+
+@dataclass(frozen=True)
+class Direction:
+    """Which values of one indicator are best. A target is an interval of no width."""
+
+    kind: Literal["positive", "negative", "reciprocal", "interval"]
+    low: float = 0.0
+    high: float = 0.0
+
+    def distance(self, values: Floats) -> Floats:
+        return np.abs(values - np.clip(values, self.low, self.high))
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """How each of p indicators is turned.
+
+    `anchors` holds the maximum of a negative indicator, the largest distance of an interval, and
+    otherwise NaN. `flat` marks indicators whose oriented values differ by rounding error at most.
+    """
+
+    directions: tuple[Direction, ...]
+    anchors: Floats
+    flat: Flags
+
+    def apply(self, values: Floats) -> Floats:
+        """Orient (n, p) values, which need not be the ones fitted."""
+
+        def fill(j: int, out: Floats) -> None:
+            direction, column = self.directions[j], values[:, j]
+            if self.flat[j]:
+                out[:] = 0.0
+            elif direction.kind == "positive":
+                out[:] = column
+            elif direction.kind == "negative":
+                np.subtract(self.anchors[j], column, out=out)
+            elif direction.kind == "reciprocal":
+                np.divide(1.0, column, out=out)
+            else:
+                np.subtract(self.anchors[j], direction.distance(column), out=out)
+
+        return fill_columns(values.shape, fill)
+
+
+def fit_orientation(values: Floats, directions: Sequence[Direction]) -> Orientation:
+    lowest, highest = values.min(axis=0), values.max(axis=0)
+    magnitude = np.maximum(np.abs(lowest), np.abs(highest))
+    for j, direction in enumerate(directions):
+        if direction.kind == "interval":
+            distance = direction.distance(values[:, j])
+            lowest[j], highest[j] = distance.min(), distance.max()
+    anchored = [direction.kind in ("negative", "interval") for direction in directions]
+    # 6.9 and 7.1 are equally far from 7, though not in binary: scaling would magnify the difference.
+    flat = highest - lowest <= 4 * EPSILON * magnitude
+    return Orientation(tuple(directions), np.where(anchored, highest, np.nan), flat)

@@ -1,0 +1,131 @@
+"""Principal components: decomposing, retaining, signing, and the coefficients that they give.
+
+Every function takes one decomposition or a batch: arrays may have a leading axis, `...`.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from eigenrank.methods.arrays import EPSILON, Flags, Floats, Integers, reciprocal_or_zero
+
+Retention = Literal["auto", "kaiser", "elbow"] | int | float
+SignRule = Literal["auto", "largest", "sum", "absolute"]
+Denominator = Literal["retained", "all"]
+
+# Relative differences below these are rounding error.
+_EQUAL_EIGENVALUES = 1e-9
+_EQUAL_ENTRIES = 1e-6
+# `sign: auto` keeps the textbook only if every indicator gets this much of an equal share.
+LEAST_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Components:
+    """(..., p) descending eigenvalues, and (..., p, p) eigenvectors in columns, of arbitrary sign."""
+
+    eigenvalues: Floats
+    eigenvectors: Floats
+    varies: Flags
+
+    @property
+    def shares(self) -> Floats:
+        return self.eigenvalues * reciprocal_or_zero(self.eigenvalues.sum(axis=-1, keepdims=True))
+
+    @cached_property
+    def eigenspace(self) -> Integers:
+        """(..., p) numbers, the same for equal eigenvalues, whose eigenvectors are not unique."""
+        larger, smaller = self.eigenvalues[..., :-1], self.eigenvalues[..., 1:]
+        numbers = np.zeros(self.eigenvalues.shape, dtype=np.intp)
+        np.cumsum(larger - smaller > _EQUAL_EIGENVALUES * larger, axis=-1, out=numbers[..., 1:])
+        return numbers
+
+    @cached_property
+    def repeated(self) -> Flags:
+        """(..., p): the components that share a positive eigenvalue with another."""
+        equal = np.diff(self.eigenspace, axis=-1, prepend=-1, append=-1) == 0
+        repeated: Flags = (equal[..., :-1] | equal[..., 1:]) & (self.eigenvalues > 0)
+        return repeated
+
+
+def decompose(covariance: Floats, varies: Flags) -> Components:
+    ascending, vectors = np.linalg.eigh(covariance)
+    eigenvalues = ascending[..., ::-1]
+    noise = 16 * EPSILON * eigenvalues.shape[-1] * eigenvalues[..., :1]
+    return Components(
+        np.where(eigenvalues > noise, eigenvalues, 0.0), vectors[..., ::-1] * varies[..., None], varies
+    )
+
+
+def retain(components: Components, rule: Retention) -> Flags:
+    """(..., p): the components kept. Equal eigenvalues are kept or dropped together."""
+    shares = components.shares
+    indicators = components.varies.sum(axis=-1, keepdims=True)
+    position = np.arange(shares.shape[-1])
+    if isinstance(rule, int):
+        count = np.full(indicators.shape, min(rule, len(position)))
+    elif rule == "kaiser":
+        count = (shares * indicators > 1 + _EQUAL_EIGENVALUES).sum(axis=-1, keepdims=True)
+    elif rule == "elbow":
+        count = _elbow(shares)
+    else:
+        goal = np.where(indicators > 15, 0.90, 0.85) if rule == "auto" else np.array(rule)
+        count = (np.cumsum(shares, axis=-1) - shares < goal - _EQUAL_EIGENVALUES).sum(axis=-1, keepdims=True)
+    last = np.take_along_axis(components.eigenspace, np.maximum(count, 1) - 1, axis=-1)
+    return (components.eigenspace <= last) & (components.eigenvalues > 0)
+
+
+def _elbow(shares: Floats) -> Integers:
+    """How many components precede the one furthest below the line from the first to the last."""
+    position = np.arange(shares.shape[-1])
+    last = np.maximum((shares > 0).sum(axis=-1, keepdims=True) - 1, 0)
+    first_share, last_share = shares[..., :1], np.take_along_axis(shares, last, axis=-1)
+    line = first_share + (last_share - first_share) * position / np.maximum(last, 1)
+    depth = np.where(position <= last, line - shares, 0.0)
+    deepest: Flags = depth >= depth.max(axis=-1, keepdims=True) - _EQUAL_EIGENVALUES
+    return deepest.argmax(axis=-1, keepdims=True)
+
+
+def signs(components: Components, rule: SignRule) -> tuple[Floats, Flags]:
+    """(..., p) signs of the eigenvectors under `sum` or else `largest`, and which are toss-ups."""
+    vectors = components.eigenvectors
+    lean = vectors.sum(axis=-2) if rule == "sum" else vectors.max(axis=-2) + vectors.min(axis=-2)
+    return np.where(lean < 0, -1.0, 1.0), (np.abs(lean) < _EQUAL_ENTRIES) | components.repeated
+
+
+def coefficients(components: Components, retained: Flags, sign: SignRule, denominator: Denominator) -> Floats:
+    """(..., p) coefficients Σⱼ (λⱼ / Σλ) vⱼ. A toss-up enters by its magnitudes, whatever the rule."""
+    weights = components.shares * retained
+    if denominator == "retained":
+        weights = weights * reciprocal_or_zero(weights.sum(axis=-1, keepdims=True))
+    vectors = _magnitudes(components)
+    if sign != "absolute":
+        direction, toss_up = signs(components, sign)
+        vectors = np.where(toss_up[..., None, :], vectors, components.eigenvectors * direction[..., None, :])
+    result: Floats = np.matvec(vectors, weights)
+    return result
+
+
+def _magnitudes(components: Components) -> Floats:
+    """|v|, or its root mean square over an eigenspace, which is the same in every basis."""
+    if not components.repeated.any():
+        return np.abs(components.eigenvectors)
+    together = components.eigenspace[..., :, None] == components.eigenspace[..., None, :]
+    magnitudes: Floats = np.sqrt(components.eigenvectors**2 @ (together / together.sum(-2, keepdims=True)))
+    return magnitudes
+
+
+def resolve_sign(components: Components, retained: Flags) -> SignRule:
+    """What `auto` means for one decomposition."""
+    textbook = coefficients(components, retained, "largest", "retained")
+    _, toss_up = signs(components, "largest")
+    unsafe = (toss_up & retained).any() or underweighted(textbook, components.varies).any()
+    return "absolute" if unsafe else "largest"
+
+
+def underweighted(coefficients: Floats, varies: Flags) -> Flags:
+    """The indicators whose coefficient is negative or under half an equal share."""
+    short: Flags = coefficients * varies.sum() < LEAST_SHARE * np.abs(coefficients).sum()
+    return varies & short

@@ -1,0 +1,55 @@
+"""Ranks from scores."""
+
+import numpy as np
+
+from eigenrank.methods.arrays import EPSILON, Floats, Integers, reciprocal_or_zero
+
+MIN_ENTITIES = 3
+# Scores closer than this share of their range are equal but for rounding.
+_TIE = 1e-12
+
+
+def rank(scores: Floats) -> Integers:
+    """Rank (..., n) scores along the last axis: 1 is the highest, and ties share the lower number."""
+    n = scores.shape[-1]
+    best, worst = scores.max(axis=-1, keepdims=True), scores.min(axis=-1, keepdims=True)
+    tolerance = _TIE * (best - worst) + 8 * EPSILON * np.maximum(np.abs(best), np.abs(worst))
+
+    # Sorting integers that hold a score in their high bits and its row in the low ones is
+    # twice as fast as an argsort, and resolves scores more finely than the tolerance.
+    row_bits = n.bit_length()
+    steps = 2.0 ** (62 - row_bits) * reciprocal_or_zero(best - worst)
+    position = np.arange(n)
+    keys = ((best - scores) * steps).astype(np.int64)
+    keys <<= row_bits
+    keys |= position
+    keys.sort(axis=-1)
+    order = keys & ((1 << row_bits) - 1)
+    keys >>= row_bits
+
+    tied = np.diff(keys, axis=-1) <= (tolerance * steps).astype(np.int64)
+    places = np.broadcast_to(np.arange(1, n + 1, dtype=np.int32), scores.shape)
+    if tied.any():
+        places = places.copy()
+        places[..., 1:][tied] = 0
+        np.maximum.accumulate(places, axis=-1, out=places)
+    ranks = np.empty(scores.shape, dtype=np.int32)
+    order += np.arange(0, scores.size, n).reshape(best.shape)
+    ranks.reshape(-1)[order] = places
+    return ranks
+
+
+def display_scores(scores: Floats) -> Floats:
+    """Scores mapped linearly onto 60–100; the middle, if all are the same."""
+    width = np.ptp(scores)
+    return 60 + 40 * ((scores - scores.min()) / width) if width > 0 else np.full(scores.shape, 80.0)
+
+
+def top_size(n: int) -> int:
+    return min(n, max(5, n // 10))
+
+
+def share_displaced(ranks: Integers, other: Integers, top: int) -> Floats:
+    """The share of the best `top` in (n,) ranks that is outside it in each of (..., n) others."""
+    share: Floats = (other[..., ranks <= top] > top).mean(axis=-1)
+    return share

@@ -1,0 +1,75 @@
+"""Put indicators on one scale. Every scaling is (value − centre) / spread."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenrank.methods.arrays import Floats
+from eigenrank.methods.moments import Moments
+
+# These make each deviation estimate the standard deviation of normal data.
+_MEDIAN_DEVIATION_FACTOR = 1.482602218505602
+_MEAN_DEVIATION_FACTOR = 1.2533141373155003
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """Centre and spread, (..., p). A constant indicator has spread 1."""
+
+    centre: Floats
+    spread: Floats
+
+
+def _zscore(moments: Moments) -> Scaler:
+    return Scaler(moments.mean, moments.deviation)
+
+
+def _minmax(moments: Moments) -> Scaler:
+    lowest, highest = moments.extremes()
+    return Scaler(lowest, highest - lowest)
+
+
+def _robust(moments: Moments) -> Scaler:
+    centre, spread = np.empty(moments.varies.shape), np.empty(moments.varies.shape)
+    for j in range(centre.shape[-1]):
+        values = moments.column(j)
+        centre[..., j] = _median(values)
+        deviations = np.abs(values - centre[..., j, None])
+        median, mean = _median(deviations), deviations.mean(axis=-1)
+        # The MAD is zero, or rounding error, once half of the values are the same.
+        spread[..., j] = np.where(
+            median > 1e-12 * mean, _MEDIAN_DEVIATION_FACTOR * median, _MEAN_DEVIATION_FACTOR * mean
+        )
+    return Scaler(centre, spread)
+
+
+def _median(values: Floats) -> Floats:
+    """Partitions at one place, which NumPy vectorizes; `np.median` uses several and is 5x slower."""
+    count = values.shape[-1]
+    parted = np.partition(values, count // 2, axis=-1)
+    median: Floats = (parted[..., : (count + 1) // 2].max(axis=-1) + parted[..., count // 2]) / 2
+    return median
+
+
+def _vector(moments: Moments) -> Scaler:
+    length = np.hypot(np.sqrt(moments.count) * moments.mean, np.sqrt(moments.count - 1) * moments.deviation)
+    return Scaler(np.zeros_like(length), length)
+
+
+def _none(moments: Moments) -> Scaler:
+    return Scaler(np.zeros(moments.varies.shape), np.ones(moments.varies.shape))
+
+
+SCALINGS: dict[str, Callable[[Moments], Scaler]] = {
+    "zscore": _zscore,
+    "minmax": _minmax,
+    "robust": _robust,
+    "vector": _vector,
+    "none": _none,
+}
+
+
+def fit_scaler(moments: Moments, scaling: str) -> Scaler:
+    scaler = SCALINGS[scaling](moments)
+    return Scaler(scaler.centre, np.where(moments.varies, scaler.spread, 1.0))

@@ -1,0 +1,1 @@
+"""The spec, the contract of every table, and the findings."""

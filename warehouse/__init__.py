@@ -1,0 +1,1 @@
+"""Everything that speaks to DuckDB: reading sources and publishing results."""

@@ -1,0 +1,1 @@
+"""The SQL of the views that are more than the current rows of one table."""
