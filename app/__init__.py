@@ -1,0 +1,32 @@
+"""Rank entities on many indicators with PCA, and defend every number."""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from eigenrank.schemas.errors import EigenrankError, InputError, SpecError, WarehouseError
+
+if TYPE_CHECKING:
+    from eigenrank.api import Evaluation, IncompleteEvaluationError, evaluate
+
+__all__ = [
+    "EigenrankError",
+    "Evaluation",
+    "IncompleteEvaluationError",
+    "InputError",
+    "SpecError",
+    "WarehouseError",
+    "evaluate",
+]
+
+# Prefect reports usage from the moment that it is imported, unless told not to.
+if os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false").lower() not in ("1", "true"):
+    os.environ.setdefault("DO_NOT_TRACK", "1")
+os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")
+
+
+def __getattr__(name: str) -> Any:
+    """Import the API on first use, so that `eigenrank --help` need not wait for pandas and Prefect."""
+    if name in __all__:
+        return getattr(import_module("eigenrank.api"), name)
+    raise AttributeError(f"module 'eigenrank' has no attribute {name!r}")

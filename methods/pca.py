@@ -85,7 +85,7 @@ def _elbow(shares: Floats) -> Integers:
     line = first_share + (last_share - first_share) * position / np.maximum(last, 1)
     depth = np.where(position <= last, line - shares, 0.0)
     deepest: Flags = depth >= depth.max(axis=-1, keepdims=True) - _EQUAL_EIGENVALUES
-    return deepest.argmax(axis=-1, keepdims=True)
+    return np.asarray(deepest.argmax(axis=-1, keepdims=True))
 
 
 def signs(components: Components, rule: SignRule) -> tuple[Floats, Flags]:

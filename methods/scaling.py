@@ -32,7 +32,7 @@ def _minmax(moments: Moments) -> Scaler:
 
 def _robust(moments: Moments) -> Scaler:
     centre, spread = np.empty(moments.varies.shape), np.empty(moments.varies.shape)
-    for j in range(centre.shape[-1]):
+    for j in range(moments.varies.shape[-1]):
         values = moments.column(j)
         centre[..., j] = _median(values)
         deviations = np.abs(values - centre[..., j, None])

@@ -20,7 +20,10 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
     """Trimmed text, and NaN for an empty cell. 1001.0 is "1001": gaps turn ids into floats."""
     if column.dtype == TEXT:
         text = column
-    elif types.is_integer_dtype(column) or column.dtype in (pd.ArrowDtype(pa.string()), "large_string[pyarrow]"):
+    elif types.is_integer_dtype(column) or column.dtype in (
+        pd.ArrowDtype(pa.string()),
+        "large_string[pyarrow]",
+    ):
         text = pd.Series(from_arrow(to_arrow(column).cast(pa.large_string())), index=column.index)
     else:
         text = column.astype(object).map(_write, na_action="ignore").astype(TEXT)
@@ -39,9 +42,15 @@ def as_numbers(column: "pd.Series[Any]", as_written: bool = False) -> NDArray[np
     A single-precision 0.7 is really 0.69999999, which fails `min: 0.7`. `as_written` reads it as 0.7.
     """
     if as_written and column.dtype in ("float32", "Float32", "float32[pyarrow]"):
-        column = pd.Series(pd.arrays.ArrowExtensionArray(to_arrow(column).cast(pa.string()).cast(pa.float64())))
+        column = pd.Series(
+            pd.arrays.ArrowExtensionArray(to_arrow(column).cast(pa.string()).cast(pa.float64()))
+        )
     if column.dtype.kind in "biuf":
-        return column.to_numpy(np.float64) if column.dtype == "float64" else column.to_numpy(np.float64, na_value=np.nan)
+        return (
+            column.to_numpy(np.float64)
+            if column.dtype == "float64"
+            else column.to_numpy(np.float64, na_value=np.nan)
+        )
     text = as_text(column)
     readable = text.str.fullmatch(_NUMBER).to_numpy(bool)
     numbers = np.where(text.isna(), np.nan, np.inf)

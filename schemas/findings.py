@@ -39,7 +39,7 @@ class Finding(Enum):
     )
     PUNISHED = _warning(
         "negative_weight",
-        "{indicator} has the coefficient {coefficient:.3f}, so doing better on it lowers the score. "
+        "{indicator} has the coefficient {coefficient:.3g}, so doing better on it lowers the score. "
         "Use pca.sign: auto, unless you must reproduce a textbook result.",
     )
     NEGLECTED = _warning(
@@ -57,7 +57,8 @@ class Finding(Enum):
     )
     INCOMPLETE = _warning(
         "incomplete",
-        "{entity} is not ranked: it has no value for {lacking}. Supply it, or choose a treatment under missing.",
+        "{entity} is not ranked: it has no value for {lacking}. Supply it, "
+        "or choose a treatment under missing.",
     )
     GATED = _warning(
         "gated", "{entity} is not ranked: {indicator} is {value:.10g}, and the gate needs {bound}."
@@ -87,7 +88,8 @@ class Finding(Enum):
     )
     CONSTANT_INDICATOR = _warning(
         "constant_indicator",
-        "Every ranked entity does equally well on {indicator}, so it has weight 0. Check the data, or drop it.",
+        "Every ranked entity does equally well on {indicator}, so it has weight 0. Check the data, "
+        "or drop it.",
     )
     SIGN_TOSS_UP = _warning(
         "sign_toss_up",
@@ -96,11 +98,12 @@ class Finding(Enum):
     )
     MANY_TIES = _warning(
         "tied_ranks",
-        "{count:,} of {n:,} entities share their rank with another. Add a finer indicator to tell them apart.",
+        "{count:,} of {n:,} entities share their rank with another. "
+        "Add a finer indicator to tell them apart.",
     )
     TEXTBOOK_PUNISHES = _note(
         "negative_weight",
-        "The textbook formula gives {indicator} the coefficient {coefficient:.3f}, so doing better would "
+        "The textbook formula gives {indicator} the coefficient {coefficient:.3g}, so doing better would "
         "lower the score. Absolute loadings were used; the textbook variant keeps that ranking.",
     )
     TEXTBOOK_NEGLECTS = _note(
@@ -114,7 +117,8 @@ class Finding(Enum):
         "Nothing needs doing.",
     )
     IMPUTED = _note(
-        "imputed", "{entity}: {indicator} was missing and is scored as {value:.10g}, {origin}. Supply it if you can."
+        "imputed",
+        "{entity}: {indicator} was missing and is scored as {value:.10g}, {origin}. Supply it if you can.",
     )
     WINSORIZED = _note(
         "winsorized",
@@ -135,7 +139,8 @@ class Finding(Enum):
     )
     CLOSE_EIGENVALUES = _note(
         "close_eigenvalues",
-        "Components {component} and {following} have nearly equal eigenvalues, so their loadings are unstable. "
+        "Components {component} and {following} have nearly equal eigenvalues, "
+        "so their loadings are unstable. "
         "Do not interpret them one by one.",
     )
     MAHALANOBIS_UNJUDGED = _note(
@@ -154,7 +159,9 @@ class Findings:
     def __init__(self) -> None:
         self._rows: list[tuple[str, ...]] = []
 
-    def add(self, finding: Finding, group: str = "", entity: str = "", indicator: str = "", **figures: object) -> None:
+    def add(
+        self, finding: Finding, group: str = "", entity: str = "", indicator: str = "", **figures: object
+    ) -> None:
         wording = finding.value
         message = wording.message.format(entity=entity, indicator=indicator, **figures)
         self._rows.append((group, wording.code, wording.severity, entity, indicator, message))
@@ -168,12 +175,12 @@ _REASONS = {
     "small_sample": "{n} entities are under three for each of {p} indicators.",
     "bartlett": "The indicators may be unrelated (Bartlett's p = {p_value:.2f}).",
     "alpha": "The indicators do not measure one thing together (Cronbach's α = {alpha:.2f}).",
-    "suspect_typo": "Values that look like typing errors: {count}.",
+    "suspect_typo": "Entities with a value that looks like a typing error: {count}.",
     "variant": "{share:.0%} of the top {top} changes in the {variant} variant.",
     "refit": "{share:.0%} of the top {top} changes in the median refit.",
     "rank_range": "The mean rank range is {places:.1f} places, {share:.0%} of the field.",
     "held": "The top holds under the other scaling, without outliers, and over {refits:,} refits.",
-    "held_without_refits": "The top holds under the other scaling and without outliers. Refits are turned off.",
+    "held_without_refits": "The top holds under the other scaling and without outliers. Refits are off.",
 }
 
 

@@ -50,9 +50,13 @@ class Indicator(Section):
             if self.direction == key and getattr(self, key) is None:
                 raise ValueError(f"Direction {key} needs its {key}, such as {key}: {example}.")
             if self.direction != key and getattr(self, key) is not None:
-                raise ValueError(f"Key {key} has no effect with direction {self.direction}. Use direction: {key}.")
+                raise ValueError(
+                    f"Key {key} has no effect with direction {self.direction}. Use direction: {key}."
+                )
         if self.direction == "target" and not self.basis:
-            raise ValueError("A target needs its basis: say where it comes from, as in basis: plant standard 4.2.")
+            raise ValueError(
+                "A target needs its basis: say where it comes from, as in basis: plant standard 4.2."
+            )
         if self.reciprocal and self.direction != "negative":
             raise ValueError("Key reciprocal is for direction: negative only.")
         return self

@@ -6,28 +6,37 @@ from pandera.pandas import Check
 
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, VARCHAR, Column, Table
 
-STATUSES = RANKED, INCOMPLETE, GATED, EXCLUDED, TOO_FEW = "ranked", "incomplete", "gated", "excluded", "too_few"
+STATUSES = RANKED, INCOMPLETE, GATED, EXCLUDED, TOO_FEW = (
+    "ranked",
+    "incomplete",
+    "gated",
+    "excluded",
+    "too_few",
+)
 VERDICTS = ("stable", "caution", "reference_only")
-SEVERITIES = ("error", "warning", "note")
+SEVERITIES = ("warning", "note")
 
 _SHARE = Check.in_range(0, 1 + 1e-9)
 _FROM_ONE = Check(lambda column: not (column < 1).any(), name="from_one")
 
 GROUP = Column("group_name", VARCHAR, "The group that is ranked together; '' without groups.")
 ENTITY = Column("entity", VARCHAR, "The entity's id.")
-ENTITY_LABEL = Column("entity_label", VARCHAR, "The entity's name in this period; its id if the spec has no label.")
+ENTITY_LABEL = Column(
+    "entity_label", VARCHAR, "The entity's name in this period; its id if the spec has no label."
+)
 STATUS = Column(
-    "status", VARCHAR, "ranked, or why not: incomplete, gated, excluded or too_few.", check=Check.isin(STATUSES)
+    "status",
+    VARCHAR,
+    "ranked, or why not: incomplete, gated, excluded or too_few.",
+    check=Check.isin(STATUSES),
 )
 INDICATOR = Column("indicator", VARCHAR, "The indicator's name in the spec.")
 _COMPONENT = Column("component", BIGINT, "1 has the largest eigenvalue.", check=_FROM_ONE)
-_SCORE = Column("score", DOUBLE, "Higher is better.")
-_RANK = Column("rank", BIGINT, "1 is best; ties share the lower number.", check=_FROM_ONE)
+SCORE = Column("score", DOUBLE, "Higher is better.")
+RANK = Column("rank", BIGINT, "1 is best; ties share the lower number.", check=_FROM_ONE)
 _VERDICT = Column(
     "verdict", VARCHAR, "The group's verdict: stable, caution or reference_only.", check=Check.isin(VERDICTS)
 )
-
-SCORES = Table("scores", "One row for each ranked entity.", (_SCORE, replace(_SCORE, name="score_100"), _RANK))
 
 RANKING = Table(
     "ranking",
@@ -36,9 +45,9 @@ RANKING = Table(
         GROUP,
         ENTITY,
         STATUS,
-        replace(_SCORE, nullable=True),
+        replace(SCORE, nullable=True),
         Column("score_100", DOUBLE, "The score mapped linearly onto 60–100, for display only.", True),
-        replace(_RANK, nullable=True),
+        replace(RANK, nullable=True),
         Column("rank_low", BIGINT, "The best end of the rank range; NULL without refits.", True, _FROM_ONE),
         Column("rank_high", BIGINT, "The worst end of the rank range; NULL without refits.", True, _FROM_ONE),
         replace(_VERDICT, nullable=True),
@@ -83,7 +92,9 @@ LOADINGS = Table(
         GROUP,
         _COMPONENT,
         INDICATOR,
-        Column("eigenvector", DOUBLE, "The entry of the unit eigenvector, signed by rule sum or else largest."),
+        Column(
+            "eigenvector", DOUBLE, "The entry of the unit eigenvector, signed by rule sum or else largest."
+        ),
         Column("loading", DOUBLE, "eigenvector × √eigenvalue."),
     ),
 )
@@ -107,8 +118,8 @@ COMPARISON = Table(
         GROUP,
         Column("variant", VARCHAR, "The other scaling (minmax or zscore), textbook or without_outliers."),
         ENTITY,
-        _SCORE,
-        _RANK,
+        SCORE,
+        RANK,
     ),
 )
 
@@ -134,7 +145,7 @@ FINDINGS = Table(
     (
         GROUP,
         Column("code", VARCHAR, "The kind of finding."),
-        Column("severity", VARCHAR, "error, warning or note.", check=Check.isin(SEVERITIES)),
+        Column("severity", VARCHAR, "warning or note.", check=Check.isin(SEVERITIES)),
         replace(ENTITY, meaning="The entity concerned, or ''."),
         replace(INDICATOR, meaning="The indicator concerned, or ''."),
         Column("message", VARCHAR, "What was found, and what to do."),
@@ -158,7 +169,12 @@ CHECKS = Table(
 INPUTS = Table(
     "inputs",
     "One row for each entity and indicator, ranked or not.",
-    (GROUP, ENTITY, INDICATOR, Column("value", DOUBLE, "The value in the source, before any treatment.", True)),
+    (
+        GROUP,
+        ENTITY,
+        INDICATOR,
+        Column("value", DOUBLE, "The value in the source, before any treatment.", True),
+    ),
 )
 
 RESULT_TABLES = (

@@ -32,7 +32,11 @@ def _beside_spec(path: Path, info: ValidationInfo) -> Path:
 
 def _retention(written: Any) -> Any:
     rules = ("auto", "kaiser", "elbow")
-    if isinstance(written, str) and written.removesuffix("%").replace(".", "", 1).isdecimal() and "%" in written:
+    if (
+        isinstance(written, str)
+        and written.removesuffix("%").replace(".", "", 1).isdecimal()
+        and "%" in written
+    ):
         written = float(written[:-1]) / 100
     if written in rules or (type(written) is int and written >= 1):
         return written
@@ -52,7 +56,9 @@ def _resamples(written: Any) -> Any:
 
 def _timezone(name: str) -> str:
     if name not in (known := available_timezones()):
-        raise ValueError(f'Unknown time zone "{name}".{did_you_mean(name, known)} Use a name like Asia/Shanghai.')
+        raise ValueError(
+            f'Unknown time zone "{name}".{did_you_mean(name, known)} Use a name like Asia/Shanghai.'
+        )
     return name
 
 
@@ -95,7 +101,9 @@ class PeriodColumn(Section):
 
 
 class Pca(Section):
-    components: Annotated[Literal["auto", "kaiser", "elbow"] | int | float, PlainValidator(_retention)] = "auto"
+    components: Annotated[Literal["auto", "kaiser", "elbow"] | int | float, PlainValidator(_retention)] = (
+        "auto"
+    )
     sign: Literal["auto", "largest", "sum", "absolute"] = "auto"
     denominator: Literal["retained", "all"] = "retained"
 
@@ -157,7 +165,7 @@ class Spec(Section):
     missing: Missing = Missing()
     outliers: Literal["flag", "winsorize", "exclude", "fail"] = "flag"
     robustness: Robustness = Robustness()
-    exclude: dict[Name, Name] = {}
+    exclude: dict[Name, Name] = Field(default_factory=dict)
     accept: tuple[Acceptance, ...] = ()
     baseline: Literal["each"] = "each"
     language: Literal["en"] = "en"
@@ -200,7 +208,7 @@ class Spec(Section):
     def columns(self) -> list[str]:
         """Every source column that the spec names, those in `expectations` apart."""
         values = [self.long.indicator, self.long.value] if self.long else list(self.indicators)
-        others = [self.entity.label, self.period and self.period.column, self.missing.by]
+        others = [self.entity.label, self.period.column if self.period else None, self.missing.by]
         return list(dict.fromkeys([*self.key_columns, *filter(None, others), *values]))
 
     @property

@@ -42,6 +42,7 @@ class Table:
     name: str
     grain: str
     columns: tuple[Column, ...]
+    checks: tuple[pandera.Check, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -57,7 +58,7 @@ class Table:
             )
             for column in self.columns
         }
-        return pandera.DataFrameSchema(columns, name=self.name, strict=True)
+        return pandera.DataFrameSchema(columns, list(self.checks), name=self.name, strict=True)
 
     def validate(self, frame: pd.DataFrame) -> None:
         self.contract.validate(frame, inplace=True)

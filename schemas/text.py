@@ -19,14 +19,17 @@ def to_arrow(column: "pd.Series[Any] | ExtensionArray") -> pa.ChunkedArray:
 
 
 def from_arrow(array: pa.Array | pa.ChunkedArray) -> ExtensionArray:
-    return pd.array(array, dtype=TEXT)
+    text: ExtensionArray = pd.array(array, dtype=TEXT)
+    return text
 
 
 def repeated(labels: Sequence[str | None], counts: ArrayLike) -> ExtensionArray:
     """Each label, its count of times over. A long run is one block, referred to many times."""
     lengths = np.broadcast_to(counts, len(labels))
     if lengths.sum() <= _BLOCK * len(labels):
-        return from_arrow(pa.array(labels, pa.large_string()).take(np.repeat(np.arange(len(labels)), lengths)))
+        return from_arrow(
+            pa.array(labels, pa.large_string()).take(np.repeat(np.arange(len(labels)), lengths))
+        )
     chunks = []
     for label, length in zip(labels, lengths.tolist(), strict=True):
         block = pa.repeat(pa.scalar(label, pa.large_string()), min(length, _BLOCK))
@@ -34,7 +37,11 @@ def repeated(labels: Sequence[str | None], counts: ArrayLike) -> ExtensionArray:
     return from_arrow(pa.chunked_array(chunks))
 
 
+def joined(parts: Sequence[pa.ChunkedArray]) -> ExtensionArray:
+    """Arrays of text end to end; without copying them, if they are long."""
+    whole = pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.large_string())
+    return from_arrow(whole if len(whole) > _BLOCK * len(parts) else whole.combine_chunks())
+
+
 def tiled(column: "pd.Series[str]", times: int) -> ExtensionArray:
-    """A column, so many times over; without copying it, if it is long."""
-    tiles = pa.chunked_array(to_arrow(column).chunks * times, pa.large_string())
-    return from_arrow(tiles if len(column) > _BLOCK else tiles.combine_chunks())
+    return joined([to_arrow(column)] * times)

@@ -1,0 +1,3 @@
+from eigenrank.cli import main
+
+main()

@@ -1,0 +1,77 @@
+"""Contracts of the frames that pass from one task to the next."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from pandera.pandas import Check, DataFrameSchema
+from pandera.pandas import Column as PanderaColumn
+
+from eigenrank.schemas.cells import LARGEST_NUMBER
+from eigenrank.schemas.results import ENTITY, ENTITY_LABEL, GROUP, RANK, SCORE, STATUS
+from eigenrank.schemas.table import BOOLEAN, DOUBLE, VARCHAR, Column, Table
+
+
+def _in_key_order(frame: pd.DataFrame) -> bool:
+    group, entity = frame["group_name"].array, frame["entity"].array
+    later = (group[1:] > group[:-1]) | ((group[1:] == group[:-1]) & (entity[1:] > entity[:-1]))
+    return bool(later.all())
+
+
+ENTITIES = Table(
+    "entities",
+    "One row for each entity of a period, sorted, so that the source's row order changes nothing.",
+    (GROUP, ENTITY, ENTITY_LABEL, Column("peers", VARCHAR, "The value of missing.by, or ''.", nullable=True)),
+    (Check(_in_key_order, name="unique_and_sorted_by_group_and_entity"),),
+)
+
+STANDING = Table(
+    "standing",
+    "What screening decided, row for row with the entities.",
+    (
+        STATUS,
+        Column("outlier", BOOLEAN, "Whether any screening rule flagged the entity."),
+        Column("suspect", BOOLEAN, "Whether a value of its looks like a typing error."),
+    ),
+)
+
+SCORES = Table(
+    "scores",
+    "One row for each ranked entity.",
+    (SCORE, Column("score_100", DOUBLE, "The score mapped onto 60–100."), RANK),
+)
+
+_FLOATS = Check(lambda frame: all(dtype == np.float64 for dtype in frame.dtypes), name="all_float64")
+
+# One check of the whole matrix: a check for each of 300 columns would cost more than scoring them.
+VALUES_WITH_GAPS = DataFrameSchema(
+    checks=[_FLOATS, Check(lambda frame: not np.isinf(frame.to_numpy()).any(), name="no_infinity")],
+    name="values",
+)
+VALUES = DataFrameSchema(
+    checks=[_FLOATS, Check(lambda frame: bool(np.isfinite(frame.to_numpy()).all()), name="all_finite")],
+    name="values",
+)
+
+
+def has_columns(columns: Sequence[str]) -> DataFrameSchema:
+    return DataFrameSchema(checks=Check(lambda frame: set(columns) <= set(frame.columns), name="has_columns"))
+
+
+def has_rows(count: int) -> DataFrameSchema:
+    """The frames of a stage belong together row for row."""
+    return DataFrameSchema(checks=Check(lambda frame: len(frame) == count, name="one_row_for_each_entity"))
+
+
+@lru_cache(maxsize=16)
+def source_cells(keys: tuple[str, ...], indicators: tuple[str, ...]) -> DataFrameSchema:
+    """A period's source rows once read: every key is filled, and every value is a number or empty."""
+    number = Check(lambda column: ~(column.abs() > LARGEST_NUMBER), name="number", ignore_na=False)
+    return DataFrameSchema(
+        {
+            **{key: PanderaColumn(VARCHAR.dtype) for key in keys},
+            **{name: PanderaColumn(DOUBLE.dtype, number, nullable=True) for name in indicators},
+        },
+        name="source",
+    )

@@ -1,0 +1,86 @@
+"""Decide who is ranked, and on what values."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from eigenrank.methods.arrays import select_rows
+from eigenrank.methods.ranks import MIN_ENTITIES
+from eigenrank.schemas.errors import counted
+from eigenrank.schemas.findings import Finding
+from eigenrank.schemas.panels import STANDING
+from eigenrank.schemas.results import EXCLUDED, GATED, STATUSES, TOO_FEW
+from eigenrank.schemas.spec import Spec
+from eigenrank.schemas.text import from_arrow
+from eigenrank.tasks.gaps import fill_averages, settle_gaps
+from eigenrank.tasks.outliers import screen_outliers
+from eigenrank.tasks.stages import Ingested, Panel, Screened, to_frame
+from eigenrank.tasks.step import step
+from eigenrank.tasks.tidy import is_listed
+from eigenrank.tasks.worksheet import Worksheet
+
+
+@step
+def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened:
+    """Apply exclusions, gates, missing-value and outlier treatments.
+
+    `source` supplies the other periods, for confirming typing errors and for `missing: previous`.
+    """
+    if source is None and spec.missing.method == "previous":
+        raise TypeError("missing: previous needs the other periods. Pass ingest's result as source.")
+    sheet = Worksheet(panel, spec)
+    _apply_exclusions(sheet)
+    _apply_gates(sheet)
+    settle_gaps(sheet, source)
+    screen_outliers(sheet, source)
+    fill_averages(sheet)
+    _set_small_groups_aside(sheet)
+
+    status = from_arrow(pa.array(STATUSES, pa.large_string()).take(sheet.status))
+    standing = STANDING.frame(status=status, outlier=sheet.outlier, suspect=sheet.suspect)
+    values = to_frame(select_rows(sheet.values, sheet.ranked), sheet.indicators)
+    return Screened(panel, standing, values, sheet.findings.frame())
+
+
+def _apply_exclusions(sheet: Worksheet) -> None:
+    reasons, entities = sheet.spec.exclude, sheet.panel.entities
+    if reasons:
+        rows = np.flatnonzero(is_listed(entities, list(reasons)))
+        sheet.set_aside(rows, EXCLUDED)
+        for row, (entity, label) in zip(
+            rows.tolist(), entities.iloc[rows][["entity", "entity_label"]].to_numpy(), strict=True
+        ):
+            sheet.report(Finding.EXCLUDED, row, reason=reasons.get(entity) or reasons[label])
+
+
+def _apply_gates(sheet: Worksheet) -> None:
+    candidates = sheet.ranked
+    for column, indicator in enumerate(sheet.spec.indicators.values()):
+        if not indicator.gate:
+            continue
+        values = sheet.raw[:, column]
+        for words, bound, fails in (
+            ("at least", indicator.gate.min, np.less),
+            ("at most", indicator.gate.max, np.greater),
+        ):
+            if bound is not None:
+                rows = np.flatnonzero(candidates & fails(values, bound))
+                sheet.set_aside(rows, GATED)
+                for row in rows.tolist():
+                    sheet.report(Finding.GATED, row, column, value=values[row], bound=f"{words} {bound:.10g}")
+
+
+def _set_small_groups_aside(sheet: Worksheet) -> None:
+    sizes = {group: len(rows) for group, rows in sheet.ranked_rows_by_group()}
+    if max(sizes.values()) < MIN_ENTITIES:
+        counts = pd.Series(np.take(STATUSES, sheet.status[~sheet.ranked])).value_counts()
+        where = " in any one group" if sheet.spec.group else ""
+        raise sheet.panel.refusal(
+            f"a ranking needs {MIN_ENTITIES} entities, and only {max(sizes.values())} can be ranked{where}.",
+            [f"{counted(count, 'entity is', 'entities are')} {status}" for status, count in counts.items()],
+            "Add entities, fill their gaps, or loosen the gates and exclusions.",
+        )
+    for group, size in sizes.items():
+        if 0 < size < MIN_ENTITIES:
+            sheet.set_aside(sheet.groups[group], TOO_FEW)
+            sheet.findings.add(Finding.TOO_FEW, group, n=size)

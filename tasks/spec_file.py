@@ -1,0 +1,66 @@
+"""Read a spec."""
+
+import re
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.reader import ReaderError
+
+from eigenrank.schemas.errors import SpecError, did_you_mean
+from eigenrank.schemas.spec import Spec, parse_spec
+
+SpecLike = Spec | Mapping[str, Any] | str | PathLike[str]
+
+
+class _KeepIds(SafeConstructor):
+    """Reads 007 and 2024_03 as text: they are ids and periods, not the numbers 7 and 202403."""
+
+    def construct_id_or_int(self, node: ScalarNode) -> object:
+        return int(node.value) if re.fullmatch(r"[+-]?(0|[1-9]\d*)", node.value) else node.value
+
+
+_KeepIds.add_constructor("tag:yaml.org,2002:int", _KeepIds.construct_id_or_int)
+
+
+def load_spec(spec: SpecLike) -> Spec:
+    """A spec from a YAML file, whose paths are relative to it, or from a mapping."""
+    if isinstance(spec, Spec):
+        return spec
+    if isinstance(spec, Mapping):
+        return parse_spec(spec)
+    path = Path(spec).expanduser()
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _KeepIds
+    try:
+        written = yaml.load(path.read_bytes())
+    except OSError as error:
+        hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*.y*ml")))
+        raise SpecError(f"{path}: the spec cannot be read: {error.strerror}.{hint} Check the path.") from None
+    except ReaderError:
+        raise SpecError(f"{path}: the spec is not UTF-8 text. Save it as UTF-8.") from None
+    except (YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}" if mark else str(path)
+        raise SpecError(
+            f"{place}: this is not valid YAML: {getattr(error, 'problem', error)}.\n"
+            "Indent with spaces, write each key once, and quote text that has : or # in it."
+        ) from None
+    return parse_spec(written, path.parent, str(path))
+
+
+def load_publishable_spec(spec: SpecLike) -> Spec:
+    """A spec that has what only the Python API can do without."""
+    loaded = load_spec(spec)
+    if not loaded.name:
+        raise SpecError(
+            f"{spec}: key name is required, since results are filed under it. Add name: suppliers."
+        )
+    if not loaded.source:
+        raise SpecError(f"{spec}: key source is required. Add source: {{database: erp.duckdb, table: kpis}}.")
+    return loaded

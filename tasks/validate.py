@@ -1,0 +1,107 @@
+"""Check one period's rows against the structure that the spec implies, and against the user's rules."""
+
+import numpy as np
+import pandas as pd
+from pandera.errors import SchemaErrors
+
+from eigenrank.methods.arrays import Flags
+from eigenrank.schemas.cells import LARGEST_NUMBER
+from eigenrank.schemas.errors import SHOWN_DETAILS, InputError, counted, explain, listed
+from eigenrank.schemas.findings import Finding, Findings
+from eigenrank.schemas.panels import source_cells
+from eigenrank.schemas.periods import period_label
+from eigenrank.schemas.results import CHECKS
+from eigenrank.schemas.spec import Spec
+from eigenrank.schemas.table import stack
+from eigenrank.tasks.stages import Ingested, Panel, to_frame
+from eigenrank.tasks.step import step
+from eigenrank.tasks.tidy import aggregate_rows, read_cells, sort_entities
+
+
+@step
+def validate(source: Ingested, period: str, spec: Spec) -> Panel:
+    """One period of the source, as a row of numbers for each entity."""
+    period = period_label(str(period))
+    place = f"{source.origin}, {period}" if period else source.origin
+    if period not in source.positions:
+        found = list(source.positions)
+        span = listed(found) if len(found) <= 8 else f"{found[0]} to {found[-1]}"
+        raise InputError(
+            f"{place}: this period has no rows. The source has {span}. Name one of those, or load it."
+        )
+    rows = source.rows_of(period)
+    cells = read_cells(rows, spec)
+    _check_cells(cells, rows, spec, place)
+    entities, values, unresolved = aggregate_rows(*sort_entities(cells, spec), spec)
+    if unresolved.any():
+        raise _duplicates(entities, unresolved, spec, place)
+    if empty := [name for name in spec.indicators if np.isnan(cells[name].to_numpy()).all()]:
+        raise InputError(
+            f"{place}: no {spec.entity.id} has a value for {listed(empty)}. "
+            "Load the values, or take that out of the indicators."
+        )
+
+    checks = CHECKS.from_rows([])
+    if spec.has_rules:
+        from eigenrank.tasks.rules import run_rules
+
+        checks = run_rules(rows.assign(**cells), spec)
+    broken = checks[~checks["success"]]
+    findings = Findings()
+    for column, message in broken[["column_name", "message"]].to_numpy():
+        findings.add(
+            Finding.FAILED_EXPECTATION, indicator=column if column in spec.indicators else "", outcome=message
+        )
+    panel = Panel(
+        period,
+        place,
+        entities,
+        to_frame(values, spec.indicators),
+        checks,
+        stack([source.findings, findings.frame()]),
+    )
+    if blocking := broken["message"][broken["severity"] == "blocking"].tolist():
+        problem = f"the data breaks {counted(len(blocking), 'blocking rule')}."
+        raise panel.refusal(problem, blocking, "Correct the data, or change the range or expectation.")
+    return panel
+
+
+def _check_cells(cells: pd.DataFrame, rows: pd.DataFrame, spec: Spec, place: str) -> None:
+    try:
+        source_cells(tuple(spec.key_columns), tuple(spec.indicators)).validate(cells, lazy=True, inplace=True)
+    except SchemaErrors as errors:
+        failures = errors.failure_cases.sort_values(["index", "column"])
+    else:
+        return
+    unnamed = failures["column"].isin(spec.key_columns)
+    if unnamed.any():
+        details = (
+            f"row {row + 1}: no {column}" for row, column in failures[unnamed][["index", "column"]].to_numpy()
+        )
+        headline = f"{place}: {counted(unnamed.sum(), 'name')} cannot be found."
+        raise InputError(explain(headline, details, "Fill them in, or leave those rows out.", unnamed.sum()))
+    details = (
+        f'{spec.entity.id} "{cells.at[row, spec.entity.id]!s}", {column}: "{rows.at[row, column]!s:.60}"'
+        for row, column in failures[["index", "column"]].to_numpy()
+    )
+    headline = f"{place}: {counted(len(failures), 'value')} cannot be read as numbers."
+    fix = (
+        f"Correct them, or leave the cells empty. A number is finite and at most {LARGEST_NUMBER:g} in size."
+    )
+    raise InputError(explain(headline, details, fix, len(failures)))
+
+
+def _duplicates(entities: pd.DataFrame, unresolved: Flags, spec: Spec, place: str) -> InputError:
+    repeated = np.flatnonzero(unresolved.any(axis=1))
+    names = np.array(list(spec.indicators))
+    details = []
+    for row in repeated[:SHOWN_DETAILS]:
+        group, entity = entities.iloc[row][["group_name", "entity"]]
+        where = f' in {spec.group} "{group}"' if spec.group else ""
+        which = "" if unresolved[row].all() else f", for {listed(names[unresolved[row]].tolist())}"
+        details.append(f'{spec.entity.id} "{entity}"{where}{which}')
+    headline = f"{place}: {counted(len(repeated), 'entity has', 'entities have')} more than one row."
+    fix = "Remove the duplicates, or say how to combine them, as in aggregate: mean."
+    if not spec.period:
+        fix += " If the rows are different periods, name that column under period."
+    return InputError(explain(headline, details, fix, len(repeated)))

@@ -1,0 +1,56 @@
+"""The state that the parts of screening work on together."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.schemas.findings import Finding, Findings
+from eigenrank.schemas.results import RANKED, STATUSES
+from eigenrank.schemas.spec import Spec
+from eigenrank.tasks.stages import Panel, group_slices, to_matrix
+
+
+class Worksheet:
+    """A period's values as treated so far, each entity's status so far, and what has been found."""
+
+    def __init__(self, panel: Panel, spec: Spec) -> None:
+        self.panel, self.spec = panel, spec
+        self.indicators = list(spec.indicators)
+        self.raw = self.values = to_matrix(panel.values[self.indicators])
+        self.status = np.full(len(self.raw), STATUSES.index(RANKED), dtype=np.int8)
+        self.outlier = np.zeros(len(self.raw), dtype=bool)
+        self.suspect = np.zeros(len(self.raw), dtype=bool)
+        self.groups = group_slices(panel.entities)
+        self.findings = Findings()
+        self._group_names = panel.entities["group_name"].array
+        self._ids = panel.entities["entity"].array
+
+    @property
+    def ranked(self) -> Flags:
+        ranked: Flags = self.status == STATUSES.index(RANKED)
+        return ranked
+
+    def set_aside(self, rows: Integers | slice, status: str) -> None:
+        """Give a status to those of the rows that are still ranked: the first reason stands."""
+        current = self.status[rows]
+        self.status[rows] = np.where(current == STATUSES.index(RANKED), STATUSES.index(status), current)
+
+    def replace(self, rows: Integers, columns: Integers | int, values: Floats) -> None:
+        if self.values is self.raw:
+            self.values = self.raw.copy(order="F")
+        self.values[rows, columns] = values
+
+    def report(self, finding: Finding, row: int, column: int | None = None, **figures: object) -> None:
+        indicator = "" if column is None else self.indicators[column]
+        self.findings.add(finding, self._group_names[row], self._ids[row], indicator, **figures)
+
+    def describe(self, row: int, column: int | None = None) -> str:
+        """An entity, or one of its cells, as an error message names it."""
+        entity = f'{self.spec.entity.id} "{self._ids[row]}"'
+        return entity if column is None else f"{entity}, {self.indicators[column]}"
+
+    def ranked_rows_by_group(self) -> Iterator[tuple[str, Integers]]:
+        ranked = self.ranked
+        for group, rows in self.groups.items():
+            yield group, rows.start + np.flatnonzero(ranked[rows])
