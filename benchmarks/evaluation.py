@@ -25,7 +25,8 @@ def compare(n, p, refits):
     for _ in range(ROUNDS + 1):
         seconds, result = timed(eigenrank.evaluate, frame, spec)
         ours.append(seconds)
-        scores = result.ranking["score"].to_numpy()
+        # StandardScaler divides by n, and eigenrank by n - 1.
+        scores = result.ranking["score"].to_numpy() * np.sqrt(n / (n - 1))
         seconds, result = timed(peer.evaluate, frame, "supplier", directions, refits)
         theirs.append(seconds)
         np.testing.assert_allclose(scores, result["ranking"]["score"], atol=1e-8)
