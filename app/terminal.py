@@ -51,12 +51,14 @@ def progress() -> Iterator[None]:
             def emit(self, record: logging.LogRecord) -> None:
                 (status.update if console.is_terminal else console.print)(_text(record.getMessage()))
 
+        level = logger.level
         logger.setLevel(logging.INFO)
         logger.addHandler(handler := Show())
         try:
             yield
         finally:
             logger.removeHandler(handler)
+            logger.setLevel(level)
 
 
 def what_was_published(runs: Sequence[Run]) -> str:

@@ -6,10 +6,14 @@ Matrices are (n entities, p indicators) and column-major, since most passes go d
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ContextDecorator, ExitStack
+from functools import cached_property
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.signedinteger[Any]]
@@ -20,6 +24,7 @@ EPSILON = float(np.finfo(np.float64).eps)
 # Below this many cells, starting threads costs more than it saves.
 _THREADED_CELLS = 400_000
 _MOST_THREADS = 8
+_BLOCK_CELLS = 200_000
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -31,6 +36,45 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item], cells
         return [function(item) for item in items]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         return list(pool.map(function, items))
+
+
+class _OneBlasThread(ContextDecorator):
+    """BLAS's own threads spin while idle, which halves the speed of ours. Holders may overlap."""
+
+    def __init__(self) -> None:
+        self._lock, self._holders, self._restore = Lock(), 0, ExitStack()
+
+    @cached_property
+    def _controller(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._holders:
+                self._restore.enter_context(self._controller.limit(limits=1, user_api="blas"))
+            self._holders += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                self._restore.close()
+
+
+one_blas_thread = _OneBlasThread()
+
+
+def map_blocks(function: Callable[[Floats], Result], values: Floats) -> list[Result]:
+    """Apply a function to consecutive blocks of rows, each small enough to stay in cache."""
+    size = max(_BLOCK_CELLS // values.shape[1], 8 * values.shape[1])
+    blocks = (values[start : start + size] for start in range(0, max(len(values), 1), size))
+    return map_threads(function, blocks, values.size)
+
+
+def cross_products(values: Floats) -> tuple[Floats, Floats]:
+    """The (p,) column sums and the (p, p) Gram matrix."""
+    sums, products = zip(*map_blocks(lambda block: (block.sum(axis=0), block.T @ block), values), strict=True)
+    return np.sum(sums, axis=0), np.sum(products, axis=0)
 
 
 def fill_columns(shape: tuple[int, ...], fill: Callable[[int, Floats], object]) -> Floats:

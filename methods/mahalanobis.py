@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.methods.arrays import Flags, Floats, Integers, cross_products, map_blocks
 
 ROWS_PER_INDICATOR = 3
 _SUPPORT = 0.75
 _FALSE_ALARM = 0.01
 _SAMPLE_ROWS = 1500
-_BLOCK_ROWS = 4096
 _MOST_STEPS = 30
 # Added to every variance, in squared IQRs, so that rounding in near-copies does not look unusual.
 _RIDGE = 1e-3
@@ -40,11 +39,11 @@ class Ellipsoid:
         return cls.of(len(rows), np.ones(len(rows)) @ rows, rows.T @ rows)
 
     def squared_distances(self, rows: Floats) -> Floats:
-        distances = np.empty(len(rows))
-        for start in range(0, len(rows), _BLOCK_ROWS):
-            whitened = self.whitening @ (rows[start : start + _BLOCK_ROWS] - self.centre).T
-            np.einsum("ij,ij->j", whitened, whitened, out=distances[start : start + _BLOCK_ROWS])
-        return distances
+        def measure(block: Floats) -> Floats:
+            whitened = self.whitening @ (block - self.centre).T
+            return np.asarray(np.einsum("ij,ij->j", whitened, whitened))
+
+        return np.concatenate(map_blocks(measure, rows))
 
     def terms(self, rows: Floats) -> Floats:
         """(n, p) parts of each squared distance, one an indicator."""
@@ -120,7 +119,7 @@ def _starts(values: Floats) -> Iterator[Floats]:
 def _readmit(values: Floats, inside: Flags, tested: int) -> tuple[Ellipsoid, float]:
     """Grow `inside`, in place, by the rows under the F prediction cut-off until none enters."""
     p = values.shape[1]
-    all_sums, all_products = values.sum(axis=0), values.T @ values
+    all_sums, all_products = cross_products(values)
     while True:
         waiting = np.flatnonzero(~inside)
         rows, m = values[waiting], len(values) - len(waiting)

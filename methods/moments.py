@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenrank.methods.arrays import Flags, Floats, Integers, fill_columns, reciprocal_or_zero
+from eigenrank.methods.arrays import Flags, Floats, Integers, cross_products, fill_columns, reciprocal_or_zero
 
 # Subtraction loses digits when the dropped rows held nearly all of a column's squares.
 _CANCELLATION = 1e-4
@@ -43,7 +43,7 @@ class Sample:
             values.shape,
             lambda j, out: np.divide(np.subtract(values[:, j], origin[j], out=out), unit[j], out=out),
         )
-        return cls(values, lowest, highest, origin, unit, reduced, reduced.sum(axis=0), reduced.T @ reduced)
+        return cls(values, lowest, highest, origin, unit, reduced, *cross_products(reduced))
 
     @cached_property
     def whole(self) -> "Moments":

@@ -1,16 +1,14 @@
 """Contracts of the frames that pass from one task to the next."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 from pandera.pandas import Check, DataFrameSchema
-from pandera.pandas import Column as PanderaColumn
 
 from eigenrank.schemas.cells import LARGEST_NUMBER
 from eigenrank.schemas.results import ENTITY, ENTITY_LABEL, GROUP, RANK, SCORE, STATUS
-from eigenrank.schemas.table import BOOLEAN, DOUBLE, VARCHAR, Column, Table
+from eigenrank.schemas.table import BOOLEAN, DOUBLE, VARCHAR, Column, Table, all_finite
 
 
 def _in_key_order(frame: pd.DataFrame) -> bool:
@@ -50,7 +48,7 @@ VALUES_WITH_GAPS = DataFrameSchema(
     name="values",
 )
 VALUES = DataFrameSchema(
-    checks=[_FLOATS, Check(lambda frame: bool(np.isfinite(frame.to_numpy()).all()), name="all_finite")],
+    checks=[_FLOATS, Check(lambda frame: all_finite(frame.to_numpy()), name="all_finite")],
     name="values",
 )
 
@@ -64,14 +62,17 @@ def has_rows(count: int) -> DataFrameSchema:
     return DataFrameSchema(checks=Check(lambda frame: len(frame) == count, name="one_row_for_each_entity"))
 
 
-@lru_cache(maxsize=16)
-def source_cells(keys: tuple[str, ...], indicators: tuple[str, ...]) -> DataFrameSchema:
+def source_cells(keys: Sequence[str], indicators: Sequence[str]) -> DataFrameSchema:
     """A period's source rows once read: every key is filled, and every value is a number or empty."""
-    number = Check(lambda column: ~(column.abs() > LARGEST_NUMBER), name="number", ignore_na=False)
-    return DataFrameSchema(
-        {
-            **{key: PanderaColumn(VARCHAR.dtype) for key in keys},
-            **{name: PanderaColumn(DOUBLE.dtype, number, nullable=True) for name in indicators},
-        },
-        name="source",
-    )
+
+    def valid(cells: pd.DataFrame) -> bool | pd.DataFrame:
+        invalid = {key: cells[key].isna().to_numpy() for key in keys}
+        for name in indicators:
+            values = cells[name].to_numpy()
+            if np.fmax.reduce(values) > LARGEST_NUMBER or np.fmin.reduce(values) < -LARGEST_NUMBER:
+                invalid[name] = np.abs(values) > LARGEST_NUMBER
+        if not any(flags.any() for flags in invalid.values()):
+            return True
+        return ~pd.DataFrame(invalid, cells.index).reindex(columns=cells.columns, fill_value=False)
+
+    return DataFrameSchema(checks=Check(valid, name="named_and_numeric", ignore_na=False), name="source")

@@ -1,8 +1,7 @@
 """The tables that evaluating one period yields."""
 
 from dataclasses import replace
-
-from pandera.pandas import Check
+from math import inf, ulp
 
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, VARCHAR, Column, Table
 
@@ -16,8 +15,8 @@ STATUSES = RANKED, INCOMPLETE, GATED, EXCLUDED, TOO_FEW = (
 VERDICTS = ("stable", "caution", "reference_only")
 SEVERITIES = ("warning", "note")
 
-_SHARE = Check.in_range(0, 1 + 1e-9)
-_FROM_ONE = Check(lambda column: not (column < 1).any(), name="from_one")
+_SHARE = (0, 1 + 1e-9)
+_FROM_ONE = (1, inf)
 
 GROUP = Column("group_name", VARCHAR, "The group that is ranked together; '' without groups.")
 ENTITY = Column("entity", VARCHAR, "The entity's id.")
@@ -28,14 +27,14 @@ STATUS = Column(
     "status",
     VARCHAR,
     "ranked, or why not: incomplete, gated, excluded or too_few.",
-    check=Check.isin(STATUSES),
+    choices=STATUSES,
 )
 INDICATOR = Column("indicator", VARCHAR, "The indicator's name in the spec.")
-_COMPONENT = Column("component", BIGINT, "1 has the largest eigenvalue.", check=_FROM_ONE)
+_COMPONENT = Column("component", BIGINT, "1 has the largest eigenvalue.", within=_FROM_ONE)
 SCORE = Column("score", DOUBLE, "Higher is better.")
-RANK = Column("rank", BIGINT, "1 is best; ties share the lower number.", check=_FROM_ONE)
+RANK = Column("rank", BIGINT, "1 is best; ties share the lower number.", within=_FROM_ONE)
 _VERDICT = Column(
-    "verdict", VARCHAR, "The group's verdict: stable, caution or reference_only.", check=Check.isin(VERDICTS)
+    "verdict", VARCHAR, "The group's verdict: stable, caution or reference_only.", choices=VERDICTS
 )
 
 RANKING = Table(
@@ -62,13 +61,13 @@ WEIGHTS = Table(
     (
         GROUP,
         INDICATOR,
-        Column("weight", DOUBLE, "The coefficient's share of their total size; sums to 1.", check=_SHARE),
+        Column("weight", DOUBLE, "The coefficient's share of their total size; sums to 1.", within=_SHARE),
         Column("coefficient", DOUBLE, "Multiplies the scaled value. Its sign is the indicator's effect."),
         Column("indicator_label", VARCHAR, "The indicator's label; its name if the spec gives none."),
         Column("direction", VARCHAR, "positive, negative, reciprocal, target or interval."),
         Column("anchor", DOUBLE, "The maximum, or largest distance, that orientation subtracts from.", True),
         Column("centre", DOUBLE, "Scaled value = (oriented value − centre) / spread."),
-        Column("spread", DOUBLE, "See centre.", check=Check.gt(0)),
+        Column("spread", DOUBLE, "See centre.", within=(ulp(0), inf)),
     ),
 )
 
@@ -79,8 +78,8 @@ COMPONENTS = Table(
         GROUP,
         _COMPONENT,
         Column("eigenvalue", DOUBLE, "The variance of the scaled data along the component."),
-        Column("share", DOUBLE, "Its share of the total variance.", check=_SHARE),
-        Column("cumulative", DOUBLE, "The share of this and all earlier components.", check=_SHARE),
+        Column("share", DOUBLE, "Its share of the total variance.", within=_SHARE),
+        Column("cumulative", DOUBLE, "The share of this and all earlier components.", within=_SHARE),
         Column("retained", BOOLEAN, "Whether the score uses it."),
     ),
 )
@@ -145,7 +144,7 @@ FINDINGS = Table(
     (
         GROUP,
         Column("code", VARCHAR, "The kind of finding."),
-        Column("severity", VARCHAR, "warning or note.", check=Check.isin(SEVERITIES)),
+        Column("severity", VARCHAR, "warning or note.", choices=SEVERITIES),
         replace(ENTITY, meaning="The entity concerned, or ''."),
         replace(INDICATOR, meaning="The indicator concerned, or ''."),
         Column("message", VARCHAR, "What was found, and what to do."),

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pandera.pandas as pandera
+from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
-from eigenrank.schemas.text import TEXT
+from eigenrank.schemas.text import TEXT, to_arrow
 
 
 @dataclass(frozen=True)
@@ -25,16 +27,46 @@ BOOLEAN = Kind("BOOLEAN", np.dtype("bool"))
 DATE = Kind("DATE", np.dtype("datetime64[s]"))
 TIMESTAMP = Kind("TIMESTAMP", np.dtype("datetime64[us]"))
 
-FINITE = pandera.Check(lambda column: not np.isinf(column.to_numpy()).any(), name="finite")
-
 
 @dataclass(frozen=True)
 class Column:
+    """`within` bounds a number, and `choices` lists the texts allowed."""
+
     name: str
     kind: Kind
     meaning: str
     nullable: bool = False
-    check: pandera.Check | None = None
+    within: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+
+    def admits(self, frame: pd.DataFrame) -> bool:
+        cells = frame[self.name].array
+        if self.kind is DOUBLE:
+            numbers = np.asarray(cells)
+            if np.isinf(numbers).any() if self.nullable else not all_finite(numbers):
+                return False
+        elif not self.nullable and (
+            to_arrow(cells).null_count if self.kind is VARCHAR else cells.isna().any()
+        ):
+            return False
+        if self.within:
+            numbers = cells.to_numpy(np.float64, na_value=np.nan)
+            return not ((numbers < self.within[0]) | (numbers > self.within[1])).any()
+        return not self.choices or {*to_arrow(cells).unique().to_pylist()} <= {None, *self.choices}
+
+    def __str__(self) -> str:
+        rules = [self.kind.sql, *["finite"] * (self.kind is DOUBLE), *["not null"] * (not self.nullable)]
+        if self.within:
+            rules.append("from {:g} to {:g}".format(*self.within))
+        if self.choices:
+            rules.append(f"one of {', '.join(self.choices)}")
+        return f"{self.name}: {', '.join(rules)}"
+
+
+def all_finite(numbers: NDArray[np.float64]) -> bool:
+    """A sum reads the numbers once and allocates nothing. Ours are far too small to overflow it."""
+    with np.errstate(invalid="ignore"):
+        return bool(np.isfinite(numbers.sum()))
 
 
 @dataclass(frozen=True)
@@ -50,15 +82,13 @@ class Table:
 
     @cached_property
     def contract(self) -> pandera.DataFrameSchema:
-        columns = {
-            column.name: pandera.Column(
-                column.kind.dtype,
-                column.check or (FINITE if column.kind is DOUBLE else None),
-                nullable=column.nullable,
-            )
-            for column in self.columns
-        }
-        return pandera.DataFrameSchema(columns, list(self.checks), name=self.name, strict=True)
+        """Checks of the whole frame: a pandera Column costs ten times as much, whatever its length."""
+        types = {column.name: column.kind.dtype for column in self.columns}
+        layout = pandera.Check(
+            lambda frame: frame.dtypes.to_dict() == types, name=f"exactly the columns {types}"
+        )
+        cells = [pandera.Check(column.admits, name=str(column)) for column in self.columns]
+        return pandera.DataFrameSchema(checks=[layout, *cells, *self.checks], name=self.name)
 
     def validate(self, frame: pd.DataFrame) -> None:
         self.contract.validate(frame, inplace=True)
@@ -80,7 +110,11 @@ def _typed(values: Any, kind: Kind) -> Any:
         return np.asarray(values, dtype=kind.dtype)
     if kind is BIGINT and isinstance(values, np.ndarray):
         absent = np.isnan(values)
-        return pd.arrays.IntegerArray(np.where(absent, 0, values).astype(np.int64), absent)
+        return pd.arrays.IntegerArray(
+            (np.where(absent, 0, values) if absent.any() else values).astype(np.int64), absent
+        )
+    if isinstance(values, ExtensionArray) and values.dtype == kind.dtype:
+        return values
     return pd.array(values, dtype=kind.dtype, copy=False)
 
 

@@ -1,6 +1,7 @@
 """Columns of text, built in Arrow so that long result tables share their strings."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,17 @@ from numpy.typing import ArrayLike
 from pandas.api.extensions import ExtensionArray
 
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
-_BLOCK = 16_384
+_BLOCK = 8_192
 
 
 def to_arrow(column: "pd.Series[Any] | ExtensionArray") -> pa.ChunkedArray:
-    array = pa.array(column)
+    array = column.array if isinstance(column, pd.Series) else column
+    array = array.__arrow_array__() if isinstance(array, pd.arrays.ArrowExtensionArray) else pa.array(array)
     return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
 
 
 def from_arrow(array: pa.Array | pa.ChunkedArray) -> ExtensionArray:
-    text: ExtensionArray = pd.array(array, dtype=TEXT)
+    text: ExtensionArray = pd.arrays.ArrowStringArray(array, dtype=TEXT)  # type: ignore[call-arg]
     return text
 
 
@@ -32,9 +34,14 @@ def repeated(labels: Sequence[str | None], counts: ArrayLike) -> ExtensionArray:
         )
     chunks = []
     for label, length in zip(labels, lengths.tolist(), strict=True):
-        block = pa.repeat(pa.scalar(label, pa.large_string()), min(length, _BLOCK))
+        block = _block(label)
         chunks += [block] * (length // _BLOCK) + [block[: length % _BLOCK]]
     return from_arrow(pa.chunked_array(chunks))
+
+
+@lru_cache(maxsize=64)
+def _block(label: str | None) -> pa.Array:
+    return pa.repeat(pa.scalar(label, pa.large_string()), _BLOCK)
 
 
 def joined(parts: Sequence[pa.ChunkedArray]) -> ExtensionArray:

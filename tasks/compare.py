@@ -13,7 +13,7 @@ from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import joined, repeated, to_arrow
-from eigenrank.tasks.model_tables import cell_keys
+from eigenrank.tasks.model_tables import cell_keys, model_tables
 from eigenrank.tasks.stages import GroupFit, Scored, group_slices
 from eigenrank.tasks.step import step
 
@@ -40,7 +40,7 @@ def compare(scored: Scored, spec: Spec) -> Run:
         resamples = _resamples(scored, len(ranks[rows]), spec)
         tested[group] = _test(scored.fits[group], ranks[rows], outlier[rows], suspect[rows], resamples, spec)
     tables = {
-        **scored.tables,
+        **model_tables(scored, spec),
         RANKING.name: _ranking(scored, tested),
         COMPARISON.name: _comparison(scored, tested),
         VERDICT_REASONS.name: VERDICT_REASONS.from_rows(

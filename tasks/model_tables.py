@@ -9,13 +9,12 @@ from eigenrank.methods.model import Model
 from eigenrank.schemas.results import COMPONENTS, CONTRIBUTIONS, LOADINGS, WEIGHTS
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.text import repeated, tiled
-from eigenrank.tasks.stages import GroupFit, Oriented
+from eigenrank.tasks.stages import Oriented, Scored, to_matrix
 
 
-def model_tables(
-    oriented: Oriented, fits: dict[str, GroupFit], contributions: Floats, spec: Spec
-) -> dict[str, pd.DataFrame]:
-    models = {group: fitted.model for group, fitted in fits.items()}
+def model_tables(scored: Scored, spec: Spec) -> dict[str, pd.DataFrame]:
+    oriented = scored.oriented
+    models = {group: fitted.model for group, fitted in scored.fits.items()}
     names, screened = list(spec.indicators), oriented.screened
     components = _components(models)
     return {
@@ -24,8 +23,8 @@ def model_tables(
         LOADINGS.name: _loadings(models, components, names),
         CONTRIBUTIONS.name: CONTRIBUTIONS.frame(
             **cell_keys(screened.ranked, names),
-            value=screened.values[names].to_numpy().flatten("F"),
-            contribution=contributions.ravel("F"),
+            value=cells(screened.values, names),
+            contribution=cells(scored.contributions, names),
         ),
     }
 
@@ -37,6 +36,13 @@ def cell_keys(entities: pd.DataFrame, indicators: list[str]) -> dict[str, object
         "entity": tiled(entities["entity"], len(indicators)),
         "indicator": repeated(indicators, len(entities)),
     }
+
+
+def cells(values: pd.DataFrame, indicators: list[str]) -> Floats:
+    """A stage's values in that layout, handed over without a copy. pandas lends them read-only."""
+    flat = to_matrix(values, indicators).ravel("F")
+    flat.flags.writeable = True
+    return flat
 
 
 def _weights(models: dict[str, Model], oriented: Oriented, spec: Spec) -> pd.DataFrame:

@@ -16,7 +16,7 @@ _SMALLEST_DIVISOR = 1e-100
 @step
 def orient(screened: Screened, spec: Spec) -> Oriented:
     """Apply each indicator's direction, within each group."""
-    values = to_matrix(screened.values[list(spec.indicators)])
+    values = to_matrix(screened.values, spec.indicators)
     _check_reciprocals(screened, values, spec)
     directions = [_direction(indicator) for indicator in spec.indicators.values()]
     orientations = {

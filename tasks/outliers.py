@@ -93,8 +93,13 @@ def _screen_combinations(
     suspects: _Suspects, group: str, rows: Integers, values: Floats, boxes: dict[int, boxplot.Box]
 ) -> None:
     """Only complete rows are judged: a filled-in value must not make an outlier of its entity."""
+    # Among five entities or fewer, every indicator has too few values for a box.
     sheet, columns = suspects.sheet, list(boxes)
     if not columns:
+        if len(rows) < (least := mahalanobis.ROWS_PER_INDICATOR * values.shape[1]):
+            sheet.findings.add(
+                Finding.MAHALANOBIS_UNJUDGED, group, n=len(rows), p=values.shape[1], least=least
+            )
         return
     complete = np.asarray(~np.isnan(values).any(axis=1))
     rows, values = rows[complete], select_rows(values, complete)

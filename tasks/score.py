@@ -10,8 +10,7 @@ from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.panels import SCORES
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.diagnose import diagnose
-from eigenrank.tasks.model_tables import model_tables
-from eigenrank.tasks.stages import GroupFit, Oriented, Scored, join_groups, to_matrix
+from eigenrank.tasks.stages import GroupFit, Oriented, Scored, join_groups, to_frame, to_matrix
 from eigenrank.tasks.step import step
 
 
@@ -19,7 +18,7 @@ from eigenrank.tasks.step import step
 def score(oriented: Oriented, spec: Spec) -> Scored:
     """Scale, weight and add up the oriented values, and rank the sums within each group."""
     screened, names = oriented.screened, list(spec.indicators)
-    values = to_matrix(oriented.values[names])
+    values = to_matrix(oriented.values, names)
     recipe = Recipe(spec.scaling, spec.pca.components, spec.pca.sign, spec.pca.denominator)
     fits, contributions, findings = {}, [], Findings()
     scores, display, ranks = np.empty((3, len(values)))
@@ -41,6 +40,6 @@ def score(oriented: Oriented, spec: Spec) -> Scored:
         oriented,
         SCORES.frame(score=scores, score_100=display, rank=ranks),
         fits,
-        model_tables(oriented, fits, join_groups(contributions), spec),
+        to_frame(join_groups(contributions), names),
         findings.frame(),
     )

@@ -120,12 +120,12 @@ class GroupFit:
 
 @dataclass(frozen=True)
 class Scored:
-    """The scores of the ranked entities, each group's model, and the tables that describe them."""
+    """The scores of the ranked entities, each group's model, and each value's part in its score."""
 
     oriented: Oriented
     scores: pd.DataFrame
     fits: dict[str, GroupFit]
-    tables: dict[str, pd.DataFrame]
+    contributions: pd.DataFrame
     findings: pd.DataFrame
 
     @property
@@ -135,8 +135,7 @@ class Scored:
     def check(self) -> None:
         panels.SCORES.validate(self.scores)
         panels.has_rows(len(self.oriented.values)).validate(self.scores, inplace=True)
-        for table in (results.WEIGHTS, results.COMPONENTS, results.LOADINGS, results.CONTRIBUTIONS):
-            table.validate(self.tables[table.name])
+        panels.VALUES.validate(self.contributions, inplace=True)
 
 
 def group_slices(entities: pd.DataFrame) -> dict[str, slice]:
@@ -146,8 +145,9 @@ def group_slices(entities: pd.DataFrame) -> dict[str, slice]:
     return {groups[start]: slice(start, stop) for start, stop in pairwise(starts) if stop > start}
 
 
-def to_matrix(values: pd.DataFrame) -> Floats:
-    return np.asfortranarray(values.to_numpy())
+def to_matrix(values: pd.DataFrame, indicators: Iterable[str]) -> Floats:
+    names = list(indicators)
+    return np.asfortranarray((values if names == list(values.columns) else values[names]).to_numpy())
 
 
 def to_frame(matrix: Floats, indicators: Iterable[str]) -> pd.DataFrame:

@@ -9,6 +9,8 @@ from prefect import Task, get_run_logger
 from prefect.cache_policies import NO_CACHE
 from prefect.context import FlowRunContext
 
+from eigenrank.methods.arrays import one_blas_thread
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -39,6 +41,7 @@ class Step(Task[P, R]):
 
 def step(function: Callable[P, R]) -> Step[P, R]:
     @wraps(function)
+    @one_blas_thread
     def checked(*args: P.args, **kwargs: P.kwargs) -> R:
         _check([*args, *kwargs.values()])
         result = function(*args, **kwargs)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from pandera.errors import SchemaErrors
+from pandera.errors import SchemaError
 
 from eigenrank.methods.arrays import Flags
 from eigenrank.schemas.cells import LARGEST_NUMBER
@@ -68,9 +68,10 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
 
 def _check_cells(cells: pd.DataFrame, rows: pd.DataFrame, spec: Spec, place: str) -> None:
     try:
-        source_cells(tuple(spec.key_columns), tuple(spec.indicators)).validate(cells, lazy=True, inplace=True)
-    except SchemaErrors as errors:
-        failures = errors.failure_cases.sort_values(["index", "column"])
+        source_cells(spec.key_columns, list(spec.indicators)).validate(cells, inplace=True)
+    except SchemaError as error:
+        rows_at, columns_at = np.nonzero(~error.check_output.to_numpy())
+        failures = pd.DataFrame({"index": cells.index[rows_at], "column": cells.columns[columns_at]})
     else:
         return
     unnamed = failures["column"].isin(spec.key_columns)

@@ -8,6 +8,7 @@ from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.schemas.findings import Finding, Findings
 from eigenrank.schemas.results import RANKED, STATUSES
 from eigenrank.schemas.spec import Spec
+from eigenrank.schemas.text import to_arrow
 from eigenrank.tasks.stages import Panel, group_slices, to_matrix
 
 
@@ -17,14 +18,14 @@ class Worksheet:
     def __init__(self, panel: Panel, spec: Spec) -> None:
         self.panel, self.spec = panel, spec
         self.indicators = list(spec.indicators)
-        self.raw = self.values = to_matrix(panel.values[self.indicators])
+        self.raw = self.values = to_matrix(panel.values, self.indicators)
         self.status = np.full(len(self.raw), STATUSES.index(RANKED), dtype=np.int8)
         self.outlier = np.zeros(len(self.raw), dtype=bool)
         self.suspect = np.zeros(len(self.raw), dtype=bool)
         self.groups = group_slices(panel.entities)
         self.findings = Findings()
-        self._group_names = panel.entities["group_name"].array
-        self._ids = panel.entities["entity"].array
+        self._group_names = to_arrow(panel.entities["group_name"])
+        self._ids = to_arrow(panel.entities["entity"])
 
     @property
     def ranked(self) -> Flags:
@@ -43,11 +44,13 @@ class Worksheet:
 
     def report(self, finding: Finding, row: int, column: int | None = None, **figures: object) -> None:
         indicator = "" if column is None else self.indicators[column]
-        self.findings.add(finding, self._group_names[row], self._ids[row], indicator, **figures)
+        self.findings.add(
+            finding, self._group_names[row].as_py(), self._ids[row].as_py(), indicator, **figures
+        )
 
     def describe(self, row: int, column: int | None = None) -> str:
         """An entity, or one of its cells, as an error message names it."""
-        entity = f'{self.spec.entity.id} "{self._ids[row]}"'
+        entity = f'{self.spec.entity.id} "{self._ids[row].as_py()}"'
         return entity if column is None else f"{entity}, {self.indicators[column]}"
 
     def ranked_rows_by_group(self) -> Iterator[tuple[str, Integers]]:

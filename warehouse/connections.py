@@ -27,7 +27,7 @@ def attached(path: Path, read_only: bool = True) -> Iterator[Connection]:
     `duckdb.connect(path)` would share this process's earlier view of a file that has been replaced.
     """
     # DuckDB 2's own format cannot be opened by the 1.x drivers in BI tools.
-    options = "READ_ONLY" if read_only else "STORAGE_VERSION 'v1.0.0'"
+    options = "READ_ONLY" if read_only else "READ_WRITE" if path.exists() else "STORAGE_VERSION 'v1.0.0'"
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
         connection.execute("SET enable_progress_bar = false")
         connection.execute(f"ATTACH {literal(path)} (TYPE duckdb, {options})")

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import stats
+from sklearn.decomposition import PCA
+
+from eigenrank.methods import robustness
+from eigenrank.methods.model import Recipe
+from eigenrank.methods.moments import Sample
+from eigenrank.methods.ranks import rank
+
+from helpers import by_entity, evaluate, suppliers
+
+SCALERS = {
+    "zscore": lambda kept: (kept.mean(axis=0), kept.std(axis=0, ddof=1)),
+    "minmax": lambda kept: (kept.min(axis=0), np.ptp(kept, axis=0)),
+    "robust": lambda kept: (np.median(kept, axis=0), stats.median_abs_deviation(kept, scale="normal")),
+    "vector": lambda kept: (0, np.linalg.norm(kept, axis=0)),
+    "none": lambda kept: (0, 1),
+}
+
+
+def naive_ranks(values, dropped, scaling, sign):
+    kept = np.delete(values, dropped, axis=0)
+    centre, spread = SCALERS[scaling](kept)
+    pca = PCA(0.85, svd_solver="full").fit((kept - centre) / spread)
+    vectors = {
+        "largest": pca.components_,
+        "absolute": np.abs(pca.components_),
+        "sum": pca.components_ * np.sign(pca.components_.sum(axis=1, keepdims=True)),
+    }[sign]
+    return stats.rankdata(-((values - centre) / spread) @ vectors.T @ pca.explained_variance_, method="min")
+
+
+@pytest.mark.parametrize("sign", ["largest", "sum", "absolute"])
+@pytest.mark.parametrize("scaling", SCALERS)
+@pytest.mark.parametrize("n", [12, 150])
+def test_fast_refits_equal_naive_ones(n, scaling, sign):
+    values = np.asfortranarray(suppliers(n, 6, noise=2).iloc[:, 1:])
+    dropped = robustness.draw_dropped(n, 20, 0.1, seed=3)
+    expected = [naive_ranks(values, rows, scaling, sign) for rows in dropped]
+    assert_array_equal(
+        robustness.refit_ranks(Sample.of(values), Recipe(scaling, sign=sign), dropped), expected
+    )
+
+
+def test_threaded_refits_equal_naive_ones():
+    values = np.asfortranarray(suppliers(30_000, 20, noise=2).iloc[:, 1:])
+    dropped = robustness.draw_dropped(len(values), 9, 0.1, seed=3)
+    fast = robustness.refit_ranks(Sample.of(values), Recipe(components=0.85, sign="absolute"), dropped)
+    assert_array_equal(fast, [naive_ranks(values, rows, "zscore", "absolute") for rows in dropped])
+
+
+def test_dropping_the_row_that_holds_nearly_all_of_a_variance_loses_no_digits():
+    values = np.array(suppliers(15, 4, noise=2).iloc[:, 1:], order="F")
+    values[0, 0] = 1e9
+    fast = robustness.refit_ranks(Sample.of(values), Recipe(sign="absolute"), np.array([[0], [1]]))
+    assert_array_equal(fast[0], naive_ranks(values, [0], "zscore", "absolute"))
+
+
+def test_ranges_are_the_5th_and_95th_percentiles():
+    refitted = np.tile(np.arange(1, 102, dtype=np.int32)[:, None], 3)
+    refits = robustness.summarize_refits(np.array([50, 1, 101]), refitted)
+    assert refits.rank_low.tolist() == [6, 1, 6]
+    assert refits.rank_high.tolist() == [96, 96, 101]
+
+
+def test_few_entities_are_left_out_one_at_a_time():
+    assert evaluate(suppliers(12)).verdicts["refits"].item() == 12
+
+
+def test_the_seed_fixes_the_ranges():
+    frame = suppliers(100, noise=2)
+    ranges = [
+        by_entity(evaluate(frame, robustness={"seed": seed, "resamples": 20}), "rank_high")
+        for seed in (1, 1, 2)
+    ]
+    assert ranges[0].equals(ranges[1])
+    assert not ranges[0].equals(ranges[2])
+
+
+def test_without_refits_there_are_no_ranges():
+    assert evaluate(suppliers(), robustness={"resamples": 0}).ranking["rank_low"].isna().all()
+
+
+def test_scores_equal_but_for_rounding_share_the_lower_rank():
+    assert rank(np.array([0.1 + 0.2, 5.0, 0.3, -1.0, 0.3 + 1e-9])).tolist() == [3, 1, 3, 5, 2]
+
+
+def test_a_clear_order_is_stable_and_a_small_sample_is_for_reference_only():
+    assert evaluate(suppliers(200, noise=0.3)).verdicts["verdict"].item() == "stable"
+    small = evaluate(suppliers(11, noise=0.3)).verdicts.iloc[0]
+    assert small["verdict"] == "reference_only"
+    assert "11 entities are under three for each of 4 indicators" in small["reasons"]
