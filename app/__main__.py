@@ -1,3 +1,5 @@
 from eigenrank.cli import main
 
-main()
+# Dask's workers import this module too.
+if __name__ == "__main__":
+    main()

@@ -1,14 +1,17 @@
 """Evaluate a DataFrame in memory."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from eigenrank.flows.evaluation import evaluate_period
+from eigenrank.flows.evaluation import evaluate_periods
 from eigenrank.schemas.errors import InputError
-from eigenrank.schemas.runs import PeriodsFailedError, Run, describe_runs
+from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.grid import KEYS
+from eigenrank.schemas.runs import Run, describe_runs, failures_of
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import repeated
@@ -17,23 +20,80 @@ from eigenrank.tasks import ingest, load_spec
 from eigenrank.tasks.spec_file import SpecLike
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Evaluation:
-    """The results, as frames named and shaped like the warehouse's views."""
+def _view(name: str) -> "cached_property[pd.DataFrame]":
+    return cached_property(lambda evaluation: evaluation._build(name))
 
-    ranking: pd.DataFrame
-    weights: pd.DataFrame
-    components: pd.DataFrame
-    loadings: pd.DataFrame
-    contributions: pd.DataFrame
-    comparison: pd.DataFrame
-    verdicts: pd.DataFrame
-    findings: pd.DataFrame
-    checks: pd.DataFrame
+
+class Evaluation:
+    """The results, as frames named and shaped like the warehouse's views. Each is laid out on first use."""
+
+    ranking = _view("ranking")
+    weights = _view("weights")
+    components = _view("components")
+    loadings = _view("loadings")
+    contributions = _view("contributions")
+    comparison = _view("comparison")
+    agreement = _view("agreement")
+    verdicts = _view("verdicts")
+    findings = _view("findings")
+    tree = _view("tree")
+    dimensions = _view("dimensions")
+    component_scores = _view("component_scores")
+    sensitivity = _view("sensitivity")
+    influence = _view("influence")
+    checks = _view("checks")
+
+    def __init__(self, runs: Sequence[Run], spec: Spec) -> None:
+        """`runs` are successful ones, oldest period first."""
+        self._runs, self._spec, self._records = runs, spec, describe_runs(runs, spec)
 
     def __repr__(self) -> str:
-        sizes = ", ".join(f"{field.name}: {len(getattr(self, field.name)):,} rows" for field in fields(self))
-        return f"Evaluation({sizes})"
+        return f"Evaluation(periods={[run.period for run in self._runs]}, frames={list(RESULT_VIEWS)})"
+
+    def _build(self, name: str) -> pd.DataFrame:
+        tables = [run.frame(name) for run in self._runs]
+        if name == "findings":
+            changed = Findings(self._spec.language)
+            changed.add(Finding.METHOD_CHANGED)
+            tables = [
+                stack([table, changed.frame()]) if follows and not same else table
+                for table, (follows, same) in zip(tables, self._links, strict=True)
+            ]
+        sizes = [len(table) for table in tables]
+        columns: dict[str, object] = {**stack(tables)}
+        for key in ("evaluation", "period", "run_id"):
+            columns[key] = repeated(self._records[key].tolist(), sizes)
+        if name == "ranking":
+            columns |= self._across_periods(tables, sizes)
+        return RESULT_VIEWS[name].frame(**columns)
+
+    @cached_property
+    def _links(self) -> list[tuple[bool, bool]]:
+        """Whether each run is of the period after the one before it, and whether of the same method."""
+        periods, previous, keys = (
+            self._records[name].tolist() for name in ("period", "previous_period", "method_key")
+        )
+        return [
+            (k > 0 and previous[k] == periods[k - 1], keys[k] == keys[k - 1]) for k in range(len(periods))
+        ]
+
+    def _across_periods(self, rankings: list[pd.DataFrame], sizes: list[int]) -> dict[str, object]:
+        """The columns that the warehouse's `ranking` view works out in SQL."""
+        changes, compared = np.full((2, sum(sizes)), np.nan), [*KEYS, "rank", "score", "baseline_id"]
+        for k, end in enumerate(np.cumsum(sizes)):
+            if all(self._links[k]):
+                both = rankings[k][compared].merge(rankings[k - 1][compared], "left", KEYS)
+                changes[:, end - sizes[k] : end] = (
+                    (both["rank_y"] - both["rank_x"]).to_numpy(np.float64, na_value=np.nan),
+                    (both["score_x"] - both["score_y"]).where(both["baseline_id_x"] == both["baseline_id_y"]),
+                )
+        return {
+            "rank_change": changes[0],
+            "score_change": changes[1],
+            "period_start": np.repeat(self._records["period_start"].to_numpy(), sizes),
+            "is_latest": np.repeat(np.arange(len(sizes)) == len(sizes) - 1, sizes),
+            "published_at": np.full(sum(sizes), np.datetime64("NaT", "us")),
+        }
 
 
 class IncompleteEvaluationError(InputError):
@@ -50,51 +110,16 @@ def evaluate(frame: pd.DataFrame, spec: SpecLike, periods: Sequence[str] | str |
     if not isinstance(frame, pd.DataFrame):
         raise TypeError(f"evaluate(frame, spec) takes a pandas DataFrame first, not {type(frame).__name__}.")
     settings = load_spec(spec)
-    source = ingest(settings, [periods] if isinstance(periods, str | int) else periods, frame)
-    runs = [evaluate_period(source, period, settings) for period in source.periods]
+    runs = evaluate_periods(
+        ingest(settings, [periods] if isinstance(periods, str | int) else periods, frame), settings
+    )
     good = [run for run in runs if not run.error]
     if len(good) == len(runs):
-        return as_views(good, settings)
-    message = str(PeriodsFailedError(runs))
+        return Evaluation(good, settings)
     if not good:
-        raise InputError(message)
+        raise InputError(failures_of(runs))
     error = IncompleteEvaluationError(
-        f"{message}\n\nThe other periods' results are in this error's .evaluation."
+        f"{failures_of(runs)}\n\nThe other periods' results are in this error's .evaluation."
     )
-    error.evaluation = as_views(good, settings)
+    error.evaluation = Evaluation(good, settings)
     raise error
-
-
-def as_views(runs: Sequence[Run], spec: Spec) -> Evaluation:
-    """Successful runs, oldest period first, as the views would show them."""
-    records, views = describe_runs(runs, spec), {}
-    for name in (field.name for field in fields(Evaluation)):
-        tables = [run.tables[name] for run in runs]
-        sizes = [len(table) for table in tables]
-        columns: dict[str, object] = {**stack(tables)}
-        for key in ("evaluation", "period", "run_id"):
-            columns[key] = repeated(records[key].tolist(), sizes)
-        if name == "ranking":
-            columns |= _across_periods(tables, records)
-        views[name] = RESULT_VIEWS[name].frame(**columns)
-    return Evaluation(**views)
-
-
-def _across_periods(rankings: list[pd.DataFrame], records: pd.DataFrame) -> dict[str, object]:
-    """The columns that the warehouse's `ranking` view works out in SQL."""
-    by_period, key = dict(zip(records["period"], rankings, strict=True)), ["group_name", "entity"]
-    changes = []
-    for ranking, previous in zip(rankings, records["previous_period"], strict=True):
-        change = np.full(len(ranking), np.nan)
-        if previous in by_period:
-            both = ranking[[*key, "rank"]].merge(by_period[previous][[*key, "rank"]], "left", key)
-            change = (both["rank_y"] - both["rank_x"]).to_numpy(np.float64, na_value=np.nan)
-        changes.append(change)
-    sizes = [len(ranking) for ranking in rankings]
-    return {
-        "rank_change": np.concatenate(changes),
-        "score_change": np.full(sum(sizes), np.nan),
-        "period_start": np.repeat(records["period_start"].to_numpy(), sizes),
-        "is_latest": np.repeat(np.arange(len(sizes)) == len(sizes) - 1, sizes),
-        "published_at": np.full(sum(sizes), np.datetime64("NaT", "us")),
-    }

@@ -1,65 +1,117 @@
-"""Reach a Prefect server for one command: the configured one, or else a temporary one."""
+"""Reach a Prefect server for one command: the configured one, or else one of our own."""
 
+import logging
 import os
-from collections.abc import Iterator
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
-from filelock import FileLock
-from prefect.client.orchestration import get_client
-from prefect.events.worker import EventsWorker
-from prefect.logging.handlers import APILogWorker
+import httpx
 from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
 from eigenrank.schemas.errors import EigenrankError
-from eigenrank.tasks.step import report_progress
 
-_START_SECONDS = 180
+_START_SECONDS, _STOP_SECONDS = 180, 30
 # On exit the server cancels the events that it is still recording, which loses task runs. Held in
 # one batch until then, they are written as it shuts down instead.
-_TEMPORARY_SERVER = {
-    f"PREFECT_SERVER_SERVICES_{service}_{setting}": value
-    for service in ("TASK_RUN_RECORDER", "EVENT_PERSISTER")
-    for setting, value in (("BATCH_SIZE", "10000"), ("FLUSH_INTERVAL", "3600"))
+_TEMPORARY = {
+    "PREFECT__SERVER_EPHEMERAL": "1",
+    **{
+        f"PREFECT_SERVER_SERVICES_{service}_{setting}": value
+        for service in ("TASK_RUN_RECORDER", "EVENT_PERSISTER")
+        for setting, value in (("BATCH_SIZE", "10000"), ("FLUSH_INTERVAL", "3600"))
+    },
 }
 
 
 @contextmanager
-def prefect_server() -> Iterator[None]:
+def prefect_server(host: str = "127.0.0.1", port: int = 0) -> Iterator[Callable[[], str]]:
+    """Yields a function that waits for the server and returns its API's URL, so that it starts meanwhile.
+
+    Without a port the server is temporary, and has no UI and no scheduler.
+    """
     settings = get_current_settings()
     if settings.api.url:
-        check_reachable(settings.api.url)
-        yield
+        yield partial(_reach, settings.api.url)
         return
-
-    report_progress("Starting a temporary Prefect server; --direct runs without one")
-    from prefect.server.api.server import SubprocessASGIServer
-
-    server = SubprocessASGIServer()
-    os.environ.update(_TEMPORARY_SERVER | dict(os.environ))
+    if not port:
+        logging.getLogger("eigenrank").info("Starting a temporary Prefect server; --direct runs without one")
     settings.home.mkdir(parents=True, exist_ok=True)
+    environment = {
+        "PREFECT_UI_API_URL": "/api",
+        "PREFECT_UI_STATIC_DIRECTORY": str(settings.home / "ui"),
+        # By default, any web page that the user has open could call the API.
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": f"http://{host}:{port}",
+        **({} if port else _TEMPORARY),
+        **os.environ,
+        **settings.to_environment_variables(exclude_unset=True),
+    }
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "eigenrank.server_process",
+        host,
+        str(port),
+        str(settings.home / "eigenrank-start.lock"),
+    ]
+    # In a session of its own it is spared Ctrl-C, and so can still record that the runs were stopped.
+    process = subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment,
+        text=True,
+        start_new_session=True,
+    )
     try:
-        # Two servers that start together would both migrate Prefect's database.
-        with FileLock(settings.home / "eigenrank-start.lock"):
+        if not process.stdout or not (bound := process.stdout.readline().strip()):
+            raise EigenrankError(
+                "Prefect's server did not start. Choose another --port, or set PREFECT_API_URL to join one."
+            )
+        local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        url = f"http://{f'[{local}]' if ':' in local else local}:{bound}/api"
+        with temporary_settings({PREFECT_API_URL: url}):
             try:
-                server.start(timeout=_START_SECONDS)
-            except RuntimeError as error:
-                raise EigenrankError(
-                    f"Prefect's server did not start. Add --direct to do without.\n{error}"
-                ) from None
-        with temporary_settings({PREFECT_API_URL: server.api_url}):
-            try:
-                yield
+                yield partial(_await_start, url)
             finally:
-                APILogWorker.drain_all()
-                EventsWorker.drain_all()
+                _flush()
     finally:
-        server.stop()
+        try:
+            process.communicate(timeout=_STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
 
 
-def check_reachable(url: str) -> None:
+def _await_start(url: str) -> str:
+    """The port is open from the first moment, so this one request waits until the server is ready."""
+    try:
+        httpx.get(f"{url}/health", timeout=_START_SECONDS, trust_env=False).raise_for_status()
+    except httpx.HTTPError as error:
+        raise EigenrankError(
+            f"Prefect's server did not start: {error}. Add --direct to do without."
+        ) from None
+    return url
+
+
+def _reach(url: str) -> str:
+    from prefect.client.orchestration import get_client
+
     with get_client(sync_client=True) as client:
         if error := client.api_healthcheck():
             raise EigenrankError(
-                f"The Prefect server at {url} cannot be reached: {error}\n"
-                "Start it, unset PREFECT_API_URL, or add --direct."
+                f"The Prefect server at {url} cannot be reached: {error}\nStart it, unset PREFECT_API_URL, "
+                f"or add --direct."
             )
+    return url
+
+
+def _flush() -> None:
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    APILogWorker.drain_all()
+    EventsWorker.drain_all()

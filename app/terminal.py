@@ -1,9 +1,6 @@
-"""Show progress and results in a terminal."""
+"""Show results in a terminal."""
 
-import logging
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -13,8 +10,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from eigenrank.schemas.errors import counted, listed
-from eigenrank.schemas.findings import Finding
+from eigenrank.progress import plain, plain_console
+from eigenrank.schemas.errors import counted
+from eigenrank.schemas.finding_kinds import CODES
+from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
@@ -29,57 +28,33 @@ _COLOURS = {
     "warning": "yellow",
     "note": "dim",
 }
-_CODES = list(dict.fromkeys(finding.value.code for finding in Finding))
 
 
-def _console(stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+def show_results(publication: Publication, spec: Spec) -> None:
+    console = plain_console()
+    shown = [run for run in publication.runs if publication.states.get(run.run_id) == "current"]
+    if shown:
+        _show_rankings(console, shown, spec)
+    for note in publication.notes():
+        console.print(plain(note))
+    if shown:
+        published = _span([run.period for run in shown]) or "the ranking"
+        console.print(plain(f"Published {published} to {spec.warehouse}"), soft_wrap=True)
+        console.print("  SELECT * FROM ranking WHERE is_latest ORDER BY rank")
+    if publication.report:
+        console.print(plain(f"Report: {publication.report}"), soft_wrap=True)
 
 
-def _text(value: object, style: str = "") -> Text:
-    """Users' text is never markup, and its control characters never reach the terminal."""
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value)), style)
-
-
-@contextmanager
-def progress() -> Iterator[None]:
-    """Show the `eigenrank` logger's messages on a spinner, or as lines if output is redirected."""
-    console, logger = _console(stderr=True), logging.getLogger("eigenrank")
-    with console.status("Starting") as status:
-
-        class Show(logging.Handler):
-            def emit(self, record: logging.LogRecord) -> None:
-                (status.update if console.is_terminal else console.print)(_text(record.getMessage()))
-
-        level = logger.level
-        logger.setLevel(logging.INFO)
-        logger.addHandler(handler := Show())
-        try:
-            yield
-        finally:
-            logger.removeHandler(handler)
-            logger.setLevel(level)
-
-
-def what_was_published(runs: Sequence[Run]) -> str:
-    if all(run.error for run in runs):
-        return "Nothing was published."
-    return f"Not published: {listed([run.period for run in runs if run.error])}. The other periods were."
-
-
-def show_results(runs: Sequence[Run], spec: Spec) -> None:
+def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
     """The latest period in full, and the warnings of them all."""
-    good = [run for run in runs if not run.error]
-    if not good:
-        return
-    console, latest = _console(), good[-1]
+    latest = good[-1]
     verdicts, *tables = (latest.tables[name] for name in ("verdicts", "ranking", "weights"))
     for _, verdict in verdicts.head(_MOST_GROUPS).iterrows():
         group = verdict["group_name"]
         ranking, weights = (table[table["group_name"] == group] for table in tables)
         title = ", ".join(filter(None, (spec.name, latest.period, group)))
         console.print()
-        console.print(_text(f"{title}: {verdict['ranked_count']:,} of {len(ranking):,} ranked", "bold"))
+        console.print(plain(f"{title}: {verdict['ranked_count']:,} of {len(ranking):,} ranked", "bold"))
         console.print(_ranking_table(ranking, spec))
         console.print(_weights_table(weights))
         console.print(
@@ -95,16 +70,13 @@ def show_results(runs: Sequence[Run], spec: Spec) -> None:
     _show_findings(
         console, findings[(findings["severity"] == "warning") | (findings["period"] == latest.period)]
     )
-    published = _span([run.period for run in good]) or "the ranking"
-    console.print(_text(f"Published {published} to {spec.warehouse}"), soft_wrap=True)
-    console.print("  SELECT * FROM ranking WHERE is_latest ORDER BY rank")
 
 
 def _ranking_table(ranking: pd.DataFrame, spec: Spec) -> Table:
     ranked = ranking[ranking["status"] == RANKED]
     table = Table(box=box.SIMPLE_HEAD)
     for heading in ("rank", "range", spec.entity.label or spec.entity.id, "score", "60-100"):
-        table.add_column(_text(heading), justify="left" if len(table.columns) == 2 else "right")
+        table.add_column(plain(heading), justify="left" if len(table.columns) == 2 else "right")
     ends = [ranked] if len(ranked) <= 2 * _ENDS + 1 else [ranked.head(_ENDS), ranked.tail(_ENDS)]
     for end in ends:
         if table.rows:
@@ -113,7 +85,7 @@ def _ranking_table(ranking: pd.DataFrame, spec: Spec) -> Table:
         for row in end.itertuples():
             span = "" if pd.isna(row.rank_low) else f"{row.rank_low}-{row.rank_high}"
             table.add_row(
-                str(row.rank), span, _text(row.entity_label), f"{row.score:.3f}", f"{row.score_100:.1f}"
+                str(row.rank), span, plain(row.entity_label), f"{row.score:.3f}", f"{row.score_100:.1f}"
             )
     return table
 
@@ -124,7 +96,7 @@ def _weights_table(weights: pd.DataFrame) -> Table:
     row: Any
     for row in weights.nlargest(_MOST_WEIGHTS, "weight").itertuples():
         table.add_row(
-            _text(row.indicator_label), row.direction, f"{row.weight:.1%}", f"{row.coefficient:.3f}"
+            plain(row.indicator_label), row.direction, f"{row.weight:.1%}", f"{row.coefficient:.3f}"
         )
     if len(weights) > _MOST_WEIGHTS:
         table.add_row(f"... and {len(weights) - _MOST_WEIGHTS:,} more")
@@ -134,20 +106,20 @@ def _weights_table(weights: pd.DataFrame) -> Table:
 def _show_findings(console: Console, findings: pd.DataFrame) -> None:
     """One entry for each kind: how many, in which periods, and the latest in full."""
     console.print()
-    console.print(_text("Findings" if len(findings) else "No findings.", "bold"))
+    console.print(plain("Findings" if len(findings) else "No findings.", "bold"))
     kinds = findings.groupby(["severity", "code"])
     for (severity, code), kind in sorted(
-        kinds, key=lambda each: (each[0][0] != "warning", _CODES.index(str(each[0][1])))
+        kinds, key=lambda each: (each[0][0] != "warning", CODES.index(str(each[0][1])))
     ):
         periods = list(kind["period"].unique())
         example = kind[kind["period"] == periods[-1]].iloc[0]
         heading = " in ".join(filter(None, (f"{code} ({len(kind):,})", _span(periods))))
-        console.print(Text.assemble("  ", (str(severity), _COLOURS[str(severity)]), " ", _text(heading)))
+        console.print(Text.assemble("  ", (str(severity), _COLOURS[str(severity)]), " ", plain(heading)))
         where = ", ".join(
             filter(None, (example["period"] if len(periods) > 1 else "", example["group_name"]))
         )
         message = f"[{where}] {example['message']}" if where else example["message"]
-        console.print(Padding(_text(message), (0, 0, 0, 4), expand=False))
+        console.print(Padding(plain(message), (0, 0, 0, 4), expand=False))
     console.print()
 
 

@@ -1,47 +1,91 @@
-"""The evaluation: its steps and their order, for a flow run, `--direct` and the Python API alike."""
+"""The evaluation's steps and their order, for every flow, `--direct` and the Python API alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
-from prefect import flow
-
+from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.errors import InputError
-from eigenrank.schemas.periods import period_label
-from eigenrank.schemas.runs import PeriodsFailedError, Run
+from eigenrank.schemas.publication import Memory
+from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
-from eigenrank.tasks import compare, ingest, orient, publish, score, screen, validate
-from eigenrank.tasks.spec_file import load_publishable_spec
-from eigenrank.tasks.stages import Ingested
-from eigenrank.tasks.step import report_progress
+from eigenrank.tasks import compare, orient, pool, score, screen, validate
+from eigenrank.tasks.baseline import baseline_periods, key_in
+from eigenrank.tasks.fan_out import cluster, on_cluster, start_all
+from eigenrank.tasks.stages import Ingested, Panel, Screened
+from eigenrank.tasks.step import as_task, report_progress
 
 
-def evaluate_period(source: Ingested, period: str, spec: Spec) -> Run:
-    """Bad input gives a failed run, so that it does not stop the other periods."""
+def rank_panel(
+    panel: Panel, spec: Spec, source: Ingested | None = None, baseline: Baseline | None = None
+) -> Run:
+    screened = screen(panel, spec, source)
+    oriented = orient(screened, spec, baseline)
+    scored = score(oriented, spec)
+    return compare(scored, spec)
+
+
+@as_task("evaluate")
+def evaluate_period(
+    source: Ingested, period: str, spec: Spec, baseline: Baseline | None, last: str | None
+) -> Run:
+    """`last` is the fingerprint that lets the period be skipped. None means that no fingerprint is wanted."""
     report_progress(f"Evaluating {period or source.origin}")
+    panel = validate(source, period, spec)
+    fingerprint = None if last is None else panel.fingerprint(spec, baseline)
+    if last and fingerprint == last:
+        return Run(period, skipped=True)
+    return replace(rank_panel(panel, spec, source, baseline), fingerprint=fingerprint)
+
+
+def evaluate_periods(source: Ingested, spec: Spec, memory: Memory | None = None) -> list[Run]:
+    """Bad input gives a failed run, so that it does not stop the other periods."""
+    keys = {period: key_in(period, spec) for period in source.periods}
+    stored = memory.baselines if memory else {}
+    baselines = {
+        key: stored.get(key) or _fit_baseline(source, key, spec) for key in set(keys.values()) if key
+    }
+    calls = [
+        {
+            "period": period,
+            "spec": spec,
+            "baseline": baselines.get(key or ""),
+            "last": memory and memory.fingerprints.get(period, ""),
+        }
+        for period, key in keys.items()
+    ]
+    with cluster(spec.dask):
+        # Whichever there are more of go to the cluster: periods here, or groups in `compare`.
+        if on_cluster() and len(calls) >= source.group_count(spec):
+            pending = start_all(
+                evaluate_period,
+                (
+                    {"source": source.around(period, spec), **call}
+                    for period, call in zip(keys, calls, strict=True)
+                ),
+            )
+        else:
+            pending = [partial(evaluate_period, source, **call) for call in calls]  # type: ignore[arg-type]
+        return [_or_failed(period, result) for period, result in zip(keys, pending, strict=True)]
+
+
+def _or_failed(period: str, result: Callable[[], Run]) -> Run:
     try:
-        panel = validate(source, period, spec)
-        screened = screen(panel, spec, source)
-        oriented = orient(screened, spec)
-        scored = score(oriented, spec)
-        return compare(scored, spec)
+        return result()
     except InputError as error:
         return Run.failed(period, error)
 
 
-@flow(name="evaluate", persist_result=False)
-def evaluate(spec: str, periods: Sequence[str] | None = None) -> list[Run]:
-    """Rank the entities of a source and publish the results.
-
-    Args:
-        spec: The absolute path of the spec file.
-        periods: Periods such as 2024 or 2024-Q1. Leave empty for every period in the source.
-    """
-    settings = load_publishable_spec(spec)
-    try:
-        source = ingest(settings, periods)
-        runs = [evaluate_period(source, period, settings) for period in source.periods]
-    except InputError as error:
-        runs = [Run.failed(period_label(period), error) for period in periods or [""]]
-    publish(runs, settings)
-    if any(run.error for run in runs):
-        raise PeriodsFailedError(runs)
-    return runs
+def _fit_baseline(source: Ingested, key: str, spec: Spec) -> Baseline:
+    """A pool does without its bad periods. They fail on their own account."""
+    screened: list[Screened] = []
+    errors: list[InputError] = []
+    periods: Sequence[str] = baseline_periods(source, key, spec) or source.periods
+    for period in periods:
+        try:
+            screened.append(screen(validate(source, period, spec), spec, source))
+        except InputError as error:
+            errors.append(error)
+    if not screened:
+        raise InputError(f"The baseline cannot be fitted.\n{errors[0]}")
+    return pool(screened, key)

@@ -6,7 +6,7 @@ Matrices are (n entities, p indicators) and column-major, since most passes go d
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ContextDecorator, ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from threading import Lock
 from typing import Any, TypeVar
@@ -38,7 +38,7 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item], cells
         return list(pool.map(function, items))
 
 
-class _OneBlasThread(ContextDecorator):
+class _OneBlasThread:
     """BLAS's own threads spin while idle, which halves the speed of ours. Holders may overlap."""
 
     def __init__(self) -> None:
@@ -61,7 +61,11 @@ class _OneBlasThread(ContextDecorator):
                 self._restore.close()
 
 
-one_blas_thread = _OneBlasThread()
+_ONE_BLAS_THREAD = _OneBlasThread()
+
+
+def one_blas_thread() -> AbstractContextManager[None]:
+    return _ONE_BLAS_THREAD
 
 
 def map_blocks(function: Callable[[Floats], Result], values: Floats) -> list[Result]:
@@ -91,3 +95,13 @@ def select_rows(values: Floats, selected: Flags) -> Floats:
 
 def reciprocal_or_zero(values: Floats) -> Floats:
     return np.divide(1.0, values, out=np.zeros(values.shape), where=values > 0)
+
+
+def shares_of(weights: Floats) -> Floats:
+    """(..., p) weights whose sizes sum to 1, unless all are 0."""
+    return weights * reciprocal_or_zero(np.abs(weights).sum(axis=-1, keepdims=True))
+
+
+def continued_log(values: Floats, lowest: Floats) -> Floats:
+    """The log, continued by its tangent below the lowest value fitted, so that it stays finite and rising."""
+    return np.log(np.maximum(values, lowest)) + np.minimum(values - lowest, 0.0) / lowest

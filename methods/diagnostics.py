@@ -6,32 +6,42 @@ import numpy as np
 from scipy import special
 
 from eigenrank.methods.arrays import Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.factor_analysis import sampling_adequacy
 from eigenrank.methods.model import Model
 from eigenrank.methods.moments import Moments
+from eigenrank.methods.pca import Analysis
 
 WEAK_CORRELATION = 0.2
 NEAR_COPY = 0.95
+_OVERLAP = 0.7
 _CLOSE_EIGENVALUES = 0.1
 _SINGULAR = 1e-10
 
 
 @dataclass(frozen=True)
 class Suitability:
-    """Measures of the correlations among the p indicators that vary. NaN needs a second indicator."""
+    """Measures of the correlations among the p indicators that vary.
+
+    They are NaN without a second indicator, and KMO and Bartlett's test also if the matrix is singular.
+    """
 
     n: int
     p: int
     weak_share: float
+    bartlett_statistic: float
     bartlett_p: float
     cronbach_alpha: float
+    kmo: float
+    kmo_each: Floats
     redundant: list[Integers]
 
 
 def assess(moments: Moments) -> Suitability:
     varying = np.flatnonzero(moments.varies)
     n, p = moments.count, len(varying)
+    kmo, kmo_each = np.nan, np.full(len(moments.varies), np.nan)
     if p < 2:
-        return Suitability(n, p, np.nan, np.nan, np.nan, [])
+        return Suitability(n, p, np.nan, np.nan, np.nan, np.nan, np.nan, kmo_each, [])
     correlation = moments.correlation[np.ix_(varying, varying)]
     pairs = correlation[np.triu_indices(p, 1)]
     eigenvalues, eigenvectors = np.linalg.eigh(correlation)
@@ -41,22 +51,43 @@ def assess(moments: Moments) -> Suitability:
         involved = np.flatnonzero((eigenvectors[:, eigenvalues < _SINGULAR] ** 2).sum(axis=1) > 1e-6)
         if not np.isin(involved, np.concatenate([[], *redundant])).all():
             redundant.append(involved)
+    statistic = np.nan
+    if eigenvalues[0] >= _SINGULAR:
+        kmo, kmo_each[varying] = sampling_adequacy(correlation)
+        statistic = max(-(n - 1 - (2 * p + 5) / 6) * float(np.log(eigenvalues).sum()), 0.0)
     return Suitability(
         n,
         p,
         weak_share=float((np.abs(pairs) < WEAK_CORRELATION).mean()),
-        bartlett_p=_bartlett_p(eigenvalues, n),
+        bartlett_statistic=statistic,
+        bartlett_p=float(special.chdtrc(p * (p - 1) / 2, statistic)),
+        kmo=kmo,
+        kmo_each=kmo_each,
         cronbach_alpha=p / (p - 1) * (1 - p / max(float(correlation.sum()), _SINGULAR)),
         redundant=[varying[members] for members in redundant],
     )
 
 
-def _bartlett_p(eigenvalues: Floats, n: int) -> float:
-    p = len(eigenvalues)
-    if n <= p:
-        return np.nan
-    statistic = -(n - 1 - (2 * p + 5) / 6) * np.log(np.maximum(eigenvalues, 1e-300)).sum()
-    return float(special.chdtrc(p * (p - 1) / 2, max(statistic, 0.0)))
+def most_redundant(moments: Moments, surplus: int) -> list[int]:
+    """Up to `surplus` columns to drop, one by one, each the most closely matched by another that is left."""
+    strength = np.abs(moments.correlation) * (1 - np.eye(len(moments.varies)))
+    dropped: list[int] = []
+    while len(dropped) < surplus and strength.max() >= _OVERLAP:
+        pair = np.unravel_index(strength.argmax(), strength.shape)
+        dropped.append(int(max(pair, key=lambda column: strength[column].sum())))
+        strength[dropped[-1]] = strength[:, dropped[-1]] = 0.0
+    return dropped
+
+
+def advise(data: Suitability) -> str:
+    """Which situation the data are in, of those that call for different methods."""
+    if data.n < 3 * data.p:
+        return "small"
+    if data.redundant:
+        return "duplicated"
+    # With two indicators KMO is always a half.
+    unrelated = data.weak_share > 0.5 or data.bartlett_p >= 0.01 or (data.p > 2 and data.kmo < 0.5)
+    return "unrelated" if unrelated else "correlated"
 
 
 def _near_copies(correlation: Floats) -> list[Integers]:
@@ -77,7 +108,7 @@ def dominant(model: Model, moments: Moments) -> dict[int, float]:
     return {int(j): float(shares[j]) for j in np.flatnonzero(shares > np.clip(2 / p, 0.3, 0.8))}
 
 
-def close_eigenvalues(model: Model) -> Integers:
+def close_eigenvalues(analysis: Analysis) -> Integers:
     """The retained components whose eigenvalue is within a tenth of the next."""
-    values = model.components.eigenvalues
-    return np.flatnonzero(model.retained[:-1] & (values[1:] > (1 - _CLOSE_EIGENVALUES) * values[:-1]))
+    values = analysis.components.eigenvalues
+    return np.flatnonzero(analysis.retained[:-1] & (values[1:] > (1 - _CLOSE_EIGENVALUES) * values[:-1]))

@@ -53,7 +53,7 @@ class Ellipsoid:
 
 @dataclass(frozen=True)
 class Outliers:
-    """The outlying rows, their distances from the rest, and the columns responsible, chief first."""
+    """The outlying rows, the columns responsible, chief first, and every row's distance from the rest."""
 
     rows: Integers
     distances: Floats
@@ -78,7 +78,9 @@ def find_outliers(values: Floats) -> Outliers | None:
     ellipsoid, cutoff = _readmit(values, inside, n)
     rows = np.flatnonzero(~inside)
     terms = ellipsoid.terms(values[rows])
-    return Outliers(rows, np.sqrt(terms.sum(axis=1)), float(np.sqrt(cutoff)), _causes(terms))
+    return Outliers(
+        rows, np.sqrt(ellipsoid.squared_distances(values)), float(np.sqrt(cutoff)), _causes(terms)
+    )
 
 
 def _minimum_covariance_determinant(values: Floats) -> Flags:

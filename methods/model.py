@@ -1,66 +1,172 @@
-"""A scoring model: a scaler and one coefficient an indicator.
+"""A scoring model: a scaler, and a tree of weights that is usually a single node.
 
 The published fit, the variants and the refits all go through `fit`.
 """
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from eigenrank.methods import pca
-from eigenrank.methods.arrays import Flags, Floats, fill_columns, reciprocal_or_zero
-from eigenrank.methods.moments import Moments, Sample
+from eigenrank.methods.aggregation import AGGREGATIONS, Member
+from eigenrank.methods.arrays import Floats, fill_columns, map_blocks, shares_of
+from eigenrank.methods.moments import Moments, Sample, Stack
+from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.scaling import Scaler, fit_scaler
+from eigenrank.methods.weighting import weigh
+
+# Gives the (..., n) scaled values of a column.
+Columns = Callable[[int], Floats]
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """The choices that turn oriented values into a model."""
+class Node:
+    """The (..., k) weights of k members, and the extremes of their scaled values unless it is a sum."""
 
-    scaling: str = "zscore"
-    components: pca.Retention = "auto"
-    sign: pca.SignRule = "auto"
-    denominator: pca.Denominator = "retained"
+    name: str
+    members: tuple["Node | int", ...]
+    aggregation: str
+    weights: Floats
+    lowest: Floats
+    highest: Floats
+
+    def walk(self, weight: Floats | float = 1.0) -> Iterator[tuple["Node", Floats]]:
+        """Each node, with its members' overall weights."""
+        overall = self.weights * weight
+        yield self, overall
+        for k, member in enumerate(self.members):
+            if isinstance(member, Node):
+                yield from member.walk(overall[..., k, None])
+
+    def scores(self, columns: Columns) -> Floats:
+        return AGGREGATIONS[self.aggregation].combine(self._members(columns))
+
+    def apportion(self, columns: Columns, amounts: Floats) -> Iterator[tuple[int, Floats]]:
+        """Divide (n,) amounts among the columns below this node."""
+        parts = np.array([AGGREGATIONS[self.aggregation].part(member) for member in self._members(columns)])
+        parts = np.where(
+            parts.sum(axis=0) != 0, parts, np.abs(self.weights[:, None]) + (not self.weights.any())
+        )
+        for member, part in zip(self.members, parts * (amounts / parts.sum(axis=0)), strict=True):
+            yield from member.apportion(columns, part) if isinstance(member, Node) else [(member, part)]
+
+    def reweighted(self, factors: Callable[[int], Floats]) -> "Node":
+        """With each node's k weights multiplied by (..., k) factors."""
+        members = tuple(each.reweighted(factors) if isinstance(each, Node) else each for each in self.members)
+        return replace(self, members=members, weights=shares_of(self.weights * factors(len(members))))
+
+    def _members(self, columns: Columns) -> Iterator[Member]:
+        # A refit may find a negative weight where the published fit has none. Only a sum can take it.
+        weights = self.weights if self.aggregation == "sum" else shares_of(np.maximum(self.weights, 0.0))
+        for k, member in enumerate(self.members):
+            values = member.scores(columns) if isinstance(member, Node) else columns(member)
+            yield Member(values, weights[..., k, None], self.lowest[..., k, None], self.highest[..., k, None])
 
 
 @dataclass(frozen=True)
 class Model:
-    """One fit, or a batch of them. Its recipe names the sign rule that `auto` resolved to."""
+    """One fit, or a batch of them. Its recipe names the sign rules that `auto` resolved to."""
 
     recipe: Recipe
     scaler: Scaler
-    components: pca.Components
-    retained: Flags
-    coefficients: Floats
+    root: Node
+
+    @cached_property
+    def is_linear(self) -> bool:
+        return all(node.aggregation == "sum" for node in self.recipe.walk())
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        """(..., p) overall weights. In a linear model each multiplies its scaled value."""
+        if not self.recipe.members:
+            return self.root.weights
+        by_column = {
+            member: overall[..., k]
+            for node, overall in self.root.walk()
+            for k, member in enumerate(node.members)
+            if isinstance(member, int)
+        }
+        return np.stack([by_column[j] for j in range(len(by_column))], axis=-1)
 
     @property
     def weights(self) -> Floats:
         """Each coefficient's share of their total size."""
-        sizes = np.abs(self.coefficients)
-        return sizes * reciprocal_or_zero(sizes.sum(axis=-1, keepdims=True))
+        return np.abs(shares_of(self.coefficients))
+
+    def columns(self, values: Floats) -> Columns:
+        return lambda j: self.scaler.scale(values[:, j], j)
+
+    def apply(self, values: Floats) -> Floats:
+        """(..., n) scores of (n, p) oriented values, which need not be the ones fitted."""
+        return np.concatenate(map_blocks(lambda rows: self.root.scores(self.columns(rows)), values), axis=-1)
+
+    def scores(self, sample: Sample) -> Floats:
+        """The same as `apply`; for a linear model, in one matrix product."""
+        if not self.is_linear:
+            return self.apply(sample.values)
+        slopes = self.coefficients / self.scaler.spread
+        scores = (slopes * sample.unit) @ sample.reduced.T
+        scores += (slopes * (sample.origin - self.scaler.centre)).sum(axis=-1, keepdims=True)
+        return scores
 
     def contributions(self, values: Floats) -> Floats:
-        """Coefficient × scaled value for (n, p) oriented values, which need not be the ones fitted."""
+        """(n, p) parts that add up to the scores: coefficient × scaled value, in a linear model."""
+        if not self.is_linear:
+            return np.concatenate(map_blocks(self._apportion, values), axis=1).T
         slopes, centre = self.coefficients / self.scaler.spread, self.scaler.centre
         return fill_columns(
             values.shape,
             lambda j, out: np.multiply(np.subtract(values[:, j], centre[j], out=out), slopes[j], out=out),
         )
 
-    def scores(self, sample: Sample) -> Floats:
-        """(..., n) sums of the contributions of every row of a sample, fitted or not."""
-        slopes = self.coefficients / self.scaler.spread
-        scores = (slopes * sample.unit) @ sample.reduced.T
-        scores += (slopes * (sample.origin - self.scaler.centre)).sum(axis=-1, keepdims=True)
-        return scores
+    def _apportion(self, rows: Floats) -> Floats:
+        columns = self.columns(rows)
+        parts = dict(self.root.apportion(columns, self.root.scores(columns)))
+        return np.array([parts[j] for j in range(len(parts))])
 
 
 def fit(moments: Moments, recipe: Recipe) -> Model:
-    """Fit each subset of `moments`. A batch needs a sign rule other than `auto`."""
+    """Fit each subset of `moments`. A batch that uses PCA needs a sign rule other than `auto`."""
     scaler = fit_scaler(moments, recipe.scaling)
-    components = pca.decompose(moments.covariance(scaler.spread), moments.varies)
-    retained = pca.retain(components, recipe.components)
-    if recipe.sign == "auto":
-        recipe = replace(recipe, sign=pca.resolve_sign(components, retained))
-    coefficients = pca.coefficients(components, retained, recipe.sign, recipe.denominator)
-    return Model(recipe, scaler, components, retained, coefficients)
+    if recipe.members:
+        recipe, root, _ = _fit_tree(recipe, partial(_fitted_column, moments, scaler))
+    else:
+        recipe, root = _fit_node(recipe, range(moments.varies.shape[-1]), moments, scaler)
+    return Model(recipe, scaler, root)
+
+
+def _fitted_column(moments: Moments, scaler: Scaler, j: int) -> Floats:
+    return scaler.scale(moments.column(j), j) * moments.varies[..., j, None]
+
+
+def _fit_tree(recipe: Recipe, columns: Columns) -> tuple[Recipe, Node, Floats]:
+    """The resolved recipe, its node, and that node's scores of the fitted rows."""
+    recipes, members, values = zip(
+        *(
+            _fit_tree(each, columns) if isinstance(each, Recipe) else (each, each, columns(each))
+            for each in recipe.members
+        ),
+        strict=True,
+    )
+    moments = Stack.of(np.stack(values, axis=-2))
+    as_they_are = fit_scaler(moments, "none")
+    recipe, node = _fit_node(replace(recipe, members=recipes), members, moments, as_they_are)
+    return recipe, node, replace(node, members=tuple(range(len(members)))).scores(moments.column)
+
+
+def _fit_node(
+    recipe: Recipe, members: Sequence[Node | int], moments: Moments, scaler: Scaler
+) -> tuple[Recipe, Node]:
+    # Dimensions' scores share no scale that their covariance could honour, so PCA takes their correlations.
+    spread = moments.deviation if any(isinstance(each, Node) for each in members) else scaler.spread
+    if recipe.uses_pca and recipe.sign == "auto":
+        analysis = pca.analyse(moments.covariance(spread), moments.varies, recipe.components)
+        recipe = replace(recipe, sign=pca.resolve_sign(analysis.components, analysis.retained))
+    weights = weigh(moments, spread, recipe)
+    lowest = highest = np.full(weights.shape, np.nan)
+    if recipe.aggregation != "sum":
+        lowest, highest = ((extreme - scaler.centre) / scaler.spread for extreme in moments.extremes)
+    weights = weights if recipe.is_plain_pca else shares_of(weights)
+    return recipe, Node(recipe.name, tuple(members), recipe.aggregation, weights, lowest, highest)

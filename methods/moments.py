@@ -1,20 +1,72 @@
-"""Means and covariances of a sample, and of the sample less some of its rows.
+"""Statistics of a sample, and of the sample less some of its rows.
 
 A subset's moments come from subtracting the dropped rows from the whole sample's cross products, so
 a refit costs as much as the rows that it drops. Arrays may have a leading axis of B subsets, `...`.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from eigenrank.methods.arrays import Flags, Floats, Integers, cross_products, fill_columns, reciprocal_or_zero
+from eigenrank.methods.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    cross_products,
+    fill_columns,
+    map_blocks,
+    reciprocal_or_zero,
+)
 
 # Subtraction loses digits when the dropped rows held nearly all of a column's squares.
 _CANCELLATION = 1e-4
 # A subset's column whose variance is below this, in squared ranges of the sample, is constant.
 _NO_VARIANCE = 1e-28
+
+
+@dataclass(frozen=True)
+class Moments(ABC):
+    """Statistics of `count` rows in each subset. Reduced values are (values − origin) / unit."""
+
+    origin: Floats
+    unit: Floats
+    count: int
+    varies: Flags
+    reduced_mean: Floats
+    reduced_covariance: Floats
+
+    @property
+    def mean(self) -> Floats:
+        return self.origin + self.unit * self.reduced_mean
+
+    @property
+    def deviation(self) -> Floats:
+        """The standard deviation, with ddof = 1."""
+        return self.unit * np.sqrt(_diagonal(self.reduced_covariance) * self.varies)
+
+    @property
+    def correlation(self) -> Floats:
+        return self.covariance(self.deviation)
+
+    def covariance(self, spread: Floats) -> Floats:
+        """(..., p, p) covariance of values / spread; zero wherever a column is constant."""
+        factor = self.unit * reciprocal_or_zero(spread) * self.varies
+        return self.reduced_covariance * factor[..., :, None] * factor[..., None, :]
+
+    @property
+    @abstractmethod
+    def extremes(self) -> tuple[Floats, Floats]:
+        """Each column's minimum and maximum."""
+
+    @abstractmethod
+    def column(self, j: int) -> Floats:
+        """(..., count) values of one column in each subset."""
+
+    @abstractmethod
+    def log_sums(self) -> Floats:
+        """Σ u ln u down each column, where u = (value − minimum) / unit."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +98,24 @@ class Sample:
         return cls(values, lowest, highest, origin, unit, reduced, *cross_products(reduced))
 
     @cached_property
-    def whole(self) -> "Moments":
+    def whole(self) -> "Subsets":
         return self.without(np.empty(0, dtype=np.intp))
+
+    @cached_property
+    def extreme_rows(self) -> Integers:
+        """(p, 2) rows that hold each column's minimum and maximum."""
+        return np.array([(column.argmin(), column.argmax()) for column in self.values.T])
+
+    @cached_property
+    def log_sums(self) -> Floats:
+        blocks = map_blocks(lambda rows: _x_log_x((rows - self.lowest) / self.unit).sum(axis=0), self.values)
+        return np.asarray(np.sum(blocks, axis=0))
 
     @cached_property
     def _row_major(self) -> Floats:
         return np.ascontiguousarray(self.reduced)
 
-    def without(self, dropped: Integers) -> "Moments":
+    def without(self, dropped: Integers) -> "Subsets":
         """The moments of what is left after dropping (..., d) distinct rows."""
         count = len(self.values) - dropped.shape[-1]
         # Gathering the rows of many subsets repays a row-major copy.
@@ -68,61 +130,83 @@ class Sample:
             scatter[subset] = kept.T @ kept
         covariance = scatter / (count - 1)
         varies = _diagonal(covariance) > _NO_VARIANCE
-        return Moments(self, dropped, count, varies, mean, covariance)
+        return Subsets(self.origin, self.unit, count, varies, mean, covariance, self, dropped)
 
 
 @dataclass(frozen=True)
-class Moments:
-    """Statistics of the `count` rows of a sample that are left in each subset."""
+class Subsets(Moments):
+    """Subsets of one sample. Rows are read again only where an extreme of the sample was dropped."""
 
     sample: Sample
     dropped: Integers
-    count: int
-    varies: Flags
-    reduced_mean: Floats
-    reduced_covariance: Floats
-
-    @property
-    def mean(self) -> Floats:
-        return self.sample.origin + self.sample.unit * self.reduced_mean
-
-    @property
-    def deviation(self) -> Floats:
-        """The standard deviation, with ddof = 1."""
-        return self.sample.unit * np.sqrt(_diagonal(self.reduced_covariance) * self.varies)
-
-    @property
-    def correlation(self) -> Floats:
-        return self.covariance(self.deviation)
-
-    def covariance(self, spread: Floats) -> Floats:
-        """(..., p, p) covariance of values / spread; zero wherever a column is constant."""
-        factor = self.sample.unit * reciprocal_or_zero(spread) * self.varies
-        return self.reduced_covariance * factor[..., :, None] * factor[..., None, :]
 
     @cached_property
-    def kept(self) -> Flags:
-        """(..., n): which rows each subset holds."""
+    def _kept(self) -> Flags:
         kept = np.ones((*self.dropped.shape[:-1], len(self.sample.values)), dtype=bool)
         np.put_along_axis(kept, self.dropped, False, axis=-1)
         return kept
 
+    @cached_property
     def extremes(self) -> tuple[Floats, Floats]:
-        """Each column's minimum and maximum, looked for again only where the sample's was dropped."""
         lowest = np.broadcast_to(self.sample.lowest, self.varies.shape).copy()
         highest = np.broadcast_to(self.sample.highest, self.varies.shape).copy()
         if self.dropped.size:
-            for j, column in enumerate(self.sample.values.T):
-                lost = ~(self.kept[..., column.argmin()] & self.kept[..., column.argmax()])
-                remaining = np.where(self.kept[lost], column, np.nan)
-                lowest[..., j][lost] = np.fmin.reduce(remaining, axis=-1)
-                highest[..., j][lost] = np.fmax.reduce(remaining, axis=-1)
+            lost = ~self._kept[..., self.sample.extreme_rows]
+            for end, (extreme, reduce) in enumerate(((lowest, np.fmin.reduce), (highest, np.fmax.reduce))):
+                for j in np.unique(np.nonzero(lost[..., end])[-1]):
+                    remaining = np.where(self._kept[lost[..., j, end]], self.sample.values[:, j], np.nan)
+                    extreme[..., j][lost[..., j, end]] = reduce(remaining, axis=-1)
         return lowest, highest
 
     def column(self, j: int) -> Floats:
-        """(..., count) values of one column in each subset."""
-        values = np.broadcast_to(self.sample.values[:, j], self.kept.shape)
-        return values[self.kept].reshape(*self.kept.shape[:-1], self.count)
+        values = np.broadcast_to(self.sample.values[:, j], self._kept.shape)
+        return values[self._kept].reshape(*self._kept.shape[:-1], self.count)
+
+    def log_sums(self) -> Floats:
+        sample, lowest = self.sample, self.extremes[0]
+        dropped = (sample.values[self.dropped] - sample.lowest) / self.unit
+        sums: Floats = sample.log_sums - _x_log_x(dropped).sum(axis=-2)
+        raised = lowest > sample.lowest
+        for j in np.unique(np.nonzero(raised)[-1]):
+            above = (sample.values[:, j] - lowest[..., j][raised[..., j], None]) * self._kept[raised[..., j]]
+            sums[..., j][raised[..., j]] = _x_log_x(above / self.unit[j]).sum(axis=-1)
+        return sums
+
+
+@dataclass(frozen=True)
+class Stack(Moments):
+    """Subsets that share no values, such as the scores of dimensions under each refit."""
+
+    columns: Floats
+
+    @classmethod
+    def of(cls, columns: Floats) -> "Stack":
+        """`columns` is (..., p, count)."""
+        lowest, highest = columns.min(axis=-1), columns.max(axis=-1)
+        varies = highest - lowest > 1e-13 * np.maximum(np.abs(lowest), np.abs(highest))
+        unit = np.where(varies, highest - lowest, 1.0)
+        reduced = (columns - lowest[..., None]) / unit[..., None]
+        mean, count = reduced.mean(axis=-1), columns.shape[-1]
+        reduced -= mean[..., None]
+        return cls(lowest, unit, count, varies, mean, reduced @ reduced.mT / (count - 1), columns)
+
+    @property
+    def extremes(self) -> tuple[Floats, Floats]:
+        return self.origin, self.origin + self.unit * self.varies
+
+    def column(self, j: int) -> Floats:
+        return self.columns[..., j, :]
+
+    def log_sums(self) -> Floats:
+        return np.asarray(
+            _x_log_x((self.columns - self.origin[..., None]) / self.unit[..., None]).sum(axis=-1)
+        )
+
+
+def _x_log_x(values: Floats) -> Floats:
+    """Four times as fast as SciPy's xlogy, which is not vectorized."""
+    logs = np.maximum(values, 1e-300)
+    return np.multiply(np.log(logs, out=logs), values, out=logs)
 
 
 def _diagonal(matrices: Floats) -> Floats:

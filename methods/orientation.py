@@ -1,12 +1,13 @@
 """Turn every indicator so that more is better."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from eigenrank.methods.arrays import EPSILON, Flags, Floats, fill_columns
+from eigenrank.methods.skew import Treatment, fit_treatment
 
 
 @dataclass(frozen=True)
@@ -16,9 +17,13 @@ class Direction:
     kind: Literal["positive", "negative", "reciprocal", "interval"]
     low: float = 0.0
     high: float = 0.0
+    treatment: Treatment | None = None
 
-    def distance(self, values: Floats) -> Floats:
-        return np.abs(values - np.clip(values, self.low, self.high))
+    def measure(self, values: Floats) -> Floats:
+        """What is turned: the treated values, or their distance from the interval."""
+        if self.kind == "interval":
+            return np.abs(values - np.clip(values, self.low, self.high))
+        return self.treatment.apply(values) if self.treatment else values
 
 
 @dataclass(frozen=True)
@@ -37,29 +42,32 @@ class Orientation:
         """Orient (n, p) values, which need not be the ones fitted."""
 
         def fill(j: int, out: Floats) -> None:
-            direction, column = self.directions[j], values[:, j]
+            kind, column = self.directions[j].kind, self.directions[j].measure(values[:, j])
             if self.flat[j]:
                 out[:] = 0.0
-            elif direction.kind == "positive":
+            elif kind == "positive":
                 out[:] = column
-            elif direction.kind == "negative":
-                np.subtract(self.anchors[j], column, out=out)
-            elif direction.kind == "reciprocal":
+            elif kind == "reciprocal":
                 np.divide(1.0, column, out=out)
             else:
-                np.subtract(self.anchors[j], direction.distance(column), out=out)
+                np.subtract(self.anchors[j], column, out=out)
 
         return fill_columns(values.shape, fill)
 
 
-def fit_orientation(values: Floats, directions: Sequence[Direction]) -> Orientation:
+def fit_orientation(values: Floats, directions: Sequence[Direction], treat_skew: bool = False) -> Orientation:
     lowest, highest = values.min(axis=0), values.max(axis=0)
     magnitude = np.maximum(np.abs(lowest), np.abs(highest))
+    fitted = list(directions)
     for j, direction in enumerate(directions):
-        if direction.kind == "interval":
-            distance = direction.distance(values[:, j])
-            lowest[j], highest[j] = distance.min(), distance.max()
+        if treat_skew and direction.kind in ("positive", "negative"):
+            fitted[j] = replace(direction, treatment=fit_treatment(values[:, j]))
+        if direction.kind == "interval" or fitted[j].treatment:
+            measured = fitted[j].measure(values[:, j])
+            lowest[j], highest[j] = measured.min(), measured.max()
+        if fitted[j].treatment:
+            magnitude[j] = max(abs(lowest[j]), abs(highest[j]))
     anchored = [direction.kind in ("negative", "interval") for direction in directions]
     # 6.9 and 7.1 are equally far from 7, though not in binary: scaling would magnify the difference.
     flat = highest - lowest <= 4 * EPSILON * magnitude
-    return Orientation(tuple(directions), np.where(anchored, highest, np.nan), flat)
+    return Orientation(tuple(fitted), np.where(anchored, highest, np.nan), flat)

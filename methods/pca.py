@@ -50,6 +50,17 @@ class Components:
         return repeated
 
 
+@dataclass(frozen=True)
+class Analysis:
+    components: Components
+    retained: Flags
+
+
+def analyse(covariance: Floats, varies: Flags, rule: Retention) -> Analysis:
+    components = decompose(covariance, varies)
+    return Analysis(components, retain(components, rule))
+
+
 def decompose(covariance: Floats, varies: Flags) -> Components:
     ascending, vectors = np.linalg.eigh(covariance)
     eigenvalues = ascending[..., ::-1]

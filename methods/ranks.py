@@ -39,10 +39,25 @@ def rank(scores: Floats) -> Integers:
     return ranks
 
 
-def display_scores(scores: Floats) -> Floats:
-    """Scores mapped linearly onto 60–100; the middle, if all are the same."""
-    width = np.ptp(scores)
-    return 60 + 40 * ((scores - scores.min()) / width) if width > 0 else np.full(scores.shape, 80.0)
+def display_scores(scores: Floats, lowest: float, highest: float) -> Floats:
+    """Scores mapped linearly, `lowest` onto 60 and `highest` onto 100; the middle, if those are the same."""
+    width = highest - lowest
+    return 60 + 40 * ((scores - lowest) / width) if width > 0 else np.full(scores.shape, 80.0)
+
+
+def rank_correlation(ranks: Integers, others: Integers) -> Floats:
+    """Spearman's correlation of (n,) ranks with each of (v, n) others; NaN where all are tied."""
+
+    def centred(places: Integers) -> Floats:
+        sharing = np.bincount(places)
+        middle = places - len(places) / 2
+        return middle + (sharing[places] / 2 - 1 if sharing.max() > 1 else -0.5)
+
+    own, correlations = centred(ranks), []
+    for other in map(centred, others):
+        spread = np.sqrt((own @ own) * (other @ other))
+        correlations.append(own @ other / spread if spread else np.nan)
+    return np.array(correlations)
 
 
 def top_size(n: int) -> int:

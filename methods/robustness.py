@@ -1,26 +1,32 @@
 """How far a ranking moves under other choices, and when some entities are left out of the fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eigenrank.methods.arrays import Flags, Floats, Integers, map_threads
-from eigenrank.methods.model import Model, Recipe, fit
+from eigenrank.methods.model import Model, fit
 from eigenrank.methods.moments import Sample
-from eigenrank.methods.ranks import MIN_ENTITIES, rank, share_displaced, top_size
+from eigenrank.methods.ranks import MIN_ENTITIES, rank, rank_correlation, share_displaced, top_size
+from eigenrank.methods.recipe import Recipe
+from eigenrank.methods.weighting import other_methods
 
 # A batch of refits works on about this many cells, so that it stays in cache.
 _BATCH_CELLS = 250_000
+# The verdict rests on these. Other methods are expected to disagree.
+JUDGED_VARIANTS = ("minmax", "zscore", "without_outliers")
 
 
 @dataclass(frozen=True)
-class Variant:
-    """Everyone's score and rank under another choice. Some variants bear on the verdict."""
+class Variants:
+    """(v, n) scores and ranks under other choices, and how well each agrees with the published ranks."""
 
-    name: str
+    names: list[str]
     scores: Floats
     ranks: Integers
-    judged: bool
+    correlations: Floats
+    top_displaced: Floats
 
 
 @dataclass(frozen=True)
@@ -38,18 +44,43 @@ class Refits:
         return float((self.rank_high - self.rank_low).mean())
 
 
-def variants(sample: Sample, model: Model, outliers: Flags) -> list[Variant]:
-    recipe = model.recipe
+def _with_method(recipe: Recipe, method: str) -> Recipe:
+    """One method at every node, under that method's own default scaling."""
+    return recipe.throughout(method=method, blend=(), scaling="zscore" if method == "pca" else "minmax")
+
+
+def fit_variants(sample: Sample, recipe: Recipe, outliers: Flags) -> dict[str, Model]:
     other_scaling = "minmax" if recipe.scaling == "zscore" else "zscore"
-    choices = [
-        (other_scaling, sample.whole, replace(recipe, scaling=other_scaling), True),
-        ("textbook", sample.whole, replace(recipe, sign="largest"), False),
-    ]
-    if (~outliers).sum() >= MIN_ENTITIES:
-        choices.append(("without_outliers", sample.without(np.flatnonzero(outliers)), recipe, True))
-    scores = [fit(moments, choice).scores(sample) for _, moments, choice, _ in choices]
-    ranks = map_threads(rank, scores, len(scores) * len(outliers))
-    return [Variant(name, scores[i], ranks[i], judged) for i, (name, _, _, judged) in enumerate(choices)]
+    textbook = recipe if recipe.is_plain_pca else Recipe(components=recipe.components)
+    inliers = sample.without(np.flatnonzero(outliers)) if (~outliers).sum() >= MIN_ENTITIES else sample.whole
+    return {
+        other_scaling: fit(sample.whole, replace(recipe, scaling=other_scaling)),
+        "textbook": fit(sample.whole, replace(textbook, sign="largest")),
+        "without_outliers": fit(inliers, recipe),
+        **{name: fit(sample.whole, _with_method(recipe, name)) for name in other_methods(recipe)},
+    }
+
+
+def rank_variants(models: dict[str, Model], scored: Sample, ranks: Integers) -> Variants:
+    scores = np.empty((len(models), len(ranks)))
+    others = np.empty(scores.shape, dtype=np.int32)
+    each = list(models.values())
+
+    def rank_some(variants: slice) -> Floats:
+        for row, model in zip(scores[variants], each[variants], strict=True):
+            row[:] = model.scores(scored)
+        others[variants] = rank(scores[variants])
+        return rank_correlation(ranks, others[variants])
+
+    correlations = np.concatenate(map_threads(rank_some, batches(len(each), len(ranks), 1), scores.size))
+    return Variants(
+        list(models), scores, others, correlations, share_displaced(ranks, others, top_size(len(ranks)))
+    )
+
+
+def batches(count: int, cells_each: int, least: int = 4) -> list[slice]:
+    size = max(_BATCH_CELLS // cells_each, least)
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def automatic_resamples(n: int) -> int:
@@ -69,34 +100,44 @@ def draw_dropped(n: int, resamples: int, drop: float, seed: int) -> Integers:
     return dropped
 
 
-def refit_ranks(sample: Sample, recipe: Recipe, dropped: Integers) -> Integers:
-    """(B, n) ranks of everyone under each refit, less the refits in which nothing varies."""
+def refit(sample: Sample, recipe: Recipe, dropped: Integers, scored: int = 0) -> list[Model]:
+    """Batches of models, sized for scoring `scored` entities, or as many as the sample has."""
     n, p = sample.values.shape
-    cells = n + p * p + p * dropped.shape[1]
-    size = max(_BATCH_CELLS // cells, 4)
-    ranks = np.empty((len(dropped), n), dtype=np.int32)
+    cells = max(n, scored) + p * p + p * (n if recipe.members else dropped.shape[1])
+    parts = batches(len(dropped), cells, 1 if recipe.members else 4)
+    return map_threads(lambda part: fit(sample.without(dropped[part]), recipe), parts, cells * len(dropped))
 
-    def refit(start: int) -> Flags:
-        moments = sample.without(dropped[start : start + size])
-        ranks[start : start + size] = rank(fit(moments, recipe).scores(sample))
-        return np.asarray(moments.varies.any(axis=-1))
 
-    usable = np.concatenate(map_threads(refit, range(0, len(dropped), size), cells * len(dropped)))
+def rank_batches(models: Sequence[Model], scored: Sample) -> Integers:
+    """(B, n) ranks of everyone under each model, less the models in which nothing varies."""
+    ends = np.cumsum([len(model.coefficients) for model in models])
+    ranks = np.empty((ends[-1], len(scored.values)), dtype=np.int32)
+
+    def fill(batch: int) -> None:
+        scores = models[batch].scores(scored)
+        ranks[ends[batch] - len(scores) : ends[batch]] = rank(scores)
+
+    map_threads(fill, range(len(models)), ranks.size)
+    usable = np.concatenate([model.coefficients.any(axis=-1) for model in models])
     return ranks if usable.all() or not usable.any() else ranks[usable]
 
 
-def summarize_refits(ranks: Integers, refitted: Integers) -> Refits:
-    """The 5th to 95th percentile of (B, n) ranks, rounded outwards and widened to hold the rank."""
-    count, n = refitted.shape
-    podium = float(np.median(share_displaced(ranks, refitted, 3)))
-    top = float(np.median(share_displaced(ranks, refitted, top_size(n))))
+def rank_ranges(ranks: Integers, others: Integers) -> tuple[Integers, Integers]:
+    """The 5th and 95th percentile of (B, n) others, rounded outwards and widened to hold the rank."""
+    count, n = others.shape
     tail = (count - 1) // 20
-    width = _BATCH_CELLS // count + 1
 
-    def percentiles(start: int) -> Integers:
-        by_entity = refitted[:, start : start + width].T.copy()
+    def percentiles(entities: slice) -> Integers:
+        by_entity = others[:, entities].T.copy()
         by_entity.sort(axis=1)
         return by_entity[:, [tail, count - 1 - tail]]
 
-    low, high = np.concatenate(map_threads(percentiles, range(0, n, width), refitted.size)).T
-    return Refits(count, np.minimum(low, ranks), np.maximum(high, ranks), podium, top)
+    low, high = np.concatenate(map_threads(percentiles, batches(n, count), others.size)).T
+    return np.minimum(low, ranks), np.maximum(high, ranks)
+
+
+def summarize_refits(ranks: Integers, refitted: Integers) -> Refits:
+    podium, top = (
+        float(np.median(share_displaced(ranks, refitted, size))) for size in (3, top_size(len(ranks)))
+    )
+    return Refits(len(refitted), *rank_ranges(ranks, refitted), podium, top)

@@ -20,14 +20,23 @@ class Scaler:
     centre: Floats
     spread: Floats
 
+    def scale(self, values: Floats, j: int) -> Floats:
+        """(..., n) scaled values of indicator j."""
+        return (values - self.centre[..., j, None]) / self.spread[..., j, None]
+
 
 def _zscore(moments: Moments) -> Scaler:
     return Scaler(moments.mean, moments.deviation)
 
 
 def _minmax(moments: Moments) -> Scaler:
-    lowest, highest = moments.extremes()
+    lowest, highest = moments.extremes
     return Scaler(lowest, highest - lowest)
+
+
+def _minmax100(moments: Moments) -> Scaler:
+    scaler = _minmax(moments)
+    return Scaler(scaler.centre, scaler.spread / 100)
 
 
 def _robust(moments: Moments) -> Scaler:
@@ -64,6 +73,7 @@ def _none(moments: Moments) -> Scaler:
 SCALINGS: dict[str, Callable[[Moments], Scaler]] = {
     "zscore": _zscore,
     "minmax": _minmax,
+    "minmax100": _minmax100,
     "robust": _robust,
     "vector": _vector,
     "none": _none,

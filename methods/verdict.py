@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from eigenrank.methods.arrays import Integers
 from eigenrank.methods.diagnostics import Suitability
-from eigenrank.methods.ranks import share_displaced, top_size
-from eigenrank.methods.robustness import Refits, Variant
+from eigenrank.methods.ranks import top_size
+from eigenrank.methods.robustness import JUDGED_VARIANTS, Refits, Variants
 
 STABLE, CAUTION, REFERENCE_ONLY = LEVELS = ("stable", "caution", "reference_only")
 
@@ -27,36 +26,42 @@ class Verdict:
 
 
 def judge(
-    ranks: Integers, data: Suitability, variants: Sequence[Variant], refits: Refits | None, suspects: int
+    data: Suitability,
+    under_pca: Sequence[Suitability],
+    variants: Variants,
+    refits: Refits | None,
+    suspects: int,
 ) -> Verdict:
-    """The gravest level that any reason calls for, with the gravest reasons first."""
-    reasons = [*_data_reasons(data, suspects), *_variant_reasons(ranks, variants)]
+    """The gravest level that any reason calls for, with the gravest reasons first.
+
+    `under_pca` describes each set of indicators that PCA weighs.
+    """
+    reasons = [*(reason for each in under_pca for reason in _pca_reasons(each)), *_variant_reasons(variants)]
+    if data.p == 0:
+        reasons.append(Reason(REFERENCE_ONLY, "no_variation", {}))
+    if suspects:
+        reasons.append(Reason(CAUTION, "suspect_typo", {"count": suspects}))
     if refits:
-        reasons += _refit_reasons(refits, data.n)
+        reasons += _refit_reasons(refits, len(refits.rank_low))
     reasons.sort(key=lambda reason: -LEVELS.index(reason.level))
     return Verdict(reasons[0].level if reasons else STABLE, reasons)
 
 
-def _data_reasons(data: Suitability, suspects: int) -> Iterator[Reason]:
-    if data.p == 0:
-        yield Reason(REFERENCE_ONLY, "no_variation", {})
+def _pca_reasons(data: Suitability) -> Iterator[Reason]:
     if data.n < 3 * data.p:
         yield Reason(REFERENCE_ONLY, "small_sample", {"n": data.n, "p": data.p})
     if data.bartlett_p >= 0.01:
         yield Reason(CAUTION, "bartlett", {"p_value": data.bartlett_p})
     if data.cronbach_alpha < 0.5:
         yield Reason(CAUTION, "alpha", {"alpha": data.cronbach_alpha})
-    if suspects:
-        yield Reason(CAUTION, "suspect_typo", {"count": suspects})
 
 
-def _variant_reasons(ranks: Integers, variants: Sequence[Variant]) -> Iterator[Reason]:
-    top = top_size(len(ranks))
-    for variant in variants:
-        share = float(share_displaced(ranks, variant.ranks, top))
-        if variant.judged and share > 0.25:
+def _variant_reasons(variants: Variants) -> Iterator[Reason]:
+    top = top_size(variants.ranks.shape[1])
+    for name, share in zip(variants.names, variants.top_displaced.tolist(), strict=True):
+        if name in JUDGED_VARIANTS and share > 0.25:
             level = REFERENCE_ONLY if share >= 0.5 else CAUTION
-            yield Reason(level, "variant", {"share": share, "top": top, "variant": variant.name})
+            yield Reason(level, "variant", {"share": share, "top": top, "variant": name})
 
 
 def _refit_reasons(refits: Refits, n: int) -> Iterator[Reason]:

@@ -18,9 +18,20 @@ class SpecError(EigenrankError, ValueError):
 class InputError(EigenrankError, ValueError):
     """The data is wrong. Raised while evaluating a period, it stops that period alone."""
 
+    # The period that a scheduled run was waiting for, if that is known.
+    period = ""
+
+
+class NotReadyError(InputError):
+    """The data is absent, partial or locked, which waiting may cure."""
+
 
 class WarehouseError(EigenrankError):
     """The warehouse cannot be read or written."""
+
+
+class WarehouseHeldError(WarehouseError):
+    """Another program has the warehouse open for writing."""
 
 
 def explain(headline: str, details: Iterable[str] = (), fix: str = "", total: int | None = None) -> str:

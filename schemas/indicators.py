@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from eigenrank.schemas.section import Name, Section
+from eigenrank.schemas.periods import EXAMPLES, Calendar, Period, parse_period
+from eigenrank.schemas.section import Name, PeriodLabel, Section
 
 Aggregate = Literal["mean", "sum", "median", "min", "max"]
 
@@ -43,6 +44,9 @@ class Indicator(Section):
     range: Annotated[tuple[float | None, float | None], AfterValidator(_ascending)] | None = None
     gate: Gate | None = None
     aggregate: Aggregate | None = None
+    denominator: Name | None = None
+    first: PeriodLabel | None = Field(default=None, alias="from")
+    last: PeriodLabel | None = Field(default=None, alias="until")
 
     @model_validator(mode="after")
     def _check_direction(self) -> Self:
@@ -59,7 +63,22 @@ class Indicator(Section):
             )
         if self.reciprocal and self.direction != "negative":
             raise ValueError("Key reciprocal is for direction: negative only.")
+        for label in filter(None, (self.first, self.last)):
+            if not parse_period(label):
+                raise ValueError(f'"{label}" is not a period. Write from and until as {EXAMPLES}.')
         return self
+
+    @property
+    def is_temporary(self) -> bool:
+        return bool(self.first or self.last)
+
+    def counts_in(self, period: Period, calendar: Calendar) -> bool:
+        first, last, start = (
+            parse_period(self.first or ""),
+            parse_period(self.last or ""),
+            calendar.start(period),
+        )
+        return (not first or calendar.start(first) <= start) and (not last or start < calendar.end(last))
 
     @property
     def has_thresholds(self) -> bool:

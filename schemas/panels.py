@@ -8,7 +8,7 @@ from pandera.pandas import Check, DataFrameSchema
 
 from eigenrank.schemas.cells import LARGEST_NUMBER
 from eigenrank.schemas.results import ENTITY, ENTITY_LABEL, GROUP, RANK, SCORE, STATUS
-from eigenrank.schemas.table import BOOLEAN, DOUBLE, VARCHAR, Column, Table, all_finite
+from eigenrank.schemas.table import BOOLEAN, DOUBLE, VARCHAR, Column, Table, all_finite, enforce
 
 
 def _in_key_order(frame: pd.DataFrame) -> bool:
@@ -31,6 +31,8 @@ STANDING = Table(
         STATUS,
         Column("outlier", BOOLEAN, "Whether any screening rule flagged the entity."),
         Column("suspect", BOOLEAN, "Whether a value of its looks like a typing error."),
+        Column("treated", BOOLEAN, "Whether a value of its was imputed or winsorized."),
+        Column("distance", DOUBLE, "Its robust Mahalanobis distance.", nullable=True),
     ),
 )
 
@@ -41,25 +43,22 @@ SCORES = Table(
 )
 
 _FLOATS = Check(lambda frame: all(dtype == np.float64 for dtype in frame.dtypes), name="all_float64")
-
-# One check of the whole matrix: a check for each of 300 columns would cost more than scoring them.
-VALUES_WITH_GAPS = DataFrameSchema(
-    checks=[_FLOATS, Check(lambda frame: not np.isinf(frame.to_numpy()).any(), name="no_infinity")],
-    name="values",
-)
-VALUES = DataFrameSchema(
-    checks=[_FLOATS, Check(lambda frame: all_finite(frame.to_numpy()), name="all_finite")],
-    name="values",
-)
+_FINITE = Check(lambda frame: all_finite(frame.to_numpy()), name="all_finite")
+_FINITE_OR_EMPTY = Check(lambda frame: not np.isinf(frame.to_numpy()).any(), name="no_infinity")
 
 
-def has_columns(columns: Sequence[str]) -> DataFrameSchema:
-    return DataFrameSchema(checks=Check(lambda frame: set(columns) <= set(frame.columns), name="has_columns"))
+def check_values(values: pd.DataFrame, entities: pd.DataFrame, gaps: bool = False) -> None:
+    """A column of numbers for each indicator, row for row with the entities."""
+    aligned = Check(lambda frame: len(frame) == len(entities), name="one_row_for_each_entity")
+    enforce(
+        DataFrameSchema(checks=[aligned, _FLOATS, _FINITE_OR_EMPTY if gaps else _FINITE], name="values"),
+        values,
+    )
 
 
-def has_rows(count: int) -> DataFrameSchema:
-    """The frames of a stage belong together row for row."""
-    return DataFrameSchema(checks=Check(lambda frame: len(frame) == count, name="one_row_for_each_entity"))
+def check_columns(rows: pd.DataFrame, columns: Sequence[str]) -> None:
+    present = Check(lambda frame: set(columns) <= set(frame.columns), name="has_columns")
+    enforce(DataFrameSchema(checks=present, name="source"), rows)
 
 
 def source_cells(keys: Sequence[str], indicators: Sequence[str]) -> DataFrameSchema:

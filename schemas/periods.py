@@ -69,6 +69,13 @@ class Calendar:
         year, month = divmod(day.month - 1 - self._offset(months), 12)
         return Period(day.year + year, month // months + 1, months)
 
+    def end(self, period: Period) -> date:
+        """The first day after the period."""
+        return self.start(period.shifted(1))
+
+    def last_closed(self, day: date, months: int) -> Period:
+        return self.containing(day, months).shifted(-1)
+
     def _offset(self, months: int) -> int:
         return self.offset if months > 1 else 0
 

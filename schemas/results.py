@@ -33,6 +33,11 @@ INDICATOR = Column("indicator", VARCHAR, "The indicator's name in the spec.")
 _COMPONENT = Column("component", BIGINT, "1 has the largest eigenvalue.", within=_FROM_ONE)
 SCORE = Column("score", DOUBLE, "Higher is better.")
 RANK = Column("rank", BIGINT, "1 is best; ties share the lower number.", within=_FROM_ONE)
+BASELINE_ID = Column("baseline_id", VARCHAR, "The baseline: a fingerprint of its values.")
+TRANSLATION = Column(
+    "translation", VARCHAR, "The same in Chinese, or in English if the spec's language is zh."
+)
+_VARIANT = Column("variant", VARCHAR, "The other scaling, textbook, without_outliers, or another method.")
 _VERDICT = Column(
     "verdict", VARCHAR, "The group's verdict: stable, caution or reference_only.", choices=VERDICTS
 )
@@ -52,6 +57,13 @@ RANKING = Table(
         replace(_VERDICT, nullable=True),
         ENTITY_LABEL,
         Column("ranked_count", BIGINT, "How many entities of the group have a rank."),
+        Column("distance", DOUBLE, "The robust Mahalanobis distance; NULL where it was not judged.", True),
+        Column("peer_group", VARCHAR, "The entity's value of missing.by, or ''.", True),
+        replace(
+            BASELINE_ID,
+            meaning="The baseline that scored the group; NULL if it had its own model.",
+            nullable=True,
+        ),
     ),
 )
 
@@ -62,12 +74,43 @@ WEIGHTS = Table(
         GROUP,
         INDICATOR,
         Column("weight", DOUBLE, "The coefficient's share of their total size; sums to 1.", within=_SHARE),
-        Column("coefficient", DOUBLE, "Multiplies the scaled value. Its sign is the indicator's effect."),
+        Column("coefficient", DOUBLE, "Multiplies the scaled value, if every aggregation is a sum."),
         Column("indicator_label", VARCHAR, "The indicator's label; its name if the spec gives none."),
         Column("direction", VARCHAR, "positive, negative, reciprocal, target or interval."),
         Column("anchor", DOUBLE, "The maximum, or largest distance, that orientation subtracts from.", True),
         Column("centre", DOUBLE, "Scaled value = (oriented value − centre) / spread."),
         Column("spread", DOUBLE, "See centre.", within=(ulp(0), inf)),
+        Column("floor", DOUBLE, "Under skew: treat, lower values are raised to this.", True),
+        Column("cap", DOUBLE, "Under skew: treat, higher values are lowered to this.", True),
+        Column("log_origin", DOUBLE, "Under skew: treat, ln(value − log_origin) is scored.", True),
+        Column("log_lowest", DOUBLE, "Below this value, that log is continued by its tangent.", True),
+        Column("is_constant", BOOLEAN, "Whether the fitted values were all the same."),
+        Column("kmo", DOUBLE, "The indicator's Kaiser–Meyer–Olkin measure.", True, _SHARE),
+        Column(
+            "communality",
+            DOUBLE,
+            "The share of its variance that the retained components hold.",
+            within=_SHARE,
+        ),
+    ),
+)
+
+TREE = Table(
+    "tree",
+    "One row for each member of each dimension, and of the overall score.",
+    (
+        GROUP,
+        Column("dimension", VARCHAR, "The dimension; '' for the overall score."),
+        Column("member", VARCHAR, "An indicator, or a dimension below it."),
+        Column("weight", DOUBLE, "The member's weight in the dimension. Plain PCA has its coefficient here."),
+        Column(
+            "overall_weight", DOUBLE, "The product of the weights from the member up to the overall score."
+        ),
+        Column("method", VARCHAR, "The dimension's weighting method."),
+        Column("aggregation", VARCHAR, "sum, geometric or topsis."),
+        Column("sign_rule", VARCHAR, "The sign rule, if the dimension uses PCA.", True),
+        Column("worst", DOUBLE, "The member's lowest scaled value in the fit; NULL in a sum.", True),
+        Column("best", DOUBLE, "The member's highest scaled value in the fit; NULL in a sum.", True),
     ),
 )
 
@@ -80,7 +123,7 @@ COMPONENTS = Table(
         Column("eigenvalue", DOUBLE, "The variance of the scaled data along the component."),
         Column("share", DOUBLE, "Its share of the total variance.", within=_SHARE),
         Column("cumulative", DOUBLE, "The share of this and all earlier components.", within=_SHARE),
-        Column("retained", BOOLEAN, "Whether the score uses it."),
+        Column("retained", BOOLEAN, "Whether the retention rule keeps it."),
     ),
 )
 
@@ -95,6 +138,10 @@ LOADINGS = Table(
             "eigenvector", DOUBLE, "The entry of the unit eigenvector, signed by rule sum or else largest."
         ),
         Column("loading", DOUBLE, "eigenvector × √eigenvalue."),
+        Column("rotated_loading", DOUBLE, "The loading after pca.rotation, on a retained component.", True),
+        Column(
+            "score_coefficient", DOUBLE, "Times the centred scaled value, summed: the component score.", True
+        ),
     ),
 )
 
@@ -106,19 +153,79 @@ CONTRIBUTIONS = Table(
         ENTITY,
         INDICATOR,
         Column("value", DOUBLE, "The value scored, in its own units, after any imputing or winsorizing."),
-        Column("contribution", DOUBLE, "Coefficient × scaled value. An entity's add up to its score."),
+        Column("contribution", DOUBLE, "The indicator's part of the score. An entity's add up to its score."),
     ),
+    across="indicator",
 )
 
 COMPARISON = Table(
     "comparison",
     "One row for each variant and ranked entity.",
+    (GROUP, _VARIANT, ENTITY, SCORE, RANK),
+    across="variant",
+)
+
+AGREEMENT = Table(
+    "agreement",
+    "One row for each variant of a group's ranking.",
     (
         GROUP,
-        Column("variant", VARCHAR, "The other scaling (minmax or zscore), textbook or without_outliers."),
+        _VARIANT,
+        Column("rank_correlation", DOUBLE, "Spearman's correlation with the published ranks.", True),
+        Column("top_k", BIGINT, "The size of the top: a tenth of the entities, and at least 5."),
+        Column(
+            "top_overlap", DOUBLE, "The share of the published top that is in the variant's.", within=_SHARE
+        ),
+    ),
+)
+
+DIMENSIONS = Table(
+    "dimensions",
+    "One row for each ranked entity and dimension.",
+    (GROUP, ENTITY, Column("dimension", VARCHAR, "The dimension's name in the spec."), SCORE, RANK),
+    across="dimension",
+)
+
+COMPONENT_SCORES = Table(
+    "component_scores",
+    "One row for each ranked entity and retained component, unless pca.scores is off.",
+    (
+        GROUP,
         ENTITY,
-        SCORE,
+        _COMPONENT,
+        Column("score", DOUBLE, "Of variance 1 in the fit; rotated, if the spec says so."),
+    ),
+    across="component",
+)
+
+SENSITIVITY = Table(
+    "sensitivity",
+    "One row for each ranked entity, if the spec asks for a sensitivity analysis.",
+    (
+        GROUP,
+        ENTITY,
         RANK,
+        Column("rank_low", BIGINT, "The 5th percentile of the rank over the trials.", within=_FROM_ONE),
+        Column("rank_high", BIGINT, "The 95th percentile of the rank over the trials.", within=_FROM_ONE),
+        Column("top_k", BIGINT, "The size of the top."),
+        Column(
+            "top_chance", DOUBLE, "The share of the trials that have the entity in the top.", within=_SHARE
+        ),
+        Column("trials", BIGINT, "How many combinations of choices were tried."),
+    ),
+)
+
+INFLUENCE = Table(
+    "influence",
+    "One row for each choice that the sensitivity analysis varies.",
+    (
+        GROUP,
+        Column("choice", VARCHAR, "method, scaling, imputation, weights, or indicator for leaving one out."),
+        replace(INDICATOR, meaning="The indicator left out, or ''."),
+        Column("mean_rank_shift", DOUBLE, "How many places an entity moves when this alone is changed."),
+        Column(
+            "variance_share", DOUBLE, "The first-order share of the ranks' variance over the trials.", True
+        ),
     ),
 )
 
@@ -130,11 +237,21 @@ VERDICT_REASONS = Table(
         _VERDICT,
         Column("reasons", VARCHAR, "Why, one reason a line, the gravest first."),
         Column("ranked_count", BIGINT, "How many entities have a rank."),
-        Column("sign_rule", VARCHAR, "The sign rule used: largest, sum or absolute."),
+        Column("sign_rule", VARCHAR, "The sign rule used: largest, sum or absolute; NULL without PCA.", True),
         Column("refits", BIGINT, "How many refits the rank ranges come from."),
         Column("mean_rank_range", DOUBLE, "The mean of rank_high − rank_low.", True),
         Column("bartlett_p", DOUBLE, "Bartlett's test that the indicators are uncorrelated.", True, _SHARE),
         Column("cronbach_alpha", DOUBLE, "Standardized Cronbach's α of the oriented indicators.", True),
+        Column("bartlett_chi_square", DOUBLE, "The statistic of Bartlett's test.", True),
+        Column("bartlett_df", BIGINT, "Its degrees of freedom."),
+        Column("kmo", DOUBLE, "The overall Kaiser–Meyer–Olkin measure.", True, _SHARE),
+        Column("fitted_count", BIGINT, "How many rows the model was fitted on."),
+        Column("score_at_60", DOUBLE, "The score that score_100 shows as 60."),
+        Column("score_at_100", DOUBLE, "The score that score_100 shows as 100."),
+        Column(
+            "distance_limit", DOUBLE, "The Mahalanobis distance beyond which an entity is an outlier.", True
+        ),
+        TRANSLATION,
     ),
 )
 
@@ -148,6 +265,7 @@ FINDINGS = Table(
         replace(ENTITY, meaning="The entity concerned, or ''."),
         replace(INDICATOR, meaning="The indicator concerned, or ''."),
         Column("message", VARCHAR, "What was found, and what to do."),
+        TRANSLATION,
     ),
 )
 
@@ -165,26 +283,42 @@ CHECKS = Table(
     ),
 )
 
-INPUTS = Table(
-    "inputs",
-    "One row for each entity and indicator, ranked or not.",
+ORIGINALS = Table(
+    "originals",
+    "One row for each indicator of each entity that is unranked, or has a value imputed or winsorized.",
     (
         GROUP,
         ENTITY,
         INDICATOR,
         Column("value", DOUBLE, "The value in the source, before any treatment.", True),
     ),
+    across="indicator",
 )
 
-RESULT_TABLES = (
+CARRIED = Table(
+    "carried",
+    "One row for each gap that an earlier period could fill, under missing: previous.",
+    (
+        GROUP,
+        ENTITY,
+        INDICATOR,
+        Column("value", DOUBLE, "The entity's latest earlier value."),
+        Column("from_period", VARCHAR, "The period that had it."),
+    ),
+)
+
+# Every run has these.
+MAIN_TABLES = (
     RANKING,
     WEIGHTS,
     COMPONENTS,
     LOADINGS,
     CONTRIBUTIONS,
     COMPARISON,
+    AGREEMENT,
     VERDICT_REASONS,
     FINDINGS,
-    CHECKS,
-    INPUTS,
+    TREE,
 )
+SHOWN_TABLES = (*MAIN_TABLES, DIMENSIONS, COMPONENT_SCORES, SENSITIVITY, INFLUENCE, CHECKS)
+RESULT_TABLES = (*SHOWN_TABLES, ORIGINALS, CARRIED)

@@ -1,8 +1,8 @@
 """A run is one attempt at one period: what it yields, and what is recorded about it."""
 
-import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
@@ -11,9 +11,12 @@ from uuid import uuid4
 
 import pandas as pd
 
+from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.errors import InputError
+from eigenrank.schemas.fingerprints import method_key
+from eigenrank.schemas.grid import Grid
 from eigenrank.schemas.periods import parse_period
-from eigenrank.schemas.results import RESULT_TABLES
+from eigenrank.schemas.results import BASELINE_ID, MAIN_TABLES, RESULT_TABLES
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.table import BIGINT, DATE, TIMESTAMP, VARCHAR, Column, Table
 
@@ -23,6 +26,9 @@ EVALUATION = Column("evaluation", VARCHAR, "The spec's name.")
 PERIOD = Column("period", VARCHAR, "2024, 2024-H1, 2024-Q1 or 2024-03; '' without periods.")
 RUN_ID = Column("run_id", VARCHAR, "The run: one attempt at one period.")
 PERIOD_START = Column("period_start", DATE, "The period's first day.", nullable=True)
+FLOW_RUN_ID = Column("flow_run_id", VARCHAR, "The Prefect flow run; NULL with --direct.", nullable=True)
+SPEC = Column("spec", VARCHAR, "The spec with every default filled in, as JSON.")
+VERSIONS = Column("versions", VARCHAR, "The versions of eigenrank and its libraries, as JSON.")
 
 RUNS = Table(
     "runs",
@@ -36,13 +42,20 @@ RUNS = Table(
         Column("finished_at", TIMESTAMP, "When the evaluation ended, in UTC."),
         PERIOD_START,
         Column("previous_period", VARCHAR, "The calendar period before this one.", nullable=True),
-        Column("flow_run_id", VARCHAR, "The Prefect flow run; NULL with --direct.", nullable=True),
+        FLOW_RUN_ID,
         Column("seed", BIGINT, "The seed of the refits."),
+        Column("language", VARCHAR, "The language of its findings: en or zh."),
         Column("method_key", VARCHAR, "Equal for runs whose indicators and method let ranks be compared."),
-        Column("spec", VARCHAR, "The spec with every default filled in, as JSON."),
-        Column("versions", VARCHAR, "The versions of eigenrank and its libraries, as JSON."),
+        Column(
+            "fingerprint", VARCHAR, "Equal for runs of the same inputs, spec and baseline.", nullable=True
+        ),
+        Column(BASELINE_ID.name, VARCHAR, "The baseline used; NULL with baseline: each.", nullable=True),
+        SPEC,
+        VERSIONS,
     ),
 )
+
+_TABLES = {table.name: table for table in RESULT_TABLES}
 
 
 def utc_now() -> datetime:
@@ -51,23 +64,42 @@ def utc_now() -> datetime:
 
 @dataclass(frozen=True)
 class Run:
-    """The result tables of one period, by name, or the error that stopped it."""
+    """The result tables of one period, by name, or the error that stopped it.
+
+    A run that is `skipped` found nothing changed since the last one, and has neither.
+    """
 
     period: str
-    tables: dict[str, pd.DataFrame]
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    grids: dict[str, Grid] = field(default_factory=dict)
+    baseline: Baseline | None = None
+    fingerprint: str | None = None
     error: str | None = None
+    skipped: bool = False
     run_id: str = field(default_factory=lambda: str(uuid4()))
     finished_at: datetime = field(default_factory=utc_now)
 
     @classmethod
     def failed(cls, period: str, error: Exception) -> "Run":
         checks = error.checks if isinstance(error, PeriodRefusedError) else None
-        return cls(period, {} if checks is None else {"checks": checks}, str(error))
+        return cls(period, {} if checks is None else {"checks": checks}, error=str(error))
+
+    @property
+    def has_results(self) -> bool:
+        return not self.error and not self.skipped
+
+    def frame(self, name: str) -> pd.DataFrame:
+        """The rows of any result table."""
+        if name in self.grids:
+            return self.grids[name].frame()
+        return self.tables[name] if name in self.tables else _TABLES[name].from_rows([])
 
     def check(self) -> None:
-        for table in RESULT_TABLES:
-            if table.name in self.tables or not self.error:
-                table.validate(self.tables[table.name])
+        for name in {*self.tables, *self.grids, *(table.name for table in MAIN_TABLES if self.has_results)}:
+            if _TABLES[name].across:
+                self.grids[name].check()
+            else:
+                _TABLES[name].validate(self.tables[name])
 
 
 class PeriodRefusedError(InputError):
@@ -78,49 +110,42 @@ class PeriodRefusedError(InputError):
         self.checks = checks
 
 
-class PeriodsFailedError(InputError):
-    """Raised once every period has had its turn. `runs` has the good ones too."""
-
-    def __init__(self, runs: Sequence[Run]) -> None:
-        super().__init__("\n\n".join(dict.fromkeys(run.error for run in runs if run.error)))
-        self.runs = runs
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return InputError, self.args
+def failures_of(runs: Sequence[Run]) -> str:
+    return "\n\n".join(dict.fromkeys(run.error for run in runs if run.error))
 
 
 def describe_runs(runs: Sequence[Run], spec: Spec, flow_run_id: str | None = None) -> pd.DataFrame:
     """The runs' rows in `runs`."""
-    periods = [parse_period(run.period) for run in runs]
-    return RUNS.frame(
-        evaluation=[spec.name] * len(runs),
-        period=[run.period for run in runs],
-        run_id=[run.run_id for run in runs],
-        status=[FAILED if run.error else SUCCEEDED for run in runs],
-        error=[run.error for run in runs],
-        finished_at=[run.finished_at for run in runs],
-        period_start=[period and spec.calendar.start(period) for period in periods],
-        previous_period=[period and str(period.shifted(-1)) for period in periods],
-        flow_run_id=[flow_run_id] * len(runs),
-        seed=[spec.robustness.seed] * len(runs),
-        method_key=[_method_key(spec)] * len(runs),
-        spec=[spec.model_dump_json()] * len(runs),
-        versions=[_versions()] * len(runs),
-    )
-
-
-def _method_key(spec: Spec) -> str:
-    choices = spec.model_dump(
-        mode="json",
-        include={
-            "indicators": {"__all__": {"direction", "reciprocal", "target", "interval"}},
-            **dict.fromkeys(("method", "aggregation", "scaling", "pca"), True),
-        },
-    )
-    return hashlib.sha256(json.dumps(choices, sort_keys=True).encode()).hexdigest()[:16]
+    stored, rows = spec.as_stored(), []
+    for run in runs:
+        period, key = parse_period(run.period), ""
+        with suppress(InputError):
+            key = method_key(spec.in_period(run.period))
+        rows.append(
+            (
+                *(
+                    spec.name,
+                    run.period,
+                    run.run_id,
+                    FAILED if run.error else SUCCEEDED,
+                    run.error,
+                    run.finished_at,
+                ),
+                *(period and spec.calendar.start(period), period and str(period.shifted(-1)), flow_run_id),
+                *(
+                    spec.robustness.seed,
+                    spec.language,
+                    key,
+                    run.fingerprint,
+                    run.baseline and run.baseline.id,
+                ),
+                *(stored, library_versions()),
+            )
+        )
+    return RUNS.from_rows(rows)
 
 
 @cache
-def _versions() -> str:
+def library_versions() -> str:
     packages = ("eigenrank", "numpy", "scipy", "pandas", "duckdb", "pandera", "great-expectations", "prefect")
     return json.dumps({package: version(package) for package in packages})

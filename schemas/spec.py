@@ -1,51 +1,19 @@
 """The spec: what to rank, on what, and how."""
 
 from collections import Counter
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from zoneinfo import available_timezones
 
-from pydantic import (
-    AfterValidator,
-    ConfigDict,
-    Field,
-    PlainValidator,
-    ValidationError,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, field_validator, model_validator
 
-from eigenrank.schemas.errors import SpecError, did_you_mean, explain
+from eigenrank.schemas.errors import InputError, did_you_mean
 from eigenrank.schemas.indicators import Aggregate, Indicator
-from eigenrank.schemas.periods import Calendar
-from eigenrank.schemas.section import Name, PeriodLabel, Section, describe
+from eigenrank.schemas.job import Job
+from eigenrank.schemas.periods import Calendar, parse_period
+from eigenrank.schemas.section import Name, PeriodLabel, Section
+from eigenrank.schemas.weighing import Dimension, Method, Pca, Weighing, top_members
 
 MAX_INDICATORS = 1_000
 MAX_RESAMPLES = 10_000
-
-
-def _beside_spec(path: Path, info: ValidationInfo) -> Path:
-    return ((info.context or {}).get("folder", Path()) / path.expanduser()).absolute()  # type: ignore[no-any-return]
-
-
-def _retention(written: Any) -> Any:
-    rules = ("auto", "kaiser", "elbow")
-    if (
-        isinstance(written, str)
-        and written.removesuffix("%").replace(".", "", 1).isdecimal()
-        and "%" in written
-    ):
-        written = float(written[:-1]) / 100
-    if written in rules or (type(written) is int and written >= 1):
-        return written
-    if isinstance(written, float) and 0 < written <= 1:
-        return written
-    raise ValueError(
-        f'"{written}" is not a choice.{did_you_mean(str(written), rules)} '
-        "Use auto, kaiser, elbow, a count such as 3, or a share such as 0.85."
-    )
 
 
 def _resamples(written: Any) -> Any:
@@ -54,27 +22,18 @@ def _resamples(written: Any) -> Any:
     raise ValueError(f'"{written}" is not a choice. Use auto, or a count from 0 to {MAX_RESAMPLES:,}.')
 
 
-def _timezone(name: str) -> str:
-    if name not in (known := available_timezones()):
-        raise ValueError(
-            f'Unknown time zone "{name}".{did_you_mean(name, known)} Use a name like Asia/Shanghai.'
-        )
-    return name
+def _switch(written: Any) -> Any:
+    return ({} if written else None) if isinstance(written, bool) else written
 
 
-SpecPath = Annotated[Path, AfterValidator(_beside_spec)]
-
-
-class Source(Section):
-    database: SpecPath
-    table: Name | None = None
-    query: Name | None = None
-
-    @model_validator(mode="after")
-    def _check_one_relation(self) -> Self:
-        if bool(self.table) == bool(self.query):
-            raise ValueError("Give either table (a table or view) or query.")
-        return self
+def _usual_scaling(earlier: dict[str, Any]) -> Any:
+    """Only PCA alone is usually of z-scores."""
+    dimensions = earlier.get("dimensions", {}).values()
+    methods = {earlier.get("method"), *(each.method for each in dimensions if each.method)}
+    sums = not dimensions or {earlier.get("aggregation"), *(each.aggregation for each in dimensions)} == {
+        "sum"
+    }
+    return "zscore" if methods == {"pca"} and sums else "minmax"
 
 
 class LongLayout(Section):
@@ -98,14 +57,6 @@ class PeriodColumn(Section):
     frequency: Literal["year", "half", "quarter", "month"] | None = None
     fiscal_year_start: int = Field(default=1, ge=1, le=12)
     fiscal_year_named_by: Literal["end", "start"] = "end"
-
-
-class Pca(Section):
-    components: Annotated[Literal["auto", "kaiser", "elbow"] | int | float, PlainValidator(_retention)] = (
-        "auto"
-    )
-    sign: Literal["auto", "largest", "sum", "absolute"] = "auto"
-    denominator: Literal["retained", "all"] = "retained"
 
 
 class Missing(Section):
@@ -146,29 +97,45 @@ class Rule(Section):
     severity: Literal["blocking", "warning"] = "blocking"
 
 
-class Spec(Section):
-    name: str = ""
-    source: Source | None = None
-    warehouse: SpecPath = Field(default=Path("warehouse.duckdb"), validate_default=True)
+class Sensitivity(Section):
+    draws: int = Field(default=20, ge=1, le=1_000)
+    weight_noise: float = Field(default=0.25, ge=0, lt=1)
+    top: int | None = Field(default=None, ge=1)
+
+
+class Dask(Section):
+    """`local` starts a cluster for the run. Anything else is a scheduler's address."""
+
+    shorthand = "address"
+
+    address: Name = "local"
+    workers: int | None = Field(default=None, ge=1, le=256)
+
+
+class Spec(Job, Weighing):
+    kind: Literal["evaluation"] = "evaluation"
     long: LongLayout | None = None
     entity: Entity
     period: PeriodColumn | None = None
-    timezone: Annotated[str, AfterValidator(_timezone)] | None = None
     group: Name | None = None
     indicators: dict[Name, Indicator] = Field(min_length=1, max_length=MAX_INDICATORS)
     aggregate: Aggregate | None = None
     expectations: tuple[Rule, ...] = ()
-    method: Literal["pca"] = "pca"
-    aggregation: Literal["sum"] = "sum"
-    scaling: Literal["zscore", "minmax", "robust", "vector", "none"] = "zscore"
+    dimensions: dict[Name, Dimension] = Field(default_factory=dict, max_length=MAX_INDICATORS)
+    method: Method = "pca"
+    scaling: Literal["zscore", "minmax", "minmax100", "robust", "vector", "none"] = Field(
+        default_factory=_usual_scaling
+    )
+    skew: Literal["keep", "treat"] = "keep"
     pca: Pca = Pca()
     missing: Missing = Missing()
     outliers: Literal["flag", "winsorize", "exclude", "fail"] = "flag"
     robustness: Robustness = Robustness()
     exclude: dict[Name, Name] = Field(default_factory=dict)
     accept: tuple[Acceptance, ...] = ()
-    baseline: Literal["each"] = "each"
-    language: Literal["en"] = "en"
+    sensitivity: Annotated[Sensitivity | None, BeforeValidator(_switch)] = None
+    baseline: PeriodLabel = "each"
+    dask: Dask | None = None
 
     @field_validator("indicators", mode="before")
     @classmethod
@@ -199,6 +166,59 @@ class Spec(Section):
             )
         return self
 
+    @model_validator(mode="after")
+    def _check_tree(self) -> Self:
+        self.check_weighing(top_members(self.dimensions, self.indicators))
+        for name, dimension in self.dimensions.items():
+            try:
+                dimension.check_weighing(dimension.members)
+            except ValueError as error:
+                raise ValueError(f"dimensions.{name}: {error}") from None
+        sums = all(each.aggregation == "sum" for each in self.weighings)
+        if self.dimensions and not sums and self.scaling != "minmax":
+            raise ValueError(
+                "A tree with geometric or topsis needs scaling: minmax, so that all of it runs from 0 to 1."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_periods(self) -> Self:
+        if self.baseline not in ("each", "pooled") and not parse_period(self.baseline):
+            hint = did_you_mean(self.baseline, ("each", "pooled"))
+            raise ValueError(
+                f'baseline: "{self.baseline}" is not a choice.{hint} Use each, pooled or a period.'
+            )
+        if self.baseline == "pooled" and not self.period:
+            raise ValueError("baseline: pooled needs a period column. Name one under period.")
+        return self
+
+    def in_period(self, label: str) -> "Spec":
+        """The spec without the indicators whose `from` and `until` leave this period out."""
+        period = any(each.is_temporary for each in self.indicators.values()) and parse_period(label)
+        if not period:
+            return self
+        counted = {
+            name: each for name, each in self.indicators.items() if each.counts_in(period, self.calendar)
+        }
+        if not counted:
+            raise InputError(f"{label}: from and until leave this period no indicator. Correct them.")
+        return self.model_copy(update={"indicators": counted})
+
+    @property
+    def weighings(self) -> list[Weighing]:
+        return [self, *self.dimensions.values()]
+
+    @property
+    def denominators(self) -> list[str]:
+        """The denominators that are not indicators themselves."""
+        names = (each.denominator for each in self.indicators.values())
+        return [name for name in dict.fromkeys(names) if name and name not in self.indicators]
+
+    @property
+    def measures(self) -> list[str]:
+        """Everything that is read as numbers."""
+        return [*self.indicators, *self.denominators]
+
     @property
     def key_columns(self) -> list[str]:
         """The source columns that identify a row within a period."""
@@ -207,7 +227,7 @@ class Spec(Section):
     @property
     def columns(self) -> list[str]:
         """Every source column that the spec names, those in `expectations` apart."""
-        values = [self.long.indicator, self.long.value] if self.long else list(self.indicators)
+        values = [self.long.indicator, self.long.value] if self.long else self.measures
         others = [self.entity.label, self.period.column if self.period else None, self.missing.by]
         return list(dict.fromkeys([*self.key_columns, *filter(None, others), *values]))
 
@@ -220,13 +240,3 @@ class Spec(Section):
         if not self.period or self.period.fiscal_year_start == 1:
             return Calendar()
         return Calendar(self.period.fiscal_year_start - 1 - 12 * (self.period.fiscal_year_named_by == "end"))
-
-
-def parse_spec(written: object, folder: Path = Path(), place: str = "The spec") -> Spec:
-    """Check a spec's contents, and resolve its paths against `folder`."""
-    try:
-        contents = dict(written) if isinstance(written, Mapping) else written
-        return Spec.model_validate(contents, context={"folder": folder})
-    except ValidationError as error:
-        problems = [describe(problem) for problem in error.errors()]
-        raise SpecError(explain(f"{place} is not valid.", problems)) from None

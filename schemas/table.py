@@ -19,6 +19,10 @@ class Kind:
     sql: str
     dtype: Any
 
+    @property
+    def list(self) -> "Kind":
+        return Kind(f"{self.sql}[]", np.dtype("object"))
+
 
 VARCHAR = Kind("VARCHAR", TEXT)
 BIGINT = Kind("BIGINT", pd.Int64Dtype())
@@ -63,18 +67,25 @@ class Column:
         return f"{self.name}: {', '.join(rules)}"
 
 
+def enforce(contract: pandera.DataFrameSchema, frame: pd.DataFrame) -> None:
+    """pandera would copy the data, or else keep a note on the frame that fails noisily at exit."""
+    contract.validate(frame.copy(deep=False), inplace=True)
+
+
 def all_finite(numbers: NDArray[np.float64]) -> bool:
     """A sum reads the numbers once and allocates nothing. Ours are far too small to overflow it."""
     with np.errstate(invalid="ignore"):
         return bool(np.isfinite(numbers.sum()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     name: str
     grain: str
     columns: tuple[Column, ...]
     checks: tuple[pandera.Check, ...] = ()
+    # A table with a row for each entity and each value of this column is held as a Grid.
+    across: str = ""
 
     @property
     def names(self) -> list[str]:
@@ -91,7 +102,7 @@ class Table:
         return pandera.DataFrameSchema(checks=[layout, *cells, *self.checks], name=self.name)
 
     def validate(self, frame: pd.DataFrame) -> None:
-        self.contract.validate(frame, inplace=True)
+        enforce(self.contract, frame)
 
     def frame(self, **values: Any) -> pd.DataFrame:
         """A frame of exactly these columns, in their declared order and types."""
@@ -100,8 +111,13 @@ class Table:
         )
 
     def from_rows(self, rows: Iterable[Sequence[object]]) -> pd.DataFrame:
-        columns = list(zip(*rows, strict=True)) or [()] * len(self.columns)
-        return self.frame(**{name: list(cells) for name, cells in zip(self.names, columns, strict=True)})
+        if columns := list(zip(*rows, strict=True)):
+            return self.frame(**{name: list(cells) for name, cells in zip(self.names, columns, strict=True)})
+        return self._empty.copy(deep=False)
+
+    @cached_property
+    def _empty(self) -> pd.DataFrame:
+        return self.frame(**{name: [] for name in self.names})
 
 
 def _typed(values: Any, kind: Kind) -> Any:

@@ -1,12 +1,13 @@
-"""The views that BI tools query, which are also the frames that the Python API returns."""
+"""The views that BI tools query, most of which are also frames of the Python API."""
 
 from dataclasses import replace
 
-from eigenrank.schemas.results import GROUP, RANKING, RESULT_TABLES
+from eigenrank.schemas.results import ENTITY, GROUP, ORIGINALS, RANKING, SHOWN_TABLES
 from eigenrank.schemas.runs import EVALUATION, PERIOD, PERIOD_START, RUN_ID, RUNS
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
 PUBLISHED_AT = Column("published_at", TIMESTAMP, "When the run reached the warehouse, in UTC.", nullable=True)
+_STATE = Column("state", VARCHAR, "current, locked, draft, superseded, withdrawn or failed.")
 
 
 def _with_run(table: Table) -> Table:
@@ -20,18 +21,44 @@ def _ranking() -> Table:
     split = table.names.index("verdict") + 1
     changes = (
         Column("rank_change", BIGINT, "Places gained since the preceding calendar period.", nullable=True),
-        Column("score_change", DOUBLE, "NULL while each period has its own model.", nullable=True),
+        Column(
+            "score_change", DOUBLE, "Score gained since then; NULL unless one baseline scored both.", True
+        ),
     )
     latest = Column("is_latest", BOOLEAN, "Whether this is the evaluation's latest published period.")
     own = (*table.columns[:split], *changes, *table.columns[split:])
     return replace(table, columns=(*own, PERIOD_START, latest, PUBLISHED_AT))
 
 
-RESULT_VIEWS = {table.name: _ranking() if table is RANKING else _with_run(table) for table in RESULT_TABLES}
+RESULT_VIEWS = {table.name: _ranking() if table is RANKING else _with_run(table) for table in SHOWN_TABLES}
+
+INPUTS = _with_run(
+    replace(ORIGINALS, name="inputs", grain="One row for each entity and indicator, ranked or not.")
+)
+
+STORED_REVISIONS = Table(
+    "revisions",
+    "One row for each entity whose rank differs from the run that was shown when this one was published.",
+    (
+        GROUP,
+        ENTITY,
+        Column("rank", BIGINT, "The rank in this run.", nullable=True),
+        Column("rank_before", BIGINT, "The rank in the run that was shown.", nullable=True),
+        Column("score", DOUBLE, "The score in this run.", nullable=True),
+        Column("score_before", DOUBLE, "The score in the run that was shown.", nullable=True),
+        Column("run_id_before", VARCHAR, "The run that was shown."),
+    ),
+)
+REVISIONS = _with_run(replace(STORED_REVISIONS, columns=(*STORED_REVISIONS.columns, _STATE)))
 
 RUNS_VIEW = replace(
     RUNS,
-    columns=(*RUNS.columns, PUBLISHED_AT, Column("is_current", BOOLEAN, "Whether the views show this run.")),
+    columns=(
+        *RUNS.columns,
+        PUBLISHED_AT,
+        _STATE,
+        Column("is_current", BOOLEAN, "Whether the views show this run."),
+    ),
 )
 
 FRESHNESS = Table(
@@ -42,10 +69,11 @@ FRESHNESS = Table(
         PERIOD,
         Column("last_attempt_at", TIMESTAMP, "When the last attempt ended, in UTC."),
         Column("last_status", VARCHAR, "That attempt's status in runs."),
+        Column("last_state", VARCHAR, "That attempt's state in runs."),
         Column("last_error", VARCHAR, "Why it failed.", nullable=True),
         replace(RUN_ID, meaning="The run that the views show, if any.", nullable=True),
         PUBLISHED_AT,
     ),
 )
 
-VIEWS = (*RESULT_VIEWS.values(), RUNS_VIEW, FRESHNESS)
+VIEWS = (*RESULT_VIEWS.values(), INPUTS, REVISIONS, RUNS_VIEW, FRESHNESS)

@@ -1,4 +1,4 @@
-"""Turn what is doubtful about one group's model into findings."""
+"""Turn what is doubtful about one group's model into findings, and advise on the method."""
 
 from functools import partial
 from typing import Protocol
@@ -7,11 +7,13 @@ import numpy as np
 
 from eigenrank.methods import diagnostics, pca
 from eigenrank.methods.arrays import Floats
-from eigenrank.methods.model import Model
+from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.weighting import METHODS
 from eigenrank.schemas.errors import listed
-from eigenrank.schemas.findings import Finding, Findings
+from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.stages import GroupFit
+from eigenrank.schemas.words import Words
 
 
 class _Report(Protocol):
@@ -20,40 +22,66 @@ class _Report(Protocol):
 
 def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Floats, spec: Spec) -> None:
     report: _Report = partial(findings.add, group=group)
-    names, model = list(spec.indicators), fitted.model
+    names, model, recipe = list(spec.indicators), fitted.model, fitted.model.recipe
     _diagnose_data(report, fitted, names)
-    _diagnose_signs(
-        report, model, names, departed=spec.pca.sign == "auto" and model.recipe.sign == "absolute"
-    )
-    for column, share in diagnostics.dominant(model, fitted.sample.whole).items():
-        report(Finding.DOMINANT_INDICATOR, indicator=names[column], share=share)
-    for component in diagnostics.close_eigenvalues(model):
-        report(Finding.CLOSE_EIGENVALUES, component=component + 1, following=component + 2)
+    _advise(report, fitted, names)
+    if recipe.uses_pca and not recipe.members:
+        _diagnose_signs(report, fitted, names, departed=spec.pca.sign == "auto" and recipe.sign == "absolute")
+        for component in diagnostics.close_eigenvalues(fitted.analysis):
+            report(Finding.CLOSE_EIGENVALUES, component=component + 1, following=component + 2)
+    else:
+        for column in np.flatnonzero(model.coefficients < 0):
+            report(Finding.PUNISHED, indicator=names[column], coefficient=model.coefficients[column])
+    # Where the spec states weights or dimensions, a large share is intended.
+    if METHODS[recipe.method].from_data and not recipe.members:
+        for j, share in diagnostics.dominant(model, fitted.sample.whole).items():
+            report(Finding.DOMINANT_INDICATOR, indicator=names[j], share=share)
     sharing = np.bincount(ranks.astype(np.intp))
     if tied := int(sharing[sharing > 1].sum()):
         report(Finding.MANY_TIES if tied > len(ranks) / 4 else Finding.SOME_TIES, count=tied, n=len(ranks))
 
 
 def _diagnose_data(report: _Report, fitted: GroupFit, names: list[str]) -> None:
-    data = fitted.suitability
-    if data.n < 5 * data.p:
-        finding = Finding.SMALL_SAMPLE if data.n < 3 * data.p else Finding.MODEST_SAMPLE
-        report(finding, n=data.n, p=data.p, least=3 * data.p)
-    if data.weak_share > 0.5:
-        report(Finding.WEAK_CORRELATION, share=data.weak_share)
-    for column in np.flatnonzero(~fitted.model.components.varies):
+    for data in fitted.under_pca:
+        if data.n < 5 * data.p:
+            finding = Finding.SMALL_SAMPLE if data.n < 3 * data.p else Finding.MODEST_SAMPLE
+            report(finding, n=data.n, p=data.p, least=3 * data.p)
+        if data.weak_share > 0.5:
+            report(Finding.WEAK_CORRELATION, share=data.weak_share)
+    if fitted.suitability.p > 1 and np.isnan(fitted.suitability.kmo):
+        report(Finding.SINGULAR)
+    for column in np.flatnonzero(~fitted.sample.whole.varies):
         report(Finding.CONSTANT_INDICATOR, indicator=names[column])
-    for columns in data.redundant:
+    for columns in fitted.suitability.redundant:
         alike = sorted(names[column] for column in columns)
         report(Finding.REDUNDANT_INDICATORS, indicator=alike[0], names=listed(alike))
 
 
-def _diagnose_signs(report: _Report, model: Model, names: list[str], departed: bool) -> None:
+def _advise(report: _Report, fitted: GroupFit, names: list[str]) -> None:
+    data, recipe = fitted.suitability, fitted.model.recipe
+    if data.p < 2:
+        return
+    kmo = Words("undefined", "无法计算") if np.isnan(data.kmo) else f"{data.kmo:.2f}"
+    in_use = recipe.method if recipe.aggregation == "sum" else f"{recipe.method} + {recipe.aggregation}"
+    advice = Finding[f"ADVISE_{diagnostics.advise(data).upper()}"]
+    report(advice, n=data.n, p=data.p, kmo=kmo, weak=data.weak_share, method=in_use)
+    if data.n < 3 * data.p:
+        most = max(data.n // 3, 2)
+        if surplus := diagnostics.most_redundant(fitted.sample.whole, data.p - most):
+            report(
+                Finding.DROP_INDICATORS, n=data.n, most=most, names=listed([names[j] for j in surplus], 20)
+            )
+        if any(node.blend for node in recipe.walk()):
+            report(Finding.COMBINED_ON_FEW, n=data.n, p=data.p)
+
+
+def _diagnose_signs(report: _Report, fitted: GroupFit, names: list[str], departed: bool) -> None:
     """Say why `auto` left the textbook, or else what the rule in use does to an indicator."""
-    components, rule = model.components, "largest" if departed else model.recipe.sign
-    coefficients = pca.coefficients(components, model.retained, rule, model.recipe.denominator)
+    components, retained, recipe = fitted.analysis.components, fitted.analysis.retained, fitted.model.recipe
+    rule = "largest" if departed else recipe.sign
+    coefficients = pca.coefficients(components, retained, rule, recipe.denominator)
     if rule != "absolute":
-        for component in np.flatnonzero(pca.signs(components, rule)[1] & model.retained):
+        for component in np.flatnonzero(pca.signs(components, rule)[1] & retained):
             report(
                 Finding.TEXTBOOK_TOSS_UP if departed else Finding.SIGN_TOSS_UP,
                 rule=rule,

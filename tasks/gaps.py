@@ -5,14 +5,19 @@ import pandas as pd
 
 from eigenrank.methods.arrays import Integers
 from eigenrank.schemas.errors import counted, listed
-from eigenrank.schemas.findings import Finding
+from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.schemas.grid import KEYS
 from eigenrank.schemas.results import INCOMPLETE
-from eigenrank.tasks.history import neighbours, values_in
-from eigenrank.tasks.stages import Ingested
+from eigenrank.schemas.words import Words
 from eigenrank.tasks.worksheet import Worksheet
 
+_EARLIER = Words("its value in {period}", "其 {period} 的数值")
+_AVERAGES = {"mean": Words("mean", "均值"), "median": Words("median", "中位数")}
+_OTHERS = Words("the {average} of the others", "其他对象的{average}")
+_PEERS = Words("the {average} of the others with the same {by}", "{by} 相同的其他对象的{average}")
 
-def settle_gaps(sheet: Worksheet, source: Ingested | None) -> None:
+
+def settle_gaps(sheet: Worksheet) -> None:
     """Deal with every gap but those that an average will fill once outliers are out of the way."""
     rows = _ranked_rows_with_gaps(sheet)
     if not len(rows):
@@ -27,8 +32,8 @@ def settle_gaps(sheet: Worksheet, source: Ingested | None) -> None:
     # A filled-in value cannot pass a gate, and an entity made only of such values would be invented.
     gated = [indicator.gate is not None for indicator in sheet.spec.indicators.values()]
     _leave_unranked(sheet, rows[gaps.all(axis=1) | gaps[:, gated].any(axis=1)])
-    if method == "previous" and source:
-        _carry_forward(sheet, source)
+    if method == "previous":
+        _carry_forward(sheet)
     if method not in ("mean", "median"):
         _leave_unranked(sheet, _ranked_rows_with_gaps(sheet))
 
@@ -49,28 +54,26 @@ def fill_averages(sheet: Worksheet) -> None:
     _leave_unranked(sheet, ranked[unfillable])
     rows, columns = np.nonzero(gaps & ~unfillable[:, None])
     sheet.replace(ranked[rows], columns, averages[rows, columns])
-    origin = f"the {missing.method} of the others" + (f" with the same {missing.by}" if missing.by else "")
+    origin = (_PEERS if missing.by else _OTHERS).filled(average=_AVERAGES[missing.method], by=missing.by)
     for row, column in zip(ranked[rows].tolist(), columns.tolist(), strict=True):
         sheet.report(Finding.IMPUTED, row, column, value=sheet.values[row, column], origin=origin)
 
 
-def _carry_forward(sheet: Worksheet, source: Ingested) -> None:
+def _carry_forward(sheet: Worksheet) -> None:
     """Use each entity's latest earlier values, provided that they fill all of its gaps."""
-    rows = _ranked_rows_with_gaps(sheet)
-    values, earlier = sheet.values[rows], neighbours(source, sheet.panel.period)[0]
-    taken_from = np.full(values.shape, -1)
-    for age, period in enumerate(earlier):
-        if not np.isnan(values).any():
-            break
-        past = values_in(source, period, sheet.panel.entities.iloc[rows], sheet.spec)
-        filled = np.isnan(values) & ~np.isnan(past)
-        values[filled], taken_from[filled] = past[filled], age
-    taken_from[np.isnan(values).any(axis=1)] = -1
-    cells = np.nonzero(taken_from >= 0)
-    sheet.replace(rows[cells[0]], cells[1], values[cells])
-    for row, column in zip(*cells, strict=True):
-        origin = f"its value in {earlier[taken_from[row, column]]}"
-        sheet.report(Finding.IMPUTED, rows[row], column, value=values[row, column], origin=origin)
+    located = sheet.panel.entities.assign(row=np.arange(len(sheet.raw))).merge(
+        sheet.panel.carried, on=list(KEYS)
+    )
+    rows, columns = (
+        located["row"].to_numpy(),
+        pd.Index(sheet.indicators).get_indexer(pd.Index(located["indicator"])),
+    )
+    filled = np.bincount(rows, minlength=len(sheet.raw)) == np.isnan(sheet.raw).sum(axis=1)
+    used = (filled & sheet.ranked)[rows]
+    sheet.replace(rows[used], columns[used], located["value"].to_numpy()[used])
+    for row, column, period in zip(rows[used], columns[used], located["from_period"][used], strict=True):
+        origin = _EARLIER.filled(period=period)
+        sheet.report(Finding.IMPUTED, row, column, value=sheet.values[row, column], origin=origin)
 
 
 def _ranked_rows_with_gaps(sheet: Worksheet) -> Integers:

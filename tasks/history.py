@@ -5,18 +5,42 @@ import pandas as pd
 
 from eigenrank.methods.arrays import Floats
 from eigenrank.schemas.cells import LARGEST_NUMBER, as_text
+from eigenrank.schemas.results import CARRIED
 from eigenrank.schemas.spec import Spec
+from eigenrank.schemas.table import stack
 from eigenrank.tasks.stages import Ingested
-from eigenrank.tasks.tidy import aggregate_rows, read_cells, sort_entities
+from eigenrank.tasks.tidy import read_cells, tidy
 
 _KEY = ["group_name", "entity"]
 
 
-def neighbours(source: Ingested | None, period: str) -> tuple[list[str], list[str]]:
-    """The source's earlier periods and its later ones, each from the nearest outwards."""
-    periods = list(source.positions) if source else [period]
-    here = periods.index(period)
-    return periods[:here][::-1], periods[here + 1 :]
+def carried_values(
+    source: Ingested, period: str, entities: pd.DataFrame, values: Floats, spec: Spec
+) -> pd.DataFrame:
+    """The latest earlier value for each gap, under `missing: previous`."""
+    if spec.missing.method != "previous" or not len(rows := np.flatnonzero(np.isnan(values).any(axis=1))):
+        return CARRIED.from_rows([])
+    wanted, gaps, names, found = (
+        entities.iloc[rows],
+        np.isnan(values[rows]),
+        np.array(list(spec.indicators)),
+        [],
+    )
+    for earlier in source.neighbours(period)[0]:
+        past = values_in(source, earlier, wanted, spec)
+        row, column = np.nonzero(gaps & ~np.isnan(past))
+        found.append(
+            CARRIED.frame(
+                **wanted.iloc[row],
+                indicator=names[column].tolist(),
+                value=past[row, column],
+                from_period=[earlier] * len(row),
+            )
+        )
+        gaps[row, column] = False
+        if not gaps.any():
+            break
+    return stack([CARRIED.from_rows([]), *found])
 
 
 def values_in(source: Ingested, period: str, wanted: pd.DataFrame, spec: Spec) -> Floats:
@@ -27,7 +51,7 @@ def values_in(source: Ingested, period: str, wanted: pd.DataFrame, spec: Spec) -
     )
     found = np.full((len(wanted), len(spec.indicators)), np.nan)
     if len(cells):
-        entities, values, unresolved = aggregate_rows(*sort_entities(cells, spec), spec)
+        entities, values, unresolved = tidy(cells, spec)
         values[unresolved | (np.abs(values) > LARGEST_NUMBER)] = np.nan
         row = pd.MultiIndex.from_frame(entities[_KEY]).get_indexer(pd.MultiIndex.from_frame(wanted[_KEY]))
         # An entity that was in one other group then has moved, and its past moves with it.

@@ -15,14 +15,15 @@ def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, period: Integers, or
     A repeated value starts a further row for its entity, so that it is judged like any duplicate.
     """
     name_codes, names = pd.factorize(as_text(rows[long.indicator]), use_na_sentinel=False)
-    if absent := [name for name in spec.indicators if name not in names]:
+    temporary = [name for name, indicator in spec.indicators.items() if indicator.is_temporary]
+    if absent := [name for name in spec.measures if name not in names and name not in temporary]:
         headline = (
             f'{origin}, column "{long.indicator}": {counted(len(absent), "indicator")} cannot be found.'
         )
         details = [f'No row has "{name}".{did_you_mean(name, names.dropna())}' for name in absent]
         raise InputError(explain(headline, details, "Correct the spec or the source."))
-    p = len(spec.indicators)
-    indicator = pd.Index(list(spec.indicators)).get_indexer(names)[name_codes]
+    p = len(spec.measures)
+    indicator = pd.Index(spec.measures).get_indexer(names)[name_codes]
     wanted = np.flatnonzero(indicator >= 0)
 
     keys = [pd.Series(period), *(as_text(rows[column]) for column in spec.key_columns)]
@@ -35,8 +36,8 @@ def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, period: Integers, or
     source_row = np.full((p, len(distinct)), -1)
     source_row[indicator[wanted], wide_row[wanted]] = wanted
     values = rows[long.value].array
-    others = rows.drop(columns=[long.indicator, long.value, *spec.indicators], errors="ignore")
+    others = rows.drop(columns=[long.indicator, long.value, *spec.measures], errors="ignore")
     wide = others.groupby(wide_row, sort=False).first()
     wide.index = rows.index[np.unique(wide_row, return_index=True)[1]]
-    columns = {name: values.take(source_row[j], allow_fill=True) for j, name in enumerate(spec.indicators)}
+    columns = {name: values.take(source_row[j], allow_fill=True) for j, name in enumerate(spec.measures)}
     return pd.concat([wide, pd.DataFrame(columns, index=wide.index)], axis="columns")

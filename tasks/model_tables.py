@@ -1,90 +1,141 @@
-"""Lay the groups' models out as the weights, components, loadings and contributions tables."""
+"""Lay the groups' models out as the weights, tree, components and loadings tables, and read them back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, replace
 
 import numpy as np
 import pandas as pd
 
 from eigenrank.methods import pca
 from eigenrank.methods.arrays import Floats
-from eigenrank.methods.model import Model
-from eigenrank.schemas.results import COMPONENTS, CONTRIBUTIONS, LOADINGS, WEIGHTS
+from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.model import Model, Node
+from eigenrank.methods.orientation import Orientation
+from eigenrank.methods.recipe import Recipe
+from eigenrank.methods.scaling import Scaler
+from eigenrank.methods.skew import Treatment
+from eigenrank.schemas.results import COMPONENTS, LOADINGS, TREE, WEIGHTS
 from eigenrank.schemas.spec import Spec
-from eigenrank.schemas.text import repeated, tiled
-from eigenrank.tasks.stages import Oriented, Scored, to_matrix
+from eigenrank.schemas.text import repeated
+from eigenrank.tasks.orient import direction_of
+from eigenrank.tasks.stages import Scored
+
+_TREATMENT = ["floor", "cap", "log_origin", "log_lowest"]
 
 
 def model_tables(scored: Scored, spec: Spec) -> dict[str, pd.DataFrame]:
-    oriented = scored.oriented
-    models = {group: fitted.model for group, fitted in scored.fits.items()}
-    names, screened = list(spec.indicators), oriented.screened
-    components = _components(models)
+    fits, names = {group: each.fitted for group, each in scored.groups.items()}, list(spec.indicators)
+    components = _components(fits)
     return {
-        WEIGHTS.name: _weights(models, oriented, spec),
-        COMPONENTS.name: components,
-        LOADINGS.name: _loadings(models, components, names),
-        CONTRIBUTIONS.name: CONTRIBUTIONS.frame(
-            **cell_keys(screened.ranked, names),
-            value=cells(screened.values, names),
-            contribution=cells(scored.contributions, names),
+        WEIGHTS.name: _weights(fits, scored.oriented.orientations, spec),
+        TREE.name: TREE.from_rows(
+            row for group, fitted in fits.items() for row in _tree(group, fitted.model, names)
         ),
+        COMPONENTS.name: components,
+        LOADINGS.name: _loadings(fits, components, names),
     }
 
 
-def cell_keys(entities: pd.DataFrame, indicators: list[str]) -> dict[str, object]:
-    """The key columns of a matrix that is laid out one indicator after another."""
-    return {
-        "group_name": tiled(entities["group_name"], len(indicators)),
-        "entity": tiled(entities["entity"], len(indicators)),
-        "indicator": repeated(indicators, len(entities)),
-    }
+def stored_model(weights: pd.DataFrame, tree: pd.DataFrame, spec: Spec) -> tuple[Orientation, Model]:
+    """One group's model, from its rows of `weights` and `tree`, in the order in which they were published."""
+    columns = {name: column for column, name in enumerate(weights["indicator"])}
+    directions = tuple(
+        replace(direction_of(spec.indicators[name]), treatment=Treatment(*treatment))
+        for name, treatment in zip(columns, weights[_TREATMENT].to_numpy().tolist(), strict=True)
+    )
 
+    def build(name: str) -> tuple[Recipe, Node]:
+        rows = tree[tree["dimension"] == name]
+        recipes, nodes = zip(
+            *((columns[each],) * 2 if each in columns else build(each) for each in rows["member"]),
+            strict=True,
+        )
+        method, aggregation = rows[["method", "aggregation"]].iloc[0]
+        node = Node(name, nodes, aggregation, *rows[["weight", "worst", "best"]].to_numpy().T)
+        return Recipe(spec.scaling, method=method, aggregation=aggregation, name=name, members=recipes), node
 
-def cells(values: pd.DataFrame, indicators: list[str]) -> Floats:
-    """A stage's values in that layout, handed over without a copy. pandas lends them read-only."""
-    flat = to_matrix(values, indicators).ravel("F")
-    flat.flags.writeable = True
-    return flat
-
-
-def _weights(models: dict[str, Model], oriented: Oriented, spec: Spec) -> pd.DataFrame:
-    indicators = spec.indicators
-    return WEIGHTS.frame(
-        group_name=repeated(list(models), len(indicators)),
-        indicator=list(indicators) * len(models),
-        weight=np.concatenate([model.weights for model in models.values()]),
-        coefficient=np.concatenate([model.coefficients for model in models.values()]),
-        indicator_label=[each.label or name for name, each in indicators.items()] * len(models),
-        direction=["reciprocal" if each.reciprocal else each.direction for each in indicators.values()]
-        * len(models),
-        anchor=np.concatenate([oriented.orientations[group].anchors for group in models]),
-        centre=np.concatenate([model.scaler.centre for model in models.values()]),
-        spread=np.concatenate([model.scaler.spread for model in models.values()]),
+    recipe, root = build("")
+    orientation = Orientation(directions, weights["anchor"].to_numpy(), weights["is_constant"].to_numpy())
+    return orientation, Model(
+        recipe, Scaler(weights["centre"].to_numpy(), weights["spread"].to_numpy()), root
     )
 
 
-def _components(models: dict[str, Model]) -> pd.DataFrame:
-    eigenvalues = np.array([model.components.eigenvalues for model in models.values()])
-    shares = np.array([model.components.shares for model in models.values()])
+def _weights(fits: dict[str, GroupFit], orientations: dict[str, Orientation], spec: Spec) -> pd.DataFrame:
+    def numbers(fitted: GroupFit, orientation: Orientation) -> dict[str, object]:
+        untreated = astuple(Treatment())
+        treatments = [
+            astuple(each.treatment) if each.treatment else untreated for each in orientation.directions
+        ]
+        return {
+            "weight": fitted.model.weights,
+            "coefficient": fitted.model.coefficients,
+            "anchor": orientation.anchors,
+            "centre": fitted.model.scaler.centre,
+            "spread": fitted.model.scaler.spread,
+            "is_constant": orientation.flat,
+            "kmo": fitted.suitability.kmo_each,
+            "communality": fitted.factors.communalities,
+            **dict(zip(_TREATMENT, np.transpose(treatments), strict=True)),
+        }
+
+    indicators, groups = (
+        spec.indicators,
+        [numbers(fitted, orientations[group]) for group, fitted in fits.items()],
+    )
+    return WEIGHTS.frame(
+        group_name=repeated(list(fits), len(indicators)),
+        indicator=list(indicators) * len(fits),
+        indicator_label=[each.label or name for name, each in indicators.items()] * len(fits),
+        direction=["reciprocal" if each.reciprocal else each.direction for each in indicators.values()]
+        * len(fits),
+        **{name: np.ravel([group[name] for group in groups]) for name in groups[0]},
+    )
+
+
+def _tree(group: str, model: Model, names: list[str]) -> Iterator[Sequence[object]]:
+    for recipe, (node, overall) in zip(model.recipe.walk(), model.root.walk(), strict=True):
+        choices = recipe.method, recipe.aggregation, recipe.sign if recipe.uses_pca else None
+        numbers = np.transpose([node.weights, overall, node.lowest, node.highest]).tolist()
+        for member, (weight, product, worst, best) in zip(node.members, numbers, strict=True):
+            name = member.name if isinstance(member, Node) else names[member]
+            yield group, node.name, name, weight, product, *choices, worst, best
+
+
+def _components(fits: dict[str, GroupFit]) -> pd.DataFrame:
+    eigenvalues = np.array([each.analysis.components.eigenvalues for each in fits.values()])
+    shares = np.array([each.analysis.components.shares for each in fits.values()])
     listed = eigenvalues > 0
     return COMPONENTS.frame(
-        group_name=repeated(list(models), listed.sum(axis=1)),
+        group_name=repeated(list(fits), listed.sum(axis=1)),
         component=np.nonzero(listed)[1] + 1,
         eigenvalue=eigenvalues[listed],
         share=shares[listed],
         cumulative=shares.cumsum(axis=1)[listed],
-        retained=np.array([model.retained for model in models.values()])[listed],
+        retained=np.array([each.analysis.retained for each in fits.values()])[listed],
     )
 
 
-def _loadings(models: dict[str, Model], components: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def _loadings(fits: dict[str, GroupFit], components: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     vectors = []
-    for model in models.values():
-        signs, _ = pca.signs(model.components, model.recipe.sign)
-        vectors.append((model.components.eigenvectors * signs).T[model.components.eigenvalues > 0])
-    entries = np.concatenate(vectors)
+    for fitted in fits.values():
+        own = fitted.analysis.components
+        vectors.append(
+            (own.eigenvectors * pca.signs(own, fitted.model.recipe.sign)[0]).T[own.eigenvalues > 0]
+        )
+    entries, retained = np.concatenate(vectors), components["retained"].to_numpy()
+
+    def of_retained(matrices: list[Floats]) -> Floats:
+        cells = np.full(entries.shape, np.nan)
+        cells[retained] = np.concatenate(matrices, axis=1).T
+        return cells.ravel()
+
     return LOADINGS.frame(
-        group_name=components["group_name"].repeat(len(names)),
-        component=components["component"].repeat(len(names)),
+        group_name=components["group_name"].array.repeat(len(names)),
+        component=components["component"].array.repeat(len(names)),
         indicator=names * len(components),
         eigenvector=entries.ravel(),
         loading=(entries * np.sqrt(components["eigenvalue"].to_numpy())[:, None]).ravel(),
+        rotated_loading=of_retained([each.factors.loadings for each in fits.values()]),
+        score_coefficient=of_retained([each.factors.score_coefficients for each in fits.values()]),
     )

@@ -1,34 +1,58 @@
 """Turn every indicator so that more is better."""
 
+from functools import partial
+
 import numpy as np
 
 from eigenrank.methods.arrays import Floats
-from eigenrank.methods.orientation import Direction, fit_orientation
-from eigenrank.schemas.errors import counted
+from eigenrank.methods.orientation import Direction, Orientation, fit_orientation
+from eigenrank.schemas.baselines import Baseline
+from eigenrank.schemas.errors import InputError, counted, listed
+from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.indicators import Indicator
 from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.stages import Oriented, Screened, join_groups, to_frame, to_matrix
+from eigenrank.tasks.baseline import fitted_once
+from eigenrank.tasks.stages import Oriented, Screened, group_slices, join_groups, to_frame, to_matrix
 from eigenrank.tasks.step import step
 
 _SMALLEST_DIVISOR = 1e-100
 
 
 @step
-def orient(screened: Screened, spec: Spec) -> Oriented:
-    """Apply each indicator's direction, within each group."""
+def orient(screened: Screened, spec: Spec, baseline: Baseline | None = None) -> Oriented:
+    """Apply each indicator's direction, with the maxima of each group, or of that group in the baseline."""
+    spec, findings = spec.in_period(screened.period), Findings(spec.language)
+    if spec.baseline != "each" and baseline is None:
+        raise TypeError(f"baseline: {spec.baseline} needs a baseline. Pass the result of pool.")
     values = to_matrix(screened.values, spec.indicators)
     _check_reciprocals(screened, values, spec)
-    directions = [_direction(indicator) for indicator in spec.indicators.values()]
-    orientations = {
-        group: fit_orientation(values[rows], directions) for group, rows in screened.groups.items()
-    }
-    oriented = join_groups(
-        [orientations[group].apply(values[rows]) for group, rows in screened.groups.items()]
+    directions = [direction_of(indicator) for indicator in spec.indicators.values()]
+    fit = partial(fit_orientation, directions=directions, treat_skew=spec.skew == "treat")
+    in_baseline = (
+        fitted_once(baseline, spec.as_stored(), partial(_orient_baseline, baseline, spec, fit))
+        if baseline
+        else {}
     )
-    return Oriented(screened, to_frame(oriented, spec.indicators), orientations)
+    orientations, oriented = {}, []
+    for group, rows in screened.groups.items():
+        orientations[group] = in_baseline[group] if group in in_baseline else fit(values[rows])
+        oriented.append(orientations[group].apply(values[rows]))
+        if baseline and group not in in_baseline:
+            findings.add(Finding.NO_BASELINE, group)
+        _report_treatments(findings, screened, group, values[rows], orientations[group], spec)
+    if baseline:
+        periods = sorted(baseline.rows["period"].unique())
+        findings.add(
+            Finding.BASELINE,
+            periods=listed(periods) if len(periods) <= 8 else f"{periods[0]}–{periods[-1]} ({len(periods)})",
+        )
+    return Oriented(
+        screened, to_frame(join_groups(oriented), spec.indicators), orientations, baseline, findings.frame()
+    )
 
 
-def _direction(indicator: Indicator) -> Direction:
+def direction_of(indicator: Indicator) -> Direction:
     if indicator.target is not None:
         return Direction("interval", indicator.target, indicator.target)
     if indicator.interval:
@@ -36,6 +60,31 @@ def _direction(indicator: Indicator) -> Direction:
     if indicator.direction == "negative":
         return Direction("reciprocal" if indicator.reciprocal else "negative")
     return Direction("positive")
+
+
+def _orient_baseline(baseline: Baseline, spec: Spec, fit: partial[Orientation]) -> dict[str, Orientation]:
+    values = to_matrix(baseline.values, spec.indicators)
+    for column, (name, indicator) in enumerate(spec.indicators.items()):
+        if indicator.reciprocal and values[:, column].min() < _SMALLEST_DIVISOR:
+            raise InputError(
+                f"The baseline has a value of {name} that is not above 0. Remove reciprocal: true."
+            )
+    return {group: fit(values[rows]) for group, rows in group_slices(baseline.rows).items()}
+
+
+def _report_treatments(
+    findings: Findings, screened: Screened, group: str, values: Floats, orientation: Orientation, spec: Spec
+) -> None:
+    for name, direction, column in zip(spec.indicators, orientation.directions, values.T, strict=True):
+        if not (treatment := direction.treatment):
+            continue
+        if not np.isnan(treatment.log_origin):
+            findings.add(Finding.SKEW_LOGGED, group, indicator=name, origin=treatment.log_origin)
+            continue
+        treated = treatment.apply(column)
+        for row in np.flatnonzero(treated != column):
+            entity = screened.ranked["entity"].iloc[screened.groups[group].start + row]
+            findings.add(Finding.SKEW_WINSORIZED, group, entity, name, value=column[row], fence=treated[row])
 
 
 def _check_reciprocals(screened: Screened, values: Floats, spec: Spec) -> None:

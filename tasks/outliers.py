@@ -8,16 +8,13 @@ from eigenrank.methods import boxplot, mahalanobis
 from eigenrank.methods.arrays import Floats, Integers, fill_columns, map_threads, select_rows
 from eigenrank.methods.ranks import MIN_ENTITIES
 from eigenrank.schemas.errors import counted
-from eigenrank.schemas.findings import Finding
+from eigenrank.schemas.finding_kinds import Finding
 from eigenrank.schemas.results import EXCLUDED
 from eigenrank.schemas.spec import Acceptance
-from eigenrank.tasks.history import neighbours, values_in
-from eigenrank.tasks.stages import Ingested
+from eigenrank.tasks.history import values_in
+from eigenrank.tasks.stages import NEAREST_PERIODS, Ingested
 from eigenrank.tasks.tidy import is_listed
 from eigenrank.tasks.worksheet import Worksheet
-
-# An entity's usual value is the median of so many periods on each side, so that a trend hides nothing.
-_NEAREST_PERIODS = 2
 
 
 @dataclass
@@ -111,13 +108,19 @@ def _screen_combinations(
         least = mahalanobis.ROWS_PER_INDICATOR * len(columns)
         sheet.findings.add(Finding.MAHALANOBIS_UNJUDGED, group, n=len(rows), p=len(columns), least=least)
         return
-    for row, distance, causes in zip(rows[found.rows].tolist(), found.distances, found.causes, strict=True):
+    sheet.distance[rows], sheet.distance_limits[group] = found.distances, found.cutoff
+    for row, causes in zip(rows[found.rows].tolist(), found.causes, strict=True):
         sheet.outlier[row], chief = True, columns[causes[0]]
         if suspects.accepts(row, chief):
             continue
         names = ", ".join(sheet.indicators[columns[cause]] for cause in causes)
         sheet.report(
-            Finding.MAHALANOBIS_OUTLIER, row, chief, distance=distance, cutoff=found.cutoff, causes=names
+            Finding.MAHALANOBIS_OUTLIER,
+            row,
+            chief,
+            distance=sheet.distance[row],
+            cutoff=found.cutoff,
+            causes=names,
         )
         suspects.outliers.append(f"{sheet.describe(row)}: an unusual combination, mainly in {names}")
         if sheet.spec.outliers == "exclude":
@@ -142,9 +145,8 @@ def _judge_typos(suspects: _Suspects, source: Ingested | None) -> None:
     if not typos:
         return
     rows = np.unique([row for row, _, _ in typos])
-    periods = [
-        period for side in neighbours(source, sheet.panel.period) for period in side[:_NEAREST_PERIODS]
-    ]
+    sides = source.neighbours(sheet.panel.period) if source else ()
+    periods = [period for side in sides for period in side[:NEAREST_PERIODS]]
     wanted = sheet.panel.entities.iloc[rows]
     others = np.array([values_in(source, period, wanted, sheet.spec) for period in periods if source])
     others = others.reshape(len(periods), len(rows), len(sheet.indicators))

@@ -12,21 +12,24 @@ from eigenrank.schemas.errors import SHOWN_DETAILS, SpecError, counted, did_you_
 from eigenrank.schemas.expectations import arguments_of, columns_of, new_context, rules_of, to_expectation
 from eigenrank.schemas.results import CHECKS
 from eigenrank.schemas.spec import Rule, Spec
+from eigenrank.tasks.tidy import is_total
 
 # Great Expectations keeps its current context in a global.
 _ONE_CONTEXT = threading.Lock()
 
 
 def run_rules(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
-    """The `checks` of one period's rows. An entity that the spec excludes cannot break a rule."""
+    """The `checks` of one period's rows. An excluded entity, or a total, cannot break a rule."""
     rules = rules_of(spec)
     for column in (column for rule in rules for column in columns_of(rule)):
         if column not in rows.columns:
             raise SpecError(
                 f'expectations: the source has no column "{column}".{did_you_mean(column, rows.columns)}'
             )
-    for column in filter(None, (spec.entity.id, spec.entity.label) if spec.exclude else ()):
-        rows = rows[~rows[column].isin(list(spec.exclude))]
+    for column in filter(None, (spec.entity.id, spec.entity.label)):
+        totals = is_total(rows[column]) & ~rows[column].isin([entry.entity for entry in spec.accept])
+        if (excluded := rows[column].isin(list(spec.exclude)) | totals).any():
+            rows = rows[~excluded]
     # Great Expectations is built for NumPy's types, not Arrow's.
     in_arrow = [name for name, dtype in rows.dtypes.items() if isinstance(dtype, pd.ArrowDtype)]
     rows = rows.assign(

@@ -7,16 +7,17 @@ import pyarrow as pa
 from eigenrank.methods.arrays import select_rows
 from eigenrank.methods.ranks import MIN_ENTITIES
 from eigenrank.schemas.errors import counted
-from eigenrank.schemas.findings import Finding
+from eigenrank.schemas.finding_kinds import Finding
 from eigenrank.schemas.panels import STANDING
 from eigenrank.schemas.results import EXCLUDED, GATED, STATUSES, TOO_FEW
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.text import from_arrow
+from eigenrank.schemas.words import Words
 from eigenrank.tasks.gaps import fill_averages, settle_gaps
 from eigenrank.tasks.outliers import screen_outliers
 from eigenrank.tasks.stages import Ingested, Panel, Screened, to_frame
 from eigenrank.tasks.step import step
-from eigenrank.tasks.tidy import is_listed
+from eigenrank.tasks.tidy import is_listed, is_total
 from eigenrank.tasks.worksheet import Worksheet
 
 
@@ -24,22 +25,26 @@ from eigenrank.tasks.worksheet import Worksheet
 def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened:
     """Apply exclusions, gates, missing-value and outlier treatments.
 
-    `source` supplies the other periods, for confirming typing errors and for `missing: previous`.
+    `source` supplies the other periods, for confirming typing errors.
     """
-    if source is None and spec.missing.method == "previous":
-        raise TypeError("missing: previous needs the other periods. Pass ingest's result as source.")
-    sheet = Worksheet(panel, spec)
+    sheet = Worksheet(panel, spec.in_period(panel.period))
     _apply_exclusions(sheet)
     _apply_gates(sheet)
-    settle_gaps(sheet, source)
+    settle_gaps(sheet)
     screen_outliers(sheet, source)
     fill_averages(sheet)
     _set_small_groups_aside(sheet)
 
     status = from_arrow(pa.array(STATUSES, pa.large_string()).take(sheet.status))
-    standing = STANDING.frame(status=status, outlier=sheet.outlier, suspect=sheet.suspect)
+    standing = STANDING.frame(
+        status=status,
+        outlier=sheet.outlier,
+        suspect=sheet.suspect,
+        treated=sheet.treated,
+        distance=sheet.distance,
+    )
     values = to_frame(select_rows(sheet.values, sheet.ranked), sheet.indicators)
-    return Screened(panel, standing, values, sheet.findings.frame())
+    return Screened(panel, standing, values, sheet.distance_limits, sheet.findings.frame())
 
 
 def _apply_exclusions(sheet: Worksheet) -> None:
@@ -51,6 +56,16 @@ def _apply_exclusions(sheet: Worksheet) -> None:
             rows.tolist(), entities.iloc[rows][["entity", "entity_label"]].to_numpy(), strict=True
         ):
             sheet.report(Finding.EXCLUDED, row, reason=reasons.get(entity) or reasons[label])
+    totals = is_total(entities["entity"]) | (
+        is_total(entities["entity_label"]) if sheet.spec.entity.label else False
+    )
+    if totals.any():
+        rows = np.flatnonzero(
+            totals & sheet.ranked & ~is_listed(entities, [entry.entity for entry in sheet.spec.accept])
+        )
+        sheet.set_aside(rows, EXCLUDED)
+        for row in rows.tolist():
+            sheet.report(Finding.TOTAL_ROW, row)
 
 
 def _apply_gates(sheet: Worksheet) -> None:
@@ -60,14 +75,16 @@ def _apply_gates(sheet: Worksheet) -> None:
             continue
         values = sheet.raw[:, column]
         for words, bound, fails in (
-            ("at least", indicator.gate.min, np.less),
-            ("at most", indicator.gate.max, np.greater),
+            (Words("at least {bound:.10g}", "不低于 {bound:.10g}"), indicator.gate.min, np.less),
+            (Words("at most {bound:.10g}", "不高于 {bound:.10g}"), indicator.gate.max, np.greater),
         ):
             if bound is not None:
                 rows = np.flatnonzero(candidates & fails(values, bound))
                 sheet.set_aside(rows, GATED)
                 for row in rows.tolist():
-                    sheet.report(Finding.GATED, row, column, value=values[row], bound=f"{words} {bound:.10g}")
+                    sheet.report(
+                        Finding.GATED, row, column, value=values[row], bound=words.filled(bound=bound)
+                    )
 
 
 def _set_small_groups_aside(sheet: Worksheet) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
@@ -12,10 +12,14 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
 
+from eigenrank.methods.weighting import METHODS
 from eigenrank.schemas.errors import SpecError, did_you_mean
-from eigenrank.schemas.spec import Spec, parse_spec
+from eigenrank.schemas.job import Job
+from eigenrank.schemas.spec import Spec
+from eigenrank.tasks.recipe import recipe_for
 
-SpecLike = Spec | Mapping[str, Any] | str | PathLike[str]
+J = TypeVar("J", bound=Job)
+SpecLike = Job | Mapping[str, Any] | str | PathLike[str]
 
 
 class _KeepIds(SafeConstructor):
@@ -29,16 +33,32 @@ _KeepIds.add_constructor("tag:yaml.org,2002:int", _KeepIds.construct_id_or_int)
 
 
 def load_spec(spec: SpecLike) -> Spec:
-    """A spec from a YAML file, whose paths are relative to it, or from a mapping."""
-    if isinstance(spec, Spec):
+    """An evaluation's spec from a YAML file, whose paths are relative to it, or from a mapping."""
+    loaded = load_job(spec, Spec)
+    if loaded is not spec and any(each.judgements for each in loaded.weighings):
+        # Judgements that contradict each other are refused before any data is read.
+        recipe_for(loaded)
+    return loaded
+
+
+def load_publishable_spec(spec: SpecLike) -> Spec:
+    return publishable(load_spec(spec), spec)
+
+
+def load_job(spec: SpecLike, kind: type[J]) -> J:
+    if isinstance(spec, kind):
         return spec
-    if isinstance(spec, Mapping):
-        return parse_spec(spec)
+    if isinstance(spec, Job | Mapping):
+        return kind.parse(spec, methods=list(METHODS))
     path = Path(spec).expanduser()
+    return kind.parse(read_yaml(path), path.parent, str(path), methods=list(METHODS))
+
+
+def read_yaml(path: Path) -> object:
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _KeepIds
     try:
-        written = yaml.load(path.read_bytes())
+        return yaml.load(path.read_bytes())
     except OSError as error:
         hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*.y*ml")))
         raise SpecError(f"{path}: the spec cannot be read: {error.strerror}.{hint} Check the path.") from None
@@ -51,12 +71,10 @@ def load_spec(spec: SpecLike) -> Spec:
             f"{place}: this is not valid YAML: {getattr(error, 'problem', error)}.\n"
             "Indent with spaces, write each key once, and quote text that has : or # in it."
         ) from None
-    return parse_spec(written, path.parent, str(path))
 
 
-def load_publishable_spec(spec: SpecLike) -> Spec:
-    """A spec that has what only the Python API can do without."""
-    loaded = load_spec(spec)
+def publishable(loaded: J, spec: object) -> J:
+    """Require what only the Python API can do without."""
     if not loaded.name:
         raise SpecError(
             f"{spec}: key name is required, since results are filed under it. Add name: suppliers."

@@ -1,28 +1,39 @@
 """What each task hands to the next. Each stage holds the one before it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.methods.diagnostics import Suitability
-from eigenrank.methods.model import Model
+from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.orientation import Orientation
+from eigenrank.methods.robustness import Refits, Variants
+from eigenrank.methods.sensitivity import Sensitivity
+from eigenrank.methods.verdict import Verdict
 from eigenrank.schemas import panels, results
+from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.errors import explain
+from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.runs import PeriodRefusedError
+from eigenrank.schemas.spec import Spec
+
+# An entity's usual value is the median of so many periods on each side, so that a trend hides nothing.
+NEAREST_PERIODS = 2
 
 
 @dataclass(frozen=True)
 class Ingested:
     """The source with a column for each indicator, and which of its rows lie in each period.
 
-    `positions` has every period, oldest first. `periods` are those to evaluate.
+    `positions` has every period, oldest first. `periods` are those to evaluate, and `unfinished`
+    those that were left out of them because they have not ended.
     """
 
     origin: str
@@ -31,25 +42,65 @@ class Ingested:
     positions: dict[str, Integers]
     periods: tuple[str, ...]
     findings: pd.DataFrame
+    unfinished: tuple[str, ...] = ()
 
     def rows_of(self, period: str) -> pd.DataFrame:
         positions = self.positions[period]
         return self.rows if len(positions) == len(self.rows) else self.rows.take(positions)
 
+    def neighbours(self, period: str) -> tuple[list[str], list[str]]:
+        """The earlier periods and the later ones, each from the nearest outwards."""
+        periods = list(self.positions)
+        here = periods.index(period)
+        return periods[:here][::-1], periods[here + 1 :]
+
+    def around(self, period: str, spec: Spec) -> "Ingested":
+        """Only the rows that evaluating one period looks at, for sending to another process."""
+        earlier, later = self.neighbours(period) if period in self.positions else ([], [])
+        needed = {
+            period,
+            *later[:NEAREST_PERIODS],
+            *(earlier if spec.missing.method == "previous" else earlier[:NEAREST_PERIODS]),
+        }
+        parts = {name: rows if name in needed else rows[:0] for name, rows in self.positions.items()}
+        kept = np.sort(np.concatenate(list(parts.values())))
+        return replace(
+            self,
+            rows=self.rows.take(kept),
+            positions={name: np.searchsorted(kept, rows) for name, rows in parts.items()},
+        )
+
+    def group_count(self, spec: Spec) -> int:
+        return self.rows[spec.group].nunique() if spec.group else 1
+
     def check(self) -> None:
-        panels.has_columns(self.required).validate(self.rows, inplace=True)
+        panels.check_columns(self.rows, self.required)
 
 
 @dataclass(frozen=True)
 class Panel:
-    """One period: its entities, their values row for row, and the outcomes of the user's rules."""
+    """One period: its entities, their values row for row, and the outcomes of the user's rules.
+
+    `carried` has the earlier values that may fill its gaps, so that nothing else is needed to score it.
+    """
 
     period: str
     place: str
     entities: pd.DataFrame
     values: pd.DataFrame
     checks: pd.DataFrame
+    carried: pd.DataFrame
     findings: pd.DataFrame
+
+    def fingerprint(self, spec: Spec, baseline: Baseline | None) -> str:
+        """Equal for runs that must give the same results."""
+        choices = spec.model_dump(
+            mode="json", exclude={"source", "warehouse", "schedule", "dask", "report"}, exclude_defaults=True
+        )
+        warnings = self.findings[self.findings["severity"] == "warning"][["message"]]
+        return fingerprint(
+            [choices, baseline and baseline.id], self.entities, self.values, self.carried, warnings
+        )
 
     def refusal(
         self, problem: str, details: Iterable[str], fix: str, total: int | None = None
@@ -58,8 +109,7 @@ class Panel:
 
     def check(self) -> None:
         panels.ENTITIES.validate(self.entities)
-        panels.VALUES_WITH_GAPS.validate(self.values, inplace=True)
-        panels.has_rows(len(self.entities)).validate(self.values, inplace=True)
+        panels.check_values(self.values, self.entities, gaps=True)
 
 
 @dataclass(frozen=True)
@@ -69,6 +119,7 @@ class Screened:
     panel: Panel
     standing: pd.DataFrame
     values: pd.DataFrame
+    distance_limits: dict[str, float]
     findings: pd.DataFrame
 
     @property
@@ -90,8 +141,7 @@ class Screened:
 
     def check(self) -> None:
         panels.STANDING.validate(self.standing)
-        panels.VALUES.validate(self.values, inplace=True)
-        panels.has_rows(len(self.ranked)).validate(self.values, inplace=True)
+        panels.check_values(self.values, self.ranked)
 
 
 @dataclass(frozen=True)
@@ -101,21 +151,36 @@ class Oriented:
     screened: Screened
     values: pd.DataFrame
     orientations: dict[str, Orientation]
+    baseline: Baseline | None
+    findings: pd.DataFrame
 
     @property
     def period(self) -> str:
         return self.screened.period
 
     def check(self) -> None:
-        panels.VALUES.validate(self.values, inplace=True)
-        panels.has_rows(len(self.screened.ranked)).validate(self.values, inplace=True)
+        panels.check_values(self.values, self.screened.ranked)
 
 
 @dataclass(frozen=True)
-class GroupFit:
+class ScoredGroup:
+    """A group's fit, the sample that it scored, and the scores that are shown as 60 and 100."""
+
+    fitted: GroupFit
     sample: Sample
-    model: Model
-    suitability: Suitability
+    score_range: tuple[float, float]
+
+    @property
+    def on_baseline(self) -> bool:
+        return self.sample is not self.fitted.sample
+
+
+@dataclass(frozen=True)
+class Tested:
+    variants: Variants
+    refits: Refits | None
+    sensitivity: Sensitivity | None
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -124,7 +189,7 @@ class Scored:
 
     oriented: Oriented
     scores: pd.DataFrame
-    fits: dict[str, GroupFit]
+    groups: dict[str, ScoredGroup]
     contributions: pd.DataFrame
     findings: pd.DataFrame
 
@@ -134,8 +199,7 @@ class Scored:
 
     def check(self) -> None:
         panels.SCORES.validate(self.scores)
-        panels.has_rows(len(self.oriented.values)).validate(self.scores, inplace=True)
-        panels.VALUES.validate(self.contributions, inplace=True)
+        panels.check_values(self.contributions, self.scores)
 
 
 def group_slices(entities: pd.DataFrame) -> dict[str, slice]:
@@ -154,6 +218,6 @@ def to_frame(matrix: Floats, indicators: Iterable[str]) -> pd.DataFrame:
     return pd.DataFrame(matrix, columns=list(indicators), copy=False)
 
 
-def join_groups(blocks: list[Floats]) -> Floats:
+def join_groups(blocks: list[NDArray[Any]]) -> NDArray[Any]:
     """The groups' (n, p) matrices as one, still column-major."""
     return blocks[0] if len(blocks) == 1 else np.concatenate([block.T for block in blocks], axis=1).T

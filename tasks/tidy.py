@@ -11,16 +11,45 @@ from eigenrank.schemas.panels import ENTITIES
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.text import repeated, to_arrow
 
+_TOTAL = (
+    r"(?i)^(?:(?:grand |sub-? "
+    r"?)?total(?:s|e)?|sum|summe|gesamt|insgesamt|overall|average|mean|[合总總小共累]\s*[计計]|汇总|平均值?)"
+    r"\s*[:：]?$|\s(?:sub-?)?total$|^total (?:of |for |all\b|\()|[合总總小][计計]$"
+)
+
 
 def read_cells(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
     """The spec's columns: names as text, and indicators as floats, infinite where unreadable."""
     names = filter(None, [*spec.key_columns, spec.entity.label, spec.missing.by])
-    columns = {name: as_text(rows[name]).array for name in names if name not in spec.indicators}
+    columns = {name: as_text(rows[name]).array for name in names if name not in spec.measures}
     numbers = {name: as_numbers(rows[name], each.has_thresholds) for name, each in spec.indicators.items()}
+    numbers |= {name: as_numbers(rows[name]) for name in spec.denominators}
     return pd.DataFrame(columns | numbers, index=rows.index, copy=False)
 
 
-def sort_entities(cells: pd.DataFrame, spec: Spec) -> tuple[pd.DataFrame, Floats]:
+def tidy(cells: pd.DataFrame, spec: Spec) -> tuple[pd.DataFrame, Floats, Flags]:
+    """A sorted row for each entity, its (n, p) values, and the cells that repeats leave undecided.
+
+    A value whose denominator is zero is infinite.
+    """
+    entities, values, unresolved = _aggregate_rows(*_sort_entities(cells, spec), spec)
+    p, measures = len(spec.indicators), spec.measures
+    divided = {
+        j: measures.index(each.denominator)
+        for j, each in enumerate(spec.indicators.values())
+        if each.denominator
+    }
+    if divided:
+        numerators, denominators = values[:, list(divided)], values[:, list(divided.values())]
+        with np.errstate(all="ignore"):
+            values[:, list(divided)] = np.where(
+                (denominators == 0) & ~np.isnan(numerators), np.inf, numerators / denominators
+            )
+        unresolved[:, list(divided)] |= unresolved[:, list(divided.values())]
+    return entities, values[:, :p], unresolved[:, :p]
+
+
+def _sort_entities(cells: pd.DataFrame, spec: Spec) -> tuple[pd.DataFrame, Floats]:
     """The entities and their (n, p) values, in order of group and entity, repeats included."""
     keys = pa.table({name: to_arrow(cells[name]) for name in spec.key_columns})
     order = pc.sort_indices(keys, [(position, "ascending") for position in range(keys.num_columns)])
@@ -38,28 +67,29 @@ def sort_entities(cells: pd.DataFrame, spec: Spec) -> tuple[pd.DataFrame, Floats
         entity_label=sorted_text(spec.entity.label).fillna(ids) if spec.entity.label else ids,
         peers=sorted_text(spec.missing.by),
     )
-    columns = [cells[name].to_numpy() for name in spec.indicators]
+    columns = [cells[name].to_numpy() for name in spec.measures]
     values = fill_columns(
         (len(cells), len(columns)), lambda j, out: columns[j].take(positions, out=out, mode="clip")
     )
     return entities, values
 
 
-def first_rows(entities: pd.DataFrame) -> Flags:
+def _first_rows(entities: pd.DataFrame) -> Flags:
     """Which of the sorted rows are the first of their entity."""
     group, entity = entities["group_name"].array, entities["entity"].array
     return np.append(True, (entity[1:] != entity[:-1]) | (group[1:] != group[:-1]))
 
 
-def aggregate_rows(entities: pd.DataFrame, values: Floats, spec: Spec) -> tuple[pd.DataFrame, Floats, Flags]:
+def _aggregate_rows(entities: pd.DataFrame, values: Floats, spec: Spec) -> tuple[pd.DataFrame, Floats, Flags]:
     """One row for each entity, and the (n, p) cells whose repeats the spec does not say how to combine."""
-    first = first_rows(entities)
+    first = _first_rows(entities)
     if first.all():
         return entities, values, np.zeros(values.shape, dtype=bool)
     entity = np.cumsum(first) - 1
     by_entity = pd.DataFrame(values).groupby(entity)
     counts = by_entity.count().to_numpy()
     ways = [indicator.aggregate or spec.aggregate for indicator in spec.indicators.values()]
+    ways += [spec.aggregate] * len(spec.denominators)
     combined = np.array([by_entity[j].agg(way or "first") for j, way in enumerate(ways)]).T
     combined[counts == 0] = np.nan
     # In a wide source a second row is a duplicate even if it is empty.
@@ -72,3 +102,8 @@ def aggregate_rows(entities: pd.DataFrame, values: Floats, spec: Spec) -> tuple[
 def is_listed(entities: pd.DataFrame, names: list[str]) -> Flags:
     """The spec may name an entity by its id or by its label."""
     return (entities["entity"].isin(names) | entities["entity_label"].isin(names)).to_numpy()
+
+
+def is_total(names: "pd.Series[str]") -> Flags:
+    """Names such as Total, Grand total, North subtotal or 合计."""
+    return np.asarray(pc.match_substring_regex(to_arrow(names), _TOTAL).fill_null(False))

@@ -4,18 +4,23 @@ import numpy as np
 import pandas as pd
 from pandera.errors import SchemaError
 
-from eigenrank.methods.arrays import Flags
+from eigenrank.methods.arrays import Flags, Floats
 from eigenrank.schemas.cells import LARGEST_NUMBER
 from eigenrank.schemas.errors import SHOWN_DETAILS, InputError, counted, explain, listed
-from eigenrank.schemas.findings import Finding, Findings
+from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.panels import source_cells
 from eigenrank.schemas.periods import period_label
 from eigenrank.schemas.results import CHECKS
 from eigenrank.schemas.spec import Spec
-from eigenrank.schemas.table import stack
+from eigenrank.schemas.table import enforce, stack
+from eigenrank.tasks.baseline import is_unfinished
+from eigenrank.tasks.history import carried_values
 from eigenrank.tasks.stages import Ingested, Panel, to_frame
 from eigenrank.tasks.step import step
-from eigenrank.tasks.tidy import aggregate_rows, read_cells, sort_entities
+from eigenrank.tasks.tidy import read_cells, tidy
+
+_FAR_FEWER = 0.75
 
 
 @step
@@ -29,46 +34,74 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
         raise InputError(
             f"{place}: this period has no rows. The source has {span}. Name one of those, or load it."
         )
-    rows = source.rows_of(period)
+    spec, rows = spec.in_period(period), source.rows_of(period)
     cells = read_cells(rows, spec)
     _check_cells(cells, rows, spec, place)
-    entities, values, unresolved = aggregate_rows(*sort_entities(cells, spec), spec)
+    entities, values, unresolved = tidy(cells, spec)
     if unresolved.any():
         raise _duplicates(entities, unresolved, spec, place)
-    if empty := [name for name in spec.indicators if np.isnan(cells[name].to_numpy()).all()]:
+    if empty := [name for name in spec.measures if np.isnan(np.fmax.reduce(cells[name].to_numpy()))]:
         raise InputError(
             f"{place}: no {spec.entity.id} has a value for {listed(empty)}. "
             "Load the values, or take that out of the indicators."
         )
+    _check_ratios(entities, values, spec, place)
 
     checks = CHECKS.from_rows([])
     if spec.has_rules:
         from eigenrank.tasks.rules import run_rules
 
         checks = run_rules(rows.assign(**cells), spec)
-    broken = checks[~checks["success"]]
-    findings = Findings()
-    for column, message in broken[["column_name", "message"]].to_numpy():
-        findings.add(
-            Finding.FAILED_EXPECTATION, indicator=column if column in spec.indicators else "", outcome=message
-        )
+    broken = [check for check in checks.to_dict("records") if not check["success"]] if len(checks) else []
+    findings = _period_findings(source, period, len(entities), spec)
+    for check in broken:
+        indicator = check["column_name"] if check["column_name"] in spec.indicators else ""
+        findings.add(Finding.FAILED_EXPECTATION, indicator=indicator, outcome=check["message"])
+    carried = carried_values(source, period, entities, values, spec)
     panel = Panel(
         period,
         place,
         entities,
         to_frame(values, spec.indicators),
         checks,
+        carried,
         stack([source.findings, findings.frame()]),
     )
-    if blocking := broken["message"][broken["severity"] == "blocking"].tolist():
+    if blocking := [check["message"] for check in broken if check["severity"] == "blocking"]:
         problem = f"the data breaks {counted(len(blocking), 'blocking rule')}."
         raise panel.refusal(problem, blocking, "Correct the data, or change the range or expectation.")
     return panel
 
 
+def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findings:
+    findings = Findings(spec.language)
+    if is_unfinished(period, spec):
+        findings.add(Finding.UNFINISHED, period=period)
+    if source.unfinished and period == source.periods[-1]:
+        findings.add(Finding.LEFT_UNFINISHED, periods=listed(source.unfinished))
+    for previous in source.neighbours(period)[0][:1]:
+        if n < _FAR_FEWER * len(source.positions[previous]):
+            before = len(source.rows_of(previous)[spec.key_columns].drop_duplicates())
+            if n < _FAR_FEWER * before:
+                findings.add(Finding.FEW_ENTITIES, n=n, previous=previous, before=before)
+    return findings
+
+
+def _check_ratios(entities: pd.DataFrame, values: Floats, spec: Spec, place: str) -> None:
+    details = [
+        f'{spec.entity.id} "{entity}", {name} / {indicator.denominator}'
+        for column, (name, indicator) in enumerate(spec.indicators.items())
+        if indicator.denominator
+        for entity in entities["entity"][np.abs(values[:, column]) > LARGEST_NUMBER]
+    ]
+    if details:
+        headline = f"{place}: {counted(len(details), 'value has', 'values have')} a denominator of zero."
+        raise InputError(explain(headline, details, "Correct the denominators, or leave those cells empty."))
+
+
 def _check_cells(cells: pd.DataFrame, rows: pd.DataFrame, spec: Spec, place: str) -> None:
     try:
-        source_cells(spec.key_columns, list(spec.indicators)).validate(cells, inplace=True)
+        enforce(source_cells(spec.key_columns, spec.measures), cells)
     except SchemaError as error:
         rows_at, columns_at = np.nonzero(~error.check_output.to_numpy())
         failures = pd.DataFrame({"index": cells.index[rows_at], "column": cells.columns[columns_at]})

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.schemas.findings import Finding, Findings
+from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.results import RANKED, STATUSES
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.text import to_arrow
@@ -22,8 +23,11 @@ class Worksheet:
         self.status = np.full(len(self.raw), STATUSES.index(RANKED), dtype=np.int8)
         self.outlier = np.zeros(len(self.raw), dtype=bool)
         self.suspect = np.zeros(len(self.raw), dtype=bool)
+        self.treated = np.zeros(len(self.raw), dtype=bool)
+        self.distance = np.full(len(self.raw), np.nan)
+        self.distance_limits: dict[str, float] = {}
         self.groups = group_slices(panel.entities)
-        self.findings = Findings()
+        self.findings = Findings(spec.language)
         self._group_names = to_arrow(panel.entities["group_name"])
         self._ids = to_arrow(panel.entities["entity"])
 
@@ -40,7 +44,7 @@ class Worksheet:
     def replace(self, rows: Integers, columns: Integers | int, values: Floats) -> None:
         if self.values is self.raw:
             self.values = self.raw.copy(order="F")
-        self.values[rows, columns] = values
+        self.values[rows, columns], self.treated[rows] = values, True
 
     def report(self, finding: Finding, row: int, column: int | None = None, **figures: object) -> None:
         indicator = "" if column is None else self.indicators[column]

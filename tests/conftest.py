@@ -1,4 +1,7 @@
+import contextvars
 import os
+import re
+import shutil
 import tempfile
 
 import pytest
@@ -21,14 +24,18 @@ def project(tmp_path):
 
 @pytest.fixture(scope="session")
 def _server_url():
-    from prefect.server.api.server import SubprocessASGIServer
+    from eigenrank.server import prefect_server
+
+    from helpers import free_port
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL", "1")
-        server = SubprocessASGIServer()
-        server.start(timeout=180)
-    yield server.api_url
-    server.stop()
+        server = prefect_server(port=free_port())
+        # Its settings belong to a context of their own, so that only tests that ask for it use it.
+        context = contextvars.copy_context()
+        reach = context.run(server.__enter__)
+    yield reach()
+    context.run(server.__exit__, None, None, None)
 
 
 @pytest.fixture
@@ -44,3 +51,32 @@ def client(_server_url, monkeypatch):
         yield client
         APILogWorker.drain_all()
         EventsWorker.drain_all()
+
+
+@pytest.fixture
+def _browser():
+    """Not shared: Playwright keeps an event loop running, in which Prefect would turn asynchronous."""
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not path:
+        pytest.skip("needs Chromium or Chrome on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(_browser):
+    """A browser tab that reaches only files and loopback.
+
+    `errors` and `refused` say what went wrong in it.
+    """
+    tab = _browser.new_page(viewport={"width": 1280, "height": 900})
+    tab.errors, tab.refused = [], []
+    tab.on("pageerror", lambda error: tab.errors.append(error))
+    tab.route(
+        re.compile(r"^https?://(?!127\.0\.0\.1:)"),
+        lambda route: (tab.refused.append(route.request.url), route.abort()),
+    )
+    yield tab
+    tab.close()

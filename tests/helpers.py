@@ -1,6 +1,7 @@
 """Tables, projects and waits that many tests share."""
 
 import json
+import socket
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from prefect.client.schemas.filters import FlowRunFilter
 
 import eigenrank
 from eigenrank.cli import main
@@ -72,6 +74,19 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, f"still not so after {seconds} s"
         time.sleep(0.2)
     return outcome
+
+
+def task_runs(client, flow_run_id):
+    return client.read_task_runs(flow_run_filter=FlowRunFilter(id={"any_": [flow_run_id]}))
+
+
+def task_states(client, flow_run_id):
+    return {run.name: run.state_name for run in task_runs(client, flow_run_id)}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def command(*arguments):

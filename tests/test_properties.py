@@ -6,8 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
-from eigenrank.methods.model import Recipe, fit
+from eigenrank.methods.model import fit
 from eigenrank.methods.moments import Sample
+from eigenrank.methods.recipe import Recipe
 
 from helpers import by_entity, evaluate
 

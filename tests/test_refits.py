@@ -5,9 +5,9 @@ from scipy import stats
 from sklearn.decomposition import PCA
 
 from eigenrank.methods import robustness
-from eigenrank.methods.model import Recipe
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.ranks import rank
+from eigenrank.methods.recipe import Recipe
 
 from helpers import by_entity, evaluate, suppliers
 
@@ -18,6 +18,11 @@ SCALERS = {
     "vector": lambda kept: (0, np.linalg.norm(kept, axis=0)),
     "none": lambda kept: (0, 1),
 }
+
+
+def fast_ranks(values, recipe, dropped):
+    sample = Sample.of(values)
+    return robustness.rank_batches(robustness.refit(sample, recipe, dropped), sample)
 
 
 def naive_ranks(values, dropped, scaling, sign):
@@ -39,22 +44,20 @@ def test_fast_refits_equal_naive_ones(n, scaling, sign):
     values = np.asfortranarray(suppliers(n, 6, noise=2).iloc[:, 1:])
     dropped = robustness.draw_dropped(n, 20, 0.1, seed=3)
     expected = [naive_ranks(values, rows, scaling, sign) for rows in dropped]
-    assert_array_equal(
-        robustness.refit_ranks(Sample.of(values), Recipe(scaling, sign=sign), dropped), expected
-    )
+    assert_array_equal(fast_ranks(values, Recipe(scaling, sign=sign), dropped), expected)
 
 
 def test_threaded_refits_equal_naive_ones():
     values = np.asfortranarray(suppliers(30_000, 20, noise=2).iloc[:, 1:])
     dropped = robustness.draw_dropped(len(values), 9, 0.1, seed=3)
-    fast = robustness.refit_ranks(Sample.of(values), Recipe(components=0.85, sign="absolute"), dropped)
+    fast = fast_ranks(values, Recipe(components=0.85, sign="absolute"), dropped)
     assert_array_equal(fast, [naive_ranks(values, rows, "zscore", "absolute") for rows in dropped])
 
 
 def test_dropping_the_row_that_holds_nearly_all_of_a_variance_loses_no_digits():
     values = np.array(suppliers(15, 4, noise=2).iloc[:, 1:], order="F")
     values[0, 0] = 1e9
-    fast = robustness.refit_ranks(Sample.of(values), Recipe(sign="absolute"), np.array([[0], [1]]))
+    fast = fast_ranks(values, Recipe(sign="absolute"), np.array([[0], [1]]))
     assert_array_equal(fast[0], naive_ranks(values, [0], "zscore", "absolute"))
 
 

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 from pandera.errors import SchemaError
 from prefect import Task, flow
-from prefect.client.schemas.filters import FlowRunFilter
 
 from eigenrank.schemas.results import RANKING
 from eigenrank.tasks import compare, ingest, load_spec, orient, publish, score, screen, validate
 
-from helpers import evaluate, eventually, quarters, spec_for, suppliers
+from helpers import evaluate, eventually, quarters, spec_for, suppliers, task_states
 
 SPEC = load_spec(spec_for(suppliers()))
 
@@ -65,11 +64,6 @@ def test_a_task_with_other_options_still_needs_no_server(panel):
     assert len(patient(panel, SPEC).values) == 40
 
 
-def task_runs(client, flow_run_id):
-    runs = client.read_task_runs(flow_run_filter=FlowRunFilter(id={"any_": [flow_run_id]}))
-    return {run.name for run in runs if run.state.is_completed()}
-
-
 def test_the_tasks_make_a_flow_of_ones_own(client, project):
     project.create(suppliers())
 
@@ -92,4 +86,6 @@ def test_a_flow_run_records_each_step_of_each_period(client, project):
     assert client.read_flow_run(flow_run_id).state.is_completed()
     steps = ("validate", "screen", "orient", "score", "compare")
     expected = {"ingest", "publish", *(f"{step} 2024-Q{quarter}" for step in steps for quarter in (1, 2))}
-    eventually(lambda: task_runs(client, flow_run_id) >= expected)
+    eventually(
+        lambda: task_states(client, flow_run_id).items() >= dict.fromkeys(expected, "Completed").items()
+    )

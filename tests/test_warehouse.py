@@ -1,5 +1,3 @@
-from dataclasses import fields
-
 import duckdb
 import pytest
 from pandas.testing import assert_frame_equal
@@ -11,13 +9,21 @@ from helpers import quarters, suppliers
 
 
 def test_the_views_hold_what_the_python_api_returns(project):
-    frame = quarters("2024Q1", "2024Q2", "2024Q4").assign(region=["north", "south"] * 60)
+    frame = quarters("2024Q1", "2024Q2", "2024Q3", "2025Q1").assign(region=["north", "south"] * 80)
     frame.loc[0, "a"] = None
     project.create(
-        frame, group="region", indicators={"b": {"direction": "negative", "range": [0, 200]}}
+        frame,
+        group="region",
+        baseline="pooled",
+        sensitivity={"draws": 2},
+        dimensions={"cost": ["a", "b"]},
+        indicators={
+            "b": {"direction": "negative", "range": [0, 200]},
+            "d": {"direction": "positive", "from": "2024Q2"},
+        },
     ).evaluate()
     result = eigenrank.evaluate(frame, project.spec)
-    for name in (field.name for field in fields(result)):
+    for name in RESULT_VIEWS:
         view = RESULT_VIEWS[name]
         compared = [column for column in view.names if column not in ("run_id", "published_at", "result")]
         stored, returned = (

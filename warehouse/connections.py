@@ -1,15 +1,24 @@
 """Opening DuckDB, and putting users' text into its SQL."""
 
-from collections.abc import Iterator
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
 
+from eigenrank.schemas.errors import WarehouseHeldError
+from eigenrank.schemas.table import Table
+
+T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
+
+DEFAULT_WAIT_SECONDS = 30
 
 
 def identifier(name: str) -> str:
@@ -40,14 +49,51 @@ def rows(connection: Connection, sql: str, *parameters: object) -> list[tuple[An
     return connection.execute(sql, parameters).fetchall()
 
 
-def insert(connection: Connection, table: str, frame: pd.DataFrame | pa.Table) -> None:
-    arrow = pa.Table.from_pandas(frame, preserve_index=False) if isinstance(frame, pd.DataFrame) else frame
-    connection.register("incoming", arrow)
-    connection.execute(f"INSERT INTO {table} BY NAME FROM temp.incoming")
-    connection.unregister("incoming")
+def to_arrow_table(connection: Connection, sql: str, *parameters: object) -> pa.Table:
+    return connection.sql(sql, params=parameters).to_arrow_table()
+
+
+def fetch(connection: Connection, table: Table, sql: str, *parameters: object) -> pd.DataFrame:
+    found = to_arrow_table(connection, sql, *parameters).select(table.names)
+    return table.frame(
+        **found.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get, date_as_object=False)
+    )
+
+
+def to_table(frame: pd.DataFrame) -> pa.Table:
+    return pa.table({str(name): pa.array(column, from_pandas=True) for name, column in frame.items()})
+
+
+def insert(connection: Connection, table: str, batches: Iterable[pa.RecordBatch]) -> None:
+    """The batches are drawn one by one as DuckDB writes them."""
+    remaining = iter(batches)
+    if (first := next(remaining, None)) is not None:
+        connection.register(
+            "incoming", pa.RecordBatchReader.from_batches(first.schema, chain([first], remaining))
+        )
+        connection.execute(f"INSERT INTO {table} BY NAME FROM temp.incoming")
+        connection.unregister("incoming")
 
 
 def is_lock_conflict(error: duckdb.Error) -> bool:
     """Whether another process, or another connection of this one, has the file open."""
     signs = ("Could not set lock", "file handle conflict", "used by another process", "already open")
     return any(sign in str(error) for sign in signs)
+
+
+def patiently(path: Path, action: Callable[[], T]) -> T:
+    """Try again while someone else holds the file, then fail naming them."""
+    seconds = float(os.environ.get("EIGENRANK_WAIT_SECONDS", DEFAULT_WAIT_SECONDS))
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return action()
+        except (PermissionError, duckdb.Error) as error:
+            if isinstance(error, duckdb.Error) and not is_lock_conflict(error):
+                raise
+            if time.monotonic() >= deadline:
+                raise WarehouseHeldError(
+                    f"{path} is held by another program, which did not let go in {seconds:g} s. "
+                    f"Close it there, or open it read-only, then run again.\n{error}"
+                ) from None
+            time.sleep(0.2)

@@ -1,32 +1,48 @@
 """The warehouse's tables and views, made from their declarations in `schemas`."""
 
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
+from string import Template
 
 from eigenrank.schemas.errors import WarehouseError, listed
-from eigenrank.schemas.results import RESULT_TABLES
-from eigenrank.schemas.runs import RUNS
-from eigenrank.schemas.table import BIGINT, Column, Table
-from eigenrank.schemas.views import PUBLISHED_AT, VIEWS
+from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.schemas.grid import measures_of
+from eigenrank.schemas.history import HISTORY_TABLES, RUN_TABLES
+from eigenrank.schemas.table import Table
+from eigenrank.schemas.views import VIEWS
 from eigenrank.warehouse.connections import Connection, identifier, literal, rows
 
 FORMAT_VERSION = 1
 HISTORY = "run_history"
-
-# Rows are filed under a rising integer, so that DuckDB skips the blocks of every other run.
-RUN_NUMBER = Column("run_number", BIGINT, "The run, numbered in order of publication.")
-
-_STORED = (
-    Table(RUNS.name, RUNS.grain, (RUN_NUMBER, *RUNS.columns, PUBLISHED_AT)),
-    *(Table(table.name, table.grain, (RUN_NUMBER, *table.columns)) for table in RESULT_TABLES),
-    Table("format", "One row.", (Column("version", BIGINT, "The version of this layout."),)),
-)
+# The views that say which runs count. Every other view reads them, and tables of RUN_TABLES.
+STATE_VIEWS = ("run_states",)
 
 
 def prepare(connection: Connection, path: Path) -> None:
     """Lay out a database that is not yet a warehouse."""
     if is_warehouse(connection, path):
         return
+    refuse_taken_names(connection, path)
+    statements = [f"CREATE SCHEMA {HISTORY}"]
+    for table in (*RUN_TABLES, *HISTORY_TABLES):
+        columns = ", ".join(
+            f"{identifier(column.name)} {column.kind.sql}{'' if column.nullable else ' NOT NULL'}"
+            for column in table.columns
+        )
+        statements += [
+            f"CREATE TABLE {HISTORY}.{table.name} ({columns})",
+            *_comments("TABLE", f"{HISTORY}.", table),
+        ]
+    statements += [f"CREATE VIEW {HISTORY}.{name} AS {_query(Table(name, '', ()))}" for name in STATE_VIEWS]
+    connection.execute(
+        ";\n".join(
+            [*statements, f"INSERT INTO {HISTORY}.format VALUES ({FORMAT_VERSION})", *view_statements()]
+        )
+    )
+
+
+def refuse_taken_names(connection: Connection, path: Path) -> None:
     existing = rows(
         connection,
         "SELECT lower(table_name) FROM information_schema.tables "
@@ -34,31 +50,22 @@ def prepare(connection: Connection, path: Path) -> None:
     )
     if taken := [view.name for view in VIEWS if (view.name,) in existing]:
         raise WarehouseError(
-            f"{path} is not an eigenrank warehouse, and has its own {listed(taken)}. "
+            f"{path} was not made by eigenrank, and has its own {listed(taken)}. "
             "Set warehouse in the spec to another file."
         )
-    connection.execute(f"CREATE SCHEMA {HISTORY}")
-    for table in _STORED:
-        columns = ", ".join(
-            f"{identifier(column.name)} {column.kind.sql}{'' if column.nullable else ' NOT NULL'}"
-            for column in table.columns
-        )
-        connection.execute(f"CREATE TABLE {HISTORY}.{table.name} ({columns})")
-        _comment(connection, "TABLE", f"{HISTORY}.{table.name}", table)
-    connection.execute(f"INSERT INTO {HISTORY}.format VALUES ({FORMAT_VERSION})")
-    connection.execute(f"CREATE VIEW {HISTORY}.current_runs AS {_sql('current_runs')}")
-    for view in VIEWS:
-        columns = ", ".join(map(identifier, view.names))
-        connection.execute(f"CREATE VIEW {view.name} AS SELECT {columns} FROM ({_sql(view.name)})")
-        _comment(connection, "VIEW", view.name, view)
+
+
+def has_history(connection: Connection, name: str) -> bool:
+    sql = (
+        "FROM information_schema.tables WHERE table_catalog = current_database() AND table_schema = ? AND "
+        "table_name = ?"
+    )
+    return bool(rows(connection, sql, HISTORY, name))
 
 
 def is_warehouse(connection: Connection, path: Path) -> bool:
     """Raises if it is one of a later format, which this release might damage."""
-    sql = (
-        "FROM duckdb_tables() WHERE database_name = current_database() AND schema_name = ? AND table_name = ?"
-    )
-    if not rows(connection, sql, HISTORY, "format"):
+    if not has_history(connection, "format"):
         return False
     version = rows(connection, f"SELECT version FROM {HISTORY}.format")[0][0]
     if version > FORMAT_VERSION:
@@ -69,20 +76,43 @@ def is_warehouse(connection: Connection, path: Path) -> bool:
     return True
 
 
-def _sql(view: str) -> str:
-    own = files("eigenrank.warehouse.views") / f"{view}.sql"
+def view_statements() -> list[str]:
+    statements = []
+    for view in VIEWS:
+        columns = ", ".join(map(identifier, view.names))
+        statements += [
+            f"CREATE OR REPLACE VIEW {view.name} AS SELECT {columns} FROM ({_query(view)})",
+            *_comments("VIEW", "", view),
+        ]
+    return statements
+
+
+def _query(view: Table) -> str:
+    own = files("eigenrank.warehouse.views") / f"{view.name}.sql"
     if own.is_file():
-        return own.read_text("utf-8")
+        wording = Finding.METHOD_CHANGED.value
+        texts = {"code": wording.code, "severity": wording.severity, **wording.message._asdict()}
+        return Template(own.read_text("utf-8")).substitute(
+            {name: literal(text) for name, text in texts.items()}
+        )
+    shown = f"FROM {HISTORY}.{view.name} AS stored JOIN {HISTORY}.run_states AS run USING (run_number)"
+    if not view.across:
+        return f"SELECT run.evaluation, run.period, run.run_id, stored.* {shown} WHERE run.is_current"
+    (across,) = (column for column in view.columns if column.name == view.across)
+    measures = [column.name for column in measures_of(replace(view, columns=view.columns[4:]))]
     return (
-        f"SELECT run.evaluation, run.period, run.run_id, stored.* FROM {HISTORY}.{view} AS stored "
-        f"JOIN {HISTORY}.current_runs AS run USING (run_number)"
+        "FROM (SELECT run.evaluation, run.period, run.run_id, stored.group_name, stored.entity, "
+        f"unnest(axis.labels)::{across.kind.sql} AS {across.name}, "
+        f"{', '.join(f'unnest(stored.{name}) AS {name}' for name in measures)} "
+        f"{shown} JOIN {HISTORY}.labels AS axis USING (run_number) "
+        f"WHERE run.is_current AND axis.table_name = {literal(view.name)}) WHERE {measures[0]} IS NOT NULL"
     )
 
 
-def _comment(connection: Connection, kind: str, name: str, table: Table) -> None:
-    statements = [f"COMMENT ON {kind} {name} IS {literal(table.grain)}"]
-    statements += [
-        f"COMMENT ON COLUMN {name}.{identifier(column.name)} IS {literal(column.meaning)}"
-        for column in table.columns
-    ]
-    connection.execute("; ".join(statements))
+def _comments(kind: str, schema: str, table: Table) -> list[str]:
+    name = schema + table.name
+    columns = (
+        f"COMMENT ON COLUMN {name}.{identifier(each.name)} IS {literal(each.meaning)}"
+        for each in table.columns
+    )
+    return [f"COMMENT ON {kind} {name} IS {literal(table.grain)}", *columns]

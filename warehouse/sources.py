@@ -6,17 +6,18 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from eigenrank.schemas.errors import InputError, SpecError, did_you_mean, listed
-from eigenrank.schemas.spec import Source, Spec
+from eigenrank.schemas.errors import InputError, NotReadyError, SpecError, did_you_mean, listed
+from eigenrank.schemas.source import Source
+from eigenrank.schemas.spec import Spec
 from eigenrank.warehouse.connections import Connection, attached, identifier, is_lock_conflict, literal, rows
 
 
 def read_source(source: Source, spec: Spec) -> pd.DataFrame:
     """The source's rows, in the columns that the spec can have a use for."""
-    path = source.database
+    path = source.path
     if not path.is_file():
         hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
-        raise InputError(
+        raise NotReadyError(
             f"{path}: there is no such file.{hint} Correct source.database; it is relative to the spec."
         )
     try:
@@ -27,7 +28,7 @@ def read_source(source: Source, spec: Spec) -> pd.DataFrame:
             return _fetch(relation, spec)
     except duckdb.Error as error:
         if is_lock_conflict(error):
-            raise InputError(
+            raise NotReadyError(
                 f"{path} is open for writing elsewhere. Close it there, then run again.\n{error}"
             ) from None
         raise InputError(f"{path} cannot be read. Check the spec's source.\n{error}") from None
@@ -53,7 +54,7 @@ def _select(connection: Connection, source: Source) -> str:
     for written, (catalog, schema, name) in names.items():
         if wanted in (written.casefold(), f"{schema}.{name}".casefold()):
             return "FROM " + ".".join(map(identifier, (catalog, schema, name)))
-    raise InputError(
+    raise NotReadyError(
         f'{source.database} has no table or view "{source.table}".{did_you_mean(wanted, names)} '
         f"Correct source.table. It has: {listed(list(names), 20) or 'none'}."
     )

@@ -6,29 +6,30 @@ renamed over the file. Readers keep the file that they opened.
 
 import os
 import shutil
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 import duckdb
 from filelock import FileLock
 
 from eigenrank.schemas.errors import WarehouseError
-from eigenrank.warehouse.connections import Connection, attached, is_lock_conflict
+from eigenrank.warehouse import mirror
+from eigenrank.warehouse.connections import Connection, attached, patiently
 from eigenrank.warehouse.layout import prepare
-
-T = TypeVar("T")
-
-DEFAULT_WAIT_SECONDS = 30
+from eigenrank.warehouse.reading import no_results
 
 
 @contextmanager
-def editing(warehouse: Path) -> Iterator[Connection]:
+def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
     """A connection whose changes replace the warehouse if the block ends without an error."""
     path = warehouse.resolve()
-    draft = path.with_name(f"{path.stem}-draft{path.suffix}.tmp")
+    draft, outcome = (
+        path.with_name(f"{path.stem}-draft{path.suffix}.tmp"),
+        "cannot be written, and is as it was",
+    )
+    if must_exist and not path.exists():
+        raise no_results(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{path}.lock"), ExitStack() as cleanup:
@@ -43,17 +44,23 @@ def editing(warehouse: Path) -> Iterator[Connection]:
                 yield connection
                 connection.commit()
                 connection.execute("CHECKPOINT")
+                mirror.stage(connection, path, draft.stat().st_mode)
+                stale = mirror.stale_folders(connection, path)
             if os.name == "nt":
                 # Windows cannot rename over an open file, which also keeps writers safe there.
                 guard.close()
             if not path.exists():
                 # A log left by a deleted warehouse would be replayed into the new one.
                 _log_of(path).unlink(missing_ok=True)
-            _patiently(path, lambda: draft.replace(path))
+            patiently(path, lambda: draft.replace(path))
+            outcome = f"was written, but {mirror.database_of(path).name} lags behind it until the next run"
+            patiently(mirror.database_of(path), lambda: mirror.switch(path))
+            for folder in stale:
+                shutil.rmtree(folder, ignore_errors=True)
     except (OSError, duckdb.Error) as error:
         raise WarehouseError(
-            f"{path} cannot be written, and is as it was. Check the spec's warehouse, "
-            f"the folder's permissions and the free space.\n{error}"
+            f"{path} {outcome}. Check the spec's warehouse, the folder's permissions and the free "
+            f"space.\n{error}"
         ) from None
 
 
@@ -66,7 +73,7 @@ def _copy_guarded(path: Path, draft: Path, guard: ExitStack) -> None:
                 connection.execute("CHECKPOINT")
         guard.enter_context(attached(path))
 
-    _patiently(path, share)
+    patiently(path, share)
     # Closing any handle on a file drops the process's POSIX locks on it, so this one stays open too.
     original = guard.enter_context(path.open("rb"))
     with draft.open("wb") as copy:
@@ -75,24 +82,6 @@ def _copy_guarded(path: Path, draft: Path, guard: ExitStack) -> None:
             with suppress(PermissionError):
                 os.chown(draft, path.stat().st_uid if os.geteuid() == 0 else -1, path.stat().st_gid)
         shutil.copyfileobj(original, copy, 1 << 22)
-
-
-def _patiently(path: Path, action: Callable[[], T]) -> T:
-    """Try again while someone else holds the file, then fail naming them."""
-    seconds = float(os.environ.get("EIGENRANK_WAIT_SECONDS", DEFAULT_WAIT_SECONDS))
-    deadline = time.monotonic() + seconds
-    while True:
-        try:
-            return action()
-        except (PermissionError, duckdb.Error) as error:
-            if isinstance(error, duckdb.Error) and not is_lock_conflict(error):
-                raise
-            if time.monotonic() >= deadline:
-                raise WarehouseError(
-                    f"{path} is held by another program, which did not let go in {seconds:g} s. "
-                    f"Close it there, or open it read-only, then run again.\n{error}"
-                ) from None
-            time.sleep(0.2)
 
 
 def _log_of(database: Path) -> Path:

@@ -3,14 +3,15 @@ SELECT
     run.evaluation, run.period, run.run_id, run.period_start, run.is_latest, run.published_at,
     stored.*,
     earlier.rank - stored.rank AS rank_change,
-    NULL::DOUBLE AS score_change
-FROM run_history.current_runs AS run
-LEFT JOIN run_history.current_runs AS earlier_run
-    ON earlier_run.evaluation = run.evaluation
-    AND earlier_run.period = run.previous_period
-    AND earlier_run.method_key = run.method_key
+    CASE WHEN earlier.baseline_id = stored.baseline_id THEN stored.score - earlier.score END AS score_change
+FROM run_history.run_states AS run
 JOIN run_history.ranking AS stored ON stored.run_number = run.run_number
-LEFT JOIN run_history.ranking AS earlier
-    ON earlier.run_number = earlier_run.run_number
-    AND earlier.group_name = stored.group_name
-    AND earlier.entity = stored.entity
+LEFT JOIN (
+    SELECT later.evaluation, later.period, later.is_latest, before.*
+    FROM run_history.run_states AS later
+    JOIN run_history.ranking AS before ON before.run_number = later.earlier_number
+) AS earlier
+    -- Joining on the columns that dashboards filter by lets their filters reach this side too.
+    ON earlier.evaluation = run.evaluation AND earlier.period = run.period AND earlier.is_latest = run.is_latest
+    AND earlier.group_name = stored.group_name AND earlier.entity = stored.entity
+WHERE run.is_current

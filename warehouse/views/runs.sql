@@ -1,2 +1,1 @@
-SELECT *, run_number IN (SELECT run_number FROM run_history.current_runs) AS is_current
-FROM run_history.runs
+FROM run_history.run_states

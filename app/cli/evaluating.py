@@ -1,0 +1,80 @@
+"""The commands that rank."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from eigenrank.cli.group import PATH, direct_option, load, main, run_flow, say, spec_argument
+from eigenrank.cli.results import data_docs
+from eigenrank.schemas.errors import InputError
+
+_refit_option = click.option(
+    "--refit-baseline", is_flag=True, help="Fit the baseline again from today's source."
+)
+
+
+@main.command()
+@click.argument("folder", type=PATH, default="eigenrank-demo", metavar="[DIR]")
+@direct_option
+@click.pass_context
+def demo(context: click.Context, folder: Path, direct: bool) -> None:
+    """Write a source database and a spec for the 50 US states, then evaluate them."""
+    say(f"Writing the demo's source database and spec to {folder}", err=True)
+    from eigenrank.demo import write_demo
+
+    spec = write_demo(folder)
+    context.invoke(evaluate, spec=spec, direct=direct)
+    context.invoke(data_docs, spec=spec)
+    say(f"Next: edit {spec}, then run: eigenrank evaluate {spec}")
+
+
+@main.command()
+@spec_argument
+@click.option("--period", "periods", multiple=True, metavar="P", help="Only this period. May be repeated.")
+@_refit_option
+@direct_option
+def evaluate(spec: Path, periods: Sequence[str], refit_baseline: bool, direct: bool) -> None:
+    """Rank every finished period in the source, and publish the results."""
+    _rank("evaluate", spec, direct, list(periods) or None, refit_baseline)
+
+
+@main.command()
+@spec_argument
+@click.option("--from", "first", required=True, metavar="P", help="The first period.")
+@click.option("--to", "last", required=True, metavar="P", help="The last period, which is included.")
+@click.option("--force", is_flag=True, help="Also evaluate periods in which nothing has changed.")
+@_refit_option
+@direct_option
+def backfill(spec: Path, first: str, last: str, force: bool, refit_baseline: bool, direct: bool) -> None:
+    """Rank a range of periods again, and say whose rank moved."""
+    _rank("backfill", spec, direct, first, last, force, refit_baseline)
+
+
+@main.command()
+@click.argument("specs", nargs=-1, required=True, type=PATH, metavar="SPEC...")
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, help="Any other needs Prefect's authentication."
+)
+@click.option("--port", default=4200, show_default=True, type=click.IntRange(1, 65_535))
+def serve(specs: Sequence[Path], host: str, port: int) -> None:
+    """Run each spec on its schedule, and offer backfills in the Prefect UI."""
+    from eigenrank import serving
+    from eigenrank.progress import progress
+
+    with suppress(KeyboardInterrupt), progress(as_lines=True):
+        serving.serve(specs, host, port)
+
+
+def _rank(flow: str, spec: Path, direct: bool, *arguments: object) -> None:
+    try:
+        publication, failure = run_flow(f"ranking.{flow}", spec, direct, *arguments), None
+    except InputError as error:
+        publication, failure = getattr(error, "publication", None), error
+    if publication:
+        from eigenrank.terminal import show_results
+
+        show_results(publication, load(spec))
+    if failure:
+        raise failure

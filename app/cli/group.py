@@ -1,0 +1,72 @@
+"""What the commands share."""
+
+import os
+from collections.abc import Callable
+from contextlib import nullcontext
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from eigenrank.schemas.errors import EigenrankError
+
+if TYPE_CHECKING:
+    from eigenrank.schemas.spec import Spec
+
+PATH = click.Path(path_type=Path)
+spec_argument = click.argument("spec", type=PATH)
+direct_option = click.option("--direct", is_flag=True, help="Run the same tasks without a Prefect server.")
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        # The commands report progress and errors themselves. Prefect's log still reaches its UI.
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+        try:
+            return super().invoke(ctx)
+        except EigenrankError as error:
+            message = str(error)
+        except OSError as error:
+            if not error.filename:
+                raise
+            message = f"{error.filename}: {error.strerror}. Check the path and its permissions."
+        say(message, err=True)
+        raise SystemExit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="eigenrank")
+def main() -> None:
+    """Rank suppliers, branches or regions with PCA, and defend every number."""
+
+
+def say(message: str, err: bool = False) -> None:
+    """Control characters in users' text never reach the terminal."""
+    click.echo(
+        "".join(
+            each if each == "\n" or not (each < " " or "\x7f" <= each <= "\x9f") else " " for each in message
+        ),
+        err=err,
+    )
+
+
+def load(spec: Path) -> "Spec":
+    from eigenrank.tasks.spec_file import load_publishable_spec
+
+    return load_publishable_spec(spec)
+
+
+def run_flow(
+    name: str, spec: Path, direct: bool, *arguments: object, check: Callable[[Path], object] = load
+) -> Any:
+    """Run the flow `module.function` on a spec. The server starts while the libraries are imported."""
+    from eigenrank.progress import progress
+    from eigenrank.server import prefect_server
+
+    module, _, function = name.partition(".")
+    with progress(), nullcontext(str) if direct else prefect_server() as reach:
+        flow = getattr(import_module(f"eigenrank.flows.{module}"), function)
+        check(spec)
+        reach()
+        return (flow.fn if direct else flow)(str(spec.absolute()), *arguments)

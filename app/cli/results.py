@@ -1,0 +1,38 @@
+"""The commands that present published results."""
+
+from pathlib import Path
+
+import click
+
+from eigenrank.cli.group import PATH, load, main, say, spec_argument
+
+
+@main.command()
+@spec_argument
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder to write to.")
+def export(spec: Path, out: Path) -> None:
+    """Write the views as Parquet files."""
+    from eigenrank.schemas.views import VIEWS
+    from eigenrank.warehouse import exporting
+
+    settings = load(spec)
+    say(
+        f"Wrote {len(exporting.export(settings.warehouse, VIEWS, settings.name, out))} Parquet files to {out}"
+    )
+
+
+@main.command("data-docs")
+@spec_argument
+@click.option("--out", type=PATH, metavar="DIR", help="Default: SPEC's name with _data_docs, beside it.")
+def data_docs(spec: Path, out: Path | None) -> None:
+    """Write Great Expectations' Data Docs for the last attempt at each period."""
+    from eigenrank.reports.data_docs import write_data_docs
+    from eigenrank.schemas.views import RESULT_VIEWS
+    from eigenrank.warehouse.reading import read_view
+
+    settings = load(spec)
+    checks = read_view(settings.warehouse, RESULT_VIEWS["checks"], settings.name)
+    if checks.empty:
+        say(f"{settings.name} has no checks to show. Add a range or expectations to {spec} and evaluate it.")
+    else:
+        say(f"Data Docs: {write_data_docs(checks, out or spec.with_name(f'{spec.stem}_data_docs'))}")

@@ -1,0 +1,17 @@
+"""The build step of prefect.yaml."""
+
+import os
+from pathlib import Path
+
+from eigenrank.demo import write_demo
+from eigenrank.tasks.spec_file import load_publishable_spec
+
+
+def find_spec() -> dict[str, str]:
+    """The spec that EIGENRANK_SPEC names, or else the demo's.
+
+    A worker starts elsewhere, so its path is absolute.
+    """
+    path = Path(os.environ.get("EIGENRANK_SPEC") or write_demo(Path("eigenrank-demo"))).absolute()
+    load_publishable_spec(path)
+    return {"path": str(path)}

@@ -1,0 +1,39 @@
+"""A console that shows users' text as text, and progress on it."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from rich.console import Console
+from rich.text import Text
+
+
+def plain_console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def plain(value: object, style: str = "") -> Text:
+    """Users' text is never markup, and its control characters never reach the terminal."""
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value)), style)
+
+
+@contextmanager
+def progress(as_lines: bool = False) -> Iterator[None]:
+    """Show the `eigenrank` logger's messages on a spinner, or as lines if output is redirected."""
+    console, logger = plain_console(stderr=True), logging.getLogger("eigenrank")
+    with console.status("Starting") if console.is_terminal and not as_lines else nullcontext() as status:
+
+        class Show(logging.Handler):
+            def emit(self, record: logging.LogRecord) -> None:
+                text = plain(record.getMessage())
+                status.update(text) if status else console.print(text, soft_wrap=True)
+
+        level = logger.level
+        logger.setLevel(logging.INFO)
+        logger.addHandler(handler := Show())
+        try:
+            yield
+        finally:
+            logger.removeHandler(handler)
+            logger.setLevel(level)

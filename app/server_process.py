@@ -1,0 +1,55 @@
+"""A Prefect server that prints its port, and stops when its standard input closes.
+
+So it never outlives the command that started it, even one that is killed.
+Usage: python -m eigenrank.server_process HOST PORT LOCK_FILE
+"""
+
+import os
+import socket
+import sys
+import threading
+import time
+
+from filelock import FileLock
+
+
+def main(host: str, port: str, lock_file: str) -> None:
+    try:
+        listener = socket.create_server(
+            (host, int(port)), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        sys.exit(f"{host}, port {port} cannot be used: {error.strerror}.")
+    print(listener.getsockname()[1], flush=True)
+    server = None
+
+    def stop_when_orphaned() -> None:
+        # Not sys.stdin, whose lock would be held when the interpreter shuts down.
+        os.read(0, 1)
+        if server is None:
+            os._exit(0)
+        server.should_exit = True
+
+    threading.Thread(target=stop_when_orphaned, daemon=True).start()
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    # Two servers that start together would both migrate Prefect's database.
+    starting = FileLock(lock_file, thread_local=False)
+    starting.acquire()
+    config = uvicorn.Config(
+        create_app(final=True), log_level="error", lifespan="on", timeout_graceful_shutdown=5
+    )
+    server = running = uvicorn.Server(config)
+
+    def release_when_started() -> None:
+        while not running.started:
+            time.sleep(0.1)
+        starting.release()
+
+    threading.Thread(target=release_when_started, daemon=True).start()
+    running.run([listener])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

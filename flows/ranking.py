@@ -1,0 +1,93 @@
+"""The flows that rank and publish: on request, over a range of periods, and on a schedule."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal
+
+from prefect import flow
+
+from eigenrank.flows.evaluation import evaluate_periods
+from eigenrank.schemas.errors import InputError
+from eigenrank.schemas.periods import period_label
+from eigenrank.schemas.publication import PeriodsFailedError, Publication
+from eigenrank.schemas.runs import Run
+from eigenrank.schemas.schedule import Schedule
+from eigenrank.schemas.spec import Spec
+from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall
+from eigenrank.tasks.arrival import UNSCHEDULED
+from eigenrank.tasks.baseline import key_in
+from eigenrank.tasks.spec_file import load_publishable_spec
+from eigenrank.tasks.stages import Ingested
+from eigenrank.tasks.step import name_flow_run, patient, scheduled_time
+
+
+@flow(name="evaluate", persist_result=False)
+def evaluate(spec: str, periods: Sequence[str] | None = None, refit_baseline: bool = False) -> Publication:
+    """Rank the entities of a source and publish the results.
+
+    Args:
+        spec: The absolute path of the spec file.
+        periods: Periods such as 2024 or 2024-Q1. Leave empty for every finished period in the source.
+        refit_baseline: Fit the baseline again from today's source, in place of the stored one.
+    """
+    settings = load_publishable_spec(spec)
+    return _rank(partial(ingest, settings, periods), settings, periods or (), refit_baseline=refit_baseline)
+
+
+@flow(name="backfill", persist_result=False)
+def backfill(
+    spec: str, first_period: str, last_period: str, force: bool = False, refit_baseline: bool = False
+) -> Publication:
+    """Evaluate a range of periods again, after their data or the spec was corrected.
+
+    Args:
+        spec: The absolute path of the spec file.
+        first_period: The first period of the range, such as 2024, 2024-Q1 or 2024-03.
+        last_period: The last period of the range, which is included.
+        force: Also evaluate periods whose inputs, spec and baseline have not changed.
+        refit_baseline: Fit the baseline again from today's source, in place of the stored one.
+    """
+    settings = load_publishable_spec(spec)
+    read = partial(ingest_range, settings, first_period, last_period)
+    return _rank(
+        read, settings, {first_period, last_period}, skip_unchanged=not force, refit_baseline=refit_baseline
+    )
+
+
+@flow(name="scheduled", persist_result=False)
+def scheduled(spec: str, frequency: Literal["year", "half", "quarter", "month"] | None = None) -> Publication:
+    """Evaluate the last period that had closed at the run's scheduled time, waiting for late data.
+
+    Args:
+        spec: The absolute path of the spec file.
+        frequency: The length of a period, for a source that has no period column.
+    """
+    settings = load_publishable_spec(spec)
+    waiting = settings.schedule or UNSCHEDULED
+    read = partial(patient(await_period, waiting), settings, scheduled_time(), frequency)
+    return _rank(read, settings, (), skip_unchanged=True, waiting=waiting)
+
+
+def _rank(
+    read: Callable[[], Ingested],
+    spec: Spec,
+    named: Sequence[str] | set[str],
+    skip_unchanged: bool = False,
+    refit_baseline: bool = False,
+    waiting: Schedule | None = None,
+) -> Publication:
+    labels = sorted({period_label(str(period)) for period in named})
+    try:
+        source = read()
+        name_flow_run(spec.name, source.periods)
+        keys = (
+            set() if refit_baseline else {key for period in source.periods if (key := key_in(period, spec))}
+        )
+        runs = evaluate_periods(source, spec, patient(recall, waiting)(spec, keys, skip_unchanged))
+    except InputError as error:
+        runs = [Run.failed(period, error) for period in (labels if len(labels) == 1 else [error.period])]
+    publication = patient(publish, waiting)(runs, spec, restore=len(labels) == len(runs) == 1)
+    announce(publication, spec)
+    if any(run.error for run in runs):
+        raise PeriodsFailedError(publication)
+    return publication

@@ -1,0 +1,38 @@
+"""Recompute published runs from what was stored with them."""
+
+from prefect import flow
+
+from eigenrank.flows.evaluation import rank_panel
+from eigenrank.schemas.errors import EigenrankError, InputError, explain
+from eigenrank.tasks.spec_file import load_publishable_spec
+from eigenrank.tasks.step import report_progress
+from eigenrank.tasks.stored import choose_runs, load_run
+from eigenrank.tasks.verify import differences, stored_panel
+
+
+@flow(name="verify", persist_result=False)
+def verify(spec: str, run_id: str | None = None) -> dict[str, str]:
+    """Check that published numbers follow from the stored inputs. Returns each run's period, by run id.
+
+    Args:
+        spec: The absolute path of the spec file. Only its name and warehouse are used.
+        run_id: A run's id, or its first characters. Leave empty for every run that the views show.
+    """
+    settings = load_publishable_spec(spec)
+    chosen, problems = choose_runs(settings, run_id=run_id), []
+    for each, period in chosen.items():
+        report_progress(f"Recomputing {period or settings.name}")
+        published, spec_then = load_run(settings, each)
+        try:
+            recomputed = rank_panel(stored_panel(published), spec_then, baseline=published.baseline)
+            found = list(differences(published, recomputed))
+        except InputError as error:
+            found = [str(error)]
+        if found:
+            problems.append(explain(f"Run {each} {period} differs from its recomputation.", found))
+    if problems:
+        fix = (
+            "Its rows were changed, or another release computes otherwise: runs.versions says which made it."
+        )
+        raise EigenrankError("\n".join([*problems, fix]))
+    return chosen

@@ -1,0 +1,70 @@
+"""Everything that is fitted on one group's values, whichever rows it then scores."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from eigenrank.methods import pca, robustness
+from eigenrank.methods.arrays import Flags, Floats
+from eigenrank.methods.diagnostics import Suitability, assess
+from eigenrank.methods.factor_analysis import Factors, extract
+from eigenrank.methods.model import Model, fit
+from eigenrank.methods.moments import Sample
+from eigenrank.methods.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class GroupFit:
+    """`analysis` is of the values divided by `spread`: as scaled if PCA weighs them, or standardized."""
+
+    sample: Sample
+    outliers: Flags
+    model: Model
+    spread: Floats
+    analysis: pca.Analysis
+    factors: Factors
+    suitability: Suitability
+    _refits: dict[tuple[int, float, int], list[Model]] = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def of(cls, values: Floats, outliers: Flags, recipe: Recipe, rotate: bool) -> "GroupFit":
+        sample = Sample.of(values)
+        whole, model = sample.whole, fit(sample.whole, recipe)
+        as_scaled = recipe.uses_pca and not recipe.members
+        spread = model.scaler.spread if as_scaled else np.where(whole.varies, whole.deviation, 1.0)
+        analysis = pca.analyse(whole.covariance(spread), whole.varies, recipe.components)
+        return cls(
+            sample, outliers, model, spread, analysis, extract(analysis, recipe.sign, rotate), assess(whole)
+        )
+
+    @cached_property
+    def score_range(self) -> tuple[float, float]:
+        scores = self.model.scores(self.sample)
+        return float(scores.min()), float(scores.max())
+
+    @cached_property
+    def under_pca(self) -> list[Suitability]:
+        """How well PCA suits each set of indicators that it weighs."""
+        return [
+            assess(Sample.of(self.sample.values[:, node.columns]).whole) if node.members else self.suitability
+            for node in self.model.recipe.walk()
+            if node.uses_pca
+        ]
+
+    @cached_property
+    def variants(self) -> dict[str, Model]:
+        return robustness.fit_variants(self.sample, self.model.recipe, self.outliers)
+
+    def refits(self, resamples: int, drop: float, seed: int, scored: int) -> list[Model]:
+        if (key := (resamples, drop, seed)) not in self._refits:
+            dropped = robustness.draw_dropped(len(self.sample.values), *key)
+            self._refits[key] = robustness.refit(self.sample, self.model.recipe, dropped, scored)
+        return self._refits[key]
+
+    def component_scores(self, scored: Sample) -> Floats:
+        slopes = self.factors.score_coefficients / self.spread[:, None]
+        return (
+            np.asarray((slopes.T * scored.unit) @ scored.reduced.T).T
+            + (scored.origin - self.sample.whole.mean) @ slopes
+        )

@@ -1,0 +1,53 @@
+"""The choices that turn oriented values into a model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from eigenrank.methods import pca
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to weigh and combine `members`: columns, or dimensions with recipes of their own.
+
+    No members means every column. `stated` has a weight for each member, and `blend` the methods of
+    `combined` with their shares. The root's `scaling` serves every column.
+    """
+
+    scaling: str = "zscore"
+    components: pca.Retention = "auto"
+    sign: pca.SignRule = "auto"
+    denominator: pca.Denominator = "retained"
+    method: str = "pca"
+    aggregation: str = "sum"
+    stated: tuple[float, ...] = ()
+    blend: tuple[tuple[str, float], ...] = ()
+    name: str = ""
+    members: tuple["Recipe | int", ...] = ()
+
+    @property
+    def uses_pca(self) -> bool:
+        return "pca" in (self.method, *dict(self.blend))
+
+    @property
+    def is_plain_pca(self) -> bool:
+        """Whether the score is the textbook's sum of components."""
+        return self.method == "pca" and self.aggregation == "sum" and not self.members
+
+    @property
+    def columns(self) -> list[int]:
+        return [member for node in self.walk() for member in node.members if isinstance(member, int)]
+
+    def walk(self) -> Iterator["Recipe"]:
+        yield self
+        for member in self.members:
+            if isinstance(member, Recipe):
+                yield from member.walk()
+
+    def throughout(self, **choices: Any) -> "Recipe":
+        """The same tree with other choices at every node."""
+        members = tuple(
+            each.throughout(**choices) if isinstance(each, Recipe) else each for each in self.members
+        )
+        return replace(self, members=members, **choices)

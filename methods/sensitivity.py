@@ -1,0 +1,99 @@
+"""How much the choices matter: method, scaling, imputation and weights varied together."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.methods.model import Model, fit
+from eigenrank.methods.moments import Sample
+from eigenrank.methods.ranks import rank
+from eigenrank.methods.recipe import Recipe
+from eigenrank.methods.robustness import batches, rank_batches, rank_ranges
+from eigenrank.methods.weighting import METHODS, other_methods
+
+CHOICES = ("method", "scaling", "imputation", "weights")
+_SCALINGS = ("zscore", "minmax", "robust")
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """`shifts` are mean moves in rank: when one of CHOICES alone is varied, then without each indicator.
+
+    `variance_shares` are the first-order shares of CHOICES in the variance of the ranks.
+    """
+
+    trials: int
+    top: int
+    rank_low: Integers
+    rank_high: Integers
+    top_chance: Floats
+    shifts: Floats
+    variance_shares: Floats
+
+
+def most_trials(draws: int) -> int:
+    return len(METHODS) * (len(_SCALINGS) + 1) * 3 * draws
+
+
+def vary_choices(
+    fitted: Sample, scored: Sample, gaps: Flags, recipe: Recipe, draws: int, noise: float, top: int, seed: int
+) -> Sensitivity:
+    """Rank under every combination. The first level of each choice is the published one."""
+    recipes = [recipe, *(recipe.throughout(method=name, blend=()) for name in other_methods(recipe))]
+    scalings = list(
+        dict.fromkeys((recipe.scaling, *(each for each in _SCALINGS if not recipe.scaling.startswith(each))))
+    )
+    samples, n = _imputations(scored, gaps), len(scored.values)
+    ranks = np.empty((len(recipes), len(scalings), len(samples), draws, n), dtype=np.int32)
+    for (i, method), (j, scaling), (k, sample) in product(
+        enumerate(recipes), enumerate(scalings), enumerate(samples)
+    ):
+        model = fit((sample if fitted is scored else fitted).whole, replace(method, scaling=scaling))
+        ranks[i, j, k] = _rank_with_noise(model, sample, draws, noise, seed)
+
+    published, trials = ranks[0, 0, 0, 0], ranks.reshape(-1, n)
+    shifts, variances = [], []
+    for axis in range(len(CHOICES)):
+        alone = np.moveaxis(ranks, axis, 0)[1:, 0, 0, 0]
+        shifts.append(np.abs(alone - published).mean() if len(alone) else 0.0)
+        rest = tuple(other for other in range(len(CHOICES)) if other != axis)
+        variances.append(ranks.mean(axis=rest).var(axis=0).sum())
+    for left_out in np.eye(scored.values.shape[1], dtype=bool):
+        model = fit(replace(fitted.whole, varies=fitted.whole.varies & ~left_out), recipe)
+        shifts.append(np.abs(rank(model.scores(scored)) - published).mean())
+    total = sum(trials[:, part].var(axis=0).sum() for part in batches(n, len(trials)))
+    return Sensitivity(
+        len(trials),
+        top,
+        *rank_ranges(published, trials),
+        (trials <= top).mean(axis=0),
+        np.array(shifts),
+        np.array(variances) / (total or 1.0),
+    )
+
+
+def _imputations(scored: Sample, gaps: Flags) -> list[Sample]:
+    """The published values, then with each gap at the median, and at the worst, of the oriented values."""
+    if not gaps.any():
+        return [scored]
+    known = np.where(gaps & ~gaps.all(axis=0), np.nan, scored.values)
+    fills = (np.nanmedian(known, axis=0), np.nanmin(known, axis=0))
+    return [scored, *(Sample.of(np.asfortranarray(np.where(gaps, fill, scored.values))) for fill in fills)]
+
+
+def _rank_with_noise(model: Model, sample: Sample, draws: int, noise: float, seed: int) -> Integers:
+    """Every model gets the same draws, the first of them without noise, so that they count as one choice."""
+
+    def disturbed(part: slice) -> Model:
+        generator = np.random.default_rng(seed)
+
+        def factors(members: int) -> Floats:
+            drawn = generator.uniform(1 - noise, 1 + noise, (draws, members))
+            drawn[0] = 1.0
+            return drawn[part]
+
+        return replace(model, root=model.root.reweighted(factors))
+
+    return rank_batches([disturbed(part) for part in batches(draws, len(sample.values))], sample)

@@ -1,0 +1,56 @@
+"""The treatment of skewed indicators that COINr and the European Commission's composite indices use."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenrank.methods.arrays import Floats, continued_log
+
+_MOST_SKEW, _MOST_KURTOSIS, _MOST_POINTS = 2.0, 3.5, 5
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """Values are held within `floor` and `cap`, or else replaced by log(value − log_origin).
+
+    NaN means not.
+    """
+
+    floor: float = np.nan
+    cap: float = np.nan
+    log_origin: float = np.nan
+    lowest: float = np.nan
+
+    def apply(self, values: Floats) -> Floats:
+        if not np.isnan(self.log_origin):
+            return continued_log(values - self.log_origin, np.array(self.lowest - self.log_origin))
+        return (
+            values
+            if np.isnan([self.floor, self.cap]).all()
+            else np.fmin(np.fmax(values, self.floor), self.cap)
+        )
+
+
+def fit_treatment(values: Floats) -> Treatment:
+    """Winsorize one more point at a time on the skewed side; take logs if five do not suffice."""
+    distinct, treatment, low, high = np.unique(values), Treatment(), 0, 0
+    while side := _skewed_side(treatment.apply(values)):
+        low, high = low + (side < 0), high + (side > 0)
+        # Winsorizing must not leave a constant.
+        if low + high > min(_MOST_POINTS, len(distinct) - 2):
+            return Treatment(log_origin=distinct[0] - 0.01 * (distinct[-1] - distinct[0]), lowest=distinct[0])
+        treatment = Treatment(distinct[low] if low else np.nan, distinct[-1 - high] if high else np.nan)
+    return treatment
+
+
+def _skewed_side(values: Floats) -> int:
+    """+1 or −1 if both skewness and excess kurtosis, as Excel and SPSS define them, are too large."""
+    n, width = len(values), np.ptp(values)
+    if n < 4 or width <= 1e-13 * np.abs(values).max():
+        return 0
+    centred = (values - values.mean()) / width
+    squares = centred**2
+    second, third, fourth = squares.mean(), (squares * centred).mean(), (squares**2).mean()
+    skewness = third / second**1.5 * np.sqrt(n * (n - 1)) / (n - 2)
+    kurtosis = ((n + 1) * (fourth / second**2 - 3) + 6) * (n - 1) / ((n - 2) * (n - 3))
+    return int(np.sign(skewness)) if abs(skewness) >= _MOST_SKEW and kurtosis >= _MOST_KURTOSIS else 0

@@ -1,0 +1,74 @@
+"""The tables behind the views, which keep every run."""
+
+from dataclasses import replace
+
+from eigenrank.schemas.baselines import BASELINE_ROWS
+from eigenrank.schemas.grid import KEYS, measures_of
+from eigenrank.schemas.results import BASELINE_ID, RESULT_TABLES
+from eigenrank.schemas.runs import EVALUATION, PERIOD, RUNS
+from eigenrank.schemas.table import BIGINT, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
+from eigenrank.schemas.views import PUBLISHED_AT, STORED_REVISIONS
+
+# Rows are filed under a rising integer, so that DuckDB skips the blocks of every other run.
+RUN_NUMBER = Column("run_number", BIGINT, "The run. Later runs have higher numbers.")
+
+
+def _stored(table: Table) -> Table:
+    """A grid has a row for each entity, with lists: that is five times as quick to write."""
+    if not table.across:
+        return replace(table, columns=(RUN_NUMBER, *table.columns))
+    keys = (column for column in table.columns if column.name in KEYS)
+    lists = (
+        Column(column.name, column.kind.list, f"For each {table.across} in labels: {column.meaning}")
+        for column in measures_of(table)
+    )
+    return Table(table.name, "One row for each entity.", (RUN_NUMBER, *keys, *lists))
+
+
+_LABELS = Table(
+    "labels",
+    "One row for each table of a run that has lists.",
+    (
+        Column("table_name", VARCHAR, "The table."),
+        Column("labels", VARCHAR.list, "What each place in its lists is for."),
+    ),
+)
+
+# The rows of a run never change once it is published.
+RUN_TABLES = tuple(map(_stored, (*RESULT_TABLES, STORED_REVISIONS, _LABELS)))
+
+HISTORY_TABLES = (
+    replace(RUNS, columns=(RUN_NUMBER, *RUNS.columns, PUBLISHED_AT)),
+    Table(
+        "decisions",
+        "One row for each time that a period was locked, unlocked, withdrawn or restored.",
+        (
+            Column("decision_number", BIGINT, "Later decisions have higher numbers."),
+            EVALUATION,
+            PERIOD,
+            Column("action", VARCHAR, "lock, unlock, withdraw or restore."),
+            replace(RUN_NUMBER, meaning="The run that was locked, or that was shown.", nullable=True),
+            Column("decided_at", TIMESTAMP, "When, in UTC."),
+            Column("reason", VARCHAR, "Why, if it was said.", nullable=True),
+        ),
+    ),
+    Table(
+        "baselines",
+        "One row for each baseline.",
+        (
+            BASELINE_ID,
+            Column("baseline_key", VARCHAR, "Equal for the specs that it can serve."),
+            Column("indicators", VARCHAR.list, "What each place in its rows' lists is for."),
+        ),
+    ),
+    replace(
+        BASELINE_ROWS,
+        columns=(
+            BASELINE_ID,
+            Column("position", BIGINT, "The order of the rows, which the seed of the refits draws from."),
+            *BASELINE_ROWS.columns,
+            Column("value", DOUBLE.list, "The screened values, in their own units."),
+        ),
+    ),
+    Table("format", "One row.", (Column("version", BIGINT, "The version of this layout."),)),
+)

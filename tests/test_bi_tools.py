@@ -1,0 +1,236 @@
+"""The warehouse among other processes."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import duckdb
+import pandas as pd
+import pytest
+
+from eigenrank.schemas.views import VIEWS
+
+from helpers import Project, ask, command, holder, quarters
+
+PERIODS = "SELECT count(DISTINCT period) FROM ranking"
+COUNTS = "SELECT " + ", ".join(f"(SELECT count(*) FROM {view.name})" for view in VIEWS)
+
+
+@pytest.fixture
+def published(project, monkeypatch):
+    """The first of three periods is published."""
+    monkeypatch.setenv("EIGENRANK_WAIT_SECONDS", "0.5")
+    project.create(quarters("2024Q1", "2024Q2", "2024Q3")).evaluate("--period", "2024Q1")
+    project.bi = project.folder / "warehouse_bi.duckdb"
+    return project
+
+
+def answer(database, sql):
+    with duckdb.connect(database, read_only=True) as connection:
+        return connection.sql(sql).fetchall()[0]
+
+
+def test_a_reader_neither_blocks_a_run_nor_is_disturbed_by_it(published):
+    with holder(published.warehouse, read_only=True) as reader:
+        published.evaluate()
+        assert ask(reader, PERIODS) == "[(1,)]"
+    assert published.values(PERIODS) == [3]
+
+
+@pytest.mark.parametrize("read_only", [True, False])
+def test_a_held_connection_to_the_bi_database_sees_every_change(published, read_only):
+    with holder(published.bi, read_only) as pooled:
+        assert ask(pooled, PERIODS) == "[(1,)]"
+        published.evaluate()
+        assert ask(pooled, PERIODS) == "[(3,)]"
+        published.run("withdraw", "--period", "2024Q2")
+        published.run("prune")
+        assert ask(pooled, PERIODS) == "[(2,)]"
+        assert ask(pooled, COUNTS) == str([answer(published.warehouse, COUNTS)])
+
+
+def test_a_reader_that_never_pauses_sees_only_whole_runs(published):
+    script = (
+        "import duckdb, os, sys\n"
+        "connection, seen = duckdb.connect(sys.argv[1], read_only=True), set()\n"
+        "print(flush=True)\n"
+        "while not os.path.exists(sys.argv[2]):\n"
+        "    seen.add(connection.sql('SELECT count(*) FROM contributions').fetchall()[0][0])\n"
+        "print(sorted(seen))"
+    )
+    stop = published.folder / "stop"
+    with subprocess.Popen(
+        [sys.executable, "-c", script, published.bi, stop], stdout=subprocess.PIPE, text=True
+    ) as reader:
+        try:
+            reader.stdout.readline()
+            for _ in range(4):
+                published.evaluate()
+        finally:
+            stop.touch()
+        assert reader.stdout.read() == "[160, 480]\n"
+
+
+def test_the_bi_database_follows_a_folder_that_is_copied(published, tmp_path_factory):
+    copy = Project(shutil.copytree(published.folder, tmp_path_factory.mktemp("copy") / "it's [a] period=1"))
+    copy.evaluate()
+    assert answer(copy.folder / "warehouse_bi.duckdb", PERIODS) == (3,)
+    assert answer(published.bi, PERIODS) == (1,)
+
+
+def test_the_bi_files_are_as_private_as_the_warehouse(published):
+    published.warehouse.chmod(0o600)
+    published.evaluate()
+    assert published.warehouse.stat().st_mode & 0o777 == 0o600
+    assert (published.folder / "warehouse_bi_files").stat().st_mode & 0o777 == 0o700
+
+
+def test_a_writer_is_waited_for_and_named_and_loses_nothing(published):
+    with holder(published.warehouse, read_only=False) as writer:
+        ask(writer, "CREATE TABLE notes AS SELECT 1")
+        output = published.evaluate(succeeds=False)
+        assert "held by another program" in output
+        assert f"PID {writer.pid}" in output
+        ask(writer, "INSERT INTO notes VALUES (2)")
+        # Its changes are now only in the write-ahead log.
+        writer.kill()
+    published.evaluate()
+    assert published.values("SELECT count(*) FROM notes") + published.values(PERIODS) == [2, 3]
+
+
+def test_a_writer_in_the_same_process_loses_nothing_either(published):
+    with duckdb.connect(published.warehouse) as notebook:
+        assert "held by another program" in published.evaluate(succeeds=False)
+        notebook.execute("CREATE TABLE notes AS SELECT 1")
+    assert published.values("FROM notes") == [1]
+
+
+def test_two_runs_at_once_are_both_published(published):
+    runs = [
+        subprocess.Popen(
+            command("evaluate", published.spec, "--direct", "--period", each), stdout=subprocess.DEVNULL
+        )
+        for each in ("2024Q2", "2024Q3")
+    ]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert answer(published.warehouse, PERIODS) == answer(published.bi, PERIODS) == (3,)
+
+
+# Kills itself at the given count of calls that touch the database or the file system while publishing.
+_KILLER = """
+import os, sys
+from eigenrank.flows.evaluation import evaluate_periods
+from eigenrank.tasks import ingest, load_spec, publish
+
+spec = load_spec(sys.argv[1])
+runs = evaluate_periods(ingest(spec), spec)
+print(flush=True)
+for line in sys.stdin:
+    if not (child := os.fork()):
+        remaining = int(line)
+
+        def count(frame, event, function):
+            global remaining
+            if event == "c_call" and function.__name__ in ("execute", "write", "replace", "rename", "unlink"):
+                owner = getattr(function, "__self__", None)
+                if not isinstance(owner, str) and (remaining := remaining - 1) == 0:
+                    os.kill(os.getpid(), 9)
+
+        sys.setprofile(count)
+        publish(runs, spec)
+        print(int(line) - remaining, end=" ", flush=True)
+        os._exit(0)
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_kill_at_any_moment_of_publishing_shows_all_of_the_run_or_none(published, tmp_path_factory):
+    pristine = shutil.copytree(published.folder, tmp_path_factory.mktemp("pristine") / "project")
+    with subprocess.Popen(
+        [sys.executable, "-c", _KILLER, published.spec],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as killer:
+        killer.stdout.readline()
+        before = answer(published.warehouse, COUNTS)
+        calls = int(ask(killer, 10**6).split()[0])
+        after, seen = answer(published.warehouse, COUNTS), set()
+        for moment in sorted({*range(1, calls, 12), *range(calls - 5, calls + 1)}):
+            shutil.rmtree(published.folder)
+            shutil.copytree(pristine, published.folder)
+            assert ask(killer, moment) == str(-signal.SIGKILL)
+            seen.add((answer(published.warehouse, COUNTS), answer(published.bi, COUNTS)))
+            if moment % 48 == 1 or moment > calls - 4:
+                published.run("backfill", "--from", "2024Q1", "--to", "2024Q3", "--direct")
+                assert answer(published.bi, COUNTS) == answer(published.warehouse, COUNTS)
+    assert seen == {(before, before), (after, before), (after, after)}
+
+
+def test_a_write_that_fails_leaves_everything_as_it_was(published):
+    resource = pytest.importorskip("resource")
+    before = published.warehouse.read_bytes()
+
+    def fill_the_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(before), len(before)))
+
+    done = subprocess.run(
+        command("evaluate", published.spec, "--direct"),
+        preexec_fn=fill_the_disk,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1
+    assert "is as it was" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert published.warehouse.read_bytes() == before
+    assert answer(published.bi, PERIODS) == (1,)
+    assert not list(published.folder.glob("*draft*"))
+
+
+@pytest.mark.parametrize("version", ["1.1.3", "1.4.1"])
+def test_a_1_x_driver_reads_every_view(published, version):
+    uv = os.environ.get("UV") or shutil.which("uv")
+    if not uv or sys.version_info >= (3, 14):
+        pytest.skip("needs uv to install the old driver, which has no build for Python 3.14")
+    published.configure(dimensions={"cost": ["a", "b"]}, baseline="pooled").evaluate()
+    script = (
+        "import duckdb, sys\n"
+        f"assert duckdb.__version__ == '{version}'\n"
+        "for path in sys.argv[1:]:\n"
+        "    connection = duckdb.connect(path, read_only=True)\n"
+        f"    print(tuple(len(connection.sql('FROM ' + name).fetchall()) for name in "
+        f"{[view.name for view in VIEWS]}))"
+    )
+    old_python = [
+        uv,
+        "run",
+        "--quiet",
+        "--isolated",
+        "--no-project",
+        "--python",
+        sys._base_executable,
+        "--with",
+        f"duckdb=={version}",
+        "python",
+    ]
+    output = subprocess.check_output(
+        [*old_python, "-c", script, published.warehouse, published.bi], text=True
+    )
+    assert output.splitlines() == [str(answer(published.warehouse, COUNTS))] * 2
+
+
+def test_export_writes_this_evaluations_views_as_parquet(published):
+    published.configure(name="other").evaluate()
+    published.run("export", "--out", published.folder / "out")
+    assert {file.name for file in (published.folder / "out").iterdir()} == {
+        f"{view.name}.parquet" for view in VIEWS
+    }
+    ranking = pd.read_parquet(published.folder / "out" / "ranking.parquet").sort_values(["period", "rank"])
+    assert ranking["score"].tolist() == published.values(
+        "SELECT score FROM ranking WHERE evaluation = 'other' ORDER BY period, rank"
+    )

@@ -1,0 +1,84 @@
+"""Lock, unlock, withdraw and restore periods, and prune what nobody can see any more."""
+
+from datetime import datetime
+from pathlib import Path
+
+from eigenrank.schemas.errors import WarehouseError, did_you_mean, listed
+from eigenrank.schemas.history import RUN_TABLES
+from eigenrank.schemas.runs import utc_now
+from eigenrank.warehouse.connections import Connection, rows
+from eigenrank.warehouse.layout import HISTORY
+from eigenrank.warehouse.reading import reading
+from eigenrank.warehouse.swap import editing
+
+# What stands in the way of an action, by the period's state.
+_OBSTACLES = {
+    ("lock", "withdrawn"): "is withdrawn. Restore it first",
+    ("withdraw", "locked"): "is locked. Unlock it first",
+    ("unlock", "withdrawn"): "is withdrawn, not locked. eigenrank restore shows it again",
+}
+_NEEDS = {"lock": "current", "unlock": "locked", "withdraw": "current", "restore": "withdrawn"}
+_PRUNABLE = f"""
+SELECT run_number, period, run_id FROM {HISTORY}.run_states
+WHERE evaluation = ? AND state IN ('superseded', 'failed') AND NOT is_last_attempt AND published_at <= ?
+ORDER BY run_number
+"""
+
+
+def decide(
+    path: Path, evaluation: str, period: str, action: str, run_id: str | None, reason: str | None
+) -> bool:
+    """Returns False if the period was so already. `run_id` is the run to lock, in place of the one shown."""
+    with editing(path, must_exist=True) as connection:
+        sql = (
+            f"SELECT period, state, run_number FROM {HISTORY}.run_states "
+            "WHERE evaluation = ? AND (is_current OR state = 'withdrawn') ORDER BY run_number"
+        )
+        periods = {each: rest for each, *rest in rows(connection, sql, evaluation)}
+        if period not in periods:
+            known = sorted(periods, reverse=True)
+            raise WarehouseError(
+                f'{evaluation} has no published period "{period}".{did_you_mean(period, known)} '
+                f"Name one with --period. It has: {listed(known) or 'none'}."
+            )
+        state, number = periods[period]
+        if obstacle := _OBSTACLES.get((action, state)):
+            raise WarehouseError(f"{evaluation} {period} {obstacle}.")
+        if run_id:
+            sql = f"SELECT run_number FROM {HISTORY}.runs WHERE run_id = ? AND period = ?"
+            if not (found := rows(connection, sql, run_id, period)):
+                raise WarehouseError(
+                    f"Run {run_id} is not of {period}. eigenrank runs lists each run's period."
+                )
+            (number,) = found[0]
+        elif state != _NEEDS[action]:
+            return False
+        record_decision(connection, evaluation, period, action, number, reason)
+    return True
+
+
+def record_decision(
+    connection: Connection, evaluation: str, period: str, action: str, run_number: int, reason: str | None
+) -> None:
+    sql = (
+        f"INSERT INTO {HISTORY}.decisions SELECT coalesce(max(decision_number), 0) + 1, ?, ?, ?, ?, ?, ? "
+        f"FROM {HISTORY}.decisions"
+    )
+    rows(connection, sql, evaluation, period, action, run_number, utc_now(), reason)
+
+
+def prune(path: Path, evaluation: str, before: datetime, dry_run: bool) -> list[tuple[str, str]]:
+    """Delete the superseded and failed runs published by then, and return their periods and ids."""
+    with reading(path) if dry_run else editing(path, must_exist=True) as connection:
+        found = rows(connection, _PRUNABLE, evaluation, before)
+        if not dry_run:
+            for table in (*(each.name for each in RUN_TABLES), "runs"):
+                rows(
+                    connection,
+                    f"DELETE FROM {HISTORY}.{table} WHERE run_number IN ?",
+                    [number for number, *_ in found],
+                )
+            for table in ("baselines", "baseline_rows"):
+                used = f"SELECT baseline_id FROM {HISTORY}.runs WHERE baseline_id IS NOT NULL"
+                connection.execute(f"DELETE FROM {HISTORY}.{table} WHERE baseline_id NOT IN ({used})")
+    return [(period, run_id) for _, period, run_id in found]
