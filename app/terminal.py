@@ -17,6 +17,7 @@ from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
+from eigenrank.tasks.explain import Passage
 
 _ENDS = 5
 _MOST_GROUPS = 3
@@ -127,3 +128,21 @@ def _span(periods: Sequence[str]) -> str:
     if len(periods) <= 3:
         return ", ".join(periods)
     return f"{len(periods)} periods from {periods[0]} to {periods[-1]}"
+
+
+def show_passages(passages: Sequence[Passage]) -> None:
+    console = plain_console()
+    for passage in passages:
+        console.print(plain(passage.heading, "bold"))
+        if passage.listing and passage.listing[0].cells:
+            table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+            for each in passage.listing:
+                table.add_column(
+                    plain(each.heading), justify="right" if each.format else "left", overflow="fold"
+                )
+            for row in range(len(passage.listing[0].cells)):
+                table.add_row(*(plain(each.shown(row)) for each in passage.listing))
+            console.print(table)
+        for note in passage.notes:
+            console.print(plain(note))
+        console.print()

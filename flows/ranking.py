@@ -13,7 +13,7 @@ from eigenrank.schemas.publication import PeriodsFailedError, Publication
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.schedule import Schedule
 from eigenrank.schemas.spec import Spec
-from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall
+from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall, report
 from eigenrank.tasks.arrival import UNSCHEDULED
 from eigenrank.tasks.baseline import key_in
 from eigenrank.tasks.spec_file import load_publishable_spec
@@ -88,6 +88,7 @@ def _rank(
         runs = [Run.failed(period, error) for period in (labels if len(labels) == 1 else [error.period])]
     publication = patient(publish, waiting)(runs, spec, restore=len(labels) == len(runs) == 1)
     announce(publication, spec)
+    publication = report(publication, spec)
     if any(run.error for run in runs):
         raise PeriodsFailedError(publication)
     return publication

@@ -107,16 +107,22 @@ def signs(components: Components, rule: SignRule) -> tuple[Floats, Flags]:
 
 
 def coefficients(components: Components, retained: Flags, sign: SignRule, denominator: Denominator) -> Floats:
-    """(..., p) coefficients Σⱼ (λⱼ / Σλ) vⱼ. A toss-up enters by its magnitudes, whatever the rule."""
+    """(..., p) coefficients Σⱼ (λⱼ / Σλ) vⱼ."""
     weights = components.shares * retained
     if denominator == "retained":
         weights = weights * reciprocal_or_zero(weights.sum(axis=-1, keepdims=True))
-    vectors = _magnitudes(components)
-    if sign != "absolute":
-        direction, toss_up = signs(components, sign)
-        vectors = np.where(toss_up[..., None, :], vectors, components.eigenvectors * direction[..., None, :])
-    result: Floats = np.matvec(vectors, weights)
+    result: Floats = np.matvec(signed_vectors(components, sign), weights)
     return result
+
+
+def signed_vectors(components: Components, sign: SignRule) -> Floats:
+    """The eigenvectors as they enter a score. A toss-up enters by its magnitudes, whatever the rule."""
+    if sign == "absolute":
+        return _magnitudes(components)
+    direction, toss_up = signs(components, sign)
+    return np.where(
+        toss_up[..., None, :], _magnitudes(components), components.eigenvectors * direction[..., None, :]
+    )
 
 
 def _magnitudes(components: Components) -> Floats:

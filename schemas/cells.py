@@ -1,5 +1,7 @@
 """What a source's cells mean: names as text, and indicators as numbers."""
 
+import unicodedata
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,19 @@ from eigenrank.schemas.text import TEXT, from_arrow, to_arrow
 LARGEST_NUMBER = 1e100
 
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+
+
+TOTAL = (
+    r"(?i)^(?:(?:grand |sub-? "
+    r"?)?total(?:s|e)?|sum|summe|gesamt|insgesamt|overall|average|mean|[合总總小共累]\s*[计計]|汇总|平均值?)"
+    r"\s*[:：]?$|\s(?:sub-?)?total$|^total (?:of |for |all\b|\()|[合总總小][计計]$"
+)
+
+
+@lru_cache(maxsize=4_096)
+def fold_name(name: str) -> str:
+    """A column's name without what people do not see as a difference: case, width and stray spaces."""
+    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold().split())
 
 
 def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":

@@ -169,6 +169,11 @@ class Finding(Enum):
         "Left out because unfinished: {periods}. Name a period to evaluate it anyway.",
         "以下期间尚未结束，未予评价：{periods}。指明期间即可强制评价。",
     )
+    IGNORED_ROWS = _note(
+        "ignored_rows",
+        "These rows of the file were left out as notes or totals: {rows}.",
+        "文件中的以下各行被视为注释或合计，未予读取：{rows}。",
+    )
     BASELINE = _note(
         "baseline",
         "Scored by the model of {periods}, so scores compare across periods and may leave 60–100.",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from eigenrank.schemas.baselines import BASELINE_ROWS
 from eigenrank.schemas.grid import KEYS, measures_of
 from eigenrank.schemas.results import BASELINE_ID, RESULT_TABLES
-from eigenrank.schemas.runs import EVALUATION, PERIOD, RUNS
+from eigenrank.schemas.runs import EVALUATION, PERIOD, RUNS, SPEC, VERSIONS
 from eigenrank.schemas.table import BIGINT, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 from eigenrank.schemas.views import PUBLISHED_AT, STORED_REVISIONS
 
@@ -34,11 +34,21 @@ _LABELS = Table(
     ),
 )
 
+# Kept apart from the list of runs, which every query reads.
+PROVENANCE = Table("provenance", "One row for each run.", (SPEC, VERSIONS))
+
 # The rows of a run never change once it is published.
-RUN_TABLES = tuple(map(_stored, (*RESULT_TABLES, STORED_REVISIONS, _LABELS)))
+RUN_TABLES = tuple(map(_stored, (*RESULT_TABLES, STORED_REVISIONS, _LABELS, PROVENANCE)))
 
 HISTORY_TABLES = (
-    replace(RUNS, columns=(RUN_NUMBER, *RUNS.columns, PUBLISHED_AT)),
+    replace(
+        RUNS,
+        columns=(
+            RUN_NUMBER,
+            *(each for each in RUNS.columns if each not in PROVENANCE.columns),
+            PUBLISHED_AT,
+        ),
+    ),
     Table(
         "decisions",
         "One row for each time that a period was locked, unlocked, withdrawn or restored.",

@@ -81,6 +81,11 @@ class Indicator(Section):
         return (not first or calendar.start(first) <= start) and (not last or start < calendar.end(last))
 
     @property
-    def has_thresholds(self) -> bool:
-        """Whether values are compared with numbers that the spec gives."""
-        return bool(self.gate or self.range or self.direction in ("target", "interval"))
+    def thresholds(self) -> list[float]:
+        """The numbers that the spec compares values with."""
+        gate = (self.gate.min, self.gate.max) if self.gate else ()
+        return [
+            each
+            for each in (self.target, *(self.interval or ()), *(self.range or ()), *gate)
+            if each is not None
+        ]

@@ -30,6 +30,7 @@ class Job(Section):
     timezone: Annotated[str, AfterValidator(_timezone)] | None = None
     schedule: Schedule | None = None
     language: Language = "en"
+    report: bool = True
 
     @classmethod
     def parse(cls, written: object, folder: Path = Path(), place: str = "The spec", **context: Any) -> Self:

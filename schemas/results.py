@@ -138,6 +138,7 @@ LOADINGS = Table(
             "eigenvector", DOUBLE, "The entry of the unit eigenvector, signed by rule sum or else largest."
         ),
         Column("loading", DOUBLE, "eigenvector × √eigenvalue."),
+        Column("signed_entry", DOUBLE, "The entry as the sign rule has it enter a PCA score."),
         Column("rotated_loading", DOUBLE, "The loading after pca.rotation, on a retained component.", True),
         Column(
             "score_coefficient", DOUBLE, "Times the centred scaled value, summed: the component score.", True

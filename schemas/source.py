@@ -1,17 +1,28 @@
 """The part of a spec that says where the data is."""
 
+import codecs
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
+from eigenrank.schemas.cells import fold_name
 from eigenrank.schemas.section import Name, Section
 
-_FILE_KEYS = ("sheet", "header_row", "encoding", "delimiter")
+_FILE_KEYS = ("sheet", "header_row", "encoding", "delimiter", "decimal", "percent", "date_order")
 
 
 def _beside_spec(path: Path, info: ValidationInfo) -> Path:
     return ((info.context or {}).get("folder", Path()) / path.expanduser()).absolute()  # type: ignore[no-any-return]
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name.removesuffix("-sig")
+    except LookupError:
+        raise ValueError(f'Unknown encoding "{name}". Use a name like utf-8, gb18030 or cp1252.') from None
 
 
 SpecPath = Annotated[Path, AfterValidator(_beside_spec)]
@@ -26,9 +37,10 @@ class Source(Section):
     file: SpecPath | None = None
     sheet: Name | None = None
     header_row: int | None = Field(default=None, ge=1)
-    encoding: Name | None = None
+    encoding: Annotated[Name, AfterValidator(_encoding)] | None = None
     delimiter: Literal[",", ";", "tab", "|"] | None = None
     decimal: Literal[".", ","] | None = None
+    percent: Literal["fraction", "points"] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
 
     @model_validator(mode="after")
@@ -54,3 +66,26 @@ class Source(Section):
 
     def without_folders(self) -> Self:
         return self.model_copy(update={"file" if self.file else "database": Path(self.path.name)})
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a spec needs of its source: `columns`, among them a row's `keys`, `numbers`, and the `time`."""
+
+    columns: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
+    numbers: tuple[str, ...] = ()
+    compared_above_one: tuple[str, ...] = ()
+    time: str | None = None
+    needs_zone: bool = False
+    everything: bool = False
+
+    def among(self, names: Sequence[str]) -> list[int]:
+        """Which of a source's columns to read. A misspelt name needs them all, for a suggestion."""
+        folded, sought = list(map(fold_name, names)), set(map(fold_name, self.columns))
+        everything = self.everything or not sought <= set(folded)
+        return [position for position, name in enumerate(folded) if name and (everything or name in sought)]
+
+    def may_be_number(self, name: str) -> bool:
+        return fold_name(name) not in map(fold_name, (*self.keys, *self.texts))

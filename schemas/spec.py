@@ -10,6 +10,7 @@ from eigenrank.schemas.indicators import Aggregate, Indicator
 from eigenrank.schemas.job import Job
 from eigenrank.schemas.periods import Calendar, parse_period
 from eigenrank.schemas.section import Name, PeriodLabel, Section
+from eigenrank.schemas.source import Wanted
 from eigenrank.schemas.weighing import Dimension, Method, Pca, Weighing, top_members
 
 MAX_INDICATORS = 1_000
@@ -230,6 +231,29 @@ class Spec(Job, Weighing):
         values = [self.long.indicator, self.long.value] if self.long else self.measures
         others = [self.entity.label, self.period.column if self.period else None, self.missing.by]
         return list(dict.fromkeys([*self.key_columns, *filter(None, others), *values]))
+
+    @property
+    def wanted(self) -> Wanted:
+        time = self.period.column if self.period else None
+        return Wanted(
+            tuple(self.columns),
+            keys=tuple(filter(None, (*self.key_columns, time))),
+            texts=tuple(
+                name
+                for name in (self.entity.label, self.missing.by, self.long and self.long.indicator)
+                if name and name not in self.measures
+            ),
+            numbers=(self.long.value,) if self.long else tuple(self.measures),
+            compared_above_one=tuple(
+                name
+                for name, each in self.indicators.items()
+                if any(abs(bound) > 1 for bound in each.thresholds)
+            ),
+            time=time,
+            needs_zone=True,
+            # An expectation may be about any column.
+            everything=bool(self.expectations),
+        )
 
     @property
     def has_rules(self) -> bool:

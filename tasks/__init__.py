@@ -7,6 +7,7 @@ from eigenrank.tasks.compare import compare
 from eigenrank.tasks.ingest import ingest, ingest_range
 from eigenrank.tasks.orient import orient
 from eigenrank.tasks.publish import publish, recall
+from eigenrank.tasks.report import report
 from eigenrank.tasks.score import score
 from eigenrank.tasks.screen import screen
 from eigenrank.tasks.spec_file import load_spec
@@ -23,6 +24,7 @@ __all__ = [
     "pool",
     "publish",
     "recall",
+    "report",
     "score",
     "screen",
     "validate",

@@ -9,11 +9,8 @@ import pandas as pd
 from eigenrank.schemas.cells import as_text
 from eigenrank.schemas.errors import (
     InputError,
-    NotReadyError,
     SpecError,
-    counted,
     did_you_mean,
-    explain,
     listed,
 )
 from eigenrank.schemas.finding_kinds import Finding
@@ -22,10 +19,10 @@ from eigenrank.schemas.periods import EXAMPLES, parse_period, period_label
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.baseline import is_unfinished
 from eigenrank.tasks.calendar import number_periods
+from eigenrank.tasks.loading import load
 from eigenrank.tasks.long_layout import widen
 from eigenrank.tasks.stages import Ingested
 from eigenrank.tasks.step import step
-from eigenrank.warehouse.sources import read_source
 
 MAX_PERIODS = 2_400
 
@@ -81,21 +78,28 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
 
 def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") -> Ingested:
     """Every period of the source. With no period column it has one, which is called `label`."""
-    origin, rows = read_table(spec, frame)
-    rows = _find_columns(rows, spec, origin)
-    if not len(rows):
-        raise NotReadyError(f"{origin} has no rows. Load the data, then run again.")
+    # Only the periods that a temporary indicator counts in need its column, and they will say that it is
+    # empty.
+    origin, loaded = load(
+        spec, spec.wanted, frame, [name for name, each in spec.indicators.items() if each.is_temporary]
+    )
+    rows = loaded.rows
     if spec.period:
         found, numbers = number_periods(rows[spec.period.column], spec, spec.period, origin)
     else:
         found, numbers = [label], np.zeros(len(rows), dtype=np.intp)
     if spec.long:
         rows = widen(rows, spec, spec.long, numbers, origin)
-        numbers = numbers[rows.index]
+        numbers = numbers[loaded.rows.index.get_indexer(rows.index)]
     by_period = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
     positions = dict(zip(found, by_period, strict=True))
     return Ingested(
-        origin, rows, (*spec.key_columns, *spec.measures), positions, tuple(found), _unknown(rows, spec)
+        origin,
+        rows,
+        (*spec.key_columns, *spec.measures),
+        positions,
+        tuple(found),
+        _findings(rows, loaded.ignored, spec),
     )
 
 
@@ -103,48 +107,14 @@ def months_in(source: Ingested) -> int:
     return next(filter(None, map(parse_period, source.positions))).months
 
 
-def read_table(spec: Spec, frame: pd.DataFrame | None) -> tuple[str, pd.DataFrame]:
-    if frame is not None:
-        # An index that has a name is data, such as the entity; pandas users often put it there.
-        named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-        return "The data frame", (frame.reset_index(named) if named else frame).reset_index(drop=True)
-    if not spec.source:
-        raise SpecError(
-            "The spec has no source. Add source: {database: erp.duckdb, table: kpis}, or pass a frame."
-        )
-    return spec.source.origin, read_source(spec.source, spec)
-
-
-def _find_columns(rows: pd.DataFrame, spec: Spec, origin: str) -> pd.DataFrame:
-    """The rows under the spec's spelling of each column, which may differ in case and outer spaces."""
-    names = [str(name) for name in rows.columns]
-    spellings: dict[str, list[int]] = {}
-    for position, name in enumerate(names):
-        spellings.setdefault(name.strip().casefold(), []).append(position)
-    renamed, problems, absent = list(names), [], {}
-    for column in spec.columns:
-        alike = spellings.get(column.casefold(), [])
-        matches = [position for position in alike if names[position] == column] or alike
-        if len(matches) == 1:
-            renamed[matches[0]] = column
-        elif matches:
-            problems.append(f'{len(matches)} columns are called "{column}".')
-        elif column in spec.indicators and spec.indicators[column].is_temporary:
-            # Only the periods that it counts in need it, and they will say that it is empty.
-            absent[column] = np.nan
-        else:
-            problems.append(f'There is no column "{column}".{did_you_mean(column, names)}')
-    if problems:
-        headline = f"{origin}: {counted(len(problems), 'column')} of the spec cannot be found."
-        fix = f"Correct the spec or the source. Its columns are: {listed(names, 40)}."
-        raise InputError(explain(headline, problems, fix))
-    rows = rows.set_axis(renamed, axis="columns").assign(**absent)
-    return rows if rows.columns.is_unique else rows.loc[:, ~rows.columns.duplicated()]
-
-
-def _unknown(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
-    """Findings for entities that the spec lists and no period has: a misspelt one would be ranked."""
+def _findings(rows: pd.DataFrame, ignored: dict[int, str], spec: Spec) -> pd.DataFrame:
+    """Rows that were left out, and entities that the spec lists and no period has."""
     findings = Findings(spec.language)
+    if ignored:
+        findings.add(
+            Finding.IGNORED_ROWS,
+            rows=listed([f'{row + 1} "{text:.60}"' for row, text in sorted(ignored.items())]),
+        )
     if spec.exclude or spec.accept:
         columns = filter(None, (spec.entity.id, spec.entity.label))
         known = {name for column in columns for name in as_text(rows[column]).dropna().unique()}

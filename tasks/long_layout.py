@@ -26,7 +26,7 @@ def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, period: Integers, or
     indicator = pd.Index(spec.measures).get_indexer(names)[name_codes]
     wanted = np.flatnonzero(indicator >= 0)
 
-    keys = [pd.Series(period), *(as_text(rows[column]) for column in spec.key_columns)]
+    keys = [pd.Series(period, rows.index), *(as_text(rows[column]) for column in spec.key_columns)]
     key = rows.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
     cell = pd.Series(key[wanted] * p + indicator[wanted])
     repeat = np.zeros(len(rows), dtype=np.int64)

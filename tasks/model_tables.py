@@ -117,12 +117,13 @@ def _components(fits: dict[str, GroupFit]) -> pd.DataFrame:
 
 
 def _loadings(fits: dict[str, GroupFit], components: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    vectors = []
+    vectors, signed = [], []
     for fitted in fits.values():
         own = fitted.analysis.components
         vectors.append(
             (own.eigenvectors * pca.signs(own, fitted.model.recipe.sign)[0]).T[own.eigenvalues > 0]
         )
+        signed.append(pca.signed_vectors(own, fitted.model.recipe.sign).T[own.eigenvalues > 0])
     entries, retained = np.concatenate(vectors), components["retained"].to_numpy()
 
     def of_retained(matrices: list[Floats]) -> Floats:
@@ -136,6 +137,7 @@ def _loadings(fits: dict[str, GroupFit], components: pd.DataFrame, names: list[s
         indicator=names * len(components),
         eigenvector=entries.ravel(),
         loading=(entries * np.sqrt(components["eigenvalue"].to_numpy())[:, None]).ravel(),
+        signed_entry=np.concatenate(signed).ravel(),
         rotated_loading=of_retained([each.factors.loadings for each in fits.values()]),
         score_coefficient=of_retained([each.factors.score_coefficients for each in fits.values()]),
     )

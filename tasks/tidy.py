@@ -6,23 +6,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenrank.methods.arrays import Flags, Floats, fill_columns
-from eigenrank.schemas.cells import as_numbers, as_text
+from eigenrank.schemas.cells import TOTAL, as_numbers, as_text
 from eigenrank.schemas.panels import ENTITIES
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.text import repeated, to_arrow
-
-_TOTAL = (
-    r"(?i)^(?:(?:grand |sub-? "
-    r"?)?total(?:s|e)?|sum|summe|gesamt|insgesamt|overall|average|mean|[合总總小共累]\s*[计計]|汇总|平均值?)"
-    r"\s*[:：]?$|\s(?:sub-?)?total$|^total (?:of |for |all\b|\()|[合总總小][计計]$"
-)
 
 
 def read_cells(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
     """The spec's columns: names as text, and indicators as floats, infinite where unreadable."""
     names = filter(None, [*spec.key_columns, spec.entity.label, spec.missing.by])
     columns = {name: as_text(rows[name]).array for name in names if name not in spec.measures}
-    numbers = {name: as_numbers(rows[name], each.has_thresholds) for name, each in spec.indicators.items()}
+    numbers = {name: as_numbers(rows[name], bool(each.thresholds)) for name, each in spec.indicators.items()}
     numbers |= {name: as_numbers(rows[name]) for name in spec.denominators}
     return pd.DataFrame(columns | numbers, index=rows.index, copy=False)
 
@@ -106,4 +100,4 @@ def is_listed(entities: pd.DataFrame, names: list[str]) -> Flags:
 
 def is_total(names: "pd.Series[str]") -> Flags:
     """Names such as Total, Grand total, North subtotal or 合计."""
-    return np.asarray(pc.match_substring_regex(to_arrow(names), _TOTAL).fill_null(False))
+    return np.asarray(pc.match_substring_regex(to_arrow(names), TOTAL).fill_null(False))

@@ -80,6 +80,14 @@ def test_the_bi_database_follows_a_folder_that_is_copied(published, tmp_path_fac
     assert answer(published.bi, PERIODS) == (1,)
 
 
+def test_any_text_in_an_error_or_a_name_reaches_the_bi_database_whole(published):
+    published.configure(name="NULL", indicators={'no "such",\r\ncolumn\\': "positive"}).evaluate(
+        succeeds=False
+    )
+    sql = "SELECT list((evaluation, period, error, previous_period, state) ORDER BY finished_at) FROM runs"
+    assert answer(published.bi, sql) == answer(published.warehouse, sql)
+
+
 def test_the_bi_files_are_as_private_as_the_warehouse(published):
     published.warehouse.chmod(0o600)
     published.evaluate()

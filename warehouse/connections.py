@@ -29,6 +29,12 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def in_memory() -> Connection:
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
 @contextmanager
 def attached(path: Path, read_only: bool = True) -> Iterator[Connection]:
     """A connection to the file as it is now.
@@ -37,8 +43,7 @@ def attached(path: Path, read_only: bool = True) -> Iterator[Connection]:
     """
     # DuckDB 2's own format cannot be opened by the 1.x drivers in BI tools.
     options = "READ_ONLY" if read_only else "READ_WRITE" if path.exists() else "STORAGE_VERSION 'v1.0.0'"
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
-        connection.execute("SET enable_progress_bar = false")
+    with in_memory() as connection:
         connection.execute(f"ATTACH {literal(path)} (TYPE duckdb, {options})")
         name = rows(connection, "SELECT database_name FROM duckdb_databases() WHERE path IS NOT NULL")[0][0]
         connection.execute(f"USE {identifier(name)}")

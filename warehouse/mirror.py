@@ -7,9 +7,10 @@ one further file, swapped in last, says which runs are shown.
 
 import glob
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
-from eigenrank.schemas.history import RUN_TABLES
+from eigenrank.schemas.history import PROVENANCE, RUN_TABLES
 from eigenrank.warehouse.connections import Connection, attached, literal, rows
 from eigenrank.warehouse.layout import HISTORY, STATE_VIEWS, has_history, refuse_taken_names, view_statements
 
@@ -18,112 +19,125 @@ _EMPTY_RUN = 0
 _PENDING = ".pending"
 
 
+# DuckDB opens a Parquet file twice in a query, so one that is replaced meanwhile is misread. It opens a CSV
+# once.
+_CSV = {"header": "true", "delim": "','", "quote": literal('"'), "escape": literal('"'), "nullstr": "'NULL'"}
+
+
 def database_of(warehouse: Path) -> Path:
     return warehouse.with_name(f"{warehouse.stem}_bi.duckdb")
 
 
 def is_current(warehouse: Path) -> bool:
+    """Whether the last change reached the copy, and the copy has stayed where it was made."""
     folder = _folder(warehouse.resolve())
-    return not any(folder.glob(f"*{_PENDING}")) and not _views_outdated(warehouse.resolve())
+    return not any(folder.glob(f"*{_PENDING}")) and _root(folder) in _written_script(warehouse.resolve())
 
 
-def stage(connection: Connection, warehouse: Path, mode: int) -> None:
-    """Write whatever the views may need of the warehouse-to-be. Readers see none of it yet."""
+@dataclass(frozen=True)
+class Staged:
+    """Files that readers do not see yet, the views over them, and the folders of runs that are gone."""
+
+    warehouse: Path
+    script: str
+    stale: set[Path]
+
+    def switch(self) -> None:
+        for name in STATE_VIEWS:
+            if (pending := _folder(self.warehouse) / f"{name}{_PENDING}").exists():
+                pending.replace(pending.with_suffix(".csv"))
+        # The views name the files by absolute path, so they are made again if the warehouse has moved.
+        if self.script != _written_script(self.warehouse):
+            _write_views(self.warehouse, self.script)
+        for folder in self.stale:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def stage(connection: Connection, warehouse: Path, mode: int) -> Staged:
+    """Write the files of the warehouse-to-be, whose permissions are `mode`."""
     folder = _folder(warehouse)
     (folder / "runs").mkdir(parents=True, exist_ok=True)
     # Whoever may not read the warehouse may not read its copy.
     if folder.stat().st_mode & 0o044 != mode & 0o044:
         folder.chmod(0o700 | mode & 0o066 | (mode & 0o044) >> 2)
-    needed = {_EMPTY_RUN, *_run_numbers(connection, "is_current OR is_last_attempt OR state = 'draft'")}
-    missing = sorted(number for number in needed if not _run_folder(folder, number).exists())
-    filled = {
-        table.name: {
-            _EMPTY_RUN,
-            *(
-                number
-                for (number,) in rows(
-                    connection,
-                    f"SELECT DISTINCT run_number FROM {HISTORY}.{table.name} WHERE run_number IN ?",
-                    missing,
-                )
-            ),
-        }
-        for table in RUN_TABLES
+    needed = {
+        folder / "runs" / f"run_number={number}": number
+        for number in _run_numbers(connection, PROVENANCE.name)
     }
-    for number in missing:
+    present = set((folder / "runs").glob("run_number=*"))
+    missing = {target: number for target, number in needed.items() if target not in present}
+    filled = {
+        table.name: _run_numbers(connection, table.name, list(missing.values()))
+        for table in RUN_TABLES
+        if missing
+    }
+    for target, number in missing.items():
         pending = folder / f"run{_PENDING}"
         shutil.rmtree(pending, ignore_errors=True)
         pending.mkdir()
         for name in (name for name, numbers in filled.items() if number in numbers):
             select = f"SELECT * EXCLUDE (run_number) FROM {HISTORY}.{name} WHERE run_number = {number}"
             write_parquet(connection, select, pending / f"{name}.parquet")
-        pending.rename(_run_folder(folder, number))
+        pending.rename(target)
     for name in STATE_VIEWS:
-        write_parquet(connection, f"FROM {HISTORY}.{name}", folder / f"{name}{_PENDING}")
-
-
-def switch(warehouse: Path) -> None:
-    folder = _folder(warehouse)
-    for name in STATE_VIEWS:
-        if (pending := folder / f"{name}{_PENDING}").exists():
-            pending.replace(folder / f"{name}.parquet")
-    if _views_outdated(warehouse):
-        _write_views(warehouse)
-
-
-def stale_folders(connection: Connection, warehouse: Path) -> list[Path]:
-    """The files of runs that were pruned, or whose publication was cut short."""
-    folder = _folder(warehouse)
-    kept = {_run_folder(folder, number) for number in (_EMPTY_RUN, *_run_numbers(connection, "true"))}
-    return [each for each in (folder / "runs").glob("run_number=*") if each not in kept]
+        options = ", ".join(f"{key} {value}" for key, value in _CSV.items())
+        connection.execute(
+            f"COPY (FROM {HISTORY}.{name}) TO {literal(folder / (name + _PENDING))} (FORMAT csv, FORCE_QUOTE "
+            f"*, {options})"
+        )
+    return Staged(warehouse, _script(connection, folder), present - set(needed))
 
 
 def write_parquet(connection: Connection, select: str, path: Path, *parameters: object) -> None:
     rows(connection, f"COPY ({select}) TO {literal(path)} (FORMAT parquet)", *parameters)
 
 
-def _run_numbers(connection: Connection, condition: str) -> list[int]:
-    sql = " UNION ALL ".join(
-        f"SELECT run_number FROM {HISTORY}.{name} WHERE {condition}" for name in STATE_VIEWS
-    )
-    return [number for (number,) in rows(connection, sql)]
+def _run_numbers(connection: Connection, table: str, among: list[int] | None = None) -> set[int]:
+    where = f"WHERE run_number >= {min(among)}" if among else ""
+    return {
+        _EMPTY_RUN,
+        *(
+            number
+            for (number,) in rows(connection, f"SELECT DISTINCT run_number FROM {HISTORY}.{table} {where}")
+        ),
+    }
 
 
 def _folder(warehouse: Path) -> Path:
     return warehouse.with_name(f"{warehouse.stem}_bi_files")
 
 
-def _run_folder(folder: Path, number: int) -> Path:
-    return folder / "runs" / f"run_number={number}"
+def _root(folder: Path) -> str:
+    """The start of a quoted pattern for files in the folder."""
+    return literal(f"{glob.escape(folder.as_posix())}/")[:-1]
 
 
-def _script(folder: Path) -> str:
-    root = glob.escape(folder.as_posix())
+def _script(connection: Connection, folder: Path) -> str:
     by_run = "hive_partitioning = true, hive_types = {'run_number': 'BIGINT'}"
     sources = {
-        name: f"{literal(f'{root}/{name}.parquet')}, hive_partitioning = false" for name in STATE_VIEWS
+        each.name: f"read_parquet({_root(folder)}runs/*/{each.name}.parquet', {by_run})"
+        for each in RUN_TABLES
     }
-    sources |= {
-        table.name: f"{literal(f'{root}/runs/*/{table.name}.parquet')}, {by_run}" for table in RUN_TABLES
-    }
-    views = (
-        f"CREATE OR REPLACE VIEW {HISTORY}.{name} AS FROM read_parquet({each})"
-        for name, each in sources.items()
+    exactly = _CSV | dict.fromkeys(
+        ("auto_detect", "allow_quoted_nulls", "parallel", "hive_partitioning"), "false"
     )
+    for name in STATE_VIEWS:
+        columns = ", ".join(
+            f"{literal(column)}: {literal(kind)}"
+            for column, kind, *_ in rows(connection, f"DESCRIBE {HISTORY}.{name}")
+        )
+        options = ", ".join(f"{key} = {value}" for key, value in exactly.items())
+        sources[name] = f"read_csv({_root(folder)}{name}.csv', {options}, columns = {{{columns}}})"
+    views = (f"CREATE OR REPLACE VIEW {HISTORY}.{name} AS FROM {source}" for name, source in sources.items())
     return ";\n".join([f"CREATE SCHEMA IF NOT EXISTS {HISTORY}", *views, *view_statements(), ""])
 
 
-def _views_outdated(warehouse: Path) -> bool:
-    """They name the files by absolute path, so they must be made again if the warehouse has moved."""
+def _written_script(warehouse: Path) -> str:
     script = _folder(warehouse) / "views.sql"
-    return not (
-        database_of(warehouse).exists()
-        and script.exists()
-        and script.read_text("utf-8") == _script(script.parent)
-    )
+    return script.read_text("utf-8") if script.exists() and database_of(warehouse).exists() else ""
 
 
-def _write_views(warehouse: Path) -> None:
+def _write_views(warehouse: Path, script: str) -> None:
     folder, database = _folder(warehouse), database_of(warehouse)
     pending = folder / f"views{_PENDING}"
     for leftover in folder.glob(f"{pending.name}*"):
@@ -133,6 +147,6 @@ def _write_views(warehouse: Path) -> None:
     with attached(pending, read_only=False) as connection:
         if not has_history(connection, STATE_VIEWS[0]):
             refuse_taken_names(connection, database)
-        connection.execute(f"BEGIN; {_script(folder)} COMMIT; CHECKPOINT")
+        connection.execute(f"BEGIN; {script} COMMIT; CHECKPOINT")
     pending.replace(database)
-    (folder / "views.sql").write_text(_script(folder), "utf-8")
+    (folder / "views.sql").write_text(script, "utf-8")

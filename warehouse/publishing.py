@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.grid import KEYS
+from eigenrank.schemas.history import PROVENANCE
 from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.results import RESULT_TABLES
 from eigenrank.schemas.runs import Run, utc_now
@@ -55,9 +56,9 @@ def publish(path: Path, records: pd.DataFrame, runs: Sequence[Run], restore: boo
     return Publication(path, runs, dict(states), revisions)
 
 
-def next_run_number(connection: Connection, table: str) -> int:
+def next_run_number(connection: Connection) -> int:
     """From the clock, so that a warehouse made anew never reuses a number that its Parquet copy has."""
-    (last,) = rows(connection, f"SELECT coalesce(max(run_number), 0) FROM {HISTORY}.{table}")[0]
+    (last,) = rows(connection, f"SELECT coalesce(max(run_number), 0) FROM {HISTORY}.{PROVENANCE.name}")[0]
     return max(int(last) + 1, time.time_ns() // 1_000)
 
 
@@ -65,8 +66,14 @@ def numbered(frame: pd.DataFrame, number: int) -> pa.Table:
     return to_table(frame).append_column("run_number", pa.array(np.full(len(frame), number, dtype=np.int64)))
 
 
+def insert_records(connection: Connection, table: str, records: pd.DataFrame) -> None:
+    listed, provenance = records.drop(columns=PROVENANCE.names), records[["run_number", *PROVENANCE.names]]
+    insert(connection, f"{HISTORY}.{table}", to_table(listed.assign(published_at=utc_now())).to_batches())
+    insert(connection, f"{HISTORY}.{PROVENANCE.name}", to_table(provenance).to_batches())
+
+
 def _insert_runs(connection: Connection, records: pd.DataFrame, runs: Sequence[Run], restore: bool) -> None:
-    evaluation, first = records["evaluation"].iloc[0], next_run_number(connection, "runs")
+    evaluation, first = records["evaluation"].iloc[0], next_run_number(connection)
     by_number = dict(enumerate(runs, first))
     for table in RESULT_TABLES:
         if table.across:
@@ -110,11 +117,7 @@ def _insert_runs(connection: Connection, records: pd.DataFrame, runs: Sequence[R
                 record_decision(
                     connection, evaluation, run.period, "restore", number, "Evaluated again by name."
                 )
-    insert(
-        connection,
-        f"{HISTORY}.runs",
-        to_table(records.assign(run_number=list(by_number), published_at=utc_now())).to_batches(),
-    )
+    insert_records(connection, "runs", records.assign(run_number=list(by_number)))
 
 
 def _insert_baseline(connection: Connection, baseline: Baseline) -> None:

@@ -77,7 +77,10 @@ def read_view(
 
 def list_runs(path: Path, evaluation: str) -> pd.DataFrame:
     with reading(path) as connection:
-        sql = f"FROM {HISTORY}.run_states WHERE evaluation = ? ORDER BY period_start NULLS FIRST, run_number"
+        sql = (
+            f"FROM {HISTORY}.run_states JOIN {HISTORY}.provenance USING (run_number) WHERE evaluation = ? "
+            f"ORDER BY period_start NULLS FIRST, run_number"
+        )
         return fetch(connection, RUNS_VIEW, sql, evaluation)
 
 
@@ -85,7 +88,8 @@ def read_run(path: Path, run_id: str) -> tuple[Run, str]:
     """A successful run as it was published, and its spec as JSON."""
     with reading(path) as connection:
         sql = (
-            f"SELECT run_number, period, finished_at, baseline_id, spec FROM {HISTORY}.runs WHERE run_id = ?"
+            f"SELECT run_number, period, finished_at, baseline_id, spec FROM {HISTORY}.runs JOIN "
+            f"{HISTORY}.provenance USING (run_number) WHERE run_id = ?"
         )
         number, period, finished_at, baseline_id, spec = rows(connection, sql, run_id)[0]
         labels = dict(

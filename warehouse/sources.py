@@ -1,31 +1,68 @@
-"""Read a table, view or query from a DuckDB file, which is opened read-only."""
+"""Read a table, view or query from a DuckDB file, which is opened read-only, or a file through DuckDB."""
 
+import glob
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
 
+from eigenrank.schemas.cells import fold_name
 from eigenrank.schemas.errors import InputError, NotReadyError, SpecError, did_you_mean, listed
-from eigenrank.schemas.source import Source
-from eigenrank.schemas.spec import Spec
-from eigenrank.warehouse.connections import Connection, attached, identifier, is_lock_conflict, literal, rows
+from eigenrank.schemas.source import Source, Wanted
+from eigenrank.warehouse.connections import (
+    Connection,
+    attached,
+    identifier,
+    in_memory,
+    is_lock_conflict,
+    literal,
+    rows,
+)
 
 
-def read_source(source: Source, spec: Spec) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Loaded:
+    """The rows' index counts from 0 in the source.
+
+    A file may have rows that were `ignored`, and a `sheet`.
+    """
+
+    rows: pd.DataFrame
+    ignored: dict[int, str] = field(default_factory=dict)
+    sheet: str | None = None
+
+
+def read_source(source: Source, wanted: Wanted, timezone: str | None = None) -> Loaded:
     """The source's rows, in the columns that the spec can have a use for."""
     path = source.path
     if not path.is_file():
         hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
+        key = "file" if source.file else "database"
         raise NotReadyError(
-            f"{path}: there is no such file.{hint} Correct source.database; it is relative to the spec."
+            f"{path}: there is no such file.{hint} Correct source.{key}; it is relative to the spec."
         )
     try:
-        with attached(path) as connection:
-            connection.execute(f"SET TimeZone = {literal(spec.timezone or 'UTC')}")
+        with attached(path) if source.database else in_memory() as connection:
+            connection.execute(f"SET TimeZone = {literal(timezone or 'UTC')}")
             connection.execute(f"SET file_search_path = {literal(path.parent)}")
-            relation = connection.sql(_select(connection, source))
-            return _fetch(relation, spec)
+            if source.database or path.suffix.lower() in (".parquet", ".pq"):
+                relation = connection.sql(_select(connection, source))
+                return Loaded(_fetch(relation, relation.columns, wanted, timezone))
+            from eigenrank.warehouse.files import read_file
+
+            found = read_file(source, wanted)
+            # DuckDB would rename columns that differ only in case.
+            relation = connection.from_arrow(
+                found.table.rename_columns(list(map(str, range(found.table.num_columns))))
+            )
+            frame = _fetch(relation, found.table.column_names, wanted, timezone)
+            return Loaded(frame.set_axis(found.rows), found.ignored, found.sheet)
+    except PermissionError as error:
+        raise NotReadyError(
+            f"{path} cannot be opened: {error.strerror}. Close it elsewhere, or check its permissions."
+        ) from None
     except duckdb.Error as error:
         if is_lock_conflict(error):
             raise NotReadyError(
@@ -34,23 +71,37 @@ def read_source(source: Source, spec: Spec) -> pd.DataFrame:
         raise InputError(f"{path} cannot be read. Check the spec's source.\n{error}") from None
 
 
+def table_names(path: Path) -> list[str]:
+    try:
+        with attached(path) as connection:
+            return list(_tables(connection))
+    except duckdb.Error as error:
+        raise InputError(
+            f"{path} cannot be read. Check the path, and close any program that writes to it.\n{error}"
+        ) from None
+
+
+def _tables(connection: Connection) -> dict[str, tuple[str, ...]]:
+    sql = (
+        "SELECT table_catalog, table_schema, table_name FROM information_schema.tables WHERE table_catalog = "
+        "current_database()"
+    )
+    return {
+        name if schema == "main" else f"{schema}.{name}": (catalog, schema, name)
+        for catalog, schema, name in rows(connection, sql)
+    }
+
+
 def _select(connection: Connection, source: Source) -> str:
+    if source.file:
+        return f"FROM read_parquet({literal(glob.escape(str(source.file)))}, hive_partitioning = false)"
     if source.query:
         if [each.type for each in connection.extract_statements(source.query)] != [
             duckdb.StatementType.SELECT
         ]:
             raise SpecError("source.query must be a single SELECT. Move anything else out of it.")
         return source.query
-    found = rows(
-        connection,
-        "SELECT table_catalog, table_schema, table_name FROM information_schema.tables "
-        "WHERE table_catalog = current_database()",
-    )
-    names = {
-        name if schema == "main" else f"{schema}.{name}": (catalog, schema, name)
-        for catalog, schema, name in found
-    }
-    wanted = str(source.table).casefold()
+    names, wanted = _tables(connection), str(source.table).casefold()
     for written, (catalog, schema, name) in names.items():
         if wanted in (written.casefold(), f"{schema}.{name}".casefold()):
             return "FROM " + ".".join(map(identifier, (catalog, schema, name)))
@@ -60,26 +111,27 @@ def _select(connection: Connection, source: Source) -> str:
     )
 
 
-def _fetch(relation: duckdb.DuckDBPyRelation, spec: Spec) -> pd.DataFrame:
-    folded = [name.strip().casefold() for name in relation.columns]
-    wanted = {name.casefold() for name in spec.columns}
-    # An expectation may be about any column, and a misspelt name needs them all for a suggestion.
-    everything = bool(spec.expectations) or not wanted <= set(folded)
-    period = spec.period.column.casefold() if spec.period else None
-    selected, names = [], []
-    for position, (name, kind) in enumerate(zip(relation.columns, map(str, relation.types), strict=True)):
-        if folded[position] == period and kind == "TIMESTAMP WITH TIME ZONE" and not spec.timezone:
+def _fetch(
+    relation: duckdb.DuckDBPyRelation, names: list[str], wanted: Wanted, timezone: str | None
+) -> pd.DataFrame:
+    selected = {}
+    kinds = list(map(str, relation.types))
+    for position in wanted.among(names):
+        name, kind = names[position], kinds[position]
+        if (
+            wanted.needs_zone
+            and fold_name(name) == fold_name(wanted.time or "")
+            and kind.endswith("WITH TIME ZONE")
+            and not timezone
+        ):
             raise SpecError(
                 f'Column "{name}" holds instants, whose period depends on the time zone. '
                 "Say whose calendar counts, as in timezone: Asia/Shanghai."
             )
-        if everything or folded[position] in wanted:
-            is_key = folded[position] in (key.casefold() for key in spec.key_columns)
-            selected.append(f"#{position + 1}{_cast(kind, is_key)} AS c{position}")
-            names.append(name)
-    table = relation.project(", ".join(selected)).to_arrow_table().combine_chunks()
+        selected[position] = f"#{position + 1}{_cast(kind, not wanted.may_be_number(name))} AS c{position}"
+    table = relation.project(", ".join(selected.values())).to_arrow_table()
     frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
-    return frame.set_axis(names, axis="columns")
+    return frame.set_axis([names[position] for position in selected], axis="columns")
 
 
 def _cast(kind: str, is_key: bool) -> str:

@@ -44,8 +44,7 @@ def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
                 yield connection
                 connection.commit()
                 connection.execute("CHECKPOINT")
-                mirror.stage(connection, path, draft.stat().st_mode)
-                stale = mirror.stale_folders(connection, path)
+                staged = mirror.stage(connection, path, draft.stat().st_mode)
             if os.name == "nt":
                 # Windows cannot rename over an open file, which also keeps writers safe there.
                 guard.close()
@@ -54,9 +53,7 @@ def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
                 _log_of(path).unlink(missing_ok=True)
             patiently(path, lambda: draft.replace(path))
             outcome = f"was written, but {mirror.database_of(path).name} lags behind it until the next run"
-            patiently(mirror.database_of(path), lambda: mirror.switch(path))
-            for folder in stale:
-                shutil.rmtree(folder, ignore_errors=True)
+            patiently(mirror.database_of(path), staged.switch)
     except (OSError, duckdb.Error) as error:
         raise WarehouseError(
             f"{path} {outcome}. Check the spec's warehouse, the folder's permissions and the free "

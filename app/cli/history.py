@@ -22,6 +22,7 @@ def _add_decision(action: str, outcome: str, summary: str) -> None:
     @click.option("--period", default="", metavar="P", help="Needed unless the spec has no periods.")
     @click.option("--reason", metavar="TEXT", help="Kept in the warehouse with the decision.")
     def decide(spec: Path, period: str, reason: str | None, run_id: str | None = None) -> None:
+        from eigenrank.tasks.report import refresh_report, report_folder
         from eigenrank.tasks.stored import choose_runs
         from eigenrank.warehouse import decisions
 
@@ -31,6 +32,8 @@ def _add_decision(action: str, outcome: str, summary: str) -> None:
             period = period or its_period
         label = period_label(period)
         changed = decisions.decide(settings.warehouse, settings.name, label, action, run_id, reason)
+        if changed and (report_folder(settings) / "report.html").exists():
+            refresh_report(settings)
         say(f"{f'{settings.name} {label}'.strip()} {'is now' if changed else 'was already'} {outcome}.")
 
     if action == "lock":

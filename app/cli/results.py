@@ -6,6 +6,39 @@ import click
 
 from eigenrank.cli.group import PATH, load, main, say, spec_argument
 
+_period_option = click.option("--period", metavar="P", help="Default: the latest that is published.")
+
+
+@main.command()
+@spec_argument
+@click.argument("entity")
+@click.option("--versus", metavar="OTHER", help="Say why one of the two is above the other.")
+@_period_option
+@click.option("--group", metavar="NAME", help="Needed only if the entity is in several.")
+def explain(spec: Path, entity: str, versus: str | None, period: str | None, group: str | None) -> None:
+    """Say what lifts and holds back an entity, what has changed, and what the next rank would take."""
+    from eigenrank.tasks.explain import explain
+    from eigenrank.terminal import show_passages
+
+    show_passages(explain(load(spec), entity, versus, period, group))
+
+
+@main.command()
+@spec_argument
+@click.option("--out", type=PATH, metavar="DIR", help="Default: reports/NAME/PERIOD, beside the warehouse.")
+@_period_option
+@click.option("--group", metavar="NAME", help="Only this group.")
+@click.option("--language", type=click.Choice(["en", "zh"]), help="Default: the spec's.")
+def report(spec: Path, out: Path | None, period: str | None, group: str | None, language: str | None) -> None:
+    """Write report.html and report.xlsx for a published period."""
+    from eigenrank.tasks.report import write_reports
+
+    settings = load(spec)
+    for path in write_reports(
+        settings.model_copy(update={"language": language or settings.language}), period, group, out
+    ):
+        say(f"Wrote {path}")
+
 
 @main.command()
 @spec_argument

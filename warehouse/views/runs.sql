@@ -1,1 +1,1 @@
-FROM run_history.run_states
+FROM run_history.run_states JOIN run_history.provenance USING (run_number)

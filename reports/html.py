@@ -1,0 +1,147 @@
+"""The HTML report of one run."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.reports import chart_data, tables
+from eigenrank.reports.method_text import method_steps
+from eigenrank.reports.page import render
+from eigenrank.reports.tables import Listing, column
+from eigenrank.reports.texts import Texts
+from eigenrank.schemas.dossier import Dossier, GroupResults
+from eigenrank.schemas.finding_kinds import CODES
+
+MOST_GROUPS = 30
+_LEADERS, _ENDS, _MOST_OF_A_KIND, _MOST_IN_APPENDIX = 10, 5, 20, 20
+_SCRIPT_TEXTS = (
+    "showing",
+    "limit",
+    "share",
+    "cumulative",
+    "rank",
+    "component",
+    "incomplete",
+    "gated",
+    "excluded",
+    "too_few",
+)
+
+
+def html_report(dossier: Dossier, groups: list[GroupResults]) -> str:
+    text, shown = Texts(dossier.language), groups[:MOST_GROUPS]
+    limit, exact = chart_data.entity_limit(shown), chart_data.is_exact(shown)
+    data = {
+        "texts": {key: text(key) for key in _SCRIPT_TEXTS},
+        "groups": [chart_data.chart_data(group, text, limit, exact, 1 / len(shown)) for group in shown],
+    }
+    return render(
+        "ranking.html",
+        data,
+        t=text,
+        title=" · ".join(filter(None, (dossier.spec.name, dossier.run.period))),
+        dossier=dossier,
+        overview=_overview(dossier, text) if len(groups) > 1 else None,
+        groups_cut=len(groups) > len(shown) and len(shown),
+        exact=exact,
+        groups=[_sections(group, text, limit) for group in shown],
+    )
+
+
+def _overview(dossier: Dossier, text: Texts) -> Listing:
+    firsts = dossier.run.tables["ranking"].drop_duplicates("group_name")
+    return [
+        column(text("group"), firsts["group_name"]),
+        column(text("ranked_count"), firsts["ranked_count"], ",d"),
+        column(text("first"), firsts["entity_label"].where(firsts["rank"].notna())),
+        column(text("verdict"), map(text, firsts["verdict"].fillna("too_few"))),
+    ]
+
+
+def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
+    spec, verdict, leaders = group.dossier.spec, group.verdict, group.ranked[:_LEADERS]
+    headline, sentences = tables.conclusion(group, text)
+    p_value = "< 0.001" if verdict["bartlett_p"] < 0.001 else f"= {verdict['bartlett_p']:.3f}"
+    adequacy = {
+        "kmo": verdict["kmo"],
+        "chi": verdict["bartlett_chi_square"],
+        "df": verdict["bartlett_df"],
+        "alpha": verdict["cronbach_alpha"],
+    }
+    most = chart_data.MOST_COMPONENTS
+    return {
+        "name": group.name,
+        "headline": headline,
+        "sentences": sentences,
+        "verdict": verdict["verdict"],
+        "reasons": verdict[group.dossier.words_column("reasons")].splitlines(),
+        "podium": leaders[:3].to_dict("records"),
+        "has_ranges": bool(verdict["refits"]),
+        "cut": len(group.ranking) > limit and limit,
+        "widest": len(group.weights) > chart_data.MOST_CHARTED and chart_data.MOST_CHARTED,
+        "is_sum": (group.table("tree")["aggregation"] == "sum").all(),
+        "tree": spec.dimensions and tables.tree(group, text),
+        "dimensions": spec.dimensions and tables.by_entity(group, text, leaders, "dimensions", "rank", "d"),
+        "agreement": tables.agreement(group, text),
+        "variants": tables.by_entity(group, text, leaders, "comparison", "rank", "d"),
+        "sensitivity": spec.sensitivity and tables.sensitivity(group, text, leaders),
+        "influence": spec.sensitivity and tables.influence(group, text, _LEADERS),
+        "adequacy": "" if np.isnan(verdict["kmo"]) else text("adequacy", p=p_value, **adequacy),
+        "rotated": spec.pca.rotation != "none",
+        "score_coefficients": tables.by_component(group, text, "score_coefficient", most),
+        "factor_scores": "component_scores" in group.dossier.run.grids
+        and tables.by_entity(group, text, leaders, "component_scores", "score", ".2f")[
+            : 2 + min(most, tables.retained_count(group))
+        ],
+        "findings": _findings(group.findings),
+        "steps": list(method_steps(group)),
+        "parameters": tables.parameters(group, text),
+        **_appendix(group, text),
+    }
+
+
+def _findings(findings: pd.DataFrame) -> list[dict[str, Any]]:
+    kinds = sorted(
+        findings.groupby(["severity", "code"]),
+        key=lambda kind: (kind[0][0] != "warning", _place(str(kind[0][1]))),
+    )
+    return [
+        {
+            "severity": severity,
+            "messages": rows["message"][:_MOST_OF_A_KIND].tolist(),
+            "more": max(len(rows) - _MOST_OF_A_KIND, 0),
+        }
+        for (severity, _), rows in kinds
+    ]
+
+
+def _place(code: str) -> int:
+    return CODES.index(code) if code in CODES else len(CODES)
+
+
+def _appendix(group: GroupResults, text: Texts) -> dict[str, Any]:
+    """As much as fits on one page."""
+    ranked, most = group.ranked, chart_data.MOST_COMPONENTS
+    ends = ranked if len(ranked) <= 2 * _ENDS else pd.concat([ranked[:_ENDS], ranked[-_ENDS:]])
+    rows = np.sort(np.argsort(-group.weights["weight"].to_numpy(), kind="stable")[:_MOST_IN_APPENDIX])
+    loadings, components = tables.by_component(group, text, "loading", most), group.table("components")
+    totals = [
+        [text("eigenvalue"), text("cumulative")],
+        *([f"{each.eigenvalue:.4g}", f"{each.cumulative:.1%}"] for each in components[:most].itertuples()),
+    ]
+    values = group.raw_values(ends)[:, rows]
+    return {
+        "appendix_loadings": [
+            tables.Listed(each.heading, [*map(each.shown, rows), *total], "s" if each.format else "")
+            for each, total in zip(loadings, totals, strict=False)
+        ],
+        "appendix_values": [
+            column(text("indicator"), group.weights["indicator_label"].iloc[rows]),
+            *(
+                column(f"{rank}. {name}", own, ",.6g")
+                for rank, name, own in zip(ends["rank"], ends["entity_label"], values, strict=True)
+            ),
+        ],
+        "appendix_cut": len(group.weights) > len(rows) and len(rows),
+    }

@@ -1,0 +1,58 @@
+"""One HTML file that works offline, with its styles, its data and the chart library inside."""
+
+import base64
+import gzip
+import json
+from functools import cache
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+from numpy.typing import ArrayLike
+
+# Smaller data stays readable, so that the file can be searched.
+_LARGEST_PLAIN_DATA = 500_000
+
+
+def render(template: str, data: object, **context: object) -> str:
+    """`data` is for the page's script, and `context` for the template."""
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    is_plain = len(text) <= _LARGEST_PLAIN_DATA
+    # Inside a script element only "<" can begin markup, and JSON has another way to write it.
+    embedded = text.replace("<", "\\u003c") if is_plain else pack(text.encode())
+    return _environment().get_template(template).render(data=Markup(embedded), plotly=_plotly(), **context)
+
+
+def pack(data: bytes, level: int = 6) -> str:
+    return base64.b64encode(gzip.compress(data, level, mtime=0)).decode()
+
+
+def numbers(values: ArrayLike, digits: int = 5) -> Any:
+    """Nested lists for JSON, to so many significant digits, with None for NaN."""
+    exact = np.asarray(values, dtype=np.float64)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        powers = np.clip(np.nan_to_num(digits - 1 - np.floor(np.log10(np.abs(exact)))), -200, 200)
+    scale = 10.0 ** np.abs(powers)
+    rounded = np.where(powers >= 0, np.round(exact * scale) / scale, np.round(exact / scale) * scale)
+    return np.ma.masked_invalid(rounded).tolist()
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    folder = files("eigenrank.reports.templates")
+    loader = jinja2.FunctionLoader(lambda name: (folder / name).read_text("utf-8"))
+    return jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+
+
+@cache
+def _plotly() -> Markup:
+    """plotly.js, as its Python package ships it. Importing that package would take longer than the report."""
+    found = find_spec("plotly")
+    script = Path(found.origin if found and found.origin else "").with_name("package_data") / "plotly.min.js"
+    return Markup(pack(script.read_bytes(), level=2))

@@ -1,0 +1,199 @@
+"""Numbers and dates as people write them in files."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from dateutil import parser
+from numpy.typing import NDArray
+
+from eigenrank.schemas.errors import InputError
+
+_EMPTY = (
+    r"(?i)^(?:[-–—_/\\.?]*|#?n[/.]?a\.?|nan|null|none|nil|missing|#(?:div/0|value|ref|num|null)!"
+    r"|无|暂无|缺失?|空|不适用)$"
+)
+_PLAIN = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}|元|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR"
+_TRUTHS = {"true": "1", "false": "0"}
+_DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b(.*)", re.ASCII)
+
+
+def _number_with(decimal: str, grouping: str) -> str:
+    """Digits are grouped in threes, or in India in twos and a final three."""
+    whole = (
+        rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} ']\d{{3}})+|[1-9]\d?(?:[{grouping}]\d\d)+[{grouping}]\d{{3}})"
+    )
+    return rf"^[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?$"
+
+
+def _matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return np.asarray(pc.match_substring_regex(cells, pattern))
+
+
+@dataclass(frozen=True)
+class WrittenNumbers:
+    """A column of trimmed text. `typed` marks the cells that a workbook stored as numbers."""
+
+    name: str
+    cells: pa.Array
+    typed: NDArray[np.bool_]
+
+    @cached_property
+    def _is_plain(self) -> NDArray[np.bool_]:
+        return _matches(self.cells, _PLAIN)
+
+    @cached_property
+    def _dressed(self) -> pa.Array:
+        """The cells that are more than digits and a point, in ordinary characters."""
+        cells = pc.utf8_normalize(self.cells.filter(~self._is_plain), "NFKC")
+        return pc.replace_substring(
+            pc.replace_substring(cells, "−", "-"), "\N{RIGHT SINGLE QUOTATION MARK}", "'"
+        )
+
+    @cached_property
+    def _bare(self) -> pa.Array:
+        """Those cells without currency or percent signs. Accountants write −5 as (5) or 5-."""
+        cells = pc.replace_substring_regex(
+            self._dressed, rf"^([(+-]?) ?(?:{_CURRENCY}) ?| ?(?:{_CURRENCY}|%)(\)?)$", r"\1\2"
+        )
+        return pc.replace_substring_regex(
+            cells, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$|^[-–] ?([\d.,' ]+)$", r"-\1\2\3"
+        )
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """A cell that shows the decimal mark to be "." or ",", and under "?" one that either would read."""
+        with_point = self.cells.filter(
+            self._is_plain & ~self.typed & np.asarray(pc.match_substring(self.cells, "."))
+        )
+        # The first few nearly always settle it.
+        for plain in (with_point[:100], with_point):
+            cells = pa.concat_arrays([plain, self._bare.filter(_matches(self._bare, "[.,]"))])
+            point, comma = (_matches(cells, _number_with(*marks)) for marks in (".,", ",."))
+            kinds = {".": point & ~comma, ",": comma & ~point, "?": point & comma}
+            if kinds["."].any():
+                break
+        return {mark: cells[int(found.argmax())].as_py() for mark, found in kinds.items() if found.any()}
+
+    @cached_property
+    def has_percent(self) -> bool:
+        return bool(_matches(self._dressed, r"\d ?%").any())
+
+    def read(self, decimal: str, percent: str | None) -> pa.Array:
+        """Numbers; or, if some cells are none, text in which the others are written plainly."""
+        grouping, is_percent = "," if decimal == "." else ".", _matches(self._dressed, "%")
+        cells = pc.replace_with_mask(self.cells, pa.array(~self._is_plain), self._bare)
+        rewritten = ~self._is_plain if decimal == "." else ~self.typed
+        valid = rewritten.copy()
+        valid[rewritten] = _matches(cells.filter(rewritten), _number_with(decimal, grouping))
+        plain = pc.replace_substring(
+            pc.replace_substring_regex(cells.filter(valid), f"[{grouping} ']", ""), decimal, "."
+        )
+        numbers, readable = np.full(len(cells), np.nan), valid | ~rewritten
+        numbers[readable] = (
+            pc.replace_with_mask(cells, pa.array(valid), plain).filter(readable).cast(pa.float64())
+        )
+        percentages, empty = np.zeros((2, len(cells)), dtype=bool)
+        percentages[~self._is_plain], empty[~self._is_plain] = is_percent, _matches(self._bare, _EMPTY)
+        self._refuse_mixed_units(percentages & readable, readable & ~percentages & (numbers != 0), percent)
+        if percent != "points" and percentages.any():
+            # 7.7 / 100 is not quite 0.077, and a gate would notice.
+            numbers[percentages] = [float(f"{each:.15g}") for each in numbers[percentages] / 100]
+        for word, number in _TRUTHS.items() if not (readable | empty).all() else ():
+            found = np.asarray(pc.equal(pc.utf8_lower(self.cells), word))
+            numbers[found], readable[found] = float(number), True
+        values = pa.array(numbers, from_pandas=True)
+        if (readable | empty).all():
+            return values
+        # An unreadable 1.5 must not be read later under another convention.
+        unread = pc.if_else(
+            self._is_plain, pc.binary_join_element_wise(self.cells, "(decimal is ,)", " "), self.cells
+        )
+        return pc.if_else(readable | empty, values.cast(pa.string()), unread)
+
+    def _refuse_mixed_units(
+        self, percentages: NDArray[np.bool_], others: NDArray[np.bool_], percent: str | None
+    ) -> None:
+        if percentages.any() and others.any() and not percent:
+            examples = " and ".join(f'"{self.cells[int(each.argmax())]}"' for each in (percentages, others))
+            raise InputError(
+                f'Column "{self.name}" has numbers with and without %, such as {examples}. Write them alike, '
+                "or set source.percent to fraction (12% is 0.12) or points (12% is 12)."
+            )
+        signs = (
+            pc.extract_regex(self._dressed, f"(?P<sign>{_CURRENCY})")
+            .drop_null()
+            .field("sign")
+            .unique()
+            .to_pylist()
+        )
+        if (
+            len(
+                {
+                    {"元": "¥", "RMB": "¥", "CNY": "¥", "USD": "$", "US$": "$", "EUR": "€"}.get(each, each)
+                    for each in signs
+                }
+            )
+            > 1
+        ):
+            raise InputError(
+                f'Column "{self.name}" mixes the currencies {" and ".join(signs)}. Convert them to one.'
+            )
+
+
+def decimal_mark(column: WrittenNumbers, in_file: set[str], usual: str | None) -> str:
+    """What the column's own cells show, or else the rest of the file, or else what is `usual`."""
+    own = column.marks.keys() - {"?"}
+    if len(own) > 1:
+        raise InputError(
+            f'Column "{column.name}" has both a decimal point and a decimal comma: "{column.marks["."]}" and '
+            f'"{column.marks[","]}". Write them alike; source.decimal lists the cells that differ.'
+        )
+    shown = own or in_file - {"?"} or {usual} - {None}
+    if len(shown) != 1 and "?" in column.marks:
+        raise InputError(
+            f'Column "{column.name}": "{column.marks["?"]}" may have decimals or thousands. '
+            'Set source.decimal to "." or ",".'
+        )
+    return str(next(iter(shown))) if len(shown) == 1 else "."
+
+
+def iso_dates(name: str, cells: pa.Array, order: str | None) -> pa.Array:
+    """31/03/2024 and 31 Mar 2024 as 2024-03-31. Anything else is left as it is."""
+    codes, distinct = pd.factorize(cells.to_pandas())
+    texts = [unicodedata.normalize("NFKC", each) for each in distinct]
+    numeric = {k: match for k, text in enumerate(texts) if (match := _DAY_OR_MONTH_FIRST.fullmatch(text))}
+    if not order and (doubtful := [match for match in numeric.values() if int(match[1]) != int(match[2])]):
+        shown = {
+            "dmy" if int(match[1]) > 12 else "mdy"
+            for match in doubtful
+            if max(int(match[1]), int(match[2])) > 12
+        }
+        if len(shown) != 1:
+            raise InputError(
+                f'Column "{name}": "{doubtful[0][0]}" may be day first or month first. Set source.date_order '
+                f"to dmy or mdy."
+            )
+        order = shown.pop()
+    for k, text in enumerate(texts):
+        if match := numeric.get(k):
+            day, month = (match[2], match[1]) if order == "mdy" else (match[1], match[2])
+            year = match[3] if len(match[3]) == 4 else datetime.strptime(match[3], "%y").year
+            texts[k] = _as_iso(f"{year}/{month:0>2}/{day:0>2}{match[4]}", text) if int(month) <= 12 else text
+        elif re.search(r"(?i)\d[- ]?[a-z]{3,9}\.?[- ,]+\d{4}|[a-z]{3,9}\.? \d\d?(?:\D\D)?,? \d{4}", text):
+            texts[k] = _as_iso(text, text)
+    return pa.array(texts, pa.string()).take(codes)
+
+
+def _as_iso(text: str, otherwise: str) -> str:
+    try:
+        return parser.parse(text, yearfirst=True).isoformat(" ").removesuffix(" 00:00:00")
+    except (ValueError, OverflowError):
+        return otherwise

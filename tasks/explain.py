@@ -1,0 +1,250 @@
+"""Explain an entity's rank from what was published."""
+
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.methods.what_if import needed_values
+from eigenrank.reports.tables import Listed, Listing, column
+from eigenrank.reports.texts import Texts
+from eigenrank.schemas.dossier import Dossier, GroupResults
+from eigenrank.schemas.errors import EigenrankError, did_you_mean, listed
+from eigenrank.schemas.periods import parse_period
+from eigenrank.schemas.results import RANKED
+from eigenrank.schemas.spec import Spec
+from eigenrank.tasks.model_tables import stored_model
+from eigenrank.tasks.stored import load_dossier
+
+_MOST_ROWS = 15
+_TEXTS = {
+    "is": (
+        "{name} ranks {rank:,} of {n:,}, with the score {score:.4g}.",
+        "{name} 在 {n:,} 个对象中排第 {rank:,}，得分 {score:.4g}。",
+    ),
+    "is_not": ("{name} is not ranked: {status}.", "{name} 未参与排名：{status}。"),
+    "lifts": ("What lifts it", "加分项"),
+    "holds": ("What holds it back", "减分项"),
+    "median": ("Median", "中位数"),
+    "effect": ("Effect on score", "对得分的影响"),
+    "above": (
+        "Why {first} ({first_rank:,}) is above {second} ({second_rank:,}), by {gap:.4g}",
+        "为什么 {first}（第 {first_rank:,}）高于 {second}（第 {second_rank:,}），相差 {gap:.4g}",
+    ),
+    "level": ("Why {first} and {second} are level", "为什么 {first} 与 {second} 并列"),
+    "overlap": (
+        "Their rank ranges overlap, so this order is not firm.",
+        "两者的名次区间重叠，先后次序并不确定。",
+    ),
+    "since": (
+        "Since {period}: from rank {before:,} to {rank:,}",
+        "与 {period} 相比：名次由 {before:,} 变为 {rank:,}",
+    ),
+    "own_models": (
+        "Each period has its own model, so an effect is the change in standing among the others.",
+        "各期单独建模，因此“影响”表示相对于其他对象的变化。",
+    ),
+    "next": (
+        "To reach rank {rank:,} ({other}), any one of these would do",
+        "要达到第 {rank:,} 名（{other}），满足以下任一项即可",
+    ),
+    "fixed_model": (
+        "The fitted model and everyone else's values are held as they are.",
+        "假定模型和其他对象的数值不变。",
+    ),
+    "now": ("Now", "当前值"),
+    "needed": ("Needed", "需达到"),
+    "move": ("Move", "变动"),
+    "alone": ("Not enough alone: {names}.", "单独改善不足以达到：{names}。"),
+}
+
+
+@dataclass(frozen=True)
+class Passage:
+    heading: str
+    listing: Listing = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Entity:
+    group: GroupResults
+    row: pd.DataFrame
+
+    def __getitem__(self, name: str) -> Any:
+        return self.row[name].iloc[0]
+
+    def of(self, measure: str) -> Floats:
+        return np.asarray(self.group.matrix("contributions", measure, self.row)[0])
+
+    @property
+    def gaps(self) -> Floats:
+        """Contributions, less the group's mean ones."""
+        return np.asarray(
+            self.of("contribution") - self.group.matrix("contributions", "contribution").mean(axis=0)
+        )
+
+
+def explain(
+    spec: Spec, name: str, versus: str | None, period: str | None, group: str | None
+) -> list[Passage]:
+    dossier, text = load_dossier(spec, period, with_history=False), Texts(spec.language, _TEXTS)
+    entity = _find(dossier, name, group)
+    rival = _find(dossier, versus, entity.group.name) if versus else None
+    standings = [_standing(each, text) for each in (entity, rival) if each]
+    if any(each and each["status"] != RANKED for each in (entity, rival)):
+        return standings
+    if rival:
+        first, second = sorted((entity, rival), key=lambda each: each["rank"])
+        return [*standings, _versus(first, second, text)]
+    medians, gaps = np.median(entity.group.matrix("contributions", "value"), axis=0), entity.gaps
+    values = {str(entity["entity_label"]): entity.of("value"), text("median"): medians}
+    sides = [
+        Passage(text(key), _effects(entity.group, text, values, gaps, side))
+        for key, side in (("lifts", gaps > 0), ("holds", gaps < 0))
+        if side.any()
+    ]
+    return [*standings, *sides, *_since(entity, spec, text), *_next_rank(entity, text)]
+
+
+def _find(dossier: Dossier, name: str, group: str | None) -> _Entity:
+    """By id, or else by label, or else by either in another letter case."""
+    ranking = dossier.run.tables["ranking"]
+    ranking = ranking if group is None else ranking[ranking["group_name"] == group]
+    columns, where = (
+        (ranking["entity"], ranking["entity_label"]),
+        " ".join(filter(None, (dossier.spec.name, dossier.run.period, group))),
+    )
+    exactly = (each == name.strip() for each in columns)
+    matches = chain(exactly, (each.str.lower() == name.strip().lower() for each in columns))
+    rows = next((ranking[each] for each in matches if each.any()), ranking[:0])
+    if rows.empty:
+        raise EigenrankError(
+            f'{where} has no "{name}".{did_you_mean(name, pd.concat(columns)[:50_000])} Give an id or a '
+            f"label."
+        )
+    if len(rows) > 1:
+        found = listed((rows["entity"] + " " + rows["group_name"]).str.strip().tolist())
+        raise EigenrankError(f'{where} has several "{name}": {found}. Give the id, or --group.')
+    return _Entity(GroupResults(dossier, rows["group_name"].iloc[0]), rows)
+
+
+def _standing(entity: _Entity, text: Texts) -> Passage:
+    group, findings = entity.group, entity.group.findings
+    notes = findings["message"][
+        (findings["entity"] == entity["entity"]) | (findings["code"] == "too_few")
+    ].tolist()
+    where = " ".join(filter(None, (group.dossier.run.period, group.name)))
+    name = f"{where}: {entity['entity_label']}" if where else entity["entity_label"]
+    if entity["status"] != RANKED:
+        return Passage(text("is_not", name=name, status=text(str(entity["status"]))), notes=notes)
+    if not (group.table("tree")["aggregation"] == "sum").all():
+        notes.append(text("apportioned"))
+    span = f"{text('range')}: {entity['rank_low']}–{entity['rank_high']}. " if group.verdict["refits"] else ""
+    heading = text("is", name=name, rank=entity["rank"], n=len(group.ranked), score=entity["score"])
+    return Passage(heading, notes=[f"{span}{text('verdict')}: {text(group.verdict['verdict'])}.", *notes])
+
+
+def _labels(group: GroupResults, text: Texts, rows: Integers) -> Listed:
+    names, spec = group.weights["indicator"].iloc[rows], group.dossier.spec
+    return column(
+        text("indicator"),
+        (
+            group.dossier.labels[name] + (f" ({unit})" if (unit := spec.indicators[name].unit) else "")
+            for name in names
+        ),
+    )
+
+
+def _effects(
+    group: GroupResults, text: Texts, values: dict[str, Floats], effects: Floats, chosen: Flags | bool = True
+) -> Listing:
+    """The largest effects, with the values behind them."""
+    rows = np.array(
+        [k for k in np.argsort(-np.abs(effects), kind="stable") if np.broadcast_to(chosen, effects.shape)[k]][
+            :_MOST_ROWS
+        ]
+    )
+    shown = (column(heading, each[rows], ",.6g") for heading, each in values.items())
+    return [_labels(group, text, rows), *shown, column(text("effect"), effects[rows], "+.3g")]
+
+
+def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
+    effects, both = first.of("contribution") - second.of("contribution"), pd.concat([first.row, second.row])
+    names = both["entity_label" if both["entity_label"].is_unique else "entity"].tolist()
+    figures = {
+        "first": names[0],
+        "second": names[1],
+        "first_rank": first["rank"],
+        "second_rank": second["rank"],
+    }
+    heading = text("above" if both["rank"].is_unique else "level", gap=effects.sum(), **figures)
+    overlap = first.group.verdict["refits"] and both["rank_high"].iloc[0] >= both["rank_low"].iloc[1]
+    values = {names[0]: first.of("value"), names[1]: second.of("value")}
+    return Passage(
+        heading, _effects(first.group, text, values, effects), [text("overlap")] if overlap else []
+    )
+
+
+def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
+    period = parse_period(entity.group.dossier.run.period)
+    try:
+        dossier = load_dossier(spec, str(period and period.shifted(-1)), with_history=False)
+        before = _find(dossier, str(entity["entity"]), entity.group.name)
+    except EigenrankError:
+        return []
+    if before["status"] != RANKED:
+        return [_standing(before, text)]
+    # An indicator that the period before lacked has no value there, and had no effect.
+    place = pd.Index(before.group.weights["indicator"]).get_indexer(
+        pd.Index(entity.group.weights["indicator"])
+    )
+    one_model = bool(
+        entity.row["baseline_id"].notna().all() and entity["baseline_id"] == before["baseline_id"]
+    )
+    now, then = (each.of("contribution") if one_model else each.gaps for each in (entity, before))
+    values = {
+        dossier.run.period: np.append(before.of("value"), np.nan)[place],
+        str(period): entity.of("value"),
+    }
+    heading = text("since", period=dossier.run.period, before=before["rank"], rank=entity["rank"])
+    return [
+        Passage(
+            heading,
+            _effects(entity.group, text, values, now - np.append(then, 0)[place]),
+            [] if one_model else [text("own_models")],
+        )
+    ]
+
+
+def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
+    group, own = entity.group, entity.of("value")
+    ahead = group.ranked[group.ranked["rank"] < entity["rank"]]
+    if ahead.empty:
+        return []
+    values, spec, rival = group.matrix("contributions", "value"), group.dossier.spec, ahead.iloc[-1]
+    # What nobody has below zero is taken to be unable to go there, unless the spec gives a range.
+    bounds = np.array(
+        [spec.indicators[name].range or (None, None) for name in group.weights["indicator"]], dtype=float
+    )
+    bounds = np.where(
+        np.isnan(bounds), np.where(values.min(axis=0)[:, None] >= 0, [0, np.inf], [-np.inf, np.inf]), bounds
+    )
+    widths = np.ptp(values, axis=0) + (np.ptp(values, axis=0) == 0)
+    needed = needed_values(
+        *stored_model(group.weights, group.table("tree"), spec), own, rival["score"], bounds, widths
+    )
+    rows = np.argsort(np.abs(needed - own) / widths, kind="stable")[
+        : min(np.isfinite(needed).sum(), _MOST_ROWS)
+    ]
+    listing = [
+        _labels(group, text, rows),
+        *(column(text(key), each[rows], ",.6g") for key, each in (("now", own), ("needed", needed))),
+        column(text("move"), (needed - own)[rows], "+,.4g"),
+    ]
+    futile = group.weights["indicator_label"][np.isnan(needed)].tolist()
+    notes = [text("alone", names=listed(futile))] * bool(futile) + [text("fixed_model")]
+    return [Passage(text("next", rank=rival["rank"], other=rival["entity_label"]), listing, notes)]

@@ -1,0 +1,99 @@
+"""Write the report of a published run."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from uuid import uuid4
+
+from eigenrank.methods.arrays import Floats
+from eigenrank.reports.html import html_report
+from eigenrank.schemas.dossier import GroupResults
+from eigenrank.schemas.errors import EigenrankError, did_you_mean
+from eigenrank.schemas.fingerprints import fingerprint
+from eigenrank.schemas.job import Job
+from eigenrank.schemas.publication import Publication
+from eigenrank.schemas.runs import Run
+from eigenrank.schemas.spec import Spec
+from eigenrank.tasks.model_tables import stored_model
+from eigenrank.tasks.step import report_progress, step
+from eigenrank.tasks.stored import load_dossier
+from eigenrank.warehouse.reading import list_runs
+
+
+@step
+def report(publication: Publication, spec: Spec) -> Publication:
+    """Bring the report of the latest period up to date, if the views have changed."""
+    if not spec.report or not publication.periods("current"):
+        return publication
+    report_progress("Writing the report")
+    try:
+        return replace(publication, report=refresh_report(spec, publication.runs))
+    except OSError as error:
+        raise EigenrankError(
+            f"The results were published, but the report cannot be written: {error}. Correct that, or set "
+            f"report: false."
+        ) from None
+
+
+def refresh_report(spec: Spec, at_hand: Sequence[Run] = ()) -> Path | None:
+    """It never outlives the ranking that it shows."""
+    path = report_folder(spec) / "report.html"
+    if not list_runs(spec.warehouse, spec.name)["is_current"].any():
+        path.unlink(missing_ok=True)
+        return None
+    dossier = load_dossier(spec, at_hand=at_hand)
+    return save(path, html_report(dossier, dossier.groups).encode(), spec)
+
+
+def write_reports(spec: Spec, period: str | None, group: str | None, folder: Path | None) -> list[Path]:
+    """report.html and report.xlsx of a period that the views show: the latest, by default."""
+    from eigenrank.reports.workbook import workbook
+
+    dossier = load_dossier(spec, period)
+    groups = [each for each in dossier.groups if group in (None, each.name)]
+    if not groups:
+        hint = did_you_mean(group or "", (each.name for each in dossier.groups))
+        raise EigenrankError(
+            f'{spec.name} {dossier.run.period} has no ranked group "{group}".{hint} Correct --group.'
+        )
+    folder = folder or report_folder(spec) / _file_name(
+        "-".join(filter(None, (dossier.run.period or "ranking", group)))
+    )
+    contents = {
+        "report.html": html_report(dossier, groups).encode(),
+        "report.xlsx": workbook(dossier, groups, _worked_steps),
+    }
+    return [save(folder / name, content, spec) for name, content in contents.items()]
+
+
+def report_folder(spec: Job) -> Path:
+    return spec.warehouse.parent / "reports" / _file_name(spec.name)
+
+
+def save(path: Path, content: bytes, spec: Job) -> Path:
+    """Whole or not at all, and as private as the warehouse."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pending = path.with_name(f".{uuid4().hex}.tmp")
+    try:
+        pending.touch(0o600)
+        pending.write_bytes(content)
+        if os.name != "nt":
+            shutil.copymode(spec.warehouse, pending)
+        return pending.replace(path)
+    finally:
+        pending.unlink(missing_ok=True)
+
+
+def _file_name(text: str) -> str:
+    """Different texts give different names, and none of them leaves its folder."""
+    plain = re.sub(r"[^\w-]+", "_", text)[:60]
+    return plain if plain == text else f"{plain}-{fingerprint(text)[:6]}"
+
+
+def _worked_steps(group: GroupResults, values: Floats) -> tuple[Floats, Floats]:
+    orientation, model = stored_model(group.weights, group.table("tree"), group.dossier.spec)
+    oriented = orientation.apply(values)
+    return oriented, (oriented - model.scaler.centre) / model.scaler.spread

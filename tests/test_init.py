@@ -1,0 +1,58 @@
+import os
+import subprocess
+
+import pytest
+from click.testing import CliRunner
+
+from eigenrank.cli import main
+from eigenrank.tasks import load_spec
+
+from helpers import command, quarters, states, suppliers
+
+
+def init(project, source, *options):
+    result = CliRunner().invoke(
+        main, ["init", str(source), "--out", str(project.spec), *options], catch_exceptions=False
+    )
+    return result.output
+
+
+def test_from_a_spreadsheet_to_a_report_is_two_commands(project):
+    states().to_excel(project.folder / "states.xlsx", index=False, startrow=2)
+    init(project, project.folder / "states.xlsx", "--positive", "median_income,Police", "--rest", "negative")
+    spec = load_spec(project.spec)
+    assert (spec.entity.id, spec.period.column, len(spec.indicators)) == ("state", "year", 12)
+    assert "police: positive  # 55.5 to" in project.spec.read_text("utf-8")
+    project.evaluate("--period", "2010")
+    assert "New Hampshire ranks first" in (project.folder / "reports" / "spec" / "report.html").read_text(
+        "utf-8"
+    )
+
+
+def test_directions_that_were_not_given_are_left_to_be_filled_in(project):
+    project.load(quarters("2024-03-31", "2024-06-30").assign(row_id=range(80)))
+    assert "Give a direction to b, c, d" in init(project, project.source, "--positive", "a")
+    assert "period: {column: quarter, frequency: quarter}" in project.spec.read_text()
+    assert "Give one to b, c, d" in project.evaluate(succeeds=False)
+    assert "exists already" in init(project, project.source)
+
+
+def test_any_header_survives_as_a_key_and_chinese_ones_choose_the_language(project):
+    headers = {"a": 'cost: "net" #1', "b": "准时率（%）", "c": "2024", "d": "null"}
+    suppliers().rename(columns=headers).to_csv(project.folder / "k.csv", index=False)
+    init(project, project.folder / "k.csv", "--rest", "positive")
+    spec = load_spec(project.spec)
+    assert (list(spec.indicators), spec.language) == (list(headers.values()), "zh")
+
+
+def test_in_a_terminal_it_asks(project):
+    pty = pytest.importorskip("pty")
+    project.load(suppliers())
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"-\nt\n100\nthe standard\ni\n105\n95\ns\n")
+    subprocess.run(
+        command("init", project.source, "--out", project.spec), stdin=terminal, check=True, timeout=60
+    )
+    os.close(keyboard), os.close(terminal)
+    a, b, c = load_spec(project.spec).indicators.values()
+    assert (a.direction, b.target, b.basis, c.interval) == ("negative", 100, "the standard", (95, 105))

@@ -1,0 +1,148 @@
+import shutil
+import subprocess
+
+import openpyxl
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from helpers import quarters, suppliers
+
+NAMES = [
+    "=1+1",
+    "</script><script>alert(1)</script>",
+    "O'Brien\"; --",
+    "<a href='http://a.b'>x</a>",
+    "{{ 7 * 7 }}",
+]
+EVERY_DIRECTION = {
+    "a": "negative",
+    "b": {"direction": "target", "target": 99, "basis": "plant standard 4.2"},
+    "c": {"direction": "interval", "interval": [98, 102]},
+    "d": {"direction": "negative", "reciprocal": True},
+}
+
+
+def open_report(page, project, *options):
+    project.run("report", "--out", project.folder / "out", *options)
+    page.goto((project.folder / "out" / "report.html").as_uri())
+    page.wait_for_selector("article[data-drawn]")
+
+
+def test_the_report_works_offline_and_keeps_names_as_text(project, page):
+    frame = quarters("2024Q1", "2024Q2").replace({f"S0{k}": name for k, name in enumerate(NAMES)})
+    project.create(
+        frame, indicators=EVERY_DIRECTION | {"a": {"direction": "negative", "label": NAMES[3]}}
+    ).evaluate()
+    page.on("dialog", lambda dialog: page.errors.append(dialog.message))
+    open_report(page, project)
+    expected = project.values("SELECT entity FROM ranking WHERE is_latest ORDER BY rank")
+    assert page.locator(".ranking tbody td:nth-child(2)").all_inner_texts() == expected
+    assert page.locator(".conclusion h2").inner_text() == f"{expected[0]} ranks first of 40"
+    assert page.locator("[data-chart] .plot-container").count() == 8
+    assert "plant standard 4.2" in page.locator("main").inner_text()
+
+    page.get_by_role("searchbox").fill("SCRIPT")
+    page.locator(".ranking tbody tr").click()
+    page.locator("[data-chart=trend]").get_by_text(NAMES[1]).wait_for()
+    sql = (
+        "SELECT contribution FROM contributions WHERE period = '2024-Q2' AND entity LIKE '</%' ORDER BY 1 "
+        "DESC"
+    )
+    assert_allclose(
+        page.evaluate("document.querySelector('[data-chart=why]').data[0].x"), project.values(sql), rtol=1e-3
+    )
+    assert page.locator("a").count() == 0
+    assert page.errors == page.refused == []
+
+
+def test_a_chinese_report_of_groups_and_dimensions_translates_its_findings(project, page):
+    frame = suppliers(62).assign(region=["north"] * 30 + ["south"] * 30 + ["isles"] * 2)
+    frame.loc[40, "a"] = None
+    settings = {
+        "method": "ahp",
+        "judgements": {"x": {"y": 2}},
+        "dimensions": {"x": ["a", "b"], "y": ["c", "d"]},
+    }
+    project.create(frame, group="region", sensitivity={"draws": 2}, **settings).evaluate()
+    open_report(page, project, "--language", "zh")
+    page.get_by_role("combobox").select_option("south")
+    page.wait_for_selector("article[data-drawn]:not([hidden]):nth-of-type(2)")
+    text = page.locator("main").inner_text()
+    assert all(phrase in text for phrase in ("S40 未参与排名", "层次分析法", "敏感性分析", "组内对象过少"))
+    assert page.errors == []
+
+
+def test_a_hundred_thousand_entities_fit_in_ten_megabytes(project, page):
+    project.create(suppliers(100_000, 26, noise=2), robustness={"resamples": 5}).evaluate()
+    path = project.folder / "reports" / "suppliers" / "report.html"
+    assert path.stat().st_size < 10_000_000
+    page.goto(path.as_uri())
+    page.get_by_role("searchbox").fill("S99999")
+    page.locator(".ranking tbody tr").get_by_text("S99999").click()
+    page.locator(".chosen").get_by_text("S99999").wait_for()
+    page.wait_for_selector("article[data-drawn]")
+    exact = project.values("SELECT contribution FROM contributions WHERE entity = 'S99999' ORDER BY 1 DESC")
+    assert_allclose(
+        page.evaluate("document.querySelector('[data-chart=why]').data[0].x"),
+        exact,
+        atol=0.02 * pd.Series(exact).abs().mean(),
+    )
+
+
+def test_the_flows_report_never_shows_a_withdrawn_period(project):
+    project.create(quarters("2024Q1", "2024Q2")).evaluate()
+    path = project.folder / "reports" / "suppliers" / "report.html"
+    assert "<h1>suppliers · 2024-Q2" in path.read_text("utf-8")
+    project.run("withdraw", "--period", "2024Q2")
+    assert "<h1>suppliers · 2024-Q1" in path.read_text("utf-8")
+    project.run("withdraw", "--period", "2024Q1")
+    assert not path.exists()
+
+
+def workbook_of(project, **settings):
+    frame = (
+        suppliers(p=6)
+        .replace({f"S0{k}": name for k, name in enumerate(NAMES)})
+        .assign(region=["north", "=south"] * 20)
+    )
+    frame["e"], frame.loc[7, "f"] = 1e9 / (1 + frame.index) ** 3, 150
+    project.create(frame, group="region", indicators=EVERY_DIRECTION, **settings).evaluate()
+    project.run("report", "--out", project.folder)
+    return project.folder / "report.xlsx"
+
+
+def test_the_workbook_has_the_ranking_and_its_names_are_text(project):
+    book = openpyxl.load_workbook(workbook_of(project))
+    ranking = list(book["Ranking"].iter_rows(min_row=2))
+    assert [row[2].value for row in ranking] == project.values(
+        "SELECT entity FROM ranking ORDER BY group_name, rank"
+    )
+    named = [
+        cell
+        for sheet in book
+        for row in sheet.iter_rows()
+        for cell in row
+        if cell.value in (*NAMES, "=south")
+    ]
+    assert {cell.data_type for cell in named} == {"s"}
+    assert not any(cell.hyperlink for cell in named)
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice to work the formulas out")
+def test_the_workbooks_formulas_work_out_to_the_published_scores(project):
+    path = workbook_of(project, skew="treat")
+    # Saving it through openpyxl drops the results that we stored with the formulas.
+    openpyxl.load_workbook(path).save(path)
+    profile = f"-env:UserInstallation={(project.folder / 'office').as_uri()}"
+    subprocess.run(
+        ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", project.folder / "out", path],
+        check=True,
+    )
+    scores = project.values("SELECT score FROM ranking ORDER BY group_name, rank")
+    for sheet in ("Contributions", "Component scores"):
+        assert_allclose(
+            pd.read_excel(project.folder / "out" / "report.xlsx", sheet)["Score, worked out"],
+            scores,
+            atol=1e-9,
+        )
