@@ -8,15 +8,18 @@ from eigenrank.schemas.errors import EigenrankError, InputError, SpecError, Ware
 
 if TYPE_CHECKING:
     from eigenrank.api import Evaluation, IncompleteEvaluationError, evaluate
+    from eigenrank.monitor_api import MonitorModel, fit_monitor
 
 __all__ = [
     "EigenrankError",
     "Evaluation",
     "IncompleteEvaluationError",
     "InputError",
+    "MonitorModel",
     "SpecError",
     "WarehouseError",
     "evaluate",
+    "fit_monitor",
 ]
 
 # Prefect reports usage from the moment that it is imported, unless told not to.
@@ -28,5 +31,7 @@ os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")
 def __getattr__(name: str) -> Any:
     """Import the API on first use, so that `eigenrank --help` need not wait for pandas and Prefect."""
     if name in __all__:
-        return getattr(import_module("eigenrank.api"), name)
+        return getattr(
+            import_module("eigenrank.monitor_api" if "monitor" in name.lower() else "eigenrank.api"), name
+        )
     raise AttributeError(f"module 'eigenrank' has no attribute {name!r}")

@@ -21,12 +21,14 @@ from prefect.settings import PREFECT_API_AUTH_STRING, get_current_settings, temp
 from prefect.states import Scheduled
 from prefect.types.entrypoint import EntrypointType
 
-from eigenrank.flows import ranking
+from eigenrank.flows import ranking, series
 from eigenrank.schemas.errors import EigenrankError
+from eigenrank.schemas.job import Job
+from eigenrank.schemas.periods import Calendar
 from eigenrank.schemas.spec import Spec
 from eigenrank.server import prefect_server
 from eigenrank.tasks.catch_up import missed_times
-from eigenrank.tasks.spec_file import load_publishable_spec
+from eigenrank.tasks.spec_file import load_any, publishable
 
 _LOG = logging.getLogger("eigenrank")
 _RUNS_AT_ONCE = 4
@@ -34,7 +36,7 @@ _RUNS_AT_ONCE = 4
 
 def serve(paths: Sequence[Path], host: str, port: int) -> None:
     """Runs until it is interrupted or terminated."""
-    specs = {path.absolute(): load_publishable_spec(path) for path in paths}
+    specs = {path.absolute(): publishable(load_any(path), path) for path in paths}
     for name, uses in Counter(map(_deployment_name, specs.values())).items():
         if uses > 1:
             raise EigenrankError(f'{uses} specs are named "{name}". Give each a name of its own.')
@@ -59,9 +61,13 @@ def serve(paths: Sequence[Path], host: str, port: int) -> None:
             "eigenrank", pause_on_shutdown=False, prefetch_seconds=0, limit=_RUNS_AT_ONCE + len(specs)
         )
         for path, spec in specs.items():
-            _deploy(runner, ranking.backfill, path, spec, [])
-            crons = spec.schedule.crons(spec.calendar) if spec.schedule else []
-            _catch_up(_deploy(runner, ranking.scheduled, path, spec, crons), spec)
+            crons = spec.schedule.crons(getattr(spec, "calendar", Calendar())) if spec.schedule else []
+            if isinstance(spec, Spec):
+                _deploy(runner, ranking.backfill, path, spec, [])
+                _catch_up(_deploy(runner, ranking.scheduled, path, spec, crons), spec)
+            else:
+                # Its next run takes up whatever was missed. Runs build on each other, so they take turns.
+                _deploy(runner, getattr(series, spec.kind), path, spec, crons, at_once=1)
             _LOG.info(
                 "Serving %s: %s", spec.name, "; ".join(crons) + f" ({spec.zone})" if crons else "no schedule"
             )
@@ -84,14 +90,22 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _deployment_name(spec: Spec) -> str:
+def _deployment_name(spec: Job) -> str:
     return re.sub(r"[/%&<>.]", "-", spec.name)
 
 
-def _deploy(runner: Runner, flow: Flow[..., Any], path: Path, spec: Spec, crons: Sequence[str]) -> UUID:
+def _deploy(
+    runner: Runner,
+    flow: Flow[..., Any],
+    path: Path,
+    spec: Job,
+    crons: Sequence[str],
+    at_once: int | None = None,
+) -> UUID:
     deployment: Any = flow.to_deployment(
         _deployment_name(spec),
         schedules=[Cron(line, timezone=str(spec.zone)) for line in crons],
+        concurrency_limit=at_once,
         parameters={"spec": str(path)},
         description=(flow.description or "").partition("\n")[0],
         entrypoint_type=EntrypointType.MODULE_PATH,

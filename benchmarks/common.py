@@ -1,9 +1,11 @@
 """What the benchmarks share: simulated tables and a stopwatch."""
 
+from statistics import median
 from time import perf_counter
 
 import numpy as np
 import pandas as pd
+from scipy import signal
 
 
 def simulate(n, p, seed=0):
@@ -23,3 +25,24 @@ def timed(function, *arguments):
     start = perf_counter()
     result = function(*arguments)
     return perf_counter() - start, result
+
+
+def side_by_side(ours, theirs, *arguments, rounds=5):
+    """Each one's median time and last result. They take turns, so that both meet the same machine."""
+    times, results = ([], []), [None, None]
+    for _ in range(rounds + 1):
+        for side, function in enumerate((ours, theirs)):
+            results[side] = None
+            seconds, results[side] = timed(function, *arguments)
+            times[side].append(seconds)
+    # The first round only warms up.
+    return [(median(each[1:]), result) for each, result in zip(times, results, strict=True)]
+
+
+def simulate_plant(n, p, seed=0):
+    """Five autocorrelated states behind p noisy sensors, once a minute."""
+    rng = np.random.default_rng(seed)
+    states = signal.lfilter([1], [1, -0.8], rng.normal(size=(n, 5)), axis=0)
+    frame = pd.DataFrame(states @ rng.normal(size=(5, p)) + rng.normal(size=(n, p))).add_prefix("x")
+    frame.insert(0, "time", pd.date_range("2016-01-01", periods=n, freq="min"))
+    return frame

@@ -4,36 +4,46 @@ Usage: python benchmarks/evaluation.py [ENTITIESxINDICATORSxREFITS ...]
 """
 
 import sys
-from statistics import median
 
 import numpy as np
 
 import eigenrank
 
 import peer
-from common import simulate, timed
+from common import side_by_side, simulate, timed
 
-SHAPES = ["60x9x500", "3000x20x500", "50000x30x50", "1000000x30x0"]
-ROUNDS = 5
+SHAPES = ["60x9x500", "500x12x500", "3000x20x500", "2000x300x100", "50000x30x50", "1000000x30x0"]
+FRAMES = (
+    "ranking",
+    "weights",
+    "components",
+    "loadings",
+    "contributions",
+    "comparison",
+    "agreement",
+    "findings",
+)
 
 
 def compare(n, p, refits):
     frame, directions = simulate(n, p)
     spec = {"entity": "supplier", "indicators": directions, "robustness": {"resamples": refits}}
-    ours, theirs, mcd = [], [], []
-    # The two take turns, so that both meet the same machine. The first round only warms up.
-    for _ in range(ROUNDS + 1):
-        seconds, result = timed(eigenrank.evaluate, frame, spec)
-        ours.append(seconds)
-        # StandardScaler divides by n, and eigenrank by n - 1.
-        scores = result.ranking["score"].to_numpy() * np.sqrt(n / (n - 1))
-        seconds, result = timed(peer.evaluate, frame, "supplier", directions, refits)
-        theirs.append(seconds)
-        np.testing.assert_allclose(scores, result["ranking"]["score"], atol=1e-8)
-        del result
-        logged = peer.far_values(frame[list(directions)].to_numpy())[2]
-        mcd.append(timed(peer.robust_start, logged, np.random.default_rng(0))[0])
-    return median(ours[1:]), median(theirs[1:]), median(mcd[1:])
+
+    def evaluate():
+        result = eigenrank.evaluate(frame, spec)
+        return {name: getattr(result, name) for name in FRAMES}
+
+    (ours, own), (theirs, other) = side_by_side(
+        evaluate,
+        lambda: peer.evaluate(frame, "supplier", directions, refits),
+        rounds=5 if n * p < 500_000 else 3,
+    )
+    # StandardScaler divides by n, and eigenrank by n - 1.
+    np.testing.assert_allclose(
+        own["ranking"]["score"] * np.sqrt(n / (n - 1)), other["ranking"]["score"], atol=1e-8
+    )
+    logged = peer.far_values(frame[list(directions)].to_numpy())[2]
+    return ours, theirs, timed(peer.robust_start, logged, np.random.default_rng(0))[0]
 
 
 if __name__ == "__main__":

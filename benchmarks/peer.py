@@ -72,6 +72,17 @@ def refit_scores(values, kept, absolute):
     return values @ slopes - scaler.mean_ @ slopes
 
 
+def other_weights(unit, pca):
+    """The other methods' weights, from min-max values and the PCA of the standardized ones."""
+    shares, variances = unit / unit.sum(axis=0), pca.explained_variance_
+    return {
+        "distinct": variances / (variances + 0.25) @ pca.components_**2,
+        "entropy": 1 + (shares * np.log(shares + 1e-300)).sum(axis=0) / np.log(len(unit)),
+        "critic": unit.std(axis=0) * (1 - pca.get_covariance()).sum(axis=0),
+        "equal": np.ones(unit.shape[1]),
+    }
+
+
 def ranks(scores):
     return stats.rankdata(-scores, method="min")
 
@@ -99,11 +110,16 @@ def evaluate(frame, entity, directions, resamples):
         "minmax": other_scaled @ coefficients(other_pca, absolute),
         "textbook": scaled @ textbook,
         "without_outliers": refit_scores(values, ~outliers, absolute),
+        **{
+            name: other_scaled @ (each / each.sum())
+            for name, each in other_weights(other_scaled, pca).items()
+        },
     }
-    comparison = pd.concat(
-        pd.DataFrame({"variant": name, "entity": entities, "score": each, "rank": ranks(each)})
+    by_variant = {
+        name: pd.DataFrame({"variant": name, "entity": entities, "score": each, "rank": ranks(each)})
         for name, each in variants.items()
-    )
+    }
+    agreement = {name: np.corrcoef(ranking["rank"], each["rank"])[0, 1] for name, each in by_variant.items()}
     if resamples:
         refitted = np.empty((resamples, n), dtype=np.int32)
         for row in refitted:
@@ -126,6 +142,7 @@ def evaluate(frame, entity, directions, resamples):
         "weights": pd.Series(chosen / chosen.sum(), names),
         "loadings": pd.DataFrame(pca.components_.T * np.sqrt(pca.explained_variance_), names),
         "contributions": contributions,
-        "comparison": comparison,
+        "comparison": pd.concat(by_variant.values()),
+        "agreement": agreement,
         "findings": (np.flatnonzero(outliers), typos),
     }

@@ -4,6 +4,7 @@ import pandas as pd
 
 from eigenrank.schemas.finding_kinds import Finding
 from eigenrank.schemas.results import FINDINGS
+from eigenrank.schemas.series.finding_kinds import SeriesFinding
 from eigenrank.schemas.words import Language
 
 
@@ -13,7 +14,12 @@ class Findings:
         self._rows: list[tuple[str, ...]] = []
 
     def add(
-        self, finding: Finding, group: str = "", entity: str = "", indicator: str = "", **figures: object
+        self,
+        finding: Finding | SeriesFinding,
+        group: str = "",
+        entity: str = "",
+        indicator: str = "",
+        **figures: object,
     ) -> None:
         wording = finding.value
         message = wording.message.filled(entity=entity, indicator=indicator, **figures)

@@ -6,6 +6,7 @@ from eigenrank.schemas.baselines import BASELINE_ROWS
 from eigenrank.schemas.grid import KEYS, measures_of
 from eigenrank.schemas.results import BASELINE_ID, RESULT_TABLES
 from eigenrank.schemas.runs import EVALUATION, PERIOD, RUNS, SPEC, VERSIONS
+from eigenrank.schemas.series.tables import SERIES_TABLES
 from eigenrank.schemas.table import BIGINT, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 from eigenrank.schemas.views import PUBLISHED_AT, STORED_REVISIONS
 
@@ -38,7 +39,7 @@ _LABELS = Table(
 PROVENANCE = Table("provenance", "One row for each run.", (SPEC, VERSIONS))
 
 # The rows of a run never change once it is published.
-RUN_TABLES = tuple(map(_stored, (*RESULT_TABLES, STORED_REVISIONS, _LABELS, PROVENANCE)))
+RUN_TABLES = tuple(map(_stored, (*RESULT_TABLES, STORED_REVISIONS, _LABELS, PROVENANCE, *SERIES_TABLES)))
 
 HISTORY_TABLES = (
     replace(

@@ -37,19 +37,28 @@ RUNS = Table(
         EVALUATION,
         PERIOD,
         RUN_ID,
+        Column("kind", VARCHAR, "evaluation, monitor or factors."),
         Column("status", VARCHAR, "succeeded or failed."),
         Column("error", VARCHAR, "Why it failed.", nullable=True),
         Column("finished_at", TIMESTAMP, "When the evaluation ended, in UTC."),
         PERIOD_START,
         Column("previous_period", VARCHAR, "The calendar period before this one.", nullable=True),
         FLOW_RUN_ID,
-        Column("seed", BIGINT, "The seed of the refits."),
+        Column("seed", BIGINT, "The seed of the refits.", nullable=True),
         Column("language", VARCHAR, "The language of its findings: en or zh."),
-        Column("method_key", VARCHAR, "Equal for runs whose indicators and method let ranks be compared."),
+        Column(
+            "method_key", VARCHAR, "Equal for runs whose indicators and method let ranks be compared.", True
+        ),
         Column(
             "fingerprint", VARCHAR, "Equal for runs of the same inputs, spec and baseline.", nullable=True
         ),
         Column(BASELINE_ID.name, VARCHAR, "The baseline used; NULL with baseline: each.", nullable=True),
+        Column(
+            "replaces_after",
+            TIMESTAMP,
+            "A monitor's run scored the times after this; NULL, all of them.",
+            True,
+        ),
         SPEC,
         VERSIONS,
     ),
@@ -127,6 +136,7 @@ def describe_runs(runs: Sequence[Run], spec: Spec, flow_run_id: str | None = Non
                     spec.name,
                     run.period,
                     run.run_id,
+                    spec.kind,
                     FAILED if run.error else SUCCEEDED,
                     run.error,
                     run.finished_at,
@@ -139,7 +149,7 @@ def describe_runs(runs: Sequence[Run], spec: Spec, flow_run_id: str | None = Non
                     run.fingerprint,
                     run.baseline and run.baseline.id,
                 ),
-                *(stored, library_versions()),
+                *(None, stored, library_versions()),
             )
         )
     return RUNS.from_rows(rows)

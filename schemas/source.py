@@ -60,6 +60,11 @@ class Source(Section):
         return self.file or self.database or Path()
 
     @property
+    def is_queryable(self) -> bool:
+        """Whether DuckDB can read a part of it."""
+        return bool(self.database) or self.path.suffix.lower() in (".parquet", ".pq")
+
+    @property
     def origin(self) -> str:
         """What messages call it."""
         return self.file.name if self.file else self.table or "The query"
@@ -80,6 +85,8 @@ class Wanted:
     time: str | None = None
     needs_zone: bool = False
     everything: bool = False
+    # The least and the greatest `time`, as the source holds them, of the rows wanted.
+    between: tuple[object, object] | None = None
 
     def among(self, names: Sequence[str]) -> list[int]:
         """Which of a source's columns to read. A misspelt name needs them all, for a suggestion."""

@@ -122,6 +122,8 @@ class Table:
 
 def _typed(values: Any, kind: Kind) -> Any:
     values = values.array if isinstance(values, pd.Series) else values
+    if kind.sql.endswith("[]"):
+        return np.fromiter(values, object, len(values))
     if isinstance(kind.dtype, np.dtype):
         return np.asarray(values, dtype=kind.dtype)
     if kind is BIGINT and isinstance(values, np.ndarray):

@@ -4,10 +4,13 @@ from dataclasses import replace
 
 from eigenrank.schemas.results import ENTITY, GROUP, ORIGINALS, RANKING, SHOWN_TABLES
 from eigenrank.schemas.runs import EVALUATION, PERIOD, PERIOD_START, RUN_ID, RUNS
+from eigenrank.schemas.series.tables import EVIDENCE_VIEWS, FACTOR_VIEWS, MONITOR_VIEWS
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
 PUBLISHED_AT = Column("published_at", TIMESTAMP, "When the run reached the warehouse, in UTC.", nullable=True)
-_STATE = Column("state", VARCHAR, "current, locked, draft, superseded, withdrawn or failed.")
+_STATE = Column(
+    "state", VARCHAR, "current, locked, draft, superseded, withdrawn or failed; or continued, of a monitor."
+)
 
 
 def _with_run(table: Table) -> Table:
@@ -76,4 +79,11 @@ FRESHNESS = Table(
     ),
 )
 
-VIEWS = (*RESULT_VIEWS.values(), INPUTS, REVISIONS, RUNS_VIEW, FRESHNESS)
+_COMMON_VIEWS = (RESULT_VIEWS["findings"], RUNS_VIEW, FRESHNESS)
+VIEWS_BY_KIND = {
+    "evaluation": (*RESULT_VIEWS.values(), INPUTS, REVISIONS, RUNS_VIEW, FRESHNESS),
+    "monitor": (*MONITOR_VIEWS, *EVIDENCE_VIEWS, *_COMMON_VIEWS),
+    "factors": (*FACTOR_VIEWS, *EVIDENCE_VIEWS, *_COMMON_VIEWS),
+}
+# A view comes after those that it reads.
+VIEWS = tuple(dict.fromkeys(view for views in VIEWS_BY_KIND.values() for view in views))

@@ -9,7 +9,7 @@ class Words(NamedTuple):
     en: str
     zh: str
 
-    def filled(self, **figures: object) -> "Words":
+    def filled(self, /, **figures: object) -> "Words":
         """Fill in the {fields}. A figure that is itself Words is put in in the same language."""
         phrases = {name: figure for name, figure in figures.items() if isinstance(figure, Words)}
         return Words(
@@ -21,5 +21,5 @@ class Words(NamedTuple):
         """In that language, then in the other."""
         return (self.zh, self.en) if language == "zh" else (self.en, self.zh)
 
-    def say(self, language: Language, **figures: object) -> str:
+    def say(self, language: Language, /, **figures: object) -> str:
         return (self.filled(**figures) if figures else self).first(language)[0]

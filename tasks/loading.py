@@ -22,16 +22,17 @@ from eigenrank.warehouse.sources import Loaded, read_source
 
 
 def load(
-    spec: Job, wanted: Wanted, frame: pd.DataFrame | None, optional: Collection[str] = ()
+    spec: Job,
+    wanted: Wanted,
+    frame: pd.DataFrame | None,
+    optional: Collection[str] = (),
+    origin: str = "The data frame",
 ) -> tuple[str, Loaded]:
     """What messages call the source, and its rows. An `optional` column that is absent is added, empty."""
     if frame is not None:
         # An index that has a name is data, such as the entity; pandas users often put it there.
         named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-        origin, loaded = (
-            "The data frame",
-            Loaded((frame.reset_index(named) if named else frame).reset_index(drop=True)),
-        )
+        loaded = Loaded((frame.reset_index(named) if named else frame).reset_index(drop=True))
     elif spec.source:
         origin, loaded = spec.source.origin, read_source(spec.source, wanted, spec.timezone)
     else:

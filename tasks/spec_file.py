@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
@@ -15,10 +15,14 @@ from ruamel.yaml.reader import ReaderError
 from eigenrank.methods.weighting import METHODS
 from eigenrank.schemas.errors import SpecError, did_you_mean
 from eigenrank.schemas.job import Job
+from eigenrank.schemas.series.spec import FactorsSpec, MonitorSpec
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.recipe import recipe_for
 
+_KINDS: dict[str, type[Job]] = {"evaluation": Spec, "monitor": MonitorSpec, "factors": FactorsSpec}
+
 J = TypeVar("J", bound=Job)
+AnySpec = Spec | MonitorSpec | FactorsSpec
 SpecLike = Job | Mapping[str, Any] | str | PathLike[str]
 
 
@@ -50,8 +54,28 @@ def load_job(spec: SpecLike, kind: type[J]) -> J:
         return spec
     if isinstance(spec, Job | Mapping):
         return kind.parse(spec, methods=list(METHODS))
-    path = Path(spec).expanduser()
-    return kind.parse(read_yaml(path), path.parent, str(path), methods=list(METHODS))
+    loaded = load_any(Path(spec), kind)
+    if not isinstance(loaded, kind):
+        command = loaded.kind.replace("evaluation", "evaluate")
+        raise SpecError(
+            f"{spec} is of kind {loaded.kind}, which this does not apply to. See eigenrank {command}."
+        )
+    return loaded
+
+
+def load_any(spec: Path, default: type[Job] = Spec) -> AnySpec:
+    """The spec in a file, of whichever kind it says."""
+    path = spec.expanduser()
+    written = read_yaml(path)
+    kind = written.get("kind") if isinstance(written, dict) else None
+    if kind and str(kind) not in _KINDS:
+        raise SpecError(
+            f'{path}: kind "{kind}" is not a choice.{did_you_mean(str(kind), _KINDS)} Use '
+            f"{', '.join(_KINDS)}."
+        )
+    return cast(
+        AnySpec, _KINDS.get(str(kind), default).parse(written, path.parent, str(path), methods=list(METHODS))
+    )
 
 
 def read_yaml(path: Path) -> object:

@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from prefect.client.schemas.filters import FlowRunFilter
+from scipy import signal
 
 import eigenrank
 from eigenrank.cli import main
@@ -41,6 +42,17 @@ def suppliers(n=40, p=4, seed=0, noise=0.6):
     frame = pd.DataFrame(values, columns=list("abcdefghijklmnopqrstuvwxyz"[:p]))
     frame.insert(0, "supplier", [f"S{number:0{len(str(max(n - 1, 10)))}}" for number in range(n)])
     return frame
+
+
+def plant(n, p=5, seed=0, noise=0.5):
+    """Two autocorrelated states behind the sensors a, b, c, ..., once a minute from 1 January 2026."""
+    rng = np.random.default_rng(seed)
+    states = signal.lfilter([1], [1, -0.8], rng.normal(size=(n + 50, 2)), axis=0)[50:]
+    values = states @ np.array([np.ones(p), np.linspace(-1, 1, p)]) + noise * np.random.default_rng(
+        seed + 1
+    ).normal(size=(n, p))
+    frame = pd.DataFrame(values, columns=list("abcdefghijklmnopqrstuvwxyz"[:p]))
+    return frame.assign(time=pd.date_range("2026-01-01", periods=n, freq="min"))
 
 
 def quarters(*periods, n=40, p=4):
@@ -133,8 +145,9 @@ class Project:
             connection.execute("CREATE OR REPLACE TABLE kpis AS FROM frame")
 
     def configure(self, **settings):
-        indicators = self.settings["indicators"] | settings.pop("indicators", {})
-        self.settings |= {"indicators": {name: each for name, each in indicators.items() if each}, **settings}
+        if "indicators" in settings:
+            settings["indicators"] = self.settings["indicators"] | settings["indicators"]
+        self.settings |= settings
         self.spec.write_text(json.dumps(self.settings, ensure_ascii=False), "utf-8")
         return self
 

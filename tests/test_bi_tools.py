@@ -10,7 +10,7 @@ import duckdb
 import pandas as pd
 import pytest
 
-from eigenrank.schemas.views import VIEWS
+from eigenrank.schemas.views import VIEWS, VIEWS_BY_KIND
 
 from helpers import Project, ask, command, holder, quarters
 
@@ -236,7 +236,7 @@ def test_export_writes_this_evaluations_views_as_parquet(published):
     published.configure(name="other").evaluate()
     published.run("export", "--out", published.folder / "out")
     assert {file.name for file in (published.folder / "out").iterdir()} == {
-        f"{view.name}.parquet" for view in VIEWS
+        f"{view.name}.parquet" for view in VIEWS_BY_KIND["evaluation"]
     }
     ranking = pd.read_parquet(published.folder / "out" / "ranking.parquet").sort_values(["period", "rank"])
     assert ranking["score"].tolist() == published.values(

@@ -132,7 +132,7 @@ def _data_rows(
 def _read_numbers(
     columns: dict[int, WrittenNumbers], source: Source, wanted: Wanted, usual: str | None
 ) -> dict[int, pa.Array]:
-    """A column that need not be numbers is read as such only if all of it is."""
+    """A column that need not be numbers is read as such only if most of it is."""
     required = set(map(fold_name, wanted.numbers))
     in_file = {
         mark
@@ -157,6 +157,10 @@ def _read_numbers(
             if fold_name(column.name) in required:
                 raise
             continue
-        if fold_name(column.name) in required or numbers.type == pa.float64():
+        if fold_name(column.name) in required or numbers.type == pa.float64() or _mostly_numbers(numbers):
             read[k] = numbers
     return read
+
+
+def _mostly_numbers(cells: pa.Array) -> bool:
+    return bool(pc.mean(pc.match_substring_regex(cells, r"^[-+\d.e]+$")).as_py() > 0.5)

@@ -97,7 +97,14 @@ def _query(view: Table) -> str:
         )
     shown = f"FROM {HISTORY}.{view.name} AS stored JOIN {HISTORY}.run_states AS run USING (run_number)"
     if not view.across:
-        return f"SELECT run.evaluation, run.period, run.run_id, stored.* {shown} WHERE run.is_current"
+        # Every model of a monitor stays in use, on the rows that it scored.
+        counts = (
+            "run.is_current OR run.kind = 'monitor'" if "model_version" in view.names else "run.is_current"
+        )
+        return (
+            f"SELECT run.evaluation AS {view.names[0]}, run.period, run.run_id, stored.* {shown} WHERE "
+            f"{counts}"
+        )
     (across,) = (column for column in view.columns if column.name == view.across)
     measures = [column.name for column in measures_of(replace(view, columns=view.columns[4:]))]
     return (

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from eigenrank.schemas.baselines import Baseline
+from eigenrank.schemas.errors import WarehouseError
 from eigenrank.schemas.grid import KEYS
 from eigenrank.schemas.history import PROVENANCE
 from eigenrank.schemas.publication import Publication
@@ -66,9 +67,15 @@ def numbered(frame: pd.DataFrame, number: int) -> pa.Table:
     return to_table(frame).append_column("run_number", pa.array(np.full(len(frame), number, dtype=np.int64)))
 
 
-def insert_records(connection: Connection, table: str, records: pd.DataFrame) -> None:
+def insert_records(connection: Connection, records: pd.DataFrame) -> None:
+    name, kind = records[["evaluation", "kind"]].iloc[0]
+    sql = (
+        f"SELECT kind FROM {HISTORY}.runs WHERE evaluation = ? AND kind <> ? AND status = 'succeeded' LIMIT 1"
+    )
+    for (other,) in rows(connection, sql, name, kind):
+        raise WarehouseError(f'The warehouse has a spec of kind {other} named "{name}". Choose another name.')
     listed, provenance = records.drop(columns=PROVENANCE.names), records[["run_number", *PROVENANCE.names]]
-    insert(connection, f"{HISTORY}.{table}", to_table(listed.assign(published_at=utc_now())).to_batches())
+    insert(connection, f"{HISTORY}.runs", to_table(listed.assign(published_at=utc_now())).to_batches())
     insert(connection, f"{HISTORY}.{PROVENANCE.name}", to_table(provenance).to_batches())
 
 
@@ -117,7 +124,7 @@ def _insert_runs(connection: Connection, records: pd.DataFrame, runs: Sequence[R
                 record_decision(
                     connection, evaluation, run.period, "restore", number, "Evaluated again by name."
                 )
-    insert_records(connection, "runs", records.assign(run_number=list(by_number)))
+    insert_records(connection, records.assign(run_number=list(by_number)))
 
 
 def _insert_baseline(connection: Connection, baseline: Baseline) -> None:

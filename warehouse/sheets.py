@@ -126,7 +126,7 @@ def _workbook(source: Source) -> list[Sheet]:
             )
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         for name in [source.sheet] if source.sheet else visible:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=source.path.suffix.lower() != ".ods")
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
             # A cell that is merged downwards, such as a region, holds for each of its rows.
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():

@@ -47,7 +47,7 @@ def read_source(source: Source, wanted: Wanted, timezone: str | None = None) -> 
         with attached(path) if source.database else in_memory() as connection:
             connection.execute(f"SET TimeZone = {literal(timezone or 'UTC')}")
             connection.execute(f"SET file_search_path = {literal(path.parent)}")
-            if source.database or path.suffix.lower() in (".parquet", ".pq"):
+            if source.is_queryable:
                 relation = connection.sql(_select(connection, source))
                 return Loaded(_fetch(relation, relation.columns, wanted, timezone))
             from eigenrank.warehouse.files import read_file
@@ -129,7 +129,13 @@ def _fetch(
                 "Say whose calendar counts, as in timezone: Asia/Shanghai."
             )
         selected[position] = f"#{position + 1}{_cast(kind, not wanted.may_be_number(name))} AS c{position}"
-    table = relation.project(", ".join(selected.values())).to_arrow_table()
+    relation = relation.project(", ".join(selected.values()))
+    for position in selected if wanted.between else ():
+        if fold_name(names[position]) == fold_name(wanted.time or ""):
+            relation = relation.filter(
+                f"c{position} BETWEEN {' AND '.join(map(literal, wanted.between or ()))}"
+            )
+    table = relation.to_arrow_table()
     frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
     return frame.set_axis([names[position] for position in selected], axis="columns")
 
@@ -138,6 +144,8 @@ def _cast(kind: str, is_key: bool) -> str:
     """Bring the types that pandas holds as slow Python objects to ones that it does not."""
     if kind.startswith("ENUM") or kind == "UUID":
         return "::VARCHAR"
+    if kind == "TIMESTAMP_NS":
+        return "::TIMESTAMP"
     if kind.startswith("DECIMAL") or kind.endswith("HUGEINT"):
         return "::VARCHAR" if is_key else "::DOUBLE"
     return ""

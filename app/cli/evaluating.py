@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
-from eigenrank.cli.group import PATH, direct_option, load, main, run_flow, say, spec_argument
+from eigenrank.cli.group import PATH, direct_option, load, load_any, main, run_flow, say, spec_argument
 from eigenrank.cli.results import data_docs
+from eigenrank.cli.series import factors, monitor
 from eigenrank.schemas.errors import InputError
 
 _refit_option = click.option(
@@ -17,17 +18,24 @@ _refit_option = click.option(
 
 @main.command()
 @click.argument("folder", type=PATH, default="eigenrank-demo", metavar="[DIR]")
+@click.option(
+    "--kind",
+    type=click.Choice(["evaluation", "monitor", "factors"]),
+    default="evaluation",
+    help="Which demo.",
+)
 @direct_option
 @click.pass_context
-def demo(context: click.Context, folder: Path, direct: bool) -> None:
-    """Write a source database and a spec for the 50 US states, then evaluate them."""
+def demo(context: click.Context, folder: Path, kind: str, direct: bool) -> None:
+    """Write a source database and a spec, then run them: by default, a ranking of the 50 US states."""
     say(f"Writing the demo's source database and spec to {folder}", err=True)
     from eigenrank.demo import write_demo
 
-    spec = write_demo(folder)
-    context.invoke(evaluate, spec=spec, direct=direct)
-    context.invoke(data_docs, spec=spec)
-    say(f"Next: edit {spec}, then run: eigenrank evaluate {spec}")
+    spec, command = write_demo(folder, kind), {"monitor": monitor, "factors": factors}.get(kind, evaluate)
+    context.invoke(command, spec=spec, direct=direct)
+    if command is evaluate:
+        context.invoke(data_docs, spec=spec)
+    say(f"Next: edit {spec}, then run: eigenrank {command.name} {spec}")
 
 
 @main.command()
@@ -48,8 +56,11 @@ def evaluate(spec: Path, periods: Sequence[str], refit_baseline: bool, direct: b
 @_refit_option
 @direct_option
 def backfill(spec: Path, first: str, last: str, force: bool, refit_baseline: bool, direct: bool) -> None:
-    """Rank a range of periods again, and say whose rank moved."""
-    _rank("backfill", spec, direct, first, last, force, refit_baseline)
+    """Rank a range of periods again, and say whose rank moved. A monitor takes times instead."""
+    if load_any(spec).kind == "monitor":
+        click.get_current_context().invoke(monitor, spec=spec, first=first, last=last, direct=direct)
+    else:
+        _rank("backfill", spec, direct, first, last, force, refit_baseline)
 
 
 @main.command()

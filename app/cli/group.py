@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-from collections.abc import Callable
 from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +14,7 @@ from eigenrank.schemas.errors import EigenrankError
 
 if TYPE_CHECKING:
     from eigenrank.schemas.spec import Spec
+    from eigenrank.tasks.spec_file import AnySpec
 
 PATH = click.Path(path_type=Path)
 spec_argument = click.argument("spec", type=PATH)
@@ -62,9 +62,13 @@ def load(spec: Path) -> "Spec":
     return load_publishable_spec(spec)
 
 
-def run_flow(
-    name: str, spec: Path, direct: bool, *arguments: object, check: Callable[[Path], object] = load
-) -> Any:
+def load_any(spec: Path) -> "AnySpec":
+    from eigenrank.tasks import spec_file
+
+    return spec_file.publishable(spec_file.load_any(spec), spec)
+
+
+def run_flow(name: str, spec: Path, direct: bool, *arguments: object) -> Any:
     """Run the flow `module.function` on a spec. The server starts while the libraries are imported."""
     from eigenrank.progress import progress
     from eigenrank.server import prefect_server
@@ -72,6 +76,6 @@ def run_flow(
     module, _, function = name.partition(".")
     with progress(), nullcontext(str) if direct else prefect_server() as reach:
         flow = getattr(import_module(f"eigenrank.flows.{module}"), function)
-        check(spec)
+        load_any(spec)
         reach()
         return (flow.fn if direct else flow)(str(spec.absolute()), *arguments)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from eigenrank.cli.group import direct_option, load, main, run_flow, say, spec_argument
+from eigenrank.cli.group import direct_option, load, load_any, main, run_flow, say, spec_argument
 from eigenrank.schemas.errors import counted
 from eigenrank.schemas.periods import period_label
 
@@ -52,7 +52,7 @@ def runs(spec: Path, period: str | None) -> None:
     """List the runs in the warehouse."""
     from eigenrank.warehouse.reading import list_runs
 
-    settings = load(spec)
+    settings = load_any(spec)
     listed = list_runs(settings.warehouse, settings.name)
     say(f"{'period':8} {'run':36} {'state':10} finished (UTC)")
     for run in listed.fillna({"error": ""}).to_dict("records"):
@@ -77,7 +77,7 @@ def prune(spec: Path, keep_days: int, dry_run: bool) -> None:
     from eigenrank.schemas.runs import utc_now
     from eigenrank.warehouse import decisions
 
-    settings = load(spec)
+    settings = load_any(spec)
     pruned = decisions.prune(
         settings.warehouse, settings.name, utc_now() - timedelta(days=keep_days), dry_run
     )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from eigenrank.cli.group import PATH, load, main, say, spec_argument
+from eigenrank.cli.group import PATH, load, load_any, main, say, spec_argument
 
 _period_option = click.option("--period", metavar="P", help="Default: the latest that is published.")
 
@@ -30,12 +30,16 @@ def explain(spec: Path, entity: str, versus: str | None, period: str | None, gro
 @click.option("--group", metavar="NAME", help="Only this group.")
 @click.option("--language", type=click.Choice(["en", "zh"]), help="Default: the spec's.")
 def report(spec: Path, out: Path | None, period: str | None, group: str | None, language: str | None) -> None:
-    """Write report.html and report.xlsx for a published period."""
+    """Write report.html and report.xlsx for a published period, or report.html for a series."""
     from eigenrank.tasks.report import write_reports
+    from eigenrank.tasks.series import report_series
 
-    settings = load(spec)
-    for path in write_reports(
-        settings.model_copy(update={"language": language or settings.language}), period, group, out
+    settings = load_any(spec)
+    settings = settings.model_copy(update={"language": language or settings.language})
+    for path in (
+        write_reports(settings, period, group, out)
+        if settings.kind == "evaluation"
+        else [report_series(settings, out)]
     ):
         say(f"Wrote {path}")
 
@@ -45,13 +49,12 @@ def report(spec: Path, out: Path | None, period: str | None, group: str | None, 
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder to write to.")
 def export(spec: Path, out: Path) -> None:
     """Write the views as Parquet files."""
-    from eigenrank.schemas.views import VIEWS
+    from eigenrank.schemas.views import VIEWS_BY_KIND
     from eigenrank.warehouse import exporting
 
-    settings = load(spec)
-    say(
-        f"Wrote {len(exporting.export(settings.warehouse, VIEWS, settings.name, out))} Parquet files to {out}"
-    )
+    settings = load_any(spec)
+    written = exporting.export(settings.warehouse, VIEWS_BY_KIND[settings.kind], settings.name, out)
+    say(f"Wrote {len(written)} Parquet files to {out}")
 
 
 @main.command("data-docs")

@@ -13,7 +13,13 @@ judged AS (
             WHEN 'lock' THEN decided.decided_number
             ELSE max(CASE WHEN run.status = 'succeeded' THEN run.run_number END) OVER same_period
         END AS shown_number,
-        run.run_number = max(run.run_number) OVER same_period AS is_last_attempt
+        run.run_number = max(run.run_number) OVER same_period AS is_last_attempt,
+        coalesce(
+            min(CASE WHEN run.status = 'succeeded' THEN coalesce(run.replaces_after, '-infinity') END) OVER (
+                same_period ORDER BY run.run_number DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+            ),
+            'infinity'
+        ) AS valid_until
     FROM run_history.runs AS run
     LEFT JOIN decided ON decided.evaluation = run.evaluation AND decided.period = run.period
     WINDOW same_period AS (PARTITION BY run.evaluation, run.period)
@@ -35,7 +41,7 @@ SELECT
         WHEN status = 'failed' THEN 'failed'
         WHEN action = 'withdraw' THEN 'withdrawn'
         WHEN judged.run_number > shown_number THEN 'draft'
-        WHEN judged.run_number < shown_number THEN 'superseded'
+        WHEN judged.run_number < shown_number THEN if(kind = 'monitor', 'continued', 'superseded')
         WHEN action = 'lock' THEN 'locked'
         ELSE 'current'
     END AS state,

@@ -1,0 +1,65 @@
+"""The commands over time-ordered data."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from eigenrank.cli.group import direct_option, load_any, main, run_flow, say, spec_argument
+from eigenrank.schemas.errors import counted
+
+_LISTED = 5
+
+
+@main.command()
+@spec_argument
+@click.option("--from", "first", metavar="TIME", help="Backfill: score again from this time on.")
+@click.option("--to", "last", metavar="TIME", help="Leave later new rows for another run.")
+@direct_option
+def monitor(spec: Path, first: str | None, last: str | None, direct: bool) -> None:
+    """Score a plant's new rows against its normal running, and publish the alarms."""
+    outcome = run_flow("series.monitor", spec, direct, first, last)
+    if not outcome.run:
+        say("No new rows.")
+        return
+    from eigenrank.reports.series import time_text
+
+    tables, episodes = outcome.run.tables, outcome.episodes
+    say(
+        f"Scored {counted(sum(map(len, tables['monitor_rows'])), 'row')}: "
+        f"{counted(len(episodes), 'new episode')} of alarms."
+    )
+    gravest = episodes.assign(size=episodes["alarm_rows"] * episodes["peak"]).nlargest(_LISTED, "size")
+    for each in gravest.sort_values("start_time").to_dict("records"):
+        span = (
+            f"{time_text(each['start_time'], outcome.time_is_number)}, {counted(each['alarm_rows'], 'row')}"
+        )
+        say(f"  {span}, up to {each['peak']:.1f} times the limit: {each['variables']}")
+    _conclude(outcome, spec, "SELECT * FROM alarms ORDER BY start_time DESC")
+
+
+@main.command()
+@spec_argument
+@direct_option
+def factors(spec: Path, direct: bool) -> None:
+    """Find the common factors of economic series, and publish them."""
+    outcome = run_flow("series.factors", spec, direct)
+    (shares,), (series,) = (outcome.run.tables[name] for name in ("factor_shares", "factor_series"))
+    say(
+        f"{counted(shares['retained'].sum(), 'factor')} of {len(series):,} series. The first holds "
+        f"{shares['share'][0]:.0%} of the variance."
+    )
+    for role, rows in series.groupby("role"):
+        say(f"  {role}: {', '.join(rows['variable'])}")
+    _conclude(outcome, spec, "SELECT * FROM factors WHERE factor = 1 ORDER BY time")
+
+
+def _conclude(outcome: Any, spec: Path, query: str) -> None:
+    (findings,) = outcome.run.tables["findings"]
+    for (severity, code), rows in findings.sort_values("severity", ascending=False).groupby(
+        ["severity", "code"], sort=False
+    ):
+        say(f"{severity} {code} ({len(rows):,}): {rows['message'].iloc[0]}")
+    say(f"Published to {load_any(spec).warehouse}\n  {query}")
+    if outcome.report:
+        say(f"Report: {outcome.report}")

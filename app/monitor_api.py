@@ -1,0 +1,63 @@
+"""Fit and apply a monitor in memory."""
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.methods.arrays import one_blas_thread
+from eigenrank.schemas.series.spec import MonitorSpec
+from eigenrank.schemas.series.tables import AUTOCORRELATIONS, LAG_CHOICE
+from eigenrank.tasks.series import read_stretch, read_timeline, train
+from eigenrank.tasks.series.models import Trained
+from eigenrank.tasks.series.watcher import Watcher
+from eigenrank.tasks.spec_file import SpecLike, load_job
+
+_STATISTICS = ("t2", "spe", "statistic")
+
+
+class MonitorModel:
+    """A fitted monitor. `findings`, `lag_choice` and `autocorrelations` say what its training showed."""
+
+    def __init__(self, trained: Trained, spec: MonitorSpec) -> None:
+        self._trained, self._spec, evidence = trained, spec, trained.evidence or {}
+        self.variables, self.lags = list(trained.variables), trained.monitor.lagging.lags
+        self.findings = trained.findings.drop(columns=["group_name", "entity"])
+        self.lag_choice, self.autocorrelations = (
+            evidence[each.name].drop(columns="model_version") for each in (LAG_CHOICE, AUTOCORRELATIONS)
+        )
+
+    def __repr__(self) -> str:
+        return f"MonitorModel({self._spec.model}, {len(self.variables)} variables, {self.lags} lags)"
+
+    def score(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """One row for each of the frame's, in its order and with its index. The frame needs no labels."""
+        timeline = read_timeline(self._spec.model_copy(update={"labels": None}), frame)
+        scored, done = np.empty((3, len(timeline.times))), 0
+        with one_blas_thread():
+            for rows in Watcher(timeline, self._trained).advance(0, len(timeline.times), explain=False):
+                scored[:, done : done + len(rows)], done = (
+                    rows[list(_STATISTICS)].to_numpy().T,
+                    done + len(rows),
+                )
+        if timeline.firsts is not None:
+            scored = scored.repeat(np.diff(timeline.firsts), axis=1)
+        if timeline.order is not None:
+            scored[:, timeline.order] = scored.copy()
+        columns: dict[str, object] = {"time": timeline.rows[self._spec.time].array.copy()}
+        for name, values, limit in zip(_STATISTICS, scored, self._trained.monitor.limits, strict=True):
+            columns |= {name: values, f"{name}_limit": np.full(len(frame), limit)}
+        columns["alarm"] = pd.arrays.BooleanArray(scored[2] > limit, np.isnan(scored[2]))
+        return pd.DataFrame(columns, frame.index, copy=False)
+
+
+def fit_monitor(frame: pd.DataFrame, spec: SpecLike) -> MonitorModel:
+    """Fit on the frame's rows of normal running: all of them, or the spec's `train` stretch.
+
+    Writes nothing.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(
+            f"fit_monitor(frame, spec) takes a pandas DataFrame first, not {type(frame).__name__}."
+        )
+    settings = load_job(spec, MonitorSpec)
+    timeline = read_timeline(settings, frame)
+    return MonitorModel(train(timeline, read_stretch(timeline, settings.train), settings), settings)

@@ -1,0 +1,82 @@
+"""The flows over time-ordered data: monitoring, and dynamic factors."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from prefect import flow
+
+from eigenrank.schemas.errors import InputError, SpecError
+from eigenrank.schemas.series.runs import SeriesRun
+from eigenrank.schemas.series.spec import FactorsSpec, MonitorSpec
+from eigenrank.tasks.series import (
+    announce_alarms,
+    find_factors,
+    make_stationary,
+    publish_series,
+    read_stretch,
+    read_timeline,
+    recall_progress,
+    report_series,
+    train,
+    watch,
+)
+from eigenrank.tasks.spec_file import load_job, publishable
+from eigenrank.tasks.step import patient
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`run` is None if there was nothing new. `episodes` are a monitor's new ones."""
+
+    run: SeriesRun | None
+    report: Path | None = None
+    episodes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    time_is_number: bool = False
+
+
+@flow(name="monitor", persist_result=False)
+def monitor(spec: str, first_time: str | None = None, last_time: str | None = None) -> Outcome:
+    """Score the rows that are new since the last run, and publish their alarms.
+
+    Args:
+        spec: The absolute path of the spec file.
+        first_time: To backfill, score again from this time on, such as 2026-02-01 or 2026-02-01 08:15.
+        last_time: Leave new rows after this time for a later run.
+    """
+    settings = publishable(load_job(spec, MonitorSpec), spec)
+    if not settings.train:
+        raise SpecError(f"{spec}: key train is required. Add train: {{from: 2026-01-01, to: 2026-01-31}}.")
+    try:
+        timeline = patient(read_timeline, settings.schedule)(settings)
+        progress = recall_progress(timeline, settings)
+        trained = train(timeline, read_stretch(timeline, settings.train), settings, progress)
+        run = watch(timeline, trained, settings, progress, first_time, last_time)
+    except InputError as error:
+        publish_series(SeriesRun(error=str(error)), settings)
+        raise
+    if not run:
+        return Outcome(None)
+    publish_series(run, settings)
+    episodes = announce_alarms(settings, progress.last_time)
+    return Outcome(
+        run, report_series(settings) if settings.report else None, episodes, timeline.clock.is_numeric
+    )
+
+
+@flow(name="factors", persist_result=False)
+def factors(spec: str) -> Outcome:
+    """Find the common factors of economic series, and publish them.
+
+    Args:
+        spec: The absolute path of the spec file.
+    """
+    settings = publishable(load_job(spec, FactorsSpec), spec)
+    try:
+        timeline = patient(read_timeline, settings.schedule)(settings)
+        run = find_factors(timeline, make_stationary(timeline, settings), settings)
+    except InputError as error:
+        publish_series(SeriesRun(error=str(error)), settings)
+        raise
+    publish_series(run, settings)
+    return Outcome(run, report_series(settings) if settings.report else None)

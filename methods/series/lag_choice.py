@@ -1,0 +1,89 @@
+"""How many lags a series needs, with the evidence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenrank.methods.arrays import Flags, Floats, reciprocal_or_zero
+from eigenrank.methods.series.detectors import RIDGE, innovations
+from eigenrank.methods.series.lagging import Lagging, Series
+
+_MOST_TRIED, _MOST_COLUMNS, _MOST_ROWS, _CHARTED = 5, 600, 5_000, 20
+# The PACF of noisy sensors tails off slowly, so it alone is not followed further than this.
+_MODEST = 2
+_ROWS_PER_COLUMN = 3
+
+
+@dataclass(frozen=True)
+class LagEvidence:
+    """(K, p) correlations at lags 1 to K, and for 0, 1, … lags the criteria of a vector autoregression."""
+
+    acf: Floats
+    pacf: Floats
+    band: float
+    aic: Floats
+    bic: Floats
+
+    @property
+    def significant(self) -> Floats:
+        """The share of the variables with a partial autocorrelation at each lag tried, from 0."""
+        return np.append(1.0, (np.abs(self.pacf) > self.band).mean(axis=1))[: len(self.bic)]
+
+    @property
+    def for_monitoring(self) -> int:
+        """BIC pays for p² coefficients a lag, so with many variables it stops short. The PACF does not."""
+        by_pacf = int(np.cumprod(self.significant[1:] >= 0.25).sum())
+        return max(int(self.bic.argmin()), min(by_pacf, _MODEST))
+
+
+def weigh_lags(series: Series, step: float, excluded: Flags, drifting: Flags) -> LagEvidence:
+    """From the latest rows. No more lags are tried than leave three rows for each lagged column."""
+    p, total = series.values.shape[1], int((~excluded).sum())
+    latest = slice(np.flatnonzero(~excluded)[-max(_MOST_ROWS, 10 * p) :][0], None)
+    series, excluded = series[latest], excluded[latest]
+    values = series.filled(step, look_ahead=True)
+    values = np.where(drifting, np.diff(values, axis=0, prepend=values[:1]), values)
+    depth, most = series.depth(values, step, excluded), min(_MOST_TRIED, max(_MOST_COLUMNS // p - 1, 1))
+    while most and ((depth >= most).sum() * total / (~excluded).sum()) < _ROWS_PER_COLUMN * p * (most + 1):
+        most -= 1
+    usable = depth >= 0
+    if usable.sum() < 2:
+        return LagEvidence(np.zeros((0, p)), np.zeros((0, p)), 1.0, np.zeros(1), np.zeros(1))
+    origin = values[usable].mean(axis=0)
+    sums = Lagging(most, origin, np.zeros(p, dtype=bool)).sums(values, np.flatnonzero(depth >= most))
+    covariance, fits = sums.covariance() / np.outer(sums.deviation, sums.deviation), []
+    for width in range(p, p * (most + 2), p):
+        residuals = innovations(covariance[:width, :width], p)
+        fits.append(
+            np.linalg.slogdet(
+                residuals.T @ covariance[:width, :width] @ residuals + RIDGE * np.eye(p)
+            ).logabsdet
+        )
+    penalty = np.arange(most + 1) * p * p / sums.count
+    acf = _autocorrelations(
+        np.where(usable[:, None], values - origin, 0.0), min(_CHARTED, max(len(values) // 4, most))
+    )
+    return LagEvidence(
+        acf,
+        _partial(acf),
+        2.58 / np.sqrt(usable.sum()),
+        fits + 2 * penalty,
+        fits + np.log(sums.count) * penalty,
+    )
+
+
+def _autocorrelations(centred: Floats, lags: int) -> Floats:
+    sums = np.array(
+        [np.einsum("ij,ij->j", centred[lag:], centred[: len(centred) - lag]) for lag in range(lags + 1)]
+    )
+    return np.asarray(sums[1:] * reciprocal_or_zero(sums[0]))
+
+
+def _partial(acf: Floats) -> Floats:
+    """Durbin and Levinson's recursion, for every variable at once."""
+    partial, coefficients = np.empty(acf.shape), acf[:0]
+    for k in range(len(acf)):
+        left = 1 - (coefficients * acf[:k]).sum(axis=0)
+        partial[k] = (acf[k] - (coefficients * acf[:k][::-1]).sum(axis=0)) * reciprocal_or_zero(left)
+        coefficients = np.vstack([coefficients - partial[k] * coefficients[::-1], partial[k]])
+    return partial

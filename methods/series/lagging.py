@@ -1,0 +1,137 @@
+"""Fill short gaps, and build lag matrices a block of rows at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenrank.methods.arrays import Flags, Floats, Integers, Result, map_threads
+
+# So many empty cells or absent rows in a row are a short gap. More break the series.
+SHORT_GAP = 3
+_BLOCK_CELLS = 150_000
+
+
+@dataclass(frozen=True)
+class Series:
+    """Rising whole-number times, and values with NaN for gaps."""
+
+    times: Integers
+    values: Floats
+
+    def __getitem__(self, rows: slice | Flags) -> "Series":
+        return Series(self.times[rows], self.values[rows])
+
+    @property
+    def usual_step(self) -> float:
+        return float(np.median(np.diff(self.times)))
+
+    def breaks(self, step: float) -> Flags:
+        """The rows that follow a long stretch of absent ones."""
+        return np.diff(self.times, prepend=self.times[:1]) > (SHORT_GAP + 1.5) * step
+
+    def filled(self, step: float, look_ahead: bool) -> Floats:
+        """Short gaps interpolated; or, without looking ahead, the first cells of any gap carried forward."""
+        gappy = np.flatnonzero(np.isnan(self.values.sum(axis=0)))
+        if not len(gappy):
+            return self.values
+        filled, stretch = self.values.copy(), np.cumsum(self.breaks(step))
+        for column in (filled[:, j] for j in gappy):
+            empty, known = np.flatnonzero(np.isnan(column)), np.flatnonzero(~np.isnan(column))
+            following = np.searchsorted(known, empty)
+            inside = (following > 0) & ((following < len(known)) | (not look_ahead))
+            empty, before = empty[inside], known[following[inside] - 1]
+            end = known[following[inside]] if look_ahead else empty
+            short = (end - before <= SHORT_GAP + look_ahead) & (stretch[end] == stretch[before])
+            if look_ahead and short.any():
+                column[empty[short]] = np.interp(empty[short], known, column[known])
+            else:
+                column[empty[short]] = column[before[short]]
+        return filled
+
+    def depth(self, filled: Floats, step: float, excluded: Flags | bool = False) -> Integers:
+        """How many rows of unbroken history each row has; −1 if it cannot be used itself."""
+        rows, bad = np.arange(len(filled)), np.isnan(filled.sum(axis=1)) | excluded
+        depth = rows - np.maximum.accumulate(np.where(bad, rows + 1, rows * self.breaks(step)))
+        # A row with no reading at all may bridge a gap, but says nothing itself.
+        return depth if filled is self.values else np.where(np.isnan(self.values).all(axis=1), -1, depth)
+
+
+@dataclass(frozen=True)
+class Lagging:
+    """Makes z(t) = [x(t), x(t−1), …, x(t−L)], less an origin that keeps large values precise.
+
+    A `drifting` variable enters by its changes, so its oldest column is zero.
+    """
+
+    lags: int
+    origin: Floats
+    drifting: Flags
+
+    @property
+    def width(self) -> int:
+        return len(self.origin) * (self.lags + 1)
+
+    def matrix(self, values: Floats, rows: Integers) -> Floats:
+        windows = values.take(rows[:, None] - np.arange(self.lags + 1), axis=0)
+        windows -= self.origin
+        if self.drifting.any():
+            levels = windows[:, :, self.drifting]
+            windows[:, :, self.drifting] = -np.diff(levels, axis=1, append=levels[:, -1:])
+        return windows.reshape(len(rows), self.width)
+
+    def map(self, function: Callable[[Floats], Result], values: Floats, rows: Integers) -> list[Result]:
+        """Apply a function to blocks of the lag matrix, which is never built whole."""
+        size = max(_BLOCK_CELLS // self.width, 2 * self.width)
+        blocks = (rows[start : start + size] for start in range(0, max(len(rows), 1), size))
+        return map_threads(lambda block: function(self.matrix(values, block)), blocks, len(rows) * self.width)
+
+    def sums(self, values: Floats, rows: Integers) -> "Sums":
+        # Few large parts, since each holds a (width, width) matrix until they are added up.
+        def add_up(part: Integers) -> Sums:
+            total, size = (
+                Sums(0, np.zeros(self.width), np.zeros((self.width,) * 2)),
+                max(_BLOCK_CELLS // self.width, self.width),
+            )
+            for block in (
+                self.matrix(values, part[start : start + size]) for start in range(0, len(part), size)
+            ):
+                total = total.plus(Sums(len(block), np.ones(len(block)) @ block, block.T @ block))
+            return total
+
+        first, second = map_threads(add_up, np.array_split(rows, 2), len(rows) * self.width)
+        return first.plus(second)
+
+
+@dataclass(frozen=True)
+class Sums:
+    """The count, column sums and cross products of rows of a lag matrix."""
+
+    count: int
+    columns: Floats
+    products: Floats
+
+    def plus(self, other: "Sums", sign: int = 1) -> "Sums":
+        return Sums(
+            self.count + sign * other.count,
+            self.columns + sign * other.columns,
+            self.products + sign * other.products,
+        )
+
+    @property
+    def mean(self) -> Floats:
+        return self.columns / self.count
+
+    def covariance(self, centre: Floats | None = None) -> Floats:
+        """About the mean, or another centre."""
+        scatter = self.products - np.outer(self.columns, self.mean)
+        if centre is not None:
+            scatter += self.count * np.outer(self.mean - centre, self.mean - centre)
+        return scatter / (self.count - 1)
+
+    @property
+    def deviation(self) -> Floats:
+        """1 for a constant column."""
+        squares = self.products.diagonal()
+        scatter = squares - self.columns * self.mean
+        return np.sqrt(np.where(scatter > 1e-12 * squares, scatter / (self.count - 1), 1.0))

@@ -1,0 +1,69 @@
+"""Control limits, and the smoothing that they must allow for."""
+
+from itertools import accumulate
+
+import numpy as np
+from scipy import special
+
+from eigenrank.methods.arrays import Floats
+from eigenrank.methods.series.detectors import Detector
+
+# The smoothed statistic remembers at most this multiple of its limit, which bounds the wait for the all-
+# clear.
+MEMORY = 4.0
+# With about so many independent exceedances, their quantile is better than any assumed distribution.
+_ENOUGH_EXCEEDANCES = 20
+
+
+def smooth(raw: Floats, weight: float, usual: float, limit: float = np.inf, last: float = np.nan) -> Floats:
+    """The EWMA that follows `last`. After a NaN it starts again from the `usual` value."""
+    if weight == 1:
+        return raw
+    most, kept = MEMORY * limit, 1 - weight
+
+    def advance(level: float, weighted: float) -> float:
+        return weighted + kept * (level if level <= most else most if level > most else usual)
+
+    return np.fromiter(accumulate((weight * raw).tolist(), advance, initial=last), float, len(raw) + 1)[1:]
+
+
+def held_out_limit(raw: Floats, weight: float, rate: float) -> float:
+    smoothed = smooth(raw, weight, float(raw.mean()))
+    if len(raw) * rate * weight >= _ENOUGH_EXCEEDANCES:
+        return float(np.quantile(smoothed, 1 - rate))
+    return _scaled_chi_square(float(smoothed.mean()), float(smoothed.var()), rate)
+
+
+def theory_limits(detector: Detector, n: int, weights: Floats, rate: float) -> Floats:
+    """For independent normal rows: F for the two kinds of T², and Jackson and Mudholkar's limit for SPE."""
+    k = detector.loadings.shape[1]
+    rest = detector.eigenvalues[k:]
+    limits: list[float] = []
+    for dimensions, weight in zip((k, 0, detector.whitening.shape[1]), weights.tolist(), strict=True):
+        scale = (n * n - 1) / (n * (n - dimensions))
+        mean, variance = (
+            (scale * dimensions, 2 * scale**2 * dimensions) if dimensions else (rest.sum(), 2 * rest @ rest)
+        )
+        if weight < 1 or not variance:
+            limits.append(_scaled_chi_square(mean, variance * weight / (2 - weight), rate))
+        elif dimensions:
+            limits.append(float(mean * special.fdtri(dimensions, n - dimensions, 1 - rate)))
+        else:
+            limits.append(_jackson_mudholkar(rest, rate))
+    return np.array(limits)
+
+
+def _scaled_chi_square(mean: float, variance: float, rate: float) -> float:
+    """The upper quantile of the multiple of a χ² that has these moments."""
+    return (
+        float(variance / (2 * mean) * special.chdtri(2 * mean**2 / variance, rate)) if variance > 0 else mean
+    )
+
+
+def _jackson_mudholkar(eigenvalues: Floats, rate: float) -> float:
+    first, second, third = (float((eigenvalues**power).sum()) for power in (1, 2, 3))
+    h = 1 - 2 * first * third / (3 * second**2)
+    if h < 0.01:
+        return _scaled_chi_square(first, 2 * second, rate)
+    inner = special.ndtri(1 - rate) * h * np.sqrt(2 * second) / first + 1 + second * h * (h - 1) / first**2
+    return float(first * inner ** (1 / h))

@@ -1,0 +1,113 @@
+"""What in a stretch of plant data is not steady running: drift, faults, stuck sensors and cycles."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from eigenrank.methods import pca
+from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.series.detectors import RIDGE
+from eigenrank.methods.series.lagging import Lagging
+from eigenrank.methods.series.monitor import robust_scale
+
+STUCK_ROWS = 30
+_BLOCKS = 20
+_MOST_ROWS = 10_000
+
+
+def thinned(values: Floats) -> tuple[Floats, Integers]:
+    """Evenly spaced rows, standardized, with gaps at the mean; and which rows they are."""
+    rows = np.arange(0, len(values), len(values) // _MOST_ROWS + 1)
+    known = np.ma.masked_invalid(values[rows])
+    centred = np.ma.filled(known - known.mean(axis=0), 0.0)
+    return centred * reciprocal_or_zero(centred.std(axis=0)), rows
+
+
+def find_trouble(standard: Floats, rows: Integers, n: int) -> tuple[Flags, Flags, Flags]:
+    """Which of n rows hold a fault, in which variables, and which variables drift.
+
+    One that is steady but for an excursion has a fault. One that wanders even without it drifts.
+    """
+    blocks = np.array_split(standard, _BLOCKS)
+    far = _far_blocks(standard)
+    # A smaller fault shows in what the other variables do not explain, which it then disturbs for all.
+    far = far if far.any() else _far_blocks(_unexplained(standard))
+    drifting = _wanders(standard)
+    for j in np.flatnonzero(drifting & far.any(axis=0)):
+        if steady := [block for block, beside in zip(blocks, _widened(far[:, j]), strict=True) if not beside]:
+            drifting[j] = _wanders(np.concatenate(steady))[j]
+    far &= ~drifting
+    starts = [part[0] for part in np.array_split(rows, _BLOCKS)]
+    return np.repeat(_widened(far.any(axis=1)), np.diff([*starts, n])), np.asarray(far.any(axis=0)), drifting
+
+
+def _wanders(standard: Floats) -> Flags:
+    """A slow variable that the others explain does not count: its relation to them is worth watching."""
+    own = _unexplained(standard)
+    return (_slow_share(standard, 5) > 0.2) & (_slow_share(own, min(_BLOCKS, len(own))) > 0.5)
+
+
+def _unexplained(standard: Floats) -> Floats:
+    """Multiples of each variable's residuals when it is regressed on the others."""
+    return standard @ np.linalg.inv(np.atleast_2d(np.cov(standard.T)) + RIDGE * np.eye(standard.shape[1]))
+
+
+def _far_blocks(values: Floats) -> Flags:
+    """(20, p): the twentieths whose median is five robust deviations from the rest."""
+    blocks = np.array_split(values, _BLOCKS)
+    means, medians = (np.array([level(block, axis=0) for block in blocks]) for level in (np.mean, np.median))
+    between = 1.4826 * np.median(np.abs(means - np.median(means, axis=0)), axis=0)
+    within = np.median([block.std(axis=0) for block in blocks], axis=0)
+    far: Flags = np.abs(medians - np.median(medians, axis=0)) > 5 * np.hypot(between, within)
+    return far & (within > 1e-9)
+
+
+def _widened(blocks: Any) -> Flags:
+    return np.convolve(blocks, np.ones(3), "same") > 0
+
+
+def _slow_share(values: Floats, blocks: int) -> Floats:
+    means = np.array([block.mean(axis=0) for block in np.array_split(values, blocks)])
+    return np.asarray(means.var(axis=0) * reciprocal_or_zero(values.var(axis=0)))
+
+
+def repeat_shares(values: Floats) -> Floats:
+    """How often each variable repeats its last value, in the median twentieth."""
+    parts = np.array_split(values[-_MOST_ROWS:], _BLOCKS)
+    return np.asarray(
+        np.median([(part[1:] == part[:-1]).sum(axis=0) / max(len(part) - 1, 1) for part in parts], axis=0)
+    )
+
+
+def stuck_stretches(values: Floats, lively: Flags) -> Iterator[tuple[int, int, int]]:
+    """The variable, first row and length of the longest run of one value, in each that seldom repeats."""
+    half = STUCK_ROWS // 2
+    for j in np.flatnonzero(lively & (values[half::half] == values[:-half:half]).any(axis=0)).tolist():
+        edges = np.flatnonzero(np.diff(values[:, j], prepend=np.nan, append=np.nan) != 0)
+        longest = int(np.diff(edges).argmax())
+        if (length := int(edges[longest + 1] - edges[longest])) >= STUCK_ROWS:
+            yield j, int(edges[longest]), length
+
+
+def cycle_length(standard: Floats) -> int:
+    """The period, in these rows, at which the first principal component repeats itself; 0 if it does not."""
+    leading = standard @ np.linalg.eigh(standard.T @ standard).eigenvectors[:, -1]
+    power = np.abs(np.fft.rfft(leading, 2 * len(leading))) ** 2
+    correlation = np.fft.irfft(power)[: len(leading) // 2]
+    negative = np.flatnonzero(correlation < 0)
+    peak = int(negative[0] + correlation[negative[0] :].argmax()) if len(negative) else 0
+    return peak if correlation[peak] > 0.4 * correlation[0] else 0
+
+
+def scaling_agreement(values: Floats, rows: Integers, lagging: Lagging) -> float:
+    """The cosine between the leading loadings under z-scores and under robust scaling."""
+    rows = rows[:: len(rows) // 3_000 + 1]
+    sums = lagging.sums(values, rows)
+    plain, robust = (
+        pca.decompose(sums.covariance() / np.outer(spread, spread), np.ones(len(spread), dtype=bool))
+        for spread in (sums.deviation, robust_scale(values, rows, lagging)[1])
+    )
+    # Components of like size may swap places without anything having changed.
+    alike = plain.eigenvectors[:, plain.eigenvalues >= 0.7 * plain.eigenvalues[0]]
+    return float(np.linalg.norm(robust.eigenvectors[:, 0] @ alike))

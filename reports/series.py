@@ -1,0 +1,220 @@
+"""The HTML reports of a monitor and of a factor analysis."""
+
+import json
+from typing import Any
+
+import pandas as pd
+
+from eigenrank.reports.page import numbers, render
+from eigenrank.reports.tables import Listing, column
+from eigenrank.reports.texts import Texts
+from eigenrank.schemas.words import Language
+
+_MOST_FACTORS, _MOST_SERIES, _MOST_POINTS = 4, 40, 5_000
+_TEXTS = {
+    "monitor": ("Monitoring report", "过程监测报告"),
+    "factors": ("Dynamic factors", "动态因子报告"),
+    "in_alarm": ("In alarm at {time}: {variables}", "{time} 正在报警：{variables}"),
+    "normal": ("No alarm at {time}", "{time} 无报警"),
+    "unscored": ("The latest row cannot be scored", "最新一行无法计分"),
+    "alarm_share": (
+        "Outside training, {alarms:,} of the {rows:,} rows charted raised an alarm. By chance alone, about "
+        "{rate:.2%} would.",
+        "训练区间之外，图中 {rows:,} 行里有 {alarms:,} 行报警。仅凭偶然约为 {rate:.2%}。",
+    ),
+    "charts": ("Control charts", "控制图"),
+    "charts_note": (
+        "Each point is the highest value of its stretch. The training stretch is shaded.",
+        "每个点为所在时段的最大值。阴影为训练区间。",
+    ),
+    "statistic": ("The alarm statistic", "报警统计量"),
+    "episodes": ("Episodes, the gravest first", "报警事件（按严重程度）"),
+    "start": ("Start", "开始"),
+    "end": ("End", "结束"),
+    "rows": ("Alarms", "报警行数"),
+    "peak": ("Peak / limit", "峰值 / 控制限"),
+    "variables": ("Variables", "相关变量"),
+    "causes": ("Behind the episode of", "事件成因"),
+    "causes_note": (
+        "Choose any episode above. A bar is the share of the peak that a fault in that variable alone would "
+        "explain.",
+        "在上表中任选一个事件。条形表示仅该变量故障即可解释的峰值比例。",
+    ),
+    "dynamics": ("Lags and autocorrelation", "滞后与自相关"),
+    "lags": ("Lags", "滞后阶数"),
+    "lag": ("Lag", "滞后"),
+    "pacf_share": ("Variables with a PACF", "偏自相关显著的变量"),
+    "false_alarms": ("False alarms", "误报率"),
+    "missed_alarms": ("Missed alarms", "漏报率"),
+    "chosen": ("Chosen", "选用"),
+    "model": (
+        "Model {model_version}: {model} with {lags} lags and {components} components, fitted on "
+        "{trained_rows:,} rows from {first} to {last}.",
+        "模型 {model_version}：{model}，滞后 {lags} 阶，{components} 个主成分，以 {first} 至 {last} 的 "
+        "{trained_rows:,} 行拟合。",
+    ),
+    "choices": (
+        "Alarm rule {alarm}, limits {limits} for {false_alarm_rate:g} false alarms, scaling {scaling}, "
+        "smoothing {smoothing:g}.",
+        "报警规则 {alarm}，控制限 {limits}（误报率 {false_alarm_rate:g}），标准化 {scaling}，平滑系数 "
+        "{smoothing:g}。",
+    ),
+    "first_factor": (
+        "The first factor holds {share:.0%} of the variance of {count:,} series",
+        "第一因子解释了 {count:,} 个序列 {share:.0%} 的方差",
+    ),
+    "factor": ("Factor {number}", "因子 {number}"),
+    "series": ("Which series lead, and which trail", "领先与滞后序列"),
+    "variable": ("Series", "序列"),
+    "transform": ("Transform", "变换"),
+    "p_before": ("ADF p before", "变换前 ADF p"),
+    "p_after": ("ADF p after", "变换后 ADF p"),
+    "correlation": ("Correlation", "相关系数"),
+    "lead": ("Lead, in rows", "领先期数"),
+    "role": ("Role", "类型"),
+    "leading": ("leading", "领先"),
+    "coincident": ("coincident", "同步"),
+    "trailing": ("trailing", "滞后"),
+    "unrelated": ("unrelated", "无关"),
+    "loadings_by_lag": ("Loadings by lag", "各滞后期的载荷"),
+}
+
+
+def time_text(time: pd.Timestamp, is_number: bool) -> str:
+    return f"{time.timestamp():.12g}" if is_number else str(time)
+
+
+def monitor_report(results: dict[str, pd.DataFrame], name: str, language: Language) -> str:
+    text, chart, alarms, spec = (
+        Texts(language, _TEXTS),
+        results["chart"],
+        results["alarms"],
+        json.loads(results["run"]["spec"][0]),
+    )
+    models, last = results["models"].to_dict("records"), results["last"].dropna(subset="alarm")
+    is_number = models[-1]["time_is_number"]
+
+    def shown(times: Any) -> list[str]:
+        return [time_text(time, is_number) for time in times]
+
+    state = "unscored" if last.empty else "in_alarm" if last["alarm"].iloc[0] else "normal"
+    base = next(each for each in reversed(models) if not each["is_retrained"])
+    causes = dict(list(results["causes"].groupby("time")))
+    data = {
+        "times": shown(chart["time"]),
+        "isNumber": is_number,
+        "training": shown((base["trained_from"], base["trained_to"])),
+        **{
+            key: [numbers(chart[each], 4) for each in (key, f"{key}_limit")]
+            for key in ("statistic", "t2", "spe")
+        },
+        "causes": [
+            [causes[time]["variable"].tolist(), numbers(causes[time]["share"], 3)]
+            for time in alarms["peak_time"]
+        ],
+    }
+    first, final = shown((models[-1]["trained_from"], models[-1]["trained_to"]))
+    return _render(
+        "monitor",
+        results,
+        text,
+        name,
+        data,
+        headline=text(state, time="".join(shown(last["time"])), variables="".join(alarms["variables"][:1])),
+        tone={"normal": "stable", "in_alarm": "reference_only", "unscored": "caution"}[state],
+        summary=text(
+            "alarm_share",
+            alarms=chart["new_alarms"].sum(),
+            rows=chart["new"].sum(),
+            rate=spec["false_alarm_rate"],
+        ),
+        episodes=[
+            column(text("start"), shown(alarms["start_time"])),
+            column(text("end"), shown(alarms["end_time"])),
+            column(text("rows"), alarms["alarm_rows"], ",d"),
+            column(text("peak"), alarms["peak"], ",.1f"),
+            column(text("variables"), alarms["variables"]),
+        ],
+        steps=[
+            text("model", first=first, last=final, **{str(key): value for key, value in models[-1].items()}),
+            text("choices", **spec),
+        ],
+    )
+
+
+def factors_report(results: dict[str, pd.DataFrame], name: str, language: Language) -> str:
+    text, series = Texts(language, _TEXTS), results["factor_series"].sort_values("lead", ascending=False)
+    factors, loadings = (
+        results[each].query(f"factor <= {_MOST_FACTORS}") for each in ("factors", "factor_loadings")
+    )
+    is_number = bool(factors["sample"].notna().all())
+    values = factors.pivot(index="time", columns="factor", values="value")
+    values = values.iloc[:: len(values) // _MOST_POINTS + 1]
+    charted = series.loc[series["correlation"].abs().nlargest(_MOST_SERIES).index, "variable"]
+    by_lag = (
+        loadings.pivot(index="variable", columns=["factor", "lag"], values="loading")
+        .loc[charted]
+        .sort_index(axis=1)
+    )
+    data = {
+        "times": [time_text(time, is_number) for time in values.index],
+        "isNumber": is_number,
+        "factors": [[text("factor", number=number), numbers(each, 4)] for number, each in values.items()],
+        "series": charted.tolist(),
+        "columns": [
+            [text("factor", number=factor), f"{text('lag')} {lag}"] for factor, lag in by_lag.columns.tolist()
+        ],
+        "loadings": numbers(by_lag.round(2)),
+    }
+    listing = [
+        *(column(text(key), series[key]) for key in ("variable", "transform")),
+        *(column(text(key), series[key], ".3f") for key in ("p_before", "p_after")),
+        *(column(text(key), series[key], ".2f") for key in ("correlation", "lead")),
+        column(text("role"), map(text, series["role"])),
+    ]
+    headline = text("first_factor", share=results["factor_shares"]["share"].max(), count=len(series))
+    return _render("factors", results, text, name, data, headline=headline, series=listing)
+
+
+def _render(
+    kind: str,
+    results: dict[str, pd.DataFrame],
+    text: Texts,
+    name: str,
+    data: dict[str, Any],
+    **context: object,
+) -> str:
+    run, findings = results["run"].iloc[0], results["findings"]
+    by_variable = results["autocorrelations"].groupby("variable")
+    data["correlations"] = [
+        [numbers(rows[key], 3) for key in ("acf", "pacf")] + [rows["band"].iloc[0]] for _, rows in by_variable
+    ]
+    words = "message" if run["language"] == text.language else "translation"
+    return render(
+        f"{kind}.html",
+        data | {"lag": text("lag")},
+        t=text,
+        title=name,
+        kicker=f"{text(kind)} · {run['finished_at']:%Y-%m-%d}",
+        variables=list(by_variable.groups),
+        lag_choice=_lag_choice(results["lag_choice"], text),
+        findings=[
+            {"severity": severity, "messages": rows[words].tolist(), "more": 0}
+            for (severity, _), rows in findings.groupby(["severity", "code"], sort=False)
+        ],
+        **context,
+    )
+
+
+def _lag_choice(rows: pd.DataFrame, text: Texts) -> Listing:
+    return [
+        column(text("lags"), rows["lags"], "d"),
+        column(text("pacf_share"), rows["pacf_share"], ".0%"),
+        *(column(key.upper(), rows[key], ".2f") for key in ("aic", "bic")),
+        *(
+            column(text(key), rows[key], ".1%")
+            for key in ("false_alarms", "missed_alarms")
+            if rows[key].notna().any()
+        ),
+        column(text("chosen"), ("✓" * chosen for chosen in rows["chosen"])),
+    ]

@@ -1,0 +1,1 @@
+"""The specs, tables and findings of monitors and dynamic factors."""

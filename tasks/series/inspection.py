@@ -1,0 +1,97 @@
+"""Look over a stretch that is about to be fitted, and say what is wrong with it."""
+
+import numpy as np
+
+from eigenrank.methods.arrays import Flags
+from eigenrank.methods.series import plant_checks
+from eigenrank.methods.series.lagging import Series
+from eigenrank.schemas.errors import InputError, listed
+from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.series.finding_kinds import SeriesFinding
+from eigenrank.schemas.series.spec import MAX_LAGGED_COLUMNS
+from eigenrank.schemas.series.times import SECOND, Clock
+from eigenrank.tasks.series.readings import Readings, Timeline
+
+LEAST_ROWS = 30
+
+
+def usable_variables(
+    readings: Readings, timeline: Timeline, findings: Findings
+) -> tuple[list[str], dict[str, float]]:
+    """The variables that vary, and the values of those that are constant. A mostly empty one is neither."""
+    values = readings.series.values
+    if len(values) < LEAST_ROWS:
+        raise InputError(
+            f"{timeline.origin}: {len(values)} rows are too few to fit. Use a stretch of {LEAST_ROWS} or "
+            f"more."
+        )
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    present = np.ones(len(lowest), dtype=bool)
+    for column in np.flatnonzero(np.isnan(values.sum(axis=0))):
+        present[column] = np.isnan(values[:, column]).mean() <= 0.5
+    varies = highest - lowest > 1e-13 * np.maximum(np.abs(lowest), np.abs(highest))
+    names = np.array(readings.variables, dtype=object)
+    for name in names[~(present & varies)]:
+        findings.add(SeriesFinding.CONSTANT, indicator=name)
+    if not (present & varies).any():
+        raise InputError(
+            f"{timeline.origin}: every variable is constant or mostly empty in the stretch to fit. Choose "
+            f"another."
+        )
+    return names[present & varies].tolist(), dict(
+        zip(names[present & ~varies], lowest[present & ~varies].tolist(), strict=True)
+    )
+
+
+def check_width(p: int, lags: int) -> None:
+    if p * (lags + 1) > MAX_LAGGED_COLUMNS:
+        raise InputError(
+            f"{p:,} variables with {lags} lags make {p * (lags + 1):,} lagged columns, and the limit is "
+            f"{MAX_LAGGED_COLUMNS:,}. Use fewer of either."
+        )
+
+
+def report_sampling(series: Series, step: float, findings: Findings) -> None:
+    uneven, breaks = (
+        float((np.abs(np.diff(series.times) - step) > step / 2).mean()),
+        int(series.breaks(step).sum()),
+    )
+    if uneven > 0.1 or breaks:
+        findings.add(SeriesFinding.UNEVEN, share=uneven, step=step / SECOND, breaks=breaks)
+
+
+def report_stuck(series: Series, names: list[str], lively: Flags, clock: Clock, findings: Findings) -> None:
+    for column, row, count in plant_checks.stuck_stretches(series.values, lively):
+        findings.add(
+            SeriesFinding.STUCK,
+            indicator=names[column],
+            value=series.values[row, column],
+            count=count,
+            first=clock.show(series.times[row]),
+        )
+
+
+def find_trouble(
+    series: Series, names: list[str], labelled: Flags, clock: Clock, findings: Findings
+) -> tuple[Flags, Flags]:
+    """The rows to leave out, the labelled faults among them, and the variables that drift."""
+    normal = np.flatnonzero(~labelled)
+    if len(normal) < LEAST_ROWS:
+        raise InputError(
+            f"The labels leave {len(normal)} normal rows to train on. In them, 0 or an empty cell means "
+            f"normal."
+        )
+    standard, rows = plant_checks.thinned(series.values[normal] if labelled.any() else series.values)
+    excluded = labelled.copy()
+    # With fewer, a twentieth is too short to have a level.
+    if len(normal) < 100:
+        return excluded, np.zeros(len(names), dtype=bool)
+    faulty, culprits, drifting = plant_checks.find_trouble(standard, rows, len(normal))
+    if faulty.any() and faulty.mean() <= 0.5:
+        excluded[normal[faulty]] = True
+        first, last = map(clock.show, series.times[normal[faulty][[0, -1]]])
+        culpable = listed([name for name, guilty in zip(names, culprits, strict=True) if guilty])
+        findings.add(
+            SeriesFinding.TRAINING_FAULT, count=int(faulty.sum()), first=first, last=last, names=culpable
+        )
+    return excluded, drifting

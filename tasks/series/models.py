@@ -1,0 +1,121 @@
+"""A trained monitor with what is known of it, as rows of the warehouse and back."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.methods.series.detectors import Settings
+from eigenrank.methods.series.monitor import Monitor
+from eigenrank.methods.series.storage import from_arrays, to_arrays
+from eigenrank.schemas.fingerprints import fingerprint
+from eigenrank.schemas.results import FINDINGS
+from eigenrank.schemas.series.spec import MonitorSpec
+from eigenrank.schemas.series.tables import MONITOR_ARRAYS, MONITOR_MODELS
+from eigenrank.schemas.series.times import as_stamps
+from eigenrank.warehouse.series import read_arrays
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`constants` are the variables left out, with their value, and `lively` says which seldom repeat one.
+
+    `base` is the `key` of the model that sliding windows began from. `evidence` is None once it is stored.
+    """
+
+    version: int
+    key: str
+    base: str
+    monitor: Monitor
+    variables: list[str]
+    constants: dict[str, float]
+    lively: list[bool]
+    stretch: tuple[int, int]
+    rows: int
+    findings: pd.DataFrame
+    evidence: dict[str, pd.DataFrame] | None = field(default=None)
+
+    def check(self) -> None:
+        FINDINGS.validate(self.findings)
+
+
+def settings_of(spec: MonitorSpec) -> Settings:
+    return Settings(
+        spec.model,
+        spec.components,
+        spec.false_alarm_rate,
+        spec.alarm,
+        spec.limits,
+        spec.scaling,
+        spec.smoothing,
+    )
+
+
+def spec_key(spec: MonitorSpec) -> str:
+    operational = {"name", "source", "warehouse", "schedule", "report", "language"}
+    return fingerprint(spec.model_dump(mode="json", exclude=operational, exclude_defaults=True))
+
+
+def model_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> dict[str, pd.DataFrame]:
+    """Nothing, for a model that is stored already."""
+    if trained.evidence is None:
+        return {}
+    monitor, kernel = trained.monitor, trained.monitor.detector.row_kernel
+    details = {name: getattr(trained, name) for name in ("base", "variables", "constants", "lively")}
+    details |= {
+        "findings": trained.findings.to_numpy().tolist(),
+        "language": spec.language,
+        "step": monitor.step,
+    }
+    record = (
+        *(
+            trained.version,
+            spec.model,
+            monitor.lagging.lags,
+            kernel.retained if kernel else monitor.detector.loadings.shape[1],
+        ),
+        *(
+            *as_stamps(np.array(trained.stretch)),
+            trained.rows,
+            *monitor.limits,
+            trained.key != trained.base,
+            time_is_number,
+        ),
+        *(spec_key(spec), trained.key, json.dumps(details)),
+    )
+    arrays = (
+        (trained.version, name, np.array(array.shape, np.int64), array.ravel())
+        for name, array in to_arrays(monitor)
+    )
+    return {
+        MONITOR_MODELS.name: MONITOR_MODELS.from_rows([record]),
+        MONITOR_ARRAYS.name: MONITOR_ARRAYS.from_rows(arrays),
+        **trained.evidence,
+    }
+
+
+def load_model(record: dict[str, Any], spec: MonitorSpec) -> Trained:
+    """`record` is its row of `monitor_models`."""
+    details, version = json.loads(record["details"]), record["model_version"]
+    findings = FINDINGS.from_rows(details["findings"])
+    if details["language"] != spec.language:
+        findings = findings.assign(message=findings["translation"], translation=findings["message"])
+    first, last = (
+        int(record[end].as_unit("us").asm8.view(np.int64)) for end in ("trained_from", "trained_to")
+    )
+    monitor = from_arrays(Monitor, read_arrays(spec.warehouse, spec.name, version))
+    known = (details[name] for name in ("variables", "constants", "lively"))
+    return Trained(
+        version,
+        record["data_key"],
+        details["base"],
+        monitor,
+        next(known),
+        next(known),
+        next(known),
+        (first, last),
+        record["trained_rows"],
+        findings,
+    )

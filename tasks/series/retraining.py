@@ -1,0 +1,84 @@
+"""Refit a monitor on a sliding window, without learning a fault as the new normal."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.methods.arrays import Integers
+from eigenrank.methods.series.episodes import troubled
+from eigenrank.methods.series.monitor import fit_monitor, least_rows
+from eigenrank.schemas.errors import SpecError
+from eigenrank.schemas.fingerprints import fingerprint
+from eigenrank.schemas.series.spec import MonitorSpec, Retraining
+from eigenrank.tasks.series.models import Trained, settings_of
+from eigenrank.tasks.series.readings import Timeline
+
+_LEAST_ROWS_BETWEEN = 20
+
+
+def check_retraining(retrain: Retraining, timeline: Timeline, trained: Trained) -> None:
+    window, every = (
+        timeline.clock.length(each) / trained.monitor.step for each in (retrain.window, retrain.every)
+    )
+    needed = least_rows(len(trained.variables), trained.monitor.lagging.lags)
+    if every < _LEAST_ROWS_BETWEEN:
+        raise SpecError(
+            f"retrain.every is about {every:.0f} rows. Make it {_LEAST_ROWS_BETWEEN} rows or more."
+        )
+    if window < needed:
+        raise SpecError(
+            f"retrain.window is about {window:.0f} rows, and this model needs {needed:,}. Lengthen it."
+        )
+
+
+def due_refits(
+    retrain: Retraining, timeline: Timeline, trained_to: int, start: int, stop: int
+) -> dict[int, int]:
+    """The end of a window, by the place in the timeline of the first row after it.
+
+    Windows end at whole steps after the training stretch, so no split into runs moves them.
+    """
+    every, before = timeline.clock.length(retrain.every), max(start - 1, 0)
+    steps = np.maximum((timeline.times[before:stop] - trained_to - 1) // every, 0)
+    return {
+        before + int(row): trained_to + int(steps[row]) * every for row in np.flatnonzero(np.diff(steps)) + 1
+    }
+
+
+def retrained(
+    current: Trained,
+    timeline: Timeline,
+    window: tuple[int, int],
+    alarm_times: Integers,
+    spec: MonitorSpec,
+    version: int,
+) -> Trained | None:
+    """None while the plant is in trouble, or if too little of the window was free of it."""
+    span = slice(*np.searchsorted(timeline.times, window, "right").tolist())
+    if span.stop <= span.start:
+        return None
+    readings, monitor = timeline.read(span, current.variables), current.monitor
+    series = readings.series
+    excluded = troubled(np.isin(series.times, alarm_times)) | readings.faults
+    if (
+        excluded[-1]
+        or excluded.mean() > 0.5
+        or not (np.fmax.reduce(series.values) > np.fmin.reduce(series.values)).all()
+    ):
+        return None
+    if not (fitted := fit_monitor(series, monitor.step, excluded, monitor.lagging, settings_of(spec))):
+        return None
+    key = fingerprint(
+        [current.base, window], readings.frame.reset_index(drop=True), pd.DataFrame({"": excluded})
+    )
+    stretch = int(series.times[0]), int(series.times[-1])
+    return replace(
+        current,
+        version=version,
+        key=key,
+        monitor=fitted.monitor,
+        stretch=stretch,
+        rows=len(fitted.rows),
+        evidence={},
+    )
