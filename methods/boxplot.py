@@ -16,6 +16,8 @@ _SLIPS = (10.0, 100.0, 1000.0)
 # An entity's other periods confirm a slip when the corrected value is within this factor of them.
 _CONFIRMATION = 1.5
 _LEAP_CHANCE = 0.005
+# With a median change of this share, a fall of 90% is over four deviations.
+_STEADY = 0.14
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,13 @@ def inspect(values: Floats) -> Inspection | None:
     any_outside = ordered[0] < fences.low or ordered[-1] > fences.high
     outliers = fences.outside(values) if any_outside else np.empty(0, dtype=np.intp)
     return Inspection(box, outliers, _find_typos(values, ordered, box))
+
+
+def is_steady(values: Floats, other_periods: Floats) -> bool:
+    """Whether (n,) values are so near their (k, n) others that a fall to a tenth cannot be chance."""
+    known = np.isfinite(values + other_periods) & (other_periods != 0)
+    changes = np.abs((values - other_periods)[known] / other_periods[known])
+    return bool(len(changes) and np.median(changes) < _STEADY)
 
 
 def _fit_box(ordered: Floats) -> Box | None:

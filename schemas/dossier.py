@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
+from eigenrank.schemas.text import to_arrow
 from eigenrank.schemas.words import Language, Words
 
 
@@ -105,7 +107,7 @@ class GroupResults:
         matrix, ids = self.dossier.run.grids[grid].matrices[measure][self._span], self.ranked_ids
         if entities is None:
             return matrix
-        wanted = np.flatnonzero(ids.isin(entities["entity"]))
+        wanted = np.flatnonzero(pc.is_in(to_arrow(ids), to_arrow(entities["entity"]).combine_chunks()))
         return matrix[wanted[pd.Index(ids.iloc[wanted]).get_indexer(pd.Index(entities["entity"]))]]
 
     def by_component(self, column: str) -> NDArray[np.float64]:

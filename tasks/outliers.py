@@ -16,6 +16,8 @@ from eigenrank.tasks.stages import NEAREST_PERIODS, Ingested
 from eigenrank.tasks.tidy import is_listed
 from eigenrank.tasks.worksheet import Worksheet
 
+_COMPARED = 100
+
 
 @dataclass
 class _Suspects:
@@ -144,7 +146,10 @@ def _judge_typos(suspects: _Suspects, source: Ingested | None) -> None:
     typos = [(row, column, typo) for row, column, typo in suspects.typos if not suspects.accepts(row, column)]
     if not typos:
         return
-    rows = np.unique([row for row, _, _ in typos])
+    # Some other entities come along, to show how much a value usually changes between periods.
+    rows = np.union1d(
+        [row for row, _, _ in typos], np.linspace(0, len(sheet.raw) - 1, _COMPARED, dtype=np.intp)
+    )
     sides = source.neighbours(sheet.panel.period) if source else ()
     periods = [period for side in sides for period in side[:NEAREST_PERIODS]]
     wanted = sheet.panel.entities.iloc[rows]
@@ -154,7 +159,8 @@ def _judge_typos(suspects: _Suspects, source: Ingested | None) -> None:
     for row, column, typo in typos:
         own = others[:, np.searchsorted(rows, row), column]
         usual = 0.0 if np.isnan(own).all() else float(np.nanmedian(own))
-        if correction := typo.confirmed_by(usual):
+        telling = typo.striking or boxplot.is_steady(sheet.raw[rows, column], others[:, :, column])
+        if telling and (correction := typo.confirmed_by(usual)):
             confirmed.append(
                 f"{sheet.describe(row, column)}: {typo.value:.10g}, "
                 f"but about {usual:.6g} in its other periods. "

@@ -132,6 +132,13 @@ def test_a_slip_that_other_periods_confirm_blocks_its_period_until_accepted():
         evaluate(frame, accept=[accept | {"period": "2024Q1"}])
 
 
+def test_noisy_values_that_come_near_zero_by_chance_block_nothing():
+    values = np.random.default_rng(0).normal(50, 13, (12 * 500, 6)).clip(1)
+    frame = pd.DataFrame(values, columns=list("abcdef"))
+    frame = frame.assign(supplier=frame.index % 500, quarter=2000 + frame.index // 500)
+    assert len(evaluate(frame, robustness={"resamples": 0}).verdicts) == 12
+
+
 def test_an_entity_that_is_always_huge_does_not_block():
     frame = quarters("2024Q1", "2024Q2", "2024Q3")
     frame.loc[frame["supplier"] == "S05", "c"] *= 10

@@ -22,7 +22,7 @@ from eigenrank.tasks.series.inspection import report_stuck
 from eigenrank.tasks.series.models import Trained
 from eigenrank.tasks.series.readings import Blemishes, Readings, Timeline
 
-_CHUNK_CELLS = 3_000_000
+_CHUNK_CELLS = 1_500_000
 _MOST_CAUSES = 5
 
 
