@@ -159,8 +159,10 @@ def _judge_typos(suspects: _Suspects, source: Ingested | None) -> None:
     for row, column, typo in typos:
         own = others[:, np.searchsorted(rows, row), column]
         usual = 0.0 if np.isnan(own).all() else float(np.nanmedian(own))
-        telling = typo.striking or boxplot.is_steady(sheet.raw[rows, column], others[:, :, column])
-        if telling and (correction := typo.confirmed_by(usual)):
+        correction = typo.confirmed_by(usual)
+        # Noisy values do fall to a tenth now and then.
+        by_chance = correction == 10 or not typo.striking
+        if correction and (not by_chance or boxplot.is_steady(sheet.raw[rows, column], others[:, :, column])):
             confirmed.append(
                 f"{sheet.describe(row, column)}: {typo.value:.10g}, "
                 f"but about {usual:.6g} in its other periods. "

@@ -17,7 +17,11 @@ PAGES = [*ROOT.glob("README*.md"), *(ROOT / "docs").glob("*.md")]
 
 
 def examples(language):
-    return [block for page in PAGES for block in re.findall(rf"(?s)```{language}\n(.*?)```", page.read_text("utf-8"))]
+    return [
+        block
+        for page in PAGES
+        for block in re.findall(rf"(?s)```{language}\n(.*?)```", page.read_text("utf-8"))
+    ]
 
 
 def test_the_dictionary_is_up_to_date():
@@ -25,12 +29,18 @@ def test_the_dictionary_is_up_to_date():
 
 
 def test_every_link_leads_somewhere():
-    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8"))]
+    links = [
+        page.parent / link
+        for page in PAGES
+        for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8"))
+    ]
     assert len(links) > 20
     assert [link for link in links if not link.exists()] == []
 
 
-@pytest.mark.parametrize(("kind", "pages"), [(Spec, ["spec", "other-methods"]), (MonitorSpec, ["spec", "monitoring"])])
+@pytest.mark.parametrize(
+    ("kind", "pages"), [(Spec, ["spec", "other-methods"]), (MonitorSpec, ["spec", "monitoring"])]
+)
 def test_every_key_is_documented(kind, pages):
     text = "".join((ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in pages)
     assert [key for key in kind.model_fields if key != "kind" and not re.search(rf"[`\n]{key}\b", text)] == []
@@ -55,7 +65,10 @@ def test_the_python_and_sql_examples_run_on_the_demo(tmp_path, monkeypatch):
 def test_a_committed_version_1_warehouse_opens_whole_and_takes_new_runs(project):
     project.create(quarters("2024Q1", "2024Q2", "2024Q3"), baseline="2024Q1", dimensions={"cost": ["a", "b"]})
     project.warehouse.write_bytes(gzip.decompress((ROOT / "tests" / "warehouse_v1.duckdb.gz").read_bytes()))
-    assert project.values("SELECT state FROM runs WHERE kind = 'evaluation' ORDER BY period") == ["locked", "current"]
+    assert project.values("SELECT state FROM runs WHERE kind = 'evaluation' ORDER BY period") == [
+        "locked",
+        "current",
+    ]
     assert project.run("verify", "--direct").count("is reproduced") == 2
     project.evaluate("--period", "2024Q3")
     assert project.values("SELECT count(score_change) FROM ranking WHERE is_latest") == [40]

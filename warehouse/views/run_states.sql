@@ -41,7 +41,8 @@ SELECT
         WHEN status = 'failed' THEN 'failed'
         WHEN action = 'withdraw' THEN 'withdrawn'
         WHEN judged.run_number > shown_number THEN 'draft'
-        WHEN judged.run_number < shown_number THEN if(kind = 'monitor', 'continued', 'superseded')
+        WHEN judged.run_number < shown_number AND kind = 'monitor' THEN 'continued'
+        WHEN judged.run_number < shown_number THEN 'superseded'
         WHEN action = 'lock' THEN 'locked'
         ELSE 'current'
     END AS state,
