@@ -14,7 +14,7 @@ from shutil import rmtree
 import duckdb
 import pandas as pd
 
-from common import side_by_side, simulate, simulate_plant
+from common import side_by_side, simulate, simulate_period, simulate_plant
 
 HERE = Path(__file__).parent
 IMPORTS = "import duckdb, pandas, pandera.pandas; from prefect import flow"
@@ -111,7 +111,7 @@ def small(path):
 def backfill(path):
     quarters = [f"{year}Q{quarter}" for year in range(2010, 2020) for quarter in range(1, 5)]
     groups = [(quarter, f"region {number}") for quarter in quarters for number in range(25)]
-    tables = [simulate(200, 15, seed) for seed in range(len(groups))]
+    tables = [simulate_period(200, 15, seed) for seed in range(len(groups))]
     frame = pd.concat(
         table.assign(quarter=quarter, region=region)
         for (table, _), (quarter, region) in zip(tables, groups, strict=True)

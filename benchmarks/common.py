@@ -21,6 +21,13 @@ def simulate(n, p, seed=0):
     return frame, directions
 
 
+def simulate_period(n, p, seed):
+    """Without far values: beside other periods, the screening would take one for a typing error and stop."""
+    frame, directions = simulate(n, p, seed)
+    frame[list(directions)] = frame[list(directions)].clip(15, 150)
+    return frame, directions
+
+
 def timed(function, *arguments):
     start = perf_counter()
     result = function(*arguments)

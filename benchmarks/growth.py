@@ -19,13 +19,15 @@ from eigenrank.tasks.explain import explain
 from eigenrank.tasks.report import write_reports
 from eigenrank.warehouse.exporting import export
 
-from common import side_by_side, simulate
+from common import side_by_side, simulate, simulate_period
 
 QUERY = "FROM ranking WHERE evaluation = 'test' AND period = '2000-05' ORDER BY rank"
 
 
 def panel(n, periods, **settings):
-    frames = [simulate(n, 12, k)[0].assign(month=f"{2000 + k // 12}-{k % 12 + 1:02}") for k in range(periods)]
+    frames = [
+        simulate_period(n, 12, k)[0].assign(month=f"{2000 + k // 12}-{k % 12 + 1:02}") for k in range(periods)
+    ]
     spec = {"name": "test", "entity": "supplier", "period": "month", "indicators": simulate(3, 12)[1]}
     return pd.concat(frames), spec | {"robustness": {"resamples": 50}, **settings}
 
@@ -41,7 +43,7 @@ def warehouse(folder, n, periods, repeats):
 
 
 def show(name, action, small, large):
-    (less, _), (more, _) = side_by_side(lambda: action(*small), lambda: action(*large), rounds=3)
+    (less, _), (more, _) = side_by_side(lambda: action(*small), lambda: action(*large), rounds=1)
     print(f"| {name} | {less:.3f} s | {more:.3f} s | {more / less:.1f} |", flush=True)
 
 

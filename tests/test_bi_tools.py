@@ -200,7 +200,7 @@ def test_a_write_that_fails_leaves_everything_as_it_was(published):
     assert not list(published.folder.glob("*draft*"))
 
 
-@pytest.mark.parametrize("version", ["1.1.3", "1.4.1"])
+@pytest.mark.parametrize("version", ["1.1.3", "1.4.1", "1.5.0"])
 def test_a_1_x_driver_reads_every_view(published, version):
     uv = os.environ.get("UV") or shutil.which("uv")
     if not uv or sys.version_info >= (3, 14):

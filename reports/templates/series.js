@@ -12,7 +12,7 @@ Promise.all([loadData(), loadPlotly()]).then(([data]) => {
       { x, y: limits, mode: "lines", line: { color: COLOURS.red, width: 1, dash: "dash", shape: "hv" }, hoverinfo: "skip" },
     ];
     const [x0, x1] = data.training, shapes = [{ type: "rect", x0, x1, yref: "paper", y0: 0, y1: 1, fillcolor: "#eef2f6", line: { width: 0 }, layer: "below" }];
-    return plot(element, traces, 220, { shapes, xaxis: { ...xaxis, range: [x[0], x.at(-1)] }, yaxis: { type: "log", dtick: "D2" } });
+    return plot(element, traces, 220, { shapes, xaxis: { ...xaxis, range: [x[0], x.at(-1)] }, yaxis: { type: "log", dtick: "D2", minorloglabels: "complete" } });
   }
 
   const charts = {

@@ -1,10 +1,11 @@
 -- No WITH here: DuckDB 1.4 loses one that DuckDB 2 has stored inside a subquery.
+-- No max() OVER either: DuckDB 1.5 makes it a self-join, which fails on the BI copy.
 SELECT
     attempt.evaluation, attempt.period, attempt.finished_at AS last_attempt_at,
     attempt.status AS last_status, attempt.state AS last_state, attempt.error AS last_error,
     shown.run_id, shown.published_at
 FROM (
-    SELECT *, run_number = max(run_number) OVER (PARTITION BY evaluation) AS is_last_of_all
+    SELECT *, lead(run_number) OVER (PARTITION BY evaluation ORDER BY run_number) IS NULL AS is_last_of_all
     FROM run_history.run_states
     WHERE is_last_attempt
 ) AS attempt
