@@ -12,7 +12,7 @@ import eigenrank
 import peer
 from common import side_by_side, simulate, timed
 
-# With 300 indicators, as in 2000x300x100, scikit-learn's MCD takes a minute a round, so that is not a default.
+# 2000x300x100 is not a default: there scikit-learn's MCD takes a minute a round.
 SHAPES = ["60x9x500", "500x12x500", "3000x20x500", "50000x30x50", "1000000x30x0"]
 FRAMES = (
     "ranking",
