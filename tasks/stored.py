@@ -19,9 +19,9 @@ from eigenrank.warehouse import reading
 _MOST_PAST_PERIODS, _MOST_PAST_RANKS = 16, 1_500_000
 
 
-def choose_runs(spec: Spec, period: str | None = None, run_id: str | None = None) -> dict[str, str]:
+def choose_runs(spec: Spec, run_id: str | None = None) -> dict[str, str]:
     """The period of each run that the views show, oldest first, by run id; or of the one asked for."""
-    runs = _chosen(reading.list_runs(spec.warehouse, spec.name), spec, period, run_id)
+    runs = _chosen(reading.list_runs(spec.warehouse, spec.name), spec, None, run_id)
     return dict(zip(runs["run_id"], runs["period"], strict=True))
 
 

@@ -122,3 +122,7 @@ def _start_of(text: str) -> pd.Timestamp | None:
 
 def as_stamps(times: NDArray[Any] | int) -> NDArray[np.datetime64]:
     return np.asarray(times, dtype=np.int64).view("datetime64[us]")
+
+
+def as_time(stamp: pd.Timestamp) -> int:
+    return int(stamp.as_unit("us").asm8.view(np.int64))

@@ -14,7 +14,7 @@ from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.results import FINDINGS
 from eigenrank.schemas.series.spec import MonitorSpec
 from eigenrank.schemas.series.tables import MONITOR_ARRAYS, MONITOR_MODELS
-from eigenrank.schemas.series.times import as_stamps
+from eigenrank.schemas.series.times import as_stamps, as_time
 from eigenrank.warehouse.series import read_arrays
 
 
@@ -102,20 +102,17 @@ def load_model(record: dict[str, Any], spec: MonitorSpec) -> Trained:
     findings = FINDINGS.from_rows(details["findings"])
     if details["language"] != spec.language:
         findings = findings.assign(message=findings["translation"], translation=findings["message"])
-    first, last = (
-        int(record[end].as_unit("us").asm8.view(np.int64)) for end in ("trained_from", "trained_to")
-    )
+    stretch = as_time(record["trained_from"]), as_time(record["trained_to"])
     monitor = from_arrays(Monitor, read_arrays(spec.warehouse, spec.name, version))
-    known = (details[name] for name in ("variables", "constants", "lively"))
     return Trained(
         version,
         record["data_key"],
         details["base"],
         monitor,
-        next(known),
-        next(known),
-        next(known),
-        (first, last),
+        details["variables"],
+        details["constants"],
+        details["lively"],
+        stretch,
         record["trained_rows"],
         findings,
     )

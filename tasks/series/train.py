@@ -18,6 +18,7 @@ from eigenrank.schemas.series.finding_kinds import SeriesFinding
 from eigenrank.schemas.series.runs import Progress
 from eigenrank.schemas.series.spec import MonitorSpec
 from eigenrank.schemas.series.tables import AUTOCORRELATIONS, LAG_CHOICE
+from eigenrank.schemas.series.times import as_time
 from eigenrank.tasks.series import inspection
 from eigenrank.tasks.series.models import Trained, load_model, settings_of, spec_key
 from eigenrank.tasks.series.readings import Blemishes, Readings, Timeline
@@ -39,7 +40,7 @@ def train(
         else []
     )
     # Sources often drop their oldest rows. That is no reason to lose the model.
-    if stored and timeline.times[0] > stored[-1]["trained_from"].as_unit("us").asm8.view(np.int64):
+    if stored and timeline.times[0] > as_time(stored[-1]["trained_from"]):
         return load_model(stored[-1], spec)
     if not training:
         first, last = map(timeline.clock.show, timeline.times[[0, -1]])
