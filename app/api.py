@@ -45,7 +45,9 @@ class Evaluation:
 
     def __init__(self, runs: Sequence[Run], spec: Spec) -> None:
         """`runs` are successful ones, oldest period first."""
-        self._runs, self._spec, self._records = runs, spec, describe_runs(runs, spec)
+        self._runs = runs
+        self._spec = spec
+        self._records = describe_runs(runs, spec)
 
     def __repr__(self) -> str:
         return f"Evaluation(periods={[run.period for run in self._runs]}, frames={list(RESULT_VIEWS)})"
@@ -79,7 +81,8 @@ class Evaluation:
 
     def _across_periods(self, rankings: list[pd.DataFrame], sizes: list[int]) -> dict[str, object]:
         """The columns that the warehouse's `ranking` view works out in SQL."""
-        changes, compared = np.full((2, sum(sizes)), np.nan), [*KEYS, "rank", "score", "baseline_id"]
+        changes = np.full((2, sum(sizes)), np.nan)
+        compared = [*KEYS, "rank", "score", "baseline_id"]
         for k, end in enumerate(np.cumsum(sizes)):
             if all(self._links[k]):
                 both = rankings[k][compared].merge(rankings[k - 1][compared], "left", KEYS)

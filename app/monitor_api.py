@@ -18,8 +18,11 @@ class MonitorModel:
     """A fitted monitor. `findings`, `lag_choice` and `autocorrelations` say what its training showed."""
 
     def __init__(self, trained: Trained, spec: MonitorSpec) -> None:
-        self._trained, self._spec, evidence = trained, spec, trained.evidence or {}
-        self.variables, self.lags = list(trained.variables), trained.monitor.lagging.lags
+        self._trained = trained
+        self._spec = spec
+        evidence = trained.evidence or {}
+        self.variables = list(trained.variables)
+        self.lags = trained.monitor.lagging.lags
         self.findings = trained.findings.drop(columns=["group_name", "entity"])
         self.lag_choice, self.autocorrelations = (
             evidence[each.name].drop(columns="model_version") for each in (LAG_CHOICE, AUTOCORRELATIONS)
@@ -31,13 +34,12 @@ class MonitorModel:
     def score(self, frame: pd.DataFrame) -> pd.DataFrame:
         """One row for each of the frame's, in its order and with its index. The frame needs no labels."""
         timeline = read_timeline(self._spec.model_copy(update={"labels": None}), frame)
-        scored, done = np.empty((3, len(timeline.times))), 0
+        scored = np.empty((3, len(timeline.times)))
+        done = 0
         with one_blas_thread():
             for rows in Watcher(timeline, self._trained).advance(0, len(timeline.times), explain=False):
-                scored[:, done : done + len(rows)], done = (
-                    rows[list(_STATISTICS)].to_numpy().T,
-                    done + len(rows),
-                )
+                scored[:, done : done + len(rows)] = rows[list(_STATISTICS)].to_numpy().T
+                done = done + len(rows)
         if timeline.firsts is not None:
             scored = scored.repeat(np.diff(timeline.firsts), axis=1)
         if timeline.order is not None:

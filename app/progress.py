@@ -21,7 +21,8 @@ def plain(value: object, style: str = "") -> Text:
 @contextmanager
 def progress(as_lines: bool = False) -> Iterator[None]:
     """Show the `eigenrank` logger's messages on a spinner, or as lines if output is redirected."""
-    console, logger = plain_console(stderr=True), logging.getLogger("eigenrank")
+    console = plain_console(stderr=True)
+    logger = logging.getLogger("eigenrank")
     with console.status("Starting") if console.is_terminal and not as_lines else nullcontext() as status:
 
         class Show(logging.Handler):

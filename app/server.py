@@ -13,7 +13,8 @@ from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_se
 
 from eigenrank.schemas.errors import EigenrankError
 
-_START_SECONDS, _STOP_SECONDS = 180, 30
+_START_SECONDS = 180
+_STOP_SECONDS = 30
 # On exit the server cancels the events that it is still recording, which loses task runs. Held in
 # one batch until then, they are written as it shuts down instead.
 _TEMPORARY = {

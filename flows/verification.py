@@ -19,7 +19,8 @@ def verify(spec: str, run_id: str | None = None) -> dict[str, str]:
         run_id: A run's id, or its first characters. Leave empty for every run that the views show.
     """
     settings = load_publishable_spec(spec)
-    chosen, problems = choose_runs(settings, run_id=run_id), []
+    chosen = choose_runs(settings, run_id=run_id)
+    problems = []
     for each, period in chosen.items():
         report_progress(f"Recomputing {period or settings.name}")
         published, spec_then = load_run(settings, each)

@@ -39,7 +39,8 @@ def prioritize(judgements: Floats) -> Priorities:
 
 def most_doubtful(judgements: Floats) -> Doubt:
     """The judgement furthest from the geometric mean of its indirect comparisons."""
-    logs, k = np.log(judgements), len(judgements)
+    logs = np.log(judgements)
+    k = len(judgements)
     totals = logs.sum(axis=1)
     implied = (totals[:, None] - totals - 2 * logs) / (k - 2)
     # In a triangle all three are equally far, so the strongest claim is the one named.

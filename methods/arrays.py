@@ -42,7 +42,9 @@ class _OneBlasThread:
     """BLAS's own threads spin while idle, which halves the speed of ours. Holders may overlap."""
 
     def __init__(self) -> None:
-        self._lock, self._holders, self._restore = Lock(), 0, ExitStack()
+        self._lock = Lock()
+        self._holders = 0
+        self._restore = ExitStack()
 
     @cached_property
     def _controller(self) -> ThreadpoolController:

@@ -145,7 +145,8 @@ def _quantile(ordered: Floats, share: float) -> float:
 def _find_typos(values: Floats, ordered: Floats, box: Box) -> list[Typo]:
     """Far values that a factor of two separates from the rest, and a power of ten brings back."""
     far = box.fences(FAR_REACH)
-    below, above = np.searchsorted(ordered, far.low), np.searchsorted(ordered, far.high, "right")
+    below = np.searchsorted(ordered, far.low)
+    above = np.searchsorted(ordered, far.high, "right")
     lowest = striking_below = max(_leaps(ordered[::-1], int(below)), default=float(ordered[0]))
     highest = min(_leaps(ordered, len(ordered) - int(above)), default=float(ordered[-1]))
     if ordered[0] > 0:
@@ -158,7 +159,8 @@ def _find_typos(values: Floats, ordered: Floats, box: Box) -> list[Typo]:
         return []
 
     usual = box.fences(USUAL_REACH)
-    low, high = min(lowest, usual.low), max(highest, usual.high)
+    low = min(lowest, usual.low)
+    high = max(highest, usual.high)
     typical = box.median or box.q3 or box.q1
     typos = []
     for row in Interval(lowest, highest).outside(values):

@@ -38,8 +38,10 @@ class Suitability:
 
 def assess(moments: Moments) -> Suitability:
     varying = np.flatnonzero(moments.varies)
-    n, p = moments.count, len(varying)
-    kmo, kmo_each = np.nan, np.full(len(moments.varies), np.nan)
+    n = moments.count
+    p = len(varying)
+    kmo = np.nan
+    kmo_each = np.full(len(moments.varies), np.nan)
     if p < 2:
         return Suitability(n, p, np.nan, np.nan, np.nan, np.nan, np.nan, kmo_each, [])
     correlation = moments.correlation[np.ix_(varying, varying)]

@@ -55,7 +55,8 @@ def varimax(loadings: Floats) -> Floats:
     for _ in range(_MOST_TURNS):
         turned = unit @ rotation
         left, _, right = np.linalg.svd(unit.T @ (turned**3 - turned * (turned**2).mean(axis=0)))
-        previous, rotation = rotation, left @ right
+        previous = rotation
+        rotation = left @ right
         if np.abs(rotation - previous).max() < 1e-12:
             break
     rotated = loadings @ rotation

@@ -30,7 +30,8 @@ class GroupFit:
     @classmethod
     def of(cls, values: Floats, outliers: Flags, recipe: Recipe, rotate: bool) -> "GroupFit":
         sample = Sample.of(values)
-        whole, model = sample.whole, fit(sample.whole, recipe)
+        whole = sample.whole
+        model = fit(sample.whole, recipe)
         as_scaled = recipe.uses_pca and not recipe.members
         spread = model.scaler.spread if as_scaled else np.where(whole.varies, whole.deviation, 1.0)
         analysis = pca.analyse(whole.covariance(spread), whole.varies, recipe.components)

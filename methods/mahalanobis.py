@@ -97,7 +97,8 @@ def _minimum_covariance_determinant(values: Floats) -> Flags:
     def concentrate(inside: Flags, steps: int) -> tuple[float, Flags]:
         for _ in range(steps):
             ellipsoid = Ellipsoid.around(values[inside])
-            previous, inside = inside, nearest(ellipsoid.squared_distances(values))
+            previous = inside
+            inside = nearest(ellipsoid.squared_distances(values))
             if np.array_equal(inside, previous):
                 break
         return ellipsoid.log_volume, inside
@@ -124,7 +125,8 @@ def _readmit(values: Floats, inside: Flags, tested: int) -> tuple[Ellipsoid, flo
     all_sums, all_products = cross_products(values)
     while True:
         waiting = np.flatnonzero(~inside)
-        rows, m = values[waiting], len(values) - len(waiting)
+        rows = values[waiting]
+        m = len(values) - len(waiting)
         ellipsoid = Ellipsoid.of(m, all_sums - rows.sum(axis=0), all_products - rows.T @ rows)
         cutoff = p * (m + 1) * (m - 1) / (m * (m - p)) * special.fdtri(p, m - p, 1 - _FALSE_ALARM / tested)
         entering = waiting[ellipsoid.squared_distances(rows) <= cutoff]

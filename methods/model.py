@@ -115,7 +115,8 @@ class Model:
         """(n, p) parts that add up to the scores: coefficient × scaled value, in a linear model."""
         if not self.is_linear:
             return np.concatenate(map_blocks(self._apportion, values), axis=1).T
-        slopes, centre = self.coefficients / self.scaler.spread, self.scaler.centre
+        slopes = self.coefficients / self.scaler.spread
+        centre = self.scaler.centre
         return fill_columns(
             values.shape,
             lambda j, out: np.multiply(np.subtract(values[:, j], centre[j], out=out), slopes[j], out=out),

@@ -163,7 +163,8 @@ class Subsets(Moments):
         return values[self._kept].reshape(*self._kept.shape[:-1], self.count)
 
     def log_sums(self) -> Floats:
-        sample, lowest = self.sample, self.extremes[0]
+        sample = self.sample
+        lowest = self.extremes[0]
         dropped = (sample.values[self.dropped] - sample.lowest) / self.unit
         sums: Floats = sample.log_sums - _x_log_x(dropped).sum(axis=-2)
         raised = lowest > sample.lowest
@@ -186,7 +187,8 @@ class Stack(Moments):
         varies = highest - lowest > 1e-13 * np.maximum(np.abs(lowest), np.abs(highest))
         unit = np.where(varies, highest - lowest, 1.0)
         reduced = (columns - lowest[..., None]) / unit[..., None]
-        mean, count = reduced.mean(axis=-1), columns.shape[-1]
+        mean = reduced.mean(axis=-1)
+        count = columns.shape[-1]
         reduced -= mean[..., None]
         return cls(lowest, unit, count, varies, mean, reduced @ reduced.mT / (count - 1), columns)
 

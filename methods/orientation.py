@@ -42,7 +42,8 @@ class Orientation:
         """Orient (n, p) values, which need not be the ones fitted."""
 
         def fill(j: int, out: Floats) -> None:
-            kind, column = self.directions[j].kind, self.directions[j].measure(values[:, j])
+            kind = self.directions[j].kind
+            column = self.directions[j].measure(values[:, j])
             if self.flat[j]:
                 out[:] = 0.0
             elif kind == "positive":

@@ -92,7 +92,8 @@ def _elbow(shares: Floats) -> Integers:
     """How many components precede the one furthest below the line from the first to the last."""
     position = np.arange(shares.shape[-1])
     last = np.maximum((shares > 0).sum(axis=-1, keepdims=True) - 1, 0)
-    first_share, last_share = shares[..., :1], np.take_along_axis(shares, last, axis=-1)
+    first_share = shares[..., :1]
+    last_share = np.take_along_axis(shares, last, axis=-1)
     line = first_share + (last_share - first_share) * position / np.maximum(last, 1)
     depth = np.where(position <= last, line - shares, 0.0)
     deepest: Flags = depth >= depth.max(axis=-1, keepdims=True) - _EQUAL_EIGENVALUES

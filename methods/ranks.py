@@ -53,7 +53,8 @@ def rank_correlation(ranks: Integers, others: Integers) -> Floats:
         middle = places - len(places) / 2
         return middle + (sharing[places] / 2 - 1 if sharing.max() > 1 else -0.5)
 
-    own, correlations = centred(ranks), []
+    own = centred(ranks)
+    correlations = []
     for other in map(centred, others):
         spread = np.sqrt((own @ own) * (other @ other))
         correlations.append(own @ other / spread if spread else np.nan)

@@ -45,7 +45,8 @@ def _robust(moments: Moments) -> Scaler:
         values = moments.column(j)
         centre[..., j] = _median(values)
         deviations = np.abs(values - centre[..., j, None])
-        median, mean = _median(deviations), deviations.mean(axis=-1)
+        median = _median(deviations)
+        mean = deviations.mean(axis=-1)
         # The MAD is zero, or rounding error, once half of the values are the same.
         spread[..., j] = np.where(
             median > 1e-12 * mean, _MEDIAN_DEVIATION_FACTOR * median, _MEAN_DEVIATION_FACTOR * mean

@@ -45,7 +45,8 @@ def vary_choices(
     scalings = list(
         dict.fromkeys((recipe.scaling, *(each for each in _SCALINGS if not recipe.scaling.startswith(each))))
     )
-    samples, n = _imputations(scored, gaps), len(scored.values)
+    samples = _imputations(scored, gaps)
+    n = len(scored.values)
     ranks = np.empty((len(recipes), len(scalings), len(samples), draws, n), dtype=np.int32)
     for (i, method), (j, scaling), (k, sample) in product(
         enumerate(recipes), enumerate(scalings), enumerate(samples)
@@ -53,7 +54,8 @@ def vary_choices(
         model = fit((sample if fitted is scored else fitted).whole, replace(method, scaling=scaling))
         ranks[i, j, k] = _rank_with_noise(model, sample, draws, noise, seed)
 
-    published, trials = ranks[0, 0, 0, 0], ranks.reshape(-1, n)
+    published = ranks[0, 0, 0, 0]
+    trials = ranks.reshape(-1, n)
     shifts, variances = [], []
     for axis in range(len(CHOICES)):
         alone = np.moveaxis(ranks, axis, 0)[1:, 0, 0, 0]

@@ -6,7 +6,9 @@ import numpy as np
 
 from eigenrank.methods.arrays import Floats, continued_log
 
-_MOST_SKEW, _MOST_KURTOSIS, _MOST_POINTS = 2.0, 3.5, 5
+_MOST_SKEW = 2.0
+_MOST_KURTOSIS = 3.5
+_MOST_POINTS = 5
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,10 @@ class Treatment:
 
 def fit_treatment(values: Floats) -> Treatment:
     """Winsorize one more point at a time on the skewed side; take logs if five do not suffice."""
-    distinct, treatment, low, high = np.unique(values), Treatment(), 0, 0
+    distinct = np.unique(values)
+    treatment = Treatment()
+    low = 0
+    high = 0
     while side := _skewed_side(treatment.apply(values)):
         low, high = low + (side < 0), high + (side > 0)
         # Winsorizing must not leave a constant.
@@ -45,12 +50,15 @@ def fit_treatment(values: Floats) -> Treatment:
 
 def _skewed_side(values: Floats) -> int:
     """+1 or −1 if both skewness and excess kurtosis, as Excel and SPSS define them, are too large."""
-    n, width = len(values), np.ptp(values)
+    n = len(values)
+    width = np.ptp(values)
     if n < 4 or width <= 1e-13 * np.abs(values).max():
         return 0
     centred = (values - values.mean()) / width
     squares = centred**2
-    second, third, fourth = squares.mean(), (squares * centred).mean(), (squares**2).mean()
+    second = squares.mean()
+    third = (squares * centred).mean()
+    fourth = (squares**2).mean()
     skewness = third / second**1.5 * np.sqrt(n * (n - 1)) / (n - 2)
     kurtosis = ((n + 1) * (fourth / second**2 - 3) + 6) * (n - 1) / ((n - 2) * (n - 3))
     return int(np.sign(skewness)) if abs(skewness) >= _MOST_SKEW and kurtosis >= _MOST_KURTOSIS else 0

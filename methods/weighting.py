@@ -63,8 +63,8 @@ def _pca(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
 
 @_method(
     "distinct",
-    "Distinct: weight ∝ Σ v² · λ / (λ + 0.25) over all components of the correlation matrix, so that each "
-    "independent direction counts about once. Pure noise gets a full share too.",
+    "Distinct: weight ∝ Σ v² · λ / (λ + 0.25) over all components of the correlation matrix, "
+    "so that each independent direction counts about once. Pure noise gets a full share too.",
     "去重法：权重 ∝ Σ v² · λ / (λ + 0.25)，对相关矩阵的全部主成分求和，使每个独立方向大约只计一次。"
     "纯噪声指标同样会得到完整份额。",
 )
@@ -121,13 +121,12 @@ def _stated(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
     from_data=False,
 )
 def _combined(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
-    total, product, sign = (
-        sum(share for _, share in recipe.blend),
-        np.ones(spread.shape),
-        np.ones(spread.shape),
-    )
+    total = sum(share for _, share in recipe.blend)
+    product = np.ones(spread.shape)
+    sign = np.ones(spread.shape)
     for method, share in recipe.blend:
         weights = shares_of(weigh(moments, spread, recipe.throughout(method=method)))
-        product, sign = product * np.abs(weights) ** (share / total), np.minimum(sign, np.sign(weights))
+        product = product * np.abs(weights) ** (share / total)
+        sign = np.minimum(sign, np.sign(weights))
     # A negative weight stays negative, so that it is reported.
     return product * sign

@@ -32,7 +32,8 @@ def needed_values(
         trials = np.where(np.eye(len(own), dtype=bool), values, own)
         return np.asarray(model.apply(orientation.apply(trials)) >= goal)
 
-    short, enough = own, np.clip(best, np.minimum(bounds[:, 0], own), np.maximum(bounds[:, 1], own))
+    short = own
+    enough = np.clip(best, np.minimum(bounds[:, 0], own), np.maximum(bounds[:, 1], own))
     possible = reaches(enough)
     for _ in range(_HALVINGS):
         middle = (short + enough) / 2

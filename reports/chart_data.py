@@ -15,8 +15,11 @@ from eigenrank.schemas.text import to_arrow
 MOST_ENTITIES = 120_000
 MOST_CHARTED = 40
 MOST_COMPONENTS = 8
-_MOST_CELLS, _MOST_EXACT_CELLS, _MOST_PAST_RANKS = 3_600_000, 300_000, 200_000
-_MOST_POINTS, _MOST_OUTSIDE = 1_500, 15
+_MOST_CELLS = 3_600_000
+_MOST_EXACT_CELLS = 300_000
+_MOST_PAST_RANKS = 200_000
+_MOST_POINTS = 1_500
+_MOST_OUTSIDE = 15
 # A rounded contribution is within 1% of a typical one.
 _STEPS_PER_DEVIATION = 40
 
@@ -37,8 +40,10 @@ def is_exact(groups: list[GroupResults]) -> bool:
 
 def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share: float) -> dict[str, Any]:
     """`share` is the group's part of the room for past ranks."""
-    ranking, weights = group.ranking[:limit], group.weights
-    ranked, indicators = group.ranked[:limit], group.dossier.spec.indicators
+    ranking = group.ranking[:limit]
+    weights = group.weights
+    ranked = group.ranked[:limit]
+    indicators = group.dossier.spec.indicators
     charted = np.sort(np.argsort(-weights["weight"].to_numpy(), kind="stable")[:MOST_CHARTED])
     gaps = group.matrix("contributions", "contribution", ranked) - group.matrix(
         "contributions", "contribution"
@@ -94,13 +99,15 @@ def _history(ranking: pd.DataFrame, history: pd.DataFrame, share: float) -> dict
 
 
 def _structure(group: GroupResults, text: Texts, charted: NDArray[np.intp]) -> dict[str, object]:
-    components, loadings = group.table("components")[:MOST_CHARTED], group.by_component("loading")
+    components = group.table("components")[:MOST_CHARTED]
+    loadings = group.by_component("loading")
     lengths = np.linalg.norm(loadings, axis=0)
     lengths[lengths == 0] = np.nan
     # All the loadings together hold the matrix that was decomposed, and as correlations they share one scale.
     unit = (loadings / lengths)[:, charted]
     shown = (group.by_component("rotated_loading") / lengths)[: min(retained_count(group), MOST_COMPONENTS)]
-    labels, names = group.weights["indicator_label"].tolist(), []
+    labels = group.weights["indicator_label"].tolist()
+    names = []
     for number, row in enumerate(np.nan_to_num(shown), 1):
         chief = np.argsort(-np.abs(row), kind="stable")[:2]
         names.append([text("pc", number=number), *(("−" if row[k] < 0 else "") + labels[k] for k in chief)])
@@ -114,18 +121,20 @@ def _structure(group: GroupResults, text: Texts, charted: NDArray[np.intp]) -> d
 
 
 def _boxes(group: GroupResults, charted: NDArray[np.intp]) -> list[dict[str, object]]:
-    values, ids, boxes = group.matrix("contributions", "value"), group.ranked_ids, []
+    values = group.matrix("contributions", "value")
+    ids = group.ranked_ids
+    boxes = []
     for column in (values[:, k] for k in charted):
         ordered = np.sort(column)
         q1, median, q3 = np.interp(
             np.array([0.25, 0.5, 0.75]) * (len(ordered) - 1), np.arange(len(ordered)), ordered
         )
-        first, last = (
-            np.searchsorted(ordered, q1 - 1.5 * (q3 - q1)),
-            np.searchsorted(ordered, q3 + 1.5 * (q3 - q1), "right"),
-        )
-        low, high = ordered[min(first, _MOST_OUTSIDE)], ordered[max(last, len(ordered) - _MOST_OUTSIDE) - 1]
-        outside, unit = np.flatnonzero((column < low) | (column > high)), (q3 - q1) or np.ptp(ordered) or 1.0
+        first = np.searchsorted(ordered, q1 - 1.5 * (q3 - q1))
+        last = np.searchsorted(ordered, q3 + 1.5 * (q3 - q1), "right")
+        low = ordered[min(first, _MOST_OUTSIDE)]
+        high = ordered[max(last, len(ordered) - _MOST_OUTSIDE) - 1]
+        outside = np.flatnonzero((column < low) | (column > high))
+        unit = (q3 - q1) or np.ptp(ordered) or 1.0
         boxes.append(
             {
                 "box": numbers(

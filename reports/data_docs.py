@@ -31,13 +31,16 @@ def write_data_docs(checks: pd.DataFrame, folder: Path) -> Path:
     shutil.rmtree(folder / "validations", ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARK).touch()
-    context, now = new_context(), datetime.now(UTC)
+    context = new_context()
+    now = datetime.now(UTC)
     for (evaluation, period), rows in checks.groupby(["evaluation", "period"]):
-        suite, name = _file_name(str(evaluation)), _file_name(str(period) or "all")
+        suite = _file_name(str(evaluation))
+        name = _file_name(str(period) or "all")
         results = [
             ExpectationValidationResultSchema().load(_inert(json.loads(each))) for each in rows["result"]
         ]
-        run, met = RunIdentifier(name, now), int(rows["success"].sum())
+        run = RunIdentifier(name, now)
+        met = int(rows["success"].sum())
         outcome = ExpectationSuiteValidationResult(
             success=met == len(rows),
             results=results,

@@ -14,7 +14,10 @@ from eigenrank.schemas.dossier import Dossier, GroupResults
 from eigenrank.schemas.finding_kinds import CODES
 
 MOST_GROUPS = 30
-_LEADERS, _ENDS, _MOST_OF_A_KIND, _MOST_IN_APPENDIX = 10, 5, 20, 20
+_LEADERS = 10
+_ENDS = 5
+_MOST_OF_A_KIND = 20
+_MOST_IN_APPENDIX = 20
 _SCRIPT_TEXTS = (
     "showing",
     "limit",
@@ -30,7 +33,8 @@ _SCRIPT_TEXTS = (
 
 
 def html_report(dossier: Dossier, groups: list[GroupResults]) -> str:
-    text, shown = Texts(dossier.language), groups[:MOST_GROUPS]
+    text = Texts(dossier.language)
+    shown = groups[:MOST_GROUPS]
     limit, exact = chart_data.entity_limit(shown), chart_data.is_exact(shown)
     data = {
         "texts": {key: text(key) for key in _SCRIPT_TEXTS},
@@ -60,7 +64,9 @@ def _overview(dossier: Dossier, text: Texts) -> Listing:
 
 
 def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
-    spec, verdict, leaders = group.dossier.spec, group.verdict, group.ranked[:_LEADERS]
+    spec = group.dossier.spec
+    verdict = group.verdict
+    leaders = group.ranked[:_LEADERS]
     headline, sentences = tables.conclusion(group, text)
     p_value = "< 0.001" if verdict["bartlett_p"] < 0.001 else f"= {verdict['bartlett_p']:.3f}"
     adequacy = {
@@ -125,7 +131,8 @@ def _appendix(group: GroupResults, text: Texts) -> dict[str, Any]:
     ranked, most = group.ranked, chart_data.MOST_COMPONENTS
     ends = ranked if len(ranked) <= 2 * _ENDS else pd.concat([ranked[:_ENDS], ranked[-_ENDS:]])
     rows = np.sort(np.argsort(-group.weights["weight"].to_numpy(), kind="stable")[:_MOST_IN_APPENDIX])
-    loadings, components = tables.by_component(group, text, "loading", most), group.table("components")
+    loadings = tables.by_component(group, text, "loading", most)
+    components = group.table("components")
     totals = [
         [text("eigenvalue"), text("cumulative")],
         *([f"{each.eigenvalue:.4g}", f"{each.cumulative:.1%}"] for each in components[:most].itertuples()),

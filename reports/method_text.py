@@ -8,8 +8,8 @@ from eigenrank.schemas.indicators import Indicator
 
 _STEPS = {
     "data": (
-        "Data: {n:,} of {total:,} entities are ranked on {p} indicators, read from {source}. Only ranked "
-        "entities enter the fit.",
+        "Data: {n:,} of {total:,} entities are ranked on {p} indicators, read from {source}. "
+        "Only ranked entities enter the fit.",
         "数据：来自 {source}，{total:,} 个对象中有 {n:,} 个按 {p} 个指标参与排名。"
         "只有参与排名的对象用于拟合。",
     ),
@@ -51,8 +51,8 @@ _STEPS = {
         "异常值：数值组合异常的对象不参与排名。",
     ),
     "skew": (
-        "Skew: while |skewness| ≥ 2 and excess kurtosis ≥ 3.5, one more value is winsorized; if five do not "
-        "suffice, ln(x − min + 0.01 × range) is used.",
+        "Skew: while |skewness| ≥ 2 and excess kurtosis ≥ 3.5, one more value is winsorized; "
+        "if five do not suffice, ln(x − min + 0.01 × range) is used.",
         "偏度：当 |偏度| ≥ 2 且超额峰度 ≥ 3.5 时逐个缩尾；五个仍不足则改用 ln(x − 最小值 + 0.01 × 极差)。",
     ),
     "treated": (
@@ -62,8 +62,8 @@ _STEPS = {
     "untreated": ("No value was imputed or winsorized.", "没有任何数值被填补或缩尾。"),
     "of": (" of {name}", "（{name}）"),
     "orient": (
-        "Orientation: x if more is better; anchor − x if less is better; anchor − the distance from a target "
-        "or interval. The anchor is the largest value or distance fitted.",
+        "Orientation: x if more is better; anchor − x if less is better; anchor − the distance from a "
+        "target or interval. The anchor is the largest value or distance fitted.",
         "正向化：正向指标取 x；逆向指标取 基点 − x；目标值或区间指标取 基点 − 距离。"
         "基点为拟合数据中的最大值或最大距离。",
     ),
@@ -83,8 +83,8 @@ _STEPS = {
     "weigh": ("Weights{node}: {method}", "权重{node}：{method}"),
     "stated": ("The spec gives {key}: {values}.", "配置中的 {key}：{values}。"),
     "retain": (
-        "Components: the covariance matrix of z is decomposed. Rule {rule} retains {k}, with {share:.1%} of "
-        "the variance.",
+        "Components: the covariance matrix of z is decomposed. "
+        "Rule {rule} retains {k}, with {share:.1%} of the variance.",
         "主成分：对 z 的协方差矩阵做特征分解。按规则 {rule} 保留 {k} 个，累计方差贡献率 {share:.1%}。",
     ),
     "rule_auto": (
@@ -100,8 +100,8 @@ _STEPS = {
         "符号规则：各特征向量的分量之和为正。",
     ),
     "sign_absolute": (
-        "Sign rule: every entry of an eigenvector counts by its absolute value, so doing better never lowers "
-        "a score. This ranks much as equal weights do, and related indicators still count twice.",
+        "Sign rule: every entry of an eigenvector counts by its absolute value, so doing better never "
+        "lowers a score. This ranks much as equal weights do, and related indicators still count twice.",
         "符号规则：特征向量各分量取绝对值，因此指标变好不会降低得分。其排名与等权法十分接近，且相关指标仍会被重复计分。",
     ),
     "denominator_retained": (
@@ -114,13 +114,13 @@ _STEPS = {
     ),
     "sum": ("Score{node}: Σ coefficient × z.", "得分{node}：Σ 系数 × z。"),
     "geometric": (
-        "Score{node}: Π z^weight. A member whose lowest z is not positive is first shifted so that it is "
-        "1% of its range.",
+        "Score{node}: Π z^weight. "
+        "A member whose lowest z is not positive is first shifted so that it is 1% of its range.",
         "得分{node}：Π z^权重。最小值不为正的成员先平移，使最小值等于其极差的 1%。",
     ),
     "topsis": (
-        "Score{node}: TOPSIS, d⁻ / (d⁺ + d⁻), from the Euclidean distances of weight × z to the best and "
-        "the worst values fitted.",
+        "Score{node}: TOPSIS, d⁻ / (d⁺ + d⁻), "
+        "from the Euclidean distances of weight × z to the best and the worst values fitted.",
         "得分{node}：TOPSIS，d⁻ /（d⁺ + d⁻），d⁺、d⁻ 为 权重 × z 到最优值、最劣值的欧氏距离。",
     ),
     "baseline": (
@@ -128,8 +128,8 @@ _STEPS = {
         "基准：模型在基准 {name} 的 {n:,} 行数据上拟合，各期计分方式相同。",
     ),
     "ranks": (
-        "Ranks: 1 is best, and ties share the lower number. For display, a score of {low:.6g} is 60 and "
-        "{high:.6g} is 100.",
+        "Ranks: 1 is best, and ties share the lower number. "
+        "For display, a score of {low:.6g} is 60 and {high:.6g} is 100.",
         "名次：1 为最优，并列者取较小名次。百分制仅用于展示：得分 {low:.6g} 对应 60，{high:.6g} 对应 100。",
     ),
     "refits": (
@@ -139,8 +139,8 @@ _STEPS = {
         "的对象（不足两个时剔除一个），随机种子 {seed}。它不是置信区间。",
     ),
     "run": (
-        "Run {run}, {time:%Y-%m-%d %H:%M} UTC, eigenrank {version}. eigenrank verify recomputes it from the "
-        "warehouse.",
+        "Run {run}, {time:%Y-%m-%d %H:%M} UTC, eigenrank {version}. "
+        "eigenrank verify recomputes it from the warehouse.",
         "运行编号 {run}，{time:%Y-%m-%d %H:%M} UTC，eigenrank {version}。可用 eigenrank verify "
         "从数据仓库复算。",
     ),
@@ -158,7 +158,9 @@ def direction_text(indicator: Indicator, text: Texts) -> str:
 
 
 def method_steps(group: GroupResults) -> Iterator[str]:
-    dossier, verdict, text = group.dossier, group.verdict, Texts(group.dossier.language, _STEPS)
+    dossier = group.dossier
+    verdict = group.verdict
+    text = Texts(group.dossier.language, _STEPS)
     spec, run = dossier.spec, dossier.run
     yield from _data_steps(group, text)
     yield text("orient")
@@ -201,7 +203,8 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     if spec.aggregate:
         yield text("aggregate", name=text("indicator"), way=spec.aggregate)
     for name in group.weights["indicator"]:
-        indicator, label = spec.indicators[name], group.dossier.labels[name]
+        indicator = spec.indicators[name]
+        label = group.dossier.labels[name]
         if indicator.aggregate:
             yield text("aggregate", name=label, way=indicator.aggregate)
         if indicator.denominator:

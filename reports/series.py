@@ -10,7 +10,9 @@ from eigenrank.reports.tables import Listing, column
 from eigenrank.reports.texts import Texts
 from eigenrank.schemas.words import Language
 
-_MOST_FACTORS, _MOST_SERIES, _MOST_POINTS = 4, 40, 5_000
+_MOST_FACTORS = 4
+_MOST_SERIES = 40
+_MOST_POINTS = 5_000
 _TEXTS = {
     "monitor": ("Monitoring report", "过程监测报告"),
     "factors": ("Dynamic factors", "动态因子报告"),
@@ -18,8 +20,8 @@ _TEXTS = {
     "normal": ("No alarm at {time}", "{time} 无报警"),
     "unscored": ("The latest row cannot be scored", "最新一行无法计分"),
     "alarm_share": (
-        "Outside training, {alarms:,} of the {rows:,} rows charted raised an alarm. By chance alone, about "
-        "{rate:.2%} would.",
+        "Outside training, {alarms:,} of the {rows:,} rows charted raised an alarm. "
+        "By chance alone, about {rate:.2%} would.",
         "训练区间之外，图中 {rows:,} 行里有 {alarms:,} 行报警。仅凭偶然约为 {rate:.2%}。",
     ),
     "charts": ("Control charts", "控制图"),
@@ -36,8 +38,8 @@ _TEXTS = {
     "variables": ("Variables", "相关变量"),
     "causes": ("Behind the episode of", "事件成因"),
     "causes_note": (
-        "Choose any episode above. A bar is the share of the peak that a fault in that variable alone would "
-        "explain.",
+        "Choose any episode above. "
+        "A bar is the share of the peak that a fault in that variable alone would explain.",
         "在上表中任选一个事件。条形表示仅该变量故障即可解释的峰值比例。",
     ),
     "dynamics": ("Lags and autocorrelation", "滞后与自相关"),
@@ -48,14 +50,14 @@ _TEXTS = {
     "missed_alarms": ("Missed alarms", "漏报率"),
     "chosen": ("Chosen", "选用"),
     "model": (
-        "Model {model_version}: {model} with {lags} lags and {components} components, fitted on "
-        "{trained_rows:,} rows from {first} to {last}.",
+        "Model {model_version}: {model} with {lags} lags and {components} components, "
+        "fitted on {trained_rows:,} rows from {first} to {last}.",
         "模型 {model_version}：{model}，滞后 {lags} 阶，{components} 个主成分，以 {first} 至 {last} 的 "
         "{trained_rows:,} 行拟合。",
     ),
     "choices": (
-        "Alarm rule {alarm}, limits {limits} for {false_alarm_rate:g} false alarms, scaling {scaling}, "
-        "smoothing {smoothing:g}.",
+        "Alarm rule {alarm}, limits {limits} for {false_alarm_rate:g} false alarms, "
+        "scaling {scaling}, smoothing {smoothing:g}.",
         "报警规则 {alarm}，控制限 {limits}（误报率 {false_alarm_rate:g}），标准化 {scaling}，平滑系数 "
         "{smoothing:g}。",
     ),
@@ -85,13 +87,12 @@ def time_text(time: pd.Timestamp, is_number: bool) -> str:
 
 
 def monitor_report(results: dict[str, pd.DataFrame], name: str, language: Language) -> str:
-    text, chart, alarms, spec = (
-        Texts(language, _TEXTS),
-        results["chart"],
-        results["alarms"],
-        json.loads(results["run"]["spec"][0]),
-    )
-    models, last = results["models"].to_dict("records"), results["last"].dropna(subset="alarm")
+    text = Texts(language, _TEXTS)
+    chart = results["chart"]
+    alarms = results["alarms"]
+    spec = json.loads(results["run"]["spec"][0])
+    models = results["models"].to_dict("records")
+    last = results["last"].dropna(subset="alarm")
     is_number = models[-1]["time_is_number"]
 
     def shown(times: Any) -> list[str]:
@@ -143,7 +144,8 @@ def monitor_report(results: dict[str, pd.DataFrame], name: str, language: Langua
 
 
 def factors_report(results: dict[str, pd.DataFrame], name: str, language: Language) -> str:
-    text, series = Texts(language, _TEXTS), results["factor_series"].sort_values("lead", ascending=False)
+    text = Texts(language, _TEXTS)
+    series = results["factor_series"].sort_values("lead", ascending=False)
     factors, loadings = (
         results[each].query(f"factor <= {_MOST_FACTORS}") for each in ("factors", "factor_loadings")
     )
@@ -184,7 +186,8 @@ def _render(
     data: dict[str, Any],
     **context: object,
 ) -> str:
-    run, findings = results["run"].iloc[0], results["findings"]
+    run = results["run"].iloc[0]
+    findings = results["findings"]
     by_variable = results["autocorrelations"].groupby("variable")
     data["correlations"] = [
         [numbers(rows[key], 3) for key in ("acf", "pacf")] + [rows["band"].iloc[0]] for _, rows in by_variable

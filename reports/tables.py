@@ -41,10 +41,8 @@ def column(heading: str, cells: Any, number_format: str = "") -> Listed:
 
 def parameters(group: GroupResults, text: Texts) -> Listing:
     """Enough to work out any score by hand."""
-    weights, indicators = (
-        group.weights,
-        [group.dossier.spec.indicators[name] for name in group.weights["indicator"]],
-    )
+    weights = group.weights
+    indicators = [group.dossier.spec.indicators[name] for name in group.weights["indicator"]]
     return [
         column(text("indicator"), weights["indicator_label"]),
         column(text("direction"), (direction_text(each, text) for each in indicators)),
@@ -61,7 +59,8 @@ def parameters(group: GroupResults, text: Texts) -> Listing:
 
 
 def tree(group: GroupResults, text: Texts) -> Listing:
-    rows, labels = group.table("tree"), group.dossier.labels
+    rows = group.table("tree")
+    labels = group.dossier.labels
     return [
         column(text("dimension"), (labels.get(name, text("overall")) for name in rows["dimension"])),
         column(text("member"), map(labels.get, rows["member"])),
@@ -97,7 +96,8 @@ def by_component(group: GroupResults, text: Texts, name: str, most: int | None =
 def by_entity(
     group: GroupResults, text: Texts, entities: pd.DataFrame, grid: str, measure: str, number_format: str
 ) -> Listing:
-    labels, matrix = group.dossier.run.grids[grid].labels, group.matrix(grid, measure, entities)
+    labels = group.dossier.run.grids[grid].labels
+    matrix = group.matrix(grid, measure, entities)
     if grid == "component_scores":
         headings = [text("pc", number=label) for label in labels]
     else:
@@ -129,7 +129,8 @@ def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Lis
 
 
 def influence(group: GroupResults, text: Texts, most: int | None = None) -> Listing:
-    rows, labels = group.table("influence")[:most], group.dossier.labels
+    rows = group.table("influence")[:most]
+    labels = group.dossier.labels
     choices = (
         text("without", name=labels[name]) if name else text(choice)
         for choice, name in rows[["choice", "indicator"]].to_numpy()
@@ -139,7 +140,9 @@ def influence(group: GroupResults, text: Texts, most: int | None = None) -> List
 
 def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
     """A headline, and the sentences that support it."""
-    ranked, weights, comma = group.ranked, group.weights, text("comma")
+    ranked = group.ranked
+    weights = group.weights
+    comma = text("comma")
     first = ranked[ranked["rank"] == 1]
     names = comma.join(first["entity_label"][:3]) + ("…" if len(first) > 3 else "")
     headline = text("headline" if len(first) == 1 else "headline_tied", first=names, n=len(ranked))
@@ -148,10 +151,8 @@ def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
     ).mean(axis=0)
     strengths = [weights["indicator_label"].iloc[k] for k in np.argsort(-lead)[:3] if lead[k] > 0]
     heaviest = weights.nlargest(3, "weight")[["indicator_label", "weight"]].to_numpy()
-    unranked, warnings = (
-        len(group.ranking) - len(ranked),
-        int((group.findings["severity"] == "warning").sum()),
-    )
+    unranked = len(group.ranking) - len(ranked)
+    warnings = int((group.findings["severity"] == "warning").sum())
     sentences = (
         len(first) == 1 and strengths and text("why_first", names=comma.join(strengths)),
         np.ptp(weights["weight"]) > 1e-9

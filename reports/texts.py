@@ -27,8 +27,7 @@ _TEXTS = {
     "ranking": ("Ranking", "排名"),
     "ranking_note": (
         "The range holds 90% of the ranks that an entity gets when the model is fitted again without some "
-        "entities. "
-        "Where ranges overlap, the order is not firm.",
+        "entities. Where ranges overlap, the order is not firm.",
         "名次区间：剔除部分对象重新拟合时，90% 的名次落在此区间内。区间重叠时，先后次序并不确定。",
     ),
     "search": ("Search", "搜索"),
@@ -56,13 +55,13 @@ _TEXTS = {
     "too_few": ("group too small", "组内对象过少"),
     "why": ("Why this rank", "得分构成"),
     "why_note": (
-        "Choose any entity in the ranking. A bar is what an indicator adds to its score, less what it adds "
-        "on average.",
+        "Choose any entity in the ranking. "
+        "A bar is what an indicator adds to its score, less what it adds on average.",
         "在排名表中选择任一对象。条形表示各指标对其得分的贡献减去该指标的平均贡献。",
     ),
     "apportioned": (
-        "This score is not a sum, so it is divided among the indicators in proportion to their weighted "
-        "values.",
+        "This score is not a sum, "
+        "so it is divided among the indicators in proportion to their weighted values.",
         "该得分不是加权和，因此按各指标加权值的比例分摊。",
     ),
     "rounded": (

@@ -44,7 +44,9 @@ class _Book:
     """Each sheet is one table, to which every group adds its rows."""
 
     def __init__(self, target: io.BytesIO, text: Texts, grouped: bool) -> None:
-        self.book, self.text, self.grouped = xlsxwriter.Workbook(target, {"in_memory": True}), text, grouped
+        self.book = xlsxwriter.Workbook(target, {"in_memory": True})
+        self.text = text
+        self.grouped = grouped
         self.sheets: dict[str, Any] = {}
         self._rows: dict[str, int] = {}
         self._formats = {key: self.book.add_format({"num_format": code}) for key, code in _FORMATS.items()}
@@ -71,12 +73,14 @@ class _Book:
         return f"'{self.text(key)}'!{':'.join(ends)}"
 
     def add(self, key: str, group: str, listing: Listing) -> None:
-        count, first = len(listing[0].cells), self._rows.get(key, 1)
+        count = len(listing[0].cells)
+        first = self._rows.get(key, 1)
         listing = [column(self.text("group"), [group] * count), *listing] if self.grouped else listing
         if key not in self.sheets:
             self.sheets[key] = self.book.add_worksheet(self.text(key))
             self.sheets[key].freeze_panes(1, 0)
-        sheet, self._rows[key] = self.sheets[key], first + count
+        sheet = self.sheets[key]
+        self._rows[key] = first + count
         for position, each in enumerate(listing):
             sheet.write_string(0, position, each.heading, self._heading)
             texts = [each.heading[:24], *(str(cell) for cell in each.cells[:200] if not each.format)]
@@ -97,7 +101,8 @@ def _width(text: str) -> int:
 
 
 def workbook(dossier: Dossier, groups: Sequence[GroupResults], worked: WorkedSteps) -> bytes:
-    target, text = io.BytesIO(), Texts(dossier.language)
+    target = io.BytesIO()
+    text = Texts(dossier.language)
     book = _Book(target, text, bool(dossier.spec.group))
     most = max(_MOST_WORKED_CELLS // (len(groups) * len(groups[0].weights)), 20)
     for group in groups:
@@ -137,10 +142,8 @@ def _add_summary(book: _Book, group: GroupResults, most: int) -> None:
 
 def _add_ranking(book: _Book, dossier: Dossier, groups: Sequence[GroupResults]) -> None:
     """Groups that are too small to rank are listed too, unless one group was asked for."""
-    text, ranking = (
-        book.text,
-        groups[0].ranking if len(groups) < len(dossier.groups) else dossier.run.tables["ranking"],
-    )
+    text = book.text
+    ranking = groups[0].ranking if len(groups) < len(dossier.groups) else dossier.run.tables["ranking"]
     ranking = ranking.merge(
         dossier.history[dossier.history["period"] == dossier.run.period][
             ["group_name", "entity", "rank_change"]
@@ -164,7 +167,9 @@ def _add_ranking(book: _Book, dossier: Dossier, groups: Sequence[GroupResults]) 
 
 
 def _add_tables(book: _Book, group: GroupResults, entities: pd.DataFrame) -> None:
-    text, spec, findings = book.text, group.dossier.spec, group.findings[:MOST_RANKED]
+    text = book.text
+    spec = group.dossier.spec
+    findings = group.findings[:MOST_RANKED]
     listings = {
         "components": tables.components(group, text),
         "loadings": tables.by_component(group, text, "loading"),
@@ -194,9 +199,12 @@ def _add_steps(
     book: _Book, group: GroupResults, entities: pd.DataFrame, model: dict[str, list[str]], worked: WorkedSteps
 ) -> None:
     """`model` has the cells of each indicator's parameters. These sheets have their rows in step."""
-    text, p, first = book.text, len(group.weights), book.next_row("values")
+    text = book.text
+    p = len(group.weights)
+    first = book.next_row("values")
     values = tables.by_entity(group, text, entities, "contributions", "value", ".7g")
-    names, rows = values[:2], range(first, first + len(entities))
+    names = values[:2]
+    rows = range(first, first + len(entities))
     oriented, scaled = worked(group, group.matrix("contributions", "value", entities))
 
     def across(key: str, row: int) -> str:
@@ -217,7 +225,8 @@ def _add_steps(
             for k, heading in enumerate(headings)
         ]
 
-    labels, fitted = group.weights["indicator_label"].tolist(), group.weights.to_dict("records")
+    labels = group.weights["indicator_label"].tolist()
+    fitted = group.weights.to_dict("records")
     book.add("values", group.name, values)
     book.add(
         "oriented",
@@ -239,7 +248,8 @@ def _add_steps(
             labels,
         ),
     )
-    tree, scores = group.table("tree"), entities[["score"]].to_numpy()
+    tree = group.table("tree")
+    scores = entities[["score"]].to_numpy()
     if (tree["aggregation"] == "sum").all():
         parts = derived(
             scaled * group.weights["coefficient"].to_numpy(),
@@ -259,11 +269,10 @@ def _add_steps(
     ):
         return
 
-    retained, start = group.table("components").query("retained"), book.next_row("eigenvectors")
-    vectors, headings = (
-        group.by_component("signed_entry")[: len(retained)],
-        [text("pc", number=each) for each in retained["component"]],
-    )
+    retained = group.table("components").query("retained")
+    start = book.next_row("eigenvectors")
+    vectors = group.by_component("signed_entry")[: len(retained)]
+    headings = [text("pc", number=each) for each in retained["component"]]
     shares = retained["share"] / (
         retained["share"].sum() if group.dossier.spec.pca.denominator == "retained" else 1
     )

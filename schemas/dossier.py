@@ -93,10 +93,8 @@ class GroupResults:
 
     def raw_values(self, entities: pd.DataFrame) -> NDArray[np.float64]:
         """The values of the given ranked entities in the source, before any treatment."""
-        values, originals = (
-            self.matrix("contributions", "value", entities),
-            self.dossier.run.grids["originals"],
-        )
+        values = self.matrix("contributions", "value", entities)
+        originals = self.dossier.run.grids["originals"]
         own = np.flatnonzero(originals.entities["group_name"] == self.name)
         found = pd.Index(originals.entities["entity"].iloc[own]).get_indexer(pd.Index(entities["entity"]))
         values[found >= 0] = originals.matrices["value"][own[found[found >= 0]]]
@@ -104,7 +102,8 @@ class GroupResults:
 
     def matrix(self, grid: str, measure: str, entities: pd.DataFrame | None = None) -> NDArray[Any]:
         """A row for each of the given ranked entities, or for them all in order of id."""
-        matrix, ids = self.dossier.run.grids[grid].matrices[measure][self._span], self.ranked_ids
+        matrix = self.dossier.run.grids[grid].matrices[measure][self._span]
+        ids = self.ranked_ids
         if entities is None:
             return matrix
         wanted = np.flatnonzero(pc.is_in(to_arrow(ids), to_arrow(entities["entity"]).combine_chunks()))

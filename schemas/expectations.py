@@ -70,7 +70,8 @@ def to_expectation(rule: Rule, number: int) -> Expectation:
     known = registry.list_registered_expectation_implementations()
     if name not in known:
         raise SpecError(f'expectations: Great Expectations has no "{rule.type}".{did_you_mean(name, known)}')
-    kind, arguments = registry.get_expectation_impl(name), arguments_of(rule)
+    kind = registry.get_expectation_impl(name)
+    arguments = arguments_of(rule)
     for key in arguments:
         if key not in kind.__fields__:
             raise SpecError(f'expectations: {name} takes no "{key}".{did_you_mean(key, kind.__fields__)}')

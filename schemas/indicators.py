@@ -73,11 +73,9 @@ class Indicator(Section):
         return bool(self.first or self.last)
 
     def counts_in(self, period: Period, calendar: Calendar) -> bool:
-        first, last, start = (
-            parse_period(self.first or ""),
-            parse_period(self.last or ""),
-            calendar.start(period),
-        )
+        first = parse_period(self.first or "")
+        last = parse_period(self.last or "")
+        start = calendar.start(period)
         return (not first or calendar.start(first) <= start) and (not last or start < calendar.end(last))
 
     @property

@@ -20,7 +20,8 @@ from eigenrank.schemas.results import BASELINE_ID, MAIN_TABLES, RESULT_TABLES
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.table import BIGINT, DATE, TIMESTAMP, VARCHAR, Column, Table
 
-SUCCEEDED, FAILED = "succeeded", "failed"
+SUCCEEDED = "succeeded"
+FAILED = "failed"
 
 EVALUATION = Column("evaluation", VARCHAR, "The spec's name.")
 PERIOD = Column("period", VARCHAR, "2024, 2024-H1, 2024-Q1 or 2024-03; '' without periods.")
@@ -125,9 +126,11 @@ def failures_of(runs: Sequence[Run]) -> str:
 
 def describe_runs(runs: Sequence[Run], spec: Spec, flow_run_id: str | None = None) -> pd.DataFrame:
     """The runs' rows in `runs`."""
-    stored, rows = spec.as_stored(), []
+    stored = spec.as_stored()
+    rows = []
     for run in runs:
-        period, key = parse_period(run.period), ""
+        period = parse_period(run.period)
+        key = ""
         with suppress(InputError):
             key = method_key(spec.in_period(run.period))
         rows.append(

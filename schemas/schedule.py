@@ -33,8 +33,8 @@ def _timetable(written: str) -> str:
             CronSim(written if len(written.split()) == 5 else "", datetime(_COMMON_YEAR, 1, 1))
         except CronSimError:
             raise ValueError(
-                f'"{written}" is not a schedule.{did_you_mean(written, NAMED)} '
-                f'Use {", ".join(NAMED)}, or five cron fields such as "0 6 10 * *".'
+                f'"{written}" is not a schedule.{did_you_mean(written, NAMED)} Use {", ".join(NAMED)}, '
+                'or five cron fields such as "0 6 10 * *".'
             ) from None
     return written
 

@@ -44,7 +44,8 @@ class Section(BaseModel):
 
 def describe(error: ErrorDetails) -> str:
     """One of pydantic's errors as 'place: problem'."""
-    context, written = error.get("ctx", {}), error["input"]
+    context = error.get("ctx", {})
+    written = error["input"]
     if error["type"] == "value_error":
         problem = str(context["error"])
     elif error["type"] == "missing":

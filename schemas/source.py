@@ -90,7 +90,8 @@ class Wanted:
 
     def among(self, names: Sequence[str]) -> list[int]:
         """Which of a source's columns to read. A misspelt name needs them all, for a suggestion."""
-        folded, sought = list(map(fold_name, names)), set(map(fold_name, self.columns))
+        folded = list(map(fold_name, names))
+        sought = set(map(fold_name, self.columns))
         everything = self.everything or not sought <= set(folded)
         return [position for position, name in enumerate(folded) if name and (everything or name in sought)]
 

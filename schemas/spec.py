@@ -144,8 +144,8 @@ class Spec(Job, Weighing):
         if isinstance(written, list) or (isinstance(written, dict) and None in written.values()):
             names = written if isinstance(written, list) else [k for k, v in written.items() if v is None]
             raise ValueError(
-                f"A direction is never guessed. Give one to {', '.join(map(str, names))}, "
-                "as in unit_cost: negative. Use positive, negative, target or interval."
+                f"A direction is never guessed. Give one to {', '.join(map(str, names))}, as in unit_cost: "
+                "negative. Use positive, negative, target or interval."
             )
         return written
 

@@ -25,8 +25,8 @@ def _retention(written: Any) -> Any:
     if isinstance(written, float) and 0 < written <= 1:
         return written
     raise ValueError(
-        f'"{written}" is not a choice.{did_you_mean(str(written), rules)} '
-        "Use auto, kaiser, elbow, a count such as 3, or a share such as 0.85."
+        f'"{written}" is not a choice.{did_you_mean(str(written), rules)} Use auto, kaiser, elbow, '
+        "a count such as 3, or a share such as 0.85."
     )
 
 

@@ -88,7 +88,8 @@ class WrittenNumbers:
 
     def read(self, decimal: str, percent: str | None) -> pa.Array:
         """Numbers; or, if some cells are none, text in which the others are written plainly."""
-        grouping, is_percent = "," if decimal == "." else ".", _matches(self._dressed, "%")
+        grouping = "," if decimal == "." else "."
+        is_percent = _matches(self._dressed, "%")
         cells = pc.replace_with_mask(self.cells, pa.array(~self._is_plain), self._bare)
         rewritten = ~self._is_plain if decimal == "." else ~self.typed
         valid = rewritten.copy()
@@ -96,19 +97,22 @@ class WrittenNumbers:
         plain = pc.replace_substring(
             pc.replace_substring_regex(cells.filter(valid), f"[{grouping} ']", ""), decimal, "."
         )
-        numbers, readable = np.full(len(cells), np.nan), valid | ~rewritten
+        numbers = np.full(len(cells), np.nan)
+        readable = valid | ~rewritten
         numbers[readable] = (
             pc.replace_with_mask(cells, pa.array(valid), plain).filter(readable).cast(pa.float64())
         )
         percentages, empty = np.zeros((2, len(cells)), dtype=bool)
-        percentages[~self._is_plain], empty[~self._is_plain] = is_percent, _matches(self._bare, _EMPTY)
+        percentages[~self._is_plain] = is_percent
+        empty[~self._is_plain] = _matches(self._bare, _EMPTY)
         self._refuse_mixed_units(percentages & readable, readable & ~percentages & (numbers != 0), percent)
         if percent != "points" and percentages.any():
             # 7.7 / 100 is not quite 0.077, and a gate would notice.
             numbers[percentages] = [float(f"{each:.15g}") for each in numbers[percentages] / 100]
         for word, number in _TRUTHS.items() if not (readable | empty).all() else ():
             found = np.asarray(pc.equal(pc.utf8_lower(self.cells), word))
-            numbers[found], readable[found] = float(number), True
+            numbers[found] = float(number)
+            readable[found] = True
         values = pa.array(numbers, from_pandas=True)
         if (readable | empty).all():
             return values
@@ -124,8 +128,8 @@ class WrittenNumbers:
         if percentages.any() and others.any() and not percent:
             examples = " and ".join(f'"{self.cells[int(each.argmax())]}"' for each in (percentages, others))
             raise InputError(
-                f'Column "{self.name}" has numbers with and without %, such as {examples}. Write them alike, '
-                "or set source.percent to fraction (12% is 0.12) or points (12% is 12)."
+                f'Column "{self.name}" has numbers with and without %, such as {examples}. '
+                "Write them alike, or set source.percent to fraction (12% is 0.12) or points (12% is 12)."
             )
         signs = (
             pc.extract_regex(self._dressed, f"(?P<sign>{_CURRENCY})")
@@ -153,8 +157,8 @@ def decimal_mark(column: WrittenNumbers, in_file: set[str], usual: str | None) -
     own = column.marks.keys() - {"?"}
     if len(own) > 1:
         raise InputError(
-            f'Column "{column.name}" has both a decimal point and a decimal comma: "{column.marks["."]}" and '
-            f'"{column.marks[","]}". Write them alike; source.decimal lists the cells that differ.'
+            f'Column "{column.name}" has both a decimal point and a decimal comma: "{column.marks["."]}" '
+            f'and "{column.marks[","]}". Write them alike; source.decimal lists the cells that differ.'
         )
     shown = own or in_file - {"?"} or {usual} - {None}
     if len(shown) != 1 and "?" in column.marks:
@@ -178,8 +182,8 @@ def iso_dates(name: str, cells: pa.Array, order: str | None) -> pa.Array:
         }
         if len(shown) != 1:
             raise InputError(
-                f'Column "{name}": "{doubtful[0][0]}" may be day first or month first. Set source.date_order '
-                f"to dmy or mdy."
+                f'Column "{name}": "{doubtful[0][0]}" may be day first or month first. '
+                "Set source.date_order to dmy or mdy."
             )
         order = shown.pop()
     for k, text in enumerate(texts):

@@ -32,10 +32,9 @@ def await_period(spec: Spec, due: datetime, frequency: str | None = None) -> Ing
             period = period_due(spec, due, months_in(source))
         elif period and period != period_due(spec, spec.now(), period.months):
             raise InputError(
-                f"{source.origin}: this run was due for {period}, but a later period has closed since, and "
-                f"with no "
-                f"period column the source holds only today's data. If that is {period}'s, evaluate it with "
-                f"--period."
+                f"{source.origin}: this run was due for {period}, but a later period has closed since, "
+                "and with no period column the source holds only today's data. "
+                f"If that is {period}'s, evaluate it with --period."
             )
         _check_arrival(source, period, spec)
     except InputError as error:
@@ -57,7 +56,8 @@ def period_due(spec: Spec, due: datetime, months: int) -> Period:
 
 
 def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
-    label, share = str(period or ""), (spec.schedule or UNSCHEDULED).least_share
+    label = str(period or "")
+    share = (spec.schedule or UNSCHEDULED).least_share
     place = f"{source.origin}, {label}" if label else source.origin
     if label not in source.positions:
         raise NotReadyError(
@@ -72,9 +72,9 @@ def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
     for name, count in _counts(source, label, spec).items():
         if count < share * before.get(name, 0):
             raise NotReadyError(
-                f"{place}: the data has arrived in part. {count:,} entities have {name or 'rows'}, against "
-                f"{before[name]:,} in {earlier or 'the last run'}. Load the rest; if this is all, run "
-                f"eigenrank evaluate."
+                f"{place}: the data has arrived in part. {count:,} entities have {name or 'rows'}, "
+                f"against {before[name]:,} in {earlier or 'the last run'}. "
+                "Load the rest; if this is all, run eigenrank evaluate."
             )
 
 

@@ -49,7 +49,8 @@ def pool(periods: Sequence[Screened], key: str) -> Baseline:
         ignore_index=True,
     ).sort_values("group_name", kind="stable")
     values = pd.concat([each.values for each in periods], ignore_index=True).take(rows.index.to_numpy())
-    rows, values = BASELINE_ROWS.frame(**rows), values.reset_index(drop=True).sort_index(axis="columns")
+    rows = BASELINE_ROWS.frame(**rows)
+    values = values.reset_index(drop=True).sort_index(axis="columns")
     return Baseline(key, fingerprint(key, rows, values), rows, values)
 
 

@@ -30,10 +30,11 @@ def number_periods(
 
     unread = [code for code, read in enumerate(periods) if read is None]
     if unread:
-        counts, first_rows = np.bincount(codes), np.unique(codes, return_index=True)[1]
+        counts = np.bincount(codes)
+        first_rows = np.unique(codes, return_index=True)[1]
         details = (
-            f'"{texts[code]}" in {counted(counts[code], "row")}, first in row '
-            f"{column.index[first_rows[code]] + 1}"
+            f'"{texts[code]}" in {counted(counts[code], "row")}, '
+            f"first in row {column.index[first_rows[code]] + 1}"
             for code in unread
         )
         headline = f"{place}: {counted(int(counts[unread].sum()), 'row')} cannot be placed in a period."

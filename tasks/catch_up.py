@@ -19,7 +19,9 @@ def missed_times(spec: Spec, served_since: datetime, queued: Collection[datetime
     """When each period fell due that still lacks a ranking, and has no run among those `queued` already."""
     if not spec.schedule:
         return []
-    now, months, loaded = spec.now(), stated_months(spec), None
+    now = spec.now()
+    months = stated_months(spec)
+    loaded = None
     with suppress(InputError):
         source = read_rows(spec)
         months, loaded = (months_in(source), source.positions) if spec.period else (months, None)
@@ -36,11 +38,9 @@ def missed_times(spec: Spec, served_since: datetime, queued: Collection[datetime
         return [] if queued else times[-1:]
 
     first_due: dict[Period, datetime] = {period_due(spec, due, months): due for due in reversed(times)}
-    waiting, latest, missed = (
-        {period_due(spec, due, months) for due in queued},
-        max(first_due, default=None),
-        [],
-    )
+    waiting = {period_due(spec, due, months) for due in queued}
+    latest = max(first_due, default=None)
+    missed = []
     for period, due in sorted(first_due.items()):
         is_new = (
             period == latest

@@ -22,7 +22,8 @@ MAX_TRIAL_RANKS = 500_000_000
 @step
 def compare(scored: Scored, spec: Spec) -> Run:
     """Add variants, rank ranges and verdicts. The result is ready to publish."""
-    screened, spec = scored.oriented.screened, spec.in_period(scored.period)
+    screened = scored.oriented.screened
+    spec = spec.in_period(scored.period)
     ranks = scored.scores["rank"].to_numpy(np.int32)
     suspect = screened.standing["suspect"].to_numpy()[screened.is_ranked]
     gaps = (
@@ -51,7 +52,8 @@ def compare(scored: Scored, spec: Spec) -> Run:
 
 
 def _resamples(scored: Scored, group: ScoredGroup, spec: Spec) -> int:
-    n, asked = max(len(group.sample.values), len(group.fitted.outliers)), spec.robustness.resamples
+    n = max(len(group.sample.values), len(group.fitted.outliers))
+    asked = spec.robustness.resamples
     resamples = robustness.automatic_resamples(n) if asked == "auto" else asked
     draws = spec.sensitivity.draws if spec.sensitivity else 0
     for key, trials, each in (
@@ -60,8 +62,8 @@ def _resamples(scored: Scored, group: ScoredGroup, spec: Spec) -> int:
     ):
         if trials * each * n > MAX_TRIAL_RANKS:
             raise scored.oriented.screened.panel.refusal(
-                f"{trials * each:,} trials of {n:,} entities are past the limit of {MAX_TRIAL_RANKS:,} "
-                f"ranks.",
+                f"{trials * each:,} trials of {n:,} entities are past the limit of "
+                f"{MAX_TRIAL_RANKS:,} ranks.",
                 [],
                 f"Set {key} to {MAX_TRIAL_RANKS // (each * n):,} or less.",
             )
@@ -72,7 +74,9 @@ def compare_group(
     group: ScoredGroup, ranks: Integers, suspects: int, gaps: Flags, resamples: int, spec: Spec
 ) -> Tested:
     fitted, sample, seed = group.fitted, group.sample, spec.robustness.seed
-    variants, refits, varied = robustness.rank_variants(fitted.variants, sample, ranks), None, None
+    variants = robustness.rank_variants(fitted.variants, sample, ranks)
+    refits = None
+    varied = None
     if resamples:
         models = fitted.refits(resamples, spec.robustness.drop, seed, len(ranks))
         refits = robustness.summarize_refits(ranks, robustness.rank_batches(models, sample))

@@ -22,7 +22,9 @@ class _Report(Protocol):
 
 def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Floats, spec: Spec) -> None:
     report: _Report = partial(findings.add, group=group)
-    names, model, recipe = list(spec.indicators), fitted.model, fitted.model.recipe
+    names = list(spec.indicators)
+    model = fitted.model
+    recipe = fitted.model.recipe
     _diagnose_data(report, fitted, names)
     _advise(report, fitted, names)
     if recipe.uses_pca and not recipe.members:

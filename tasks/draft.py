@@ -65,10 +65,8 @@ def survey(
     else:
         source = Source(file=path, sheet=sheet)
     loaded = read_source(source, Wanted(keys=tuple(filter(None, (entity, period))), everything=True))
-    rows, names = (
-        loaded.rows.loc[:, ~loaded.rows.columns.duplicated()],
-        [str(name) for name in loaded.rows.columns],
-    )
+    rows = loaded.rows.loc[:, ~loaded.rows.columns.duplicated()]
+    names = [str(name) for name in loaded.rows.columns]
     if rows.empty:
         raise InputError(f"{source.origin} has no rows. Load the data, then run again.")
     texts = {name: _distinct(rows[name]) for name in names}
@@ -190,7 +188,8 @@ def _likely_entity(
 
 def _seen(column: "pd.Series[Any]") -> str:
     values = as_numbers(column)
-    finite, empty = values[np.isfinite(values)], int(np.isnan(values).sum())
+    finite = values[np.isfinite(values)]
+    empty = int(np.isnan(values).sum())
     span = f"{finite.min():.6g} to {finite.max():.6g}" if len(finite) else "no plain number"
     return span + (f", {empty:,} empty" if empty else "")
 

@@ -91,7 +91,8 @@ class _Entity:
 def explain(
     spec: Spec, name: str, versus: str | None, period: str | None, group: str | None
 ) -> list[Passage]:
-    dossier, text = load_dossier(spec, period, with_history=False), Texts(spec.language, _TEXTS)
+    dossier = load_dossier(spec, period, with_history=False)
+    text = Texts(spec.language, _TEXTS)
     entity = _find(dossier, name, group)
     rival = _find(dossier, versus, entity.group.name) if versus else None
     standings = [_standing(each, text) for each in (entity, rival) if each]
@@ -100,7 +101,8 @@ def explain(
     if rival:
         first, second = sorted((entity, rival), key=lambda each: each["rank"])
         return [*standings, _versus(first, second, text)]
-    medians, gaps = np.median(entity.group.matrix("contributions", "value"), axis=0), entity.gaps
+    medians = np.median(entity.group.matrix("contributions", "value"), axis=0)
+    gaps = entity.gaps
     values = {str(entity["entity_label"]): entity.of("value"), text("median"): medians}
     sides = [
         Passage(text(key), _effects(entity.group, text, values, gaps, side))
@@ -114,17 +116,15 @@ def _find(dossier: Dossier, name: str, group: str | None) -> _Entity:
     """By id, or else by label, or else by either in another letter case."""
     ranking = dossier.run.tables["ranking"]
     ranking = ranking if group is None else ranking[ranking["group_name"] == group]
-    columns, where = (
-        (ranking["entity"], ranking["entity_label"]),
-        " ".join(filter(None, (dossier.spec.name, dossier.run.period, group))),
-    )
+    columns = (ranking["entity"], ranking["entity_label"])
+    where = " ".join(filter(None, (dossier.spec.name, dossier.run.period, group)))
     exactly = (each == name.strip() for each in columns)
     matches = chain(exactly, (each.str.lower() == name.strip().lower() for each in columns))
     rows = next((ranking[each] for each in matches if each.any()), ranking[:0])
     if rows.empty:
         raise EigenrankError(
-            f'{where} has no "{name}".{did_you_mean(name, pd.concat(columns)[:50_000])} Give an id or a '
-            f"label."
+            f"{where} has no "
+            f'"{name}".{did_you_mean(name, pd.concat(columns)[:50_000])} Give an id or a label.'
         )
     if len(rows) > 1:
         found = listed((rows["entity"] + " " + rows["group_name"]).str.strip().tolist())
@@ -149,7 +149,8 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
 
 
 def _labels(group: GroupResults, text: Texts, rows: Integers) -> Listed:
-    names, spec = group.weights["indicator"].iloc[rows], group.dossier.spec
+    names = group.weights["indicator"].iloc[rows]
+    spec = group.dossier.spec
     return column(
         text("indicator"),
         (
@@ -173,7 +174,8 @@ def _effects(
 
 
 def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
-    effects, both = first.of("contribution") - second.of("contribution"), pd.concat([first.row, second.row])
+    effects = first.of("contribution") - second.of("contribution")
+    both = pd.concat([first.row, second.row])
     names = both["entity_label" if both["entity_label"].is_unique else "entity"].tolist()
     figures = {
         "first": names[0],
@@ -221,11 +223,14 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
 
 
 def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
-    group, own = entity.group, entity.of("value")
+    group = entity.group
+    own = entity.of("value")
     ahead = group.ranked[group.ranked["rank"] < entity["rank"]]
     if ahead.empty:
         return []
-    values, spec, rival = group.matrix("contributions", "value"), group.dossier.spec, ahead.iloc[-1]
+    values = group.matrix("contributions", "value")
+    spec = group.dossier.spec
+    rival = ahead.iloc[-1]
     # What nobody has below zero is taken to be unable to go there, unless the spec gives a range.
     bounds = np.array(
         [spec.indicators[name].range or (None, None) for name in group.weights["indicator"]], dtype=float

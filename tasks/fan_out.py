@@ -24,8 +24,8 @@ def cluster(dask: Dask | None) -> Iterator[None]:
         from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise EigenrankError(
-            "The spec asks for Dask, which is not installed. Install eigenrank with its dask extra, or "
-            "remove dask."
+            "The spec asks for Dask, which is not installed. "
+            "Install eigenrank with its dask extra, or remove dask."
         ) from None
     local = {
         "n_workers": dask.workers,

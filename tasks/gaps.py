@@ -22,7 +22,8 @@ def settle_gaps(sheet: Worksheet) -> None:
     rows = _ranked_rows_with_gaps(sheet)
     if not len(rows):
         return
-    method, gaps = sheet.spec.missing.method, np.isnan(sheet.raw[rows])
+    method = sheet.spec.missing.method
+    gaps = np.isnan(sheet.raw[rows])
     if method == "fail":
         details = (sheet.describe(rows[row], column) for row, column in np.argwhere(gaps))
         fix = "Fill them in, or choose another treatment under missing."
@@ -64,10 +65,8 @@ def _carry_forward(sheet: Worksheet) -> None:
     located = sheet.panel.entities.assign(row=np.arange(len(sheet.raw))).merge(
         sheet.panel.carried, on=list(KEYS)
     )
-    rows, columns = (
-        located["row"].to_numpy(),
-        pd.Index(sheet.indicators).get_indexer(pd.Index(located["indicator"])),
-    )
+    rows = located["row"].to_numpy()
+    columns = pd.Index(sheet.indicators).get_indexer(pd.Index(located["indicator"]))
     filled = np.bincount(rows, minlength=len(sheet.raw)) == np.isnan(sheet.raw).sum(axis=1)
     used = (filled & sheet.ranked)[rows]
     sheet.replace(rows[used], columns[used], located["value"].to_numpy()[used])

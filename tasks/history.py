@@ -20,12 +20,10 @@ def carried_values(
     """The latest earlier value for each gap, under `missing: previous`."""
     if spec.missing.method != "previous" or not len(rows := np.flatnonzero(np.isnan(values).any(axis=1))):
         return CARRIED.from_rows([])
-    wanted, gaps, names, found = (
-        entities.iloc[rows],
-        np.isnan(values[rows]),
-        np.array(list(spec.indicators)),
-        [],
-    )
+    wanted = entities.iloc[rows]
+    gaps = np.isnan(values[rows])
+    names = np.array(list(spec.indicators))
+    found = []
     for earlier in source.neighbours(period)[0]:
         past = values_in(source, earlier, wanted, spec)
         row, column = np.nonzero(gaps & ~np.isnan(past))

@@ -55,16 +55,19 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
 
     Of periods that have not ended, only one that is named as an end is selected.
     """
-    ends, calendar = [parse_period(str(end)) for end in (first, last)], spec.calendar
+    ends = [parse_period(str(end)) for end in (first, last)]
+    calendar = spec.calendar
     if not ends[0] or not ends[1]:
         raise SpecError(f'"{last if ends[0] else first}" is not a period. Write periods as {EXAMPLES}.')
-    start, stop = calendar.start(ends[0]), calendar.end(ends[1])
+    start = calendar.start(ends[0])
+    stop = calendar.end(ends[1])
     if start >= stop:
         raise SpecError(f"The range runs backwards, from {ends[0]} to {ends[1]}. Swap its ends.")
     if not spec.period and ends[0] != ends[1]:
         raise SpecError("A backfill of several periods needs a period column. Name one under period.")
     source = read_rows(spec, label=str(ends[0]))
-    period, periods = calendar.containing(start, months_in(source)), []
+    period = calendar.containing(start, months_in(source))
+    periods = []
     while calendar.start(period) < stop:
         if period in ends or not is_unfinished(str(period), spec):
             periods.append(str(period))
@@ -87,7 +90,8 @@ def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") ->
     if spec.period:
         found, numbers = number_periods(rows[spec.period.column], spec, spec.period, origin)
     else:
-        found, numbers = [label], np.zeros(len(rows), dtype=np.intp)
+        found = [label]
+        numbers = np.zeros(len(rows), dtype=np.intp)
     if spec.long:
         rows = widen(rows, spec, spec.long, numbers, origin)
         numbers = numbers[loaded.rows.index.get_indexer(rows.index)]

@@ -34,7 +34,8 @@ def load(
         named = [name for name in frame.index.names if name is not None and name not in frame.columns]
         loaded = Loaded((frame.reset_index(named) if named else frame).reset_index(drop=True))
     elif spec.source:
-        origin, loaded = spec.source.origin, read_source(spec.source, wanted, spec.timezone)
+        origin = spec.source.origin
+        loaded = read_source(spec.source, wanted, spec.timezone)
     else:
         raise SpecError(
             "The spec has no source. Add source: {database: erp.duckdb, table: kpis}, or pass a frame."
@@ -52,7 +53,9 @@ def _find_columns(
     spellings: dict[str, list[int]] = {}
     for position, name in enumerate(names):
         spellings.setdefault(fold_name(name), []).append(position)
-    renamed, problems, absent = list(names), [], {}
+    renamed = list(names)
+    problems = []
+    absent = {}
     for column in columns:
         alike = spellings.get(fold_name(column), [])
         matches = [position for position in alike if names[position] == column] or alike
@@ -67,8 +70,8 @@ def _find_columns(
     if problems:
         headline = f"{origin}: {counted(len(problems), 'column')} of the spec cannot be found."
         fix = (
-            f"Correct the spec or the source; for a file, see source.encoding and header_row. Its columns "
-            f"are: {listed(names, 40)}."
+            "Correct the spec or the source; for a file, see source.encoding and header_row. "
+            f"Its columns are: {listed(names, 40)}."
         )
         raise InputError(explain(headline, problems, fix))
     rows = rows.set_axis(renamed, axis="columns").assign(**absent)

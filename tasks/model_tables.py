@@ -24,7 +24,8 @@ _TREATMENT = ["floor", "cap", "log_origin", "log_lowest"]
 
 
 def model_tables(scored: Scored, spec: Spec) -> dict[str, pd.DataFrame]:
-    fits, names = {group: each.fitted for group, each in scored.groups.items()}, list(spec.indicators)
+    fits = {group: each.fitted for group, each in scored.groups.items()}
+    names = list(spec.indicators)
     components = _components(fits)
     return {
         WEIGHTS.name: _weights(fits, scored.oriented.orientations, spec),
@@ -79,10 +80,8 @@ def _weights(fits: dict[str, GroupFit], orientations: dict[str, Orientation], sp
             **dict(zip(_TREATMENT, np.transpose(treatments), strict=True)),
         }
 
-    indicators, groups = (
-        spec.indicators,
-        [numbers(fitted, orientations[group]) for group, fitted in fits.items()],
-    )
+    indicators = spec.indicators
+    groups = [numbers(fitted, orientations[group]) for group, fitted in fits.items()]
     return WEIGHTS.frame(
         group_name=repeated(list(fits), len(indicators)),
         indicator=list(indicators) * len(fits),
@@ -124,7 +123,8 @@ def _loadings(fits: dict[str, GroupFit], components: pd.DataFrame, names: list[s
             (own.eigenvectors * pca.signs(own, fitted.model.recipe.sign)[0]).T[own.eigenvalues > 0]
         )
         signed.append(pca.signed_vectors(own, fitted.model.recipe.sign).T[own.eigenvalues > 0])
-    entries, retained = np.concatenate(vectors), components["retained"].to_numpy()
+    entries = np.concatenate(vectors)
+    retained = components["retained"].to_numpy()
 
     def of_retained(matrices: list[Floats]) -> Floats:
         cells = np.full(entries.shape, np.nan)

@@ -31,7 +31,8 @@ class _Suspects:
 
     def accepts(self, row: int, column: int) -> bool:
         """Whether the spec confirms this value as real; if so, a finding says why, once."""
-        name, value = self.sheet.indicators[column], self.sheet.raw[row, column]
+        name = self.sheet.indicators[column]
+        value = self.sheet.raw[row, column]
         for entry in self.acceptances.get(row, ()):
             if entry.indicator in (None, name) and (
                 entry.value is None or np.isclose(entry.value, value, 1e-6, 0)
@@ -44,7 +45,8 @@ class _Suspects:
 
 
 def screen_outliers(sheet: Worksheet, source: Ingested | None) -> None:
-    suspects, ranked = _Suspects(sheet, _acceptances(sheet)), sheet.ranked
+    suspects = _Suspects(sheet, _acceptances(sheet))
+    ranked = sheet.ranked
     for group, rows in sheet.ranked_rows_by_group():
         if len(rows) >= MIN_ENTITIES:
             span = sheet.groups[group]
@@ -78,7 +80,8 @@ def _screen_indicators(suspects: _Suspects, rows: Integers, values: Floats) -> d
         boxes[column] = found.box
         suspects.typos += [(int(rows[typo.row]), column, typo) for typo in found.typos]
         for position in found.outliers.tolist():
-            row, value = int(rows[position]), values[position, column]
+            row = int(rows[position])
+            value = values[position, column]
             sheet.outlier[row] = True
             if not suspects.accepts(row, column):
                 sheet.report(
@@ -93,7 +96,8 @@ def _screen_combinations(
 ) -> None:
     """Only complete rows are judged: a filled-in value must not make an outlier of its entity."""
     # Among five entities or fewer, every indicator has too few values for a box.
-    sheet, columns = suspects.sheet, list(boxes)
+    sheet = suspects.sheet
+    columns = list(boxes)
     if not columns:
         if len(rows) < (least := mahalanobis.ROWS_PER_INDICATOR * values.shape[1]):
             sheet.findings.add(
@@ -101,7 +105,8 @@ def _screen_combinations(
             )
         return
     complete = np.asarray(~np.isnan(values).any(axis=1))
-    rows, values = rows[complete], select_rows(values, complete)
+    rows = rows[complete]
+    values = select_rows(values, complete)
     symmetric = fill_columns(
         (len(rows), len(columns)), lambda k, out: boxes[columns[k]].symmetrize(values[:, columns[k]], out)
     )
@@ -112,7 +117,8 @@ def _screen_combinations(
         return
     sheet.distance[rows], sheet.distance_limits[group] = found.distances, found.cutoff
     for row, causes in zip(rows[found.rows].tolist(), found.causes, strict=True):
-        sheet.outlier[row], chief = True, columns[causes[0]]
+        sheet.outlier[row] = True
+        chief = columns[causes[0]]
         if suspects.accepts(row, chief):
             continue
         names = ", ".join(sheet.indicators[columns[cause]] for cause in causes)
@@ -165,8 +171,7 @@ def _judge_typos(suspects: _Suspects, source: Ingested | None) -> None:
         if correction and (not by_chance or boxplot.is_steady(sheet.raw[rows, column], others[:, :, column])):
             confirmed.append(
                 f"{sheet.describe(row, column)}: {typo.value:.10g}, "
-                f"but about {usual:.6g} in its other periods. "
-                f"Is it {typo.value * correction:.10g}?"
+                f"but about {usual:.6g} in its other periods. Is it {typo.value * correction:.10g}?"
             )
         elif typo.striking:
             sheet.outlier[row] = sheet.suspect[row] = True

@@ -49,8 +49,8 @@ def _prioritize(weighing: Weighing, members: Sequence[str], dimension: str) -> d
     place = f"dimensions.{dimension}.judgements" if dimension else "judgements"
     if len(members) > ahp.MOST_MEMBERS:
         raise SpecError(
-            f"{place}: AHP compares at most {ahp.MOST_MEMBERS} members, not {len(members)}. Group them in "
-            f"dimensions."
+            f"{place}: AHP compares at most {ahp.MOST_MEMBERS} members, not {len(members)}. "
+            "Group them in dimensions."
         )
     judges = np.array([matrix_of(judge, members) for judge in weighing.judgements or ()])
     for number, matrix in enumerate(judges, 1):
@@ -58,11 +58,9 @@ def _prioritize(weighing: Weighing, members: Sequence[str], dimension: str) -> d
         if ratio > ahp.MOST_INCONSISTENCY:
             doubt = ahp.most_doubtful(matrix)
             raise SpecError(
-                f"{place}{f', judge {number}' if len(judges) > 1 else ''}: the consistency ratio is "
-                f"{ratio:.3f}, "
-                f"above {ahp.MOST_INCONSISTENCY}. Look again at {members[doubt.first]} over "
-                f"{members[doubt.second]}: "
-                f"it is {_as_judged(matrix[doubt.first, doubt.second])}, "
+                f"{place}{f', judge {number}' if len(judges) > 1 else ''}: the consistency ratio "
+                f"is {ratio:.3f}, above {ahp.MOST_INCONSISTENCY}. Look again at {members[doubt.first]} "
+                f"over {members[doubt.second]}: it is {_as_judged(matrix[doubt.first, doubt.second])}, "
                 f"and the other judgements imply {_as_judged(doubt.implied)}."
             )
     return dict(zip(members, ahp.prioritize(judges).weights.tolist(), strict=True))

@@ -33,8 +33,8 @@ def report(publication: Publication, spec: Spec) -> Publication:
         return replace(publication, report=refresh_report(spec, publication.runs))
     except OSError as error:
         raise EigenrankError(
-            f"The results were published, but the report cannot be written: {error}. Correct that, or set "
-            f"report: false."
+            f"The results were published, but the report cannot be written: {error}. "
+            "Correct that, or set report: false."
         ) from None
 
 

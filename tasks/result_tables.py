@@ -44,8 +44,10 @@ def result_tables(scored: Scored, tested: dict[str, Tested], spec: Spec) -> dict
 
 
 def result_grids(scored: Scored, tested: dict[str, Tested], spec: Spec) -> dict[str, Grid]:
-    screened, names = scored.oriented.screened, list(spec.indicators)
-    ranked, variants = screened.ranked, [each.variants for each in tested.values()]
+    screened = scored.oriented.screened
+    names = list(spec.indicators)
+    ranked = screened.ranked
+    variants = [each.variants for each in tested.values()]
     parts = {
         "value": to_matrix(screened.values, names),
         "contribution": to_matrix(scored.contributions, names),
@@ -69,11 +71,9 @@ def result_grids(scored: Scored, tested: dict[str, Tested], spec: Spec) -> dict[
 def _ranking(scored: Scored, tested: dict[str, Tested]) -> pd.DataFrame:
     """Every entity, best first within its group, and the unranked last."""
     screened, baseline = scored.oriented.screened, scored.oriented.baseline
-    entities, groups, n = (
-        screened.panel.entities,
-        group_slices(screened.panel.entities),
-        len(screened.is_ranked),
-    )
+    entities = screened.panel.entities
+    groups = group_slices(screened.panel.entities)
+    n = len(screened.is_ranked)
     numbers = {str(name): column.to_numpy(np.float64) for name, column in scored.scores.items()}
     for end in ("rank_low", "rank_high"):
         numbers[end] = np.concatenate(
@@ -90,11 +90,10 @@ def _ranking(scored: Scored, tested: dict[str, Tested]) -> pd.DataFrame:
     # The row goes in the key so that ties stay in entity order, without a slower stable sort.
     keys = np.fmin(numbers["rank"], n + 1).astype(np.int64) * n + np.arange(n)
     order = np.concatenate([np.sort(keys[rows]) % n for rows in groups.values()])
-    sizes, fits = (
-        [rows.stop - rows.start for rows in groups.values()],
-        [scored.groups.get(group) for group in groups],
-    )
-    ids, same = entities["entity"].array.take(order), entities["entity_label"].equals(entities["entity"])
+    sizes = [rows.stop - rows.start for rows in groups.values()]
+    fits = [scored.groups.get(group) for group in groups]
+    ids = entities["entity"].array.take(order)
+    same = entities["entity_label"].equals(entities["entity"])
     status = screened.standing["status"]
     return results.RANKING.frame(
         group_name=entities["group_name"],

@@ -31,13 +31,15 @@ from eigenrank.tasks.step import step
 def score(oriented: Oriented, spec: Spec) -> Scored:
     """Scale, weight and combine the oriented values, and rank the scores within each group."""
     recipe, spec = recipe_for(spec, oriented.period), spec.in_period(oriented.period)
-    screened, names, baseline = oriented.screened, list(spec.indicators), oriented.baseline
-    values, outliers = (
-        to_matrix(oriented.values, names),
-        screened.standing["outlier"].to_numpy()[screened.is_ranked],
-    )
+    screened = oriented.screened
+    names = list(spec.indicators)
+    baseline = oriented.baseline
+    values = to_matrix(oriented.values, names)
+    outliers = screened.standing["outlier"].to_numpy()[screened.is_ranked]
     in_baseline = group_slices(baseline.rows) if baseline else {}
-    groups, contributions, findings = {}, [], Findings(spec.language)
+    groups = {}
+    contributions = []
+    findings = Findings(spec.language)
     scores, display, ranks = np.empty((3, len(values)))
     for group, rows in screened.groups.items():
         if baseline and group in in_baseline:
@@ -52,7 +54,8 @@ def score(oriented: Oriented, spec: Spec) -> Scored:
         scores[rows] = contributions[-1].sum(axis=1)
         ends = (scores[rows].min(), scores[rows].max()) if sample is fitted.sample else fitted.score_range
         groups[group] = ScoredGroup(fitted, sample, ends)
-        display[rows], ranks[rows] = display_scores(scores[rows], *ends), rank(scores[rows])
+        display[rows] = display_scores(scores[rows], *ends)
+        ranks[rows] = rank(scores[rows])
         diagnose(findings, group, fitted, ranks[rows], spec)
     if not any(each.fitted.model.coefficients.any() for each in groups.values()):
         raise screened.panel.refusal(

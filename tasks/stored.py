@@ -16,7 +16,8 @@ from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.schemas.words import Words
 from eigenrank.warehouse import reading
 
-_MOST_PAST_PERIODS, _MOST_PAST_RANKS = 16, 1_500_000
+_MOST_PAST_PERIODS = 16
+_MOST_PAST_RANKS = 1_500_000
 
 
 def choose_runs(spec: Spec, run_id: str | None = None) -> dict[str, str]:
@@ -30,8 +31,8 @@ def _chosen(runs: pd.DataFrame, spec: Spec, period: str | None, run_id: str | No
         runs = runs[runs["run_id"].str.startswith(run_id.lower()) & (runs["status"] == "succeeded")]
         if len(runs) != 1:
             raise WarehouseError(
-                f'{spec.name} has {len(runs)} successful runs whose id begins with "{run_id}". eigenrank '
-                f"runs lists them."
+                f'{spec.name} has {len(runs)} successful runs whose id begins with "{run_id}". '
+                "eigenrank runs lists them."
             )
     else:
         runs = runs[runs["is_current"]]

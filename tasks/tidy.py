@@ -27,7 +27,8 @@ def tidy(cells: pd.DataFrame, spec: Spec) -> tuple[pd.DataFrame, Floats, Flags]:
     A value whose denominator is zero is infinite.
     """
     entities, values, unresolved = _aggregate_rows(*_sort_entities(cells, spec), spec)
-    p, measures = len(spec.indicators), spec.measures
+    p = len(spec.indicators)
+    measures = spec.measures
     divided = {
         j: measures.index(each.denominator)
         for j, each in enumerate(spec.indicators.values())

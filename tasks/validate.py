@@ -34,7 +34,8 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
         raise InputError(
             f"{place}: this period has no rows. The source has {span}. Name one of those, or load it."
         )
-    spec, rows = spec.in_period(period), source.rows_of(period)
+    spec = spec.in_period(period)
+    rows = source.rows_of(period)
     cells = read_cells(rows, spec)
     _check_cells(cells, rows, spec, place)
     entities, values, unresolved = tidy(cells, spec)

@@ -23,20 +23,17 @@ _TOLERANCE = 1e-8
 def stored_panel(run: Run) -> Panel:
     """The period as validation handed it on."""
     ranking = run.tables["ranking"].sort_values(list(KEYS), ignore_index=True)
-    entities, labels = (
-        ENTITIES.frame(**ranking, peers=ranking["peer_group"]),
-        run.grids["contributions"].labels,
-    )
-    values, index = (
-        np.full((len(entities), len(labels)), np.nan, order="F"),
-        pd.MultiIndex.from_frame(entities[list(KEYS)]),
-    )
+    entities = ENTITIES.frame(**ranking, peers=ranking["peer_group"])
+    labels = run.grids["contributions"].labels
+    values = np.full((len(entities), len(labels)), np.nan, order="F")
+    index = pd.MultiIndex.from_frame(entities[list(KEYS)])
     for name in ("contributions", "originals"):
         if grid := run.grids.get(name):
             values[index.get_indexer(pd.MultiIndex.from_frame(grid.entities[list(KEYS)]))] = grid.matrices[
                 "value"
             ]
-    place, nothing = f"Run {run.run_id}", results.FINDINGS.from_rows([])
+    place = f"Run {run.run_id}"
+    nothing = results.FINDINGS.from_rows([])
     return Panel(
         run.period,
         place,

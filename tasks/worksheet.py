@@ -44,7 +44,8 @@ class Worksheet:
     def replace(self, rows: Integers, columns: Integers | int, values: Floats) -> None:
         if self.values is self.raw:
             self.values = self.raw.copy(order="F")
-        self.values[rows, columns], self.treated[rows] = values, True
+        self.values[rows, columns] = values
+        self.treated[rows] = True
 
     def report(self, finding: Finding, row: int, column: int | None = None, **figures: object) -> None:
         indicator = "" if column is None else self.indicators[column]

@@ -32,15 +32,15 @@ def decide(
     """Returns False if the period was so already. `run_id` is the run to lock, in place of the one shown."""
     with editing(path, must_exist=True) as connection:
         sql = (
-            f"SELECT period, state, run_number FROM {HISTORY}.run_states "
-            "WHERE evaluation = ? AND (is_current OR state = 'withdrawn') ORDER BY run_number"
+            f"SELECT period, state, run_number FROM {HISTORY}.run_states WHERE evaluation = ? "
+            "AND (is_current OR state = 'withdrawn') ORDER BY run_number"
         )
         periods = {each: rest for each, *rest in rows(connection, sql, evaluation)}
         if period not in periods:
             known = sorted(periods, reverse=True)
             raise WarehouseError(
-                f'{evaluation} has no published period "{period}".{did_you_mean(period, known)} '
-                f"Name one with --period. It has: {listed(known) or 'none'}."
+                f'{evaluation} has no published period "{period}".{did_you_mean(period, known)} Name one '
+                f"with --period. It has: {listed(known) or 'none'}."
             )
         state, number = periods[period]
         if obstacle := _OBSTACLES.get((action, state)):
@@ -62,8 +62,8 @@ def record_decision(
     connection: Connection, evaluation: str, period: str, action: str, run_number: int, reason: str | None
 ) -> None:
     sql = (
-        f"INSERT INTO {HISTORY}.decisions SELECT coalesce(max(decision_number), 0) + 1, ?, ?, ?, ?, ?, ? "
-        f"FROM {HISTORY}.decisions"
+        f"INSERT INTO {HISTORY}.decisions "
+        f"SELECT coalesce(max(decision_number), 0) + 1, ?, ?, ?, ?, ?, ? FROM {HISTORY}.decisions"
     )
     rows(connection, sql, evaluation, period, action, run_number, utc_now(), reason)
 
@@ -92,17 +92,16 @@ def _merge_continued(connection: Connection, monitor: str) -> None:
     No row that is shown changes.
     """
     sql = (
-        f"SELECT run_number FROM {HISTORY}.run_states WHERE evaluation = ? AND state IN ('continued', "
-        f"'current') AND kind = 'monitor' ORDER BY 1"
+        f"SELECT run_number FROM {HISTORY}.run_states WHERE evaluation = ? "
+        "AND state IN ('continued', 'current') AND kind = 'monitor' ORDER BY 1"
     )
     numbers = [number for (number,) in rows(connection, sql, monitor)]
     if len(numbers) < 2:
         return
     for table in (MONITOR_ROWS, MONITOR_CAUSES):
         sql = (
-            f"DELETE FROM {HISTORY}.{table.name} AS stored USING {HISTORY}.run_states AS run "
-            "WHERE run.run_number = stored.run_number AND run.evaluation = ? AND stored.time > "
-            "run.valid_until"
+            f"DELETE FROM {HISTORY}.{table.name} AS stored USING {HISTORY}.run_states AS run WHERE "
+            "run.run_number = stored.run_number AND run.evaluation = ? AND stored.time > run.valid_until"
         )
         rows(connection, sql, monitor)
     for name in ("findings", "provenance", "runs"):

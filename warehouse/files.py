@@ -33,7 +33,8 @@ class FileTable:
 
 
 def read_file(source: Source, wanted: Wanted) -> FileTable:
-    sheets, is_workbook = read_sheets(source), source.path.suffix.lower() in WORKBOOKS
+    sheets = read_sheets(source)
+    is_workbook = source.path.suffix.lower() in WORKBOOKS
     sheet, header = _find_header(sheets, source, wanted, is_workbook)
     body = sheet.below(header)
     columns = [pc.utf8_trim_whitespace(column) for column in body.columns]
@@ -72,7 +73,8 @@ def read_file(source: Source, wanted: Wanted) -> FileTable:
 
 def _find_header(sheets: list[Sheet], source: Source, wanted: Wanted, is_workbook: bool) -> tuple[Sheet, int]:
     """The first row that names the most of the spec's columns; or else the first that is about the widest."""
-    sought, candidates = set(map(fold_name, wanted.columns)), []
+    sought = set(map(fold_name, wanted.columns))
+    candidates = []
     for sheet in sheets:
         widths = [sum(bool(cell.strip()) for cell in row) for row in sheet.head]
         rows = [row for row, width in enumerate(widths) if width and source.header_row in (None, row + 1)]
@@ -84,14 +86,14 @@ def _find_header(sheets: list[Sheet], source: Source, wanted: Wanted, is_workboo
             candidates.append((named[header], size, sheet, header))
     if not candidates:
         raise InputError(
-            f"{source.path} has no header{f' in row {source.header_row}' if source.header_row else ''}. "
-            f"Check the file."
+            f"{source.path} has no "
+            f"header{f' in row {source.header_row}' if source.header_row else ''}. Check the file."
         )
     complete = [sheet.name for named, _, sheet, _ in candidates if sought and named == len(sought)]
     if is_workbook and len(complete) > 1:
         raise InputError(
-            f"{source.origin}: sheets {listed(complete)} all have the spec's columns. Choose one with "
-            f"source.sheet."
+            f"{source.origin}: sheets {listed(complete)} all have the spec's columns. "
+            "Choose one with source.sheet."
         )
     return max(candidates, key=lambda candidate: candidate[:2])[2:]
 
@@ -101,15 +103,18 @@ def _data_rows(
 ) -> tuple[NDArray[np.bool_], dict[int, str]]:
     """All but empty rows, notes below the table, and totals that belong to no entity or period."""
     filled = np.array([np.asarray(pc.binary_length(column)) > 0 for column in columns])
-    counts, keyed = filled.sum(axis=0), np.asarray(filled[keys].all(axis=0))
-    kept, ignored = counts > 0, {}
+    counts = filled.sum(axis=0)
+    keyed = np.asarray(filled[keys].all(axis=0))
+    kept = counts > 0
+    ignored = {}
 
     def cells(row: int) -> list[str]:
         return [column[row].as_py() for column in columns if column[row].as_py()]
 
     for row in np.flatnonzero(kept & ~keyed).tolist():
         if pc.any(pc.match_substring_regex(pa.array(cells(row)), TOTAL)).as_py():
-            kept[row], ignored[row] = False, " ".join(cells(row))
+            kept[row] = False
+            ignored[row] = " ".join(cells(row))
     # Below the last row that has a number in it, a row is an entity with no values unless it looks otherwise.
     below: list[int] = []
     for row in np.flatnonzero(kept)[::-1].tolist():
@@ -125,7 +130,8 @@ def _data_rows(
             short[row] or not keyed[row] or not counts[row - 1] or _NOTE.search(cells(row)[0])
         )
         if is_note:
-            kept[row], ignored[row] = False, " ".join(cells(row))
+            kept[row] = False
+            ignored[row] = " ".join(cells(row))
     return kept, ignored
 
 

@@ -57,8 +57,8 @@ def refuse_taken_names(connection: Connection, path: Path) -> None:
 
 def has_history(connection: Connection, name: str) -> bool:
     sql = (
-        "FROM information_schema.tables WHERE table_catalog = current_database() AND table_schema = ? AND "
-        "table_name = ?"
+        "FROM information_schema.tables "
+        "WHERE table_catalog = current_database() AND table_schema = ? AND table_name = ?"
     )
     return bool(rows(connection, sql, HISTORY, name))
 
@@ -102,16 +102,16 @@ def _query(view: Table) -> str:
             "run.is_current OR run.kind = 'monitor'" if "model_version" in view.names else "run.is_current"
         )
         return (
-            f"SELECT run.evaluation AS {view.names[0]}, run.period, run.run_id, stored.* {shown} WHERE "
-            f"{counts}"
+            f"SELECT run.evaluation AS {view.names[0]}, run.period, run.run_id, "
+            f"stored.* {shown} WHERE {counts}"
         )
     (across,) = (column for column in view.columns if column.name == view.across)
     measures = [column.name for column in measures_of(replace(view, columns=view.columns[4:]))]
     return (
-        "FROM (SELECT run.evaluation, run.period, run.run_id, stored.group_name, stored.entity, "
-        f"unnest(axis.labels)::{across.kind.sql} AS {across.name}, "
-        f"{', '.join(f'unnest(stored.{name}) AS {name}' for name in measures)} "
-        f"{shown} JOIN {HISTORY}.labels AS axis USING (run_number) "
+        "FROM (SELECT run.evaluation, run.period, run.run_id, "
+        f"stored.group_name, stored.entity, unnest(axis.labels)::{across.kind.sql} AS {across.name}, "
+        f"{', '.join(f'unnest(stored.{name}) AS {name}' for name in measures)} {shown} "
+        f"JOIN {HISTORY}.labels AS axis USING (run_number) "
         f"WHERE run.is_current AND axis.table_name = {literal(view.name)}) WHERE {measures[0]} IS NOT NULL"
     )
 

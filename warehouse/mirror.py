@@ -82,8 +82,8 @@ def stage(connection: Connection, warehouse: Path, mode: int) -> Staged:
     for name in STATE_VIEWS:
         options = ", ".join(f"{key} {value}" for key, value in _CSV.items())
         connection.execute(
-            f"COPY (FROM {HISTORY}.{name}) TO {literal(folder / (name + _PENDING))} (FORMAT csv, FORCE_QUOTE "
-            f"*, {options})"
+            f"COPY (FROM {HISTORY}.{name}) TO {literal(folder / (name + _PENDING))} (FORMAT csv, "
+            f"FORCE_QUOTE *, {options})"
         )
     return Staged(warehouse, _script(connection, folder), present - set(needed))
 

@@ -74,13 +74,15 @@ def insert_records(connection: Connection, records: pd.DataFrame) -> None:
     )
     for (other,) in rows(connection, sql, name, kind):
         raise WarehouseError(f'The warehouse has a spec of kind {other} named "{name}". Choose another name.')
-    listed, provenance = records.drop(columns=PROVENANCE.names), records[["run_number", *PROVENANCE.names]]
+    listed = records.drop(columns=PROVENANCE.names)
+    provenance = records[["run_number", *PROVENANCE.names]]
     insert(connection, f"{HISTORY}.runs", to_table(listed.assign(published_at=utc_now())).to_batches())
     insert(connection, f"{HISTORY}.{PROVENANCE.name}", to_table(provenance).to_batches())
 
 
 def _insert_runs(connection: Connection, records: pd.DataFrame, runs: Sequence[Run], restore: bool) -> None:
-    evaluation, first = records["evaluation"].iloc[0], next_run_number(connection)
+    evaluation = records["evaluation"].iloc[0]
+    first = next_run_number(connection)
     by_number = dict(enumerate(runs, first))
     for table in RESULT_TABLES:
         if table.across:
@@ -111,8 +113,8 @@ def _insert_runs(connection: Connection, records: pd.DataFrame, runs: Sequence[R
         _insert_baseline(connection, baseline)
 
     sql = (
-        f"SELECT period, state, run_number, run_id FROM {HISTORY}.run_states WHERE evaluation = ? AND "
-        f"(is_current OR state = 'withdrawn')"
+        f"SELECT period, state, run_number, run_id FROM {HISTORY}.run_states WHERE evaluation = ? "
+        "AND (is_current OR state = 'withdrawn')"
     )
     before = {period: rest for period, *rest in rows(connection, sql, evaluation)}
     for number, run in by_number.items():

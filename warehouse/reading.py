@@ -69,8 +69,8 @@ def read_view(
     )
     with reading(path) as connection:
         sql = (
-            f"SELECT {', '.join(map(identifier, view.names))} FROM {identifier(view.name)} WHERE {where} "
-            f"ORDER BY period"
+            f"SELECT {', '.join(map(identifier, view.names))} FROM {identifier(view.name)} "
+            f"WHERE {where} ORDER BY period"
         )
         return fetch(connection, view, sql, *conditions.values())
 
@@ -79,7 +79,7 @@ def list_runs(path: Path, evaluation: str) -> pd.DataFrame:
     with reading(path) as connection:
         sql = (
             f"FROM {HISTORY}.run_states JOIN {HISTORY}.provenance USING (run_number) WHERE evaluation = ? "
-            f"ORDER BY period_start NULLS FIRST, run_number"
+            "ORDER BY period_start NULLS FIRST, run_number"
         )
         return fetch(connection, RUNS_VIEW, sql, evaluation)
 
@@ -88,8 +88,8 @@ def read_run(path: Path, run_id: str) -> tuple[Run, str]:
     """A successful run as it was published, and its spec as JSON."""
     with reading(path) as connection:
         sql = (
-            f"SELECT run_number, period, finished_at, baseline_id, spec FROM {HISTORY}.runs JOIN "
-            f"{HISTORY}.provenance USING (run_number) WHERE run_id = ?"
+            f"SELECT run_number, period, finished_at, baseline_id, spec FROM {HISTORY}.runs "
+            f"JOIN {HISTORY}.provenance USING (run_number) WHERE run_id = ?"
         )
         number, period, finished_at, baseline_id, spec = rows(connection, sql, run_id)[0]
         labels = dict(
@@ -101,7 +101,8 @@ def read_run(path: Path, run_id: str) -> tuple[Run, str]:
             if not table.across:
                 tables[table.name] = fetch(connection, table, sql)
             elif table.name in labels:
-                stored, names = to_arrow_table(connection, sql), labels[table.name]
+                stored = to_arrow_table(connection, sql)
+                names = labels[table.name]
                 matrices = {
                     each.name: to_matrix(stored[each.name], len(names)) for each in measures_of(table)
                 }

@@ -15,17 +15,17 @@ def recall(path: Path, evaluation: str, baseline_keys: Collection[str], fingerpr
         if not connection:
             return Memory()
         sql = (
-            f"SELECT baseline_key, arg_max(baseline_id, run_number) FROM {HISTORY}.runs JOIN "
-            f"{HISTORY}.baselines "
-            "USING (baseline_id) WHERE evaluation = ? AND baseline_key IN ? GROUP BY baseline_key"
+            "SELECT baseline_key, arg_max(baseline_id, run_number) "
+            f"FROM {HISTORY}.runs JOIN {HISTORY}.baselines USING (baseline_id) WHERE evaluation = ? "
+            "AND baseline_key IN ? GROUP BY baseline_key"
         )
         baselines = {
             key: read_baseline(connection, each)
             for key, each in rows(connection, sql, evaluation, list(baseline_keys))
         }
         sql = (
-            f"SELECT period, fingerprint FROM {HISTORY}.run_states WHERE evaluation = ? AND is_last_attempt "
-            f"AND fingerprint IS NOT NULL"
+            f"SELECT period, fingerprint FROM {HISTORY}.run_states WHERE evaluation = ? "
+            "AND is_last_attempt AND fingerprint IS NOT NULL"
         )
         return Memory(dict(rows(connection, sql, evaluation)) if fingerprints else {}, baselines)
 
@@ -40,7 +40,7 @@ def attempts(path: Path, evaluation: str) -> dict[str, bool]:
     """Each period that was ever attempted, and whether it ever succeeded."""
     with opened(path) as connection:
         sql = (
-            f"SELECT period, bool_or(status = 'succeeded') FROM {HISTORY}.runs WHERE evaluation = ? GROUP BY "
-            f"period"
+            f"SELECT period, bool_or(status = 'succeeded') FROM {HISTORY}.runs "
+            "WHERE evaluation = ? GROUP BY period"
         )
         return dict(rows(connection, sql, evaluation)) if connection else {}

@@ -46,8 +46,8 @@ def progress(path: Path, name: str, source_start: int) -> Progress:
             connection, MONITOR_MODELS, f"FROM {HISTORY}.monitor_models {_OWN} ORDER BY model_version", name
         )
         sql = (
-            "SELECT epoch_us(max(time)), count(*) FILTER (time >= make_timestamp(?)) FROM monitoring WHERE "
-            "monitor = ?"
+            "SELECT epoch_us(max(time)), count(*) FILTER (time >= make_timestamp(?)) "
+            "FROM monitoring WHERE monitor = ?"
         )
         last_time, scored = rows(connection, sql, source_start, name)[0]
         failed = rows(connection, "FROM freshness WHERE evaluation = ? AND last_status = 'failed'", name)
@@ -79,8 +79,9 @@ def state_at(
         )
         episode = rows(
             connection,
-            f"SELECT epoch_us(episode_start), epoch_us(max(time)), max(statistic / statistic_limit) {_UP_TO} "
-            "AND episode_start IS NOT NULL GROUP BY episode_start ORDER BY episode_start DESC LIMIT 1",
+            "SELECT epoch_us(episode_start), "
+            f"epoch_us(max(time)), max(statistic / statistic_limit) {_UP_TO} AND episode_start IS NOT NULL "
+            "GROUP BY episode_start ORDER BY episode_start DESC LIMIT 1",
             *(name, time),
         )
     return (last[0][0], np.array(last[0][1:], dtype=float), episode[0] if episode else None) if last else None
@@ -94,8 +95,8 @@ def alarm_times(path: Path, name: str, after: int, until: int) -> NDArray[np.int
 
 def _last_run(connection: Connection, name: str) -> str | None:
     sql = (
-        f"SELECT arg_max(run_id, run_number) FROM {HISTORY}.runs WHERE evaluation = ? AND status = "
-        f"'succeeded'"
+        f"SELECT arg_max(run_id, run_number) FROM {HISTORY}.runs "
+        "WHERE evaluation = ? AND status = 'succeeded'"
     )
     run_id: str | None = rows(connection, sql, name)[0][0]
     return run_id

@@ -11,7 +11,9 @@ from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.reading import no_results, reading
 
 # A report charts so many of the latest sampling steps, as the highest value in each of so many parts.
-_CHARTED_STEPS, _PARTS, _LISTED_EPISODES = 100_000, 1_500, 200
+_CHARTED_STEPS = 100_000
+_PARTS = 1_500
+_LISTED_EPISODES = 200
 _CHART = """
 SELECT
     arg_max(time, coalesce(statistic, -1)) AS time, count(alarm) AS scored, count(*) FILTER (alarm) AS alarms,
@@ -25,8 +27,8 @@ GROUP BY (epoch_us(time) - $2) // $3 ORDER BY time
 def episodes(path: Path, name: str, after: int | None) -> pd.DataFrame:
     with reading(path) as connection:
         sql = (
-            "FROM alarms WHERE monitor = ? AND NOT in_training AND coalesce(start_time > "
-            "make_timestamp(?::BIGINT), true) ORDER BY start_time"
+            "FROM alarms WHERE monitor = ? AND NOT in_training "
+            "AND coalesce(start_time > make_timestamp(?::BIGINT), true) ORDER BY start_time"
         )
         return fetch(connection, ALARMS, sql, name, after)
 
@@ -35,14 +37,14 @@ def monitor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
     with reading(path) as connection:
         results = _shared(connection, path, name)
         sql = (
-            f"SELECT stored.* FROM {HISTORY}.monitor_models AS stored JOIN {HISTORY}.runs USING (run_number) "
-            f"WHERE evaluation = ? ORDER BY model_version"
+            f"SELECT stored.* FROM {HISTORY}.monitor_models AS stored JOIN {HISTORY}.runs "
+            "USING (run_number) WHERE evaluation = ? ORDER BY model_version"
         )
         results["models"] = _frame(connection, sql, name)
         step = json.loads(results["models"]["details"].iloc[-1])["step"]
         sql = (
-            "SELECT coalesce(epoch_us(min(time)), 0), coalesce(epoch_us(max(time)), 0) FROM monitoring WHERE "
-            "monitor = ?"
+            "SELECT coalesce(epoch_us(min(time)), 0), coalesce(epoch_us(max(time)), 0) "
+            "FROM monitoring WHERE monitor = ?"
         )
         first, last = rows(connection, sql, name)[0]
         first = max(first, last - int(_CHARTED_STEPS * step))
@@ -56,8 +58,8 @@ def monitor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
         )
         results["alarms"] = _frame(connection, listed, name, first, last)
         sql = (
-            f"FROM monitor_causes WHERE monitor = $1 AND time IN (SELECT peak_time FROM ({listed})) ORDER BY "
-            f"share DESC"
+            "FROM monitor_causes WHERE monitor = $1 AND time IN (SELECT peak_time "
+            f"FROM ({listed})) ORDER BY share DESC"
         )
         results["causes"] = _frame(connection, sql, name, first, last)
     return results

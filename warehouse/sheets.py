@@ -66,7 +66,8 @@ def _text_file(source: Source) -> list[Sheet]:
         raise InputError(
             f"{source.path} is not text in {listed(allowed)}. Save it as UTF-8, or set source.encoding."
         )
-    text, rows = str(decoded), max(HEAD_ROWS, source.header_row or 0)
+    text = str(decoded)
+    rows = max(HEAD_ROWS, source.header_row or 0)
     sheets = []
     for name in [source.delimiter] if source.delimiter else _DELIMITERS:
         head = list(islice(_records(text[:2_000_000], _DELIMITERS[name]), rows))
@@ -80,13 +81,15 @@ def _records(text: str, delimiter: str) -> Iterable[list[str]]:
 
 def _lines_below(text: str, delimiter: str, head: list[list[str]], path: Path, header: int) -> Body:
     """Arrow parses the lines that are as wide as the header, and hands over the others."""
-    width, ragged = len(head[header]), dict[int, list[str]]()
+    width = len(head[header])
+    ragged = dict[int, list[str]]()
 
     def set_aside(row: Any) -> str:
         ragged[row.number - 1] = next(iter(_records(row.text, delimiter)), [])
         return "skip"
 
-    names, data = [str(k) for k in range(width)], text.encode() + b"\n"
+    names = [str(k) for k in range(width)]
+    data = text.encode() + b"\n"
     table = pyarrow.csv.read_csv(
         pa.BufferReader(data),
         pyarrow.csv.ReadOptions(use_threads=False, column_names=names, block_size=1 << 24),
@@ -121,8 +124,9 @@ def _workbook(source: Source) -> list[Sheet]:
     with CalamineWorkbook.from_filelike(io.BytesIO(source.path.read_bytes())) as book:
         if source.sheet and source.sheet not in book.sheet_names:
             raise InputError(
-                f'{source.path} has no sheet "{source.sheet}".{did_you_mean(source.sheet, book.sheet_names)} '
-                f"Correct source.sheet. It has: {listed(book.sheet_names)}."
+                f"{source.path} has no sheet "
+                f'"{source.sheet}".{did_you_mean(source.sheet, book.sheet_names)} Correct source.sheet. '
+                f"It has: {listed(book.sheet_names)}."
             )
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         for name in [source.sheet] if source.sheet else visible:

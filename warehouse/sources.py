@@ -83,8 +83,8 @@ def table_names(path: Path) -> list[str]:
 
 def _tables(connection: Connection) -> dict[str, tuple[str, ...]]:
     sql = (
-        "SELECT table_catalog, table_schema, table_name FROM information_schema.tables WHERE table_catalog = "
-        "current_database()"
+        "SELECT table_catalog, table_schema, table_name FROM information_schema.tables "
+        "WHERE table_catalog = current_database()"
     )
     return {
         name if schema == "main" else f"{schema}.{name}": (catalog, schema, name)
@@ -101,13 +101,14 @@ def _select(connection: Connection, source: Source) -> str:
         ]:
             raise SpecError("source.query must be a single SELECT. Move anything else out of it.")
         return source.query
-    names, wanted = _tables(connection), str(source.table).casefold()
+    names = _tables(connection)
+    wanted = str(source.table).casefold()
     for written, (catalog, schema, name) in names.items():
         if wanted in (written.casefold(), f"{schema}.{name}".casefold()):
             return "FROM " + ".".join(map(identifier, (catalog, schema, name)))
     raise NotReadyError(
-        f'{source.database} has no table or view "{source.table}".{did_you_mean(wanted, names)} '
-        f"Correct source.table. It has: {listed(list(names), 20) or 'none'}."
+        f'{source.database} has no table or view "{source.table}".{did_you_mean(wanted, names)} Correct '
+        f"source.table. It has: {listed(list(names), 20) or 'none'}."
     )
 
 

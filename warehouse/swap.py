@@ -24,10 +24,8 @@ from eigenrank.warehouse.reading import no_results
 def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
     """A connection whose changes replace the warehouse if the block ends without an error."""
     path = warehouse.resolve()
-    draft, outcome = (
-        path.with_name(f"{path.stem}-draft{path.suffix}.tmp"),
-        "cannot be written, and is as it was",
-    )
+    draft = path.with_name(f"{path.stem}-draft{path.suffix}.tmp")
+    outcome = "cannot be written, and is as it was"
     if must_exist and not path.exists():
         raise no_results(path)
     try:

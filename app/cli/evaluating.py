@@ -31,7 +31,8 @@ def demo(context: click.Context, folder: Path, kind: str, direct: bool) -> None:
     say(f"Writing the demo's source database and spec to {folder}", err=True)
     from eigenrank.demo import write_demo
 
-    spec, command = write_demo(folder, kind), {"monitor": monitor, "factors": factors}.get(kind, evaluate)
+    spec = write_demo(folder, kind)
+    command = {"monitor": monitor, "factors": factors}.get(kind, evaluate)
     context.invoke(command, spec=spec, direct=direct)
     if command is evaluate:
         context.invoke(data_docs, spec=spec)
@@ -80,9 +81,11 @@ def serve(specs: Sequence[Path], host: str, port: int) -> None:
 
 def _rank(flow: str, spec: Path, direct: bool, *arguments: object) -> None:
     try:
-        publication, failure = run_flow(f"ranking.{flow}", spec, direct, *arguments), None
+        publication = run_flow(f"ranking.{flow}", spec, direct, *arguments)
+        failure = None
     except InputError as error:
-        publication, failure = getattr(error, "publication", None), error
+        publication = getattr(error, "publication", None)
+        failure = error
     if publication:
         from eigenrank.terminal import show_results
 

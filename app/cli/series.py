@@ -46,8 +46,8 @@ def factors(spec: Path, direct: bool) -> None:
     outcome = run_flow("series.factors", spec, direct)
     (shares,), (series,) = (outcome.run.tables[name] for name in ("factor_shares", "factor_series"))
     say(
-        f"{counted(shares['retained'].sum(), 'factor')} of {len(series):,} series. The first holds "
-        f"{shares['share'][0]:.0%} of the variance."
+        f"{counted(shares['retained'].sum(), 'factor')} of {len(series):,} series. "
+        f"The first holds {shares['share'][0]:.0%} of the variance."
     )
     for role, rows in series.groupby("role"):
         say(f"  {role}: {', '.join(rows['variable'])}")

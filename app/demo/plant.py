@@ -8,10 +8,13 @@ _ROWS_A_DAY = 288
 
 def simulate_plant(seed: int = 0) -> pd.DataFrame:
     """Three weeks from 1 January 2026, every five minutes. The last week has two faults."""
-    generator, n = np.random.default_rng(seed), 21 * _ROWS_A_DAY
+    generator = np.random.default_rng(seed)
+    n = 21 * _ROWS_A_DAY
     day = np.arange(n) / _ROWS_A_DAY
-    leak, sensor_bias = (day >= 16) & (day < 16.5), (day >= 19.25) & (day < 19.5)
-    shocks, states = generator.normal(size=(n, 4)), np.zeros((n, 4))
+    leak = (day >= 16) & (day < 16.5)
+    sensor_bias = (day >= 19.25) & (day < 19.5)
+    shocks = generator.normal(size=(n, 4))
+    states = np.zeros((n, 4))
     for row in range(1, n):
         feed, level, heat, temperature = states[row - 1]
         following = (

@@ -59,7 +59,8 @@ class Detector:
                 measured[:, 2] = self.whitened_kernel.measure(scaled @ self.whitening)[:, 2]
             return measured
         mapped = scaled if self.mapping is None else scaled @ self.mapping
-        squares, whitened = np.square(mapped @ self.loadings), scaled @ self.whitening
+        squares = np.square(mapped @ self.loadings)
+        whitened = scaled @ self.whitening
         t2, held = (
             squares @ np.column_stack([1 / self.eigenvalues[: squares.shape[1]], np.ones(squares.shape[1])])
         ).T

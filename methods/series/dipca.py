@@ -16,7 +16,8 @@ def predict_latents(covariance: Floats, p: int) -> tuple[Floats, Floats]:
     """
     lags = len(covariance) // p - 1
     blocks = covariance.reshape(lags + 1, p, lags + 1, p).transpose(0, 2, 1, 3)
-    remaining, weights = np.eye(p), []
+    remaining = np.eye(p)
+    weights = []
     for _ in range(p if lags else 0):
         direction = _most_predictable(blocks[0, 1:])
         moments = blocks @ direction @ direction
@@ -25,7 +26,8 @@ def predict_latents(covariance: Floats, p: int) -> tuple[Floats, Floats]:
             break
         weights.append(remaining @ direction)
         deflate = np.eye(p) - np.outer(direction, blocks[0, 0] @ direction / moments[0, 0])
-        blocks, remaining = deflate.T @ blocks @ deflate, remaining @ deflate
+        blocks = deflate.T @ blocks @ deflate
+        remaining = remaining @ deflate
 
     to_latents = np.kron(np.eye(lags + 1), np.reshape(weights, (-1, p)).T)
     now, past = to_latents[:, : len(weights)], to_latents[:, len(weights) :]
@@ -36,11 +38,13 @@ def predict_latents(covariance: Floats, p: int) -> tuple[Floats, Floats]:
 
 def _most_predictable(cross: Floats) -> Floats:
     """The unit w that maximizes Σᵢ βᵢ wᵀCᵢw over unit β, for (L, p, p) covariances with each lag."""
-    symmetric, beta = cross + cross.mT, np.eye(len(cross))[0]
+    symmetric = cross + cross.mT
+    beta = np.eye(len(cross))[0]
     for _ in range(_MOST_STEPS):
         values, vectors = np.linalg.eigh(np.tensordot(beta, symmetric, 1))
         direction: Floats = vectors[:, np.abs(values).argmax()]
-        previous, beta = beta, symmetric @ direction @ direction
+        previous = beta
+        beta = symmetric @ direction @ direction
         beta /= np.linalg.norm(beta) or 1.0
         if abs(beta @ previous) > 1 - 1e-8:
             break

@@ -21,7 +21,8 @@ TRANSFORMS = {
 SIGNIFICANCE = 0.05
 # A difference too many costs a little noise, and one too few makes a spurious factor.
 _CLEARLY = 0.01
-_MOST_LEAD, _MOST_TESTED = 4, 5_000
+_MOST_LEAD = 4
+_MOST_TESTED = 5_000
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def choose_transform(values: Floats) -> str:
     known = values[np.isfinite(values)]
     if unit_root_p(known) < _CLEARLY:
         return "none"
-    changes, low = np.abs(np.diff(known)), known[:-1] <= np.median(known)
+    changes = np.abs(np.diff(known))
+    low = known[:-1] <= np.median(known)
     logged = (
         known.min() > 0 and 0 < low.sum() < len(low) and changes[~low].mean() > 1.25 * changes[low].mean()
     )
@@ -75,7 +77,8 @@ def extract_factors(values: Floats, rows: Integers, lags: int, components: pca.R
     sums = lagging.sums(values, rows)
     correlation = sums.covariance() / np.outer(sums.deviation, sums.deviation)
     analysis = pca.analyse(correlation, correlation.diagonal() > 0.5, components)
-    own, roots = analysis.components, np.sqrt(analysis.components.eigenvalues[analysis.retained])
+    own = analysis.components
+    roots = np.sqrt(analysis.components.eigenvalues[analysis.retained])
     vectors = (own.eigenvectors * pca.signs(own, "sum")[0])[:, analysis.retained]
     factors = np.concatenate(
         lagging.map(lambda block: (block - sums.mean) / sums.deviation @ (vectors / roots), values, rows)
@@ -92,7 +95,8 @@ def _leads(values: Floats, rows: Integers, factor: Floats, lags: int) -> tuple[F
     )
     shifts = np.arange(-_MOST_LEAD, lags + _MOST_LEAD + 1)
     cross = np.array([factor @ padded[rows + _MOST_LEAD + lags - shift] / len(rows) for shift in shifts])
-    peak, series = np.abs(cross).argmax(axis=0), np.arange(values.shape[1])
+    peak = np.abs(cross).argmax(axis=0)
+    series = np.arange(values.shape[1])
     before, top, after = (
         np.abs(cross)[np.clip(peak + move, 0, len(shifts) - 1), series] for move in (-1, 0, 1)
     )

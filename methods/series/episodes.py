@@ -8,7 +8,8 @@ from eigenrank.methods.arrays import Flags, Floats, Integers
 
 # Alarms up to so many sampling steps apart are one episode.
 QUIET_STEPS = 10
-_NEIGHBOURHOOD, _TROUBLED_SHARE = 41, 0.4
+_NEIGHBOURHOOD = 41
+_TROUBLED_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ def follow(
     begins = np.append(
         not latest or times[0] - latest.end > QUIET_STEPS * step, np.diff(times) > QUIET_STEPS * step
     )
-    starts, records = np.empty_like(times), np.empty(len(times), dtype=bool)
+    starts = np.empty_like(times)
+    records = np.empty(len(times), dtype=bool)
     edges = np.union1d([0, len(times)], np.flatnonzero(begins)).tolist()
     for rows in map(slice, edges, edges[1:]):
         start, peak = (
@@ -38,7 +40,8 @@ def follow(
             else (int(times[rows.start]), 0.0)
         )
         peaks = np.maximum.accumulate(np.append(peak, ratios[rows]))
-        starts[rows], records[rows] = start, np.diff(peaks) > 0
+        starts[rows] = start
+        records[rows] = np.diff(peaks) > 0
     return starts, records, Episode(start, int(times[-1]), float(peaks[-1]))
 
 

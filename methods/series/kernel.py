@@ -34,7 +34,8 @@ class KernelPca:
         analysis = pca.analyse(
             np.atleast_2d(np.cov(features.T)), np.ones(basis.shape[1], dtype=bool), components
         )
-        axes, outside = analysis.components.eigenvectors, float(np.mean(1 - np.vecdot(features, features)))
+        axes = analysis.components.eigenvectors
+        outside = float(np.mean(1 - np.vecdot(features, features)))
         retained = int(analysis.retained.sum())
         return cls(
             landmarks,
@@ -52,7 +53,8 @@ class KernelPca:
         What the landmarks do not span counts towards the last two.
         """
         scores = _kernels(rows, self.landmarks, self.width) @ self.axes
-        outside, k = np.maximum(1 - np.vecdot(scores, scores), 0.0), self.retained
+        outside = np.maximum(1 - np.vecdot(scores, scores), 0.0)
+        k = self.retained
         squares = np.square(scores - self.centre)
         everything = squares @ (1 / (self.eigenvalues + _RIDGE)) + outside / (
             max(self.usual_outside, 0.0) + _RIDGE

@@ -8,7 +8,10 @@ from eigenrank.methods.arrays import Flags, Floats, reciprocal_or_zero
 from eigenrank.methods.series.detectors import RIDGE, innovations
 from eigenrank.methods.series.lagging import Lagging, Series
 
-_MOST_TRIED, _MOST_COLUMNS, _MOST_ROWS, _CHARTED = 5, 600, 5_000, 20
+_MOST_TRIED = 5
+_MOST_COLUMNS = 600
+_MOST_ROWS = 5_000
+_CHARTED = 20
 # The PACF of noisy sensors tails off slowly, so it alone is not followed further than this.
 _MODEST = 2
 _ROWS_PER_COLUMN = 3
@@ -38,12 +41,14 @@ class LagEvidence:
 
 def weigh_lags(series: Series, step: float, excluded: Flags, drifting: Flags) -> LagEvidence:
     """From the latest rows. No more lags are tried than leave three rows for each lagged column."""
-    p, total = series.values.shape[1], int((~excluded).sum())
+    p = series.values.shape[1]
+    total = int((~excluded).sum())
     latest = slice(np.flatnonzero(~excluded)[-max(_MOST_ROWS, 10 * p) :][0], None)
     series, excluded = series[latest], excluded[latest]
     values = series.filled(step, look_ahead=True)
     values = np.where(drifting, np.diff(values, axis=0, prepend=values[:1]), values)
-    depth, most = series.depth(values, step, excluded), min(_MOST_TRIED, max(_MOST_COLUMNS // p - 1, 1))
+    depth = series.depth(values, step, excluded)
+    most = min(_MOST_TRIED, max(_MOST_COLUMNS // p - 1, 1))
     while most and ((depth >= most).sum() * total / (~excluded).sum()) < _ROWS_PER_COLUMN * p * (most + 1):
         most -= 1
     usable = depth >= 0
@@ -51,7 +56,8 @@ def weigh_lags(series: Series, step: float, excluded: Flags, drifting: Flags) ->
         return LagEvidence(np.zeros((0, p)), np.zeros((0, p)), 1.0, np.zeros(1), np.zeros(1))
     origin = values[usable].mean(axis=0)
     sums = Lagging(most, origin, np.zeros(p, dtype=bool)).sums(values, np.flatnonzero(depth >= most))
-    covariance, fits = sums.covariance() / np.outer(sums.deviation, sums.deviation), []
+    covariance = sums.covariance() / np.outer(sums.deviation, sums.deviation)
+    fits = []
     for width in range(p, p * (most + 2), p):
         residuals = innovations(covariance[:width, :width], p)
         fits.append(
@@ -81,7 +87,8 @@ def _autocorrelations(centred: Floats, lags: int) -> Floats:
 
 def _partial(acf: Floats) -> Floats:
     """Durbin and Levinson's recursion, for every variable at once."""
-    partial, coefficients = np.empty(acf.shape), acf[:0]
+    partial = np.empty(acf.shape)
+    coefficients = acf[:0]
     for k in range(len(acf)):
         left = 1 - (coefficients * acf[:k]).sum(axis=0)
         partial[k] = (acf[k] - (coefficients * acf[:k][::-1]).sum(axis=0)) * reciprocal_or_zero(left)

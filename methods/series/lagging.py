@@ -35,12 +35,14 @@ class Series:
         gappy = np.flatnonzero(np.isnan(self.values.sum(axis=0)))
         if not len(gappy):
             return self.values
-        filled, stretch = self.values.copy(), np.cumsum(self.breaks(step))
+        filled = self.values.copy()
+        stretch = np.cumsum(self.breaks(step))
         for column in (filled[:, j] for j in gappy):
             empty, known = np.flatnonzero(np.isnan(column)), np.flatnonzero(~np.isnan(column))
             following = np.searchsorted(known, empty)
             inside = (following > 0) & ((following < len(known)) | (not look_ahead))
-            empty, before = empty[inside], known[following[inside] - 1]
+            empty = empty[inside]
+            before = known[following[inside] - 1]
             end = known[following[inside]] if look_ahead else empty
             short = (end - before <= SHORT_GAP + look_ahead) & (stretch[end] == stretch[before])
             if look_ahead and short.any():
@@ -51,7 +53,8 @@ class Series:
 
     def depth(self, filled: Floats, step: float, excluded: Flags | bool = False) -> Integers:
         """How many rows of unbroken history each row has; −1 if it cannot be used itself."""
-        rows, bad = np.arange(len(filled)), np.isnan(filled.sum(axis=1)) | excluded
+        rows = np.arange(len(filled))
+        bad = np.isnan(filled.sum(axis=1)) | excluded
         depth = rows - np.maximum.accumulate(np.where(bad, rows + 1, rows * self.breaks(step)))
         # A row with no reading at all may bridge a gap, but says nothing itself.
         return depth if filled is self.values else np.where(np.isnan(self.values).all(axis=1), -1, depth)
@@ -89,10 +92,8 @@ class Lagging:
     def sums(self, values: Floats, rows: Integers) -> "Sums":
         # Few large parts, since each holds a (width, width) matrix until they are added up.
         def add_up(part: Integers) -> Sums:
-            total, size = (
-                Sums(0, np.zeros(self.width), np.zeros((self.width,) * 2)),
-                max(_BLOCK_CELLS // self.width, self.width),
-            )
+            total = Sums(0, np.zeros(self.width), np.zeros((self.width,) * 2))
+            size = max(_BLOCK_CELLS // self.width, self.width)
             for block in (
                 self.matrix(values, part[start : start + size]) for start in range(0, len(part), size)
             ):

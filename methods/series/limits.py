@@ -19,7 +19,8 @@ def smooth(raw: Floats, weight: float, usual: float, limit: float = np.inf, last
     """The EWMA that follows `last`. After a NaN it starts again from the `usual` value."""
     if weight == 1:
         return raw
-    most, kept = MEMORY * limit, 1 - weight
+    most = MEMORY * limit
+    kept = 1 - weight
 
     def advance(level: float, weighted: float) -> float:
         return weighted + kept * (level if level <= most else most if level > most else usual)

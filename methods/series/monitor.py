@@ -55,7 +55,8 @@ class Monitor:
 
     def blame(self, series: Series, rows: Integers) -> Floats:
         """(m, p) shares of the given scored rows' statistics that each variable would explain alone."""
-        detector, values = self.detector, series.filled(self.step, look_ahead=False)
+        detector = self.detector
+        values = series.filled(self.step, look_ahead=False)
         factor = detector.whitening
         if self.either and not detector.row_kernel:
             loadings = detector.loadings
@@ -105,7 +106,8 @@ def fit_monitor(
     else:
         spikes[:] = False
 
-    either, rate = settings.alarm == "t2_or_spe", settings.false_alarm_rate
+    either = settings.alarm == "t2_or_spe"
+    rate = settings.false_alarm_rate
     weights = np.where([either, either, not either], settings.smoothing, 1.0)
     if settings.limits == "theory":
         limits = theory_limits(detector, len(rows), weights, rate)
@@ -126,7 +128,8 @@ def _cross_validate(
 
     L rows on each side of the fold are purged too, since their windows overlap it.
     """
-    folds, lags = np.array_split(rows, FOLDS), lagging.lags
+    folds = np.array_split(rows, FOLDS)
+    lags = lagging.lags
     by_fold = [lagging.sums(values, fold) for fold in folds]
     total = reduce(Sums.plus, by_fold)
     sampled = rows[:: len(rows) // _MOST_SAMPLED + 1] if settings.model == "kpca" else rows[:0]

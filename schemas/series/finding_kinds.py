@@ -10,36 +10,36 @@ class SeriesFinding(Enum):
 
     UNSCORED = warning(
         "unscored_rows",
-        "{count:,} rows, from {first} on, cannot be scored, mostly for lack of {indicator}. Repair that "
-        "sensor, or take it out of the variables.",
+        "{count:,} rows, from {first} on, cannot be scored, mostly for lack of {indicator}. "
+        "Repair that sensor, or take it out of the variables.",
         "自 {first} 起有 {count:,} 行无法计分，主要因为缺少 {indicator}。请修复该传感器，或将其从 variables "
         "中去掉。",
     )
     LATE_ROWS = warning(
         "late_rows",
-        "Up to {last}, the source now has {count:,} more times than were scored. Late rows are scored only "
-        "by a backfill: eigenrank monitor --from TIME.",
+        "Up to {last}, the source now has {count:,} more times than were scored. "
+        "Late rows are scored only by a backfill: eigenrank monitor --from TIME.",
         "截至 {last}，数据源比已计分的多出 {count:,} 个时刻。迟到的数据需要回填才会计分：eigenrank monitor "
         "--from TIME。",
     )
     TRAINING_FAULT = warning(
         "fault_in_training",
-        "{count:,} training rows from {first} to {last} are far from the rest in {names}, and were left out. "
-        "Check that the stretch is normal running.",
+        "{count:,} training rows from {first} to {last} are far from the rest in {names}, "
+        "and were left out. Check that the stretch is normal running.",
         "{first} 至 {last} 的 {count:,} 行训练数据在 {names} 上明显偏离，已被剔除。"
         "请确认训练区间属于正常工况。",
     )
     DRIFT_FOLLOWED = warning(
         "drift_in_training",
-        "{indicator} wanders during training, so its changes are watched and not its level: a slow move in "
-        "it raises no alarm. Train for longer, or set drift: alarm.",
+        "{indicator} wanders during training, so its changes are watched and not its level: "
+        "a slow move in it raises no alarm. Train for longer, or set drift: alarm.",
         "{indicator} 在训练期间持续漂移，因此只监测其变化量而不监测水平，缓慢变化不会报警。请延长训练区间，"
         "或设置 drift: alarm。",
     )
     DRIFT_WATCHED = warning(
         "drift_in_training",
-        "{indicator} wanders during training, so expect alarms as it goes on. Train for longer, or use lags "
-        "with drift: follow.",
+        "{indicator} wanders during training, so expect alarms as it goes on. "
+        "Train for longer, or use lags with drift: follow.",
         "{indicator} 在训练期间持续漂移，继续漂移将会报警。请延长训练区间，或用滞后并设置 drift: follow。",
     )
     STUCK = warning(
@@ -54,8 +54,8 @@ class SeriesFinding(Enum):
     )
     CONSTANT_MOVED = warning(
         "constant_variable_moved",
-        "{indicator} was constant in training, and reads {value:.10g} at {first}. It is not watched: train "
-        "on a stretch in which it varies.",
+        "{indicator} was constant in training, and reads {value:.10g} at {first}. "
+        "It is not watched: train on a stretch in which it varies.",
         "{indicator} 在训练期间为常数，但在 {first} 读数为 {value:.10g}。该变量未被监测，"
         "请改用其有变化的区间训练。",
     )
@@ -66,20 +66,20 @@ class SeriesFinding(Enum):
     )
     DUPLICATES = warning(
         "duplicate_times",
-        "{count:,} rows, from {first} on, repeat a time, and their values were averaged. If the clocks went "
-        "back, set timezone.",
+        "{count:,} rows, from {first} on, repeat a time, and their values were averaged. "
+        "If the clocks went back, set timezone.",
         "自 {first} 起有 {count:,} 行时间重复，其数值已取平均。若因夏令时回拨所致，请设置 timezone。",
     )
     LITTLE_TRAINING = warning(
         "little_training",
-        "{count:,} rows are under three for each of {columns:,} lagged columns, so small faults may be "
-        "missed. Use a longer stretch, or fewer lags.",
+        "{count:,} rows are under three for each of {columns:,} lagged columns, "
+        "so small faults may be missed. Use a longer stretch, or fewer lags.",
         "{count:,} 行不足滞后列数（{columns:,}）的三倍，小的故障可能漏检。请延长区间或减少滞后阶数。",
     )
     THEORY = warning(
         "theory_limits",
-        "Limits from theory assume independent normal rows and a known model. On real plants they give many "
-        "times the false alarms asked for. Use limits: cross_validated.",
+        "Limits from theory assume independent normal rows and a known model. "
+        "On real plants they give many times the false alarms asked for. Use limits: cross_validated.",
         "理论控制限假定各行独立、正态且模型已知，实际误报率往往高出设定值许多倍。建议使用 limits: "
         "cross_validated。",
     )
@@ -96,14 +96,14 @@ class SeriesFinding(Enum):
     )
     NOT_STATIONARY = warning(
         "not_stationary",
-        "{indicator} may not be stationary after {transform} (p = {p:.2f}), so it could make a spurious "
-        "factor. Choose another transform.",
+        "{indicator} may not be stationary after {transform} (p = {p:.2f}), "
+        "so it could make a spurious factor. Choose another transform.",
         "{indicator} 经 {transform} 后仍可能不平稳（p = {p:.2f}），可能产生伪因子。请改用其他 transform。",
     )
     SCALING = note(
         "scaling_matters",
-        "The leading loadings differ between z-scores and robust scaling (cosine {cosine:.2f}), so some "
-        "variables have spikes or few distinct values. T² and SPE depend on the choice.",
+        "The leading loadings differ between z-scores and robust scaling (cosine {cosine:.2f}), "
+        "so some variables have spikes or few distinct values. T² and SPE depend on the choice.",
         "Z 分数与稳健标准化所得的首要载荷不同（余弦 {cosine:.2f}），说明部分变量有尖峰或取值很少。T² 与 SPE "
         "会受此选择影响。",
     )
@@ -131,13 +131,13 @@ class SeriesFinding(Enum):
     )
     NEW_MODEL = note(
         "new_model",
-        "The spec or the training rows have changed, so model {version} scores from here on. A backfill "
-        "scores earlier rows with it too.",
+        "The spec or the training rows have changed, so model {version} scores from here on. "
+        "A backfill scores earlier rows with it too.",
         "配置或训练数据已变化，此后由模型 {version} 计分。回填可使此前的数据也改用该模型。",
     )
     JUDGED = note(
         "labelled_accuracy",
-        "Against the labels, {false:,} of {normal:,} normal rows raised an alarm, and {found:,} of "
-        "{faulty:,} faulty ones.",
+        "Against the labels, {false:,} of {normal:,} normal rows raised an alarm, "
+        "and {found:,} of {faulty:,} faulty ones.",
         "对照标签：{normal:,} 个正常行中有 {false:,} 个报警，{faulty:,} 个故障行中有 {found:,} 个报警。",
     )

@@ -39,15 +39,18 @@ class Stationary:
 
 @step
 def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
-    readings, findings = timeline.read(timeline.span(None), spec.variables), Findings(spec.language)
+    readings = timeline.read(timeline.span(None), spec.variables)
+    findings = Findings(spec.language)
     if problem := spec.check_transforms(readings.variables):
         raise SpecError(problem)
     names, _ = inspection.usable_variables(readings, timeline, findings)
     series = readings.only(names)
     Blemishes().add(readings, series.times[0]).report(findings, timeline)
     inspection.report_sampling(series, series.usual_step, findings)
-    levels, breaks = series.filled(series.usual_step, look_ahead=True), series.breaks(series.usual_step)
-    values, tests = np.empty(levels.shape), []
+    levels = series.filled(series.usual_step, look_ahead=True)
+    breaks = series.breaks(series.usual_step)
+    values = np.empty(levels.shape)
+    tests = []
     for column, (name, level) in enumerate(zip(names, levels.T, strict=True)):
         transform = spec.transform.get(name) or dynamic_factors.choose_transform(level)
         logged, differences = TRANSFORMS[transform]
@@ -71,12 +74,11 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
 
 @step
 def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) -> SeriesRun:
-    series, names, findings = (
-        stationary.readings.series,
-        stationary.readings.variables,
-        Findings(spec.language),
-    )
-    step, p = series.usual_step, len(names)
+    series = stationary.readings.series
+    names = stationary.readings.variables
+    findings = Findings(spec.language)
+    step = series.usual_step
+    p = len(names)
     evidence = weigh_lags(series, step, np.zeros(len(series.times), dtype=bool), np.zeros(p, dtype=bool))
     lags = (
         spec.lags
@@ -88,16 +90,13 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
     if len(rows) < inspection.LEAST_ROWS or np.ptp(series.values[rows], axis=0).max() < 1e-12:
         raise InputError(
             f"{timeline.origin}: {len(rows)} rows have every series and its lags, and factors need "
-            f"{inspection.LEAST_ROWS} "
-            "that vary. Leave out the shortest series, or use fewer lags."
+            f"{inspection.LEAST_ROWS} that vary. Leave out the shortest series, or use fewer lags."
         )
     found = dynamic_factors.extract_factors(series.values, rows, lags, spec.components)
     findings.add(SeriesFinding.LAGS, lags=lags, bic=evidence.bic.argmin(), aic=evidence.aic.argmin())
-    k, times, shares = (
-        len(found.loadings),
-        series.times[rows],
-        found.components.shares[found.components.shares > 0],
-    )
+    k = len(found.loadings)
+    times = series.times[rows]
+    shares = found.components.shares[found.components.shares > 0]
     factor, lag, column = np.indices(found.loadings.shape).reshape(3, -1)
     roles = np.select(
         [np.abs(found.ties) < _RELATED, found.leads >= 0.5, found.leads <= -0.5],

@@ -22,8 +22,8 @@ def usable_variables(
     values = readings.series.values
     if len(values) < LEAST_ROWS:
         raise InputError(
-            f"{timeline.origin}: {len(values)} rows are too few to fit. Use a stretch of {LEAST_ROWS} or "
-            f"more."
+            f"{timeline.origin}: {len(values)} rows are too few to fit. "
+            f"Use a stretch of {LEAST_ROWS} or more."
         )
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     present = np.ones(len(lowest), dtype=bool)
@@ -35,8 +35,8 @@ def usable_variables(
         findings.add(SeriesFinding.CONSTANT, indicator=name)
     if not (present & varies).any():
         raise InputError(
-            f"{timeline.origin}: every variable is constant or mostly empty in the stretch to fit. Choose "
-            f"another."
+            f"{timeline.origin}: "
+            "every variable is constant or mostly empty in the stretch to fit. Choose another."
         )
     return names[present & varies].tolist(), dict(
         zip(names[present & ~varies], lowest[present & ~varies].tolist(), strict=True)
@@ -46,16 +46,14 @@ def usable_variables(
 def check_width(p: int, lags: int) -> None:
     if p * (lags + 1) > MAX_LAGGED_COLUMNS:
         raise InputError(
-            f"{p:,} variables with {lags} lags make {p * (lags + 1):,} lagged columns, and the limit is "
-            f"{MAX_LAGGED_COLUMNS:,}. Use fewer of either."
+            f"{p:,} variables with {lags} lags make {p * (lags + 1):,} lagged columns, "
+            f"and the limit is {MAX_LAGGED_COLUMNS:,}. Use fewer of either."
         )
 
 
 def report_sampling(series: Series, step: float, findings: Findings) -> None:
-    uneven, breaks = (
-        float((np.abs(np.diff(series.times) - step) > step / 2).mean()),
-        int(series.breaks(step).sum()),
-    )
+    uneven = float((np.abs(np.diff(series.times) - step) > step / 2).mean())
+    breaks = int(series.breaks(step).sum())
     if uneven > 0.1 or breaks:
         findings.add(SeriesFinding.UNEVEN, share=uneven, step=step / SECOND, breaks=breaks)
 
@@ -78,8 +76,8 @@ def find_trouble(
     normal = np.flatnonzero(~labelled)
     if len(normal) < LEAST_ROWS:
         raise InputError(
-            f"The labels leave {len(normal)} normal rows to train on. In them, 0 or an empty cell means "
-            f"normal."
+            f"The labels leave {len(normal)} normal rows to train on. "
+            "In them, 0 or an empty cell means normal."
         )
     standard, rows = plant_checks.thinned(series.values[normal] if labelled.any() else series.values)
     excluded = labelled.copy()

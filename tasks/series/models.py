@@ -98,7 +98,8 @@ def model_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> d
 
 def load_model(record: dict[str, Any], spec: MonitorSpec) -> Trained:
     """`record` is its row of `monitor_models`."""
-    details, version = json.loads(record["details"]), record["model_version"]
+    details = json.loads(record["details"])
+    version = record["model_version"]
     findings = FINDINGS.from_rows(details["findings"])
     if details["language"] != spec.language:
         findings = findings.assign(message=findings["translation"], translation=findings["message"])

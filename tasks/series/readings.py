@@ -183,8 +183,8 @@ def _tidy(rows: pd.DataFrame, times: Integers, variables: Sequence[str] | None, 
         columns[name] = numbers
     if not columns:
         raise InputError(
-            f"There is no column of numbers beside {spec.time}. The columns are: "
-            f"{listed(list(rows.columns), 20)}."
+            f"There is no column of numbers beside {spec.time}. "
+            f"The columns are: {listed(list(rows.columns), 20)}."
         )
     values = _row_major(list(columns.values()))
     faults = _is_fault(rows[others[1]]) if others[1] else np.zeros(len(rows), dtype=bool)
@@ -193,7 +193,8 @@ def _tidy(rows: pd.DataFrame, times: Integers, variables: Sequence[str] | None, 
         values, faults = (
             pd.DataFrame(each).groupby(times).mean().to_numpy(copy=True) for each in (values, faults)
         )
-        values, faults = np.ascontiguousarray(values), faults[:, 0] > 0
+        values = np.ascontiguousarray(values)
+        faults = faults[:, 0] > 0
     return Readings(
         Series(times[np.append(True, ~repeated)], values), list(columns), faults, times[1:][repeated], texts
     )

@@ -39,7 +39,8 @@ def due_refits(
 
     Windows end at whole steps after the training stretch, so no split into runs moves them.
     """
-    every, before = timeline.clock.length(retrain.every), max(start - 1, 0)
+    every = timeline.clock.length(retrain.every)
+    before = max(start - 1, 0)
     steps = np.maximum((timeline.times[before:stop] - trained_to - 1) // every, 0)
     return {
         before + int(row): trained_to + int(steps[row]) * every for row in np.flatnonzero(np.diff(steps)) + 1
@@ -58,7 +59,8 @@ def retrained(
     span = slice(*np.searchsorted(timeline.times, window, "right").tolist())
     if span.stop <= span.start:
         return None
-    readings, monitor = timeline.read(span, current.variables), current.monitor
+    readings = timeline.read(span, current.variables)
+    monitor = current.monitor
     series = readings.series
     excluded = troubled(np.isin(series.times, alarm_times)) | readings.faults
     if (

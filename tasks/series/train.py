@@ -45,8 +45,8 @@ def train(
     if not training:
         first, last = map(timeline.clock.show, timeline.times[[0, -1]])
         raise NotReadyError(
-            f"{timeline.origin} has no rows in the training stretch: it runs from {first} to {last}. Correct "
-            f"train."
+            f"{timeline.origin} has no rows in the training stretch: "
+            f"it runs from {first} to {last}. Correct train."
         )
     key = (
         fingerprint(
@@ -65,11 +65,13 @@ def train(
 
 
 def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, version: int) -> Trained:
-    findings, clock = Findings(spec.language), timeline.clock
+    findings = Findings(spec.language)
+    clock = timeline.clock
     names, constants = inspection.usable_variables(training, timeline, findings)
     inspection.check_width(len(names), 0 if spec.lags == "auto" else spec.lags)
     series = training.only(names)
-    step, lively = series.usual_step, plant_checks.repeat_shares(series.values) < 0.3
+    step = series.usual_step
+    lively = plant_checks.repeat_shares(series.values) < 0.3
     Blemishes().add(training, series.times[0]).report(findings, timeline)
     inspection.report_sampling(series, step, findings)
     inspection.report_stuck(series, names, lively, clock, findings)
@@ -87,10 +89,9 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
     lags = _choose_lags(spec, evidence, errors, fewest)
     if not (fitted := fit(lags)):
         raise InputError(
-            f"{timeline.origin}: {len(names)} variables with {lags} lags need "
-            f"{least_rows(len(names), lags):,} normal training "
-            f"rows without long gaps, and the stretch has {(~excluded).sum():,} at most. Lengthen it, or use "
-            f"fewer of either."
+            f"{timeline.origin}: {len(names)} variables with "
+            f"{lags} lags need {least_rows(len(names), lags):,} normal training rows without long gaps, "
+            f"and the stretch has {(~excluded).sum():,} at most. Lengthen it, or use fewer of either."
         )
     for column in np.flatnonzero(drifting):
         findings.add(
@@ -99,10 +100,8 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
         )
     _report_fit(fitted, series, excluded, timeline, spec, findings)
     findings.add(SeriesFinding.LAGS, lags=lags, bic=evidence.bic.argmin(), aic=evidence.aic.argmin())
-    tables, stretch = (
-        evidence_tables(evidence, names, lags, version, errors),
-        (int(series.times[0]), int(series.times[-1])),
-    )
+    tables = evidence_tables(evidence, names, lags, version, errors)
+    stretch = (int(series.times[0]), int(series.times[-1]))
     return Trained(
         version,
         key,
@@ -186,7 +185,8 @@ def evidence_tables(
     evidence: LagEvidence, names: list[str], lags: int, version: int, errors: dict[int, tuple[float, float]]
 ) -> dict[str, pd.DataFrame]:
     criteria = zip(evidence.significant, evidence.aic, evidence.bic, strict=True)
-    charted, cells = len(evidence.acf), evidence.acf.size
+    charted = len(evidence.acf)
+    cells = evidence.acf.size
     return {
         LAG_CHOICE.name: LAG_CHOICE.from_rows(
             (version, k, *each, *errors.get(k, (None, None)), k == lags) for k, each in enumerate(criteria)

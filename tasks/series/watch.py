@@ -59,10 +59,12 @@ def watch(
 
     report_progress(f"Scoring {stop - start:,} rows")
     tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    watcher, models = _resume(timeline, trained, spec, progress, after), [trained]
+    watcher = _resume(timeline, trained, spec, progress, after)
+    models = [trained]
     if spec.retrain:
         check_retraining(spec.retrain, timeline, trained)
-        window, held = clock.length(spec.retrain.window), []
+        window = clock.length(spec.retrain.window)
+        held = []
         alarms = (
             [stored.alarm_times(spec.warehouse, spec.name, after - window, after)]
             if after is not None
@@ -75,7 +77,8 @@ def watch(
             for rows in watcher.advance(start, place):
                 tables["monitor_rows"].append(rows)
                 alarms.append(rows["time"][rows["episode_start"].notna()].to_numpy().view(np.int64))
-            start, alarms = place, [np.concatenate([np.zeros(0, np.int64), *alarms])]
+            start = place
+            alarms = [np.concatenate([np.zeros(0, np.int64), *alarms])]
             alarms[0] = alarms[0][alarms[0] > end - window]
             if not (
                 model := retrained(

@@ -52,9 +52,12 @@ class Watcher:
                 slice(first - skip, min(first + size, stop)), [*trained.variables, *constants], constants
             )
             series = readings.only(trained.variables)
-            statistics, times = monitor.score(series, skip, self.last), series.times[skip:]
-            alarms, starts = np.flatnonzero(statistics[:, 2] > monitor.limits[2]), np.full(len(times), NEVER)
-            ratios, self.last = statistics[alarms, 2] / monitor.limits[2], statistics[-1].copy()
+            statistics = monitor.score(series, skip, self.last)
+            times = series.times[skip:]
+            alarms = np.flatnonzero(statistics[:, 2] > monitor.limits[2])
+            starts = np.full(len(times), NEVER)
+            ratios = statistics[alarms, 2] / monitor.limits[2]
+            self.last = statistics[-1].copy()
             starts[alarms], records, self.episode = episodes.follow(
                 times[alarms], ratios, monitor.step, self.episode
             )
@@ -71,10 +74,12 @@ class Watcher:
 
     def findings(self) -> pd.DataFrame:
         """Of everything scored so far; for each sensor, the first of a kind."""
-        findings, clock = Findings(self.timeline.spec.language), self.timeline.clock
+        findings = Findings(self.timeline.spec.language)
+        clock = self.timeline.clock
         self._blemishes.report(findings, self.timeline)
         if self._unscored:
-            first, count = clock.show(self._unscored[0][0]), sum(map(len, self._unscored))
+            first = clock.show(self._unscored[0][0])
+            count = sum(map(len, self._unscored))
             findings.add(
                 SeriesFinding.UNSCORED, indicator=self._lacking.most_common(1)[0][0], count=count, first=first
             )
@@ -102,7 +107,9 @@ class Watcher:
             )
 
     def _inspect(self, readings: Readings, series: Series, skip: int, statistic: Floats) -> None:
-        trained, clock, times = self.trained, self.timeline.clock, series.times[skip:]
+        trained = self.trained
+        clock = self.timeline.clock
+        times = series.times[skip:]
         self._blemishes.add(readings, times[0])
         sensors = Findings(self.timeline.spec.language)
         report_stuck(series, trained.variables, np.array(trained.lively), clock, sensors)
