@@ -62,9 +62,12 @@ class Evaluation:
                 for table, (follows, same) in zip(tables, self._links, strict=True)
             ]
         sizes = [len(table) for table in tables]
-        columns: dict[str, object] = {**stack(tables)}
-        for key in ("evaluation", "period", "run_id"):
-            columns[key] = repeated(self._records[key].tolist(), sizes)
+        columns: dict[str, object] = {
+            **stack(tables),
+            "evaluation": repeated([self._spec.name], sum(sizes)),
+            "period": repeated([run.period for run in self._runs], sizes),
+            "run_id": repeated([run.run_id for run in self._runs], sizes),
+        }
         if name == "ranking":
             columns |= self._across_periods(tables, sizes)
         return RESULT_VIEWS[name].frame(**columns)

@@ -12,8 +12,9 @@ from eigenrank.schemas.spec import Spec
 from eigenrank.tasks import compare, orient, pool, score, screen, validate
 from eigenrank.tasks.baseline import baseline_periods, key_in
 from eigenrank.tasks.fan_out import cluster, on_cluster, start_all
+from eigenrank.tasks.flow_run import report_progress
 from eigenrank.tasks.stages import Ingested, Panel, Screened
-from eigenrank.tasks.step import as_task, report_progress
+from eigenrank.tasks.step import as_task, handing_over
 
 
 def rank_panel(
@@ -31,11 +32,12 @@ def evaluate_period(
 ) -> Run:
     """`last` is the fingerprint that lets the period be skipped. None means that no fingerprint is wanted."""
     report_progress(f"Evaluating {period or source.origin}")
-    panel = validate(source, period, spec)
-    fingerprint = None if last is None else panel.fingerprint(spec, baseline)
-    if last and fingerprint == last:
-        return Run(period, skipped=True)
-    return replace(rank_panel(panel, spec, source, baseline), fingerprint=fingerprint)
+    with handing_over():
+        panel = validate(source, period, spec)
+        fingerprint = None if last is None else panel.fingerprint(spec, baseline)
+        if last and fingerprint == last:
+            return Run(period, skipped=True)
+        return replace(rank_panel(panel, spec, source, baseline), fingerprint=fingerprint)
 
 
 def evaluate_periods(source: Ingested, spec: Spec, memory: Memory | None = None) -> list[Run]:

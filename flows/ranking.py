@@ -16,9 +16,10 @@ from eigenrank.schemas.spec import Spec
 from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall, report
 from eigenrank.tasks.arrival import UNSCHEDULED
 from eigenrank.tasks.baseline import key_in
+from eigenrank.tasks.flow_run import name_flow_run, scheduled_time
 from eigenrank.tasks.spec_file import load_publishable_spec
 from eigenrank.tasks.stages import Ingested
-from eigenrank.tasks.step import name_flow_run, patient, scheduled_time
+from eigenrank.tasks.step import patient
 
 
 @flow(name="evaluate", persist_result=False)

@@ -4,8 +4,8 @@ from prefect import flow
 
 from eigenrank.flows.evaluation import rank_panel
 from eigenrank.schemas.errors import EigenrankError, InputError, explain
+from eigenrank.tasks.flow_run import report_progress
 from eigenrank.tasks.spec_file import load_publishable_spec
-from eigenrank.tasks.step import report_progress
 from eigenrank.tasks.stored import choose_runs, load_run
 from eigenrank.tasks.verify import differences, stored_panel
 

@@ -64,8 +64,4 @@ class GroupFit:
         return self._refits[key]
 
     def component_scores(self, scored: Sample) -> Floats:
-        slopes = self.factors.score_coefficients / self.spread[:, None]
-        return (
-            np.asarray((slopes.T * scored.unit) @ scored.reduced.T).T
-            + (scored.origin - self.sample.whole.mean) @ slopes
-        )
+        return scored.project(self.factors.score_coefficients.T / self.spread, self.sample.whole.mean).T

@@ -58,14 +58,12 @@ class Outliers:
     rows: Integers
     distances: Floats
     cutoff: float
-    causes: list[Integers]
+    causes: list[list[int]]
 
 
-def find_outliers(values: Floats) -> Outliers | None:
-    """Judge (n, p) values, given in IQRs from their medians. None below 3 rows an indicator."""
+def find_outliers(values: Floats) -> Outliers:
+    """Judge (n, p) values, given in IQRs from their medians. It takes 3 rows an indicator."""
     n, p = values.shape
-    if n < ROWS_PER_INDICATOR * p:
-        return None
     np.clip(values, -_FARTHEST, _FARTHEST, out=values)
     size = max(_SAMPLE_ROWS, 10 * p)
     if n <= size:
@@ -135,9 +133,9 @@ def _readmit(values: Floats, inside: Flags, tested: int) -> tuple[Ellipsoid, flo
         inside[entering] = True
 
 
-def _causes(terms: Floats) -> list[Integers]:
+def _causes(terms: Floats) -> list[list[int]]:
     """For each row, the fewest columns, up to three, that make up two thirds of its distance."""
     order = np.argsort(-terms, axis=1)[:, :3]
     reached = np.cumsum(np.take_along_axis(terms, order, axis=1), axis=1)
     counts = 1 + (reached < 2 / 3 * terms.sum(axis=1, keepdims=True)).sum(axis=1)
-    return [columns[:count] for columns, count in zip(order, counts, strict=True)]
+    return [columns[:count] for columns, count in zip(order.tolist(), counts.tolist(), strict=True)]

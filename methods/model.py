@@ -91,6 +91,11 @@ class Model:
         return np.stack([by_column[j] for j in range(len(by_column))], axis=-1)
 
     @property
+    def slopes(self) -> Floats:
+        """What one unit of each oriented value adds to a linear model's score."""
+        return self.coefficients / self.scaler.spread
+
+    @property
     def weights(self) -> Floats:
         """Each coefficient's share of their total size."""
         return np.abs(shares_of(self.coefficients))
@@ -106,16 +111,13 @@ class Model:
         """The same as `apply`; for a linear model, in one matrix product."""
         if not self.is_linear:
             return self.apply(sample.values)
-        slopes = self.coefficients / self.scaler.spread
-        scores = (slopes * sample.unit) @ sample.reduced.T
-        scores += (slopes * (sample.origin - self.scaler.centre)).sum(axis=-1, keepdims=True)
-        return scores
+        return sample.project(self.slopes, self.scaler.centre)
 
     def contributions(self, values: Floats) -> Floats:
         """(n, p) parts that add up to the scores: coefficient × scaled value, in a linear model."""
         if not self.is_linear:
             return np.concatenate(map_blocks(self._apportion, values), axis=1).T
-        slopes = self.coefficients / self.scaler.spread
+        slopes = self.slopes
         centre = self.scaler.centre
         return fill_columns(
             values.shape,
@@ -126,6 +128,15 @@ class Model:
         columns = self.columns(rows)
         parts = dict(self.root.apportion(columns, self.root.scores(columns)))
         return np.array([parts[j] for j in range(len(parts))])
+
+
+def score_each(models: Sequence[Model], sample: Sample) -> Floats:
+    """(v, n) scores under v single fits. Linear ones share one pass over the sample."""
+    if not all(model.is_linear for model in models):
+        return np.array([model.scores(sample) for model in models])
+    return sample.project(
+        np.array([model.slopes for model in models]), np.array([model.scaler.centre for model in models])
+    )
 
 
 def fit(moments: Moments, recipe: Recipe) -> Model:

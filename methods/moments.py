@@ -115,6 +115,12 @@ class Sample:
     def _row_major(self) -> Floats:
         return np.ascontiguousarray(self.reduced)
 
+    def project(self, slopes: Floats, centre: Floats) -> Floats:
+        """(..., n) sums of slope × (value − centre), for (..., p) slopes and centres."""
+        sums: Floats = (slopes * self.unit) @ self.reduced.T
+        sums += (slopes * (self.origin - centre)).sum(axis=-1, keepdims=True)
+        return sums
+
     def without(self, dropped: Integers) -> "Subsets":
         """The moments of what is left after dropping (..., d) distinct rows."""
         count = len(self.values) - dropped.shape[-1]

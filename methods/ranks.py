@@ -19,23 +19,23 @@ def rank(scores: Floats) -> Integers:
     # twice as fast as an argsort, and resolves scores more finely than the tolerance.
     row_bits = n.bit_length()
     steps = 2.0 ** (62 - row_bits) * reciprocal_or_zero(best - worst)
-    position = np.arange(n)
-    keys = ((best - scores) * steps).astype(np.int64)
+    # Buffers are reused, since fresh memory costs more than the arithmetic.
+    behind = np.subtract(best, scores, order="C")
+    keys = np.multiply(behind, steps, out=behind).astype(np.int64)
     keys <<= row_bits
-    keys |= position
+    keys |= np.arange(n)
     keys.sort(axis=-1)
-    order = keys & ((1 << row_bits) - 1)
+    order = np.bitwise_and(keys, (1 << row_bits) - 1, out=behind.view(np.int64))
     keys >>= row_bits
-
     tied = np.diff(keys, axis=-1) <= (tolerance * steps).astype(np.int64)
-    places = np.broadcast_to(np.arange(1, n + 1, dtype=np.int32), scores.shape)
+
+    places = np.broadcast_to(np.arange(1, n + 1, dtype=np.int32), scores.shape).copy()
     if tied.any():
-        places = places.copy()
         places[..., 1:][tied] = 0
         np.maximum.accumulate(places, axis=-1, out=places)
-    ranks = np.empty(scores.shape, dtype=np.int32)
     order += np.arange(0, scores.size, n).reshape(best.shape)
-    ranks.reshape(-1)[order] = places
+    ranks = np.empty(scores.shape, dtype=np.int32)
+    ranks.reshape(-1)[order.reshape(-1)] = places.reshape(-1)
     return ranks
 
 
@@ -45,20 +45,15 @@ def display_scores(scores: Floats, lowest: float, highest: float) -> Floats:
     return 60 + 40 * ((scores - lowest) / width) if width > 0 else np.full(scores.shape, 80.0)
 
 
-def rank_correlation(ranks: Integers, others: Integers) -> Floats:
-    """Spearman's correlation of (n,) ranks with each of (v, n) others; NaN where all are tied."""
+def centred_ranks(ranks: Integers) -> Floats:
+    """(n,) ranks with ties at their middle, centred and of length 1: two multiply to Spearman's correlation.
 
-    def centred(places: Integers) -> Floats:
-        sharing = np.bincount(places)
-        middle = places - len(places) / 2
-        return middle + (sharing[places] / 2 - 1 if sharing.max() > 1 else -0.5)
-
-    own = centred(ranks)
-    correlations = []
-    for other in map(centred, others):
-        spread = np.sqrt((own @ own) * (other @ other))
-        correlations.append(own @ other / spread if spread else np.nan)
-    return np.array(correlations)
+    NaN if all are tied.
+    """
+    sharing = np.bincount(ranks)
+    by_place = np.arange(len(sharing)) + (sharing - len(ranks)) / 2 - 1
+    length = np.sqrt(by_place**2 @ sharing)
+    return np.asarray((by_place / (length or np.nan)).take(ranks))
 
 
 def top_size(n: int) -> int:

@@ -6,14 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenrank.methods.arrays import Flags, Floats, Integers, map_threads
-from eigenrank.methods.model import Model, fit
+from eigenrank.methods.model import Model, fit, score_each
 from eigenrank.methods.moments import Sample
-from eigenrank.methods.ranks import MIN_ENTITIES, rank, rank_correlation, share_displaced, top_size
+from eigenrank.methods.ranks import MIN_ENTITIES, centred_ranks, rank, share_displaced, top_size
 from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.weighting import other_methods
 
 # A batch of refits works on about this many cells, so that it stays in cache.
 _BATCH_CELLS = 250_000
+# Up to so many entities, leaving each out in turn is cheap whatever the spec asks for.
+_FEW = 200
+# Decomposing a matrix costs about as much as so many passes over it.
+_DECOMPOSING = 12
 # The verdict rests on these. Other methods are expected to disagree.
 JUDGED_VARIANTS = ("minmax", "zscore", "without_outliers")
 
@@ -62,20 +66,18 @@ def fit_variants(sample: Sample, recipe: Recipe, outliers: Flags) -> dict[str, M
 
 
 def rank_variants(models: dict[str, Model], scored: Sample, ranks: Integers) -> Variants:
-    scores = np.empty((len(models), len(ranks)))
+    scores = score_each(list(models.values()), scored)
     others = np.empty(scores.shape, dtype=np.int32)
-    each = list(models.values())
+    own = centred_ranks(ranks)
 
-    def rank_some(variants: slice) -> Floats:
-        for row, model in zip(scores[variants], each[variants], strict=True):
-            row[:] = model.scores(scored)
+    def rank_some(variants: slice) -> list[float]:
         others[variants] = rank(scores[variants])
-        return rank_correlation(ranks, others[variants])
+        return [float(own @ centred_ranks(each)) for each in others[variants]]
 
-    correlations = np.concatenate(map_threads(rank_some, batches(len(each), len(ranks), 1), scores.size))
-    return Variants(
-        list(models), scores, others, correlations, share_displaced(ranks, others, top_size(len(ranks)))
-    )
+    parts = batches(len(scores), 2 * len(ranks), 1)
+    correlations = np.concatenate(map_threads(rank_some, parts, 4 * scores.size))
+    displaced = share_displaced(ranks, others, top_size(len(ranks)))
+    return Variants(list(models), scores, others, correlations, displaced)
 
 
 def batches(count: int, cells_each: int, least: int = 4) -> list[slice]:
@@ -89,21 +91,24 @@ def automatic_resamples(n: int) -> int:
 
 
 def draw_dropped(n: int, resamples: int, drop: float, seed: int) -> Integers:
-    """(B, d) rows that each refit leaves out; each row in turn, when `drop` comes to under two."""
-    count = int(drop * n + 1e-9)
-    if count < 2:
+    """(B, d) rows that each refit leaves out; among few entities, each row in turn."""
+    count = max(int(drop * n + 1e-9), 1)
+    if count == 1 and n <= max(resamples, _FEW):
         return np.arange(n)[:, None]
     generator = np.random.default_rng(seed)
-    dropped = np.empty((resamples, count), dtype=np.int32)
-    for rows in dropped:
-        rows[:] = generator.choice(n, count, replace=False, shuffle=False)
-    return dropped
+    dropped = generator.integers(n, size=(resamples, count), dtype=np.int32)
+    while True:
+        dropped.sort(axis=1)
+        repeats = dropped[:, 1:] == dropped[:, :-1]
+        if not repeats.any():
+            return dropped
+        dropped[:, 1:][repeats] = generator.integers(n, size=np.count_nonzero(repeats), dtype=np.int32)
 
 
 def refit(sample: Sample, recipe: Recipe, dropped: Integers, scored: int = 0) -> list[Model]:
     """Batches of models, sized for scoring `scored` entities, or as many as the sample has."""
     n, p = sample.values.shape
-    cells = max(n, scored) + p * p + p * (n if recipe.members else dropped.shape[1])
+    cells = max(n, scored) + _DECOMPOSING * p * p + p * (n if recipe.members else dropped.shape[1])
     parts = batches(len(dropped), cells, 1 if recipe.members else 4)
     return map_threads(lambda part: fit(sample.without(dropped[part]), recipe), parts, cells * len(dropped))
 

@@ -1,5 +1,7 @@
 """Collect the findings of one step."""
 
+from itertools import repeat
+
 import pandas as pd
 
 from eigenrank.schemas.finding_kinds import Finding
@@ -7,25 +9,31 @@ from eigenrank.schemas.results import FINDINGS
 from eigenrank.schemas.series.finding_kinds import SeriesFinding
 from eigenrank.schemas.words import Language
 
+# A text that all findings share, or a list with one for each.
+Texts = str | list[str]
+
 
 class Findings:
     def __init__(self, language: Language) -> None:
         self._language: Language = language
-        self._rows: list[tuple[str, ...]] = []
+        self._columns: dict[str, list[str]] = {name: [] for name in FINDINGS.names}
 
     def add(
         self,
         finding: Finding | SeriesFinding,
-        group: str = "",
-        entity: str = "",
-        indicator: str = "",
+        group: Texts = "",
+        entity: Texts = "",
+        indicator: Texts = "",
         **figures: object,
     ) -> None:
+        """One finding; or one for each of a list of entities, with any figure as a list too."""
         wording = finding.value
-        message = wording.message.filled(entity=entity, indicator=indicator, **figures)
-        self._rows.append(
-            (group, wording.code, wording.severity, entity, indicator, *message.first(self._language))
-        )
+        count = len(entity) if isinstance(entity, list) else 1
+        english, chinese = wording.message.filled_each(count, entity=entity, indicator=indicator, **figures)
+        messages = (chinese, english) if self._language == "zh" else (english, chinese)
+        cells = (group, wording.code, wording.severity, entity, indicator, *messages)
+        for column, texts in zip(self._columns.values(), cells, strict=True):
+            column.extend(texts if isinstance(texts, list) else repeat(texts, count))
 
     def frame(self) -> pd.DataFrame:
-        return FINDINGS.from_rows(self._rows)
+        return FINDINGS.frame(**self._columns) if self._columns["code"] else FINDINGS.from_rows([])

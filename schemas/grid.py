@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandera.pandas import Check, DataFrameSchema
 
-from eigenrank.schemas.table import DOUBLE, VARCHAR, Column, Table, all_finite, enforce
+from eigenrank.schemas.contract import all_finite, require
+from eigenrank.schemas.table import DOUBLE, VARCHAR, Column, Table
 from eigenrank.schemas.text import repeated, tiled
 
 KEYS = ("group_name", "entity")
@@ -33,20 +34,17 @@ class Grid:
     ragged: bool = False
 
     def check(self) -> None:
-        def fits(column: Column, entities: pd.DataFrame) -> bool:
-            matrix = self.matrices[column.name]
-            complete = column.kind is not DOUBLE or column.nullable or self.ragged or all_finite(matrix)
-            bounded = not column.within or not matrix.size or matrix.min() >= column.within[0]
-            return matrix.shape == (len(entities), len(self.labels)) and complete and bounded
-
-        checks = [
-            Check(
-                lambda entities, column=column: fits(column, entities),
-                name=f"{column}, for each entity and label",
-            )
+        rules = {
+            f"{column}, for each entity and label": partial(self._fits, column)
             for column in measures_of(self.table)
-        ]
-        enforce(DataFrameSchema(checks=checks, name=self.table.name), self.entities)
+        }
+        require(self.table.name, self.entities, rules)
+
+    def _fits(self, column: Column, entities: pd.DataFrame) -> bool:
+        matrix = self.matrices[column.name]
+        complete = column.kind is not DOUBLE or column.nullable or self.ragged or all_finite(matrix)
+        bounded = not column.within or not matrix.size or matrix.min() >= column.within[0]
+        return matrix.shape == (len(entities), len(self.labels)) and complete and bounded
 
     def frame(self) -> pd.DataFrame:
         """The rows, one label after another. They share the matrices' memory."""

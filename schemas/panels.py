@@ -7,8 +7,9 @@ import pandas as pd
 from pandera.pandas import Check, DataFrameSchema
 
 from eigenrank.schemas.cells import LARGEST_NUMBER
+from eigenrank.schemas.contract import Rule, all_finite, require
 from eigenrank.schemas.results import ENTITY, ENTITY_LABEL, GROUP, RANK, SCORE, STATUS
-from eigenrank.schemas.table import BOOLEAN, DOUBLE, VARCHAR, Column, Table, all_finite, enforce
+from eigenrank.schemas.table import BOOLEAN, DOUBLE, VARCHAR, Column, Table
 
 
 def _in_key_order(frame: pd.DataFrame) -> bool:
@@ -21,7 +22,7 @@ ENTITIES = Table(
     "entities",
     "One row for each entity of a period, sorted, so that the source's row order changes nothing.",
     (GROUP, ENTITY, ENTITY_LABEL, Column("peers", VARCHAR, "The value of missing.by, or ''.", nullable=True)),
-    (Check(_in_key_order, name="unique_and_sorted_by_group_and_entity"),),
+    {"unique_and_sorted_by_group_and_entity": _in_key_order},
 )
 
 STANDING = Table(
@@ -42,23 +43,36 @@ SCORES = Table(
     (SCORE, Column("score_100", DOUBLE, "The score mapped onto 60–100."), RANK),
 )
 
-_FLOATS = Check(lambda frame: all(dtype == np.float64 for dtype in frame.dtypes), name="all_float64")
-_FINITE = Check(lambda frame: all_finite(frame.to_numpy()), name="all_finite")
-_FINITE_OR_EMPTY = Check(lambda frame: not np.isinf(frame.to_numpy()).any(), name="no_infinity")
-
 
 def check_values(values: pd.DataFrame, entities: pd.DataFrame, gaps: bool = False) -> None:
     """A column of numbers for each indicator, row for row with the entities."""
-    aligned = Check(lambda frame: len(frame) == len(entities), name="one_row_for_each_entity")
-    enforce(
-        DataFrameSchema(checks=[aligned, _FLOATS, _FINITE_OR_EMPTY if gaps else _FINITE], name="values"),
-        values,
-    )
+    rules: dict[str, Rule] = {
+        "one_row_for_each_entity": lambda frame: len(frame) == len(entities),
+        "all_float64": lambda frame: all(dtype == np.float64 for dtype in frame.dtypes),
+    }
+    if gaps:
+        rules["no_infinity"] = _has_no_infinity
+    else:
+        rules["all_finite"] = lambda frame: all_finite(frame.to_numpy())
+    require("values", values, rules)
+
+
+def _has_no_infinity(frame: pd.DataFrame) -> bool:
+    numbers = frame.to_numpy()
+    return all_finite(numbers) or not np.isinf(numbers).any()
+
+
+def check_readings(readings: pd.DataFrame) -> None:
+    """A column of numbers for each variable, indexed by time."""
+    rules: dict[str, Rule] = {
+        "times_rise": lambda frame: frame.index.is_monotonic_increasing and frame.index.is_unique,
+        "no_infinity": _has_no_infinity,
+    }
+    require("readings", readings, rules)
 
 
 def check_columns(rows: pd.DataFrame, columns: Sequence[str]) -> None:
-    present = Check(lambda frame: set(columns) <= set(frame.columns), name="has_columns")
-    enforce(DataFrameSchema(checks=present, name="source"), rows)
+    require("source", rows, {"has_columns": lambda frame: set(columns) <= set(frame.columns.tolist())})
 
 
 def source_cells(keys: Sequence[str], indicators: Sequence[str]) -> DataFrameSchema:

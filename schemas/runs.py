@@ -15,6 +15,7 @@ from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.errors import InputError
 from eigenrank.schemas.fingerprints import method_key
 from eigenrank.schemas.grid import Grid
+from eigenrank.schemas.job import Job
 from eigenrank.schemas.periods import parse_period
 from eigenrank.schemas.results import BASELINE_ID, MAIN_TABLES, RESULT_TABLES
 from eigenrank.schemas.spec import Spec
@@ -126,39 +127,41 @@ def failures_of(runs: Sequence[Run]) -> str:
 
 def describe_runs(runs: Sequence[Run], spec: Spec, flow_run_id: str | None = None) -> pd.DataFrame:
     """The runs' rows in `runs`."""
-    stored = spec.as_stored()
-    rows = []
+    shared = job_record(spec, flow_run_id) | {"kind": spec.kind, "seed": spec.robustness.seed}
+    records = []
     for run in runs:
         period = parse_period(run.period)
         key = ""
         with suppress(InputError):
             key = method_key(spec.in_period(run.period))
-        rows.append(
-            (
-                *(
-                    spec.name,
-                    run.period,
-                    run.run_id,
-                    spec.kind,
-                    FAILED if run.error else SUCCEEDED,
-                    run.error,
-                    run.finished_at,
-                ),
-                *(period and spec.calendar.start(period), period and str(period.shifted(-1)), flow_run_id),
-                *(
-                    spec.robustness.seed,
-                    spec.language,
-                    key,
-                    run.fingerprint,
-                    run.baseline and run.baseline.id,
-                ),
-                *(None, stored, library_versions()),
-            )
-        )
-    return RUNS.from_rows(rows)
+        own = {
+            "period": run.period,
+            "run_id": run.run_id,
+            "status": FAILED if run.error else SUCCEEDED,
+            "error": run.error,
+            "finished_at": run.finished_at,
+            "period_start": period and spec.calendar.start(period),
+            "previous_period": period and str(period.shifted(-1)),
+            "method_key": key,
+            "fingerprint": run.fingerprint,
+            "baseline_id": run.baseline and run.baseline.id,
+        }
+        records.append(shared | own)
+    return RUNS.from_records(records)
+
+
+def job_record(spec: Job, flow_run_id: str | None) -> dict[str, object]:
+    """The columns of `runs` that every kind of spec fills alike."""
+    return {
+        "evaluation": spec.name,
+        "flow_run_id": flow_run_id,
+        "language": spec.language,
+        "spec": spec.as_stored(),
+        "versions": _library_versions(),
+    }
 
 
 @cache
-def library_versions() -> str:
+def _library_versions() -> str:
     packages = ("eigenrank", "numpy", "scipy", "pandas", "duckdb", "pandera", "great-expectations", "prefect")
     return json.dumps({package: version(package) for package in packages})

@@ -1,17 +1,18 @@
 """A table is declared once. Its pandera contract, its SQL and its documentation follow from that."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pandera.pandas as pandera
-from numpy.typing import NDArray
+import pyarrow as pa
 from pandas.api.extensions import ExtensionArray
+from pandas.api.internals import create_dataframe_from_blocks
 
-from eigenrank.schemas.text import TEXT, to_arrow
+from eigenrank.schemas.contract import Rule, all_finite, require
+from eigenrank.schemas.text import TEXT, from_arrow, to_arrow
 
 
 @dataclass(frozen=True)
@@ -44,19 +45,24 @@ class Column:
     choices: tuple[str, ...] = ()
 
     def admits(self, frame: pd.DataFrame) -> bool:
-        cells = frame[self.name].array
+        column = frame[self.name]
+        cells = column.array
+        if column.dtype != self.kind.dtype:
+            return False
+        if self.kind is VARCHAR:
+            text = to_arrow(cells)
+            allowed = not self.choices or {*text.unique().to_pylist()} <= {None, *self.choices}
+            return allowed and (self.nullable or not text.null_count)
         if self.kind is DOUBLE:
             numbers = np.asarray(cells)
             if np.isinf(numbers).any() if self.nullable else not all_finite(numbers):
                 return False
-        elif not self.nullable and (
-            to_arrow(cells).null_count if self.kind is VARCHAR else cells.isna().any()
-        ):
+        elif not self.nullable and cells.isna().any():
             return False
-        if self.within:
-            numbers = cells.to_numpy(np.float64, na_value=np.nan)
-            return not ((numbers < self.within[0]) | (numbers > self.within[1])).any()
-        return not self.choices or {*to_arrow(cells).unique().to_pylist()} <= {None, *self.choices}
+        if not self.within:
+            return True
+        numbers = cells.to_numpy(np.float64, na_value=np.nan)
+        return not ((numbers < self.within[0]) | (numbers > self.within[1])).any()
 
     def __str__(self) -> str:
         rules = [self.kind.sql, *["finite"] * (self.kind is DOUBLE), *["not null"] * (not self.nullable)]
@@ -67,23 +73,12 @@ class Column:
         return f"{self.name}: {', '.join(rules)}"
 
 
-def enforce(contract: pandera.DataFrameSchema, frame: pd.DataFrame) -> None:
-    """pandera would copy the data, or else keep a note on the frame that fails noisily at exit."""
-    contract.validate(frame.copy(deep=False), inplace=True)
-
-
-def all_finite(numbers: NDArray[np.float64]) -> bool:
-    """A sum reads the numbers once and allocates nothing. Ours are far too small to overflow it."""
-    with np.errstate(invalid="ignore"):
-        return bool(np.isfinite(numbers.sum()))
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
     grain: str
     columns: tuple[Column, ...]
-    checks: tuple[pandera.Check, ...] = ()
+    rules: Mapping[str, Rule] = field(default_factory=dict)
     # A table with a row for each entity and each value of this column is held as a Grid.
     across: str = ""
 
@@ -92,28 +87,43 @@ class Table:
         return [column.name for column in self.columns]
 
     @cached_property
-    def contract(self) -> pandera.DataFrameSchema:
-        """Checks of the whole frame: a pandera Column costs ten times as much, whatever its length."""
-        types = {column.name: column.kind.dtype for column in self.columns}
-        layout = pandera.Check(
-            lambda frame: frame.dtypes.to_dict() == types, name=f"exactly the columns {types}"
-        )
-        cells = [pandera.Check(column.admits, name=str(column)) for column in self.columns]
-        return pandera.DataFrameSchema(checks=[layout, *cells, *self.checks], name=self.name)
+    def _contract(self) -> dict[str, Rule]:
+        """Rules of the whole frame: a pandera Column costs ten times as much, whatever its length."""
+        names = self.names
+        return {
+            f"exactly the columns {names}": lambda frame: sorted(frame.columns.tolist()) == sorted(names),
+            **{str(column): column.admits for column in self.columns},
+            **self.rules,
+        }
 
     def validate(self, frame: pd.DataFrame) -> None:
-        enforce(self.contract, frame)
+        require(self.name, frame, self._contract)
 
-    def frame(self, **values: Any) -> pd.DataFrame:
+    def frame(self, /, **values: Any) -> pd.DataFrame:
         """A frame of exactly these columns, in their declared order and types."""
-        return pd.DataFrame(
-            {column.name: _typed(values[column.name], column.kind) for column in self.columns}, copy=False
-        )
+        arrays = [_typed(values[column.name], column.kind) for column in self.columns]
+        (length,) = set(map(len, arrays))
+        # The types are known, so pandas need not spend four times as long inferring them.
+        blocks = [
+            (array[None] if isinstance(array, np.ndarray) else array, np.array([position]))
+            for position, array in enumerate(arrays)
+        ]
+        frame: pd.DataFrame = create_dataframe_from_blocks(blocks, pd.RangeIndex(length), self._index.view())
+        return frame
+
+    def from_records(self, records: Iterable[Mapping[str, object]]) -> pd.DataFrame:
+        """A column that a record leaves out is NULL."""
+        names = self.names
+        return self.from_rows([record.get(name) for name in names] for record in records)
 
     def from_rows(self, rows: Iterable[Sequence[object]]) -> pd.DataFrame:
         if columns := list(zip(*rows, strict=True)):
             return self.frame(**{name: list(cells) for name, cells in zip(self.names, columns, strict=True)})
         return self._empty.copy(deep=False)
+
+    @cached_property
+    def _index(self) -> "pd.Index[str]":
+        return pd.Index(self.names)
 
     @cached_property
     def _empty(self) -> pd.DataFrame:
@@ -126,13 +136,16 @@ def _typed(values: Any, kind: Kind) -> Any:
         return np.fromiter(values, object, len(values))
     if isinstance(kind.dtype, np.dtype):
         return np.asarray(values, dtype=kind.dtype)
+    if kind is BIGINT and isinstance(values, np.ndarray) and values.dtype.kind == "i":
+        return pd.arrays.IntegerArray(values.astype(np.int64, copy=False), np.zeros(len(values), dtype=bool))
     if kind is BIGINT and isinstance(values, np.ndarray):
         absent = np.isnan(values)
-        return pd.arrays.IntegerArray(
-            (np.where(absent, 0, values) if absent.any() else values).astype(np.int64), absent
-        )
+        whole = np.where(absent, 0, values) if absent.any() else values
+        return pd.arrays.IntegerArray(whole.astype(np.int64), absent)
     if isinstance(values, ExtensionArray) and values.dtype == kind.dtype:
         return values
+    if kind is VARCHAR and isinstance(values, list):
+        return from_arrow(pa.array(values, pa.large_string()))
     return pd.array(values, dtype=kind.dtype, copy=False)
 
 

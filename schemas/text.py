@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import ArrayLike
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike, NDArray
 from pandas.api.extensions import ExtensionArray
 
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
@@ -52,3 +54,17 @@ def joined(parts: Sequence[pa.ChunkedArray]) -> ExtensionArray:
 
 def tiled(column: "pd.Series[str]", times: int) -> ExtensionArray:
     return joined([to_arrow(column)] * times)
+
+
+def sort_order(column: "pd.Series[str]") -> NDArray[np.intp]:
+    """Ids mostly differ within eight bytes of where they first do, which sort fast as one number."""
+    text = to_arrow(column).combine_chunks().view(pa.large_binary())
+    shared = len(commonprefix(list(pc.min_max(text).as_py().values())))  # noqa: RUF071  (no paths)
+    heads = pc.ascii_rpad(pc.binary_slice(text, shared, shared + 8).view(pa.large_string()), 8, "\0")
+    keys = np.frombuffer(heads.buffers()[2], ">u8", len(text)).astype(np.uint64)
+    order = np.argsort(keys)
+    same = np.diff(keys[order]) == 0
+    if same.any():
+        tied = np.append(same, False) | np.append(False, same)
+        order[tied] = order[tied][pc.sort_indices(text.take(order[tied]))]
+    return order

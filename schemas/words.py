@@ -1,5 +1,8 @@
 """Text in both of the languages that results are written in."""
 
+from collections.abc import Iterable
+from itertools import repeat
+from string import Formatter
 from typing import Literal, NamedTuple
 
 Language = Literal["en", "zh"]
@@ -11,11 +14,29 @@ class Words(NamedTuple):
 
     def filled(self, /, **figures: object) -> "Words":
         """Fill in the {fields}. A figure that is itself Words is put in in the same language."""
-        phrases = {name: figure for name, figure in figures.items() if isinstance(figure, Words)}
-        return Words(
-            self.en.format_map(figures | {name: phrase.en for name, phrase in phrases.items()}),
-            self.zh.format_map(figures | {name: phrase.zh for name, phrase in phrases.items()}),
-        )
+        (english,), (chinese,) = self.filled_each(1, **figures)
+        return Words(english, chinese)
+
+    def filled_each(self, count: int, /, **figures: object) -> tuple[list[str], list[str]]:
+        """So many English texts and as many Chinese ones. A figure that is a list has a value for each."""
+        # Formatting numbers is the slow part, so the two languages share it.
+        formatted: dict[tuple[str, str], list[str]] = {}
+
+        def field(name: str, form: str, language: Language) -> Iterable[str]:
+            figure = figures[name]
+            if not isinstance(figure, list):
+                return repeat(figure.say(language) if isinstance(figure, Words) else format(figure, form))
+            if (name, form) not in formatted:
+                formatted[name, form] = list(map(format, figure, repeat(form)))
+            return formatted[name, form]
+
+        def fill(language: Language) -> list[str]:
+            parts: list[Iterable[str]] = []
+            for text, name, form, _ in Formatter().parse(self.say(language)):
+                parts += [repeat(text, count), field(name, form or "", language) if name else repeat("")]
+            return list(map("".join, zip(*parts, strict=False)))
+
+        return fill("en"), fill("zh")
 
     def first(self, language: Language) -> tuple[str, str]:
         """In that language, then in the other."""

@@ -9,7 +9,8 @@ from prefect.artifacts import create_markdown_artifact
 from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.step import in_flow_run, log, step
+from eigenrank.tasks.flow_run import in_flow_run, log
+from eigenrank.tasks.step import step
 
 _MOST_ROWS = 100
 _SHOWN = {

@@ -8,8 +8,8 @@ from eigenrank.schemas.errors import InputError
 from eigenrank.schemas.periods import Period, parse_period
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.arrival import period_due, stated_months
+from eigenrank.tasks.flow_run import report_progress
 from eigenrank.tasks.ingest import months_in, read_rows
-from eigenrank.tasks.step import report_progress
 from eigenrank.warehouse.recalling import attempts
 
 _LONGEST_WAIT = timedelta(days=367)

@@ -11,7 +11,8 @@ from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.fan_out import on_cluster, start_all
 from eigenrank.tasks.model_tables import model_tables
-from eigenrank.tasks.result_tables import result_grids, result_tables
+from eigenrank.tasks.result_grids import result_grids
+from eigenrank.tasks.result_tables import result_tables
 from eigenrank.tasks.stages import Scored, ScoredGroup, Tested, to_matrix
 from eigenrank.tasks.step import step
 

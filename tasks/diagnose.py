@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from eigenrank.methods import diagnostics, pca
-from eigenrank.methods.arrays import Floats
+from eigenrank.methods.arrays import Integers
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.weighting import METHODS
 from eigenrank.schemas.errors import listed
@@ -20,7 +20,7 @@ class _Report(Protocol):
     def __call__(self, finding: Finding, /, **figures: object) -> None: ...
 
 
-def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Floats, spec: Spec) -> None:
+def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, spec: Spec) -> None:
     report: _Report = partial(findings.add, group=group)
     names = list(spec.indicators)
     model = fitted.model
@@ -38,7 +38,7 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Floats, sp
     if METHODS[recipe.method].from_data and not recipe.members:
         for j, share in diagnostics.dominant(model, fitted.sample.whole).items():
             report(Finding.DOMINANT_INDICATOR, indicator=names[j], share=share)
-    sharing = np.bincount(ranks.astype(np.intp))
+    sharing = np.bincount(ranks)
     if tied := int(sharing[sharing > 1].sum()):
         report(Finding.MANY_TIES if tied > len(ranks) / 4 else Finding.SOME_TIES, count=tied, n=len(ranks))
 

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from eigenrank.schemas.errors import EigenrankError
 from eigenrank.schemas.spec import Dask
-from eigenrank.tasks.step import Step, in_flow_run, report_progress
+from eigenrank.tasks.flow_run import in_flow_run, report_progress
+from eigenrank.tasks.step import Step
 
 R = TypeVar("R")
 

@@ -1,5 +1,7 @@
 """Missing values: refuse them, fill them, or leave their entities unranked."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
@@ -56,8 +58,7 @@ def fill_averages(sheet: Worksheet) -> None:
     rows, columns = np.nonzero(gaps & ~unfillable[:, None])
     sheet.replace(ranked[rows], columns, averages[rows, columns])
     origin = (_PEERS if missing.by else _OTHERS).filled(average=_AVERAGES[missing.method], by=missing.by)
-    for row, column in zip(ranked[rows].tolist(), columns.tolist(), strict=True):
-        sheet.report(Finding.IMPUTED, row, column, value=sheet.values[row, column], origin=origin)
+    sheet.report(Finding.IMPUTED, ranked[rows], columns, value=averages[rows, columns], origin=origin)
 
 
 def _carry_forward(sheet: Worksheet) -> None:
@@ -69,18 +70,21 @@ def _carry_forward(sheet: Worksheet) -> None:
     columns = pd.Index(sheet.indicators).get_indexer(pd.Index(located["indicator"]))
     filled = np.bincount(rows, minlength=len(sheet.raw)) == np.isnan(sheet.raw).sum(axis=1)
     used = (filled & sheet.ranked)[rows]
-    sheet.replace(rows[used], columns[used], located["value"].to_numpy()[used])
-    for row, column, period in zip(rows[used], columns[used], located["from_period"][used], strict=True):
-        origin = _EARLIER.filled(period=period)
-        sheet.report(Finding.IMPUTED, row, column, value=sheet.values[row, column], origin=origin)
+    values = located["value"].to_numpy()
+    sheet.replace(rows[used], columns[used], values[used])
+    for period in located["from_period"].unique():
+        own = used & (located["from_period"] == period).to_numpy()
+        sheet.report(
+            Finding.IMPUTED, rows[own], columns[own], value=values[own], origin=_EARLIER.filled(period=period)
+        )
 
 
 def _ranked_rows_with_gaps(sheet: Worksheet) -> Integers:
-    return np.flatnonzero(np.isnan(sheet.values).any(axis=1) & sheet.ranked)
+    return np.flatnonzero(sheet.has_gaps & sheet.ranked)
 
 
 def _leave_unranked(sheet: Worksheet, rows: Integers) -> None:
     sheet.set_aside(rows, INCOMPLETE)
-    for row, gaps in zip(rows.tolist(), np.isnan(sheet.values[rows]).tolist(), strict=True):
-        lacking = [name for name, gap in zip(sheet.indicators, gaps, strict=True) if gap]
-        sheet.report(Finding.INCOMPLETE, row, gaps.index(True), lacking=listed(lacking))
+    gaps = np.isnan(sheet.values[rows])
+    lacking = [listed(list(compress(sheet.indicators, each))) for each in gaps.tolist()]
+    sheet.report(Finding.INCOMPLETE, rows, gaps.argmax(axis=1), lacking=lacking)

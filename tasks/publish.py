@@ -6,7 +6,8 @@ from eigenrank.schemas.errors import SpecError
 from eigenrank.schemas.publication import Memory, Publication
 from eigenrank.schemas.runs import RUNS, Run, describe_runs
 from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.step import flow_run_id, report_progress, step
+from eigenrank.tasks.flow_run import flow_run_id, report_progress
+from eigenrank.tasks.step import step
 from eigenrank.warehouse import publishing, recalling
 
 

@@ -17,8 +17,9 @@ from eigenrank.schemas.job import Job
 from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
+from eigenrank.tasks.flow_run import report_progress
 from eigenrank.tasks.model_tables import stored_model
-from eigenrank.tasks.step import report_progress, step
+from eigenrank.tasks.step import step
 from eigenrank.tasks.stored import load_dossier
 from eigenrank.warehouse.reading import list_runs
 

@@ -40,7 +40,8 @@ def score(oriented: Oriented, spec: Spec) -> Scored:
     groups = {}
     contributions = []
     findings = Findings(spec.language)
-    scores, display, ranks = np.empty((3, len(values)))
+    scores, display = np.empty((2, len(values)))
+    ranks = np.empty(len(values), dtype=np.int64)
     for group, rows in screened.groups.items():
         if baseline and group in in_baseline:
             make = partial(_fit_baseline, oriented, baseline, group, in_baseline[group], recipe, spec)

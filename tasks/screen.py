@@ -20,6 +20,9 @@ from eigenrank.tasks.step import step
 from eigenrank.tasks.tidy import is_listed, is_total
 from eigenrank.tasks.worksheet import Worksheet
 
+_AT_LEAST = Words("at least {bound:.10g}", "不低于 {bound:.10g}")
+_AT_MOST = Words("at most {bound:.10g}", "不高于 {bound:.10g}")
+
 
 @step
 def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened:
@@ -29,6 +32,7 @@ def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened
     """
     sheet = Worksheet(panel, spec.in_period(panel.period))
     _apply_exclusions(sheet)
+    _set_totals_aside(sheet)
     _apply_gates(sheet)
     settle_gaps(sheet)
     screen_outliers(sheet, source)
@@ -51,21 +55,23 @@ def _apply_exclusions(sheet: Worksheet) -> None:
     reasons, entities = sheet.spec.exclude, sheet.panel.entities
     if reasons:
         rows = np.flatnonzero(is_listed(entities, list(reasons)))
+        names = entities.iloc[rows][["entity", "entity_label"]].to_numpy()
         sheet.set_aside(rows, EXCLUDED)
-        for row, (entity, label) in zip(
-            rows.tolist(), entities.iloc[rows][["entity", "entity_label"]].to_numpy(), strict=True
-        ):
-            sheet.report(Finding.EXCLUDED, row, reason=reasons.get(entity) or reasons[label])
-    totals = is_total(entities["entity"]) | (
-        is_total(entities["entity_label"]) if sheet.spec.entity.label else False
-    )
-    if totals.any():
-        rows = np.flatnonzero(
-            totals & sheet.ranked & ~is_listed(entities, [entry.entity for entry in sheet.spec.accept])
+        sheet.report(
+            Finding.EXCLUDED, rows, reason=[reasons.get(entity) or reasons[label] for entity, label in names]
         )
+
+
+def _set_totals_aside(sheet: Worksheet) -> None:
+    entities = sheet.panel.entities
+    totals = is_total(entities["entity"])
+    if sheet.spec.entity.label:
+        totals = totals | is_total(entities["entity_label"])
+    if totals.any():
+        accepted = is_listed(entities, [entry.entity for entry in sheet.spec.accept])
+        rows = np.flatnonzero(totals & sheet.ranked & ~accepted)
         sheet.set_aside(rows, EXCLUDED)
-        for row in rows.tolist():
-            sheet.report(Finding.TOTAL_ROW, row)
+        sheet.report(Finding.TOTAL_ROW, rows)
 
 
 def _apply_gates(sheet: Worksheet) -> None:
@@ -75,16 +81,13 @@ def _apply_gates(sheet: Worksheet) -> None:
             continue
         values = sheet.raw[:, column]
         for words, bound, fails in (
-            (Words("at least {bound:.10g}", "不低于 {bound:.10g}"), indicator.gate.min, np.less),
-            (Words("at most {bound:.10g}", "不高于 {bound:.10g}"), indicator.gate.max, np.greater),
+            (_AT_LEAST, indicator.gate.min, np.less),
+            (_AT_MOST, indicator.gate.max, np.greater),
         ):
             if bound is not None:
                 rows = np.flatnonzero(candidates & fails(values, bound))
                 sheet.set_aside(rows, GATED)
-                for row in rows.tolist():
-                    sheet.report(
-                        Finding.GATED, row, column, value=values[row], bound=words.filled(bound=bound)
-                    )
+                sheet.report(Finding.GATED, rows, column, value=values[rows], bound=words.filled(bound=bound))
 
 
 def _set_small_groups_aside(sheet: Worksheet) -> None:

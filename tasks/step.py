@@ -1,22 +1,25 @@
 """A Prefect task that checks its contracts, and is a plain function outside a flow run."""
 
-import logging
-from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, runtime_checkable
+from weakref import WeakValueDictionary
 
-from prefect import Task, get_run_logger
+from prefect import Task
 from prefect.cache_policies import NO_CACHE
-from prefect.context import FlowRunContext
-from prefect.runtime import flow_run
 
 from eigenrank.methods.arrays import one_blas_thread
 from eigenrank.schemas.errors import NotReadyError, WarehouseHeldError
 from eigenrank.schemas.schedule import Schedule
+from eigenrank.tasks.flow_run import in_flow_run
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+# What has passed its contract since `handing_over` began, by id.
+_PASSED: ContextVar[WeakValueDictionary[int, "Contracted"] | None] = ContextVar("passed", default=None)
 
 
 @runtime_checkable
@@ -81,40 +84,24 @@ def patient(task: Step[P, R], schedule: Schedule | None) -> Step[P, R]:
     return task.with_options(retries=schedule.retries, retry_delay_seconds=delay, retry_condition_fn=may_pass)
 
 
+@contextmanager
+def handing_over() -> Iterator[None]:
+    """Within this only tasks touch the data, so one's checked output is the next one's checked input."""
+    token = _PASSED.set(_PASSED.get() or WeakValueDictionary())
+    try:
+        yield
+    finally:
+        _PASSED.reset(token)
+
+
 def _check(value: object) -> None:
-    if isinstance(value, Contracted):
-        value.check()
-    elif isinstance(value, list | tuple):
+    if isinstance(value, list | tuple):
         for item in value:
             _check(item)
-
-
-def in_flow_run() -> bool:
-    return FlowRunContext.get() is not None
-
-
-def flow_run_id() -> str | None:
-    return str(flow_run.id) if in_flow_run() else None
-
-
-def scheduled_time() -> datetime:
-    when: datetime = flow_run.scheduled_start_time if in_flow_run() else datetime.now(UTC)
-    return when
-
-
-def name_flow_run(job: str, periods: Sequence[str]) -> None:
-    """Prefect's own names, such as brave-otter, do not say which periods a run was for."""
-    if context := FlowRunContext.get():
-        span = " to ".join(dict.fromkeys((periods[0], periods[-1])))
-        context.client.set_flow_run_name(flow_run.id, f"{job} {span}".strip())
-
-
-def log(message: str) -> None:
-    if in_flow_run():
-        get_run_logger().info("%s", message)
-
-
-def report_progress(message: str) -> None:
-    """Tell the `eigenrank` logger, which the command line shows, and the flow run's log."""
-    logging.getLogger("eigenrank").info("%s", message)
-    log(message)
+    elif isinstance(value, Contracted):
+        passed = _PASSED.get()
+        if passed is None:
+            value.check()
+        elif id(value) not in passed:
+            value.check()
+            passed[id(value)] = value

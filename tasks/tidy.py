@@ -2,14 +2,13 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenrank.methods.arrays import Flags, Floats, fill_columns
 from eigenrank.schemas.cells import TOTAL, as_numbers, as_text
 from eigenrank.schemas.panels import ENTITIES
 from eigenrank.schemas.spec import Spec
-from eigenrank.schemas.text import repeated, to_arrow
+from eigenrank.schemas.text import repeated, sort_order, to_arrow
 
 
 def read_cells(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
@@ -46,9 +45,10 @@ def tidy(cells: pd.DataFrame, spec: Spec) -> tuple[pd.DataFrame, Floats, Flags]:
 
 def _sort_entities(cells: pd.DataFrame, spec: Spec) -> tuple[pd.DataFrame, Floats]:
     """The entities and their (n, p) values, in order of group and entity, repeats included."""
-    keys = pa.table({name: to_arrow(cells[name]) for name in spec.key_columns})
-    order = pc.sort_indices(keys, [(position, "ascending") for position in range(keys.num_columns)])
-    positions = order.to_numpy().astype(np.intp)
+    positions = sort_order(cells[spec.entity.id])
+    if spec.group:
+        groups = pd.factorize(cells[spec.group], sort=True)[0]
+        positions = positions[np.argsort(groups[positions], kind="stable")]
 
     def sorted_text(column: str | None) -> "pd.Series[str]":
         return pd.Series(

@@ -6,6 +6,7 @@ from pandera.errors import SchemaError
 
 from eigenrank.methods.arrays import Flags, Floats
 from eigenrank.schemas.cells import LARGEST_NUMBER
+from eigenrank.schemas.contract import enforce
 from eigenrank.schemas.errors import SHOWN_DETAILS, InputError, counted, explain, listed
 from eigenrank.schemas.finding_kinds import Finding
 from eigenrank.schemas.findings import Findings
@@ -13,7 +14,7 @@ from eigenrank.schemas.panels import source_cells
 from eigenrank.schemas.periods import period_label
 from eigenrank.schemas.results import CHECKS
 from eigenrank.schemas.spec import Spec
-from eigenrank.schemas.table import enforce, stack
+from eigenrank.schemas.table import stack
 from eigenrank.tasks.baseline import is_unfinished
 from eigenrank.tasks.history import carried_values
 from eigenrank.tasks.stages import Ingested, Panel, to_frame

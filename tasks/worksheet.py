@@ -24,12 +24,14 @@ class Worksheet:
         self.outlier = np.zeros(len(self.raw), dtype=bool)
         self.suspect = np.zeros(len(self.raw), dtype=bool)
         self.treated = np.zeros(len(self.raw), dtype=bool)
+        self.has_gaps: Flags = np.isnan(self.raw @ np.ones(len(self.indicators)))
         self.distance = np.full(len(self.raw), np.nan)
         self.distance_limits: dict[str, float] = {}
         self.groups = group_slices(panel.entities)
         self.findings = Findings(spec.language)
-        self._group_names = to_arrow(panel.entities["group_name"])
-        self._ids = to_arrow(panel.entities["entity"])
+        self._group_names = np.array(list(self.groups), dtype=object)
+        self._group_ends = [rows.stop for rows in self.groups.values()]
+        self._ids = to_arrow(panel.entities["entity"]).combine_chunks()
 
     @property
     def ranked(self) -> Flags:
@@ -46,12 +48,22 @@ class Worksheet:
             self.values = self.raw.copy(order="F")
         self.values[rows, columns] = values
         self.treated[rows] = True
+        mended = np.unique(rows[self.has_gaps[rows]])
+        self.has_gaps[mended] = np.isnan(self.values[mended]).any(axis=1)
 
-    def report(self, finding: Finding, row: int, column: int | None = None, **figures: object) -> None:
-        indicator = "" if column is None else self.indicators[column]
-        self.findings.add(
-            finding, self._group_names[row].as_py(), self._ids[row].as_py(), indicator, **figures
-        )
+    def report(
+        self, finding: Finding, rows: Integers, columns: Integers | int | None = None, **figures: object
+    ) -> None:
+        """A finding for each row. A figure that is an array or a list has a value for each."""
+        if not len(rows):
+            return
+        names = "" if columns is None else np.array(self.indicators, dtype=object)[columns]
+        figures = {
+            name: figure.tolist() if isinstance(figure, np.ndarray) else figure
+            for name, figure in {"indicator": names, **figures}.items()
+        }
+        groups = self._group_names[np.searchsorted(self._group_ends, rows, "right")].tolist()
+        self.findings.add(finding, groups, self._ids.take(rows).to_pylist(), **figures)  # type: ignore[arg-type]
 
     def describe(self, row: int, column: int | None = None) -> str:
         """An entity, or one of its cells, as an error message names it."""

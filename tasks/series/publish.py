@@ -6,14 +6,15 @@ import pandas as pd
 from prefect.events import emit_event
 
 from eigenrank.reports.series import factors_report, monitor_report
-from eigenrank.schemas.runs import FAILED, RUNS, SUCCEEDED, library_versions, utc_now
+from eigenrank.schemas.runs import FAILED, RUNS, SUCCEEDED, job_record, utc_now
 from eigenrank.schemas.series.runs import Progress, SeriesRun
 from eigenrank.schemas.series.spec import FactorsSpec, MonitorSpec
 from eigenrank.schemas.series.times import NEVER, as_stamps
 from eigenrank.tasks.announce import attach
+from eigenrank.tasks.flow_run import flow_run_id, in_flow_run, log, report_progress
 from eigenrank.tasks.report import report_folder, save
 from eigenrank.tasks.series.readings import Timeline
-from eigenrank.tasks.step import flow_run_id, in_flow_run, log, report_progress, step
+from eigenrank.tasks.step import step
 from eigenrank.warehouse import series, series_reading
 
 ALARM_EVENT = "eigenrank.alarm.started"
@@ -28,21 +29,16 @@ def recall_progress(timeline: Timeline, spec: MonitorSpec) -> Progress:
 @step
 def publish_series(run: SeriesRun, spec: MonitorSpec | FactorsSpec) -> Path:
     """Add the run to the spec's warehouse, whole or not at all."""
-    known = {
-        "evaluation": spec.name,
+    own = {
         "period": "",
         "run_id": run.run_id,
         "kind": spec.kind,
         "status": FAILED if run.error else SUCCEEDED,
         "error": run.error,
         "finished_at": utc_now(),
-        "flow_run_id": flow_run_id(),
-        "language": spec.language,
         "replaces_after": as_stamps(NEVER if run.replaces_after is None else run.replaces_after),
-        "spec": spec.as_stored(),
-        "versions": library_versions(),
     }
-    record = RUNS.from_rows([[known.get(name) for name in RUNS.names]])
+    record = RUNS.from_records([job_record(spec, flow_run_id()) | own])
     RUNS.validate(record)
     report_progress(f"Writing {spec.warehouse.name}")
     series.publish(spec.warehouse, record, run)

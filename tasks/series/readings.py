@@ -6,29 +6,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandera.pandas import Check, DataFrameSchema
 
 from eigenrank.methods.arrays import Flags, Floats, Integers, map_threads
 from eigenrank.methods.series.lagging import Series
 from eigenrank.schemas.cells import LARGEST_NUMBER, as_numbers, as_text
 from eigenrank.schemas.errors import InputError, NotReadyError, listed
 from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.panels import check_readings
 from eigenrank.schemas.series.finding_kinds import SeriesFinding
 from eigenrank.schemas.series.spec import SeriesSpec, Stretch
 from eigenrank.schemas.series.times import Clock
 from eigenrank.schemas.source import Wanted
-from eigenrank.schemas.table import enforce
 from eigenrank.tasks.loading import load
 from eigenrank.tasks.step import step
 
 _NORMAL = ("0", "0.0", "false", "no", "n", "ok", "none", "normal", "good", "正常", "否")
-_IN_TIME_ORDER = Check(
-    lambda frame: frame.index.is_monotonic_increasing and frame.index.is_unique, name="times_rise"
-)
-_READINGS = DataFrameSchema(
-    checks=[_IN_TIME_ORDER, Check(lambda frame: not np.isinf(frame.to_numpy()).any(), name="no_infinity")],
-    name="readings",
-)
 
 
 @dataclass(frozen=True)
@@ -108,7 +100,7 @@ class Readings:
         )
 
     def check(self) -> None:
-        enforce(_READINGS, self.frame)
+        check_readings(self.frame)
 
 
 @dataclass

@@ -19,10 +19,11 @@ from eigenrank.schemas.series.runs import Progress
 from eigenrank.schemas.series.spec import MonitorSpec
 from eigenrank.schemas.series.tables import AUTOCORRELATIONS, LAG_CHOICE
 from eigenrank.schemas.series.times import as_time
+from eigenrank.tasks.flow_run import report_progress
 from eigenrank.tasks.series import inspection
 from eigenrank.tasks.series.models import Trained, load_model, settings_of, spec_key
 from eigenrank.tasks.series.readings import Blemishes, Readings, Timeline
-from eigenrank.tasks.step import report_progress, step
+from eigenrank.tasks.step import step
 
 # More lags must spare at least this share of the validation rows' errors.
 _WORTH_A_LAG = 0.01

@@ -13,11 +13,12 @@ from eigenrank.schemas.series.finding_kinds import SeriesFinding
 from eigenrank.schemas.series.runs import Progress, SeriesRun
 from eigenrank.schemas.series.spec import MonitorSpec
 from eigenrank.schemas.table import stack
+from eigenrank.tasks.flow_run import report_progress
 from eigenrank.tasks.series.models import Trained, load_model, model_tables
 from eigenrank.tasks.series.readings import Timeline
 from eigenrank.tasks.series.retraining import check_retraining, due_refits, retrained
 from eigenrank.tasks.series.watcher import Watcher
-from eigenrank.tasks.step import report_progress, step
+from eigenrank.tasks.step import step
 from eigenrank.warehouse import series as stored
 
 

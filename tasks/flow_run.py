@@ -1,0 +1,40 @@
+"""What a task can learn of the Prefect flow run that it is in, and tell it. Outside one, these do little."""
+
+import logging
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from prefect import get_run_logger
+from prefect.context import FlowRunContext
+from prefect.runtime import flow_run
+
+
+def in_flow_run() -> bool:
+    return FlowRunContext.get() is not None
+
+
+def flow_run_id() -> str | None:
+    return str(flow_run.id) if in_flow_run() else None
+
+
+def scheduled_time() -> datetime:
+    when: datetime = flow_run.scheduled_start_time if in_flow_run() else datetime.now(UTC)
+    return when
+
+
+def name_flow_run(job: str, periods: Sequence[str]) -> None:
+    """Prefect's own names, such as brave-otter, do not say which periods a run was for."""
+    if context := FlowRunContext.get():
+        span = " to ".join(dict.fromkeys((periods[0], periods[-1])))
+        context.client.set_flow_run_name(flow_run.id, f"{job} {span}".strip())
+
+
+def log(message: str) -> None:
+    if in_flow_run():
+        get_run_logger().info("%s", message)
+
+
+def report_progress(message: str) -> None:
+    """Tell the `eigenrank` logger, which the command line shows, and the flow run's log."""
+    logging.getLogger("eigenrank").info("%s", message)
+    log(message)
