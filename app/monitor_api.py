@@ -5,13 +5,11 @@ import pandas as pd
 
 from eigenrank.methods.arrays import one_blas_thread
 from eigenrank.schemas.series.spec import MonitorSpec
-from eigenrank.schemas.series.tables import AUTOCORRELATIONS, LAG_CHOICE
+from eigenrank.schemas.series.tables import AUTOCORRELATIONS, LAG_CHOICE, STATISTICS
 from eigenrank.tasks.series import read_stretch, read_timeline, train
 from eigenrank.tasks.series.models import Trained
 from eigenrank.tasks.series.watcher import Watcher
 from eigenrank.tasks.spec_file import SpecLike, load_job
-
-_STATISTICS = ("t2", "spe", "statistic")
 
 
 class MonitorModel:
@@ -34,18 +32,15 @@ class MonitorModel:
     def score(self, frame: pd.DataFrame) -> pd.DataFrame:
         """One row for each of the frame's, in its order and with its index. The frame needs no labels."""
         timeline = read_timeline(self._spec.model_copy(update={"labels": None}), frame)
-        scored = np.empty((3, len(timeline.times)))
-        done = 0
         with one_blas_thread():
-            for rows in Watcher(timeline, self._trained).advance(0, len(timeline.times), explain=False):
-                scored[:, done : done + len(rows)] = rows[list(_STATISTICS)].to_numpy().T
-                done = done + len(rows)
+            chunks = Watcher(timeline, self._trained).score(0, len(timeline.times))
+            scored = np.concatenate([statistics.T for _, statistics in chunks], axis=1)
         if timeline.firsts is not None:
             scored = scored.repeat(np.diff(timeline.firsts), axis=1)
         if timeline.order is not None:
             scored[:, timeline.order] = scored.copy()
         columns: dict[str, object] = {"time": timeline.rows[self._spec.time].array.copy()}
-        for name, values, limit in zip(_STATISTICS, scored, self._trained.monitor.limits, strict=True):
+        for name, values, limit in zip(STATISTICS, scored, self._trained.monitor.limits, strict=True):
             columns |= {name: values, f"{name}_limit": np.full(len(frame), limit)}
         columns["alarm"] = pd.arrays.BooleanArray(scored[2] > limit, np.isnan(scored[2]))
         return pd.DataFrame(columns, frame.index, copy=False)

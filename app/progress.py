@@ -1,12 +1,13 @@
 """A console that shows users' text as text, and progress on it."""
 
 import logging
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from rich.console import Console
 from rich.text import Text
+
+from eigenrank.schemas.words import printable
 
 
 def plain_console(stderr: bool = False) -> Console:
@@ -14,8 +15,8 @@ def plain_console(stderr: bool = False) -> Console:
 
 
 def plain(value: object, style: str = "") -> Text:
-    """Users' text is never markup, and its control characters never reach the terminal."""
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value)), style)
+    """Users' text is never markup."""
+    return Text(printable(str(value)), style)
 
 
 @contextmanager

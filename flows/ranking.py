@@ -79,12 +79,7 @@ def _rank(
 ) -> Publication:
     labels = sorted({period_label(str(period)) for period in named})
     try:
-        source = read()
-        name_flow_run(spec.name, source.periods)
-        keys = (
-            set() if refit_baseline else {key for period in source.periods if (key := key_in(period, spec))}
-        )
-        runs = evaluate_periods(source, spec, patient(recall, waiting)(spec, keys, skip_unchanged))
+        runs = _evaluate(read(), spec, skip_unchanged, refit_baseline, waiting)
     except InputError as error:
         runs = [Run.failed(period, error) for period in (labels if len(labels) == 1 else [error.period])]
     publication = patient(publish, waiting)(runs, spec, restore=len(labels) == len(runs) == 1)
@@ -93,3 +88,12 @@ def _rank(
     if any(run.error for run in runs):
         raise PeriodsFailedError(publication)
     return publication
+
+
+def _evaluate(
+    source: Ingested, spec: Spec, skip_unchanged: bool, refit_baseline: bool, waiting: Schedule | None
+) -> list[Run]:
+    """Apart from `_rank`, so that the source's memory is free again before publishing begins."""
+    name_flow_run(spec.name, source.periods)
+    keys = {key for period in source.periods if not refit_baseline and (key := key_in(period, spec))}
+    return evaluate_periods(source, spec, patient(recall, waiting)(spec, keys, skip_unchanged))

@@ -58,7 +58,8 @@ def monitor(spec: str, first_time: str | None = None, last_time: str | None = No
     if not run:
         return Outcome(None)
     publish_series(run, settings)
-    episodes = announce_alarms(settings, progress.last_time)
+    # A backfill goes over the past on purpose. Late and corrected rows may bring news.
+    episodes = announce_alarms(settings, progress.last_time if first_time else run.replaces_after)
     return Outcome(
         run, report_series(settings) if settings.report else None, episodes, timeline.clock.is_numeric
     )

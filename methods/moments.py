@@ -5,6 +5,7 @@ a refit costs as much as the rows that it drops. Arrays may have a leading axis 
 """
 
 from abc import ABC, abstractmethod
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -99,7 +100,8 @@ class Sample:
 
     @cached_property
     def whole(self) -> "Subsets":
-        return self.without(np.empty(0, dtype=np.intp))
+        # Of a copy, since a circle of references would keep the arrays in memory long after their use.
+        return copy(self).without(np.empty(0, dtype=np.intp))
 
     @cached_property
     def extreme_rows(self) -> Integers:

@@ -1,7 +1,6 @@
 """Great Expectations' Data Docs, from the `checks` view."""
 
 import json
-import re
 import shutil
 from datetime import UTC, datetime
 from html import escape
@@ -19,6 +18,7 @@ from great_expectations.data_context.types.resource_identifiers import (
 
 from eigenrank.schemas.errors import EigenrankError
 from eigenrank.schemas.expectations import new_context
+from eigenrank.schemas.fingerprints import file_name
 
 _MARK = ".eigenrank"
 
@@ -34,8 +34,8 @@ def write_data_docs(checks: pd.DataFrame, folder: Path) -> Path:
     context = new_context()
     now = datetime.now(UTC)
     for (evaluation, period), rows in checks.groupby(["evaluation", "period"]):
-        suite = _file_name(str(evaluation))
-        name = _file_name(str(period) or "all")
+        suite = file_name(str(evaluation))
+        name = file_name(str(period) or "all")
         results = [
             ExpectationValidationResultSchema().load(_inert(json.loads(each))) for each in rows["result"]
         ]
@@ -73,10 +73,6 @@ def write_data_docs(checks: pd.DataFrame, folder: Path) -> Path:
     context.add_data_docs_site("site", site)
     context.build_data_docs()
     return folder / "index.html"
-
-
-def _file_name(text: str) -> str:
-    return re.sub(r"[^\w-]+", "_", text)
 
 
 def _inert(value: Any) -> Any:

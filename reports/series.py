@@ -1,6 +1,5 @@
-"""The HTML reports of a monitor and of a factor analysis."""
+"""What the reports of a monitor and of a factor analysis share: their words, findings and lags."""
 
-import json
 from typing import Any
 
 import pandas as pd
@@ -8,12 +7,8 @@ import pandas as pd
 from eigenrank.reports.page import numbers, render
 from eigenrank.reports.tables import Listing, column
 from eigenrank.reports.texts import Texts
-from eigenrank.schemas.words import Language
 
-_MOST_FACTORS = 4
-_MOST_SERIES = 40
-_MOST_POINTS = 5_000
-_TEXTS = {
+SERIES_TEXTS = {
     "monitor": ("Monitoring report", "过程监测报告"),
     "factors": ("Dynamic factors", "动态因子报告"),
     "in_alarm": ("In alarm at {time}: {variables}", "{time} 正在报警：{variables}"),
@@ -86,99 +81,7 @@ def time_text(time: pd.Timestamp, is_number: bool) -> str:
     return f"{time.timestamp():.12g}" if is_number else str(time)
 
 
-def monitor_report(results: dict[str, pd.DataFrame], name: str, language: Language) -> str:
-    text = Texts(language, _TEXTS)
-    chart = results["chart"]
-    alarms = results["alarms"]
-    spec = json.loads(results["run"]["spec"][0])
-    models = results["models"].to_dict("records")
-    last = results["last"].dropna(subset="alarm")
-    is_number = models[-1]["time_is_number"]
-
-    def shown(times: Any) -> list[str]:
-        return [time_text(time, is_number) for time in times]
-
-    state = "unscored" if last.empty else "in_alarm" if last["alarm"].iloc[0] else "normal"
-    base = next(each for each in reversed(models) if not each["is_retrained"])
-    causes = dict(list(results["causes"].groupby("time")))
-    data = {
-        "times": shown(chart["time"]),
-        "isNumber": is_number,
-        "training": shown((base["trained_from"], base["trained_to"])),
-        **{
-            key: [numbers(chart[each], 4) for each in (key, f"{key}_limit")]
-            for key in ("statistic", "t2", "spe")
-        },
-        "causes": [
-            [causes[time]["variable"].tolist(), numbers(causes[time]["share"], 3)]
-            for time in alarms["peak_time"]
-        ],
-    }
-    first, final = shown((models[-1]["trained_from"], models[-1]["trained_to"]))
-    return _render(
-        "monitor",
-        results,
-        text,
-        name,
-        data,
-        headline=text(state, time="".join(shown(last["time"])), variables="".join(alarms["variables"][:1])),
-        tone={"normal": "stable", "in_alarm": "reference_only", "unscored": "caution"}[state],
-        summary=text(
-            "alarm_share",
-            alarms=chart["new_alarms"].sum(),
-            rows=chart["new"].sum(),
-            rate=spec["false_alarm_rate"],
-        ),
-        episodes=[
-            column(text("start"), shown(alarms["start_time"])),
-            column(text("end"), shown(alarms["end_time"])),
-            column(text("rows"), alarms["alarm_rows"], ",d"),
-            column(text("peak"), alarms["peak"], ",.1f"),
-            column(text("variables"), alarms["variables"]),
-        ],
-        steps=[
-            text("model", first=first, last=final, **{str(key): value for key, value in models[-1].items()}),
-            text("choices", **spec),
-        ],
-    )
-
-
-def factors_report(results: dict[str, pd.DataFrame], name: str, language: Language) -> str:
-    text = Texts(language, _TEXTS)
-    series = results["factor_series"].sort_values("lead", ascending=False)
-    factors, loadings = (
-        results[each].query(f"factor <= {_MOST_FACTORS}") for each in ("factors", "factor_loadings")
-    )
-    is_number = bool(factors["sample"].notna().all())
-    values = factors.pivot(index="time", columns="factor", values="value")
-    values = values.iloc[:: len(values) // _MOST_POINTS + 1]
-    charted = series.loc[series["correlation"].abs().nlargest(_MOST_SERIES).index, "variable"]
-    by_lag = (
-        loadings.pivot(index="variable", columns=["factor", "lag"], values="loading")
-        .loc[charted]
-        .sort_index(axis=1)
-    )
-    data = {
-        "times": [time_text(time, is_number) for time in values.index],
-        "isNumber": is_number,
-        "factors": [[text("factor", number=number), numbers(each, 4)] for number, each in values.items()],
-        "series": charted.tolist(),
-        "columns": [
-            [text("factor", number=factor), f"{text('lag')} {lag}"] for factor, lag in by_lag.columns.tolist()
-        ],
-        "loadings": numbers(by_lag.round(2)),
-    }
-    listing = [
-        *(column(text(key), series[key]) for key in ("variable", "transform")),
-        *(column(text(key), series[key], ".3f") for key in ("p_before", "p_after")),
-        *(column(text(key), series[key], ".2f") for key in ("correlation", "lead")),
-        column(text("role"), map(text, series["role"])),
-    ]
-    headline = text("first_factor", share=results["factor_shares"]["share"].max(), count=len(series))
-    return _render("factors", results, text, name, data, headline=headline, series=listing)
-
-
-def _render(
+def render_series(
     kind: str,
     results: dict[str, pd.DataFrame],
     text: Texts,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaError
 from pandera.pandas import Check, DataFrameSchema
 
@@ -27,7 +28,9 @@ def require(name: str, frame: pd.DataFrame, rules: Mapping[str, Rule]) -> None:
 
 def enforce(schema: DataFrameSchema, frame: pd.DataFrame) -> None:
     """pandera would copy the data, or else keep a note on the frame that fails noisily at exit."""
-    schema.validate(frame.copy(deep=False), inplace=True)
+    # Environment variables can turn pandera off, and then a cell that is no number would be scored.
+    with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+        schema.validate(frame.copy(deep=False), inplace=True)
 
 
 def all_finite(numbers: NDArray[np.float64]) -> bool:

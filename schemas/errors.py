@@ -5,6 +5,8 @@ from difflib import get_close_matches
 from itertools import islice
 
 SHOWN_DETAILS = 20
+# Comparing a word with so many takes about a second.
+_MOST_CHOICES = 20_000
 
 
 class EigenrankError(Exception):
@@ -47,8 +49,8 @@ def explain(headline: str, details: Iterable[str] = (), fix: str = "", total: in
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """' Did you mean "…"?', or nothing when no choice is close."""
-    folded = {choice.strip().casefold(): choice for choice in choices}
-    close = get_close_matches(word.strip().casefold(), folded, n=1)
+    folded = {choice.strip().casefold(): choice for choice in islice(choices, _MOST_CHOICES)}
+    close = get_close_matches(word[:200].strip().casefold(), folded, n=1)
     return f' Did you mean "{folded[close[0]]}"?' if close else ""
 
 

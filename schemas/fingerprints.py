@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -47,3 +48,9 @@ def baseline_key(spec: Spec) -> str:
         "indicators": {"__all__": {"gate", "aggregate", "denominator"}},
     }
     return fingerprint(spec.model_dump(mode="json", include=included, exclude_defaults=True))  # type: ignore[arg-type]
+
+
+def file_name(text: str) -> str:
+    """Different texts give different names, and none of them leaves its folder."""
+    plain = re.sub(r"[^\w-]+", "_", text)[:60]
+    return plain if plain == text else f"{plain}-{fingerprint(text)[:6]}"

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
 from pydantic_core import ErrorDetails
 
-from eigenrank.schemas.errors import did_you_mean
+from eigenrank.schemas.errors import SHOWN_DETAILS, did_you_mean
 from eigenrank.schemas.periods import period_label
 
 Name = Annotated[str, StringConstraints(min_length=1)]
@@ -32,7 +32,7 @@ class Section(BaseModel):
         if not isinstance(written, dict):
             return {cls.shorthand: written} if cls.shorthand and not isinstance(written, cls) else written
         known = [field.alias or name for name, field in cls.model_fields.items()]
-        unknown = [str(key) for key in written if key not in known]
+        unknown = [str(key) for key in written if key not in known][:SHOWN_DETAILS]
         if unknown and cls.model_config["extra"] == "forbid":
             choices = f" The keys here are: {', '.join(known)}."
             raise ValueError(

@@ -1,5 +1,6 @@
 """Text in both of the languages that results are written in."""
 
+import re
 from collections.abc import Iterable
 from itertools import repeat
 from string import Formatter
@@ -44,3 +45,8 @@ class Words(NamedTuple):
 
     def say(self, language: Language, /, **figures: object) -> str:
         return (self.filled(**figures) if figures else self).first(language)[0]
+
+
+def printable(text: str) -> str:
+    """Control characters in users' text never reach a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

@@ -10,10 +10,11 @@ from eigenrank.methods.ranks import top_size
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.fan_out import on_cluster, start_all
+from eigenrank.tasks.matrices import to_matrix
 from eigenrank.tasks.model_tables import model_tables
 from eigenrank.tasks.result_grids import result_grids
 from eigenrank.tasks.result_tables import result_tables
-from eigenrank.tasks.stages import Scored, ScoredGroup, Tested, to_matrix
+from eigenrank.tasks.stages import Scored, ScoredGroup, Tested
 from eigenrank.tasks.step import step
 
 # Every trial's rank of every entity is held at once, in four bytes.

@@ -9,6 +9,7 @@ import pandas as pd
 
 from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.methods.what_if import needed_values
+from eigenrank.reports.explain_texts import EXPLAIN_TEXTS
 from eigenrank.reports.tables import Listed, Listing, column
 from eigenrank.reports.texts import Texts
 from eigenrank.schemas.dossier import Dossier, GroupResults
@@ -16,50 +17,10 @@ from eigenrank.schemas.errors import EigenrankError, did_you_mean, listed
 from eigenrank.schemas.periods import parse_period
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.model_tables import stored_model
 from eigenrank.tasks.stored import load_dossier
+from eigenrank.tasks.stored_model import stored_model
 
 _MOST_ROWS = 15
-_TEXTS = {
-    "is": (
-        "{name} ranks {rank:,} of {n:,}, with the score {score:.4g}.",
-        "{name} 在 {n:,} 个对象中排第 {rank:,}，得分 {score:.4g}。",
-    ),
-    "is_not": ("{name} is not ranked: {status}.", "{name} 未参与排名：{status}。"),
-    "lifts": ("What lifts it", "加分项"),
-    "holds": ("What holds it back", "减分项"),
-    "median": ("Median", "中位数"),
-    "effect": ("Effect on score", "对得分的影响"),
-    "above": (
-        "Why {first} ({first_rank:,}) is above {second} ({second_rank:,}), by {gap:.4g}",
-        "为什么 {first}（第 {first_rank:,}）高于 {second}（第 {second_rank:,}），相差 {gap:.4g}",
-    ),
-    "level": ("Why {first} and {second} are level", "为什么 {first} 与 {second} 并列"),
-    "overlap": (
-        "Their rank ranges overlap, so this order is not firm.",
-        "两者的名次区间重叠，先后次序并不确定。",
-    ),
-    "since": (
-        "Since {period}: from rank {before:,} to {rank:,}",
-        "与 {period} 相比：名次由 {before:,} 变为 {rank:,}",
-    ),
-    "own_models": (
-        "Each period has its own model, so an effect is the change in standing among the others.",
-        "各期单独建模，因此“影响”表示相对于其他对象的变化。",
-    ),
-    "next": (
-        "To reach rank {rank:,} ({other}), any one of these would do",
-        "要达到第 {rank:,} 名（{other}），满足以下任一项即可",
-    ),
-    "fixed_model": (
-        "The fitted model and everyone else's values are held as they are.",
-        "假定模型和其他对象的数值不变。",
-    ),
-    "now": ("Now", "当前值"),
-    "needed": ("Needed", "需达到"),
-    "move": ("Move", "变动"),
-    "alone": ("Not enough alone: {names}.", "单独改善不足以达到：{names}。"),
-}
 
 
 @dataclass(frozen=True)
@@ -92,7 +53,7 @@ def explain(
     spec: Spec, name: str, versus: str | None, period: str | None, group: str | None
 ) -> list[Passage]:
     dossier = load_dossier(spec, period, with_history=False)
-    text = Texts(spec.language, _TEXTS)
+    text = Texts(spec.language, EXPLAIN_TEXTS)
     entity = _find(dossier, name, group)
     rival = _find(dossier, versus, entity.group.name) if versus else None
     standings = [_standing(each, text) for each in (entity, rival) if each]
@@ -123,8 +84,7 @@ def _find(dossier: Dossier, name: str, group: str | None) -> _Entity:
     rows = next((ranking[each] for each in matches if each.any()), ranking[:0])
     if rows.empty:
         raise EigenrankError(
-            f"{where} has no "
-            f'"{name}".{did_you_mean(name, pd.concat(columns)[:50_000])} Give an id or a label.'
+            f'{where} has no "{name}".{did_you_mean(name, pd.concat(columns))} Give an id or a label.'
         )
     if len(rows) > 1:
         found = listed((rows["entity"] + " " + rows["group_name"]).str.strip().tolist())
@@ -161,14 +121,11 @@ def _labels(group: GroupResults, text: Texts, rows: Integers) -> Listed:
 
 
 def _effects(
-    group: GroupResults, text: Texts, values: dict[str, Floats], effects: Floats, chosen: Flags | bool = True
+    group: GroupResults, text: Texts, values: dict[str, Floats], effects: Floats, chosen: Flags | None = None
 ) -> Listing:
     """The largest effects, with the values behind them."""
-    rows = np.array(
-        [k for k in np.argsort(-np.abs(effects), kind="stable") if np.broadcast_to(chosen, effects.shape)[k]][
-            :_MOST_ROWS
-        ]
-    )
+    largest_first = np.argsort(-np.abs(effects), kind="stable")
+    rows = (largest_first if chosen is None else largest_first[chosen[largest_first]])[:_MOST_ROWS]
     shown = (column(heading, each[rows], ",.6g") for heading, each in values.items())
     return [_labels(group, text, rows), *shown, column(text("effect"), effects[rows], "+.3g")]
 

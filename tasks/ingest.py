@@ -8,6 +8,7 @@ import pandas as pd
 
 from eigenrank.schemas.cells import as_text
 from eigenrank.schemas.errors import (
+    SHOWN_DETAILS,
     InputError,
     SpecError,
     did_you_mean,
@@ -81,11 +82,9 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
 
 def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") -> Ingested:
     """Every period of the source. With no period column it has one, which is called `label`."""
-    # Only the periods that a temporary indicator counts in need its column, and they will say that it is
-    # empty.
-    origin, loaded = load(
-        spec, spec.wanted, frame, [name for name, each in spec.indicators.items() if each.is_temporary]
-    )
+    # A temporary indicator may lack its column. The periods that it counts in will say that it is empty.
+    temporary = [name for name, each in spec.indicators.items() if each.is_temporary]
+    origin, loaded = load(spec, spec.wanted, frame, temporary)
     rows = loaded.rows
     if spec.period:
         found, numbers = number_periods(rows[spec.period.column], spec, spec.period, origin)
@@ -121,9 +120,10 @@ def _findings(rows: pd.DataFrame, ignored: dict[int, str], spec: Spec) -> pd.Dat
         )
     if spec.exclude or spec.accept:
         columns = filter(None, (spec.entity.id, spec.entity.label))
-        known = {name for column in columns for name in as_text(rows[column]).dropna().unique()}
-        for key, names in (("exclude", spec.exclude), ("accept", [entry.entity for entry in spec.accept])):
-            for name in names:
-                if name not in known:
-                    findings.add(Finding.UNKNOWN_ENTITY, entity=name, key=key, hint=did_you_mean(name, known))
+        known = dict.fromkeys(name for each in columns for name in as_text(rows[each]).dropna().unique())
+        mentioned = {"exclude": list(spec.exclude), "accept": [entry.entity for entry in spec.accept]}
+        unknown = [(key, name) for key, names in mentioned.items() for name in names if name not in known]
+        for count, (key, name) in enumerate(unknown):
+            hint = did_you_mean(name, known) if count < SHOWN_DETAILS else ""
+            findings.add(Finding.UNKNOWN_ENTITY, entity=name, key=key, hint=hint)
     return findings.frame()

@@ -1,7 +1,7 @@
-"""Lay the groups' models out as the weights, tree, components and loadings tables, and read them back."""
+"""Lay the groups' models out as the weights, tree, components and loadings tables."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,13 @@ from eigenrank.methods.arrays import Floats
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.model import Model, Node
 from eigenrank.methods.orientation import Orientation
-from eigenrank.methods.recipe import Recipe
-from eigenrank.methods.scaling import Scaler
 from eigenrank.methods.skew import Treatment
 from eigenrank.schemas.results import COMPONENTS, LOADINGS, TREE, WEIGHTS
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.text import repeated
-from eigenrank.tasks.orient import direction_of
 from eigenrank.tasks.stages import Scored
 
-_TREATMENT = ["floor", "cap", "log_origin", "log_lowest"]
+TREATMENT_COLUMNS = ["floor", "cap", "log_origin", "log_lowest"]
 
 
 def model_tables(scored: Scored, spec: Spec) -> dict[str, pd.DataFrame]:
@@ -35,31 +32,6 @@ def model_tables(scored: Scored, spec: Spec) -> dict[str, pd.DataFrame]:
         COMPONENTS.name: components,
         LOADINGS.name: _loadings(fits, components, names),
     }
-
-
-def stored_model(weights: pd.DataFrame, tree: pd.DataFrame, spec: Spec) -> tuple[Orientation, Model]:
-    """One group's model, from its rows of `weights` and `tree`, in the order in which they were published."""
-    columns = {name: column for column, name in enumerate(weights["indicator"])}
-    directions = tuple(
-        replace(direction_of(spec.indicators[name]), treatment=Treatment(*treatment))
-        for name, treatment in zip(columns, weights[_TREATMENT].to_numpy().tolist(), strict=True)
-    )
-
-    def build(name: str) -> tuple[Recipe, Node]:
-        rows = tree[tree["dimension"] == name]
-        recipes, nodes = zip(
-            *((columns[each],) * 2 if each in columns else build(each) for each in rows["member"]),
-            strict=True,
-        )
-        method, aggregation = rows[["method", "aggregation"]].iloc[0]
-        node = Node(name, nodes, aggregation, *rows[["weight", "worst", "best"]].to_numpy().T)
-        return Recipe(spec.scaling, method=method, aggregation=aggregation, name=name, members=recipes), node
-
-    recipe, root = build("")
-    orientation = Orientation(directions, weights["anchor"].to_numpy(), weights["is_constant"].to_numpy())
-    return orientation, Model(
-        recipe, Scaler(weights["centre"].to_numpy(), weights["spread"].to_numpy()), root
-    )
 
 
 def _weights(fits: dict[str, GroupFit], orientations: dict[str, Orientation], spec: Spec) -> pd.DataFrame:
@@ -77,7 +49,7 @@ def _weights(fits: dict[str, GroupFit], orientations: dict[str, Orientation], sp
             "is_constant": orientation.flat,
             "kmo": fitted.suitability.kmo_each,
             "communality": fitted.factors.communalities,
-            **dict(zip(_TREATMENT, np.transpose(treatments), strict=True)),
+            **dict(zip(TREATMENT_COLUMNS, np.transpose(treatments), strict=True)),
         }
 
     indicators = spec.indicators

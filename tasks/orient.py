@@ -13,7 +13,8 @@ from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.indicators import Indicator
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.baseline import fitted_once
-from eigenrank.tasks.stages import Oriented, Screened, group_slices, join_groups, to_frame, to_matrix
+from eigenrank.tasks.matrices import group_slices, join_groups, to_frame, to_matrix
+from eigenrank.tasks.stages import Oriented, Screened
 from eigenrank.tasks.step import step
 
 _SMALLEST_DIVISOR = 1e-100

@@ -28,14 +28,12 @@ def recipe_for(spec: Spec, period: str = "") -> Recipe:
                 members |= {member: below} if below.members else {}
         stated = weighing.weights or (_prioritize(weighing, written, name) if weighing.judgements else {})
         return Recipe(
-            *(
-                spec.scaling,
-                spec.pca.components,
-                spec.pca.sign,
-                spec.pca.denominator,
-                method,
-                weighing.aggregation,
-            ),
+            scaling=spec.scaling,
+            components=spec.pca.components,
+            sign=spec.pca.sign,
+            denominator=spec.pca.denominator,
+            method=method,
+            aggregation=weighing.aggregation,
             stated=tuple(stated[member] for member in members if stated),
             blend=tuple((weighing.combine or {}).items()),
             name=name,

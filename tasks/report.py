@@ -1,7 +1,6 @@
 """Write the report of a published run."""
 
 import os
-import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,15 +11,15 @@ from eigenrank.methods.arrays import Floats
 from eigenrank.reports.html import html_report
 from eigenrank.schemas.dossier import GroupResults
 from eigenrank.schemas.errors import EigenrankError, did_you_mean
-from eigenrank.schemas.fingerprints import fingerprint
+from eigenrank.schemas.fingerprints import file_name
 from eigenrank.schemas.job import Job
 from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.flow_run import report_progress
-from eigenrank.tasks.model_tables import stored_model
 from eigenrank.tasks.step import step
 from eigenrank.tasks.stored import load_dossier
+from eigenrank.tasks.stored_model import stored_model
 from eigenrank.warehouse.reading import list_runs
 
 
@@ -60,7 +59,7 @@ def write_reports(spec: Spec, period: str | None, group: str | None, folder: Pat
         raise EigenrankError(
             f'{spec.name} {dossier.run.period} has no ranked group "{group}".{hint} Correct --group.'
         )
-    folder = folder or report_folder(spec) / _file_name(
+    folder = folder or report_folder(spec) / file_name(
         "-".join(filter(None, (dossier.run.period or "ranking", group)))
     )
     contents = {
@@ -71,7 +70,7 @@ def write_reports(spec: Spec, period: str | None, group: str | None, folder: Pat
 
 
 def report_folder(spec: Job) -> Path:
-    return spec.warehouse.parent / "reports" / _file_name(spec.name)
+    return spec.warehouse.parent / "reports" / file_name(spec.name)
 
 
 def save(path: Path, content: bytes, spec: Job) -> Path:
@@ -86,12 +85,6 @@ def save(path: Path, content: bytes, spec: Job) -> Path:
         return pending.replace(path)
     finally:
         pending.unlink(missing_ok=True)
-
-
-def _file_name(text: str) -> str:
-    """Different texts give different names, and none of them leaves its folder."""
-    plain = re.sub(r"[^\w-]+", "_", text)[:60]
-    return plain if plain == text else f"{plain}-{fingerprint(text)[:6]}"
 
 
 def _worked_steps(group: GroupResults, values: Floats) -> tuple[Floats, Floats]:

@@ -8,7 +8,8 @@ from eigenrank.methods.ranks import rank
 from eigenrank.schemas import results
 from eigenrank.schemas.grid import Grid
 from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.stages import Scored, Screened, Tested, join_groups, to_matrix
+from eigenrank.tasks.matrices import join_groups, to_matrix
+from eigenrank.tasks.stages import Scored, Screened, Tested
 
 # `pca.scores: auto` stores component scores up to so many entities.
 _MOST_WITH_SCORES = 100_000

@@ -15,7 +15,8 @@ from eigenrank.schemas.reasons import REASONS
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import repeated
-from eigenrank.tasks.stages import Scored, ScoredGroup, Tested, group_slices
+from eigenrank.tasks.matrices import group_slices
+from eigenrank.tasks.stages import Scored, ScoredGroup, Tested
 
 
 def result_tables(scored: Scored, tested: dict[str, Tested], spec: Spec) -> dict[str, pd.DataFrame]:

@@ -14,16 +14,9 @@ from eigenrank.schemas.panels import SCORES
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.baseline import fitted_once
 from eigenrank.tasks.diagnose import diagnose
+from eigenrank.tasks.matrices import group_slices, join_groups, to_frame, to_matrix
 from eigenrank.tasks.recipe import recipe_for
-from eigenrank.tasks.stages import (
-    Oriented,
-    Scored,
-    ScoredGroup,
-    group_slices,
-    join_groups,
-    to_frame,
-    to_matrix,
-)
+from eigenrank.tasks.stages import Oriented, Scored, ScoredGroup
 from eigenrank.tasks.step import step
 
 

@@ -14,8 +14,9 @@ from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.text import from_arrow
 from eigenrank.schemas.words import Words
 from eigenrank.tasks.gaps import fill_averages, settle_gaps
+from eigenrank.tasks.matrices import to_frame
 from eigenrank.tasks.outliers import screen_outliers
-from eigenrank.tasks.stages import Ingested, Panel, Screened, to_frame
+from eigenrank.tasks.stages import Ingested, Panel, Screened
 from eigenrank.tasks.step import step
 from eigenrank.tasks.tidy import is_listed, is_total
 from eigenrank.tasks.worksheet import Worksheet

@@ -1,16 +1,9 @@
-"""Read a spec."""
+"""Load a spec of any kind, from a file or a mapping."""
 
-import re
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, cast
-
-from ruamel.yaml import YAML
-from ruamel.yaml.constructor import SafeConstructor
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import ScalarNode
-from ruamel.yaml.reader import ReaderError
 
 from eigenrank.methods.weighting import METHODS
 from eigenrank.schemas.errors import SpecError, did_you_mean
@@ -18,22 +11,13 @@ from eigenrank.schemas.job import Job
 from eigenrank.schemas.series.spec import FactorsSpec, MonitorSpec
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.recipe import recipe_for
+from eigenrank.tasks.yaml_file import read_yaml
 
 _KINDS: dict[str, type[Job]] = {"evaluation": Spec, "monitor": MonitorSpec, "factors": FactorsSpec}
 
 J = TypeVar("J", bound=Job)
 AnySpec = Spec | MonitorSpec | FactorsSpec
 SpecLike = Job | Mapping[str, Any] | str | PathLike[str]
-
-
-class _KeepIds(SafeConstructor):
-    """Reads 007 and 2024_03 as text: they are ids and periods, not the numbers 7 and 202403."""
-
-    def construct_id_or_int(self, node: ScalarNode) -> object:
-        return int(node.value) if re.fullmatch(r"[+-]?(0|[1-9]\d*)", node.value) else node.value
-
-
-_KeepIds.add_constructor("tag:yaml.org,2002:int", _KeepIds.construct_id_or_int)
 
 
 def load_spec(spec: SpecLike) -> Spec:
@@ -76,25 +60,6 @@ def load_any(spec: Path, default: type[Job] = Spec) -> AnySpec:
     return cast(
         AnySpec, _KINDS.get(str(kind), default).parse(written, path.parent, str(path), methods=list(METHODS))
     )
-
-
-def read_yaml(path: Path) -> object:
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _KeepIds
-    try:
-        return yaml.load(path.read_bytes())
-    except OSError as error:
-        hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*.y*ml")))
-        raise SpecError(f"{path}: the spec cannot be read: {error.strerror}.{hint} Check the path.") from None
-    except ReaderError:
-        raise SpecError(f"{path}: the spec is not UTF-8 text. Save it as UTF-8.") from None
-    except (YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f"{path}, line {mark.line + 1}" if mark else str(path)
-        raise SpecError(
-            f"{place}: this is not valid YAML: {getattr(error, 'problem', error)}.\n"
-            "Indent with spaces, write each key once, and quote text that has : or # in it."
-        ) from None
 
 
 def publishable(loaded: J, spec: object) -> J:

@@ -3,14 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.methods.arrays import Flags, Integers
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.orientation import Orientation
@@ -23,6 +20,7 @@ from eigenrank.schemas.errors import explain
 from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.runs import PeriodRefusedError
 from eigenrank.schemas.spec import Spec
+from eigenrank.tasks.matrices import group_slices
 
 # An entity's usual value is the median of so many periods on each side, so that a trend hides nothing.
 NEAREST_PERIODS = 2
@@ -200,24 +198,3 @@ class Scored:
     def check(self) -> None:
         panels.SCORES.validate(self.scores)
         panels.check_values(self.contributions, self.scores)
-
-
-def group_slices(entities: pd.DataFrame) -> dict[str, slice]:
-    """Where each group's rows lie, in entities sorted by group."""
-    groups = entities["group_name"].array
-    starts = [0, *(np.flatnonzero(groups[1:] != groups[:-1]) + 1).tolist(), len(groups)]
-    return {groups[start]: slice(start, stop) for start, stop in pairwise(starts) if stop > start}
-
-
-def to_matrix(values: pd.DataFrame, indicators: Iterable[str]) -> Floats:
-    names = list(indicators)
-    return np.asfortranarray((values if names == list(values.columns) else values[names]).to_numpy())
-
-
-def to_frame(matrix: Floats, indicators: Iterable[str]) -> pd.DataFrame:
-    return pd.DataFrame(matrix, columns=list(indicators), copy=False)
-
-
-def join_groups(blocks: list[NDArray[Any]]) -> NDArray[Any]:
-    """The groups' (n, p) matrices as one, still column-major."""
-    return blocks[0] if len(blocks) == 1 else np.concatenate([block.T for block in blocks], axis=1).T

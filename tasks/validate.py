@@ -17,7 +17,8 @@ from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.table import stack
 from eigenrank.tasks.baseline import is_unfinished
 from eigenrank.tasks.history import carried_values
-from eigenrank.tasks.stages import Ingested, Panel, to_frame
+from eigenrank.tasks.matrices import to_frame
+from eigenrank.tasks.stages import Ingested, Panel
 from eigenrank.tasks.step import step
 from eigenrank.tasks.tidy import read_cells, tidy
 

@@ -10,7 +10,8 @@ from eigenrank.schemas.grid import KEYS
 from eigenrank.schemas.panels import ENTITIES
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import DOUBLE, Table
-from eigenrank.tasks.stages import Panel, to_frame
+from eigenrank.tasks.matrices import to_frame
+from eigenrank.tasks.stages import Panel
 from eigenrank.tasks.step import step
 
 # Messages may be reworded by a later release, and the user's rules need columns that are not stored.
@@ -29,9 +30,8 @@ def stored_panel(run: Run) -> Panel:
     index = pd.MultiIndex.from_frame(entities[list(KEYS)])
     for name in ("contributions", "originals"):
         if grid := run.grids.get(name):
-            values[index.get_indexer(pd.MultiIndex.from_frame(grid.entities[list(KEYS)]))] = grid.matrices[
-                "value"
-            ]
+            rows = index.get_indexer(pd.MultiIndex.from_frame(grid.entities[list(KEYS)]))
+            values[rows] = grid.matrices["value"]
     place = f"Run {run.run_id}"
     nothing = results.FINDINGS.from_rows([])
     return Panel(

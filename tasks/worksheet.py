@@ -10,7 +10,8 @@ from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.results import RANKED, STATUSES
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.text import to_arrow
-from eigenrank.tasks.stages import Panel, group_slices, to_matrix
+from eigenrank.tasks.matrices import group_slices, to_matrix
+from eigenrank.tasks.stages import Panel
 
 
 class Worksheet:

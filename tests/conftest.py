@@ -7,7 +7,9 @@ import tempfile
 import pytest
 
 # Prefect reads its settings on import. The tests must not touch the developer's own server or files.
-for name in [name for name in os.environ if name.startswith(("PREFECT_", "EIGENRANK_"))]:
+for name in [
+    name for name in os.environ if name.startswith(("PREFECT_", "EIGENRANK_SPEC", "EIGENRANK_WAIT"))
+]:
     del os.environ[name]
 _PREFECT_HOME = tempfile.TemporaryDirectory(prefix="eigenrank-tests-")
 os.environ["PREFECT_HOME"] = _PREFECT_HOME.name

@@ -98,14 +98,37 @@ def test_an_episode_names_its_variable_and_becomes_one_event(client, project):
     assert (event["resource"]["prefect.resource.name"], event["payload"]["variables"]) == ("tank", "c")
 
 
-def test_late_rows_are_pointed_out_and_scored_by_a_backfill(project):
-    monitor(create(project, faulty().drop(range(2_100, 2_110))))
+@pytest.mark.parametrize("change", ["late", "late and long ago", "corrected"])
+def test_late_and_corrected_rows_are_scored_again_and_announce_only_what_is_new(project, monkeypatch, change):
+    frame = faulty()
+    frame.loc[2_110:2_130, "a"] += 15
+    monitor(create(project, frame, false_alarm_rate=1e-5))
+    expected = project.query(ROWS)
+    project.warehouse.unlink()
+    if change == "late and long ago":
+        monkeypatch.setattr("eigenrank.tasks.series.corrections._RECHECKED_CELLS", 500)
+    project.load(faulty() if change == "corrected" else frame.drop(range(2_110, 2_140)))
+    assert "1 new episode" in monitor(project)
     assert "No new rows" in monitor(project)
-    project.load(faulty())
-    assert "10 more times than were scored" in monitor(project)
-    assert len(project.query(ROWS)) == 2_870
-    monitor(project, "--from", "2026-01-02 10:00")
-    assert len(project.query(ROWS)) == 2_880
+    project.load(frame)
+    output = monitor(project)
+    assert "Scored 770 rows: 1 new episode" in output
+    assert "The row of 2026-01-02 11:10:00 came late or was corrected" in output
+    assert_frame_equal(project.query(ROWS), expected, rtol=1e-9)
+    project.load(frame.drop(range(2_500, 2_600)))
+    assert "No new rows" in monitor(project)
+
+
+def test_a_slow_ramp_in_a_variable_that_drifts_raises_an_alarm_and_its_usual_drift_does_not(project):
+    frame = plant(5_760)
+    frame["z"] = np.random.default_rng(1).normal(size=len(frame)).cumsum()
+    assert "z wanders" in monitor(create(project, frame, false_alarm_rate=1e-4))
+    assert project.values("SELECT avg(alarm::INT) FROM monitoring")[0] < 0.005
+    # Half of a usual change, each row.
+    project.load(frame.assign(z=frame["z"] + 0.5 * np.maximum(frame.index - 1_440, 0)))
+    monitor(project)
+    episode = project.query(EPISODES).iloc[-1]
+    assert (episode["variables"], episode["alarm_rows"] > 2_000) == ("z", True)
 
 
 def test_a_changed_spec_or_training_set_starts_a_version_and_dropped_rows_do_not(project):

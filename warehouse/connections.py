@@ -1,7 +1,6 @@
 """Opening DuckDB, and putting users' text into its SQL."""
 
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 import duckdb
 import pandas as pd
 import pyarrow as pa
+from tenacity import RetryError, Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
 from eigenrank.schemas.errors import WarehouseHeldError
 from eigenrank.schemas.table import Table
@@ -58,6 +58,11 @@ def to_arrow_table(connection: Connection, sql: str, *parameters: object) -> pa.
     return connection.sql(sql, params=parameters).to_arrow_table()
 
 
+def to_frame(connection: Connection, sql: str, *parameters: object) -> pd.DataFrame:
+    frame: pd.DataFrame = to_arrow_table(connection, sql, *parameters).to_pandas()
+    return frame
+
+
 def fetch(connection: Connection, table: Table, sql: str, *parameters: object) -> pd.DataFrame:
     found = to_arrow_table(connection, sql, *parameters).select(table.names)
     return table.frame(
@@ -80,25 +85,20 @@ def insert(connection: Connection, table: str, batches: Iterable[pa.RecordBatch]
         connection.unregister("incoming")
 
 
-def is_lock_conflict(error: duckdb.Error) -> bool:
+def is_lock_conflict(error: BaseException) -> bool:
     """Whether another process, or another connection of this one, has the file open."""
     signs = ("Could not set lock", "file handle conflict", "used by another process", "already open")
-    return any(sign in str(error) for sign in signs)
+    return isinstance(error, duckdb.Error) and any(sign in str(error) for sign in signs)
 
 
 def patiently(path: Path, action: Callable[[], T]) -> T:
     """Try again while someone else holds the file, then fail naming them."""
     seconds = float(os.environ.get("EIGENRANK_WAIT_SECONDS", DEFAULT_WAIT_SECONDS))
-    deadline = time.monotonic() + seconds
-    while True:
-        try:
-            return action()
-        except (PermissionError, duckdb.Error) as error:
-            if isinstance(error, duckdb.Error) and not is_lock_conflict(error):
-                raise
-            if time.monotonic() >= deadline:
-                raise WarehouseHeldError(
-                    f"{path} is held by another program, which did not let go in {seconds:g} s. "
-                    f"Close it there, or open it read-only, then run again.\n{error}"
-                ) from None
-            time.sleep(0.2)
+    held = retry_if_exception(lambda error: isinstance(error, PermissionError) or is_lock_conflict(error))
+    try:
+        return Retrying(stop=stop_after_delay(seconds), wait=wait_fixed(0.2), retry=held)(action)
+    except RetryError as error:
+        raise WarehouseHeldError(
+            f"{path} is held by another program, which did not let go in {seconds:g} s. "
+            f"Close it there, or open it read-only, then run again.\n{error.last_attempt.exception()}"
+        ) from None

@@ -5,8 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from eigenrank.schemas.table import Table
-from eigenrank.warehouse.connections import identifier, rows
-from eigenrank.warehouse.mirror import write_parquet
+from eigenrank.warehouse.connections import identifier, literal, rows
 from eigenrank.warehouse.reading import no_results, reading
 
 
@@ -24,5 +23,6 @@ def export(path: Path, views: Iterable[Table], name: str, folder: Path) -> list[
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".export-", dir=folder) as pending:
             for view, select in selects.items():
-                write_parquet(connection, select, Path(pending, f"{view}.parquet"), name)
+                target = literal(Path(pending, f"{view}.parquet"))
+                rows(connection, f"COPY ({select}) TO {target} (FORMAT parquet)", name)
             return [file.replace(folder / file.name) for file in sorted(Path(pending).iterdir())]

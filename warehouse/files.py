@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from eigenrank.schemas.cells import TOTAL, fold_name
 from eigenrank.schemas.errors import InputError, listed
 from eigenrank.schemas.source import Source, Wanted
-from eigenrank.schemas.written import WrittenNumbers, decimal_mark, iso_dates
+from eigenrank.schemas.written_dates import iso_dates
+from eigenrank.schemas.written_numbers import WrittenNumbers, decimal_mark
 from eigenrank.warehouse.sheets import WORKBOOKS, Sheet, read_sheets
 
 _NOTE = re.compile(

@@ -15,8 +15,8 @@ from eigenrank.warehouse.connections import Connection, identifier, literal, row
 
 FORMAT_VERSION = 1
 HISTORY = "run_history"
-# The views that say which runs count. Every other view reads them, and tables of RUN_TABLES.
-STATE_VIEWS = ("run_states",)
+# The view that says which runs count. Every other view reads only it and the RUN_TABLES.
+STATES = "run_states"
 
 
 def prepare(connection: Connection, path: Path) -> None:
@@ -34,12 +34,12 @@ def prepare(connection: Connection, path: Path) -> None:
             f"CREATE TABLE {HISTORY}.{table.name} ({columns})",
             *_comments("TABLE", f"{HISTORY}.", table),
         ]
-    statements += [f"CREATE VIEW {HISTORY}.{name} AS {_query(Table(name, '', ()))}" for name in STATE_VIEWS]
-    connection.execute(
-        ";\n".join(
-            [*statements, f"INSERT INTO {HISTORY}.format VALUES ({FORMAT_VERSION})", *view_statements()]
-        )
-    )
+    statements += [
+        f"CREATE VIEW {HISTORY}.{STATES} AS {_query(Table(STATES, '', ()))}",
+        f"INSERT INTO {HISTORY}.format VALUES ({FORMAT_VERSION})",
+        *view_statements(),
+    ]
+    connection.execute(";\n".join(statements))
 
 
 def refuse_taken_names(connection: Connection, path: Path) -> None:

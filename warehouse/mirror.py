@@ -12,15 +12,13 @@ from pathlib import Path
 
 from eigenrank.schemas.history import PROVENANCE, RUN_TABLES
 from eigenrank.warehouse.connections import Connection, attached, literal, rows
-from eigenrank.warehouse.layout import HISTORY, STATE_VIEWS, has_history, refuse_taken_names, view_statements
+from eigenrank.warehouse.layout import HISTORY, STATES, has_history, refuse_taken_names, view_statements
 
 # A pattern that matches no file is an error, so a run that is never shown has an empty file of each table.
-_EMPTY_RUN = 0
+# Its folder must sort last: DuckDB plans from the first file, and would read every run's if that were empty.
+_EMPTY_RUN = 9
 _PENDING = ".pending"
-
-
-# DuckDB opens a Parquet file twice in a query, so one that is replaced meanwhile is misread. It opens a CSV
-# once.
+# The states are CSV, which DuckDB opens once in a query. It would misread Parquet that is replaced meanwhile.
 _CSV = {"header": "true", "delim": "','", "quote": literal('"'), "escape": literal('"'), "nullstr": "'NULL'"}
 
 
@@ -43,9 +41,8 @@ class Staged:
     stale: set[Path]
 
     def switch(self) -> None:
-        for name in STATE_VIEWS:
-            if (pending := _folder(self.warehouse) / f"{name}{_PENDING}").exists():
-                pending.replace(pending.with_suffix(".csv"))
+        if (pending := _folder(self.warehouse) / f"{STATES}{_PENDING}").exists():
+            pending.replace(pending.with_suffix(".csv"))
         # The views name the files by absolute path, so they are made again if the warehouse has moved.
         if self.script != _written_script(self.warehouse):
             _write_views(self.warehouse, self.script)
@@ -61,46 +58,36 @@ def stage(connection: Connection, warehouse: Path, mode: int) -> Staged:
     if folder.stat().st_mode & 0o044 != mode & 0o044:
         folder.chmod(0o700 | mode & 0o066 | (mode & 0o044) >> 2)
     needed = {
-        folder / "runs" / f"run_number={number}": number
-        for number in _run_numbers(connection, PROVENANCE.name)
+        folder / "runs" / f"run_number={each}": each for each in _run_numbers(connection, PROVENANCE.name)
     }
     present = set((folder / "runs").glob("run_number=*"))
-    missing = {target: number for target, number in needed.items() if target not in present}
-    filled = {
-        table.name: _run_numbers(connection, table.name, list(missing.values()))
-        for table in RUN_TABLES
-        if missing
-    }
-    for target, number in missing.items():
-        pending = folder / f"run{_PENDING}"
-        shutil.rmtree(pending, ignore_errors=True)
-        pending.mkdir()
-        for name in (name for name, numbers in filled.items() if number in numbers):
-            select = f"SELECT * EXCLUDE (run_number) FROM {HISTORY}.{name} WHERE run_number = {number}"
-            write_parquet(connection, select, pending / f"{name}.parquet")
-        pending.rename(target)
-    for name in STATE_VIEWS:
-        options = ", ".join(f"{key} {value}" for key, value in _CSV.items())
-        connection.execute(
-            f"COPY (FROM {HISTORY}.{name}) TO {literal(folder / (name + _PENDING))} (FORMAT csv, "
-            f"FORCE_QUOTE *, {options})"
-        )
+    if missing := {target: number for target, number in needed.items() if target not in present}:
+        _write_runs(connection, missing, folder / f"run{_PENDING}")
+    options = ", ".join(f"{key} {value}" for key, value in _CSV.items())
+    states = literal(folder / f"{STATES}{_PENDING}")
+    connection.execute(f"COPY (FROM {HISTORY}.{STATES}) TO {states} (FORMAT csv, FORCE_QUOTE *, {options})")
     return Staged(warehouse, _script(connection, folder), present - set(needed))
 
 
-def write_parquet(connection: Connection, select: str, path: Path, *parameters: object) -> None:
-    rows(connection, f"COPY ({select}) TO {literal(path)} (FORMAT parquet)", *parameters)
+def _write_runs(connection: Connection, numbers: dict[Path, int], pending: Path) -> None:
+    """Each run's folder appears whole, with a file for each table that it has rows in."""
+    filled = {each.name: _run_numbers(connection, each.name, min(numbers.values())) for each in RUN_TABLES}
+    # Keeping the rows in order would hold a large run in memory twice.
+    connection.execute("SET preserve_insertion_order = false")
+    for target, number in numbers.items():
+        shutil.rmtree(pending, ignore_errors=True)
+        pending.mkdir()
+        for name in (name for name, runs in filled.items() if number in runs):
+            connection.execute(
+                f"COPY (SELECT * EXCLUDE (run_number) FROM {HISTORY}.{name} WHERE run_number = {number}) "
+                f"TO {literal(pending / f'{name}.parquet')} (FORMAT parquet, ROW_GROUP_SIZE_BYTES '16MB')"
+            )
+        pending.rename(target)
 
 
-def _run_numbers(connection: Connection, table: str, among: list[int] | None = None) -> set[int]:
-    where = f"WHERE run_number >= {min(among)}" if among else ""
-    return {
-        _EMPTY_RUN,
-        *(
-            number
-            for (number,) in rows(connection, f"SELECT DISTINCT run_number FROM {HISTORY}.{table} {where}")
-        ),
-    }
+def _run_numbers(connection: Connection, table: str, least: int = 0) -> set[int]:
+    found = rows(connection, f"SELECT DISTINCT run_number FROM {HISTORY}.{table} WHERE run_number >= {least}")
+    return {_EMPTY_RUN, *(number for (number,) in found)}
 
 
 def _folder(warehouse: Path) -> Path:
@@ -118,16 +105,11 @@ def _script(connection: Connection, folder: Path) -> str:
         each.name: f"read_parquet({_root(folder)}runs/*/{each.name}.parquet', {by_run})"
         for each in RUN_TABLES
     }
-    exactly = _CSV | dict.fromkeys(
-        ("auto_detect", "allow_quoted_nulls", "parallel", "hive_partitioning"), "false"
-    )
-    for name in STATE_VIEWS:
-        columns = ", ".join(
-            f"{literal(column)}: {literal(kind)}"
-            for column, kind, *_ in rows(connection, f"DESCRIBE {HISTORY}.{name}")
-        )
-        options = ", ".join(f"{key} = {value}" for key, value in exactly.items())
-        sources[name] = f"read_csv({_root(folder)}{name}.csv', {options}, columns = {{{columns}}})"
+    off = ("auto_detect", "allow_quoted_nulls", "parallel", "hive_partitioning")
+    options = ", ".join(f"{key} = {value}" for key, value in (_CSV | dict.fromkeys(off, "false")).items())
+    described = rows(connection, f"DESCRIBE {HISTORY}.{STATES}")
+    columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind, *_ in described)
+    sources[STATES] = f"read_csv({_root(folder)}{STATES}.csv', {options}, columns = {{{columns}}})"
     views = (f"CREATE OR REPLACE VIEW {HISTORY}.{name} AS FROM {source}" for name, source in sources.items())
     return ";\n".join([f"CREATE SCHEMA IF NOT EXISTS {HISTORY}", *views, *view_statements(), ""])
 
@@ -145,7 +127,7 @@ def _write_views(warehouse: Path, script: str) -> None:
     if database.exists():
         shutil.copy(database, pending)
     with attached(pending, read_only=False) as connection:
-        if not has_history(connection, STATE_VIEWS[0]):
+        if not has_history(connection, STATES):
             refuse_taken_names(connection, database)
         connection.execute(f"BEGIN; {script} COMMIT; CHECKPOINT")
     pending.replace(database)

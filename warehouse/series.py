@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from eigenrank.schemas.errors import WarehouseHeldError
 from eigenrank.schemas.series.runs import Progress, SeriesRun
 from eigenrank.schemas.series.tables import MONITOR_MODELS
-from eigenrank.warehouse.connections import Connection, fetch, insert, rows, to_arrow_table
+from eigenrank.warehouse.connections import Connection, fetch, insert, rows, to_arrow_table, to_frame
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.publishing import insert_records, next_run_number, numbered
 from eigenrank.warehouse.reading import opened, reading
@@ -82,7 +82,8 @@ def state_at(
             "SELECT epoch_us(episode_start), "
             f"epoch_us(max(time)), max(statistic / statistic_limit) {_UP_TO} AND episode_start IS NOT NULL "
             "GROUP BY episode_start ORDER BY episode_start DESC LIMIT 1",
-            *(name, time),
+            name,
+            time,
         )
     return (last[0][0], np.array(last[0][1:], dtype=float), episode[0] if episode else None) if last else None
 
@@ -91,6 +92,17 @@ def alarm_times(path: Path, name: str, after: int, until: int) -> NDArray[np.int
     with reading(path) as connection:
         sql = f"SELECT epoch_us(time) {_UP_TO} AND time > make_timestamp(?) AND alarm"
         return np.asarray(to_arrow_table(connection, sql, name, until, after)[0], dtype=np.int64)
+
+
+def checksums(path: Path, name: str, since: int) -> pd.DataFrame:
+    """The `time`, `model_version` and `checksum` of the rows shown from that time on, in order."""
+    with reading(path) as connection:
+        sql = (
+            f"SELECT epoch_us(time) AS time, model_version, checksum FROM {HISTORY}.monitor_rows "
+            f"JOIN {HISTORY}.run_states USING (run_number) "
+            "WHERE evaluation = ? AND time BETWEEN make_timestamp(?) AND valid_until ORDER BY 1"
+        )
+        return to_frame(connection, sql, name, since)
 
 
 def _last_run(connection: Connection, name: str) -> str | None:

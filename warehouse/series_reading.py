@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from eigenrank.schemas.series.tables import ALARMS, FACTOR_VIEWS
-from eigenrank.warehouse.connections import Connection, fetch, rows, to_arrow_table
+from eigenrank.warehouse.connections import Connection, fetch, rows, to_frame
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.reading import no_results, reading
 
@@ -27,8 +27,11 @@ GROUP BY (epoch_us(time) - $2) // $3 ORDER BY time
 def episodes(path: Path, name: str, after: int | None) -> pd.DataFrame:
     with reading(path) as connection:
         sql = (
-            "FROM alarms WHERE monitor = ? AND NOT in_training "
-            "AND coalesce(start_time > make_timestamp(?::BIGINT), true) ORDER BY start_time"
+            "FROM alarms WHERE monitor = $1 AND NOT in_training "
+            "AND coalesce(start_time > make_timestamp($2::BIGINT), true) AND start_time NOT IN ("
+            f"SELECT time FROM {HISTORY}.monitor_rows JOIN {HISTORY}.run_states USING (run_number) "
+            "WHERE evaluation = $1 AND NOT is_current AND time > make_timestamp($2::BIGINT) "
+            "AND time = episode_start) ORDER BY start_time"
         )
         return fetch(connection, ALARMS, sql, name, after)
 
@@ -40,7 +43,7 @@ def monitor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
             f"SELECT stored.* FROM {HISTORY}.monitor_models AS stored JOIN {HISTORY}.runs "
             "USING (run_number) WHERE evaluation = ? ORDER BY model_version"
         )
-        results["models"] = _frame(connection, sql, name)
+        results["models"] = to_frame(connection, sql, name)
         step = json.loads(results["models"]["details"].iloc[-1])["step"]
         sql = (
             "SELECT coalesce(epoch_us(min(time)), 0), coalesce(epoch_us(max(time)), 0) "
@@ -48,20 +51,20 @@ def monitor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
         )
         first, last = rows(connection, sql, name)[0]
         first = max(first, last - int(_CHARTED_STEPS * step))
-        results["chart"] = _frame(connection, _CHART, name, first, (last - first) // _PARTS + 1)
-        results["last"] = _frame(
+        results["chart"] = to_frame(connection, _CHART, name, first, (last - first) // _PARTS + 1)
+        results["last"] = to_frame(
             connection, "FROM monitoring WHERE monitor = ? AND time = make_timestamp(?)", name, last
         )
         listed = (
             "FROM alarms WHERE monitor = $1 AND end_time >= make_timestamp($2) "
             f"ORDER BY end_time = make_timestamp($3) DESC, alarm_rows * peak DESC LIMIT {_LISTED_EPISODES}"
         )
-        results["alarms"] = _frame(connection, listed, name, first, last)
+        results["alarms"] = to_frame(connection, listed, name, first, last)
         sql = (
             "FROM monitor_causes WHERE monitor = $1 AND time IN (SELECT peak_time "
             f"FROM ({listed})) ORDER BY share DESC"
         )
-        results["causes"] = _frame(connection, sql, name, first, last)
+        results["causes"] = to_frame(connection, sql, name, first, last)
     return results
 
 
@@ -75,22 +78,17 @@ def factor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
 
 
 def _shared(connection: Connection, path: Path, name: str) -> dict[str, pd.DataFrame]:
-    run = _frame(connection, "FROM runs WHERE evaluation = ? AND is_current", name)
+    run = to_frame(connection, "FROM runs WHERE evaluation = ? AND is_current", name)
     if run.empty:
         raise no_results(path)
     latest = "WHERE name = ? QUALIFY model_version = max(model_version) OVER ()"
     return {
         "run": run,
-        "findings": _frame(
+        "findings": to_frame(
             connection, "FROM findings WHERE evaluation = ? ORDER BY severity DESC, code, indicator", name
         ),
-        "lag_choice": _frame(connection, f"FROM lag_choice {latest} ORDER BY lags", name),
-        "autocorrelations": _frame(
+        "lag_choice": to_frame(connection, f"FROM lag_choice {latest} ORDER BY lags", name),
+        "autocorrelations": to_frame(
             connection, f"FROM autocorrelations {latest} ORDER BY variable, lag", name
         ),
     }
-
-
-def _frame(connection: Connection, sql: str, *parameters: object) -> pd.DataFrame:
-    frame: pd.DataFrame = to_arrow_table(connection, sql, *parameters).to_pandas()
-    return frame

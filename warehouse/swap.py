@@ -37,6 +37,8 @@ def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
             if path.exists():
                 _copy_guarded(path, draft, guard)
             with attached(draft, read_only=False) as connection:
+                # By default, five row groups for each thread wait in memory to be written.
+                connection.execute("SET write_buffer_row_group_count = 1")
                 connection.begin()
                 prepare(connection, path)
                 yield connection

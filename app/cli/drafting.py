@@ -11,7 +11,7 @@ from eigenrank.cli.group import PATH, main, say
 from eigenrank.schemas.errors import SpecError, listed
 
 if TYPE_CHECKING:
-    from eigenrank.tasks.draft import Survey
+    from eigenrank.tasks.survey import Survey
 
 _ANSWERS = {"+": "positive", "-": "negative", "t": "target", "i": "interval", "s": "skip"}
 
@@ -42,7 +42,8 @@ def init(
     **named: Sequence[str],
 ) -> None:
     """Draft a commented spec from a CSV, Excel, Parquet or DuckDB file."""
-    from eigenrank.tasks.draft import draft_spec, survey
+    from eigenrank.tasks.draft import draft_spec
+    from eigenrank.tasks.survey import survey
 
     spec = out or Path(f"{source.stem}.yaml")
     if spec.exists():

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from eigenrank.schemas.errors import EigenrankError
+from eigenrank.schemas.words import printable
 
 if TYPE_CHECKING:
     from eigenrank.schemas.spec import Spec
@@ -47,13 +48,7 @@ def main() -> None:
 
 
 def say(message: str, err: bool = False) -> None:
-    """Control characters in users' text never reach the terminal."""
-    click.echo(
-        "".join(
-            each if each == "\n" or not (each < " " or "\x7f" <= each <= "\x9f") else " " for each in message
-        ),
-        err=err,
-    )
+    click.echo("\n".join(map(printable, message.split("\n"))), err=err)
 
 
 def load(spec: Path) -> "Spec":

@@ -75,12 +75,10 @@ def runs(spec: Path, period: str | None) -> None:
 def prune(spec: Path, keep_days: int, dry_run: bool) -> None:
     """Delete superseded and failed runs. Shown, locked, draft and withdrawn ones stay."""
     from eigenrank.schemas.runs import utc_now
-    from eigenrank.warehouse import decisions
+    from eigenrank.warehouse import pruning
 
     settings = load_any(spec)
-    pruned = decisions.prune(
-        settings.warehouse, settings.name, utc_now() - timedelta(days=keep_days), dry_run
-    )
+    pruned = pruning.prune(settings.warehouse, settings.name, utc_now() - timedelta(days=keep_days), dry_run)
     for period, run_id in pruned:
         say(f"{period:8} {run_id}")
     say(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(pruned), 'run')}.")

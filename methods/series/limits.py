@@ -8,8 +8,7 @@ from scipy import special
 from eigenrank.methods.arrays import Floats
 from eigenrank.methods.series.detectors import Detector
 
-# The smoothed statistic remembers at most this multiple of its limit, which bounds the wait for the all-
-# clear.
+# The smoothed statistic remembers at most this multiple of its limit, so that the all-clear comes soon.
 MEMORY = 4.0
 # With about so many independent exceedances, their quantile is better than any assumed distribution.
 _ENOUGH_EXCEEDANCES = 20

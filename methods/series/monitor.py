@@ -12,6 +12,7 @@ from eigenrank.methods.scaling import fit_scaler
 from eigenrank.methods.series.detectors import Detector, Settings, blame, fit_detector
 from eigenrank.methods.series.kernel import landmarks_for
 from eigenrank.methods.series.lagging import SHORT_GAP, Lagging, Series, Sums
+from eigenrank.methods.series.leash import Leash
 from eigenrank.methods.series.limits import held_out_limit, smooth, theory_limits
 
 FOLDS = 10
@@ -34,6 +35,7 @@ class Monitor:
     weights: Floats
     usual: Floats
     limits: Floats
+    leash: Leash | None
 
     @property
     def context(self) -> int:
@@ -46,6 +48,10 @@ class Monitor:
         rows = skip + np.flatnonzero(series.depth(values, self.step)[skip:] >= self.lagging.lags)
         raw = np.full((len(values) - skip, 3), np.nan, order="F")
         raw[rows - skip] = np.concatenate(self.lagging.map(self.detector.measure, values, rows))
+        if self.leash:
+            strain = self.leash.strain(Series(series.times, values)[skip:]).max(axis=1)
+            k = 1 if self.either else 2
+            raw[:, k] = np.maximum(raw[:, k], self.limits[k] * np.where(strain > 1, strain**2, 0.0))
         for k in range(3):
             weight, usual, limit = (float(each[k]) for each in (self.weights, self.usual, self.limits))
             raw[:, k] = smooth(raw[:, k], weight, usual, limit, np.nan if last is None else float(last[k]))
@@ -65,11 +71,13 @@ class Monitor:
                 [within, (np.eye(len(loadings)) - loadings @ loadings.T) / np.sqrt(self.limits[1])]
             )
             factor = factor if detector.mapping is None else detector.mapping @ factor
-        return np.concatenate(
-            self.lagging.map(
-                lambda block: blame(detector.scale(block), factor, values.shape[1]), values, rows
-            )
+        p = values.shape[1]
+        shares = np.concatenate(
+            self.lagging.map(lambda block: blame(detector.scale(block), factor, p), values, rows)
         )
+        if self.leash:
+            shares[self.leash.strain(Series(series.times[rows], values[rows])) > 1] = 1.0
+        return shares
 
 
 @dataclass(frozen=True)
@@ -116,9 +124,13 @@ def fit_monitor(
         limits = np.array([held_out_limit(held_out[:, k], float(weights[k]), rate) for k in range(3)])
         usual = held_out.mean(axis=0)
     limits = np.where([False, False, either], 1.0, np.maximum(limits, _LEAST_LIMIT))
-    return Fitted(
-        Monitor(lagging, step, detector, either, weights, usual, limits), rows[~spikes], rows[spikes]
+    kept = rows[~spikes]
+    leash = (
+        Leash.of(Series(series.times[kept], values[kept]), lagging.drifting)
+        if lagging.drifting.any()
+        else None
     )
+    return Fitted(Monitor(lagging, step, detector, either, weights, usual, limits, leash), kept, rows[spikes])
 
 
 def _cross_validate(

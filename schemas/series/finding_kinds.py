@@ -15,13 +15,6 @@ class SeriesFinding(Enum):
         "自 {first} 起有 {count:,} 行无法计分，主要因为缺少 {indicator}。请修复该传感器，或将其从 variables "
         "中去掉。",
     )
-    LATE_ROWS = warning(
-        "late_rows",
-        "Up to {last}, the source now has {count:,} more times than were scored. "
-        "Late rows are scored only by a backfill: eigenrank monitor --from TIME.",
-        "截至 {last}，数据源比已计分的多出 {count:,} 个时刻。迟到的数据需要回填才会计分：eigenrank monitor "
-        "--from TIME。",
-    )
     TRAINING_FAULT = warning(
         "fault_in_training",
         "{count:,} training rows from {first} to {last} are far from the rest in {names}, "
@@ -31,10 +24,10 @@ class SeriesFinding(Enum):
     )
     DRIFT_FOLLOWED = warning(
         "drift_in_training",
-        "{indicator} wanders during training, so its changes are watched and not its level: "
-        "a slow move in it raises no alarm. Train for longer, or set drift: alarm.",
-        "{indicator} 在训练期间持续漂移，因此只监测其变化量而不监测水平，缓慢变化不会报警。请延长训练区间，"
-        "或设置 drift: alarm。",
+        "{indicator} wanders during training, so its changes are watched, and its level only for drift "
+        "three times as fast. Train for longer, or set drift: alarm.",
+        "{indicator} 在训练期间持续漂移，因此监测其变化量；其水平仅在漂移快三倍时报警。"
+        "请延长训练区间，或设置 drift: alarm。",
     )
     DRIFT_WATCHED = warning(
         "drift_in_training",
@@ -128,6 +121,11 @@ class SeriesFinding(Enum):
         "lags",
         "Lags: {lags}. BIC suggests {bic}, and AIC {aic}. The lag_choice view has the evidence.",
         "滞后阶数：{lags}。BIC 建议 {bic}，AIC 建议 {aic}。依据见 lag_choice 视图。",
+    )
+    RESCORED = note(
+        "rescored",
+        "The row of {first} came late or was corrected, so everything from it on was scored again.",
+        "{first} 的数据迟到或已更正，因此自该时刻起已重新计分。",
     )
     NEW_MODEL = note(
         "new_model",

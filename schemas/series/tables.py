@@ -21,20 +21,23 @@ _EPISODE = Column(
 )
 _LAG = Column("lag", BIGINT, "In rows.")
 _FACTOR = Column("factor", BIGINT, "1 explains the most.")
-_STATISTICS = {
+STATISTICS = {
     "t2": "Hotelling's T² over the retained components",
     "spe": "The squared prediction error over the rest",
     "statistic": "What the alarm rule compares with its limit",
 }
 _MEASURES = tuple(
     Column(name, DOUBLE, f"{text}; NULL where the row cannot be scored.", True)
-    for name, text in _STATISTICS.items()
+    for name, text in STATISTICS.items()
 )
-_LIMITS = tuple(Column(f"{name}_limit", DOUBLE, f"The control limit of {name}.") for name in _STATISTICS)
+_LIMITS = tuple(Column(f"{name}_limit", DOUBLE, f"The control limit of {name}.") for name in STATISTICS)
 _IS_FAULT = Column("is_fault", BOOLEAN, "Whether the labels say that there is a fault; false without labels.")
 
+_CHECKSUM = Column("checksum", BIGINT, "Of the readings that were scored, so that a correction is noticed.")
 MONITOR_ROWS = Table(
-    "monitor_rows", "One row for each time scored.", (_TIME, _VERSION, *_MEASURES, _EPISODE, _IS_FAULT)
+    "monitor_rows",
+    "One row for each time scored.",
+    (_TIME, _VERSION, *_MEASURES, _EPISODE, _IS_FAULT, _CHECKSUM),
 )
 
 MONITOR_CAUSES = Table(

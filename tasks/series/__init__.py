@@ -2,7 +2,7 @@
 
 from eigenrank.tasks.series.factors import find_factors, make_stationary
 from eigenrank.tasks.series.publish import announce_alarms, publish_series, recall_progress, report_series
-from eigenrank.tasks.series.readings import read_stretch, read_timeline
+from eigenrank.tasks.series.timeline import read_stretch, read_timeline
 from eigenrank.tasks.series.train import train
 from eigenrank.tasks.series.watch import watch
 

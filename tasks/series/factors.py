@@ -18,7 +18,9 @@ from eigenrank.schemas.series.spec import FactorsSpec
 from eigenrank.schemas.series.times import SECOND, as_stamps
 from eigenrank.schemas.table import stack
 from eigenrank.tasks.series import inspection
-from eigenrank.tasks.series.readings import Blemishes, Readings, Timeline
+from eigenrank.tasks.series.blemishes import Blemishes
+from eigenrank.tasks.series.readings import Readings
+from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.tasks.series.train import evidence_tables
 from eigenrank.tasks.step import step
 

@@ -10,7 +10,8 @@ from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.series.finding_kinds import SeriesFinding
 from eigenrank.schemas.series.spec import MAX_LAGGED_COLUMNS
 from eigenrank.schemas.series.times import SECOND, Clock
-from eigenrank.tasks.series.readings import Readings, Timeline
+from eigenrank.tasks.series.readings import Readings
+from eigenrank.tasks.series.timeline import Timeline
 
 LEAST_ROWS = 30
 

@@ -12,8 +12,9 @@ from eigenrank.methods.series.monitor import Monitor
 from eigenrank.methods.series.storage import from_arrays, to_arrays
 from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.results import FINDINGS
+from eigenrank.schemas.series.runs import Progress
 from eigenrank.schemas.series.spec import MonitorSpec
-from eigenrank.schemas.series.tables import MONITOR_ARRAYS, MONITOR_MODELS
+from eigenrank.schemas.series.tables import MONITOR_ARRAYS, MONITOR_MODELS, STATISTICS
 from eigenrank.schemas.series.times import as_stamps, as_time
 from eigenrank.warehouse.series import read_arrays
 
@@ -69,28 +70,27 @@ def model_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> d
         "language": spec.language,
         "step": monitor.step,
     }
-    record = (
-        *(
-            trained.version,
-            spec.model,
-            monitor.lagging.lags,
-            kernel.retained if kernel else monitor.detector.loadings.shape[1],
-        ),
-        *(
-            *as_stamps(np.array(trained.stretch)),
-            trained.rows,
-            *monitor.limits,
-            trained.key != trained.base,
-            time_is_number,
-        ),
-        *(spec_key(spec), trained.key, json.dumps(details)),
-    )
+    record = {
+        "model_version": trained.version,
+        "model": spec.model,
+        "lags": monitor.lagging.lags,
+        "components": kernel.retained if kernel else monitor.detector.loadings.shape[1],
+        "trained_from": as_stamps(trained.stretch[0]),
+        "trained_to": as_stamps(trained.stretch[1]),
+        "trained_rows": trained.rows,
+        **{f"{name}_limit": limit for name, limit in zip(STATISTICS, monitor.limits, strict=True)},
+        "is_retrained": trained.key != trained.base,
+        "time_is_number": time_is_number,
+        "spec_key": spec_key(spec),
+        "data_key": trained.key,
+        "details": json.dumps(details),
+    }
     arrays = (
         (trained.version, name, np.array(array.shape, np.int64), array.ravel())
         for name, array in to_arrays(monitor)
     )
     return {
-        MONITOR_MODELS.name: MONITOR_MODELS.from_rows([record]),
+        MONITOR_MODELS.name: MONITOR_MODELS.from_records([record]),
         MONITOR_ARRAYS.name: MONITOR_ARRAYS.from_rows(arrays),
         **trained.evidence,
     }
@@ -117,3 +117,8 @@ def load_model(record: dict[str, Any], spec: MonitorSpec) -> Trained:
         record["trained_rows"],
         findings,
     )
+
+
+def versions_of(base: str, progress: Progress) -> list[int]:
+    """The stored models that are this one, or were retrained from it."""
+    return [each["model_version"] for each in progress.models if json.loads(each["details"])["base"] == base]

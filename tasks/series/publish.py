@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 from prefect.events import emit_event
 
-from eigenrank.reports.series import factors_report, monitor_report
+from eigenrank.reports.factors import factors_report
+from eigenrank.reports.monitor import monitor_report
 from eigenrank.schemas.runs import FAILED, RUNS, SUCCEEDED, job_record, utc_now
 from eigenrank.schemas.series.runs import Progress, SeriesRun
 from eigenrank.schemas.series.spec import FactorsSpec, MonitorSpec
@@ -13,7 +14,7 @@ from eigenrank.schemas.series.times import NEVER, as_stamps
 from eigenrank.tasks.announce import attach
 from eigenrank.tasks.flow_run import flow_run_id, in_flow_run, log, report_progress
 from eigenrank.tasks.report import report_folder, save
-from eigenrank.tasks.series.readings import Timeline
+from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.tasks.step import step
 from eigenrank.warehouse import series, series_reading
 
@@ -47,7 +48,7 @@ def publish_series(run: SeriesRun, spec: MonitorSpec | FactorsSpec) -> Path:
 
 @step
 def announce_alarms(spec: MonitorSpec, after: int | None) -> pd.DataFrame:
-    """The episodes that began after that time, outside training.
+    """The episodes that began after that time, outside training, and that no earlier run had.
 
     In a flow run, each becomes a Prefect event.
     """

@@ -9,15 +9,60 @@ from eigenrank.methods.arrays import Integers
 from eigenrank.methods.series.episodes import troubled
 from eigenrank.methods.series.monitor import fit_monitor, least_rows
 from eigenrank.schemas.errors import SpecError
+from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.fingerprints import fingerprint
+from eigenrank.schemas.series.finding_kinds import SeriesFinding
+from eigenrank.schemas.series.runs import Progress
 from eigenrank.schemas.series.spec import MonitorSpec, Retraining
 from eigenrank.tasks.series.models import Trained, settings_of
-from eigenrank.tasks.series.readings import Timeline
+from eigenrank.tasks.series.timeline import Timeline
+from eigenrank.tasks.series.watcher import Watcher
+from eigenrank.warehouse.series import alarm_times
 
 _LEAST_ROWS_BETWEEN = 20
 
 
-def check_retraining(retrain: Retraining, timeline: Timeline, trained: Trained) -> None:
+def watch_and_retrain(
+    watcher: Watcher,
+    trained: Trained,
+    spec: MonitorSpec,
+    progress: Progress,
+    after: int | None,
+    places: range,
+    findings: Findings,
+) -> list[Trained]:
+    """Score these places of the timeline, refitting whenever a window ends. Returns the new models."""
+    assert spec.retrain
+    timeline = watcher.timeline
+    _check_retraining(spec.retrain, timeline, trained)
+    window = timeline.clock.length(spec.retrain.window)
+    alarms = (
+        np.zeros(0, np.int64)
+        if after is None
+        else alarm_times(spec.warehouse, spec.name, after - window, after)
+    )
+    versions = {each["data_key"]: each["model_version"] for each in progress.models}
+    versions[trained.key] = trained.version
+    new, held = [], []
+    start = places.start
+    for place, end in _due_refits(spec.retrain, timeline, trained.stretch[1], start, places.stop).items():
+        alarms = np.append(alarms[alarms > end - window], watcher.advance(start, place))
+        start = place
+        model = _retrained(watcher.trained, timeline, (end - window, end), alarms, spec, len(versions) + 1)
+        if not model:
+            held.append(end)
+            continue
+        if model.key not in versions:
+            versions[model.key] = model.version
+            new.append(model)
+        watcher.trained = replace(model, version=versions[model.key])
+    watcher.advance(start, places.stop)
+    if held:
+        findings.add(SeriesFinding.RETRAINING_HELD, count=len(held), first=timeline.clock.show(held[0]))
+    return new
+
+
+def _check_retraining(retrain: Retraining, timeline: Timeline, trained: Trained) -> None:
     window, every = (
         timeline.clock.length(each) / trained.monitor.step for each in (retrain.window, retrain.every)
     )
@@ -32,7 +77,7 @@ def check_retraining(retrain: Retraining, timeline: Timeline, trained: Trained) 
         )
 
 
-def due_refits(
+def _due_refits(
     retrain: Retraining, timeline: Timeline, trained_to: int, start: int, stop: int
 ) -> dict[int, int]:
     """The end of a window, by the place in the timeline of the first row after it.
@@ -47,11 +92,11 @@ def due_refits(
     }
 
 
-def retrained(
+def _retrained(
     current: Trained,
     timeline: Timeline,
     window: tuple[int, int],
-    alarm_times: Integers,
+    alarms: Integers,
     spec: MonitorSpec,
     version: int,
 ) -> Trained | None:
@@ -62,7 +107,7 @@ def retrained(
     readings = timeline.read(span, current.variables)
     monitor = current.monitor
     series = readings.series
-    excluded = troubled(np.isin(series.times, alarm_times)) | readings.faults
+    excluded = troubled(np.isin(series.times, alarms)) | readings.faults
     if (
         excluded[-1]
         or excluded.mean() > 0.5

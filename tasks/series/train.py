@@ -21,8 +21,10 @@ from eigenrank.schemas.series.tables import AUTOCORRELATIONS, LAG_CHOICE
 from eigenrank.schemas.series.times import as_time
 from eigenrank.tasks.flow_run import report_progress
 from eigenrank.tasks.series import inspection
+from eigenrank.tasks.series.blemishes import Blemishes
 from eigenrank.tasks.series.models import Trained, load_model, settings_of, spec_key
-from eigenrank.tasks.series.readings import Blemishes, Readings, Timeline
+from eigenrank.tasks.series.readings import Readings
+from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.tasks.step import step
 
 # More lags must spare at least this share of the validation rows' errors.

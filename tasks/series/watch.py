@@ -1,22 +1,19 @@
 """Score what a monitor has not scored yet, or score again from a given time."""
 
-import json
 from collections import defaultdict
-from dataclasses import replace
-
-import numpy as np
-import pandas as pd
 
 from eigenrank.methods.series.episodes import Episode
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.series.finding_kinds import SeriesFinding
 from eigenrank.schemas.series.runs import Progress, SeriesRun
 from eigenrank.schemas.series.spec import MonitorSpec
+from eigenrank.schemas.series.times import NEVER
 from eigenrank.schemas.table import stack
 from eigenrank.tasks.flow_run import report_progress
-from eigenrank.tasks.series.models import Trained, load_model, model_tables
-from eigenrank.tasks.series.readings import Timeline
-from eigenrank.tasks.series.retraining import check_retraining, due_refits, retrained
+from eigenrank.tasks.series.corrections import first_change
+from eigenrank.tasks.series.models import Trained, load_model, model_tables, versions_of
+from eigenrank.tasks.series.retraining import watch_and_retrain
+from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.tasks.series.watcher import Watcher
 from eigenrank.tasks.step import step
 from eigenrank.warehouse import series as stored
@@ -35,75 +32,37 @@ def watch(
 
     Scoring again from `first` goes on to the last time scored, since each row depends on those before.
     """
-    times, clock, done = timeline.times, timeline.clock, progress.last_time
-    after = (
-        done
-        if done is None or first is None
-        else min(done, max(clock.bound(first, False), int(times[0])) - 1)
-    )
-    start = 0 if after is None else int(np.searchsorted(times, after, "right"))
-    stop = max(
-        int(
-            np.searchsorted(
-                times, max(clock.bound(last, True), times[0] - 1 if done is None else done), "right"
-            )
-        ),
-        start,
-    )
+    clock, done = timeline.clock, progress.last_time
     findings = Findings(spec.language)
-    if done is not None and first is None and start > progress.scored:
-        findings.add(SeriesFinding.LATE_ROWS, last=clock.show(done), count=start - progress.scored)
-    elif start == stop and trained.evidence is None and not progress.failed_last:
+    after = done
+    if done is not None and first is not None:
+        after = min(done, max(clock.bound(first, is_end=False), int(timeline.times[0])) - 1)
+    changed = first_change(timeline, trained, spec, progress)
+    if changed is not None and after is not None and changed <= after:
+        findings.add(SeriesFinding.RESCORED, first=clock.show(changed))
+        after = changed - 1
+    start = 0 if after is None else timeline.count_until(after)
+    stop = timeline.count_until(max(clock.bound(last, is_end=True), NEVER if done is None else done))
+    if start == stop and trained.evidence is None and not progress.failed_last:
         return None
     if progress.models and trained.evidence is not None:
         findings.add(SeriesFinding.NEW_MODEL, version=trained.version)
 
     report_progress(f"Scoring {stop - start:,} rows")
-    tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
     watcher = _resume(timeline, trained, spec, progress, after)
     models = [trained]
     if spec.retrain:
-        check_retraining(spec.retrain, timeline, trained)
-        window = clock.length(spec.retrain.window)
-        held = []
-        alarms = (
-            [stored.alarm_times(spec.warehouse, spec.name, after - window, after)]
-            if after is not None
-            else []
-        )
-        versions = {each["data_key"]: each["model_version"] for each in progress.models} | {
-            trained.key: trained.version
-        }
-        for place, end in due_refits(spec.retrain, timeline, trained.stretch[1], start, stop).items():
-            for rows in watcher.advance(start, place):
-                tables["monitor_rows"].append(rows)
-                alarms.append(rows["time"][rows["episode_start"].notna()].to_numpy().view(np.int64))
-            start = place
-            alarms = [np.concatenate([np.zeros(0, np.int64), *alarms])]
-            alarms[0] = alarms[0][alarms[0] > end - window]
-            if not (
-                model := retrained(
-                    watcher.trained, timeline, (end - window, end), alarms[0], spec, len(versions) + 1
-                )
-            ):
-                held.append(end)
-            elif model.key in versions:
-                watcher.trained = replace(model, version=versions[model.key])
-            else:
-                watcher.trained, versions[model.key] = model, model.version
-                models.append(model)
-        if held:
-            findings.add(SeriesFinding.RETRAINING_HELD, count=len(held), first=clock.show(held[0]))
-    tables["monitor_rows"] += watcher.advance(start, stop)
+        models += watch_and_retrain(watcher, trained, spec, progress, after, range(start, stop), findings)
+    else:
+        watcher.advance(start, stop)
+
+    tables = defaultdict(list, monitor_rows=watcher.rows, monitor_causes=watcher.causes)
     for model in models:
         for name, rows in model_tables(model, spec, clock.is_numeric).items():
             tables[name].append(rows)
-    found = stack([findings.frame(), watcher.findings(), trained.findings]).drop_duplicates(
-        ["code", "indicator"], ignore_index=True
-    )
-    return SeriesRun(
-        {**tables, "monitor_causes": watcher.causes, "findings": [found]}, None, after, progress.last_run
-    )
+    found = stack([findings.frame(), watcher.findings(), trained.findings])
+    tables["findings"].append(found.drop_duplicates(["code", "indicator"], ignore_index=True))
+    return SeriesRun(dict(tables), replaces_after=after, follows=progress.last_run)
 
 
 def _resume(
@@ -115,6 +74,6 @@ def _resume(
         return Watcher(timeline, trained)
     version, statistics, episode = state
     (record,) = (each for each in progress.models if each["model_version"] == version)
-    continues = json.loads(record["details"])["base"] == trained.base
+    continues = version in versions_of(trained.base, progress)
     model = load_model(record, spec) if continues and version != trained.version else trained
     return Watcher(timeline, model, statistics if continues else None, Episode(*episode) if episode else None)

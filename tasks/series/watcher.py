@@ -1,7 +1,7 @@
 """Score a timeline stretch by stretch, carrying over what makes each stretch continue the one before."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,13 +14,16 @@ from eigenrank.methods.series.episodes import Episode
 from eigenrank.methods.series.lagging import Series
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.series.finding_kinds import SeriesFinding
-from eigenrank.schemas.series.tables import MONITOR_CAUSES, MONITOR_ROWS
+from eigenrank.schemas.series.tables import MONITOR_CAUSES, MONITOR_ROWS, STATISTICS
 from eigenrank.schemas.series.times import NEVER, as_stamps
 from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import from_arrow
+from eigenrank.tasks.series.blemishes import Blemishes
+from eigenrank.tasks.series.corrections import checksums
 from eigenrank.tasks.series.inspection import report_stuck
 from eigenrank.tasks.series.models import Trained
-from eigenrank.tasks.series.readings import Blemishes, Readings, Timeline
+from eigenrank.tasks.series.readings import Readings
+from eigenrank.tasks.series.timeline import Timeline
 
 _CHUNK_CELLS = 1_500_000
 _MOST_CAUSES = 5
@@ -34,6 +37,7 @@ class Watcher:
     trained: Trained
     last: Floats | None = None
     episode: Episode | None = None
+    rows: list[pd.DataFrame] = field(default_factory=list)
     causes: list[pd.DataFrame] = field(default_factory=list)
     _blemishes: Blemishes = field(default_factory=Blemishes)
     _sensors: list[pd.DataFrame] = field(default_factory=list)
@@ -41,36 +45,47 @@ class Watcher:
     _unscored: list[Integers] = field(default_factory=list)
     _judged: Integers = field(default_factory=lambda: np.zeros(4, dtype=np.int64))
 
-    def advance(self, start: int, stop: int, explain: bool = True) -> Iterator[pd.DataFrame]:
-        """The rows of `monitor_rows` for these places in the timeline. `explain` adds causes and findings."""
-        trained, monitor = self.trained, self.trained.monitor
-        size = max(_CHUNK_CELLS // len(trained.variables), 1_000)
+    def score(self, start: int, stop: int, also: Sequence[str] = ()) -> Iterator[tuple[Readings, Floats]]:
+        """Chunks of readings, with the (m, 3) statistics of their last m rows. The rest is their context."""
+        variables, monitor = self.trained.variables, self.trained.monitor
+        size = max(_CHUNK_CELLS // len(variables), 1_000)
         for first in range(start, stop, size):
             skip = min(first, max(monitor.context, plant_checks.STUCK_ROWS))
-            constants = list(trained.constants) if explain else []
             readings = self.timeline.read(
-                slice(first - skip, min(first + size, stop)), [*trained.variables, *constants], constants
+                slice(first - skip, min(first + size, stop)), [*variables, *also], also
             )
-            series = readings.only(trained.variables)
-            statistics = monitor.score(series, skip, self.last)
-            times = series.times[skip:]
-            alarms = np.flatnonzero(statistics[:, 2] > monitor.limits[2])
-            starts = np.full(len(times), NEVER)
-            ratios = statistics[alarms, 2] / monitor.limits[2]
+            statistics = monitor.score(readings.only(variables), skip, self.last)
             self.last = statistics[-1].copy()
-            starts[alarms], records, self.episode = episodes.follow(
+            yield readings, statistics
+
+    def advance(self, start: int, stop: int) -> Integers:
+        """Add the `rows` and `causes` of these places in the timeline, and return the times of the alarms."""
+        trained, monitor = self.trained, self.trained.monitor
+        alarm_times = [np.zeros(0, np.int64)]
+        for readings, statistics in self.score(start, stop, list(trained.constants)):
+            series = readings.only(trained.variables)
+            skip = len(series.times) - len(statistics)
+            times, faults = series.times[skip:], readings.faults[skip:]
+            alarms = np.flatnonzero(statistics[:, 2] > monitor.limits[2])
+            ratios = statistics[alarms, 2] / monitor.limits[2]
+            starts = np.full(len(times), NEVER)
+            starts[alarms], peaks, self.episode = episodes.follow(
                 times[alarms], ratios, monitor.step, self.episode
             )
-            if explain:
-                self._blame(series, skip + alarms[records])
-                self._inspect(readings, series, skip, statistics[:, 2])
-            yield MONITOR_ROWS.frame(
-                time=as_stamps(times),
-                model_version=np.full(len(times), trained.version),
-                **dict(zip(("t2", "spe", "statistic"), statistics.T, strict=True)),
-                episode_start=as_stamps(starts),
-                is_fault=readings.faults[skip:],
+            self._blame(series, skip + alarms[peaks])
+            self._inspect(readings, series, skip, statistics[:, 2])
+            self.rows.append(
+                MONITOR_ROWS.frame(
+                    time=as_stamps(times),
+                    model_version=np.full(len(times), trained.version),
+                    **dict(zip(STATISTICS, statistics.T, strict=True)),
+                    episode_start=as_stamps(starts),
+                    is_fault=faults,
+                    checksum=checksums(series.values[skip:], faults),
+                )
             )
+            alarm_times.append(times[alarms])
+        return np.concatenate(alarm_times)
 
     def findings(self) -> pd.DataFrame:
         """Of everything scored so far; for each sensor, the first of a kind."""

@@ -1,16 +1,11 @@
-"""Numbers and dates as people write them in files."""
+"""Numbers as people write them in files."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from dateutil import parser
 from numpy.typing import NDArray
 
 from eigenrank.schemas.errors import InputError
@@ -21,8 +16,8 @@ _EMPTY = (
 )
 _PLAIN = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|元|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR"
+_SAME_CURRENCY = {"元": "¥", "RMB": "¥", "CNY": "¥", "USD": "$", "US$": "$", "EUR": "€"}
 _TRUTHS = {"true": "1", "false": "0"}
-_DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b(.*)", re.ASCII)
 
 
 def _number_with(decimal: str, grouping: str) -> str:
@@ -131,22 +126,9 @@ class WrittenNumbers:
                 f'Column "{self.name}" has numbers with and without %, such as {examples}. '
                 "Write them alike, or set source.percent to fraction (12% is 0.12) or points (12% is 12)."
             )
-        signs = (
-            pc.extract_regex(self._dressed, f"(?P<sign>{_CURRENCY})")
-            .drop_null()
-            .field("sign")
-            .unique()
-            .to_pylist()
-        )
-        if (
-            len(
-                {
-                    {"元": "¥", "RMB": "¥", "CNY": "¥", "USD": "$", "US$": "$", "EUR": "€"}.get(each, each)
-                    for each in signs
-                }
-            )
-            > 1
-        ):
+        found = pc.extract_regex(self._dressed, f"(?P<sign>{_CURRENCY})").drop_null()
+        signs = found.field("sign").unique().to_pylist()
+        if len({_SAME_CURRENCY.get(sign, sign) for sign in signs}) > 1:
             raise InputError(
                 f'Column "{self.name}" mixes the currencies {" and ".join(signs)}. Convert them to one.'
             )
@@ -167,37 +149,3 @@ def decimal_mark(column: WrittenNumbers, in_file: set[str], usual: str | None) -
             'Set source.decimal to "." or ",".'
         )
     return str(next(iter(shown))) if len(shown) == 1 else "."
-
-
-def iso_dates(name: str, cells: pa.Array, order: str | None) -> pa.Array:
-    """31/03/2024 and 31 Mar 2024 as 2024-03-31. Anything else is left as it is."""
-    codes, distinct = pd.factorize(cells.to_pandas())
-    texts = [unicodedata.normalize("NFKC", each) for each in distinct]
-    numeric = {k: match for k, text in enumerate(texts) if (match := _DAY_OR_MONTH_FIRST.fullmatch(text))}
-    if not order and (doubtful := [match for match in numeric.values() if int(match[1]) != int(match[2])]):
-        shown = {
-            "dmy" if int(match[1]) > 12 else "mdy"
-            for match in doubtful
-            if max(int(match[1]), int(match[2])) > 12
-        }
-        if len(shown) != 1:
-            raise InputError(
-                f'Column "{name}": "{doubtful[0][0]}" may be day first or month first. '
-                "Set source.date_order to dmy or mdy."
-            )
-        order = shown.pop()
-    for k, text in enumerate(texts):
-        if match := numeric.get(k):
-            day, month = (match[2], match[1]) if order == "mdy" else (match[1], match[2])
-            year = match[3] if len(match[3]) == 4 else datetime.strptime(match[3], "%y").year
-            texts[k] = _as_iso(f"{year}/{month:0>2}/{day:0>2}{match[4]}", text) if int(month) <= 12 else text
-        elif re.search(r"(?i)\d[- ]?[a-z]{3,9}\.?[- ,]+\d{4}|[a-z]{3,9}\.? \d\d?(?:\D\D)?,? \d{4}", text):
-            texts[k] = _as_iso(text, text)
-    return pa.array(texts, pa.string()).take(codes)
-
-
-def _as_iso(text: str, otherwise: str) -> str:
-    try:
-        return parser.parse(text, yearfirst=True).isoformat(" ").removesuffix(" 00:00:00")
-    except (ValueError, OverflowError):
-        return otherwise

@@ -1,0 +1,42 @@
+"""The words of `eigenrank explain`."""
+
+EXPLAIN_TEXTS = {
+    "is": (
+        "{name} ranks {rank:,} of {n:,}, with the score {score:.4g}.",
+        "{name} 在 {n:,} 个对象中排第 {rank:,}，得分 {score:.4g}。",
+    ),
+    "is_not": ("{name} is not ranked: {status}.", "{name} 未参与排名：{status}。"),
+    "lifts": ("What lifts it", "加分项"),
+    "holds": ("What holds it back", "减分项"),
+    "median": ("Median", "中位数"),
+    "effect": ("Effect on score", "对得分的影响"),
+    "above": (
+        "Why {first} ({first_rank:,}) is above {second} ({second_rank:,}), by {gap:.4g}",
+        "为什么 {first}（第 {first_rank:,}）高于 {second}（第 {second_rank:,}），相差 {gap:.4g}",
+    ),
+    "level": ("Why {first} and {second} are level", "为什么 {first} 与 {second} 并列"),
+    "overlap": (
+        "Their rank ranges overlap, so this order is not firm.",
+        "两者的名次区间重叠，先后次序并不确定。",
+    ),
+    "since": (
+        "Since {period}: from rank {before:,} to {rank:,}",
+        "与 {period} 相比：名次由 {before:,} 变为 {rank:,}",
+    ),
+    "own_models": (
+        "Each period has its own model, so an effect is the change in standing among the others.",
+        "各期单独建模，因此“影响”表示相对于其他对象的变化。",
+    ),
+    "next": (
+        "To reach rank {rank:,} ({other}), any one of these would do",
+        "要达到第 {rank:,} 名（{other}），满足以下任一项即可",
+    ),
+    "fixed_model": (
+        "The fitted model and everyone else's values are held as they are.",
+        "假定模型和其他对象的数值不变。",
+    ),
+    "now": ("Now", "当前值"),
+    "needed": ("Needed", "需达到"),
+    "move": ("Move", "变动"),
+    "alone": ("Not enough alone: {names}.", "单独改善不足以达到：{names}。"),
+}

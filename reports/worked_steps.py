@@ -1,0 +1,103 @@
+"""The workbook's sheets of formulas, which work each score out from the values."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eigenrank.reports import tables
+from eigenrank.reports.book import OWN_ROW, Book, Formulas
+from eigenrank.reports.tables import Listed, Listing, column
+from eigenrank.schemas.dossier import GroupResults
+from eigenrank.schemas.indicators import Indicator
+
+# The oriented and the scaled form of a group's (n, p) values, for the formulas' first results.
+WorkedSteps = Callable[[GroupResults, NDArray[np.float64]], tuple[NDArray[np.float64], NDArray[np.float64]]]
+
+
+# Excel refuses a formula of over 8,192 characters.
+_MOST_TERMS = 100
+
+
+def add_steps(
+    book: Book, group: GroupResults, entities: pd.DataFrame, model: dict[str, list[str]], worked: WorkedSteps
+) -> None:
+    """`model` has the cells of each indicator's parameters. These sheets have their rows in step."""
+    text, spec = book.text, group.dossier.spec
+    values = tables.by_entity(group, text, entities, "contributions", "value", ".7g")
+    names = values[:2]
+    labels = group.weights["indicator_label"].tolist()
+    oriented, scaled = worked(group, group.matrix("contributions", "value", entities))
+    is_sum = (group.table("tree")["aggregation"] == "sum").all()
+
+    orienting, scaling, weighing = [], [], []
+    for k, fitted in enumerate(group.weights.to_dict("records")):
+        indicator = spec.indicators[fitted["indicator"]]
+        orienting.append(_orient(indicator, fitted, book.cell("values", 2 + k), model["anchor"][k]))
+        scaling.append(f"({book.cell('oriented', 2 + k)}-{model['centre'][k]})/{model['spread'][k]}")
+        weighing.append(f"{book.cell('scaled', 2 + k)}*{model['coefficient'][k]}")
+    book.add("values", group.name, values)
+    book.add("oriented", group.name, names + _derived(labels, orienting, oriented))
+    book.add("scaled", group.name, names + _derived(labels, scaling, scaled))
+
+    if is_sum:
+        parts = _derived(labels, weighing, scaled * group.weights["coefficient"].to_numpy())
+    else:
+        parts = tables.by_entity(group, text, entities, "contributions", "contribution", ".4f")[2:]
+    published = column(text("score"), entities["score"], ".4f")
+    formula = f"SUM({book.cell('contributions', 2, last=1 + len(labels))})"
+    total = Formulas(text("recomputed"), published.cells, ".4f", formula)
+    book.add("contributions", group.name, [*names, *parts, total, published])
+    if is_sum and spec.method == "pca" and not spec.dimensions:
+        _add_components(book, group, names, scaled, published)
+
+
+def _add_components(
+    book: Book, group: GroupResults, names: Listing, scaled: NDArray[np.float64], published: Listed
+) -> None:
+    """The textbook's way to the same score: each component's score, times its share."""
+    text = book.text
+    retained = group.table("components").query("retained")
+    vectors = group.by_component("signed_entry")[: len(retained)]
+    headings = [text("pc", number=each) for each in retained["component"]]
+    whole = retained["share"].sum() if group.dossier.spec.pca.denominator == "retained" else 1
+    shares = column(text("share"), retained["share"] / whole, ".1%")
+    labels = group.weights["indicator_label"]
+    entries = (column(label, each, ".4f") for label, each in zip(labels, vectors.T, strict=True))
+    first = book.next_row("eigenvectors")
+    book.add("eigenvectors", group.name, [column(text("component"), headings), shares, *entries])
+
+    last = 1 + len(labels)
+    projections, terms = [], []
+    for j in range(len(headings)):
+        vector = book.cell("eigenvectors", 2, first + j, last)
+        projections.append(f"SUMPRODUCT({book.cell('scaled', 2, OWN_ROW, last)},{vector})")
+        terms.append(f"{book.cell('component_scores', 3 + j)}*{book.cell('eigenvectors', 1, first + j)}")
+    total = Formulas(text("recomputed"), published.cells, ".4f", "+".join(terms) or "0")
+    own = _derived(headings, projections, scaled @ vectors.T)
+    book.add(
+        "component_scores", group.name, [*names, total if len(terms) <= _MOST_TERMS else published, *own]
+    )
+
+
+def _derived(headings: Sequence[str], formulas: Sequence[str], results: NDArray[np.float64]) -> Listing:
+    columns = zip(headings, results.T.tolist(), formulas, strict=True)
+    return [Formulas(heading, cells, ".4f", formula) for heading, cells, formula in columns]
+
+
+def _orient(indicator: Indicator, fitted: dict[Any, Any], value: str, anchor: str) -> str:
+    if fitted["is_constant"]:
+        return "0"
+    if not np.isnan(origin := fitted["log_origin"]):
+        lowest = fitted["log_lowest"]
+        value = f"(LN(MAX({value},{lowest!r})-({origin!r}))+MIN({value}-({lowest!r}),0)/{lowest - origin!r})"
+    for function, key in (("MAX", "floor"), ("MIN", "cap")):
+        value = value if np.isnan(fitted[key]) else f"{function}({value},{fitted[key]!r})"
+    if indicator.direction in ("target", "interval"):
+        low, high = indicator.interval or (indicator.target,) * 2
+        return f"{anchor}-MAX({low!r}-{value},0,{value}-({high!r}))"
+    if indicator.reciprocal:
+        return f"1/{value}"
+    return f"{anchor}-{value}" if indicator.direction == "negative" else value

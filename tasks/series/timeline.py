@@ -1,0 +1,96 @@
+"""Read time-ordered data a stretch at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.methods.arrays import Integers
+from eigenrank.schemas.errors import NotReadyError
+from eigenrank.schemas.series.spec import SeriesSpec, Stretch
+from eigenrank.schemas.series.times import Clock
+from eigenrank.schemas.source import Wanted
+from eigenrank.tasks.loading import load
+from eigenrank.tasks.series.readings import Readings, tidy_readings
+from eigenrank.tasks.step import step
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The distinct `times` of a source, and how to find their rows.
+
+    `rows` is all of a frame or a parsed file, and only the time column of a database or Parquet file.
+    `order` sorts the rows, if they need it, and `firsts` says where each time begins in that order.
+    """
+
+    spec: SeriesSpec
+    origin: str
+    clock: Clock
+    rows: pd.DataFrame
+    is_whole: bool
+    times: Integers
+    order: Integers | None
+    firsts: Integers | None
+
+    def span(self, stretch: Stretch | None) -> slice:
+        first, last = (
+            self.clock.bound(getattr(stretch, end, None), end == "last") for end in ("first", "last")
+        )
+        return slice(int(np.searchsorted(self.times, first)), self.count_until(last))
+
+    def count_until(self, time: int) -> int:
+        """How many of the times are not after this one."""
+        return int(np.searchsorted(self.times, time, "right"))
+
+    def read(self, span: slice, variables: Sequence[str] | None, optional: Sequence[str] = ()) -> Readings:
+        """Without `variables`, every column that is mostly numbers."""
+        start, stop = (span.start, span.stop) if self.firsts is None else self.firsts[[span.start, span.stop]]
+        rows = self.rows.iloc[slice(start, stop) if self.order is None else self.order[start:stop]]
+        wanted = self.spec.model_copy(update={"variables": variables and tuple(variables)}).wanted
+        if self.is_whole:
+            rows = load(self.spec, wanted, rows, optional, self.origin)[1].rows
+            counts = 1 if self.firsts is None else np.diff(self.firsts[span.start : span.stop + 1])
+            return tidy_readings(rows, np.repeat(self.times[span], counts), variables, self.spec)
+        written = rows[self.spec.time]
+        wanted = replace(wanted, between=(written.min(), written.max()))
+        rows = load(self.spec, wanted, None, optional)[1].rows
+        times = self.clock.read(rows[self.spec.time], self.origin)
+        inside = np.flatnonzero((times >= self.times[span.start]) & (times <= self.times[span.stop - 1]))
+        inside = inside[np.argsort(times[inside], kind="stable")]
+        rows = rows if np.array_equal(inside, np.arange(len(rows))) else rows.take(inside)
+        readings = tidy_readings(rows, times[inside], variables, self.spec)
+        if not np.array_equal(readings.series.times, self.times[span]):
+            raise NotReadyError(f"{self.origin} changed while it was being read. Run again.")
+        return readings
+
+
+@step
+def read_timeline(spec: SeriesSpec, frame: pd.DataFrame | None = None) -> Timeline:
+    """Read the times of the spec's source, or of `frame` in its place."""
+    is_whole = frame is not None or not spec.source or not spec.source.is_queryable
+    is_file = is_whole and frame is None
+    origin, loaded = load(spec, spec.wanted if is_file else Wanted((spec.time,), (spec.time,)), frame)
+    clock = Clock.of(loaded.rows[spec.time], spec.timezone)
+    times = clock.read(loaded.rows[spec.time], origin)
+    order = np.argsort(times, kind="stable") if (times[1:] < times[:-1]).any() else None
+    times = times if order is None else times[order]
+    is_first = np.append(True, times[1:] != times[:-1])
+    firsts = None if is_first.all() else np.append(np.flatnonzero(is_first), len(times))
+    return Timeline(
+        spec,
+        origin,
+        clock,
+        loaded.rows,
+        is_whole,
+        times if firsts is None else times[is_first],
+        order,
+        firsts,
+    )
+
+
+@step
+def read_stretch(timeline: Timeline, stretch: Stretch | None) -> Readings | None:
+    """None if the source has no rows in it."""
+    span = timeline.span(stretch)
+    return timeline.read(span, timeline.spec.variables) if span.stop > span.start else None
