@@ -96,7 +96,8 @@ def select_rows(values: Floats, selected: Flags) -> Floats:
 
 
 def reciprocal_or_zero(values: Floats) -> Floats:
-    return np.divide(1.0, values, out=np.zeros(values.shape), where=values > 0)
+    """Zero too for a value so small that what follows would overflow."""
+    return np.divide(1.0, values, out=np.zeros(values.shape), where=values > 1e-280)
 
 
 def shares_of(weights: Floats) -> Floats:

@@ -124,6 +124,12 @@ class Model:
             lambda j, out: np.multiply(np.subtract(values[:, j], centre[j], out=out), slopes[j], out=out),
         )
 
+    def add_up(self, contributions: Floats, sample: Sample) -> Floats:
+        """(n,) scores. Where opposed indicators cancel out, rounding error must not tell entities apart."""
+        scores: Floats = contributions.sum(axis=1)
+        sway = np.abs(self.slopes) @ (sample.highest - sample.lowest) if self.is_linear else scores.max()
+        return scores if np.ptp(scores) > 1e-13 * sway else np.full(len(scores), scores.mean())
+
     def _apportion(self, rows: Floats) -> Floats:
         columns = self.columns(rows)
         parts = dict(self.root.apportion(columns, self.root.scores(columns)))

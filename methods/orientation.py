@@ -9,6 +9,9 @@ import numpy as np
 from eigenrank.methods.arrays import EPSILON, Flags, Floats, fill_columns
 from eigenrank.methods.skew import Treatment, fit_treatment
 
+# The square of a smaller range, or its reciprocal, could leave the floating-point numbers.
+_LEAST_RANGE = 1e-120
+
 
 @dataclass(frozen=True)
 class Direction:
@@ -70,5 +73,5 @@ def fit_orientation(values: Floats, directions: Sequence[Direction], treat_skew:
             magnitude[j] = max(abs(lowest[j]), abs(highest[j]))
     anchored = [direction.kind in ("negative", "interval") for direction in directions]
     # 6.9 and 7.1 are equally far from 7, though not in binary: scaling would magnify the difference.
-    flat = highest - lowest <= 4 * EPSILON * magnitude
+    flat = highest - lowest <= np.maximum(4 * EPSILON * magnitude, _LEAST_RANGE)
     return Orientation(tuple(fitted), np.where(anchored, highest, np.nan), flat)

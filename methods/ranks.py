@@ -18,7 +18,7 @@ def rank(scores: Floats) -> Integers:
     # Sorting integers that hold a score in their high bits and its row in the low ones is
     # twice as fast as an argsort, and resolves scores more finely than the tolerance.
     row_bits = n.bit_length()
-    steps = 2.0 ** (62 - row_bits) * reciprocal_or_zero(best - worst)
+    steps = 2.0 ** (62 - row_bits) * reciprocal_or_zero(best - worst + tolerance)
     # Buffers are reused, since fresh memory costs more than the arithmetic.
     behind = np.subtract(best, scores, order="C")
     keys = np.multiply(behind, steps, out=behind).astype(np.int64)

@@ -14,6 +14,7 @@ from eigenrank.schemas.text import TEXT, from_arrow, to_arrow
 
 # Beyond this, a square or a sum of squares could overflow.
 LARGEST_NUMBER = 1e100
+SMALLEST_NUMBER = 1 / LARGEST_NUMBER
 
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 

@@ -1,12 +1,14 @@
 """Turn every indicator so that more is better."""
 
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
 from eigenrank.methods.arrays import Floats
 from eigenrank.methods.orientation import Direction, Orientation, fit_orientation
 from eigenrank.schemas.baselines import Baseline
+from eigenrank.schemas.cells import SMALLEST_NUMBER
 from eigenrank.schemas.errors import InputError, counted, listed
 from eigenrank.schemas.finding_kinds import Finding
 from eigenrank.schemas.findings import Findings
@@ -16,8 +18,6 @@ from eigenrank.tasks.baseline import fitted_once
 from eigenrank.tasks.matrices import group_slices, join_groups, to_frame, to_matrix
 from eigenrank.tasks.stages import Oriented, Screened
 from eigenrank.tasks.step import step
-
-_SMALLEST_DIVISOR = 1e-100
 
 
 @step
@@ -38,6 +38,7 @@ def orient(screened: Screened, spec: Spec, baseline: Baseline | None = None) -> 
     orientations, oriented = {}, []
     for group, rows in screened.groups.items():
         orientations[group] = in_baseline[group] if group in in_baseline else fit(values[rows])
+        _check_sizes(screened, values[rows], orientations[group], spec)
         oriented.append(orientations[group].apply(values[rows]))
         if baseline and group not in in_baseline:
             findings.add(Finding.NO_BASELINE, group)
@@ -66,7 +67,7 @@ def direction_of(indicator: Indicator) -> Direction:
 def _orient_baseline(baseline: Baseline, spec: Spec, fit: partial[Orientation]) -> dict[str, Orientation]:
     values = to_matrix(baseline.values, spec.indicators)
     for column, (name, indicator) in enumerate(spec.indicators.items()):
-        if indicator.reciprocal and values[:, column].min() < _SMALLEST_DIVISOR:
+        if indicator.reciprocal and values[:, column].min() < SMALLEST_NUMBER:
             raise InputError(
                 f"The baseline has a value of {name} that is not above 0. Remove reciprocal: true."
             )
@@ -94,7 +95,7 @@ def _check_reciprocals(screened: Screened, values: Floats, spec: Spec) -> None:
         (row, column, name)
         for column, (name, indicator) in enumerate(spec.indicators.items())
         if indicator.reciprocal
-        for row in np.flatnonzero(values[:, column] < _SMALLEST_DIVISOR)
+        for row in np.flatnonzero(values[:, column] < SMALLEST_NUMBER)
     ]
     if cells:
         entities = screened.ranked["entity"]
@@ -107,3 +108,11 @@ def _check_reciprocals(screened: Screened, values: Floats, spec: Spec) -> None:
             "Correct them, or remove reciprocal: true.",
             len(cells),
         )
+
+
+def _check_sizes(screened: Screened, values: Floats, orientation: Orientation, spec: Spec) -> None:
+    """An indicator that is too small to compute with must not pass for a constant."""
+    for name, column in compress(zip(spec.indicators, values.T, strict=True), orientation.flat):
+        if 0 < np.ptp(column) <= 2 * np.abs(column).max() < SMALLEST_NUMBER:
+            problem = f"every value of {name} is under {SMALLEST_NUMBER:g} in size."
+            raise screened.panel.refusal(problem, [], "Give it in a smaller unit.")

@@ -45,7 +45,7 @@ def score(oriented: Oriented, spec: Spec) -> Scored:
             sample = fitted.sample
         _refuse_negative_weights(oriented, fitted, names)
         contributions.append(fitted.model.contributions(values[rows]))
-        scores[rows] = contributions[-1].sum(axis=1)
+        scores[rows] = fitted.model.add_up(contributions[-1], sample)
         ends = (scores[rows].min(), scores[rows].max()) if sample is fitted.sample else fitted.score_range
         groups[group] = ScoredGroup(fitted, sample, ends)
         display[rows] = display_scores(scores[rows], *ends)

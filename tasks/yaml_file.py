@@ -66,7 +66,8 @@ def read_yaml(path: Path) -> object:
         raise SpecError(f"{path}: the spec cannot be read: {error.strerror}.{hint} Check the path.") from None
     except ReaderError:
         raise SpecError(f"{path}: the spec is not UTF-8 text. Save it as UTF-8.") from None
-    except (YAMLError, ValueError) as error:
+    # ruamel lets the last three escape from a wrong tag, date or key.
+    except (YAMLError, ValueError, LookupError, TypeError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else str(path)
         raise SpecError(

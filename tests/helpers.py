@@ -1,6 +1,7 @@
 """Tables, projects and waits that many tests share."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -21,6 +22,8 @@ from eigenrank.cli import main
 
 ROOT = Path(__file__).parents[1]
 STATES_SPEC = Path(str(files("eigenrank.demo") / "us_states.yaml"))
+# How many cases the tests of awkward data and of the parsers try.
+SEEDS = int(os.environ.get("EIGENRANK_TEST_SEEDS", "100"))
 NO_REFITS = {"robustness": {"resamples": 0}}
 
 

@@ -1,8 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pandera.config import config_context
 
-from helpers import quarters
+import eigenrank
+
+from helpers import evaluate, quarters, suppliers
 
 GOOD = quarters("2024Q1")
 BAD_DATA = {
@@ -86,3 +89,10 @@ def test_one_bad_period_does_not_stop_the_others(project):
         "failed",
         "succeeded",
     ]
+
+
+def test_pandera_s_own_switches_do_not_turn_the_checks_off():
+    frame = suppliers().astype({"a": object})
+    frame.loc[3, "a"] = "see note"
+    with config_context(validation_enabled=False), pytest.raises(eigenrank.InputError, match="see note"):
+        evaluate(frame)

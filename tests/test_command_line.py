@@ -4,12 +4,36 @@ import sys
 
 from helpers import Project, command, suppliers
 
+# Runs in each Python process, the server's too. It notes every host that is asked for, and stops the attempt.
+_WATCH_NETWORK = """
+import os, sys
 
-def test_the_demo_is_a_flow_run_on_a_server_of_its_own(tmp_path):
-    environment = os.environ | {"PREFECT_HOME": str(tmp_path / "prefect")}
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
+        host = arguments[0] if "get" in event else arguments[1][0]
+        host = host.decode() if isinstance(host, bytes) else host
+        with open(os.path.join(os.path.dirname(__file__), "hosts"), "a") as log:
+            print(host, file=log)
+        if host != "127.0.0.1":
+            raise OSError("not loopback")
+
+sys.addaudithook(watch)
+"""
+
+
+def test_the_demo_is_a_flow_run_on_a_server_of_its_own_and_reaches_only_loopback(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(_WATCH_NETWORK)
+    # Without the settings by which the tests themselves turn analytics off.
+    environment = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    environment |= {
+        "HOME": str(tmp_path),
+        "PREFECT_HOME": str(tmp_path / "prefect"),
+        "PYTHONPATH": str(tmp_path),
+    }
     done = subprocess.run(command("demo", tmp_path), env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Traceback" not in done.stderr
+    assert set((tmp_path / "hosts").read_text().split()) == {"127.0.0.1"}
     project = Project(tmp_path)
     assert project.values("SELECT count(flow_run_id) FROM runs WHERE status = 'succeeded'") == [11]
     first, *_, last = project.values("SELECT entity FROM ranking WHERE is_latest ORDER BY rank")

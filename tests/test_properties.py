@@ -82,3 +82,9 @@ def test_values_near_a_billion_keep_their_precision(table):
 def test_pure_noise_is_never_stable(shape, seed):
     frame = pd.DataFrame(np.random.default_rng(seed).normal(size=shape)).rename(columns=lambda j: chr(97 + j))
     assert evaluate(frame.assign(supplier=frame.index)).verdicts["verdict"].item() != "stable"
+
+
+@pytest.mark.parametrize("method", ["pca", "equal"])
+def test_indicators_that_cancel_out_leave_everyone_tied(table, method):
+    frame = table[0][["supplier", "a"]].assign(b=lambda rows: 100 - 3 * rows["a"])
+    assert set(evaluate(frame, method=method).ranking["rank"]) == {1}

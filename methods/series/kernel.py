@@ -27,7 +27,7 @@ class KernelPca:
     def of(cls, rows: Floats, components: pca.Retention, landmark_count: int) -> "KernelPca":
         landmarks = rows[np.linspace(0, len(rows) - 1, landmark_count).astype(int)]
         # Twice the mean squared distance between rows.
-        width = 4 * float(rows.var(axis=0).sum())
+        width = 4 * float(rows.var(axis=0).sum()) or 1.0
         values, vectors = np.linalg.eigh(_kernels(landmarks, landmarks, width))
         basis = vectors[:, values > 1e-8] / np.sqrt(values[values > 1e-8])
         features = _kernels(rows, landmarks, width) @ basis

@@ -132,7 +132,8 @@ class Sums:
 
     @property
     def deviation(self) -> Floats:
-        """1 for a constant column."""
+        """For a constant column its size, or 1, so that dividing by it magnifies no rounding error."""
         squares = self.products.diagonal()
         scatter = squares - self.columns * self.mean
-        return np.sqrt(np.where(scatter > 1e-12 * squares, scatter / (self.count - 1), 1.0))
+        variance = np.where(scatter > 1e-12 * squares, scatter, squares) / (self.count - 1)
+        return np.sqrt(np.where(variance > 0, variance, 1.0))

@@ -12,6 +12,7 @@ from eigenrank.schemas.section import Name, Section
 from eigenrank.schemas.source import Wanted
 from eigenrank.schemas.weighing import Retention
 
+MAX_VARIABLES = 1_000
 MAX_LAGS = 50
 MAX_LAGGED_COLUMNS = 3_000
 
@@ -47,7 +48,7 @@ class Retraining(Section):
 
 class SeriesSpec(Job):
     time: Name
-    variables: Annotated[tuple[Name, ...], Field(min_length=1, max_length=1_000)] | None = None
+    variables: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MAX_VARIABLES)] | None = None
 
     @property
     def _others(self) -> tuple[str, ...]:

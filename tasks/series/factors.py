@@ -46,6 +46,7 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
     if problem := spec.check_transforms(readings.variables):
         raise SpecError(problem)
     names, _ = inspection.usable_variables(readings, timeline, findings)
+    inspection.check_width(len(names), spec.lags if isinstance(spec.lags, int) else 0)
     series = readings.only(names)
     Blemishes().add(readings, series.times[0]).report(findings, timeline)
     inspection.report_sampling(series, series.usual_step, findings)
@@ -87,7 +88,6 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
         if isinstance(spec.lags, int)
         else int((evidence.aic if spec.lags == "aic" else evidence.bic).argmin())
     )
-    inspection.check_width(p, lags)
     rows = np.flatnonzero(series.depth(series.values, step) >= lags)
     if len(rows) < inspection.LEAST_ROWS or np.ptp(series.values[rows], axis=0).max() < 1e-12:
         raise InputError(

@@ -5,10 +5,11 @@ import numpy as np
 from eigenrank.methods.arrays import Flags
 from eigenrank.methods.series import plant_checks
 from eigenrank.methods.series.lagging import Series
+from eigenrank.schemas.cells import SMALLEST_NUMBER
 from eigenrank.schemas.errors import InputError, listed
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.series.finding_kinds import SeriesFinding
-from eigenrank.schemas.series.spec import MAX_LAGGED_COLUMNS
+from eigenrank.schemas.series.spec import MAX_LAGGED_COLUMNS, MAX_VARIABLES
 from eigenrank.schemas.series.times import SECOND, Clock
 from eigenrank.tasks.series.readings import Readings
 from eigenrank.tasks.series.timeline import Timeline
@@ -30,7 +31,7 @@ def usable_variables(
     present = np.ones(len(lowest), dtype=bool)
     for column in np.flatnonzero(np.isnan(values.sum(axis=0))):
         present[column] = np.isnan(values[:, column]).mean() <= 0.5
-    varies = highest - lowest > 1e-13 * np.maximum(np.abs(lowest), np.abs(highest))
+    varies = highest - lowest > 1e-13 * np.maximum(np.abs(lowest), np.abs(highest)) + SMALLEST_NUMBER
     names = np.array(readings.variables, dtype=object)
     for name in names[~(present & varies)]:
         findings.add(SeriesFinding.CONSTANT, indicator=name)
@@ -45,6 +46,10 @@ def usable_variables(
 
 
 def check_width(p: int, lags: int) -> None:
+    if p > MAX_VARIABLES:
+        raise InputError(
+            f"There are {p:,} variables, and the limit is {MAX_VARIABLES:,}. Name fewer under variables."
+        )
     if p * (lags + 1) > MAX_LAGGED_COLUMNS:
         raise InputError(
             f"{p:,} variables with {lags} lags make {p * (lags + 1):,} lagged columns, "
