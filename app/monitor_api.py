@@ -10,6 +10,7 @@ from eigenrank.tasks.series import read_stretch, read_timeline, train
 from eigenrank.tasks.series.models import Trained
 from eigenrank.tasks.series.watcher import Watcher
 from eigenrank.tasks.spec_file import SpecLike, load_job
+from eigenrank.tasks.step import handing_over
 
 
 class MonitorModel:
@@ -18,13 +19,20 @@ class MonitorModel:
     def __init__(self, trained: Trained, spec: MonitorSpec) -> None:
         self._trained = trained
         self._spec = spec
-        evidence = trained.evidence or {}
         self.variables = list(trained.variables)
         self.lags = trained.monitor.lagging.lags
-        self.findings = trained.findings.drop(columns=["group_name", "entity"])
-        self.lag_choice, self.autocorrelations = (
-            evidence[each.name].drop(columns="model_version") for each in (LAG_CHOICE, AUTOCORRELATIONS)
-        )
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        return self._trained.findings.drop(columns=["group_name", "entity"])
+
+    @property
+    def lag_choice(self) -> pd.DataFrame:
+        return (self._trained.evidence or {})[LAG_CHOICE.name].drop(columns="model_version")
+
+    @property
+    def autocorrelations(self) -> pd.DataFrame:
+        return (self._trained.evidence or {})[AUTOCORRELATIONS.name].drop(columns="model_version")
 
     def __repr__(self) -> str:
         return f"MonitorModel({self._spec.model}, {len(self.variables)} variables, {self.lags} lags)"
@@ -56,5 +64,6 @@ def fit_monitor(frame: pd.DataFrame, spec: SpecLike) -> MonitorModel:
             f"fit_monitor(frame, spec) takes a pandas DataFrame first, not {type(frame).__name__}."
         )
     settings = load_job(spec, MonitorSpec)
-    timeline = read_timeline(settings, frame)
-    return MonitorModel(train(timeline, read_stretch(timeline, settings.train), settings), settings)
+    with handing_over():
+        timeline = read_timeline(settings, frame)
+        return MonitorModel(train(timeline, read_stretch(timeline, settings.train), settings), settings)

@@ -7,8 +7,8 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
-from functools import cached_property
-from threading import Lock
+from functools import cache, cached_property
+from threading import Lock, current_thread
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,7 +21,7 @@ Flags = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(np.float64).eps)
 
-# Below this many cells, starting threads costs more than it saves.
+# Below this many cells, handing work to threads costs more than it saves.
 _THREADED_CELLS = 400_000
 _MOST_THREADS = 8
 _BLOCK_CELLS = 200_000
@@ -32,10 +32,16 @@ Result = TypeVar("Result")
 
 def map_threads(function: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:
     """Apply a function that releases the GIL to each item; `cells` is the size of the whole job."""
-    if cells < _THREADED_CELLS:
+    # A thread of the pool that waited for the others could wait for ever.
+    if cells < _THREADED_CELLS or current_thread().name.startswith(__name__):
         return [function(item) for item in items]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        return list(pool.map(function, items))
+    return list(_pool(os.getpid()).map(function, items))
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a fork inherits no threads."""
+    return ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), __name__)
 
 
 class _OneBlasThread:

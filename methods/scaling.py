@@ -43,23 +43,23 @@ def _robust(moments: Moments) -> Scaler:
     centre, spread = np.empty(moments.varies.shape), np.empty(moments.varies.shape)
     for j in range(moments.varies.shape[-1]):
         values = moments.column(j)
-        centre[..., j] = _median(values)
+        centre[..., j] = median(values)
         deviations = np.abs(values - centre[..., j, None])
-        median = _median(deviations)
+        middle = median(deviations)
         mean = deviations.mean(axis=-1)
         # The MAD is zero, or rounding error, once half of the values are the same.
         spread[..., j] = np.where(
-            median > 1e-12 * mean, _MEDIAN_DEVIATION_FACTOR * median, _MEAN_DEVIATION_FACTOR * mean
+            middle > 1e-12 * mean, _MEDIAN_DEVIATION_FACTOR * middle, _MEAN_DEVIATION_FACTOR * mean
         )
     return Scaler(centre, spread)
 
 
-def _median(values: Floats) -> Floats:
+def median(values: Floats) -> Floats:
     """Partitions at one place, which NumPy vectorizes; `np.median` uses several and is 5x slower."""
     count = values.shape[-1]
     parted = np.partition(values, count // 2, axis=-1)
-    median: Floats = (parted[..., : (count + 1) // 2].max(axis=-1) + parted[..., count // 2]) / 2
-    return median
+    middle: Floats = (parted[..., : (count + 1) // 2].max(axis=-1) + parted[..., count // 2]) / 2
+    return middle
 
 
 def _vector(moments: Moments) -> Scaler:

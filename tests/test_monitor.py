@@ -223,3 +223,14 @@ def test_the_default_meets_its_goals_on_the_public_plants():
     rig_figures = monitoring_accuracy.skab(reference("skab"), {})
     assert rig_figures["f1"] >= 0.82
     assert rig_figures["false"] <= 0.13
+
+
+@pytest.mark.parametrize("value", [-999, 3.4e38])
+@pytest.mark.parametrize("count", [1, 150])
+def test_a_placeholder_in_training_does_not_blind_the_monitor_to_its_variable(value, count):
+    frame = plant(3_000)
+    frame.loc[np.random.default_rng(0).choice(2_000, count, replace=False), "c"] = value
+    frame.loc[2_500:, "c"] += 4
+    alarms = eigenrank.fit_monitor(frame[:2_000], {"time": "time"}).score(frame)["alarm"]
+    assert alarms[2_010:2_500].mean() < 0.03
+    assert alarms[2_500:].mean() > 0.95

@@ -102,7 +102,7 @@ def fit_detector(
 
 def innovations(covariance: Floats, p: int) -> Floats:
     """(d, p): maps a row to the residuals of its first p columns regressed on the others."""
-    past = covariance[p:, p:] + np.diag(RIDGE * np.maximum(covariance.diagonal()[p:], 1.0))
+    past = covariance[p:, p:] + RIDGE * np.eye(len(covariance) - p)
     return np.vstack([np.eye(p), -np.linalg.solve(past, covariance[p:, :p])])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -25,6 +26,13 @@ class Series:
     @property
     def usual_step(self) -> float:
         return float(np.median(np.diff(self.times)))
+
+    @property
+    def typical(self) -> Floats:
+        """A value from the midst of each variable's, taken from a few rows."""
+        some = np.concatenate([self.values[:: len(self.values) // 100 + 1], [np.fmin.reduce(self.values)]])
+        ordered = np.sort(some, axis=0)
+        return np.asarray(ordered[np.isfinite(ordered).sum(axis=0) // 2, np.arange(some.shape[1])])
 
     def breaks(self, step: float) -> Flags:
         """The rows that follow a long stretch of absent ones."""
@@ -100,8 +108,9 @@ class Lagging:
                 total = total.plus(Sums(len(block), np.ones(len(block)) @ block, block.T @ block))
             return total
 
-        first, second = map_threads(add_up, np.array_split(rows, 2), len(rows) * self.width)
-        return first.plus(second)
+        cells = len(rows) * self.width
+        parts = np.array_split(rows, 2) if cells > _BLOCK_CELLS else [rows]
+        return reduce(Sums.plus, map_threads(add_up, parts, cells))
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ from eigenrank.methods.series.limits import held_out_limit, smooth, theory_limit
 
 FOLDS = 10
 _MOST_SAMPLED = 4_000
+# Subtraction loses digits when a fold holds nearly all of a column's squares.
+_CANCELLATION = 1e-6
 # With every component retained, SPE is rounding error.
 _LEAST_LIMIT = 1e-8
 
@@ -165,6 +167,8 @@ def _cross_validate(
         apart = partial(_apart, first=fold[0] - lags, last=fold[-1] + lags)
         purged = rows[~apart(rows) & ((rows < fold[0]) | (rows > fold[-1]))]
         others = total.plus(own, -1).plus(lagging.sums(values, purged), -1)
+        if (others.products.diagonal() < _CANCELLATION * total.products.diagonal()).any():
+            others = lagging.sums(values, rows[apart(rows)])
         held_out += lagging.map(fit(others, sample[apart(sampled)]).measure, values, fold)
     return fit(total, sample), np.concatenate(held_out)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenrank.methods import pca
 from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.scaling import median
 from eigenrank.methods.series.detectors import RIDGE
 from eigenrank.methods.series.lagging import Lagging
 from eigenrank.methods.series.monitor import robust_scale
@@ -19,8 +20,9 @@ _MOST_ROWS = 10_000
 def thinned(values: Floats) -> tuple[Floats, Integers]:
     """Evenly spaced rows, standardized, with gaps at the mean; and which rows they are."""
     rows = np.arange(0, len(values), len(values) // _MOST_ROWS + 1)
-    known = np.ma.masked_invalid(values[rows])
-    centred = np.ma.filled(known - known.mean(axis=0), 0.0)
+    known = np.isfinite(values[rows])
+    filled = np.where(known, values[rows], 0.0)
+    centred = (filled - filled.sum(axis=0) / np.maximum(known.sum(axis=0), 1)) * known
     return centred * reciprocal_or_zero(centred.std(axis=0)), rows
 
 
@@ -55,12 +57,18 @@ def _unexplained(standard: Floats) -> Floats:
 
 def _far_blocks(values: Floats) -> Flags:
     """(20, p): the twentieths whose median is five robust deviations from the rest."""
-    blocks = np.array_split(values, _BLOCKS)
-    means, medians = (np.array([level(block, axis=0) for block in blocks]) for level in (np.mean, np.median))
-    between = 1.4826 * np.median(np.abs(means - np.median(means, axis=0)), axis=0)
-    within = np.median([block.std(axis=0) for block in blocks], axis=0)
-    far: Flags = np.abs(medians - np.median(medians, axis=0)) > 5 * np.hypot(between, within)
+    blocks = _blocks(values, _BLOCKS)
+    means, medians = blocks.mean(axis=-1), median(blocks)
+    between = 1.4826 * median(np.abs(means - median(means.T)).T)
+    within = median(blocks.std(axis=-1).T)
+    far: Flags = np.abs(medians - median(medians.T)) > 5 * np.hypot(between, within)
     return far & (within > 1e-9)
+
+
+def _blocks(values: Floats, count: int) -> Floats:
+    """(count, p, m) stretches of equal length, which leave out at most a row between them."""
+    starts = [part[0] for part in np.array_split(np.arange(len(values)), count)]
+    return np.ascontiguousarray(values[np.add.outer(starts, np.arange(len(values) // count))].mT)
 
 
 def _widened(blocks: Any) -> Flags:
@@ -68,16 +76,28 @@ def _widened(blocks: Any) -> Flags:
 
 
 def _slow_share(values: Floats, blocks: int) -> Floats:
-    means = np.array([block.mean(axis=0) for block in np.array_split(values, blocks)])
+    means = _blocks(values, blocks).mean(axis=-1)
     return np.asarray(means.var(axis=0) * reciprocal_or_zero(values.var(axis=0)))
 
 
 def repeat_shares(values: Floats) -> Floats:
     """How often each variable repeats its last value, in the median twentieth."""
-    parts = np.array_split(values[-_MOST_ROWS:], _BLOCKS)
-    return np.asarray(
-        np.median([(part[1:] == part[:-1]).sum(axis=0) / max(len(part) - 1, 1) for part in parts], axis=0)
-    )
+    blocks = _blocks(values[-_MOST_ROWS:], _BLOCKS)
+    return median((blocks[..., 1:] == blocks[..., :-1]).sum(axis=-1).T / max(blocks.shape[-1] - 1, 1))
+
+
+def placeholders(values: Floats) -> Iterator[tuple[int, float]]:
+    """Variables with an extreme, such as −999, that recurs and is ten times the others' range from them.
+
+    Spikes that are this frequent no longer stand out in the fit, and would blind it to their variable.
+    """
+    some = values[:: len(values) // _MOST_ROWS + 1]
+    for extremes in (np.fmin.reduce(some), np.fmax.reduce(some)):
+        counts = (some == extremes).sum(axis=0)
+        for j in np.flatnonzero((counts >= 3) & (counts < len(some) / 4)).tolist():
+            others = np.unique(some[np.isfinite(some[:, j]) & (some[:, j] != extremes[j]), j])
+            if len(others) >= 5 and np.abs(others - extremes[j]).min() > 10 * np.ptp(others):
+                yield j, float(extremes[j])
 
 
 def stuck_stretches(values: Floats, lively: Flags) -> Iterator[tuple[int, int, int]]:

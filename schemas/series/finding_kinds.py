@@ -22,6 +22,13 @@ class SeriesFinding(Enum):
         "{first} 至 {last} 的 {count:,} 行训练数据在 {names} 上明显偏离，已被剔除。"
         "请确认训练区间属于正常工况。",
     )
+    PLACEHOLDER = warning(
+        "placeholder_value",
+        "{indicator} reads {value:.10g}, far from its other values, in {count:,} training rows. "
+        "They were left out, and such rows raise alarms. If it means no reading, leave those cells empty.",
+        "{indicator} 有 {count:,} 行训练数据读数为 {value:.10g}，远离其他数值，已被剔除；此类数据会触发报警。"
+        "若它表示无读数，请将单元格留空。",
+    )
     DRIFT_FOLLOWED = warning(
         "drift_in_training",
         "{indicator} wanders during training, so its changes are watched, and its level only for drift "

@@ -79,17 +79,21 @@ def find_trouble(
     series: Series, names: list[str], labelled: Flags, clock: Clock, findings: Findings
 ) -> tuple[Flags, Flags]:
     """The rows to leave out, the labelled faults among them, and the variables that drift."""
-    normal = np.flatnonzero(~labelled)
-    if len(normal) < LEAST_ROWS:
+    if (~labelled).sum() < LEAST_ROWS:
         raise InputError(
-            f"The labels leave {len(normal)} normal rows to train on. "
+            f"The labels leave {(~labelled).sum()} normal rows to train on. "
             "In them, 0 or an empty cell means normal."
         )
-    standard, rows = plant_checks.thinned(series.values[normal] if labelled.any() else series.values)
     excluded = labelled.copy()
+    for column, value in plant_checks.placeholders(series.values):
+        found = series.values[:, column] == value
+        findings.add(SeriesFinding.PLACEHOLDER, indicator=names[column], value=value, count=int(found.sum()))
+        excluded |= found
+    normal = np.flatnonzero(~excluded)
     # With fewer, a twentieth is too short to have a level.
     if len(normal) < 100:
         return excluded, np.zeros(len(names), dtype=bool)
+    standard, rows = plant_checks.thinned(series.values[normal] if excluded.any() else series.values)
     faulty, culprits, drifting = plant_checks.find_trouble(standard, rows, len(normal))
     if faulty.any() and faulty.mean() <= 0.5:
         excluded[normal[faulty]] = True

@@ -80,7 +80,7 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
     inspection.report_stuck(series, names, lively, clock, findings)
     excluded, drifting = inspection.find_trouble(series, names, training.faults, clock, findings)
     followed = drifting & (spec.drift == "follow" and spec.model != "pca" and spec.lags != 0)
-    origin = np.nanmedian(series.values[np.isfinite(series.values).argmax(axis=0)], axis=0)
+    origin = series.typical
 
     @cache
     def fit(lags: int) -> Fitted | None:
