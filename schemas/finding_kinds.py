@@ -171,8 +171,8 @@ class Finding(Enum):
     )
     IGNORED_ROWS = note(
         "ignored_rows",
-        "These rows of the file were left out as notes or totals: {rows}.",
-        "文件中的以下各行被视为注释或合计，未予读取：{rows}。",
+        "These rows of the file were left out as units, notes or totals: {rows}.",
+        "文件中的以下各行被视为单位、注释或合计，未予读取：{rows}。",
     )
     BASELINE = note(
         "baseline",

@@ -1,5 +1,6 @@
 """Work out which period each row of a source belongs to."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,8 @@ def number_periods(
         )
         headline = f"{place}: {counted(int(counts[unread].sum()), 'row')} cannot be placed in a period."
         fix = f"Write periods as {EXAMPLES}, or as dates such as 2024-03-31."
+        if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", texts[unread[0]]):
+            fix += " These look like Excel's day numbers: format the column as dates, and save it again."
         raise InputError(explain(headline, details, fix, len(unread)))
 
     ordered = sorted(set(filter(None, periods)))

@@ -75,6 +75,7 @@ def test_a_chinese_sheet_with_its_title_total_and_note(saved, encoding):
         "sep=,\nSupplier review\n\n"
         + CLEAN.replace("\n012", "\n,,,\n\n012")
         + "\nSource: ERP\nPrinted 2024-04-02",
+        CLEAN.replace("cost\n", "cost\n,,%,EUR per 100 kg\n"),
         CLEAN.replace("007", '="007"') + ",Total,1.527,-9778.25\n",
     ],
 )
@@ -173,3 +174,9 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
     (tmp_path / name).write_text(CLEAN, "utf-8")
     with pytest.raises(eigenrank.InputError, match="cannot be read"):
         read(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["华为", "上海", "甲", "Peña", "Øst"])
+def test_one_short_name_is_enough_to_show_the_encoding(saved, name):
+    text = f"code,name,rate,cost\n1,{name},0.9,12\n2,Acme,0.8,11\n3,Borg,0.7,10\n"
+    assert rows_of(read(saved(text, "cp1252" if name[-1].isascii() else "gb18030")))[0][1] == name

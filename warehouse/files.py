@@ -15,6 +15,7 @@ from eigenrank.schemas.written_dates import iso_dates
 from eigenrank.schemas.written_numbers import WrittenNumbers, decimal_mark
 from eigenrank.warehouse.sheets import WORKBOOKS, Sheet, read_sheets
 
+_NUMBER = re.compile(r"\W*\d[\d\W]*")
 _NOTE = re.compile(
     r"(?i)[:：]|^[#*※(（\x1a]|^(?:notes?|sources?|generated|exported|end of)\b|^(?:注|备注|说明|数据来源)"
 )
@@ -102,7 +103,7 @@ def _find_header(sheets: list[Sheet], source: Source, wanted: Wanted, is_workboo
 def _data_rows(
     columns: list[pa.Array], short: NDArray[np.bool_], keys: list[int]
 ) -> tuple[NDArray[np.bool_], dict[int, str]]:
-    """All but empty rows, notes below the table, and totals that belong to no entity or period."""
+    """All but empty rows, units, notes below the table, and totals that belong to no entity or period."""
     filled = np.array([np.asarray(pc.binary_length(column)) > 0 for column in columns])
     counts = filled.sum(axis=0)
     keyed = np.asarray(filled[keys].all(axis=0))
@@ -116,11 +117,15 @@ def _data_rows(
         if pc.any(pc.match_substring_regex(pa.array(cells(row)), TOTAL)).as_py():
             kept[row] = False
             ignored[row] = " ".join(cells(row))
+    # A row of units follows the header, names no entity, and has no number.
+    if len(kept) > 1 and kept[0] and not keyed[0] and not any(map(_NUMBER.fullmatch, cells(0))):
+        kept[0] = False
+        ignored[0] = " ".join(cells(0))
     # Below the last row that has a number in it, a row is an entity with no values unless it looks otherwise.
     below: list[int] = []
     for row in np.flatnonzero(kept)[::-1].tolist():
         texts = cells(row)
-        if any(re.fullmatch(r"\W*\d[\d\W]*", each) for each in texts[1:]) and not (
+        if any(map(_NUMBER.fullmatch, texts[1:])) and not (
             _NOTE.search(texts[0]) and 2 * len(texts) <= len(columns)
         ):
             break

@@ -10,7 +10,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -23,7 +23,7 @@ from eigenrank.schemas.source import Source
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # A header is looked for in so many rows.
 HEAD_ROWS = 100
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
 _DELIMITERS = {",": ",", ";": ";", "tab": "\t", "|": "|"}
 
 
@@ -58,15 +58,18 @@ def read_sheets(source: Source) -> list[Sheet]:
 
 
 def _text_file(source: Source) -> list[Sheet]:
-    allowed = [source.encoding] if source.encoding else _ENCODINGS
-    decoded = charset_normalizer.from_bytes(
-        source.path.read_bytes(), cp_isolation=allowed, threshold=1.0 if source.encoding else 0.5
-    ).best()
-    if decoded is None:
+    data = source.path.read_bytes()
+    encoding = (
+        source.encoding
+        or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    )
+    try:
+        text = data.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
         raise InputError(
-            f"{source.path} is not text in {listed(allowed)}. Save it as UTF-8, or set source.encoding."
-        )
-    text = str(decoded)
+            f"{source.path} is not text in {error.encoding}, at byte {error.start:,}. "
+            "Save it as UTF-8, or set source.encoding."
+        ) from None
     rows = max(HEAD_ROWS, source.header_row or 0)
     sheets = []
     for name in [source.delimiter] if source.delimiter else _DELIMITERS:
