@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import logging
+import os
 import re
 import signal
 from collections import Counter
@@ -28,6 +29,7 @@ from eigenrank.schemas.periods import Calendar
 from eigenrank.schemas.spec import Spec
 from eigenrank.server import prefect_server
 from eigenrank.tasks.catch_up import missed_times
+from eigenrank.tasks.flow_run import SERVED
 from eigenrank.tasks.spec_file import load_any, publishable
 
 _LOG = logging.getLogger("eigenrank")
@@ -56,6 +58,7 @@ def serve(paths: Sequence[Path], host: str, port: int) -> None:
         prefect_server(host, port) as reach,
     ):
         url = reach()
+        os.environ[SERVED] = "1"
         # A run that waits for late data holds its place, so each spec adds one.
         runner = Runner(
             "eigenrank", pause_on_shutdown=False, prefetch_seconds=0, limit=_RUNS_AT_ONCE + len(specs)
@@ -69,10 +72,13 @@ def serve(paths: Sequence[Path], host: str, port: int) -> None:
                 # Its next run takes up whatever was missed. Runs build on each other, so they take turns.
                 _deploy(runner, getattr(series, spec.kind), path, spec, crons, at_once=1)
             _LOG.info(
-                "Serving %s: %s", spec.name, "; ".join(crons) + f" ({spec.zone})" if crons else "no schedule"
+                "Serving %s: %s",
+                spec.name,
+                f"{spec.schedule.every} ({spec.zone})" if spec.schedule else "no schedule",
             )
         _LOG.info("Prefect UI: %s. Stop with Ctrl-C.", settings.ui_url or url.removesuffix("/api"))
         asyncio.run(_run(runner))
+        _LOG.info("Stopped. Any run that was in progress is cancelled.")
 
 
 async def _run(runner: Runner) -> None:

@@ -18,6 +18,7 @@ from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.explain import Passage
+from eigenrank.warehouse.connections import literal
 
 _ENDS = 5
 _MOST_GROUPS = 3
@@ -41,7 +42,8 @@ def show_results(publication: Publication, spec: Spec) -> None:
     if shown:
         published = _span([run.period for run in shown]) or "the ranking"
         console.print(plain(f"Published {published} to {spec.warehouse}"), soft_wrap=True)
-        console.print("  SELECT * FROM ranking WHERE is_latest ORDER BY rank")
+        query = f"SELECT * FROM ranking WHERE evaluation = {literal(spec.name)} AND is_latest ORDER BY rank"
+        console.print(plain(f"  {query}"), soft_wrap=True)
     if publication.report:
         console.print(plain(f"Report: {publication.report}"), soft_wrap=True)
 

@@ -16,13 +16,13 @@ from eigenrank.schemas.spec import Spec
 from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall, report
 from eigenrank.tasks.arrival import UNSCHEDULED
 from eigenrank.tasks.baseline import key_in
-from eigenrank.tasks.flow_run import name_flow_run, scheduled_time
+from eigenrank.tasks.flow_run import name_flow_run, scheduled_time, tell_failure
 from eigenrank.tasks.spec_file import load_publishable_spec
 from eigenrank.tasks.stages import Ingested
 from eigenrank.tasks.step import patient
 
 
-@flow(name="evaluate", persist_result=False)
+@flow(name="evaluate", persist_result=False, on_failure=[tell_failure])
 def evaluate(spec: str, periods: Sequence[str] | None = None, refit_baseline: bool = False) -> Publication:
     """Rank the entities of a source and publish the results.
 
@@ -35,7 +35,7 @@ def evaluate(spec: str, periods: Sequence[str] | None = None, refit_baseline: bo
     return _rank(partial(ingest, settings, periods), settings, periods or (), refit_baseline=refit_baseline)
 
 
-@flow(name="backfill", persist_result=False)
+@flow(name="backfill", persist_result=False, on_failure=[tell_failure])
 def backfill(
     spec: str, first_period: str, last_period: str, force: bool = False, refit_baseline: bool = False
 ) -> Publication:
@@ -55,7 +55,7 @@ def backfill(
     )
 
 
-@flow(name="scheduled", persist_result=False)
+@flow(name="scheduled", persist_result=False, on_failure=[tell_failure])
 def scheduled(spec: str, frequency: Literal["year", "half", "quarter", "month"] | None = None) -> Publication:
     """Evaluate the last period that had closed at the run's scheduled time, waiting for late data.
 

@@ -1,5 +1,6 @@
 """The flows over time-ordered data: monitoring, and dynamic factors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from prefect import flow
 from eigenrank.schemas.errors import InputError, SpecError
 from eigenrank.schemas.series.runs import SeriesRun
 from eigenrank.schemas.series.spec import FactorsSpec, MonitorSpec
+from eigenrank.tasks.flow_run import tell_failure
 from eigenrank.tasks.series import (
     announce_alarms,
     find_factors,
@@ -27,15 +29,19 @@ from eigenrank.tasks.step import patient
 
 @dataclass(frozen=True)
 class Outcome:
-    """`run` is None if there was nothing new. `episodes` are a monitor's new ones."""
+    """`run` is None if there was nothing new. `episodes` are a monitor's new ones.
+
+    `old_news` has the messages about a training that an earlier run did.
+    """
 
     run: SeriesRun | None
     report: Path | None = None
     episodes: pd.DataFrame = field(default_factory=pd.DataFrame)
     time_is_number: bool = False
+    old_news: Sequence[str] = ()
 
 
-@flow(name="monitor", persist_result=False)
+@flow(name="monitor", persist_result=False, on_failure=[tell_failure])
 def monitor(spec: str, first_time: str | None = None, last_time: str | None = None) -> Outcome:
     """Score the rows that are new since the last run, and publish their alarms.
 
@@ -60,12 +66,12 @@ def monitor(spec: str, first_time: str | None = None, last_time: str | None = No
     publish_series(run, settings)
     # A backfill goes over the past on purpose. Late and corrected rows may bring news.
     episodes = announce_alarms(settings, progress.last_time if first_time else run.replaces_after)
-    return Outcome(
-        run, report_series(settings) if settings.report else None, episodes, timeline.clock.is_numeric
-    )
+    report = report_series(settings) if settings.report else None
+    old_news = trained.findings["message"].tolist() if trained.evidence is None else []
+    return Outcome(run, report, episodes, timeline.clock.is_numeric, old_news)
 
 
-@flow(name="factors", persist_result=False)
+@flow(name="factors", persist_result=False, on_failure=[tell_failure])
 def factors(spec: str) -> Outcome:
     """Find the common factors of economic series, and publish them.
 

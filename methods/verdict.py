@@ -8,6 +8,8 @@ from eigenrank.methods.ranks import top_size
 from eigenrank.methods.robustness import JUDGED_VARIANTS, Refits, Variants
 
 STABLE, CAUTION, REFERENCE_ONLY = LEVELS = ("stable", "caution", "reference_only")
+# When more than this share of the top changes, it counts against a ranking.
+NOTABLE_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _pca_reasons(data: Suitability) -> Iterator[Reason]:
 def _variant_reasons(variants: Variants) -> Iterator[Reason]:
     top = top_size(variants.ranks.shape[1])
     for name, share in zip(variants.names, variants.top_displaced.tolist(), strict=True):
-        if name in JUDGED_VARIANTS and share > 0.25:
+        if name in JUDGED_VARIANTS and share > NOTABLE_SHARE:
             level = REFERENCE_ONLY if share >= 0.5 else CAUTION
             yield Reason(level, "variant", {"share": share, "top": top, "variant": name})
 
@@ -67,7 +69,7 @@ def _variant_reasons(variants: Variants) -> Iterator[Reason]:
 def _refit_reasons(refits: Refits, n: int) -> Iterator[Reason]:
     if refits.podium_displaced >= 2 / 3:
         yield Reason(REFERENCE_ONLY, "refit", {"share": refits.podium_displaced, "top": 3})
-    if refits.top_displaced > 0.25:
+    if refits.top_displaced > NOTABLE_SHARE:
         yield Reason(CAUTION, "refit", {"share": refits.top_displaced, "top": top_size(n)})
     share = refits.mean_range / n
     if share > 0.1:

@@ -61,9 +61,11 @@ def monitor_report(results: dict[str, pd.DataFrame], name: str, language: Langua
             column(text("rows"), alarms["alarm_rows"], ",d"),
             column(text("peak"), alarms["peak"], ",.1f"),
             column(text("variables"), alarms["variables"]),
+            column(text("in_training"), ("✓" * each for each in alarms["in_training"])),
         ],
         steps=[
             text("model", first=first, last=final, **{str(key): value for key, value in models[-1].items()}),
             text("choices", **spec),
+            text("utc"),
         ],
     )

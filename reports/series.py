@@ -16,8 +16,8 @@ SERIES_TEXTS = {
     "unscored": ("The latest row cannot be scored", "最新一行无法计分"),
     "alarm_share": (
         "Outside training, {alarms:,} of the {rows:,} rows charted raised an alarm. "
-        "By chance alone, about {rate:.2%} would.",
-        "训练区间之外，图中 {rows:,} 行里有 {alarms:,} 行报警。仅凭偶然约为 {rate:.2%}。",
+        "The limit is set for {rate:.2%} of rows like those fitted.",
+        "训练区间之外，图中 {rows:,} 行里有 {alarms:,} 行报警。控制限按拟合数据 {rate:.2%} 的误报率设定。",
     ),
     "charts": ("Control charts", "控制图"),
     "charts_note": (
@@ -25,7 +25,12 @@ SERIES_TEXTS = {
         "每个点为所在时段的最大值。阴影为训练区间。",
     ),
     "statistic": ("The alarm statistic", "报警统计量"),
-    "episodes": ("Episodes, the gravest first", "报警事件（按严重程度）"),
+    "episodes": ("Episodes, by alarms × peak", "报警事件（按报警行数 × 峰值）"),
+    "in_training": ("In training", "训练区间内"),
+    "utc": (
+        "Times are in UTC if the source or the spec gives a zone.",
+        "数据源或配置给出时区时，时间均为 UTC。",
+    ),
     "start": ("Start", "开始"),
     "end": ("End", "结束"),
     "rows": ("Alarms", "报警行数"),

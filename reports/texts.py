@@ -154,7 +154,7 @@ _TEXTS = {
     "scaled": ("Scaled", "标准化值"),
     "contributions": ("Contributions", "贡献"),
     "eigenvectors": ("Eigenvectors", "特征向量"),
-    "component_scores": ("Component scores", "主成分得分"),
+    "component_scores": ("Score by components", "按主成分复算"),
     "recomputed": ("Score, worked out", "复算得分"),
     "steps": (
         "The sheets from Values on hold formulas that work each score out step by step.",

@@ -27,9 +27,9 @@ class Finding(Enum):
     SUSPECT_TYPO = warning(
         "suspect_typo",
         "{entity}: {indicator} is {value:.10g}, far from the others; {corrected:.10g} would be ordinary. "
-        "Correct it, or list it under accept if it is real.",
-        "{entity}：{indicator} 为 {value:.10g}，远离其他对象；若为 {corrected:.10g} 则属正常。请更正；"
-        "如确属实，请列入 accept。",
+        "Check the source for a slipped decimal. If the value is real, list it under accept.",
+        "{entity}：{indicator} 为 {value:.10g}，远离其他对象；若为 {corrected:.10g} 则属正常。"
+        "请核对小数点是否有误；如确属实，请列入 accept。",
     )
     FAILED_EXPECTATION = warning(
         "failed_expectation",

@@ -24,12 +24,18 @@ class Findings:
         group: Texts = "",
         entity: Texts = "",
         indicator: Texts = "",
+        shown: Texts | None = None,
         **figures: object,
     ) -> None:
-        """One finding; or one for each of a list of entities, with any figure as a list too."""
+        """One finding; or one for each of a list of entities, with any figure as a list too.
+
+        `shown` is what the message calls the entity, if that is not its id.
+        """
         wording = finding.value
         count = len(entity) if isinstance(entity, list) else 1
-        english, chinese = wording.message.filled_each(count, entity=entity, indicator=indicator, **figures)
+        english, chinese = wording.message.filled_each(
+            count, entity=shown or entity, indicator=indicator, **figures
+        )
         messages = (chinese, english) if self._language == "zh" else (english, chinese)
         cells = (group, wording.code, wording.severity, entity, indicator, *messages)
         for column, texts in zip(self._columns.values(), cells, strict=True):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.errors import InputError, counted, listed
+from eigenrank.schemas.grid import KEYS
 from eigenrank.schemas.runs import Run, failures_of
 
 _NAMED_MOVES = 8
@@ -50,7 +51,9 @@ class Publication:
         ]
         for period, rows in self.revisions.groupby("period"):
             ranks = rows[["rank_before", "rank"]].astype("string").fillna("unranked")
-            moves = rows["entity"] + " " + ranks["rank_before"] + " → " + ranks["rank"]
+            (ranking,) = (run.tables["ranking"] for run in self.runs if run.period == period)
+            labels = rows.merge(ranking, "left", KEYS)["entity_label"].set_axis(rows.index)
+            moves = labels.fillna(rows["entity"]) + " " + ranks["rank_before"] + " → " + ranks["rank"]
             where = f"{period!s}: " if period else ""
             notes.append(
                 f"{where}{counted(len(rows), 'rank')} moved: {listed(moves.tolist(), _NAMED_MOVES)}."

@@ -34,6 +34,11 @@ REASONS = {
         "The top holds under the other scaling, without outliers, and over {refits:,} refits.",
         "更换标准化方法、剔除异常值以及 {refits:,} 次重新拟合后，前列名次基本不变。",
     ),
+    "other_methods": Words(
+        "The verdict does not cover the choice of method: "
+        "under {variant}, {share:.0%} of the top {top} changes.",
+        "本结论不涉及方法的选择：改用 {variant} 时，前 {top} 名中有 {share:.0%} 发生变化。",
+    ),
     "held_without_refits": Words(
         "The top holds under the other scaling and without outliers. Refits are off.",
         "更换标准化方法、剔除异常值后，前列名次基本不变。未做重新拟合。",

@@ -48,6 +48,8 @@ def describe(error: ErrorDetails) -> str:
     written = error["input"]
     if error["type"] == "value_error":
         problem = str(context["error"])
+    elif error["type"] == "float_parsing" and str(written).endswith("%"):
+        problem = f"Write {written} without its sign: 10% is 0.1, or 10 under source.percent: points."
     elif error["type"] == "missing":
         problem = "This key is required."
     elif error["type"] == "literal_error":

@@ -39,6 +39,7 @@ class WrittenNumbers:
     name: str
     cells: pa.Array
     typed: NDArray[np.bool_]
+    typed_in_percent: bool = False
 
     @cached_property
     def _is_plain(self) -> NDArray[np.bool_]:
@@ -79,7 +80,7 @@ class WrittenNumbers:
 
     @cached_property
     def has_percent(self) -> bool:
-        return bool(_matches(self._dressed, r"\d ?%").any())
+        return self.typed_in_percent or bool(_matches(self._dressed, r"\d ?%").any())
 
     def read(self, decimal: str, percent: str | None) -> pa.Array:
         """Numbers; or, if some cells are none, text in which the others are written plainly."""
@@ -100,10 +101,11 @@ class WrittenNumbers:
         percentages, empty = np.zeros((2, len(cells)), dtype=bool)
         percentages[~self._is_plain] = is_percent
         empty[~self._is_plain] = _matches(self._bare, _EMPTY)
-        self._refuse_mixed_units(percentages & readable, readable & ~percentages & (numbers != 0), percent)
-        if percent != "points" and percentages.any():
-            # 7.7 / 100 is not quite 0.077, and a gate would notice.
-            numbers[percentages] = [float(f"{each:.15g}") for each in numbers[percentages] / 100]
+        shown = self.typed & self.typed_in_percent
+        self._refuse_mixed_units(numbers, (percentages | shown) & readable, percent)
+        scaled, factor = (shown, 100) if percent == "points" else (percentages, 0.01)
+        # 7.7 × 0.01 is not quite 0.077, and a gate would notice.
+        numbers[scaled] = [float(f"{each:.15g}") for each in numbers[scaled] * factor]
         for word, number in _TRUTHS.items() if not (readable | empty).all() else ():
             found = np.asarray(pc.equal(pc.utf8_lower(self.cells), word))
             numbers[found] = float(number)
@@ -118,9 +120,12 @@ class WrittenNumbers:
         return pc.if_else(readable | empty, values.cast(pa.string()), unread)
 
     def _refuse_mixed_units(
-        self, percentages: NDArray[np.bool_], others: NDArray[np.bool_], percent: str | None
+        self, numbers: NDArray[np.float64], percentages: NDArray[np.bool_], percent: str | None
     ) -> None:
-        if percentages.any() and others.any() and not percent:
+        others = ~percentages & (np.abs(numbers) > 0)
+        # Among points, 0.95 may well be 95%.
+        in_doubt = not percent or (percent == "points" and (np.abs(numbers[others]) < 1).all())
+        if percentages.any() and others.any() and in_doubt:
             examples = " and ".join(f'"{self.cells[int(each.argmax())]}"' for each in (percentages, others))
             raise InputError(
                 f'Column "{self.name}" has numbers with and without %, such as {examples}. '

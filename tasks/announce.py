@@ -6,10 +6,11 @@ import re
 import pandas as pd
 from prefect.artifacts import create_markdown_artifact
 
+from eigenrank.schemas.errors import listed
 from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.flow_run import in_flow_run, log
+from eigenrank.tasks.flow_run import in_flow_run, log, tell_operator
 from eigenrank.tasks.step import step
 
 _MOST_ROWS = 100
@@ -25,8 +26,11 @@ _SHOWN = {
 def announce(publication: Publication, spec: Spec) -> None:
     if not in_flow_run():
         return
+    if published := publication.periods("current"):
+        tell_operator(f"{spec.name}: published {listed(published) or 'the ranking'}.")
     for note in publication.notes():
         log(note)
+        tell_operator(f"{spec.name}: {note}")
     for run in publication.runs:
         if run.has_results:
             tables = run.tables | {

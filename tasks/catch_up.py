@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
-from eigenrank.schemas.errors import InputError
+from eigenrank.schemas.errors import InputError, listed
 from eigenrank.schemas.periods import Period, parse_period
 from eigenrank.schemas.spec import Spec
 from eigenrank.tasks.arrival import period_due, stated_months
@@ -40,7 +40,7 @@ def missed_times(spec: Spec, served_since: datetime, queued: Collection[datetime
     first_due: dict[Period, datetime] = {period_due(spec, due, months): due for due in reversed(times)}
     waiting = {period_due(spec, due, months) for due in queued}
     latest = max(first_due, default=None)
-    missed = []
+    missed, absent = [], []
     for period, due in sorted(first_due.items()):
         is_new = (
             period == latest
@@ -52,7 +52,9 @@ def missed_times(spec: Spec, served_since: datetime, queued: Collection[datetime
         if period == latest or (spec.period and (loaded is None or str(period) in loaded)):
             missed.append(due)
         else:
-            report_progress(
-                f"{spec.name} {period} fell due, but the source has no rows for it. Backfill it once it has."
-            )
+            absent.append(str(period))
+    if absent:
+        report_progress(
+            f"{spec.name}: {listed(absent)} fell due, but the source lacks them. Backfill them later."
+        )
     return missed

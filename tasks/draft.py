@@ -31,10 +31,11 @@ def draft_spec(
         "file" if found.source.file else "database": _relative(found.source.path, folder)
     }
     chinese = re.search(r"[\u4e00-\u9fff]", "".join(found.indicators))
+    entity = {"id": found.entity, "label": found.label} if found.label else found.entity
     lines = [
         f"name: {_yaml(name)}",
-        f"source: {_yaml(source)}",
-        f"entity: {_yaml(found.entity)}  # what is ranked",
+        f"source: {_yaml(source)}" + ("  # 12% is read as 12" if found.source.percent else ""),
+        f"entity: {_yaml(entity)}  # what is ranked",
     ]
     if found.period:
         period = {"column": found.period, "frequency": found.frequency} if found.frequency else found.period

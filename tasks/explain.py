@@ -17,8 +17,10 @@ from eigenrank.schemas.errors import EigenrankError, did_you_mean, listed
 from eigenrank.schemas.periods import parse_period
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.spec import Spec
+from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.tasks.stored import load_dossier
 from eigenrank.tasks.stored_model import stored_model
+from eigenrank.warehouse.reading import read_view
 
 _MOST_ROWS = 15
 
@@ -49,13 +51,30 @@ class _Entity:
         )
 
 
+class _AbsentError(EigenrankError):
+    def __init__(self, where: str, name: str, known: "pd.Series[str]") -> None:
+        partly = known[known.str.contains(name, case=False, regex=False)].unique().tolist()
+        hint = f" It has {listed(partly)}." if partly else did_you_mean(name, known)
+        super().__init__(f'{where} has no "{name}".{hint} Give an id or a label.')
+        self.where = where
+        self.name = name
+
+
 def explain(
     spec: Spec, name: str, versus: str | None, period: str | None, group: str | None
 ) -> list[Passage]:
     dossier = load_dossier(spec, period, with_history=False)
     text = Texts(spec.language, EXPLAIN_TEXTS)
-    entity = _find(dossier, name, group)
-    rival = _find(dossier, versus, entity.group.name) if versus else None
+    try:
+        entity = _find(dossier, name, group)
+        rival = _find(dossier, versus, entity.group.name) if versus else None
+    except _AbsentError as absent:
+        found = read_view(spec.warehouse, RESULT_VIEWS["ranking"], spec.name, ["period"], entity=absent.name)
+        if periods := [each for each in found["period"].unique()[::-1] if each != dossier.run.period]:
+            raise EigenrankError(
+                f'{absent.where} has no "{absent.name}". Choose a --period that has it: {listed(periods)}.'
+            ) from None
+        raise
     standings = [_standing(each, text) for each in (entity, rival) if each]
     if any(each and each["status"] != RANKED for each in (entity, rival)):
         return standings
@@ -83,9 +102,7 @@ def _find(dossier: Dossier, name: str, group: str | None) -> _Entity:
     matches = chain(exactly, (each.str.lower() == name.strip().lower() for each in columns))
     rows = next((ranking[each] for each in matches if each.any()), ranking[:0])
     if rows.empty:
-        raise EigenrankError(
-            f'{where} has no "{name}".{did_you_mean(name, pd.concat(columns))} Give an id or a label.'
-        )
+        raise _AbsentError(where, name.strip(), pd.concat(columns))
     if len(rows) > 1:
         found = listed((rows["entity"] + " " + rows["group_name"]).str.strip().tolist())
         raise EigenrankError(f'{where} has several "{name}": {found}. Give the id, or --group.')

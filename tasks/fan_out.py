@@ -32,7 +32,8 @@ def cluster(dask: Dask | None) -> Iterator[None]:
         "n_workers": dask.workers,
         "threads_per_worker": 1,
         "host": "127.0.0.1",
-        "dashboard_address": None,
+        # None would still take port 8787.
+        "dashboard_address": "127.0.0.1:0",
     }
     options: Any = {"cluster_kwargs": local} if dask.address == "local" else {"address": dask.address}
     report_progress(f"Connecting to Dask: {dask.address}")

@@ -1,12 +1,20 @@
 """What a task can learn of the Prefect flow run that it is in, and tell it. Outside one, these do little."""
 
 import logging
+import os
+import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 from prefect import get_run_logger
 from prefect.context import FlowRunContext
 from prefect.runtime import flow_run
+
+from eigenrank.schemas.words import printable
+
+# `serve` sets this in the environment of its flow runs.
+SERVED = "EIGENRANK_SERVED"
 
 
 def in_flow_run() -> bool:
@@ -38,3 +46,16 @@ def report_progress(message: str) -> None:
     """Tell the `eigenrank` logger, which the command line shows, and the flow run's log."""
     logging.getLogger("eigenrank").info("%s", message)
     log(message)
+
+
+def tell_operator(message: str) -> None:
+    """Under `eigenrank serve`, one line in its terminal."""
+    if os.environ.get(SERVED):
+        print(printable(f"{datetime.now():%Y-%m-%d %H:%M:%S} {message}"), file=sys.stderr, flush=True)
+
+
+def tell_failure(flow: Any, run: Any, state: Any) -> None:
+    """A flow's hook."""
+    tell_operator(
+        f"{flow.name} {run.name} failed: {state.data if isinstance(state.data, Exception) else state.message}"
+    )

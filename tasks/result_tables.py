@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from eigenrank.methods.arrays import map_threads
 from eigenrank.methods.ranks import top_size
 from eigenrank.methods.sensitivity import CHOICES
+from eigenrank.methods.verdict import NOTABLE_SHARE
 from eigenrank.schemas import results
 from eigenrank.schemas.reasons import REASONS
 from eigenrank.schemas.spec import Spec
@@ -110,6 +111,11 @@ def _verdict(
     refits, data, recipe = tested.refits, group.fitted.suitability, group.fitted.model.recipe
     held = REASONS["held"].filled(refits=refits.count) if refits else REASONS["held_without_refits"]
     reasons = [REASONS[each.code].filled(**each.figures) for each in tested.verdict.reasons] or [held]
+    variants = tested.variants
+    share, variant = max(zip(variants.top_displaced.tolist(), variants.names, strict=True))
+    if share > NOTABLE_SHARE and not tested.verdict.reasons:
+        top = top_size(len(group.sample.values))
+        reasons.append(REASONS["other_methods"].filled(variant=variant, share=share, top=top))
     text, translation = map("\n".join, zip(*(each.first(spec.language) for each in reasons), strict=True))
     return {
         "group_name": name,

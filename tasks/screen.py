@@ -98,7 +98,8 @@ def _set_small_groups_aside(sheet: Worksheet) -> None:
         where = " in any one group" if sheet.spec.group else ""
         raise sheet.panel.refusal(
             f"a ranking needs {MIN_ENTITIES} entities, and only {max(sizes.values())} can be ranked{where}.",
-            [f"{counted(count, 'entity is', 'entities are')} {status}" for status, count in counts.items()],
+            [f"{counted(count, 'entity is', 'entities are')} {status}" for status, count in counts.items()]
+            + sheet.findings.frame().query("code == 'gated'")["message"][:3].tolist(),
             "Add entities, fill their gaps, or loosen the gates and exclusions.",
         )
     for group, size in sizes.items():

@@ -13,7 +13,7 @@ from prefect.cache_policies import NO_CACHE
 from eigenrank.methods.arrays import one_blas_thread
 from eigenrank.schemas.errors import NotReadyError, WarehouseHeldError
 from eigenrank.schemas.schedule import Schedule
-from eigenrank.tasks.flow_run import in_flow_run
+from eigenrank.tasks.flow_run import in_flow_run, tell_operator
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -76,7 +76,9 @@ def patient(task: Step[P, R], schedule: Schedule | None) -> Step[P, R]:
     """The task, retried as the schedule says if it meets something that waiting may cure."""
 
     def may_pass(_task: object, _run: object, state: Any) -> bool:
-        return isinstance(state.data, NotReadyError | WarehouseHeldError)
+        if curable := isinstance(state.data, NotReadyError | WarehouseHeldError):
+            tell_operator(f"Waiting, to try again: {state.data}")
+        return curable
 
     if not schedule:
         return task

@@ -9,7 +9,7 @@ import pandas as pd
 from eigenrank.methods.weighting import METHODS
 from eigenrank.schemas.dossier import Dossier
 from eigenrank.schemas.errors import WarehouseError, did_you_mean, listed
-from eigenrank.schemas.periods import period_label
+from eigenrank.schemas.periods import EXAMPLES, parse_period, period_label
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.views import RESULT_VIEWS
@@ -37,6 +37,8 @@ def _chosen(runs: pd.DataFrame, spec: Spec, period: str | None, run_id: str | No
     else:
         runs = runs[runs["is_current"]]
         shown = runs["period"].tolist()
+        if period and not parse_period(period) and period not in shown:
+            raise WarehouseError(f'"{period}" is not a period. Write periods as {EXAMPLES}.')
         if period is not None:
             runs = runs[runs["period"] == period_label(period)]
         if runs.empty:

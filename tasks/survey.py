@@ -29,6 +29,7 @@ class Survey:
 
     source: Source
     entity: str
+    label: str | None
     period: str | None
     frequency: str | None
     indicators: dict[str, str]
@@ -52,7 +53,12 @@ def survey(
         source = Source(database=path, table=tables[0])
     else:
         source = Source(file=path, sheet=sheet)
-    loaded = read_source(source, Wanted(keys=tuple(filter(None, (entity, period))), everything=True))
+    wanted = Wanted(keys=tuple(filter(None, (entity, period))), everything=True)
+    loaded = read_source(source, wanted)
+    if loaded.has_percentages:
+        # Gates, findings and reports then have the numbers that the file shows.
+        source = source.model_copy(update={"percent": "points"})
+        loaded = read_source(source, wanted)
     rows = loaded.rows.loc[:, ~loaded.rows.columns.duplicated()]
     names = [str(name) for name in loaded.rows.columns]
     if rows.empty:
@@ -75,6 +81,8 @@ def survey(
         for name in numeric
         if name not in (entity, period, *dated) and not _ID_NAME.search(fold_name(name))
     }
+    others = [name for name in names if name not in (entity, period, *indicators)]
+    label = _likely_label(counted, entity, [name for name in others if name not in (*numeric, *dated)])
     if not indicators:
         raise InputError(
             f"{source.origin} has no column of numbers to rank on. Its columns are: {listed(names, 20)}."
@@ -82,10 +90,11 @@ def survey(
     return Survey(
         source.model_copy(update={"sheet": sheet or loaded.sheet}),
         entity,
+        label,
         period,
         _frequency(texts[period]) if period else None,
         indicators,
-        [name for name in names if name not in (entity, period, *indicators)],
+        [name for name in others if name != label],
         bool(rows.duplicated(list(filter(None, (entity, period)))).any()),
     )
 
@@ -136,6 +145,15 @@ def _likely_entity(
         )
 
     return max(names, key=merit)
+
+
+def _likely_label(rows: pd.DataFrame, entity: str, names: list[str]) -> str | None:
+    """Beside an id, a column of text that has one value for each id and for no other."""
+    for name in names if _ID_NAME.search(fold_name(entity)) else ():
+        pairs = rows[[entity, name]].drop_duplicates()
+        if pairs[entity].is_unique and pairs[name].is_unique:
+            return name
+    return None
 
 
 def _seen(column: "pd.Series[Any]") -> str:

@@ -64,7 +64,14 @@ class Worksheet:
             for name, figure in {"indicator": names, **figures}.items()
         }
         groups = self._group_names[np.searchsorted(self._group_ends, rows, "right")].tolist()
-        self.findings.add(finding, groups, self._ids.take(rows).to_pylist(), **figures)  # type: ignore[arg-type]
+        ids = self._ids.take(rows).to_pylist()
+        if self.spec.entity.label:
+            labels = self.panel.entities["entity_label"].iloc[rows]
+            figures["shown"] = [
+                each if each == label else f"{label} ({each})"
+                for each, label in zip(ids, labels, strict=True)
+            ]
+        self.findings.add(finding, groups, ids, **figures)  # type: ignore[arg-type]
 
     def describe(self, row: int, column: int | None = None) -> str:
         """An entity, or one of its cells, as an error message names it."""

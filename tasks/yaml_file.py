@@ -72,7 +72,8 @@ def read_yaml(path: Path) -> object:
         place = f"{path}, line {mark.line + 1}" if mark else str(path)
         raise SpecError(
             f"{place}: this is not valid YAML: {getattr(error, 'problem', error)}.\n"
-            "Use plain spaces, not tabs or no-break ones, write each key once, and quote text that has : or # in it."
+            "Use plain spaces, not tabs or no-break ones, write each key once, "
+            "and quote text that has : or # in it."
         ) from None
     raise SpecError(
         f"{path} has {size:,} bytes, and a spec at most {MAX_BYTES:,}. "

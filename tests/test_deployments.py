@@ -50,7 +50,9 @@ def test_serve_catches_up_backfills_from_the_ui_and_leaves_no_process_behind(pro
             children = psutil.Process(serve.pid).children(recursive=True)
         finally:
             serve.send_signal(signal.SIGINT)
-        assert "Traceback" not in serve.stderr.read()
+        said = serve.stderr.read()
+    assert "Traceback" not in said
+    assert f"suppliers: published {years[2]}." in said
     assert serve.returncode == 0
     assert children
     eventually(

@@ -180,3 +180,17 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
 def test_one_short_name_is_enough_to_show_the_encoding(saved, name):
     text = f"code,name,rate,cost\n1,{name},0.9,12\n2,Acme,0.8,11\n3,Borg,0.7,10\n"
     assert rows_of(read(saved(text, "cp1252" if name[-1].isascii() else "gb18030")))[0][1] == name
+
+
+def test_cells_shown_as_percentages_never_slip_through_a_gate_in_points(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [[], [None, *HEADER], *([None, *row] for row in ROWS)]:
+        book.active.append(row)
+    for _, _, _, rate, cost in book.active.iter_rows(min_row=3):
+        rate.number_format, cost.number_format = "0.0%", '0"%"'
+    book.save(tmp_path / "kpis.xlsx")
+    gated = {"indicators": {"rate": {"direction": "negative", "gate": {"max": 10}}, "cost": "negative"}}
+    with pytest.raises(eigenrank.InputError, match='"rate" has percentages'):
+        read(tmp_path / "kpis.xlsx", gated)
+    values = read(tmp_path / "kpis.xlsx", gated, percent="points").values
+    assert values.to_numpy().tolist() == [[95, 1234.5], [7.7, 987.25], [50, -12000]]

@@ -56,3 +56,14 @@ def test_in_a_terminal_it_asks(project):
     os.close(keyboard), os.close(terminal)
     a, b, c = load_spec(project.spec).indicators.values()
     assert (a.direction, b.target, b.basis, c.interval) == ("negative", 100, "the standard", (95, 105))
+
+
+def test_percentages_stay_as_shown_and_an_id_gets_its_label(project):
+    (project.folder / "k.csv").write_text(
+        "code,name,land,rate\n,,,%\nA,Acme,DE,95%\nB,Borg,DE,80%\nC,Cox,FR,7%\n"
+    )
+    project.spec = project.folder / "my kpis.yaml"
+    assert f"evaluate '{project.spec}'" in init(project, project.folder / "k.csv", "--rest", "positive")
+    project.evaluate()
+    sql = "SELECT entity_label || value FROM ranking JOIN inputs USING (entity) ORDER BY rank"
+    assert project.values(sql) == ["Acme95.0", "Borg80.0", "Cox7.0"]

@@ -234,3 +234,10 @@ def test_a_placeholder_in_training_does_not_blind_the_monitor_to_its_variable(va
     alarms = eigenrank.fit_monitor(frame[:2_000], {"time": "time"}).score(frame)["alarm"]
     assert alarms[2_010:2_500].mean() < 0.03
     assert alarms[2_500:].mean() > 0.95
+
+
+def test_spikes_that_outnumber_the_false_alarms_asked_for_are_named():
+    frame = plant(3_000)
+    frame.loc[::150, "d"] += np.linspace(30, 40, 20)
+    found = eigenrank.fit_monitor(frame, {"time": "time", "false_alarm_rate": 0.001}).findings
+    assert "mainly in d" in found.query("code == 'frequent_spikes'")["message"].item()

@@ -249,3 +249,13 @@ def test_the_first_factor_of_the_us_economy_tracks_its_recessions(project):
     assert all(value[each].mean() < -0.5 for each in recessions)
     inside = np.any(recessions, axis=0)
     assert (value[inside][:, None] < value[~inside]).mean() > 0.95
+
+
+def test_correcting_a_training_row_takes_its_alarm_away(project):
+    frame = faulty()
+    monitor(create(project, frame.assign(a=frame["a"].mask(frame.index == 700, 1_048))))
+    peak = "SELECT max(peak) FROM alarms WHERE in_training"
+    assert project.values(peak)[0] > 1_000
+    project.load(frame)
+    monitor(project)
+    assert project.values(peak)[0] < 3

@@ -140,7 +140,7 @@ def test_the_workbooks_formulas_work_out_to_the_published_scores(project):
         check=True,
     )
     scores = project.values("SELECT score FROM ranking ORDER BY group_name, rank")
-    for sheet in ("Contributions", "Component scores"):
+    for sheet in ("Contributions", "Score by components"):
         assert_allclose(
             pd.read_excel(project.folder / "out" / "report.xlsx", sheet)["Score, worked out"],
             scores,

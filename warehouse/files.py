@@ -13,7 +13,7 @@ from eigenrank.schemas.errors import InputError, listed
 from eigenrank.schemas.source import Source, Wanted
 from eigenrank.schemas.written_dates import iso_dates
 from eigenrank.schemas.written_numbers import WrittenNumbers, decimal_mark
-from eigenrank.warehouse.sheets import WORKBOOKS, Sheet, read_sheets
+from eigenrank.warehouse.sheets import WORKBOOKS, Sheet, percent_columns, read_sheets
 
 _NUMBER = re.compile(r"\W*\d[\d\W]*")
 _NOTE = re.compile(
@@ -32,6 +32,7 @@ class FileTable:
     rows: NDArray[np.intp]
     ignored: dict[int, str]
     sheet: str | None
+    has_percentages: bool
 
 
 def read_file(source: Source, wanted: Wanted) -> FileTable:
@@ -44,9 +45,12 @@ def read_file(source: Source, wanted: Wanted) -> FileTable:
     keys = [k for k, name in enumerate(names) if fold_name(name) in map(fold_name, wanted.keys)]
     kept, ignored = _data_rows(columns, body.short, keys or [0])
     chosen = wanted.among(names)
+    in_percent = (
+        percent_columns(source.path, sheet.name, header) if _formats_matter(source, wanted) else set()
+    )
     cells = {k: columns[k] if kept.all() else columns[k].filter(kept) for k in chosen}
     numbers = {
-        k: WrittenNumbers(names[k], cells[k], body.typed[k][kept])
+        k: WrittenNumbers(names[k], cells[k], body.typed[k][kept], k in in_percent)
         for k in chosen
         if wanted.may_be_number(names[k])
     }
@@ -70,7 +74,14 @@ def read_file(source: Source, wanted: Wanted) -> FileTable:
         header + 1 + np.flatnonzero(kept),
         by_row,
         sheet.name if is_workbook and len(sheets) > 1 else None,
+        any(each.has_percent for each in numbers.values()),
     )
+
+
+def _formats_matter(source: Source, wanted: Wanted) -> bool:
+    """Whether a cell shown as 95% could be meant as 95: by the spec, or by one that is yet to be drafted."""
+    in_doubt = not source.percent and bool(wanted.compared_above_one or not wanted.columns)
+    return source.path.suffix.lower() in (".xlsx", ".xlsm") and (in_doubt or source.percent == "points")
 
 
 def _find_header(sheets: list[Sheet], source: Source, wanted: Wanted, is_workbook: bool) -> tuple[Sheet, int]:

@@ -2,11 +2,14 @@
 
 import csv
 import io
+import re
+import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -157,3 +160,23 @@ def _as_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e18:
         return str(int(cell))
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, date) else str(cell)
+
+
+def percent_columns(path: Path, sheet: str, header: int) -> set[int]:
+    """The columns whose first numbers an xlsx file shows as percentages. Calamine reads no formats."""
+    import openpyxl
+
+    lean = Counter[int]()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+            book[sheet].reset_dimensions()
+            for cell in chain.from_iterable(book[sheet].iter_rows(header + 2, header + HEAD_ROWS)):
+                if isinstance(cell.value, int | float):
+                    # In quotes or after a backslash, the sign is only text.
+                    lean[cell.column - 1] += 1 if "%" in re.sub(r'".*?"|\\.', "", cell.number_format) else -1
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{path}: its cell formats cannot be read: {error}. Save it again as .xlsx."
+        ) from None
+    return {column for column, balance in lean.items() if balance > 0}

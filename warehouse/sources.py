@@ -32,6 +32,7 @@ class Loaded:
     rows: pd.DataFrame
     ignored: dict[int, str] = field(default_factory=dict)
     sheet: str | None = None
+    has_percentages: bool = False
 
 
 def read_source(source: Source, wanted: Wanted, timezone: str | None = None) -> Loaded:
@@ -58,7 +59,7 @@ def read_source(source: Source, wanted: Wanted, timezone: str | None = None) -> 
                 found.table.rename_columns(list(map(str, range(found.table.num_columns))))
             )
             frame = _fetch(relation, found.table.column_names, wanted, timezone)
-            return Loaded(frame.set_axis(found.rows), found.ignored, found.sheet)
+            return Loaded(frame.set_axis(found.rows), found.ignored, found.sheet, found.has_percentages)
     except PermissionError as error:
         raise NotReadyError(
             f"{path} cannot be opened: {error.strerror}. Close it elsewhere, or check its permissions."

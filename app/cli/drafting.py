@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from eigenrank.cli.group import PATH, main, say
+from eigenrank.cli.group import PATH, main, pasteable, say
 from eigenrank.schemas.errors import SpecError, listed
 
 if TYPE_CHECKING:
@@ -65,10 +65,9 @@ def init(
         directions |= {name: _ask(name, found) for name in open_columns}
     spec.parent.mkdir(parents=True, exist_ok=True)
     spec.write_text(draft_spec(found, directions, spec.stem, spec.parent, language), "utf-8")
-    if lacking := [name for name in found.indicators if name not in directions]:
-        say(f"Wrote {spec}. Give a direction to {listed(lacking)} in it, then run: eigenrank evaluate {spec}")
-    else:
-        say(f"Wrote {spec}. Next: eigenrank evaluate {spec}")
+    lacking = [name for name in found.indicators if name not in directions]
+    first = f"Give a direction to {listed(lacking)} in it, then run" if lacking else "Next"
+    say(f"Wrote {spec}. {first}: eigenrank evaluate {pasteable(spec)}")
 
 
 def _ask(name: str, found: "Survey") -> object:

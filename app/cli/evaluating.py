@@ -6,7 +6,17 @@ from pathlib import Path
 
 import click
 
-from eigenrank.cli.group import PATH, direct_option, load, load_any, main, run_flow, say, spec_argument
+from eigenrank.cli.group import (
+    PATH,
+    direct_option,
+    load,
+    load_any,
+    main,
+    pasteable,
+    run_flow,
+    say,
+    spec_argument,
+)
 from eigenrank.cli.results import data_docs
 from eigenrank.cli.series import factors, monitor
 from eigenrank.schemas.errors import InputError
@@ -36,7 +46,7 @@ def demo(context: click.Context, folder: Path, kind: str, direct: bool) -> None:
     context.invoke(command, spec=spec, direct=direct)
     if command is evaluate:
         context.invoke(data_docs, spec=spec)
-    say(f"Next: edit {spec}, then run: eigenrank {command.name} {spec}")
+    say(f"Next: edit {spec}, then run: eigenrank {command.name} {pasteable(spec)}")
 
 
 @main.command()

@@ -2,6 +2,8 @@
 
 import io
 import os
+import shlex
+import subprocess
 import sys
 from contextlib import nullcontext
 from importlib import import_module
@@ -51,6 +53,10 @@ def say(message: str, err: bool = False) -> None:
     click.echo("\n".join(map(printable, message.split("\n"))), err=err)
 
 
+def pasteable(path: Path) -> str:
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
+
+
 def load(spec: Path) -> "Spec":
     from eigenrank.tasks.spec_file import load_publishable_spec
 
@@ -69,6 +75,9 @@ def run_flow(name: str, spec: Path, direct: bool, *arguments: object) -> Any:
     from eigenrank.server import prefect_server
 
     module, _, function = name.partition(".")
+    if not spec.is_file():
+        # Say so before a server is started for nothing.
+        load_any(spec)
     with progress(), nullcontext(str) if direct else prefect_server() as reach:
         flow = getattr(import_module(f"eigenrank.flows.{module}"), function)
         load_any(spec)

@@ -28,6 +28,7 @@ def monitor(spec: Path, first: str | None, last: str | None, direct: bool) -> No
     say(
         f"Scored {counted(sum(map(len, tables['monitor_rows'])), 'row')}: "
         f"{counted(len(episodes), 'new episode')} of alarms."
+        + (f" The {_LISTED} largest:" if len(episodes) > _LISTED else "")
     )
     gravest = episodes.assign(size=episodes["alarm_rows"] * episodes["peak"]).nlargest(_LISTED, "size")
     for each in gravest.sort_values("start_time").to_dict("records"):
@@ -56,6 +57,7 @@ def factors(spec: Path, direct: bool) -> None:
 
 def _conclude(outcome: Any, spec: Path, query: str) -> None:
     (findings,) = outcome.run.tables["findings"]
+    findings = findings[~findings["message"].isin(outcome.old_news)]
     for (severity, code), rows in findings.sort_values("severity", ascending=False).groupby(
         ["severity", "code"], sort=False
     ):

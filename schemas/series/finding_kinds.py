@@ -10,9 +10,10 @@ class SeriesFinding(Enum):
 
     UNSCORED = warning(
         "unscored_rows",
-        "{count:,} rows, from {first} on, cannot be scored, mostly for lack of {indicator}. "
-        "Repair that sensor, or take it out of the variables.",
-        "自 {first} 起有 {count:,} 行无法计分，主要因为缺少 {indicator}。请修复该传感器，或将其从 variables "
+        "{count:,} rows, the first at {first}, cannot be scored, mostly for lack of {indicator}. "
+        "Nor can rows whose lags reach them. Repair that sensor, or take it out of the variables.",
+        "自 {first} 起有 {count:,} 行无法计分，主要因为缺少 {indicator}；滞后涉及它们的行亦然。"
+        "请修复该传感器，或将其从 variables "
         "中去掉。",
     )
     TRAINING_FAULT = warning(
@@ -28,6 +29,13 @@ class SeriesFinding(Enum):
         "They were left out, and such rows raise alarms. If it means no reading, leave those cells empty.",
         "{indicator} 有 {count:,} 行训练数据读数为 {value:.10g}，远离其他数值，已被剔除；此类数据会触发报警。"
         "若它表示无读数，请将单元格留空。",
+    )
+    FREQUENT_SPIKES = warning(
+        "frequent_spikes",
+        "{share:.1%} of the training rows are spikes, mainly in {names}. Such rows raise alarms, so expect "
+        "more than {rate:.2%}. If they are normal running, take those out of the variables.",
+        "{share:.1%} 的训练数据为尖峰，主要来自 {names}。此类数据会触发报警，因此报警率将高于 {rate:.2%}。"
+        "若属正常工况，请将这些变量从 variables 中去掉。",
     )
     DRIFT_FOLLOWED = warning(
         "drift_in_training",
@@ -137,8 +145,9 @@ class SeriesFinding(Enum):
     NEW_MODEL = note(
         "new_model",
         "The spec or the training rows have changed, so model {version} scores from here on. "
-        "A backfill scores earlier rows with it too.",
-        "配置或训练数据已变化，此后由模型 {version} 计分。回填可使此前的数据也改用该模型。",
+        "eigenrank monitor --from TIME scores earlier rows with it too.",
+        "配置或训练数据已变化，此后由模型 {version} 计分。"
+        "eigenrank monitor --from TIME 可使此前的数据也改用该模型。",
     )
     JUDGED = note(
         "labelled_accuracy",

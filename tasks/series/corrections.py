@@ -5,7 +5,7 @@ import numpy as np
 from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.schemas.series.runs import Progress
 from eigenrank.schemas.series.spec import MonitorSpec
-from eigenrank.tasks.series.models import Trained, versions_of
+from eigenrank.tasks.series.models import Trained, watches_alike
 from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.warehouse import series as stored
 
@@ -33,9 +33,10 @@ def first_change(timeline: Timeline, trained: Trained, spec: MonitorSpec, progre
     scored = scored.take(np.searchsorted(scored["time"], times).clip(max=len(scored) - 1))
     changed = scored["time"].to_numpy() != times
 
-    # What an earlier model scored stays as it is, until a backfill.
+    # What was scored under another spec stays as it is, until a backfill.
+    alike = [each["model_version"] for each in progress.models if watches_alike(each, trained, spec)]
     latest = scored[recent - start :]
-    comparable = latest["model_version"].isin(versions_of(trained.base, progress)).to_numpy()
+    comparable = latest["model_version"].isin(alike).to_numpy()
     if comparable.any():
         readings = timeline.read(slice(recent, stop), trained.variables)
         differs = checksums(readings.series.values, readings.faults) != latest["checksum"].to_numpy()

@@ -12,7 +12,6 @@ from eigenrank.methods.series.monitor import Monitor
 from eigenrank.methods.series.storage import from_arrays, to_arrays
 from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.results import FINDINGS
-from eigenrank.schemas.series.runs import Progress
 from eigenrank.schemas.series.spec import MonitorSpec
 from eigenrank.schemas.series.tables import MONITOR_ARRAYS, MONITOR_MODELS, STATISTICS
 from eigenrank.schemas.series.times import as_stamps, as_time
@@ -119,6 +118,7 @@ def load_model(record: dict[str, Any], spec: MonitorSpec) -> Trained:
     )
 
 
-def versions_of(base: str, progress: Progress) -> list[int]:
-    """The stored models that are this one, or were retrained from it."""
-    return [each["model_version"] for each in progress.models if json.loads(each["details"])["base"] == base]
+def watches_alike(record: dict[str, Any], trained: Trained, spec: MonitorSpec) -> bool:
+    """Whether a stored model had this spec and these variables, whatever it was trained on."""
+    variables = json.loads(record["details"])["variables"]
+    return bool(record["spec_key"] == spec_key(spec) and variables == trained.variables)

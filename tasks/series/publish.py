@@ -7,12 +7,13 @@ from prefect.events import emit_event
 
 from eigenrank.reports.factors import factors_report
 from eigenrank.reports.monitor import monitor_report
+from eigenrank.schemas.errors import counted, listed
 from eigenrank.schemas.runs import FAILED, RUNS, SUCCEEDED, job_record, utc_now
 from eigenrank.schemas.series.runs import Progress, SeriesRun
 from eigenrank.schemas.series.spec import FactorsSpec, MonitorSpec
 from eigenrank.schemas.series.times import NEVER, as_stamps
 from eigenrank.tasks.announce import attach
-from eigenrank.tasks.flow_run import flow_run_id, in_flow_run, log, report_progress
+from eigenrank.tasks.flow_run import flow_run_id, in_flow_run, log, report_progress, tell_operator
 from eigenrank.tasks.report import report_folder, save
 from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.tasks.step import step
@@ -54,6 +55,8 @@ def announce_alarms(spec: MonitorSpec, after: int | None) -> pd.DataFrame:
     """
     episodes = series_reading.episodes(spec.warehouse, spec.name, after)
     if in_flow_run() and len(episodes):
+        variables = listed(episodes["variables"].unique().tolist())
+        tell_operator(f"{spec.name}: {counted(len(episodes), 'new episode')} of alarms, in {variables}.")
         if len(episodes) > _MOST_EVENTS:
             log(f"Of {len(episodes):,} new episodes, the latest {_MOST_EVENTS:,} become events.")
         resource = {

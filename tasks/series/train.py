@@ -1,5 +1,6 @@
 """Fit a monitor on a stretch of normal running, unless the warehouse has that very model."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 
@@ -11,7 +12,7 @@ from eigenrank.methods.series import plant_checks
 from eigenrank.methods.series.lag_choice import LagEvidence, weigh_lags
 from eigenrank.methods.series.lagging import Lagging, Series
 from eigenrank.methods.series.monitor import Fitted, fit_monitor, least_rows
-from eigenrank.schemas.errors import InputError, NotReadyError
+from eigenrank.schemas.errors import InputError, NotReadyError, listed
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.series.finding_kinds import SeriesFinding
@@ -101,7 +102,7 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
             SeriesFinding.DRIFT_FOLLOWED if followed.any() else SeriesFinding.DRIFT_WATCHED,
             indicator=names[column],
         )
-    _report_fit(fitted, series, excluded, timeline, spec, findings)
+    _report_fit(fitted, series, names, excluded, timeline, spec, findings)
     findings.add(SeriesFinding.LAGS, lags=lags, bic=evidence.bic.argmin(), aic=evidence.aic.argmin())
     tables = evidence_tables(evidence, names, lags, version, errors)
     stretch = (int(series.times[0]), int(series.times[-1]))
@@ -160,7 +161,13 @@ def _choose_lags(
 
 
 def _report_fit(
-    fitted: Fitted, series: Series, excluded: Flags, timeline: Timeline, spec: MonitorSpec, findings: Findings
+    fitted: Fitted,
+    series: Series,
+    names: list[str],
+    excluded: Flags,
+    timeline: Timeline,
+    spec: MonitorSpec,
+    findings: Findings,
 ) -> None:
     lagging, step = fitted.monitor.lagging, fitted.monitor.step
     if len(fitted.spikes):
@@ -169,6 +176,10 @@ def _report_fit(
             count=len(fitted.spikes),
             first=timeline.clock.show(series.times[fitted.spikes[0]]),
         )
+    if (share := len(fitted.spikes) / (len(fitted.rows) + len(fitted.spikes))) > spec.false_alarm_rate:
+        chief = Counter(np.nan_to_num(fitted.monitor.blame(series, fitted.spikes)).argmax(axis=1).tolist())
+        culprits = listed([names[column] for column, _ in chief.most_common(3)])
+        findings.add(SeriesFinding.FREQUENT_SPIKES, share=share, names=culprits, rate=spec.false_alarm_rate)
     if len(fitted.rows) < 3 * lagging.width:
         findings.add(SeriesFinding.LITTLE_TRAINING, count=len(fitted.rows), columns=lagging.width)
     if spec.limits == "theory":

@@ -1,5 +1,6 @@
 """Score what a monitor has not scored yet, or score again from a given time."""
 
+import json
 from collections import defaultdict
 
 from eigenrank.methods.series.episodes import Episode
@@ -11,7 +12,7 @@ from eigenrank.schemas.series.times import NEVER
 from eigenrank.schemas.table import stack
 from eigenrank.tasks.flow_run import report_progress
 from eigenrank.tasks.series.corrections import first_change
-from eigenrank.tasks.series.models import Trained, load_model, model_tables, versions_of
+from eigenrank.tasks.series.models import Trained, load_model, model_tables
 from eigenrank.tasks.series.retraining import watch_and_retrain
 from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.tasks.series.watcher import Watcher
@@ -74,6 +75,6 @@ def _resume(
         return Watcher(timeline, trained)
     version, statistics, episode = state
     (record,) = (each for each in progress.models if each["model_version"] == version)
-    continues = version in versions_of(trained.base, progress)
+    continues = json.loads(record["details"])["base"] == trained.base
     model = load_model(record, spec) if continues and version != trained.version else trained
     return Watcher(timeline, model, statistics if continues else None, Episode(*episode) if episode else None)
