@@ -3,11 +3,14 @@
 Usage: python benchmarks/evaluation.py [ENTITIESxINDICATORSxREFITS ...]
 """
 
+import os
 import sys
+from time import perf_counter
 
 import numpy as np
 
 import eigenrank
+from eigenrank.methods.arrays import one_blas_thread
 
 import peer
 from common import side_by_side, simulate, timed
@@ -24,6 +27,22 @@ FRAMES = (
     "agreement",
     "findings",
 )
+
+
+def machine_limit(values, refits):
+    """The sorts, products and decompositions that the method cannot do without, spread over every core."""
+    p, rankings = values.shape[1], refits + 8
+    with one_blas_thread():
+        start = perf_counter()
+        for column in values.T:
+            np.sort(column)
+        # Screening and the fit each need the cross products, and the distances a product as large.
+        covariance, _ = values.T @ values, values.T @ values
+        for block in np.array_split(values, len(values) // 10_000 + 1):
+            block @ covariance
+        np.linalg.eigh(np.broadcast_to(covariance, (refits + 1, p, p)))
+        (np.ones((rankings, p)) @ values.T).sort()
+        return (perf_counter() - start) / os.cpu_count()
 
 
 def compare(n, p, refits):
@@ -44,16 +63,15 @@ def compare(n, p, refits):
         own["ranking"]["score"] * np.sqrt(n / (n - 1)), other["ranking"]["score"], atol=1e-8
     )
     logged = peer.far_values(frame[list(directions)].to_numpy())[2]
-    return ours, theirs, timed(peer.robust_start, logged, np.random.default_rng(0))[0]
+    limit = min(machine_limit(np.asfortranarray(logged), refits) for _ in range(3))
+    return ours, theirs, timed(peer.robust_start, logged, np.random.default_rng(0))[0], limit
 
 
 if __name__ == "__main__":
-    print(
-        "| entities × indicators | refits | eigenrank | scikit-learn | ratio | ratio, its MCD not counted |"
-    )
-    print("|---|---|---|---|---|---|")
+    print("| entities × indicators | refits | eigenrank | scikit-learn | ratio | without MCD | × the limit |")
+    print("|---" * 7 + "|")
     for shape in sys.argv[1:] or SHAPES:
         n, p, refits = map(int, shape.split("x"))
-        ours, theirs, mcd = compare(n, p, refits)
-        ratios = f"{theirs / ours:.1f}× | {(theirs - mcd) / ours:.1f}×"
+        ours, theirs, mcd, limit = compare(n, p, refits)
+        ratios = f"{theirs / ours:.1f}× | {(theirs - mcd) / ours:.1f}× | {ours / limit:.1f}"
         print(f"| {n:,} × {p} | {refits} | {ours:.3f} s | {theirs:.2f} s | {ratios} |", flush=True)

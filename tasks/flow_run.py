@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -55,7 +56,6 @@ def tell_operator(message: str) -> None:
 
 
 def tell_failure(flow: Any, run: Any, state: Any) -> None:
-    """A flow's hook."""
-    tell_operator(
-        f"{flow.name} {run.name} failed: {state.data if isinstance(state.data, Exception) else state.message}"
-    )
+    """A flow's hook. Prefect puts words of its own before the error's."""
+    error = re.sub(r"^.*?\w+Error: ", "", state.message or "")
+    tell_operator(f"{run.parameters['spec']}: the {flow.name} run failed. {error}")

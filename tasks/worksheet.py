@@ -68,7 +68,7 @@ class Worksheet:
         if self.spec.entity.label:
             labels = self.panel.entities["entity_label"].iloc[rows]
             figures["shown"] = [
-                each if each == label else f"{label} ({each})"
+                each if each == label else f"{label} [{each}]"
                 for each, label in zip(ids, labels, strict=True)
             ]
         self.findings.add(finding, groups, ids, **figures)  # type: ignore[arg-type]
