@@ -5,6 +5,7 @@ Usage: python benchmarks/evaluation.py [ENTITIESxINDICATORSxREFITS ...]
 
 import os
 import sys
+from statistics import median
 from time import perf_counter
 
 import numpy as np
@@ -53,9 +54,15 @@ def compare(n, p, refits):
         result = eigenrank.evaluate(frame, spec)
         return {name: getattr(result, name) for name in FRAMES}
 
+    def evaluate_peer():
+        seconds, result = timed(peer.evaluate, frame, "supplier", directions, refits)
+        mcd_shares.append(peer.MCD_SECONDS[-1] / seconds)
+        return result
+
+    mcd_shares = []
     (ours, own), (theirs, other) = side_by_side(
         evaluate,
-        lambda: peer.evaluate(frame, "supplier", directions, refits),
+        evaluate_peer,
         rounds=5 if n * p < 500_000 else 3,
     )
     # StandardScaler divides by n, and eigenrank by n - 1.
@@ -64,7 +71,7 @@ def compare(n, p, refits):
     )
     logged = peer.far_values(frame[list(directions)].to_numpy())[2]
     limit = min(machine_limit(np.asfortranarray(logged), refits) for _ in range(3))
-    return ours, theirs, timed(peer.robust_start, logged, np.random.default_rng(0))[0], limit
+    return ours, theirs, theirs * median(mcd_shares), limit
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ It takes the usual care over speed: arrays inside the loops, the covariance solv
 the MCD, and categorical keys in long tables. It does no validation and writes no messages.
 """
 
+import warnings
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -11,7 +13,11 @@ from sklearn.covariance import EmpiricalCovariance, MinCovDet
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from common import timed
+
 MCD_SAMPLE = 1500
+# How long each MCD took, so that it can be left out of a comparison.
+MCD_SECONDS = []
 
 
 def far_values(values):
@@ -33,7 +39,10 @@ def far_values(values):
 
 def robust_start(values, rng):
     sample = values if len(values) <= MCD_SAMPLE else values[rng.choice(len(values), MCD_SAMPLE, False)]
-    return MinCovDet(support_fraction=0.75, random_state=0).fit(sample)
+    with warnings.catch_warnings(action="ignore"):
+        seconds, estimate = timed(MinCovDet(support_fraction=0.75, random_state=0).fit, sample)
+    MCD_SECONDS.append(seconds)
+    return estimate
 
 
 def squared_distances(estimate, values):

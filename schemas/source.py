@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -15,7 +16,8 @@ _FILE_KEYS = ("sheet", "header_row", "encoding", "delimiter", "decimal", "percen
 
 
 def _beside_spec(path: Path, info: ValidationInfo) -> Path:
-    return ((info.context or {}).get("folder", Path()) / path.expanduser()).absolute()  # type: ignore[no-any-return]
+    folder: Path = (info.context or {}).get("folder", Path())
+    return (folder / expanduser(path)).absolute()  # noqa: PTH111  (pathlib's raises on a name such as ~$a.xlsx)
 
 
 def _encoding(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -49,7 +50,7 @@ def load_job(spec: SpecLike, kind: type[J]) -> J:
 
 def load_any(spec: Path, default: type[Job] = Spec) -> AnySpec:
     """The spec in a file, of whichever kind it says."""
-    path = spec.expanduser()
+    path = Path(expanduser(spec))  # noqa: PTH111
     written = read_yaml(path)
     kind = written.get("kind") if isinstance(written, dict) else None
     if kind and str(kind) not in _KINDS:

@@ -4,13 +4,13 @@ import json
 import math
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
+from random import Random
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import pytest
 
 import eigenrank
 from eigenrank.schemas.cells import as_numbers
@@ -23,66 +23,41 @@ from eigenrank.tasks.yaml_file import read_yaml
 
 from helpers import ROOT, SEEDS
 
-fuzz = settings(max_examples=2 * SEEDS, derandomize=True, deadline=None, database=None)
+TIMES = "2024|1999|9999|0000|0|1|02|12|13|31|q|H|fy|-|/|.| |T|:|Z|+08|年|月|季度|上半年|mar|Sept|٣|²|\uff12"
+NUMBERS = "0|1|12|123|.|,| |'|-|−|+|(|)|%|$|元|EUR|e|E9|e999|\uff15|٣|²|nan|inf|true|n/a|_"
+YAML = "\n|  |\t|: |- |? |[|]|{|}|,|'|\"|&a |*a|<<: |!!set |!!binary |!!float |!!bool |%|#|~|.inf|0x|---"
+MANUAL = "".join(page.read_text("utf-8") for page in sorted((ROOT / "docs").glob("*.md")))
+SPECS = re.findall(r"(?s)```yaml\n(.*?)```", MANUAL)
+WORDS = re.findall(r"`([a-z_]+)`", MANUAL)
 
 
-def made_of(pieces):
-    return st.lists(st.sampled_from(pieces.split("|")) | st.characters(codec="utf-8"), max_size=7).map(
-        "".join
-    )
+@pytest.fixture
+def cases():
+    return map(Random, range(3 * SEEDS))
 
 
-times = made_of(
-    "2024|1999|9999|0000|0|1|02|12|13|31|q|H|fy|-|/|.| |T|:|Z|+08|年|月|季度|上半年|mar|Sept|٣|²|\uff12"
-)
-numbers = made_of("0|1|12|123|.|,| |'|-|−|+|(|)|%|$|元|EUR|e|E9|e999|\uff15|٣|²|nan|inf|true|n/a|_")
-SPECS = [
-    text
-    for page in sorted((ROOT / "docs").glob("*.md"))
-    for text in re.findall(r"(?s)```yaml\n(.*?)```", page.read_text("utf-8"))
-]
-KEYS = sorted(
-    {
-        key
-        for page in (ROOT / "docs").glob("*.md")
-        for key in re.findall(r"`([a-z_]+)`", page.read_text("utf-8"))
-    }
-)
-words = st.sampled_from(KEYS)
-values = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | words | times | numbers,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(words, inner, max_size=3),
-    max_leaves=5,
-)
+def made_of(pieces, rng):
+    return "".join(rng.choices([*pieces.split("|"), chr(rng.randrange(0xD800))], k=rng.randint(0, 6)))
 
 
-@fuzz
-@given(times, st.integers(-11, 11))
-def test_a_period_that_is_read_is_written_back_as_itself_and_holds_its_own_start(text, offset):
-    parse_day(text)
-    if period := parse_period(text):
-        calendar = Calendar(offset)
-        assert parse_period(str(period)) == period
-        assert calendar.containing(calendar.start(period), period.months) == period
-
-
-@fuzz
-@given(st.lists(times, min_size=1, max_size=3), st.sampled_from([None, "Europe/Berlin"]))
-def test_any_text_is_a_time_or_is_refused(texts, zone):
-    with suppress(eigenrank.EigenrankError):
-        Clock("time", zone, is_numeric=False).bound(texts[0], is_end=True)
-    with suppress(eigenrank.InputError):
-        column = iso_dates("time", pa.array(texts), None).to_pandas()
-        assert len(Clock.of(column, zone).read(column, "the file")) == len(texts)
-
-
-@fuzz
-@given(
-    st.dates(date(1970, 1, 1), date(2067, 1, 1)),
-    st.sampled_from(["%d.%m.%Y", "%d/%m/%y", "%d %b %Y", "%B %d, %Y"]),
-)
-def test_a_date_is_read_as_it_was_meant(day, form):
-    assert iso_dates("day", pa.array([day.strftime(form)]), "dmy").to_pylist() == [day.isoformat()]
+def any_value(rng, depth=2):
+    plain = [
+        None,
+        True,
+        0,
+        -1,
+        2,
+        0.5,
+        10**30,
+        1e308,
+        rng.choice(WORDS),
+        made_of(TIMES, rng),
+        made_of(NUMBERS, rng),
+    ]
+    if not depth or rng.random() < 0.6:
+        return rng.choice(plain)
+    inner = [any_value(rng, depth - 1) for _ in range(rng.randint(0, 3))]
+    return rng.choice([inner, {rng.choice(WORDS): each for each in inner}])
 
 
 def read_numbers(texts, decimal=None):
@@ -90,62 +65,80 @@ def read_numbers(texts, decimal=None):
     return as_numbers(column.read(decimal or decimal_mark(column, set(), None), None).to_pandas())
 
 
-@fuzz
-@given(st.lists(numbers.map(str.strip), min_size=1, max_size=3), st.sampled_from([None, ".", ","]))
-def test_no_number_comes_from_text_that_has_none(texts, decimal):
-    as_numbers(pd.Series(texts))
-    with suppress(eigenrank.InputError):
-        for text, number in zip(texts, read_numbers(texts, decimal), strict=True):
-            assert not math.isfinite(number) or text.lower() == "true" or any(map(str.isnumeric, text))
+def test_a_period_that_is_read_is_written_back_as_itself_and_holds_its_own_start(cases):
+    texts = {made_of(TIMES, rng) for rng in cases for _ in range(100)}
+    assert all(day.year >= 1000 for day in filter(None, map(parse_day, texts)))
+    periods = set(filter(None, map(parse_period, texts)))
+    assert len(periods) > 10
+    for period in periods:
+        assert parse_period(str(period)) == period
+        for calendar in map(Calendar, range(-11, 12)):
+            assert calendar.containing(calendar.start(period), period.months) == period
 
 
-@fuzz
-@given(
-    st.lists(st.integers(-(10**12), 10**12), min_size=1, max_size=4),
-    st.integers(0, 4),
-    st.sampled_from([",.", ".,", " ,", "'."]),
-    st.sampled_from(["{}", "${}", "{} EUR"]),
-)
-def test_a_number_is_read_as_it_was_meant_or_is_called_ambiguous(wholes, places, marks, form):
-    meant = [whole / 10**places for whole in wholes]
-    texts = [form.format(f"{each:,.{places}f}".translate(str.maketrans(",.", marks))) for each in meant]
-    assert read_numbers(texts, marks[1]).tolist() == meant
-    with suppress(eigenrank.InputError):
-        assert read_numbers(texts).tolist() == meant
+def test_any_text_is_a_time_or_is_refused(cases):
+    for rng in cases:
+        texts = [
+            rng.choice(["", "2024-03-31", "1/2/2024"]) + made_of(TIMES, rng) for _ in range(rng.randint(1, 2))
+        ]
+        zone = rng.choice([None, "Europe/Berlin"])
+        with suppress(eigenrank.SpecError):
+            Clock("time", zone, is_numeric=False).bound(texts[0], is_end=True)
+        with suppress(eigenrank.InputError):
+            column = iso_dates("time", pa.array(texts), None).to_pandas()
+            assert len(Clock.of(column, zone).read(column, "the file")) == len(texts)
 
 
-@fuzz
-@given(data=st.data())
-def test_a_spec_with_any_text_put_in_is_valid_or_refused(tmp_path_factory, data):
-    text = data.draw(st.sampled_from(SPECS))
-    at = data.draw(st.integers(0, len(text)))
-    noise = data.draw(
-        made_of(
-            "\n|  |\t|: |- |? |[|]|{|}|,|'|\"|&a |*a|<<: |"
-            "!!set |!!binary |!!float |!!bool |!!timestamp |%|#|~|.inf|0x|---"
-        )
-    )
-    path = tmp_path_factory.getbasetemp() / "fuzzed.yaml"
-    path.write_text(text[:at] + noise + text[at + data.draw(st.integers(0, 20)) :], "utf-8")
-    with suppress(eigenrank.SpecError):
-        assert json.loads(load_any(path).as_stored())
+@pytest.mark.parametrize("form", ["%d.%m.%Y", "%d/%m/%y", "%d %b %Y", "%B %d, %Y"])
+def test_a_date_is_read_as_it_was_meant(cases, form):
+    days = [date(1970, 1, 1) + timedelta(rng.randrange(35_000)) for rng in cases]
+    written = pa.array([day.strftime(form) for day in days])
+    assert iso_dates("day", written, None).to_pylist() == list(map(str, days))
 
 
-@fuzz
-@given(data=st.data())
-def test_a_spec_with_any_value_put_in_is_refused_or_can_be_stored_and_read_back(tmp_path_factory, data):
-    path = tmp_path_factory.getbasetemp() / "changed.yaml"
-    path.write_text(data.draw(st.sampled_from(SPECS)), "utf-8")
-    written = section = read_yaml(path)
-    while (inner := [each for each in section.values() if isinstance(each, dict)]) and data.draw(
-        st.booleans()
-    ):
-        section = data.draw(st.sampled_from(inner))
-    section[data.draw(st.sampled_from(list(section)) | words)] = data.draw(values)
-    path.write_text(json.dumps(written, default=str, ensure_ascii=False), "utf-8")
+def test_no_number_comes_from_text_that_has_none(cases):
+    for rng in cases:
+        texts = [made_of(NUMBERS, rng).strip() for _ in range(rng.randint(1, 3))]
+        as_numbers(pd.Series(texts))
+        with suppress(eigenrank.InputError):
+            for text, number in zip(texts, read_numbers(texts, rng.choice([None, ".", ","])), strict=True):
+                assert not math.isfinite(number) or text == "true" or any(map(str.isnumeric, text))
+
+
+def test_a_number_is_read_as_it_was_meant_or_is_called_ambiguous(cases):
+    for rng in cases:
+        places, size = rng.randint(0, 4), 10 ** rng.randint(1, 12)
+        marks, form = rng.choice([",.", ".,", " ,", "'."]), rng.choice(["{}", "${}", "{} EUR"])
+        meant = [rng.randint(-size, size) / 10**places for _ in range(rng.randint(1, 4))]
+        texts = [form.format(f"{each:,.{places}f}".translate(str.maketrans(",.", marks))) for each in meant]
+        assert read_numbers(texts, marks[1]).tolist() == meant
+        with suppress(eigenrank.InputError):
+            assert read_numbers(texts).tolist() == meant
+
+
+def assert_refused_or_stored_and_read_back(path):
     try:
         spec = load_any(path)
         spec = load_spec(path) if spec.kind == "evaluation" else spec
     except eigenrank.SpecError:
         return
     assert type(spec).parse(json.loads(spec.as_stored())).as_stored() == spec.as_stored()
+
+
+def test_a_spec_with_any_text_put_in_is_valid_or_refused(cases, project):
+    for rng in cases:
+        text = rng.choice(SPECS)
+        at = rng.randrange(len(text))
+        project.spec.write_text(text[:at] + made_of(YAML, rng) + text[at + rng.randrange(20) :], "utf-8")
+        assert_refused_or_stored_and_read_back(project.spec)
+
+
+def test_a_spec_with_any_value_put_in_is_valid_or_refused(cases, project):
+    for rng in cases:
+        project.spec.write_text(rng.choice(SPECS), "utf-8")
+        written = section = read_yaml(project.spec)
+        while (inner := [each for each in section.values() if isinstance(each, dict)]) and rng.random() < 0.5:
+            section = rng.choice(inner)
+        section[rng.choice([*section, *rng.sample(WORDS, 4)])] = any_value(rng)
+        project.spec.write_text(json.dumps(written, default=str, ensure_ascii=False), "utf-8")
+        assert_refused_or_stored_and_read_back(project.spec)

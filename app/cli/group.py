@@ -1,5 +1,7 @@
 """What the commands share."""
 
+import atexit
+import gc
 import io
 import os
 import shlex
@@ -28,6 +30,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # The commands report progress and errors themselves. Prefect's log still reaches its UI.
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+        # Searching the libraries' million objects for garbage, on import and at exit, would take a second.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
