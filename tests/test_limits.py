@@ -1,6 +1,7 @@
 """Input past a stated limit is refused, in a process that has little memory and little time."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -67,8 +68,10 @@ def outcomes(tmp_path_factory):
     for name, (text, *_) in CASES.items():
         (folder / name).write_text(text)
     cases = json.dumps([(str(folder / name), n, p) for name, (_, n, p, _) in CASES.items()])
-    lines = subprocess.check_output([sys.executable, "-c", _CAPPED], input=cases, text=True).splitlines()
-    return dict(zip(CASES, map(json.loads, lines), strict=True))
+    # Arrow's own allocator may reserve a gibibyte that it never touches, and the cap would count it.
+    environment = os.environ | {"ARROW_DEFAULT_MEMORY_POOL": "system"}
+    output = subprocess.check_output([sys.executable, "-c", _CAPPED], input=cases, text=True, env=environment)
+    return dict(zip(CASES, map(json.loads, output.splitlines()), strict=True))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
