@@ -4,6 +4,7 @@ So it never outlives the command that started it, even one that is killed.
 Usage: python -m eigenrank.server_process HOST PORT LOCK_FILE
 """
 
+import gc
 import os
 import socket
 import sys
@@ -31,6 +32,8 @@ def main(host: str, port: str, lock_file: str) -> None:
         server.should_exit = True
 
     threading.Thread(target=stop_when_orphaned, daemon=True).start()
+    # The server makes millions of objects as it starts, and none is garbage.
+    gc.disable()
     import uvicorn
     from prefect.server.api.server import create_app
 
@@ -41,6 +44,8 @@ def main(host: str, port: str, lock_file: str) -> None:
         create_app(final=True), log_level="error", lifespan="on", timeout_graceful_shutdown=5
     )
     server = running = uvicorn.Server(config)
+    gc.freeze()
+    gc.enable()
 
     def release_when_started() -> None:
         while not running.started:
