@@ -5,7 +5,7 @@ from pandera.config import config_context
 
 import eigenrank
 
-from helpers import evaluate, quarters, suppliers
+from helpers import Project, evaluate, quarters, suppliers
 
 GOOD = quarters("2024Q1")
 BAD_DATA = {
@@ -39,10 +39,17 @@ BAD_SPECS = {
 }
 
 
-@pytest.fixture
-def published(project):
-    """A project that has results, which must be the same after the test."""
+@pytest.fixture(scope="module")
+def good_warehouse(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("good"))
     project.create(GOOD).evaluate()
+    return project.warehouse.read_bytes()
+
+
+@pytest.fixture
+def published(project, good_warehouse):
+    """A project that has results, which must be the same after the test."""
+    project.create(GOOD).warehouse.write_bytes(good_warehouse)
     before = project.query("FROM ranking ORDER BY entity")
     yield project
     assert project.query("FROM ranking ORDER BY entity").equals(before)
