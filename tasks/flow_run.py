@@ -27,8 +27,10 @@ def flow_run_id() -> str | None:
 
 
 def scheduled_time() -> datetime:
-    when: datetime = flow_run.scheduled_start_time if in_flow_run() else datetime.now(UTC)
-    return when
+    if not in_flow_run():
+        return datetime.now(UTC)
+    # Prefect gives a subclass of datetime whose arithmetic depends on the version of Python.
+    return datetime.fromtimestamp(flow_run.scheduled_start_time.timestamp(), UTC)
 
 
 def name_flow_run(job: str, periods: Sequence[str]) -> None:
