@@ -43,7 +43,7 @@ def warehouse(folder, n, periods, repeats):
 
 
 def show(name, action, small, large):
-    (less, _), (more, _) = side_by_side(lambda: action(*small), lambda: action(*large), rounds=1)
+    (less, _), (more, _) = side_by_side(lambda: action(*small), lambda: action(*large))
     print(f"| {name} | {less:.3f} s | {more:.3f} s | {more / less:.1f} |", flush=True)
 
 

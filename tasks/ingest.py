@@ -22,6 +22,7 @@ from eigenrank.tasks.baseline import is_unfinished
 from eigenrank.tasks.calendar import number_periods
 from eigenrank.tasks.loading import load
 from eigenrank.tasks.long_layout import widen
+from eigenrank.tasks.matrices import with_columns
 from eigenrank.tasks.stages import Ingested
 from eigenrank.tasks.step import step
 
@@ -98,7 +99,7 @@ def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") ->
     positions = dict(zip(found, by_period, strict=True))
     return Ingested(
         origin,
-        rows,
+        _unchunked(rows) if len(found) > 1 else rows,
         (*spec.key_columns, *spec.measures),
         positions,
         tuple(found),
@@ -108,6 +109,13 @@ def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") ->
 
 def months_in(source: Ingested) -> int:
     return next(filter(None, map(parse_period, source.positions))).months
+
+
+def _unchunked(rows: pd.DataFrame) -> pd.DataFrame:
+    """Arrow would otherwise join all the chunks of a column anew for each period that is taken from it."""
+    every_row = np.arange(len(rows))
+    chunked = [name for name in rows.columns if isinstance(rows[name].array, pd.arrays.ArrowExtensionArray)]
+    return with_columns(rows, {name: rows[name].array.take(every_row) for name in chunked})
 
 
 def _findings(rows: pd.DataFrame, ignored: dict[int, str], spec: Spec) -> pd.DataFrame:

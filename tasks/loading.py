@@ -18,6 +18,7 @@ from eigenrank.schemas.errors import (
 )
 from eigenrank.schemas.job import Job
 from eigenrank.schemas.source import Wanted
+from eigenrank.tasks.matrices import with_columns
 from eigenrank.warehouse.sources import Loaded, read_source
 
 
@@ -74,5 +75,5 @@ def _find_columns(
             f"Its columns are: {listed(names, 40)}."
         )
         raise InputError(explain(headline, problems, fix))
-    rows = rows.set_axis(renamed, axis="columns").assign(**absent)
+    rows = with_columns(rows.set_axis(renamed, axis="columns"), absent)
     return rows if rows.columns.is_unique else rows.loc[:, ~rows.columns.duplicated()]

@@ -17,7 +17,7 @@ from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.table import stack
 from eigenrank.tasks.baseline import is_unfinished
 from eigenrank.tasks.history import carried_values
-from eigenrank.tasks.matrices import to_frame
+from eigenrank.tasks.matrices import to_frame, with_columns
 from eigenrank.tasks.stages import Ingested, Panel
 from eigenrank.tasks.step import step
 from eigenrank.tasks.tidy import read_cells, tidy
@@ -54,7 +54,7 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     if spec.has_rules:
         from eigenrank.tasks.rules import run_rules
 
-        checks = run_rules(rows.assign(**cells), spec)
+        checks = run_rules(with_columns(rows, cells), spec)
     broken = [check for check in checks.to_dict("records") if not check["success"]] if len(checks) else []
     findings = _period_findings(source, period, len(entities), spec)
     for check in broken:

@@ -99,3 +99,17 @@ def test_the_warehouse_may_be_the_source_database(project):
     project.evaluate()
     project.evaluate()
     assert project.values("SELECT count(*) FROM kpis JOIN ranking ON entity = supplier") == [40]
+
+
+@pytest.mark.parametrize("name", ["self", "entity", "group_name", "index"])
+@pytest.mark.parametrize("column", ["supplier", "quarter", "a"])
+def test_a_column_may_have_a_name_that_the_code_uses(column, name):
+    frame = quarters("2024Q1", "2024Q2")
+    names = {each: each for each in frame} | {column: name}
+    spec = {
+        "entity": names["supplier"],
+        "period": names["quarter"],
+        "indicators": {names[each]: {"direction": "positive", "range": [0, 200]} for each in "abcd"},
+    }
+    renamed = eigenrank.evaluate(frame.rename(columns=names), spec)
+    assert_allclose(renamed.ranking["score"], evaluate(frame).ranking["score"])
