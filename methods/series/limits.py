@@ -24,7 +24,8 @@ def smooth(raw: Floats, weight: float, usual: float, limit: float = np.inf, last
     def advance(level: float, weighted: float) -> float:
         return weighted + kept * (level if level <= most else most if level > most else usual)
 
-    return np.fromiter(accumulate((weight * raw).tolist(), advance, initial=last), float, len(raw) + 1)[1:]
+    levels = accumulate((weight * raw).tolist(), advance, initial=last)
+    return np.fromiter(levels, np.float64, len(raw) + 1)[1:]
 
 
 def held_out_limit(raw: Floats, weight: float, rate: float) -> float:
