@@ -1,6 +1,8 @@
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 from helpers import Project, command, suppliers
 
@@ -34,6 +36,10 @@ def test_the_demo_is_a_flow_run_on_a_server_of_its_own_and_reaches_only_loopback
     assert done.returncode == 0, done.stderr
     assert "Traceback" not in done.stderr
     assert set((tmp_path / "hosts").read_text().split()) == {"127.0.0.1"}
+    with closing(sqlite3.connect(tmp_path / "prefect" / "prefect.db")) as recorded:
+        states = dict(recorded.execute("SELECT name, state_name FROM task_run"))
+    assert set(states.values()) == {"Completed"}
+    assert {"publish", "report", *(f"compare {year}" for year in range(2000, 2011))} <= set(states)
     project = Project(tmp_path)
     assert project.values("SELECT count(flow_run_id) FROM runs WHERE status = 'succeeded'") == [11]
     first, *_, last = project.values("SELECT entity FROM ranking WHERE is_latest ORDER BY rank")
