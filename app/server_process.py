@@ -32,7 +32,7 @@ def main(host: str, port: str, lock_file: str) -> None:
         server.should_exit = True
 
     threading.Thread(target=stop_when_orphaned, daemon=True).start()
-    # The server makes millions of objects as it starts, and none is garbage.
+    # What the server builds as it starts stays in use, and searching it for garbage takes seconds.
     gc.disable()
     import uvicorn
     from prefect.server.api.server import create_app
