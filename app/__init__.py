@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from eigenrank.schemas.errors import EigenrankError, InputError, SpecError, WarehouseError
+from eigenrank.messages.errors import EigenrankError, InputError, SpecError, WarehouseError
 
 if TYPE_CHECKING:
     from eigenrank.api import Evaluation, IncompleteEvaluationError, evaluate

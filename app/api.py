@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.flows.evaluation import evaluate_periods
-from eigenrank.schemas.errors import InputError
-from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.messages.errors import InputError
+from eigenrank.messages.findings import Finding
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.grid import KEYS
 from eigenrank.schemas.runs import Run, describe_runs, failures_of
-from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import repeated
 from eigenrank.schemas.views import RESULT_VIEWS
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.loading import SpecLike
 from eigenrank.tasks import ingest, load_spec
-from eigenrank.tasks.spec_file import SpecLike
 
 
 def _view(name: str) -> "cached_property[pd.DataFrame]":

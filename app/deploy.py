@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from eigenrank.demo import write_demo
-from eigenrank.tasks.spec_file import load_publishable_spec
+from eigenrank.spec.loading import load_publishable_spec
 
 
 def find_spec() -> dict[str, str]:

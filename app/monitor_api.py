@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.methods.arrays import one_blas_thread
-from eigenrank.schemas.series.spec import MonitorSpec
-from eigenrank.schemas.series.tables import AUTOCORRELATIONS, LAG_CHOICE, STATISTICS
+from eigenrank.schemas.series import AUTOCORRELATIONS, LAG_CHOICE, STATISTICS
+from eigenrank.spec.loading import SpecLike, load_job
+from eigenrank.spec.series import MonitorSpec
+from eigenrank.tasks.runtime.step import handing_over
 from eigenrank.tasks.series import read_stretch, read_timeline, train
-from eigenrank.tasks.series.models import Trained
-from eigenrank.tasks.series.watcher import Watcher
-from eigenrank.tasks.spec_file import SpecLike, load_job
-from eigenrank.tasks.step import handing_over
+from eigenrank.tasks.series.monitor.models import Trained
+from eigenrank.tasks.series.monitor.watcher import Watcher
 
 
 class MonitorModel:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from rich.console import Console
 from rich.text import Text
 
-from eigenrank.schemas.words import printable
+from eigenrank.messages.words import printable
 
 
 def plain_console(stderr: bool = False) -> Console:

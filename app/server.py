@@ -11,7 +11,7 @@ from functools import partial
 import httpx
 from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
-from eigenrank.schemas.errors import EigenrankError
+from eigenrank.messages.errors import EigenrankError
 
 _START_SECONDS = 180
 _STOP_SECONDS = 30

@@ -23,14 +23,14 @@ from prefect.states import Scheduled
 from prefect.types.entrypoint import EntrypointType
 
 from eigenrank.flows import ranking, series
-from eigenrank.schemas.errors import EigenrankError
-from eigenrank.schemas.job import Job
-from eigenrank.schemas.periods import Calendar
-from eigenrank.schemas.spec import Spec
+from eigenrank.messages.errors import EigenrankError
 from eigenrank.server import prefect_server
-from eigenrank.tasks.catch_up import missed_times
-from eigenrank.tasks.flow_run import SERVED
-from eigenrank.tasks.spec_file import load_any, publishable
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.job import Job
+from eigenrank.spec.loading import load_any, publishable
+from eigenrank.spec.periods import Calendar
+from eigenrank.tasks.ingestion.catch_up import missed_times
+from eigenrank.tasks.runtime.flow_run import SERVED
 
 _LOG = logging.getLogger("eigenrank")
 _RUNS_AT_ONCE = 4

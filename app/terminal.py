@@ -10,15 +10,15 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from eigenrank.messages.errors import counted
+from eigenrank.messages.findings import CODES
 from eigenrank.progress import plain, plain_console
-from eigenrank.schemas.errors import counted
-from eigenrank.schemas.finding_kinds import CODES
+from eigenrank.reports.explain import Passage
 from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
-from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.explain import Passage
-from eigenrank.warehouse.connections import literal
+from eigenrank.sources.connections import literal
+from eigenrank.spec.evaluation import Spec
 
 _ENDS = 5
 _MOST_GROUPS = 3

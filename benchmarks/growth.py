@@ -13,9 +13,9 @@ import pandas as pd
 
 import eigenrank
 from eigenrank.flows.evaluation import evaluate_periods
+from eigenrank.reports.explain import explain
 from eigenrank.schemas.views import VIEWS_BY_KIND
 from eigenrank.tasks import ingest, load_spec, publish
-from eigenrank.tasks.explain import explain
 from eigenrank.tasks.report import write_reports
 from eigenrank.warehouse.exporting import export
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from eigenrank.schemas.finding_kinds import Finding
-from eigenrank.schemas.series.finding_kinds import SeriesFinding
+from eigenrank.messages.findings import Finding
+from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.schemas.views import VIEWS
 
 PAGE = Path(__file__).with_suffix(".md")

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from eigenrank.messages.errors import InputError
 from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.errors import InputError
 from eigenrank.schemas.publication import Memory
 from eigenrank.schemas.runs import Run
-from eigenrank.schemas.spec import Spec
+from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks import compare, orient, pool, score, screen, validate
 from eigenrank.tasks.baseline import baseline_periods, key_in
-from eigenrank.tasks.fan_out import cluster, on_cluster, start_all
-from eigenrank.tasks.flow_run import report_progress
+from eigenrank.tasks.runtime.cluster import cluster, on_cluster, start_all
+from eigenrank.tasks.runtime.flow_run import report_progress
+from eigenrank.tasks.runtime.step import as_task, handing_over
 from eigenrank.tasks.stages import Ingested, Panel, Screened
-from eigenrank.tasks.step import as_task, handing_over
 
 
 def rank_panel(

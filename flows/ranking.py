@@ -7,19 +7,19 @@ from typing import Literal
 from prefect import flow
 
 from eigenrank.flows.evaluation import evaluate_periods
-from eigenrank.schemas.errors import InputError
-from eigenrank.schemas.periods import period_label
+from eigenrank.messages.errors import InputError
 from eigenrank.schemas.publication import PeriodsFailedError, Publication
 from eigenrank.schemas.runs import Run
-from eigenrank.schemas.schedule import Schedule
-from eigenrank.schemas.spec import Spec
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.loading import load_publishable_spec
+from eigenrank.spec.periods import period_label
+from eigenrank.spec.schedule import Schedule
 from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall, report
-from eigenrank.tasks.arrival import UNSCHEDULED
 from eigenrank.tasks.baseline import key_in
-from eigenrank.tasks.flow_run import name_flow_run, scheduled_time, tell_failure
-from eigenrank.tasks.spec_file import load_publishable_spec
+from eigenrank.tasks.ingestion.await_period import UNSCHEDULED
+from eigenrank.tasks.runtime.flow_run import name_flow_run, scheduled_time, tell_failure
+from eigenrank.tasks.runtime.step import with_retries
 from eigenrank.tasks.stages import Ingested
-from eigenrank.tasks.step import patient
 
 
 @flow(name="evaluate", persist_result=False, on_failure=[tell_failure])
@@ -65,7 +65,7 @@ def scheduled(spec: str, frequency: Literal["year", "half", "quarter", "month"] 
     """
     settings = load_publishable_spec(spec)
     waiting = settings.schedule or UNSCHEDULED
-    read = partial(patient(await_period, waiting), settings, scheduled_time(), frequency)
+    read = partial(with_retries(await_period, waiting), settings, scheduled_time(), frequency)
     return _rank(read, settings, (), skip_unchanged=True, waiting=waiting)
 
 
@@ -82,7 +82,7 @@ def _rank(
         runs = _evaluate(read(), spec, skip_unchanged, refit_baseline, waiting)
     except InputError as error:
         runs = [Run.failed(period, error) for period in (labels if len(labels) == 1 else [error.period])]
-    publication = patient(publish, waiting)(runs, spec, restore=len(labels) == len(runs) == 1)
+    publication = with_retries(publish, waiting)(runs, spec, restore=len(labels) == len(runs) == 1)
     announce(publication, spec)
     publication = report(publication, spec)
     if any(run.error for run in runs):
@@ -96,4 +96,4 @@ def _evaluate(
     """Apart from `_rank`, so that the source's memory is free again before publishing begins."""
     name_flow_run(spec.name, source.periods)
     keys = {key for period in source.periods if not refit_baseline and (key := key_in(period, spec))}
-    return evaluate_periods(source, spec, patient(recall, waiting)(spec, keys, skip_unchanged))
+    return evaluate_periods(source, spec, with_retries(recall, waiting)(spec, keys, skip_unchanged))

@@ -7,10 +7,12 @@ from pathlib import Path
 import pandas as pd
 from prefect import flow
 
-from eigenrank.schemas.errors import InputError, SpecError
-from eigenrank.schemas.series.runs import SeriesRun
-from eigenrank.schemas.series.spec import FactorsSpec, MonitorSpec
-from eigenrank.tasks.flow_run import tell_failure
+from eigenrank.messages.errors import InputError, SpecError
+from eigenrank.schemas.series_runs import SeriesRun
+from eigenrank.spec.loading import load_job, publishable
+from eigenrank.spec.series import FactorsSpec, MonitorSpec
+from eigenrank.tasks.runtime.flow_run import tell_failure
+from eigenrank.tasks.runtime.step import with_retries
 from eigenrank.tasks.series import (
     announce_alarms,
     find_factors,
@@ -23,22 +25,20 @@ from eigenrank.tasks.series import (
     train,
     watch,
 )
-from eigenrank.tasks.spec_file import load_job, publishable
-from eigenrank.tasks.step import patient
 
 
 @dataclass(frozen=True)
 class Outcome:
     """`run` is None if there was nothing new. `episodes` are a monitor's new ones.
 
-    `old_news` has the messages about a training that an earlier run did.
+    `known_messages` has the messages about a training that an earlier run did.
     """
 
     run: SeriesRun | None
     report: Path | None = None
     episodes: pd.DataFrame = field(default_factory=pd.DataFrame)
     time_is_number: bool = False
-    old_news: Sequence[str] = ()
+    known_messages: Sequence[str] = ()
 
 
 @flow(name="monitor", persist_result=False, on_failure=[tell_failure])
@@ -54,7 +54,7 @@ def monitor(spec: str, first_time: str | None = None, last_time: str | None = No
     if not settings.train:
         raise SpecError(f"{spec}: key train is required. Add train: {{from: 2026-01-01, to: 2026-01-31}}.")
     try:
-        timeline = patient(read_timeline, settings.schedule)(settings)
+        timeline = with_retries(read_timeline, settings.schedule)(settings)
         progress = recall_progress(timeline, settings)
         trained = train(timeline, read_stretch(timeline, settings.train), settings, progress)
         run = watch(timeline, trained, settings, progress, first_time, last_time)
@@ -67,8 +67,8 @@ def monitor(spec: str, first_time: str | None = None, last_time: str | None = No
     # A backfill goes over the past on purpose. Late and corrected rows may bring news.
     episodes = announce_alarms(settings, progress.last_time if first_time else run.replaces_after)
     report = report_series(settings) if settings.report else None
-    old_news = trained.findings["message"].tolist() if trained.evidence is None else []
-    return Outcome(run, report, episodes, timeline.clock.is_numeric, old_news)
+    known_messages = trained.findings["message"].tolist() if trained.evidence is None else []
+    return Outcome(run, report, episodes, timeline.clock.is_numeric, known_messages)
 
 
 @flow(name="factors", persist_result=False, on_failure=[tell_failure])
@@ -80,7 +80,7 @@ def factors(spec: str) -> Outcome:
     """
     settings = publishable(load_job(spec, FactorsSpec), spec)
     try:
-        timeline = patient(read_timeline, settings.schedule)(settings)
+        timeline = with_retries(read_timeline, settings.schedule)(settings)
         run = find_factors(timeline, make_stationary(timeline, settings), settings)
     except InputError as error:
         publish_series(SeriesRun(error=str(error)), settings)

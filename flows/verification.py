@@ -3,11 +3,10 @@
 from prefect import flow
 
 from eigenrank.flows.evaluation import rank_panel
-from eigenrank.schemas.errors import EigenrankError, InputError, explain
-from eigenrank.tasks.flow_run import report_progress
-from eigenrank.tasks.spec_file import load_publishable_spec
-from eigenrank.tasks.stored import choose_runs, load_run
-from eigenrank.tasks.verify import differences, stored_panel
+from eigenrank.messages.errors import EigenrankError, InputError, error_text
+from eigenrank.spec.loading import load_publishable_spec
+from eigenrank.tasks.runtime.flow_run import report_progress
+from eigenrank.tasks.verify import choose_runs, differences, load_run, stored_panel
 
 
 @flow(name="verify", persist_result=False)
@@ -30,7 +29,7 @@ def verify(spec: str, run_id: str | None = None) -> dict[str, str]:
         except InputError as error:
             found = [str(error)]
         if found:
-            problems.append(explain(f"Run {each} {period} differs from its recomputation.", found))
+            problems.append(error_text(f"Run {each} {period} differs from its recomputation.", found))
     if problems:
         fix = (
             "Its rows were changed, or another release computes otherwise: runs.versions says which made it."

@@ -19,7 +19,7 @@ class Priorities:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class DoubtfulJudgement:
     """A judgement of member `first` over member `second`, and the ratio that the others imply."""
 
     first: int
@@ -37,7 +37,7 @@ def prioritize(judgements: Floats) -> Priorities:
     return Priorities(weights / weights.sum(), max(float(ratio), 0.0))
 
 
-def most_doubtful(judgements: Floats) -> Doubt:
+def most_doubtful(judgements: Floats) -> DoubtfulJudgement:
     """The judgement furthest from the geometric mean of its indirect comparisons."""
     logs = np.log(judgements)
     k = len(judgements)
@@ -46,4 +46,4 @@ def most_doubtful(judgements: Floats) -> Doubt:
     # In a triangle all three are equally far, so the strongest claim is the one named.
     distance = np.abs(logs - implied) + 1e-9 * logs
     first, second = np.unravel_index(distance.argmax(), distance.shape)
-    return Doubt(int(first), int(second), float(np.exp(implied[first, second])))
+    return DoubtfulJudgement(int(first), int(second), float(np.exp(implied[first, second])))

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eigenrank.messages.labels import Texts
 from eigenrank.reports.page import numbers, pack
+from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.tables import retained_count
-from eigenrank.reports.texts import Texts
-from eigenrank.schemas.dossier import GroupResults
 from eigenrank.schemas.text import to_arrow
 
 MOST_ENTITIES = 120_000
@@ -43,13 +43,13 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
     ranking = group.ranking[:limit]
     weights = group.weights
     ranked = group.ranked[:limit]
-    indicators = group.dossier.spec.indicators
+    indicators = group.report.spec.indicators
     charted = np.sort(np.argsort(-weights["weight"].to_numpy(), kind="stable")[:MOST_CHARTED])
     gaps = group.matrix("contributions", "contribution", ranked) - group.matrix(
         "contributions", "contribution"
     ).mean(axis=0)
-    history = group.dossier.history[group.dossier.history["group_name"] == group.name]
-    now = ranking[["entity"]].merge(history[history["period"] == group.dossier.run.period], "left")
+    history = group.report.history[group.report.history["group_name"] == group.name]
+    now = ranking[["entity"]].merge(history[history["period"] == group.report.run.period], "left")
     return {
         "count": len(group.ranked),
         "names": ranking["entity_label"].tolist(),

@@ -16,9 +16,9 @@ from great_expectations.data_context.types.resource_identifiers import (
     ValidationResultIdentifier,
 )
 
-from eigenrank.schemas.errors import EigenrankError
-from eigenrank.schemas.expectations import new_context
-from eigenrank.schemas.fingerprints import file_name
+from eigenrank.messages.errors import EigenrankError
+from eigenrank.reports.page import file_name
+from eigenrank.spec.expectations import new_context
 
 _MARK = ".eigenrank"
 

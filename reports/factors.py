@@ -2,11 +2,12 @@
 
 import pandas as pd
 
+from eigenrank.messages.labels import Texts
+from eigenrank.messages.series_labels import SERIES_TEXTS
+from eigenrank.messages.words import Language
 from eigenrank.reports.page import numbers
-from eigenrank.reports.series import SERIES_TEXTS, render_series, time_text
+from eigenrank.reports.series import render_series, time_text
 from eigenrank.reports.tables import column
-from eigenrank.reports.texts import Texts
-from eigenrank.schemas.words import Language
 
 _MOST_FACTORS = 4
 _MOST_SERIES = 40

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.findings import CODES
+from eigenrank.messages.labels import Texts
 from eigenrank.reports import chart_data, tables
 from eigenrank.reports.method_text import method_steps
 from eigenrank.reports.page import render
-from eigenrank.reports.tables import Listing, column
-from eigenrank.reports.texts import Texts
-from eigenrank.schemas.dossier import Dossier, GroupResults
-from eigenrank.schemas.finding_kinds import CODES
+from eigenrank.reports.report_data import GroupResults, ReportData
+from eigenrank.reports.tables import ShownTable, column
 
 MOST_GROUPS = 30
 _LEADERS = 10
@@ -32,8 +32,8 @@ _SCRIPT_TEXTS = (
 )
 
 
-def html_report(dossier: Dossier, groups: list[GroupResults]) -> str:
-    text = Texts(dossier.language)
+def html_report(report: ReportData, groups: list[GroupResults]) -> str:
+    text = Texts(report.language)
     shown = groups[:MOST_GROUPS]
     limit, exact = chart_data.entity_limit(shown), chart_data.is_exact(shown)
     data = {
@@ -44,17 +44,17 @@ def html_report(dossier: Dossier, groups: list[GroupResults]) -> str:
         "ranking.html",
         data,
         t=text,
-        title=" · ".join(filter(None, (dossier.spec.name, dossier.run.period))),
-        dossier=dossier,
-        overview=_overview(dossier, text) if len(groups) > 1 else None,
+        title=" · ".join(filter(None, (report.spec.name, report.run.period))),
+        report=report,
+        overview=_overview(report, text) if len(groups) > 1 else None,
         groups_cut=len(groups) > len(shown) and len(shown),
         exact=exact,
         groups=[_sections(group, text, limit) for group in shown],
     )
 
 
-def _overview(dossier: Dossier, text: Texts) -> Listing:
-    firsts = dossier.run.tables["ranking"].drop_duplicates("group_name")
+def _overview(report: ReportData, text: Texts) -> ShownTable:
+    firsts = report.run.tables["ranking"].drop_duplicates("group_name")
     return [
         column(text("group"), firsts["group_name"]),
         column(text("ranked_count"), firsts["ranked_count"], ",d"),
@@ -64,7 +64,7 @@ def _overview(dossier: Dossier, text: Texts) -> Listing:
 
 
 def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
-    spec = group.dossier.spec
+    spec = group.report.spec
     verdict = group.verdict
     leaders = group.ranked[:_LEADERS]
     headline, sentences = tables.conclusion(group, text)
@@ -81,7 +81,7 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
         "headline": headline,
         "sentences": sentences,
         "verdict": verdict["verdict"],
-        "reasons": verdict[group.dossier.words_column("reasons")].splitlines(),
+        "reasons": verdict[group.report.words_column("reasons")].splitlines(),
         "podium": leaders[:3].to_dict("records"),
         "has_ranges": bool(verdict["refits"]),
         "cut": len(group.ranking) > limit and limit,
@@ -96,7 +96,7 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
         "adequacy": "" if np.isnan(verdict["kmo"]) else text("adequacy", p=p_value, **adequacy),
         "rotated": spec.pca.rotation != "none",
         "score_coefficients": tables.by_component(group, text, "score_coefficient", most),
-        "factor_scores": "component_scores" in group.dossier.run.grids
+        "factor_scores": "component_scores" in group.report.run.grids
         and tables.by_entity(group, text, leaders, "component_scores", "score", ".2f")[
             : 2 + min(most, tables.retained_count(group))
         ],
@@ -140,7 +140,7 @@ def _appendix(group: GroupResults, text: Texts) -> dict[str, Any]:
     values = group.raw_values(ends)[:, rows]
     return {
         "appendix_loadings": [
-            tables.Listed(each.heading, [*map(each.shown, rows), *total], "s" if each.format else "")
+            tables.ShownColumn(each.heading, [*map(each.shown, rows), *total], "s" if each.format else "")
             for each, total in zip(loadings, totals, strict=False)
         ],
         "appendix_values": [

@@ -2,149 +2,10 @@
 
 from collections.abc import Iterator
 
-from eigenrank.reports.texts import Texts
-from eigenrank.schemas.dossier import GroupResults
-from eigenrank.schemas.indicators import Indicator
-
-_STEPS = {
-    "data": (
-        "Data: {n:,} of {total:,} entities are ranked on {p} indicators, read from {source}. "
-        "Only ranked entities enter the fit.",
-        "数据：来自 {source}，{total:,} 个对象中有 {n:,} 个按 {p} 个指标参与排名。"
-        "只有参与排名的对象用于拟合。",
-    ),
-    "aggregate": (
-        "{name}: an entity's rows are combined by their {way}.",
-        "{name}：同一对象的多行按 {way} 合并。",
-    ),
-    "denominator": ("{name} is divided by {denominator}.", "{name} 已除以 {denominator}。"),
-    "gate": ("Gate: {bounds}, or the entity is not ranked.", "门槛：{bounds}，否则不参与排名。"),
-    "missing_exclude": (
-        "Missing values: an entity that lacks one is not ranked.",
-        "缺失值：有缺失的对象不参与排名。",
-    ),
-    "missing_fail": ("Missing values: none were allowed.", "缺失值：不允许缺失。"),
-    "missing_previous": (
-        "Missing values: filled with the entity's latest earlier value.",
-        "缺失值：以该对象最近一期的数值填补。",
-    ),
-    "missing_mean": (
-        "Missing values: filled with the mean of the other ranked entities{by}.",
-        "缺失值：以其他参评对象{by}的均值填补。",
-    ),
-    "missing_median": (
-        "Missing values: filled with the median of the other ranked entities{by}.",
-        "缺失值：以其他参评对象{by}的中位数填补。",
-    ),
-    "by": (" with the same {name}", "（{name} 相同者）"),
-    "outliers_flag": ("Outliers: reported, and scored as they are.", "异常值：予以提示，按原值计分。"),
-    "outliers_fail": (
-        "Outliers: none were allowed, unless accepted as real.",
-        "异常值：除已确认属实者外，不允许存在。",
-    ),
-    "outliers_winsorize": (
-        "Outliers: values beyond 1.5 interquartile ranges from a quartile are moved to that fence.",
-        "异常值：超出四分位数 1.5 倍四分位距的数值缩尾至该界限。",
-    ),
-    "outliers_exclude": (
-        "Outliers: an entity with an unusual combination of values is not ranked.",
-        "异常值：数值组合异常的对象不参与排名。",
-    ),
-    "skew": (
-        "Skew: while |skewness| ≥ 2 and excess kurtosis ≥ 3.5, one more value is winsorized; "
-        "if five do not suffice, ln(x − min + 0.01 × range) is used.",
-        "偏度：当 |偏度| ≥ 2 且超额峰度 ≥ 3.5 时逐个缩尾；五个仍不足则改用 ln(x − 最小值 + 0.01 × 极差)。",
-    ),
-    "treated": (
-        "Treated values: {count:,}. The findings give each with its original.",
-        "经处理的数值共 {count:,} 个，“发现与提示”中逐一列出。",
-    ),
-    "untreated": ("No value was imputed or winsorized.", "没有任何数值被填补或缩尾。"),
-    "of": (" of {name}", "（{name}）"),
-    "orient": (
-        "Orientation: x if more is better; anchor − x if less is better; anchor − the distance from a "
-        "target or interval. The anchor is the largest value or distance fitted.",
-        "正向化：正向指标取 x；逆向指标取 基点 − x；目标值或区间指标取 基点 − 距离。"
-        "基点为拟合数据中的最大值或最大距离。",
-    ),
-    "scale": (
-        "Scaling: z = (oriented value − centre) / spread, with {how}.",
-        "标准化：z =（正向化值 − 中心）/ 尺度，{how}。",
-    ),
-    "scale_zscore": ("the mean and the standard deviation (n − 1)", "中心为均值，尺度为标准差（n − 1）"),
-    "scale_minmax": ("the minimum and the range", "中心为最小值，尺度为极差"),
-    "scale_minmax100": ("the minimum and a hundredth of the range", "中心为最小值，尺度为极差的百分之一"),
-    "scale_robust": (
-        "the median and 1.4826 × the median absolute deviation",
-        "中心为中位数，尺度为 1.4826 × 绝对中位差",
-    ),
-    "scale_vector": ("0 and the root of the sum of squares", "中心为 0，尺度为平方和的平方根"),
-    "scale_none": ("0 and 1", "中心为 0，尺度为 1"),
-    "weigh": ("Weights{node}: {method}", "权重{node}：{method}"),
-    "stated": ("The spec gives {key}: {values}.", "配置中的 {key}：{values}。"),
-    "retain": (
-        "Components: the covariance matrix of z is decomposed. "
-        "Rule {rule} retains {k}, with {share:.1%} of the variance.",
-        "主成分：对 z 的协方差矩阵做特征分解。按规则 {rule} 保留 {k} 个，累计方差贡献率 {share:.1%}。",
-    ),
-    "rule_auto": (
-        "auto (85% of the variance; 90% above 15 indicators)",
-        "auto（累计 85%；指标多于 15 个时 90%）",
-    ),
-    "sign_largest": (
-        "Sign rule: each eigenvector's largest entry is positive.",
-        "符号规则：各特征向量中绝对值最大的分量取正。",
-    ),
-    "sign_sum": (
-        "Sign rule: each eigenvector's entries sum to a positive number.",
-        "符号规则：各特征向量的分量之和为正。",
-    ),
-    "sign_absolute": (
-        "Sign rule: every entry of an eigenvector counts by its absolute value, so doing better never "
-        "lowers a score. This ranks much as equal weights do, and related indicators still count twice.",
-        "符号规则：特征向量各分量取绝对值，因此指标变好不会降低得分。其排名与等权法十分接近，且相关指标仍会被重复计分。",
-    ),
-    "denominator_retained": (
-        "Denominator: each retained eigenvalue is divided by the sum of the retained ones.",
-        "分母：各保留特征值除以保留特征值之和。",
-    ),
-    "denominator_all": (
-        "Denominator: each retained eigenvalue is divided by the sum of all of them.",
-        "分母：各保留特征值除以全部特征值之和。",
-    ),
-    "sum": ("Score{node}: Σ coefficient × z.", "得分{node}：Σ 系数 × z。"),
-    "geometric": (
-        "Score{node}: Π z^weight. "
-        "A member whose lowest z is not positive is first shifted so that it is 1% of its range.",
-        "得分{node}：Π z^权重。最小值不为正的成员先平移，使最小值等于其极差的 1%。",
-    ),
-    "topsis": (
-        "Score{node}: TOPSIS, d⁻ / (d⁺ + d⁻), "
-        "from the Euclidean distances of weight × z to the best and the worst values fitted.",
-        "得分{node}：TOPSIS，d⁻ /（d⁺ + d⁻），d⁺、d⁻ 为 权重 × z 到最优值、最劣值的欧氏距离。",
-    ),
-    "baseline": (
-        "Baseline: the model was fitted on {n:,} rows of baseline {name}, and scores every period alike.",
-        "基准：模型在基准 {name} 的 {n:,} 行数据上拟合，各期计分方式相同。",
-    ),
-    "ranks": (
-        "Ranks: 1 is best, and ties share the lower number. "
-        "For display, a score of {low:.6g} is 60 and {high:.6g} is 100.",
-        "名次：1 为最优，并列者取较小名次。百分制仅用于展示：得分 {low:.6g} 对应 60，{high:.6g} 对应 100。",
-    ),
-    "refits": (
-        "Rank ranges: the 5th to 95th percentile over {count:,} refits, each without {drop:.0%} of the "
-        "entities (one, if that is under two), drawn with seed {seed}. They are not confidence intervals.",
-        "名次区间：{count:,} 次重新拟合所得名次的第 5 至第 95 百分位；每次剔除 {drop:.0%} "
-        "的对象（不足两个时剔除一个），随机种子 {seed}。它不是置信区间。",
-    ),
-    "run": (
-        "Run {run}, {time:%Y-%m-%d %H:%M} UTC, eigenrank {version}. "
-        "eigenrank verify recomputes it from the warehouse.",
-        "运行编号 {run}，{time:%Y-%m-%d %H:%M} UTC，eigenrank {version}。可用 eigenrank verify "
-        "从数据仓库复算。",
-    ),
-}
+from eigenrank.messages.labels import Texts
+from eigenrank.messages.method_steps import METHOD_STEPS
+from eigenrank.reports.report_data import GroupResults
+from eigenrank.spec.indicators import Indicator
 
 
 def direction_text(indicator: Indicator, text: Texts) -> str:
@@ -158,21 +19,21 @@ def direction_text(indicator: Indicator, text: Texts) -> str:
 
 
 def method_steps(group: GroupResults) -> Iterator[str]:
-    dossier = group.dossier
+    report = group.report
     verdict = group.verdict
-    text = Texts(group.dossier.language, _STEPS)
-    spec, run = dossier.spec, dossier.run
+    text = Texts(group.report.language, METHOD_STEPS)
+    spec, run = report.spec, report.run
     yield from _data_steps(group, text)
     yield text("orient")
     yield text("scale", how=text(f"scale_{spec.scaling}"))
     for node in group.table("tree").drop_duplicates("dimension").fillna({"sign_rule": ""}).to_dict("records"):
         name = (
-            text("of", name=dossier.labels.get(node["dimension"], text("overall"))) if spec.dimensions else ""
+            text("of", name=report.labels.get(node["dimension"], text("overall"))) if spec.dimensions else ""
         )
         weighing = spec.dimensions.get(node["dimension"], spec)
         methods = (node["method"], *(weighing.combine or ()))
         yield text(
-            "weigh", node=name, method=" ".join(dossier.methods[each].say(text.language) for each in methods)
+            "weigh", node=name, method=" ".join(report.methods[each].say(text.language) for each in methods)
         )
         for key in ("combine", "weights", "judgements"):
             if stated := getattr(weighing, key):
@@ -189,11 +50,11 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     yield text("ranks", low=verdict["score_at_60"], high=verdict["score_at_100"])
     if verdict["refits"]:
         yield text("refits", count=verdict["refits"], drop=spec.robustness.drop, seed=spec.robustness.seed)
-    yield text("run", run=run.run_id, time=run.finished_at, version=dossier.versions["eigenrank"])
+    yield text("run", run=run.run_id, time=run.finished_at, version=report.versions["eigenrank"])
 
 
 def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
-    spec = group.dossier.spec
+    spec = group.report.spec
     source = (
         " / ".join(filter(None, (spec.source.path.name, spec.source.table, spec.source.sheet)))
         if spec.source
@@ -204,7 +65,7 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
         yield text("aggregate", name=text("indicator"), way=spec.aggregate)
     for name in group.weights["indicator"]:
         indicator = spec.indicators[name]
-        label = group.dossier.labels[name]
+        label = group.report.labels[name]
         if indicator.aggregate:
             yield text("aggregate", name=label, way=indicator.aggregate)
         if indicator.denominator:

@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from eigenrank.messages.labels import Texts
+from eigenrank.messages.series_labels import SERIES_TEXTS
+from eigenrank.messages.words import Language
 from eigenrank.reports.page import numbers
-from eigenrank.reports.series import SERIES_TEXTS, render_series, time_text
+from eigenrank.reports.series import render_series, time_text
 from eigenrank.reports.tables import column
-from eigenrank.reports.texts import Texts
-from eigenrank.schemas.words import Language
 
 
 def monitor_report(results: dict[str, pd.DataFrame], name: str, language: Language) -> str:

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import re
 from functools import cache
 from importlib.resources import files
 from importlib.util import find_spec
@@ -13,6 +14,8 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
+
+from eigenrank.schemas.fingerprints import fingerprint
 
 # Smaller data stays readable, so that the file can be searched.
 _LARGEST_PLAIN_DATA = 500_000
@@ -56,3 +59,9 @@ def _plotly() -> Markup:
     found = find_spec("plotly")
     script = Path(found.origin if found and found.origin else "").with_name("package_data") / "plotly.min.js"
     return Markup(pack(script.read_bytes(), level=2))
+
+
+def file_name(text: str) -> str:
+    """Different texts give different names, and none of them leaves its folder."""
+    plain = re.sub(r"[^\w-]+", "_", text)[:60]
+    return plain if plain == text else f"{plain}-{fingerprint(text)[:6]}"

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.labels import Texts
 from eigenrank.reports.method_text import direction_text
-from eigenrank.reports.texts import Texts
-from eigenrank.schemas.dossier import GroupResults
+from eigenrank.reports.report_data import GroupResults
 
 
 @dataclass(frozen=True)
-class Listed:
+class ShownColumn:
     """A column: its heading, its cells, and a Python format for them if they are numbers."""
 
     heading: str
@@ -32,17 +32,17 @@ class Listed:
         return re.sub("^-", "−", format(cell, ",.0f" if is_large else self.format))
 
 
-Listing = list[Listed]
+ShownTable = list[ShownColumn]
 
 
-def column(heading: str, cells: Any, number_format: str = "") -> Listed:
-    return Listed(heading, cells.tolist() if hasattr(cells, "tolist") else list(cells), number_format)
+def column(heading: str, cells: Any, number_format: str = "") -> ShownColumn:
+    return ShownColumn(heading, cells.tolist() if hasattr(cells, "tolist") else list(cells), number_format)
 
 
-def parameters(group: GroupResults, text: Texts) -> Listing:
+def parameters(group: GroupResults, text: Texts) -> ShownTable:
     """Enough to work out any score by hand."""
     weights = group.weights
-    indicators = [group.dossier.spec.indicators[name] for name in group.weights["indicator"]]
+    indicators = [group.report.spec.indicators[name] for name in group.weights["indicator"]]
     return [
         column(text("indicator"), weights["indicator_label"]),
         column(text("direction"), (direction_text(each, text) for each in indicators)),
@@ -58,9 +58,9 @@ def parameters(group: GroupResults, text: Texts) -> Listing:
     ]
 
 
-def tree(group: GroupResults, text: Texts) -> Listing:
+def tree(group: GroupResults, text: Texts) -> ShownTable:
     rows = group.table("tree")
-    labels = group.dossier.labels
+    labels = group.report.labels
     return [
         column(text("dimension"), (labels.get(name, text("overall")) for name in rows["dimension"])),
         column(text("member"), map(labels.get, rows["member"])),
@@ -70,7 +70,7 @@ def tree(group: GroupResults, text: Texts) -> Listing:
     ]
 
 
-def components(group: GroupResults, text: Texts, most: int | None = None) -> Listing:
+def components(group: GroupResults, text: Texts, most: int | None = None) -> ShownTable:
     rows = group.table("components")[:most]
     return [
         column(text("component"), rows["component"], "d"),
@@ -84,7 +84,7 @@ def retained_count(group: GroupResults) -> int:
     return int(group.table("components")["retained"].sum())
 
 
-def by_component(group: GroupResults, text: Texts, name: str, most: int | None = None) -> Listing:
+def by_component(group: GroupResults, text: Texts, name: str, most: int | None = None) -> ShownTable:
     """A column of `loadings`, with a row for each indicator."""
     entries = group.by_component(name)[: retained_count(group)][:most]
     return [
@@ -95,13 +95,13 @@ def by_component(group: GroupResults, text: Texts, name: str, most: int | None =
 
 def by_entity(
     group: GroupResults, text: Texts, entities: pd.DataFrame, grid: str, measure: str, number_format: str
-) -> Listing:
-    labels = group.dossier.run.grids[grid].labels
+) -> ShownTable:
+    labels = group.report.run.grids[grid].labels
     matrix = group.matrix(grid, measure, entities)
     if grid == "component_scores":
         headings = [text("pc", number=label) for label in labels]
     else:
-        headings = list(map(text if grid == "comparison" else group.dossier.labels.__getitem__, labels))
+        headings = list(map(text if grid == "comparison" else group.report.labels.__getitem__, labels))
     return [
         column(text("rank"), entities["rank"], "d"),
         column(text("entity"), entities["entity_label"]),
@@ -109,7 +109,7 @@ def by_entity(
     ]
 
 
-def agreement(group: GroupResults, text: Texts) -> Listing:
+def agreement(group: GroupResults, text: Texts) -> ShownTable:
     rows = group.table("agreement")
     return [
         column(text("variant"), map(text, rows["variant"])),
@@ -118,7 +118,7 @@ def agreement(group: GroupResults, text: Texts) -> Listing:
     ]
 
 
-def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Listing:
+def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> ShownTable:
     rows = entities[["entity", "entity_label"]].merge(group.table("sensitivity"))
     return [
         column(text("rank"), rows["rank"], "d"),
@@ -128,9 +128,9 @@ def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Lis
     ]
 
 
-def influence(group: GroupResults, text: Texts, most: int | None = None) -> Listing:
+def influence(group: GroupResults, text: Texts, most: int | None = None) -> ShownTable:
     rows = group.table("influence")[:most]
-    labels = group.dossier.labels
+    labels = group.report.labels
     choices = (
         text("without", name=labels[name]) if name else text(choice)
         for choice, name in rows[["choice", "indicator"]].to_numpy()

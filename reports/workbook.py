@@ -5,45 +5,45 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from eigenrank.messages.labels import Texts
 from eigenrank.reports import tables
-from eigenrank.reports.book import Book
+from eigenrank.reports.excel_writer import ExcelWriter
 from eigenrank.reports.method_text import method_steps
+from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import column
-from eigenrank.reports.texts import Texts
 from eigenrank.reports.worked_steps import WorkedSteps, add_steps
-from eigenrank.schemas.dossier import Dossier, GroupResults
 
 MOST_RANKED = 200_000
 _MOST_WORKED_CELLS = 100_000
 
 
-def workbook(dossier: Dossier, groups: Sequence[GroupResults], worked: WorkedSteps) -> bytes:
+def workbook(report: ReportData, groups: Sequence[GroupResults], worked: WorkedSteps) -> bytes:
     target = io.BytesIO()
-    text = Texts(dossier.language)
-    book = Book(target, text, bool(dossier.spec.group))
+    text = Texts(report.language)
+    writer = ExcelWriter(target, text, bool(report.spec.group))
     most = max(_MOST_WORKED_CELLS // (len(groups) * len(groups[0].weights)), 20)
     for group in groups:
-        _add_summary(book, group, most)
-    _add_ranking(book, dossier, groups)
+        _add_summary(writer, group, most)
+    _add_ranking(writer, report, groups)
     for group in groups:
         parameters = tables.parameters(group, text)
-        rows = range(book.next_row("weights"), book.next_row("weights") + len(group.weights))
+        rows = range(writer.next_row("weights"), writer.next_row("weights") + len(group.weights))
         headings = [each.heading for each in parameters]
         cells = {
-            key: [book.cell("weights", headings.index(text(key)), row) for row in rows]
+            key: [writer.cell("weights", headings.index(text(key)), row) for row in rows]
             for key in ("coefficient", "anchor", "centre", "spread")
         }
-        book.add("weights", group.name, parameters)
-        _add_tables(book, group, group.ranked[:most])
-        add_steps(book, group, group.ranked[:most], cells, worked)
-    book.book.close()
+        writer.add("weights", group.name, parameters)
+        _add_tables(writer, group, group.ranked[:most])
+        add_steps(writer, group, group.ranked[:most], cells, worked)
+    writer.workbook.close()
     return target.getvalue()
 
 
-def _add_summary(book: Book, group: GroupResults, most: int) -> None:
-    text, dossier = book.text, group.dossier
+def _add_summary(writer: ExcelWriter, group: GroupResults, most: int) -> None:
+    text, report = writer.text, group.report
     headline, sentences = tables.conclusion(group, text)
-    reasons = group.verdict[dossier.words_column("reasons")].splitlines()
+    reasons = group.verdict[report.words_column("reasons")].splitlines()
     lines = [
         headline,
         *sentences,
@@ -54,15 +54,15 @@ def _add_summary(book: Book, group: GroupResults, most: int) -> None:
         text("steps"),
     ]
     lines += [text("cut", count=most)] * (len(group.ranked) > most)
-    book.add("summary", group.name, [column(f"{dossier.spec.name} {dossier.run.period}", [*lines, ""])])
+    writer.add("summary", group.name, [column(f"{report.spec.name} {report.run.period}", [*lines, ""])])
 
 
-def _add_ranking(book: Book, dossier: Dossier, groups: Sequence[GroupResults]) -> None:
+def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[GroupResults]) -> None:
     """Groups that are too small to rank are listed too, unless one group was asked for."""
-    text = book.text
-    ranking = groups[0].ranking if len(groups) < len(dossier.groups) else dossier.run.tables["ranking"]
+    text = writer.text
+    ranking = groups[0].ranking if len(groups) < len(report.groups) else report.run.tables["ranking"]
     ranking = ranking.merge(
-        dossier.history[dossier.history["period"] == dossier.run.period][
+        report.history[report.history["period"] == report.run.period][
             ["group_name", "entity", "rank_change"]
         ],
         "left",
@@ -73,26 +73,26 @@ def _add_ranking(book: Book, dossier: Dossier, groups: Sequence[GroupResults]) -
         listing = [
             column(text("rank"), rows["rank"], "d"),
             column(text("entity"), rows["entity_label"]),
-            *([column(text("id"), rows["entity"])] if dossier.spec.entity.label else []),
+            *([column(text("id"), rows["entity"])] if report.spec.entity.label else []),
             column(text("score"), rows["score"], ".4f"),
             column(text("score_100"), rows["score_100"], ".1f"),
             *(column(text(key), rows[key], "d") for key in ("rank_low", "rank_high")),
             column(text("change"), rows["rank_change"], "d"),
             column(text("status"), map(text, rows["status"])),
         ]
-        book.add("ranking", str(name), listing)
+        writer.add("ranking", str(name), listing)
 
 
-def _add_tables(book: Book, group: GroupResults, entities: pd.DataFrame) -> None:
-    text = book.text
-    spec = group.dossier.spec
+def _add_tables(writer: ExcelWriter, group: GroupResults, entities: pd.DataFrame) -> None:
+    text = writer.text
+    spec = group.report.spec
     findings = group.findings[:MOST_RANKED]
     listings = {
         "components": tables.components(group, text),
         "loadings": tables.by_component(group, text, "loading"),
         "rotated": spec.pca.rotation != "none" and tables.by_component(group, text, "rotated_loading"),
         "score_coefficients": tables.by_component(group, text, "score_coefficient"),
-        "factor_scores": "component_scores" in group.dossier.run.grids
+        "factor_scores": "component_scores" in group.report.run.grids
         and tables.by_entity(group, text, entities, "component_scores", "score", ".3f"),
         "overall_weight": spec.dimensions and tables.tree(group, text),
         "dimensions": spec.dimensions
@@ -109,4 +109,4 @@ def _add_tables(book: Book, group: GroupResults, entities: pd.DataFrame) -> None
     }
     for key, listing in listings.items():
         if isinstance(listing, list):
-            book.add(key, group.name, listing)
+            writer.add(key, group.name, listing)

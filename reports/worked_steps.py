@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenrank.reports import tables
-from eigenrank.reports.book import OWN_ROW, Book, Formulas
-from eigenrank.reports.tables import Listed, Listing, column
-from eigenrank.schemas.dossier import GroupResults
-from eigenrank.schemas.indicators import Indicator
+from eigenrank.reports.excel_writer import OWN_ROW, ExcelWriter, Formulas
+from eigenrank.reports.report_data import GroupResults
+from eigenrank.reports.tables import ShownColumn, ShownTable, column
+from eigenrank.spec.indicators import Indicator
 
 # The oriented and the scaled form of a group's (n, p) values, for the formulas' first results.
 WorkedSteps = Callable[[GroupResults, NDArray[np.float64]], tuple[NDArray[np.float64], NDArray[np.float64]]]
@@ -22,10 +22,14 @@ _MOST_TERMS = 100
 
 
 def add_steps(
-    book: Book, group: GroupResults, entities: pd.DataFrame, model: dict[str, list[str]], worked: WorkedSteps
+    writer: ExcelWriter,
+    group: GroupResults,
+    entities: pd.DataFrame,
+    model: dict[str, list[str]],
+    worked: WorkedSteps,
 ) -> None:
     """`model` has the cells of each indicator's parameters. These sheets have their rows in step."""
-    text, spec = book.text, group.dossier.spec
+    text, spec = writer.text, group.report.spec
     values = tables.by_entity(group, text, entities, "contributions", "value", ".7g")
     names = values[:2]
     labels = group.weights["indicator_label"].tolist()
@@ -35,54 +39,58 @@ def add_steps(
     orienting, scaling, weighing = [], [], []
     for k, fitted in enumerate(group.weights.to_dict("records")):
         indicator = spec.indicators[fitted["indicator"]]
-        orienting.append(_orient(indicator, fitted, book.cell("values", 2 + k), model["anchor"][k]))
-        scaling.append(f"({book.cell('oriented', 2 + k)}-{model['centre'][k]})/{model['spread'][k]}")
-        weighing.append(f"{book.cell('scaled', 2 + k)}*{model['coefficient'][k]}")
-    book.add("values", group.name, values)
-    book.add("oriented", group.name, names + _derived(labels, orienting, oriented))
-    book.add("scaled", group.name, names + _derived(labels, scaling, scaled))
+        orienting.append(_orient(indicator, fitted, writer.cell("values", 2 + k), model["anchor"][k]))
+        scaling.append(f"({writer.cell('oriented', 2 + k)}-{model['centre'][k]})/{model['spread'][k]}")
+        weighing.append(f"{writer.cell('scaled', 2 + k)}*{model['coefficient'][k]}")
+    writer.add("values", group.name, values)
+    writer.add("oriented", group.name, names + _derived(labels, orienting, oriented))
+    writer.add("scaled", group.name, names + _derived(labels, scaling, scaled))
 
     if is_sum:
         parts = _derived(labels, weighing, scaled * group.weights["coefficient"].to_numpy())
     else:
         parts = tables.by_entity(group, text, entities, "contributions", "contribution", ".4f")[2:]
     published = column(text("score"), entities["score"], ".4f")
-    formula = f"SUM({book.cell('contributions', 2, last=1 + len(labels))})"
+    formula = f"SUM({writer.cell('contributions', 2, last=1 + len(labels))})"
     total = Formulas(text("recomputed"), published.cells, ".4f", formula)
-    book.add("contributions", group.name, [*names, *parts, total, published])
+    writer.add("contributions", group.name, [*names, *parts, total, published])
     if is_sum and spec.method == "pca" and not spec.dimensions:
-        _add_components(book, group, names, scaled, published)
+        _add_components(writer, group, names, scaled, published)
 
 
 def _add_components(
-    book: Book, group: GroupResults, names: Listing, scaled: NDArray[np.float64], published: Listed
+    writer: ExcelWriter,
+    group: GroupResults,
+    names: ShownTable,
+    scaled: NDArray[np.float64],
+    published: ShownColumn,
 ) -> None:
     """The textbook's way to the same score: each component's score, times its share."""
-    text = book.text
+    text = writer.text
     retained = group.table("components").query("retained")
     vectors = group.by_component("signed_entry")[: len(retained)]
     headings = [text("pc", number=each) for each in retained["component"]]
-    whole = retained["share"].sum() if group.dossier.spec.pca.denominator == "retained" else 1
+    whole = retained["share"].sum() if group.report.spec.pca.denominator == "retained" else 1
     shares = column(text("share"), retained["share"] / whole, ".1%")
     labels = group.weights["indicator_label"]
     entries = (column(label, each, ".4f") for label, each in zip(labels, vectors.T, strict=True))
-    first = book.next_row("eigenvectors")
-    book.add("eigenvectors", group.name, [column(text("component"), headings), shares, *entries])
+    first = writer.next_row("eigenvectors")
+    writer.add("eigenvectors", group.name, [column(text("component"), headings), shares, *entries])
 
     last = 1 + len(labels)
     projections, terms = [], []
     for j in range(len(headings)):
-        vector = book.cell("eigenvectors", 2, first + j, last)
-        projections.append(f"SUMPRODUCT({book.cell('scaled', 2, OWN_ROW, last)},{vector})")
-        terms.append(f"{book.cell('component_scores', 3 + j)}*{book.cell('eigenvectors', 1, first + j)}")
+        vector = writer.cell("eigenvectors", 2, first + j, last)
+        projections.append(f"SUMPRODUCT({writer.cell('scaled', 2, OWN_ROW, last)},{vector})")
+        terms.append(f"{writer.cell('component_scores', 3 + j)}*{writer.cell('eigenvectors', 1, first + j)}")
     total = Formulas(text("recomputed"), published.cells, ".4f", "+".join(terms) or "0")
     own = _derived(headings, projections, scaled @ vectors.T)
-    book.add(
+    writer.add(
         "component_scores", group.name, [*names, total if len(terms) <= _MOST_TERMS else published, *own]
     )
 
 
-def _derived(headings: Sequence[str], formulas: Sequence[str], results: NDArray[np.float64]) -> Listing:
+def _derived(headings: Sequence[str], formulas: Sequence[str], results: NDArray[np.float64]) -> ShownTable:
     columns = zip(headings, results.T.tolist(), formulas, strict=True)
     return [Formulas(heading, cells, ".4f", formula) for heading, cells, formula in columns]
 

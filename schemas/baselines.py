@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from eigenrank.schemas import panels
+from eigenrank.schemas import stages as panels
 from eigenrank.schemas.results import ENTITY, GROUP
 from eigenrank.schemas.table import BOOLEAN, VARCHAR, Column, Table
 

@@ -9,10 +9,10 @@ from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaError
 from pandera.pandas import Check, DataFrameSchema
 
-Rule = Callable[[pd.DataFrame], bool]
+FrameRule = Callable[[pd.DataFrame], bool]
 
 
-def require(name: str, frame: pd.DataFrame, rules: Mapping[str, Rule]) -> None:
+def require(name: str, frame: pd.DataFrame, rules: Mapping[str, FrameRule]) -> None:
     """Raise pandera's SchemaError, naming the first rule that the frame breaks.
 
     pandera's cost is in its checks, not in the rows. So the rules run as one, until that fails.

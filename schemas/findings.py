@@ -4,13 +4,13 @@ from itertools import repeat
 
 import pandas as pd
 
-from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.messages.findings import Finding
+from eigenrank.messages.series_findings import SeriesFinding
+from eigenrank.messages.words import Language
 from eigenrank.schemas.results import FINDINGS
-from eigenrank.schemas.series.finding_kinds import SeriesFinding
-from eigenrank.schemas.words import Language
 
 # A text that all findings share, or a list with one for each.
-Texts = str | list[str]
+OneOrEach = str | list[str]
 
 
 class Findings:
@@ -21,10 +21,10 @@ class Findings:
     def add(
         self,
         finding: Finding | SeriesFinding,
-        group: Texts = "",
-        entity: Texts = "",
-        indicator: Texts = "",
-        shown: Texts | None = None,
+        group: OneOrEach = "",
+        entity: OneOrEach = "",
+        indicator: OneOrEach = "",
+        shown: OneOrEach | None = None,
         **figures: object,
     ) -> None:
         """One finding; or one for each of a list of entities, with any figure as a list too.

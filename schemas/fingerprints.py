@@ -2,14 +2,13 @@
 
 import hashlib
 import json
-import re
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.text import TEXT, to_arrow
+from eigenrank.spec.evaluation import Spec
 
 _WEIGHING = dict.fromkeys(("method", "aggregation", "weights", "judgements", "combine"), True)
 
@@ -48,9 +47,3 @@ def baseline_key(spec: Spec) -> str:
         "indicators": {"__all__": {"gate", "aggregate", "denominator"}},
     }
     return fingerprint(spec.model_dump(mode="json", include=included, exclude_defaults=True))  # type: ignore[arg-type]
-
-
-def file_name(text: str) -> str:
-    """Different texts give different names, and none of them leaves its folder."""
-    plain = re.sub(r"[^\w-]+", "_", text)[:60]
-    return plain if plain == text else f"{plain}-{fingerprint(text)[:6]}"

@@ -6,7 +6,7 @@ from eigenrank.schemas.baselines import BASELINE_ROWS
 from eigenrank.schemas.grid import KEYS, measures_of
 from eigenrank.schemas.results import BASELINE_ID, RESULT_TABLES
 from eigenrank.schemas.runs import EVALUATION, PERIOD, RUNS, SPEC, VERSIONS
-from eigenrank.schemas.series.tables import SERIES_TABLES
+from eigenrank.schemas.series import SERIES_TABLES
 from eigenrank.schemas.table import BIGINT, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 from eigenrank.schemas.views import PUBLISHED_AT, STORED_REVISIONS
 

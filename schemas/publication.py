@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from eigenrank.messages.errors import InputError, counted, listed
 from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.errors import InputError, counted, listed
 from eigenrank.schemas.grid import KEYS
 from eigenrank.schemas.runs import Run, failures_of
 

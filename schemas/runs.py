@@ -11,15 +11,15 @@ from uuid import uuid4
 
 import pandas as pd
 
+from eigenrank.messages.errors import InputError
 from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.errors import InputError
 from eigenrank.schemas.fingerprints import method_key
 from eigenrank.schemas.grid import Grid
-from eigenrank.schemas.job import Job
-from eigenrank.schemas.periods import parse_period
 from eigenrank.schemas.results import BASELINE_ID, MAIN_TABLES, RESULT_TABLES
-from eigenrank.schemas.spec import Spec
 from eigenrank.schemas.table import BIGINT, DATE, TIMESTAMP, VARCHAR, Column, Table
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.job import Job
+from eigenrank.spec.periods import parse_period
 
 SUCCEEDED = "succeeded"
 FAILED = "failed"

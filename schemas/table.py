@@ -11,26 +11,26 @@ import pyarrow as pa
 from pandas.api.extensions import ExtensionArray
 from pandas.api.internals import create_dataframe_from_blocks
 
-from eigenrank.schemas.contract import Rule, all_finite, require
+from eigenrank.schemas.contract import FrameRule, all_finite, require
 from eigenrank.schemas.text import TEXT, from_arrow, to_arrow
 
 
 @dataclass(frozen=True)
-class Kind:
+class ColumnType:
     sql: str
     dtype: Any
 
     @property
-    def list(self) -> "Kind":
-        return Kind(f"{self.sql}[]", np.dtype("object"))
+    def list(self) -> "ColumnType":
+        return ColumnType(f"{self.sql}[]", np.dtype("object"))
 
 
-VARCHAR = Kind("VARCHAR", TEXT)
-BIGINT = Kind("BIGINT", pd.Int64Dtype())
-DOUBLE = Kind("DOUBLE", np.dtype("float64"))
-BOOLEAN = Kind("BOOLEAN", np.dtype("bool"))
-DATE = Kind("DATE", np.dtype("datetime64[s]"))
-TIMESTAMP = Kind("TIMESTAMP", np.dtype("datetime64[us]"))
+VARCHAR = ColumnType("VARCHAR", TEXT)
+BIGINT = ColumnType("BIGINT", pd.Int64Dtype())
+DOUBLE = ColumnType("DOUBLE", np.dtype("float64"))
+BOOLEAN = ColumnType("BOOLEAN", np.dtype("bool"))
+DATE = ColumnType("DATE", np.dtype("datetime64[s]"))
+TIMESTAMP = ColumnType("TIMESTAMP", np.dtype("datetime64[us]"))
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Column:
     """`within` bounds a number, and `choices` lists the texts allowed."""
 
     name: str
-    kind: Kind
+    kind: ColumnType
     meaning: str
     nullable: bool = False
     within: tuple[float, float] | None = None
@@ -78,7 +78,7 @@ class Table:
     name: str
     grain: str
     columns: tuple[Column, ...]
-    rules: Mapping[str, Rule] = field(default_factory=dict)
+    rules: Mapping[str, FrameRule] = field(default_factory=dict)
     # A table with a row for each entity and each value of this column is held as a Grid.
     across: str = ""
 
@@ -87,7 +87,7 @@ class Table:
         return [column.name for column in self.columns]
 
     @cached_property
-    def _contract(self) -> dict[str, Rule]:
+    def _contract(self) -> dict[str, FrameRule]:
         """Rules of the whole frame: a pandera Column costs ten times as much, whatever its length."""
         names = self.names
         return {
@@ -130,7 +130,7 @@ class Table:
         return self.frame(**{name: [] for name in self.names})
 
 
-def _typed(values: Any, kind: Kind) -> Any:
+def _typed(values: Any, kind: ColumnType) -> Any:
     values = values.array if isinstance(values, pd.Series) else values
     if kind.sql.endswith("[]"):
         return np.fromiter(values, object, len(values))
@@ -153,3 +153,11 @@ def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Frames of one table, end to end."""
     filled = [frame for frame in frames if len(frame)] or frames[:1]
     return filled[0] if len(filled) == 1 else pd.concat(filled, ignore_index=True)
+
+
+def with_columns(rows: pd.DataFrame, columns: Mapping[str, Any] | pd.DataFrame) -> pd.DataFrame:
+    """Like `assign`, which cannot take a user's column that is called self."""
+    rows = rows.copy(deep=False)
+    for name, column in columns.items():
+        rows[name] = column
+    return rows

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from eigenrank.schemas.results import ENTITY, GROUP, ORIGINALS, RANKING, SHOWN_TABLES
 from eigenrank.schemas.runs import EVALUATION, PERIOD, PERIOD_START, RUN_ID, RUNS
-from eigenrank.schemas.series.tables import EVIDENCE_VIEWS, FACTOR_VIEWS, MONITOR_VIEWS
+from eigenrank.schemas.series import EVIDENCE_VIEWS, FACTOR_VIEWS, MONITOR_VIEWS
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
 PUBLISHED_AT = Column("published_at", TIMESTAMP, "When the run reached the warehouse, in UTC.", nullable=True)

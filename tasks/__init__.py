@@ -1,17 +1,17 @@
 """The steps of an evaluation, each a Prefect task with validated input and output."""
 
+from eigenrank.spec.loading import load_spec
 from eigenrank.tasks.announce import announce
-from eigenrank.tasks.arrival import await_period
 from eigenrank.tasks.baseline import pool
 from eigenrank.tasks.compare import compare
-from eigenrank.tasks.ingest import ingest, ingest_range
+from eigenrank.tasks.ingestion.await_period import await_period
+from eigenrank.tasks.ingestion.ingest import ingest, ingest_range
 from eigenrank.tasks.orient import orient
 from eigenrank.tasks.publish import publish, recall
 from eigenrank.tasks.report import report
-from eigenrank.tasks.score import score
-from eigenrank.tasks.screen import screen
-from eigenrank.tasks.spec_file import load_spec
-from eigenrank.tasks.validate import validate
+from eigenrank.tasks.scoring.score import score
+from eigenrank.tasks.screening.screen import screen
+from eigenrank.tasks.validation.validate import validate
 
 __all__ = [
     "announce",

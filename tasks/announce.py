@@ -6,12 +6,12 @@ import re
 import pandas as pd
 from prefect.artifacts import create_markdown_artifact
 
-from eigenrank.schemas.errors import listed
+from eigenrank.messages.errors import listed
 from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.publication import Publication
-from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.flow_run import in_flow_run, log, tell_operator
-from eigenrank.tasks.step import step
+from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
+from eigenrank.tasks.runtime.step import step
 
 _MOST_ROWS = 100
 _SHOWN = {

@@ -5,13 +5,12 @@ from typing import TypeVar
 
 import pandas as pd
 
+from eigenrank.messages.errors import InputError
 from eigenrank.schemas.baselines import BASELINE_ROWS, Baseline
-from eigenrank.schemas.errors import InputError
 from eigenrank.schemas.fingerprints import baseline_key, fingerprint
-from eigenrank.schemas.periods import parse_period
-from eigenrank.schemas.spec import Spec
+from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Ingested, Screened
-from eigenrank.tasks.step import step
 
 T = TypeVar("T")
 
@@ -29,13 +28,8 @@ def baseline_periods(source: Ingested, key: str, spec: Spec) -> list[str]:
     if spec.baseline != "pooled" and key_in(spec.baseline, spec) == key:
         return [spec.baseline]
     alike = [period for period in source.positions if key_in(period, spec) == key]
-    closed = [period for period in alike if not is_unfinished(period, spec)] or alike
+    closed = [period for period in alike if not spec.is_unfinished(period)] or alike
     return closed if spec.baseline == "pooled" else closed[:1]
-
-
-def is_unfinished(label: str, spec: Spec) -> bool:
-    period = parse_period(label)
-    return bool(period and spec.calendar.end(period) > spec.now().date())
 
 
 @step

@@ -8,14 +8,14 @@ from eigenrank.methods import robustness, sensitivity, verdict
 from eigenrank.methods.arrays import Flags, Integers
 from eigenrank.methods.ranks import top_size
 from eigenrank.schemas.runs import Run
-from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.fan_out import on_cluster, start_all
+from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.matrices import to_matrix
-from eigenrank.tasks.model_tables import model_tables
-from eigenrank.tasks.result_grids import result_grids
-from eigenrank.tasks.result_tables import result_tables
-from eigenrank.tasks.stages import Scored, ScoredGroup, Tested
-from eigenrank.tasks.step import step
+from eigenrank.tasks.runtime.cluster import on_cluster, start_all
+from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.stages import GroupComparison, Scored, ScoredGroup
+from eigenrank.tasks.tabulation.grids import result_grids
+from eigenrank.tasks.tabulation.models import model_tables
+from eigenrank.tasks.tabulation.tabulate import result_tables
 
 # Every trial's rank of every entity is held at once, in four bytes.
 MAX_TRIAL_RANKS = 500_000_000
@@ -74,7 +74,7 @@ def _resamples(scored: Scored, group: ScoredGroup, spec: Spec) -> int:
 
 def compare_group(
     group: ScoredGroup, ranks: Integers, suspects: int, gaps: Flags, resamples: int, spec: Spec
-) -> Tested:
+) -> GroupComparison:
     fitted, sample, seed = group.fitted, group.sample, spec.robustness.seed
     variants = robustness.rank_variants(fitted.variants, sample, ranks)
     refits = None
@@ -87,7 +87,7 @@ def compare_group(
         varied = sensitivity.vary_choices(
             fitted.sample, sample, gaps, fitted.model.recipe, asked.draws, asked.weight_noise, top, seed
         )
-    return Tested(
+    return GroupComparison(
         variants,
         refits,
         varied,

@@ -1,6 +1,6 @@
 """Between the tasks' frames and the methods' column-major matrices, group by group."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -25,14 +25,6 @@ def to_matrix(values: pd.DataFrame, indicators: Iterable[str]) -> Floats:
 
 def to_frame(matrix: Floats, indicators: Iterable[str]) -> pd.DataFrame:
     return pd.DataFrame(matrix, columns=list(indicators), copy=False)
-
-
-def with_columns(rows: pd.DataFrame, columns: Mapping[str, Any] | pd.DataFrame) -> pd.DataFrame:
-    """Like `assign`, which cannot take a user's column that is called self."""
-    rows = rows.copy(deep=False)
-    for name, column in columns.items():
-        rows[name] = column
-    return rows
 
 
 def join_groups(blocks: list[NDArray[Any]]) -> NDArray[Any]:

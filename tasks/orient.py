@@ -5,19 +5,19 @@ from itertools import compress
 
 import numpy as np
 
+from eigenrank.messages.errors import InputError, counted, listed
+from eigenrank.messages.findings import Finding
 from eigenrank.methods.arrays import Floats
-from eigenrank.methods.orientation import Direction, Orientation, fit_orientation
+from eigenrank.methods.orientation import Orientation, fit_orientation
 from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.cells import SMALLEST_NUMBER
-from eigenrank.schemas.errors import InputError, counted, listed
-from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.schemas.coercion import SMALLEST_NUMBER
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.indicators import Indicator
-from eigenrank.schemas.spec import Spec
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.recipe import direction_of
 from eigenrank.tasks.baseline import fitted_once
 from eigenrank.tasks.matrices import group_slices, join_groups, to_frame, to_matrix
+from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Oriented, Screened
-from eigenrank.tasks.step import step
 
 
 @step
@@ -52,16 +52,6 @@ def orient(screened: Screened, spec: Spec, baseline: Baseline | None = None) -> 
     return Oriented(
         screened, to_frame(join_groups(oriented), spec.indicators), orientations, baseline, findings.frame()
     )
-
-
-def direction_of(indicator: Indicator) -> Direction:
-    if indicator.target is not None:
-        return Direction("interval", indicator.target, indicator.target)
-    if indicator.interval:
-        return Direction("interval", *indicator.interval)
-    if indicator.direction == "negative":
-        return Direction("reciprocal" if indicator.reciprocal else "negative")
-    return Direction("positive")
 
 
 def _orient_baseline(baseline: Baseline, spec: Spec, fit: partial[Orientation]) -> dict[str, Orientation]:

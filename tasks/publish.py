@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
-from eigenrank.schemas.errors import SpecError
+from eigenrank.messages.errors import SpecError
 from eigenrank.schemas.publication import Memory, Publication
 from eigenrank.schemas.runs import RUNS, Run, describe_runs
-from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.flow_run import flow_run_id, report_progress
-from eigenrank.tasks.step import step
+from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.runtime.flow_run import flow_run_id, report_progress
+from eigenrank.tasks.runtime.step import step
 from eigenrank.warehouse import publishing, recalling
 
 

@@ -7,19 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
+from eigenrank.messages.errors import EigenrankError, did_you_mean
 from eigenrank.methods.arrays import Floats
 from eigenrank.reports.html import html_report
-from eigenrank.schemas.dossier import GroupResults
-from eigenrank.schemas.errors import EigenrankError, did_you_mean
-from eigenrank.schemas.fingerprints import file_name
-from eigenrank.schemas.job import Job
+from eigenrank.reports.loading import load_report_data
+from eigenrank.reports.page import file_name
+from eigenrank.reports.report_data import GroupResults
+from eigenrank.reports.stored_model import stored_model
 from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.runs import Run
-from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.flow_run import report_progress
-from eigenrank.tasks.step import step
-from eigenrank.tasks.stored import load_dossier
-from eigenrank.tasks.stored_model import stored_model
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.job import Job
+from eigenrank.tasks.runtime.flow_run import report_progress
+from eigenrank.tasks.runtime.step import step
 from eigenrank.warehouse.reading import list_runs
 
 
@@ -44,27 +44,27 @@ def refresh_report(spec: Spec, at_hand: Sequence[Run] = ()) -> Path | None:
     if not list_runs(spec.warehouse, spec.name)["is_current"].any():
         path.unlink(missing_ok=True)
         return None
-    dossier = load_dossier(spec, at_hand=at_hand)
-    return save(path, html_report(dossier, dossier.groups).encode(), spec)
+    report = load_report_data(spec, at_hand=at_hand)
+    return save(path, html_report(report, report.groups).encode(), spec)
 
 
 def write_reports(spec: Spec, period: str | None, group: str | None, folder: Path | None) -> list[Path]:
     """report.html and report.xlsx of a period that the views show: the latest, by default."""
     from eigenrank.reports.workbook import workbook
 
-    dossier = load_dossier(spec, period)
-    groups = [each for each in dossier.groups if group in (None, each.name)]
+    report = load_report_data(spec, period)
+    groups = [each for each in report.groups if group in (None, each.name)]
     if not groups:
-        hint = did_you_mean(group or "", (each.name for each in dossier.groups))
+        hint = did_you_mean(group or "", (each.name for each in report.groups))
         raise EigenrankError(
-            f'{spec.name} {dossier.run.period} has no ranked group "{group}".{hint} Correct --group.'
+            f'{spec.name} {report.run.period} has no ranked group "{group}".{hint} Correct --group.'
         )
     folder = folder or report_folder(spec) / file_name(
-        "-".join(filter(None, (dossier.run.period or "ranking", group)))
+        "-".join(filter(None, (report.run.period or "ranking", group)))
     )
     contents = {
-        "report.html": html_report(dossier, groups).encode(),
-        "report.xlsx": workbook(dossier, groups, _worked_steps),
+        "report.html": html_report(report, groups).encode(),
+        "report.xlsx": workbook(report, groups, _worked_steps),
     }
     return [save(folder / name, content, spec) for name, content in contents.items()]
 
@@ -88,6 +88,6 @@ def save(path: Path, content: bytes, spec: Job) -> Path:
 
 
 def _worked_steps(group: GroupResults, values: Floats) -> tuple[Floats, Floats]:
-    orientation, model = stored_model(group.weights, group.table("tree"), group.dossier.spec)
+    orientation, model = stored_model(group.weights, group.table("tree"), group.report.spec)
     oriented = orientation.apply(values)
     return oriented, (oriented - model.scaler.centre) / model.scaler.spread

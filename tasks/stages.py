@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.errors import error_text
 from eigenrank.methods.arrays import Flags, Integers
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.moments import Sample
@@ -14,12 +15,12 @@ from eigenrank.methods.orientation import Orientation
 from eigenrank.methods.robustness import Refits, Variants
 from eigenrank.methods.sensitivity import Sensitivity
 from eigenrank.methods.verdict import Verdict
-from eigenrank.schemas import panels, results
+from eigenrank.schemas import results
+from eigenrank.schemas import stages as panels
 from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.errors import explain
 from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.runs import PeriodRefusedError
-from eigenrank.schemas.spec import Spec
+from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.matrices import group_slices
 
 # An entity's usual value is the median of so many periods on each side, so that a trend hides nothing.
@@ -103,7 +104,7 @@ class Panel:
     def refusal(
         self, problem: str, details: Iterable[str], fix: str, total: int | None = None
     ) -> PeriodRefusedError:
-        return PeriodRefusedError(explain(f"{self.place}: {problem}", details, fix, total), self.checks)
+        return PeriodRefusedError(error_text(f"{self.place}: {problem}", details, fix, total), self.checks)
 
     def check(self) -> None:
         panels.ENTITIES.validate(self.entities)
@@ -174,7 +175,7 @@ class ScoredGroup:
 
 
 @dataclass(frozen=True)
-class Tested:
+class GroupComparison:
     variants: Variants
     refits: Refits | None
     sensitivity: Sensitivity | None

@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.schemas import results
+from eigenrank.warehouse.stored_runs import choose_runs, load_run
+
+__all__ = ["choose_runs", "load_run"]
 from eigenrank.schemas.grid import KEYS
-from eigenrank.schemas.panels import ENTITIES
 from eigenrank.schemas.runs import Run
+from eigenrank.schemas.stages import ENTITIES
 from eigenrank.schemas.table import DOUBLE, Table
 from eigenrank.tasks.matrices import to_frame
+from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Panel
-from eigenrank.tasks.step import step
 
 # Messages may be reworded by a later release, and the user's rules need columns that are not stored.
 _WORDS = {"reasons", "translation"}

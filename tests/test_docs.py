@@ -6,9 +6,9 @@ import re
 import pytest
 
 from eigenrank.demo import write_demo
-from eigenrank.schemas.series.spec import MonitorSpec
-from eigenrank.schemas.spec import Spec
-from eigenrank.tasks.spec_file import load_any
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.loading import load_any
+from eigenrank.spec.series import MonitorSpec
 
 from dictionary import PAGE, dictionary
 from helpers import ROOT, Project, quarters

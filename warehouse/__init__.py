@@ -1,1 +1,1 @@
-"""Everything that speaks to DuckDB: reading sources and publishing results."""
+"""Our own storage: its layout and migrations, writing, reading, and the copy for BI tools."""

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from eigenrank.schemas.errors import WarehouseError, did_you_mean, listed
+from eigenrank.messages.errors import WarehouseError, did_you_mean, listed
 from eigenrank.schemas.runs import utc_now
-from eigenrank.warehouse.connections import Connection, rows
+from eigenrank.sources.connections import Connection, rows
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.swap import editing
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from eigenrank.schemas.table import Table
-from eigenrank.warehouse.connections import identifier, literal, rows
+from eigenrank.sources.connections import identifier, literal, rows
 from eigenrank.warehouse.reading import no_results, reading
 
 

@@ -5,13 +5,13 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from eigenrank.schemas.errors import WarehouseError, listed
-from eigenrank.schemas.finding_kinds import Finding
+from eigenrank.messages.errors import WarehouseError, listed
+from eigenrank.messages.findings import Finding
 from eigenrank.schemas.grid import measures_of
 from eigenrank.schemas.history import HISTORY_TABLES, RUN_TABLES
 from eigenrank.schemas.table import Table
 from eigenrank.schemas.views import VIEWS
-from eigenrank.warehouse.connections import Connection, identifier, literal, rows
+from eigenrank.sources.connections import Connection, identifier, literal, rows
 
 FORMAT_VERSION = 1
 HISTORY = "run_history"

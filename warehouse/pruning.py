@@ -4,8 +4,8 @@ from datetime import datetime
 from pathlib import Path
 
 from eigenrank.schemas.history import RUN_TABLES
-from eigenrank.schemas.series.tables import MONITOR_CAUSES, MONITOR_ROWS, SERIES_TABLES
-from eigenrank.warehouse.connections import Connection, rows
+from eigenrank.schemas.series import MONITOR_CAUSES, MONITOR_ROWS, SERIES_TABLES
+from eigenrank.sources.connections import Connection, rows
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.reading import reading
 from eigenrank.warehouse.swap import editing

@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from eigenrank.messages.errors import WarehouseError
 from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.errors import WarehouseError
 from eigenrank.schemas.grid import KEYS
 from eigenrank.schemas.history import PROVENANCE
 from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.results import RESULT_TABLES
 from eigenrank.schemas.runs import Run, utc_now
 from eigenrank.schemas.views import REVISIONS
-from eigenrank.warehouse import mirror
-from eigenrank.warehouse.connections import Connection, fetch, insert, rows, to_table
+from eigenrank.sources.connections import Connection, rows
+from eigenrank.warehouse import bi_copy
 from eigenrank.warehouse.decisions import record_decision
 from eigenrank.warehouse.layout import HISTORY
-from eigenrank.warehouse.lists import with_lists
 from eigenrank.warehouse.swap import editing
+from eigenrank.warehouse.transfer import fetch, insert, to_table, with_lists
 
 _REVISE = f"""
 INSERT INTO {HISTORY}.revisions BY NAME
@@ -40,7 +40,7 @@ def publish(path: Path, records: pd.DataFrame, runs: Sequence[Run], restore: boo
 
     One that is there already is left alone.
     """
-    if records.empty and mirror.is_current(path):
+    if records.empty and bi_copy.is_current(path):
         return Publication(path, runs, {}, REVISIONS.from_rows([]))
     ids = records["run_id"].tolist()
     with editing(path) as connection:

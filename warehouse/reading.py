@@ -8,24 +8,16 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 
+from eigenrank.messages.errors import WarehouseError
 from eigenrank.schemas.baselines import BASELINE_ROWS, Baseline
-from eigenrank.schemas.errors import WarehouseError
 from eigenrank.schemas.grid import KEYS, Grid, measures_of
 from eigenrank.schemas.results import COMPONENT_SCORES, RESULT_TABLES
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import Table
 from eigenrank.schemas.views import RUNS_VIEW
-from eigenrank.warehouse.connections import (
-    Connection,
-    attached,
-    fetch,
-    identifier,
-    patiently,
-    rows,
-    to_arrow_table,
-)
+from eigenrank.sources.connections import Connection, attached, identifier, rows, wait_for_lock
 from eigenrank.warehouse.layout import HISTORY, is_warehouse
-from eigenrank.warehouse.lists import to_matrix
+from eigenrank.warehouse.transfer import fetch, from_lists, to_arrow_table
 
 
 def no_results(path: Path) -> WarehouseError:
@@ -38,7 +30,7 @@ def opened(path: Path) -> Iterator[Connection | None]:
     try:
         with ExitStack() as stack:
             connection = (
-                patiently(path, lambda: stack.enter_context(attached(path))) if path.exists() else None
+                wait_for_lock(path, lambda: stack.enter_context(attached(path))) if path.exists() else None
             )
             yield connection if connection and is_warehouse(connection, path) else None
     except duckdb.Error as error:
@@ -104,7 +96,7 @@ def read_run(path: Path, run_id: str) -> tuple[Run, str]:
                 stored = to_arrow_table(connection, sql)
                 names = labels[table.name]
                 matrices = {
-                    each.name: to_matrix(stored[each.name], len(names)) for each in measures_of(table)
+                    each.name: from_lists(stored[each.name], len(names)) for each in measures_of(table)
                 }
                 grids[table.name] = Grid(
                     table, stored.select(KEYS).to_pandas(), names, matrices, table is COMPONENT_SCORES
@@ -121,7 +113,7 @@ def read_baseline(connection: Connection, baseline_id: str) -> Baseline:
     )[0]
     sql = f"FROM {HISTORY}.baseline_rows WHERE baseline_id = ? ORDER BY position"
     stored = to_arrow_table(connection, sql, baseline_id)
-    values = pd.DataFrame(to_matrix(stored["value"], len(names)), columns=names, copy=False)
+    values = pd.DataFrame(from_lists(stored["value"], len(names)), columns=names, copy=False)
     return Baseline(
         key, baseline_id, BASELINE_ROWS.frame(**stored.select(BASELINE_ROWS.names).to_pandas()), values
     )

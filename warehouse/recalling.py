@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from eigenrank.schemas.publication import Memory
-from eigenrank.warehouse.connections import rows
+from eigenrank.sources.connections import rows
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.reading import opened, read_baseline
 

@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eigenrank.schemas.errors import WarehouseHeldError
-from eigenrank.schemas.series.runs import Progress, SeriesRun
-from eigenrank.schemas.series.tables import MONITOR_MODELS
-from eigenrank.warehouse.connections import Connection, fetch, insert, rows, to_arrow_table, to_frame
+from eigenrank.messages.errors import WarehouseHeldError
+from eigenrank.schemas.series import MONITOR_MODELS
+from eigenrank.schemas.series_runs import Progress, SeriesRun
+from eigenrank.sources.connections import Connection, rows
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.publishing import insert_records, next_run_number, numbered
 from eigenrank.warehouse.reading import opened, reading
 from eigenrank.warehouse.swap import editing
+from eigenrank.warehouse.transfer import fetch, fetch_frame, insert, to_arrow_table
 
 _OWN = f"JOIN {HISTORY}.runs USING (run_number) WHERE evaluation = ?"
 _UP_TO = "FROM monitoring WHERE monitor = ? AND time <= make_timestamp(?)"
@@ -102,7 +103,7 @@ def checksums(path: Path, name: str, since: int) -> pd.DataFrame:
             f"JOIN {HISTORY}.run_states USING (run_number) "
             "WHERE evaluation = ? AND time BETWEEN make_timestamp(?) AND valid_until ORDER BY 1"
         )
-        return to_frame(connection, sql, name, since)
+        return fetch_frame(connection, sql, name, since)
 
 
 def _last_run(connection: Connection, name: str) -> str | None:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from eigenrank.schemas.series.tables import ALARMS, FACTOR_VIEWS
-from eigenrank.warehouse.connections import Connection, fetch, rows, to_frame
+from eigenrank.schemas.series import ALARMS, FACTOR_VIEWS
+from eigenrank.sources.connections import Connection, rows
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.reading import no_results, reading
+from eigenrank.warehouse.transfer import fetch, fetch_frame
 
 # A report charts so many of the latest sampling steps, as the highest value in each of so many parts.
 _CHARTED_STEPS = 100_000
@@ -43,7 +44,7 @@ def monitor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
             f"SELECT stored.* FROM {HISTORY}.monitor_models AS stored JOIN {HISTORY}.runs "
             "USING (run_number) WHERE evaluation = ? ORDER BY model_version"
         )
-        results["models"] = to_frame(connection, sql, name)
+        results["models"] = fetch_frame(connection, sql, name)
         step = json.loads(results["models"]["details"].iloc[-1])["step"]
         sql = (
             "SELECT coalesce(epoch_us(min(time)), 0), coalesce(epoch_us(max(time)), 0) "
@@ -51,20 +52,20 @@ def monitor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
         )
         first, last = rows(connection, sql, name)[0]
         first = max(first, last - int(_CHARTED_STEPS * step))
-        results["chart"] = to_frame(connection, _CHART, name, first, (last - first) // _PARTS + 1)
-        results["last"] = to_frame(
+        results["chart"] = fetch_frame(connection, _CHART, name, first, (last - first) // _PARTS + 1)
+        results["last"] = fetch_frame(
             connection, "FROM monitoring WHERE monitor = ? AND time = make_timestamp(?)", name, last
         )
         listed = (
             "FROM alarms WHERE monitor = $1 AND end_time >= make_timestamp($2) "
             f"ORDER BY end_time = make_timestamp($3) DESC, alarm_rows * peak DESC LIMIT {_LISTED_EPISODES}"
         )
-        results["alarms"] = to_frame(connection, listed, name, first, last)
+        results["alarms"] = fetch_frame(connection, listed, name, first, last)
         sql = (
             "FROM monitor_causes WHERE monitor = $1 AND time IN (SELECT peak_time "
             f"FROM ({listed})) ORDER BY share DESC"
         )
-        results["causes"] = to_frame(connection, sql, name, first, last)
+        results["causes"] = fetch_frame(connection, sql, name, first, last)
     return results
 
 
@@ -78,17 +79,17 @@ def factor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
 
 
 def _shared(connection: Connection, path: Path, name: str) -> dict[str, pd.DataFrame]:
-    run = to_frame(connection, "FROM runs WHERE evaluation = ? AND is_current", name)
+    run = fetch_frame(connection, "FROM runs WHERE evaluation = ? AND is_current", name)
     if run.empty:
         raise no_results(path)
     latest = "WHERE name = ? QUALIFY model_version = max(model_version) OVER ()"
     return {
         "run": run,
-        "findings": to_frame(
+        "findings": fetch_frame(
             connection, "FROM findings WHERE evaluation = ? ORDER BY severity DESC, code, indicator", name
         ),
-        "lag_choice": to_frame(connection, f"FROM lag_choice {latest} ORDER BY lags", name),
-        "autocorrelations": to_frame(
+        "lag_choice": fetch_frame(connection, f"FROM lag_choice {latest} ORDER BY lags", name),
+        "autocorrelations": fetch_frame(
             connection, f"FROM autocorrelations {latest} ORDER BY variable, lag", name
         ),
     }

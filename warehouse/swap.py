@@ -13,9 +13,9 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock
 
-from eigenrank.schemas.errors import WarehouseError
-from eigenrank.warehouse import mirror
-from eigenrank.warehouse.connections import Connection, attached, patiently
+from eigenrank.messages.errors import WarehouseError
+from eigenrank.sources.connections import Connection, attached, wait_for_lock
+from eigenrank.warehouse import bi_copy
 from eigenrank.warehouse.layout import prepare
 from eigenrank.warehouse.reading import no_results
 
@@ -44,16 +44,16 @@ def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
                 yield connection
                 connection.commit()
                 connection.execute("CHECKPOINT")
-                staged = mirror.stage(connection, path, draft.stat().st_mode)
+                staged = bi_copy.stage(connection, path, draft.stat().st_mode)
             if os.name == "nt":
                 # Windows cannot rename over an open file, which also keeps writers safe there.
                 guard.close()
             if not path.exists():
                 # A log left by a deleted warehouse would be replayed into the new one.
                 _log_of(path).unlink(missing_ok=True)
-            patiently(path, lambda: draft.replace(path))
-            outcome = f"was written, but {mirror.database_of(path).name} lags behind it until the next run"
-            patiently(mirror.database_of(path), staged.switch)
+            wait_for_lock(path, lambda: draft.replace(path))
+            outcome = f"was written, but {bi_copy.database_of(path).name} lags behind it until the next run"
+            wait_for_lock(bi_copy.database_of(path), staged.switch)
     except (OSError, duckdb.Error) as error:
         raise WarehouseError(
             f"{path} {outcome}. Check the spec's warehouse, the folder's permissions and the free "
@@ -70,7 +70,7 @@ def _copy_guarded(path: Path, draft: Path, guard: ExitStack) -> None:
                 connection.execute("CHECKPOINT")
         guard.enter_context(attached(path))
 
-    patiently(path, share)
+    wait_for_lock(path, share)
     # Closing any handle on a file drops the process's POSIX locks on it, so this one stays open too.
     original = guard.enter_context(path.open("rb"))
     with draft.open("wb") as copy:

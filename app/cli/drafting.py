@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import click
 
 from eigenrank.cli.group import PATH, main, pasteable, say
-from eigenrank.schemas.errors import SpecError, listed
+from eigenrank.messages.errors import SpecError, listed
 
 if TYPE_CHECKING:
-    from eigenrank.tasks.survey import Survey
+    from eigenrank.spec.drafting import Survey
 
 _ANSWERS = {"+": "positive", "-": "negative", "t": "target", "i": "interval", "s": "skip"}
 
@@ -42,8 +42,8 @@ def init(
     **named: Sequence[str],
 ) -> None:
     """Draft a commented spec from a CSV, Excel, Parquet or DuckDB file."""
-    from eigenrank.tasks.draft import draft_spec
-    from eigenrank.tasks.survey import survey
+    from eigenrank.sources.survey import find_column, survey
+    from eigenrank.spec.drafting import draft_spec
 
     spec = out or Path(f"{source.stem}.yaml")
     if spec.exists():
@@ -55,7 +55,10 @@ def init(
         for written in (
             part for each in options for part in ([each] if each in found.indicators else each.split(","))
         ):
-            if directions.setdefault(found.column(written), direction) != direction:
+            if (
+                directions.setdefault(find_column(written, list(found.indicators), "indicator"), direction)
+                != direction
+            ):
                 raise SpecError(f'"{written}" is given two directions. Keep one.')
     open_columns = [name for name in found.indicators if name not in directions]
     if rest:

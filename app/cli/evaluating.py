@@ -19,7 +19,7 @@ from eigenrank.cli.group import (
 )
 from eigenrank.cli.results import data_docs
 from eigenrank.cli.series import factors, monitor
-from eigenrank.schemas.errors import InputError
+from eigenrank.messages.errors import InputError
 
 _refit_option = click.option(
     "--refit-baseline", is_flag=True, help="Fit the baseline again from today's source."

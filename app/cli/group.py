@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from eigenrank.schemas.errors import EigenrankError
-from eigenrank.schemas.words import printable
+from eigenrank.messages.errors import EigenrankError
+from eigenrank.messages.words import printable
 
 if TYPE_CHECKING:
-    from eigenrank.schemas.spec import Spec
-    from eigenrank.tasks.spec_file import AnySpec
+    from eigenrank.spec.evaluation import Spec
+    from eigenrank.spec.loading import AnySpec
 
 PATH = click.Path(path_type=Path)
 spec_argument = click.argument("spec", type=PATH)
@@ -63,15 +63,16 @@ def pasteable(path: Path) -> str:
 
 
 def load(spec: Path) -> "Spec":
-    from eigenrank.tasks.spec_file import load_publishable_spec
+    from eigenrank.spec.loading import load_publishable_spec
 
     return load_publishable_spec(spec)
 
 
 def load_any(spec: Path) -> "AnySpec":
-    from eigenrank.tasks import spec_file
 
-    return spec_file.publishable(spec_file.load_any(spec), spec)
+    from eigenrank.spec import loading
+
+    return loading.publishable(loading.load_any(spec), spec)
 
 
 def run_flow(name: str, spec: Path, direct: bool, *arguments: object) -> Any:

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from eigenrank.cli.group import direct_option, load, load_any, main, run_flow, say, spec_argument
-from eigenrank.schemas.errors import counted
-from eigenrank.schemas.periods import period_label
+from eigenrank.messages.errors import counted
+from eigenrank.spec.periods import period_label
 
 _DECISIONS = {
     "lock": ("locked", "Pin a period's ranking. Later runs of it are kept as drafts."),
@@ -23,8 +23,8 @@ def _add_decision(action: str, outcome: str, summary: str) -> None:
     @click.option("--reason", metavar="TEXT", help="Kept in the warehouse with the decision.")
     def decide(spec: Path, period: str, reason: str | None, run_id: str | None = None) -> None:
         from eigenrank.tasks.report import refresh_report, report_folder
-        from eigenrank.tasks.stored import choose_runs
         from eigenrank.warehouse import decisions
+        from eigenrank.warehouse.stored_runs import choose_runs
 
         settings = load(spec)
         if run_id:

@@ -17,7 +17,7 @@ _period_option = click.option("--period", metavar="P", help="Default: the latest
 @click.option("--group", metavar="NAME", help="Needed only if the entity is in several.")
 def explain(spec: Path, entity: str, versus: str | None, period: str | None, group: str | None) -> None:
     """Say what lifts and holds back an entity, what has changed, and what the next rank would take."""
-    from eigenrank.tasks.explain import explain
+    from eigenrank.reports.explain import explain
     from eigenrank.terminal import show_passages
 
     show_passages(explain(load(spec), entity, versus, period, group))

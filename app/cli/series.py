@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from eigenrank.cli.group import direct_option, load_any, main, run_flow, say, spec_argument
-from eigenrank.schemas.errors import counted
+from eigenrank.messages.errors import counted
 
 _LISTED = 5
 
@@ -57,7 +57,7 @@ def factors(spec: Path, direct: bool) -> None:
 
 def _conclude(outcome: Any, spec: Path, query: str) -> None:
     (findings,) = outcome.run.tables["findings"]
-    findings = findings[~findings["message"].isin(outcome.old_news)]
+    findings = findings[~findings["message"].isin(outcome.known_messages)]
     for (severity, code), rows in findings.sort_values("severity", ascending=False).groupby(
         ["severity", "code"], sort=False
     ):

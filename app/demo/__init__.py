@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from eigenrank.demo.plant import simulate_plant
-from eigenrank.warehouse.sources import create_database
+from eigenrank.sources.databases import create_database
 
 
 def _states() -> pd.DataFrame:

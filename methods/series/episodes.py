@@ -45,7 +45,7 @@ def follow(
     return starts, records, Episode(start, int(times[-1]), float(peaks[-1]))
 
 
-def troubled(alarms: Flags) -> Flags:
+def near_frequent_alarms(alarms: Flags) -> Flags:
     """The rows in or beside a stretch of many alarms.
 
     Leaving out lone ones too would tighten the limit each time.

@@ -10,9 +10,9 @@ from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.methods.moments import Stack
 from eigenrank.methods.scaling import fit_scaler
 from eigenrank.methods.series.detectors import Detector, Settings, blame, fit_detector
+from eigenrank.methods.series.drift_limit import DriftLimit
 from eigenrank.methods.series.kernel import landmarks_for
 from eigenrank.methods.series.lagging import SHORT_GAP, Lagging, Series, Sums
-from eigenrank.methods.series.leash import Leash
 from eigenrank.methods.series.limits import held_out_limit, smooth, theory_limits
 
 FOLDS = 10
@@ -37,7 +37,7 @@ class Monitor:
     weights: Floats
     usual: Floats
     limits: Floats
-    leash: Leash | None
+    drift_limit: DriftLimit | None
 
     @property
     def context(self) -> int:
@@ -50,8 +50,8 @@ class Monitor:
         rows = skip + np.flatnonzero(series.depth(values, self.step)[skip:] >= self.lagging.lags)
         raw = np.full((len(values) - skip, 3), np.nan, order="F")
         raw[rows - skip] = np.concatenate(self.lagging.map(self.detector.measure, values, rows))
-        if self.leash:
-            strain = self.leash.strain(Series(series.times, values)[skip:]).max(axis=1)
+        if self.drift_limit:
+            strain = self.drift_limit.strain(Series(series.times, values)[skip:]).max(axis=1)
             k = 1 if self.either else 2
             raw[:, k] = np.maximum(raw[:, k], self.limits[k] * np.where(strain > 1, strain**2, 0.0))
         for k in range(3):
@@ -77,8 +77,8 @@ class Monitor:
         shares = np.concatenate(
             self.lagging.map(lambda block: blame(detector.scale(block), factor, p), values, rows)
         )
-        if self.leash:
-            shares[self.leash.strain(Series(series.times[rows], values[rows])) > 1] = 1.0
+        if self.drift_limit:
+            shares[self.drift_limit.strain(Series(series.times[rows], values[rows])) > 1] = 1.0
         return shares
 
 
@@ -127,12 +127,14 @@ def fit_monitor(
         usual = held_out.mean(axis=0)
     limits = np.where([False, False, either], 1.0, np.maximum(limits, _LEAST_LIMIT))
     kept = rows[~spikes]
-    leash = (
-        Leash.of(Series(series.times[kept], values[kept]), lagging.drifting)
+    drift_limit = (
+        DriftLimit.of(Series(series.times[kept], values[kept]), lagging.drifting)
         if lagging.drifting.any()
         else None
     )
-    return Fitted(Monitor(lagging, step, detector, either, weights, usual, limits, leash), kept, rows[spikes])
+    return Fitted(
+        Monitor(lagging, step, detector, either, weights, usual, limits, drift_limit), kept, rows[spikes]
+    )
 
 
 def _cross_validate(

@@ -26,7 +26,7 @@ def thinned(values: Floats) -> tuple[Floats, Integers]:
     return centred * reciprocal_or_zero(centred.std(axis=0)), rows
 
 
-def find_trouble(standard: Floats, rows: Integers, n: int) -> tuple[Flags, Flags, Flags]:
+def find_faults_and_drift(standard: Floats, rows: Integers, n: int) -> tuple[Flags, Flags, Flags]:
     """Which of n rows hold a fault, in which variables, and which variables drift.
 
     One that is steady but for an excursion has a fault. One that wanders even without it drifts.

@@ -15,7 +15,7 @@ def to_arrays(fitted: Any, prefix: str = "") -> Iterator[tuple[str, Floats]]:
         if is_dataclass(value):
             yield from to_arrays(value, f"{prefix}{field.name}.")
         elif value is not None:
-            yield prefix + field.name, np.asarray(value, dtype=np.float64)
+            yield (prefix + field.name).replace("drift_limit", "leash"), np.asarray(value, dtype=np.float64)
 
 
 def from_arrays(kind: Any, arrays: Mapping[str, Floats], prefix: str = "") -> Any:
@@ -30,4 +30,9 @@ def from_arrays(kind: Any, arrays: Mapping[str, Floats], prefix: str = "") -> An
             return None
         return from_arrays(hint if is_dataclass(hint) else get_args(hint)[0], arrays, f"{name}.")
 
-    return kind(**{name: restore(prefix + name, hint) for name, hint in get_type_hints(kind).items()})
+    return kind(
+        **{
+            name: restore((prefix + name).replace("drift_limit", "leash"), hint)
+            for name, hint in get_type_hints(kind).items()
+        }
+    )

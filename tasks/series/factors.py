@@ -5,24 +5,24 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.errors import InputError, SpecError
+from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.methods.series import dynamic_factors
 from eigenrank.methods.series.dynamic_factors import SIGNIFICANCE, TRANSFORMS
 from eigenrank.methods.series.lag_choice import weigh_lags
 from eigenrank.methods.series.lagging import Series
-from eigenrank.schemas.errors import InputError, SpecError
+from eigenrank.schemas import series as tables
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.series import tables
-from eigenrank.schemas.series.finding_kinds import SeriesFinding
-from eigenrank.schemas.series.runs import SeriesRun
-from eigenrank.schemas.series.spec import FactorsSpec
-from eigenrank.schemas.series.times import SECOND, as_stamps
+from eigenrank.schemas.series_runs import SeriesRun
 from eigenrank.schemas.table import stack
+from eigenrank.sources.times import SECOND, as_stamps
+from eigenrank.spec.series import FactorsSpec
+from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series import inspection
-from eigenrank.tasks.series.blemishes import Blemishes
+from eigenrank.tasks.series.data_quality import DataQuality
+from eigenrank.tasks.series.monitor.train import evidence_tables
 from eigenrank.tasks.series.readings import Readings
 from eigenrank.tasks.series.timeline import Timeline
-from eigenrank.tasks.series.train import evidence_tables
-from eigenrank.tasks.step import step
 
 _RELATED = 0.3
 
@@ -48,7 +48,7 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
     names, _ = inspection.usable_variables(readings, timeline, findings)
     inspection.check_width(len(names), spec.lags if isinstance(spec.lags, int) else 0)
     series = readings.only(names)
-    Blemishes().add(readings, series.times[0]).report(findings, timeline)
+    DataQuality().add(readings, series.times[0]).report(findings, timeline)
     inspection.report_sampling(series, series.usual_step, findings)
     levels = series.filled(series.usual_step, look_ahead=True)
     breaks = series.breaks(series.usual_step)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from eigenrank.messages.errors import InputError, listed
+from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.methods.arrays import Flags
 from eigenrank.methods.series import plant_checks
 from eigenrank.methods.series.lagging import Series
-from eigenrank.schemas.cells import SMALLEST_NUMBER
-from eigenrank.schemas.errors import InputError, listed
+from eigenrank.schemas.coercion import SMALLEST_NUMBER
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.series.finding_kinds import SeriesFinding
-from eigenrank.schemas.series.spec import MAX_LAGGED_COLUMNS, MAX_VARIABLES
-from eigenrank.schemas.series.times import SECOND, Clock
+from eigenrank.sources.times import SECOND, Clock
+from eigenrank.spec.series import MAX_LAGGED_COLUMNS, MAX_VARIABLES
 from eigenrank.tasks.series.readings import Readings
 from eigenrank.tasks.series.timeline import Timeline
 
@@ -75,7 +75,7 @@ def report_stuck(series: Series, names: list[str], lively: Flags, clock: Clock, 
         )
 
 
-def find_trouble(
+def find_faults_and_drift(
     series: Series, names: list[str], labelled: Flags, clock: Clock, findings: Findings
 ) -> tuple[Flags, Flags]:
     """The rows to leave out, the labelled faults among them, and the variables that drift."""
@@ -94,7 +94,7 @@ def find_trouble(
     if len(normal) < 100:
         return excluded, np.zeros(len(names), dtype=bool)
     standard, rows = plant_checks.thinned(series.values[normal] if excluded.any() else series.values)
-    faulty, culprits, drifting = plant_checks.find_trouble(standard, rows, len(normal))
+    faulty, culprits, drifting = plant_checks.find_faults_and_drift(standard, rows, len(normal))
     if faulty.any() and faulty.mean() <= 0.5:
         excluded[normal[faulty]] = True
         first, last = map(clock.show, series.times[normal[faulty][[0, -1]]])

@@ -5,18 +5,18 @@ from pathlib import Path
 import pandas as pd
 from prefect.events import emit_event
 
+from eigenrank.messages.errors import counted, listed
 from eigenrank.reports.factors import factors_report
 from eigenrank.reports.monitor import monitor_report
-from eigenrank.schemas.errors import counted, listed
 from eigenrank.schemas.runs import FAILED, RUNS, SUCCEEDED, job_record, utc_now
-from eigenrank.schemas.series.runs import Progress, SeriesRun
-from eigenrank.schemas.series.spec import FactorsSpec, MonitorSpec
-from eigenrank.schemas.series.times import NEVER, as_stamps
+from eigenrank.schemas.series_runs import Progress, SeriesRun
+from eigenrank.sources.times import NEVER, as_stamps
+from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.announce import attach
-from eigenrank.tasks.flow_run import flow_run_id, in_flow_run, log, report_progress, tell_operator
 from eigenrank.tasks.report import report_folder, save
+from eigenrank.tasks.runtime.flow_run import flow_run_id, in_flow_run, log, report_progress, tell_operator
+from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series.timeline import Timeline
-from eigenrank.tasks.step import step
 from eigenrank.warehouse import series, series_reading
 
 ALARM_EVENT = "eigenrank.alarm.started"

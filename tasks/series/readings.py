@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.errors import InputError, listed
 from eigenrank.methods.arrays import Flags, Floats, Integers, map_threads
 from eigenrank.methods.series.lagging import Series
-from eigenrank.schemas.cells import LARGEST_NUMBER, as_numbers, as_text
-from eigenrank.schemas.errors import InputError, listed
-from eigenrank.schemas.panels import check_readings
-from eigenrank.schemas.series.spec import SeriesSpec
+from eigenrank.schemas.coercion import LARGEST_NUMBER, as_numbers, as_text
+from eigenrank.schemas.stages import check_readings
+from eigenrank.spec.series import SeriesSpec
 
 _NORMAL = ("0", "0.0", "false", "no", "n", "ok", "none", "normal", "good", "正常", "否")
 
@@ -50,7 +50,7 @@ class Readings:
 def tidy_readings(
     rows: pd.DataFrame, times: Integers, variables: Sequence[str] | None, spec: SeriesSpec
 ) -> Readings:
-    others = (spec.time, getattr(spec, "labels", None))
+    others = (spec.time, spec.label_column)
     columns, texts = {}, {}
     for name in variables or (
         name for name in rows.columns if name not in others and rows[name].dtype.kind not in "Mm"

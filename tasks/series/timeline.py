@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.errors import NotReadyError
 from eigenrank.methods.arrays import Integers
-from eigenrank.schemas.errors import NotReadyError
-from eigenrank.schemas.series.spec import SeriesSpec, Stretch
-from eigenrank.schemas.series.times import Clock
-from eigenrank.schemas.source import Wanted
-from eigenrank.tasks.loading import load
+from eigenrank.sources.loading import load
+from eigenrank.sources.times import Clock
+from eigenrank.sources.wanted import WantedColumns, wanted_for_series
+from eigenrank.spec.series import SeriesSpec, Stretch
+from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series.readings import Readings, tidy_readings
-from eigenrank.tasks.step import step
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Timeline:
         """Without `variables`, every column that is mostly numbers."""
         start, stop = (span.start, span.stop) if self.firsts is None else self.firsts[[span.start, span.stop]]
         rows = self.rows.iloc[slice(start, stop) if self.order is None else self.order[start:stop]]
-        wanted = self.spec.model_copy(update={"variables": variables and tuple(variables)}).wanted
+        wanted = wanted_for_series(self.spec, variables)
         if self.is_whole:
             rows = load(self.spec, wanted, rows, optional, self.origin)[1].rows
             counts = 1 if self.firsts is None else np.diff(self.firsts[span.start : span.stop + 1])
@@ -70,7 +70,11 @@ def read_timeline(spec: SeriesSpec, frame: pd.DataFrame | None = None) -> Timeli
     """Read the times of the spec's source, or of `frame` in its place."""
     is_whole = frame is not None or not spec.source or not spec.source.is_queryable
     is_file = is_whole and frame is None
-    origin, loaded = load(spec, spec.wanted if is_file else Wanted((spec.time,), (spec.time,)), frame)
+    origin, loaded = load(
+        spec,
+        wanted_for_series(spec, spec.variables) if is_file else WantedColumns((spec.time,), (spec.time,)),
+        frame,
+    )
     clock = Clock.of(loaded.rows[spec.time], spec.timezone)
     times = clock.read(loaded.rows[spec.time], origin)
     order = np.argsort(times, kind="stable") if (times[1:] < times[:-1]).any() else None

@@ -1,0 +1,1 @@
+"""Findings, errors and labels, in English and Chinese."""

@@ -1,0 +1,63 @@
+"""Errors that a user can fix. Each says where, what, and what to do."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from itertools import islice
+
+SHOWN_DETAILS = 20
+# Comparing a word with so many takes about a second.
+_MOST_CHOICES = 20_000
+
+
+class EigenrankError(Exception):
+    """A problem that needs a message, not a traceback."""
+
+
+class SpecError(EigenrankError, ValueError):
+    """The spec is wrong, so no period can be evaluated."""
+
+
+class InputError(EigenrankError, ValueError):
+    """The data is wrong. Raised while evaluating a period, it stops that period alone."""
+
+    # The period that a scheduled run was waiting for, if that is known.
+    period = ""
+
+
+class NotReadyError(InputError):
+    """The data is absent, partial or locked, which waiting may cure."""
+
+
+class WarehouseError(EigenrankError):
+    """The warehouse cannot be read or written."""
+
+
+class WarehouseHeldError(WarehouseError):
+    """Another program has the warehouse open for writing."""
+
+
+def error_text(headline: str, details: Iterable[str] = (), fix: str = "", total: int | None = None) -> str:
+    """A headline, the first of `total` indented details, and the fix."""
+    if total is None:
+        details = list(details)
+        total = len(details)
+    lines = [f"  {detail}" for detail in islice(details, SHOWN_DETAILS)]
+    if total > len(lines):
+        lines.append(f"  ... and {total - len(lines):,} more")
+    return "\n".join(filter(None, [headline, *lines, fix]))
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """' Did you mean "…"?', or nothing when no choice is close."""
+    folded = {choice.strip().casefold(): choice for choice in islice(choices, _MOST_CHOICES)}
+    close = get_close_matches(word[:200].strip().casefold(), folded, n=1)
+    return f' Did you mean "{folded[close[0]]}"?' if close else ""
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

@@ -1,0 +1,309 @@
+"""Every kind of finding, with its words."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from eigenrank.messages.words import Words
+
+
+@dataclass(frozen=True)
+class Wording:
+    code: str
+    severity: str
+    message: Words
+
+
+def warning(code: str, english: str, chinese: str) -> Wording:
+    return Wording(code, "warning", Words(english, chinese))
+
+
+def note(code: str, english: str, chinese: str) -> Wording:
+    return Wording(code, "note", Words(english, chinese))
+
+
+class Finding(Enum):
+    """In the order in which they deserve attention."""
+
+    SUSPECT_TYPO = warning(
+        "suspect_typo",
+        "{entity}: {indicator} is {value:.10g}, far from the others; {corrected:.10g} would be ordinary. "
+        "Check the source for a slipped decimal. If the value is real, list it under accept.",
+        "{entity}：{indicator} 为 {value:.10g}，远离其他对象；若为 {corrected:.10g} 则属正常。"
+        "请核对小数点是否有误；如确属实，请列入 accept。",
+    )
+    FAILED_EXPECTATION = warning(
+        "failed_expectation",
+        "{outcome} Check the data, or change the rule.",
+        "数据校验未通过：{outcome} 请检查数据或修改规则。",
+    )
+    UNKNOWN_ENTITY = warning(
+        "unknown_entity",
+        '"{entity}" is listed under {key} but is nowhere in the source.{hint} Correct or remove the entry.',
+        "{key} 中列出的“{entity}”在数据源中不存在。{hint}请更正或删除该项。",
+    )
+    UNFINISHED = warning(
+        "unfinished_period",
+        "{period} had not ended when it was evaluated. Evaluate it again once it has.",
+        "评价时 {period} 尚未结束。请在结束后重新评价。",
+    )
+    FEW_ENTITIES = warning(
+        "few_entities",
+        "This period has {n:,} entities, and {previous} had {before:,}. "
+        "Check that all of the data has arrived.",
+        "本期有 {n:,} 个对象，而 {previous} 有 {before:,} 个。请确认数据已全部到齐。",
+    )
+    TOTAL_ROW = warning(
+        "total_row",
+        '"{entity}" is not ranked: it looks like a total of the others. To rank it, list it under accept.',
+        "“{entity}”未参与排名：它看起来是合计行。如需参与排名，请列入 accept。",
+    )
+    NO_BASELINE = warning(
+        "no_baseline",
+        "This group is not in the baseline, so it has a model of its own and no score_change. "
+        "Refit the baseline to bring it in.",
+        "基准中没有本组，因此本组单独建模，没有 score_change。重新拟合基准可将其纳入。",
+    )
+    PUNISHED = warning(
+        "negative_weight",
+        "{indicator} has the coefficient {coefficient:.3g}, so doing better on it lowers the score. "
+        "Use pca.sign: auto, unless you must reproduce a textbook result.",
+        "{indicator} 的系数为 {coefficient:.3g}，该指标越好得分反而越低。除非必须复现教科书结果，请使用 "
+        "pca.sign: auto。",
+    )
+    NEGLECTED = warning(
+        "negligible_weight",
+        "{indicator} has {weight:.1%} of the weight, under half an equal share, so it hardly counts. "
+        "If it is a must, give it a gate.",
+        "{indicator} 的权重仅为 {weight:.1%}，不到平均份额的一半，几乎不起作用。如属硬性要求，请为其设置 "
+        "gate。",
+    )
+    SMALL_SAMPLE = warning(
+        "small_sample",
+        "{n} entities are too few for PCA of {p} indicators, which needs at least {least}. "
+        "Drop overlapping indicators or rank more entities together.",
+        "{n} 个对象不足以对 {p} 个指标做主成分分析，至少需要 {least} 个。请删去重叠的指标，"
+        "或合并更多对象一起排名。",
+    )
+    TOO_FEW = warning(
+        "too_few",
+        "Only {n} of this group can be ranked, and a ranking needs 3. Merge it with another group.",
+        "本组只有 {n} 个对象可参与排名，而排名至少需要 3 个。请与其他组合并。",
+    )
+    INCOMPLETE = warning(
+        "incomplete",
+        "{entity} is not ranked: it has no value for {lacking}. "
+        "Supply it, or choose a treatment under missing.",
+        "{entity} 未参与排名：缺少 {lacking} 的数值。请补齐，或在 missing 中选择处理方式。",
+    )
+    GATED = warning(
+        "gated",
+        "{entity} is not ranked: {indicator} is {value:.10g}, and the gate needs {bound}.",
+        "{entity} 未参与排名：{indicator} 为 {value:.10g}，而门槛要求{bound}。",
+    )
+    EXCLUDED_OUTLIER = warning(
+        "excluded",
+        "{entity} is not ranked: it is an outlier. To rank it, list it under accept.",
+        "{entity} 未参与排名：属于异常值。如需参与排名，请列入 accept。",
+    )
+    MAHALANOBIS_OUTLIER = warning(
+        "mahalanobis_outlier",
+        "{entity} has an unusual combination of values (distance {distance:.1f}, limit {cutoff:.1f}), "
+        "mainly in {causes}. Check them; the without_outliers variant shows their effect.",
+        "{entity} 的数值组合异常（马氏距离 {distance:.1f}，界限 {cutoff:.1f}），主要来自 {causes}。请核对；"
+        "without_outliers 方案显示其影响。",
+    )
+    BOXPLOT_OUTLIER = warning(
+        "boxplot_outlier",
+        "{entity}: {indicator} is {value:.10g}, while the middle half lies from {q1:.4g} to {q3:.4g}. "
+        "Check it; outliers: winsorize limits its effect.",
+        "{entity}：{indicator} 为 {value:.10g}，而中间一半的对象在 {q1:.4g} 至 {q3:.4g} 之间。请核对；"
+        "outliers: winsorize 可限制其影响。",
+    )
+    DOMINANT_INDICATOR = warning(
+        "dominant_indicator",
+        "{indicator} makes {share:.0%} of the differences in score. "
+        "If that is not intended, use scaling: zscore and pca.sign: absolute, or look for outliers in it.",
+        "{indicator} 造成了 {share:.0%} 的得分差异。若非本意，请使用 scaling: zscore 和 pca.sign: absolute，"
+        "或检查该指标的异常值。",
+    )
+    WEAK_CORRELATION = warning(
+        "weak_correlation",
+        "{share:.0%} of the pairs of indicators correlate below 0.2, so PCA has little in common to find. "
+        "Read the weights as close to arbitrary, and check them against your own priorities.",
+        "{share:.0%} 的指标两两相关系数低于 0.2，主成分分析难以提取共同因素。所得权重近乎任意，"
+        "请对照实际的优先级核查。",
+    )
+    CONSTANT_INDICATOR = warning(
+        "constant_indicator",
+        "Every ranked entity does equally well on {indicator}, so it has weight 0. "
+        "Check the data, or drop it.",
+        "所有参与排名的对象在 {indicator} 上表现相同，因此其权重为 0。请检查数据或删去该指标。",
+    )
+    SIGN_TOSS_UP = warning(
+        "sign_toss_up",
+        "The {rule} rule cannot sign component {component}, so its entries count by their size. "
+        "Use pca.sign: auto to treat every component alike.",
+        "{rule} 规则无法确定第 {component} 主成分的符号，其系数按绝对值计入。使用 pca.sign: auto "
+        "可统一处理各主成分。",
+    )
+    MANY_TIES = warning(
+        "tied_ranks",
+        "{count:,} of {n:,} entities share their rank with another. "
+        "Add a finer indicator to tell them apart.",
+        "{n:,} 个对象中有 {count:,} 个名次并列。请增加区分度更高的指标。",
+    )
+    COMBINED_ON_FEW = warning(
+        "combined_small_sample",
+        "Combining methods on {n} entities for {p} indicators adds up their noise and makes the weights "
+        "harder to defend. Use one method.",
+        "仅有 {n} 个对象、{p} 个指标时，组合多种方法会叠加各自的噪声，权重更难解释。建议只用一种方法。",
+    )
+    METHOD_CHANGED = note(
+        "method_changed",
+        "The indicators or the method differ from the preceding period's, "
+        "so rank_change and score_change are empty. Backfill both under one spec to compare them.",
+        "本期的指标或方法与上期不同，因此 rank_change 和 score_change 为空。用同一配置回填两期即可比较。",
+    )
+    LEFT_UNFINISHED = note(
+        "unfinished_period",
+        "Left out because unfinished: {periods}. Name a period to evaluate it anyway.",
+        "以下期间尚未结束，未予评价：{periods}。指明期间即可强制评价。",
+    )
+    IGNORED_ROWS = note(
+        "ignored_rows",
+        "These rows of the file were left out as units, notes or totals: {rows}.",
+        "文件中的以下各行被视为单位、注释或合计，未予读取：{rows}。",
+    )
+    BASELINE = note(
+        "baseline",
+        "Scored by the model of {periods}, so scores compare across periods and may leave 60–100.",
+        "本期采用 {periods} 的模型计分，因此得分可跨期比较，并可能超出 60–100。",
+    )
+    ADVISE_SMALL = note(
+        "advice",
+        "Recommended: method: entropy with aggregation: topsis, "
+        "since {n} entities are too few to estimate how {p} indicators correlate. In use: {method}.",
+        "建议使用 method: entropy 与 aggregation: topsis，因为 {n} 个对象不足以估计 {p} 个指标的相关关系。"
+        "当前方法：{method}。",
+    )
+    ADVISE_DUPLICATED = note(
+        "advice",
+        "Recommended: method: distinct, "
+        "since near-duplicate indicators count twice under the other methods. In use: {method}.",
+        "建议使用 method: distinct，因为在其他方法下，近乎重复的指标会被重复计分。当前方法：{method}。",
+    )
+    ADVISE_UNRELATED = note(
+        "advice",
+        "Recommended: method: entropy or equal, since the indicators have little in common ({weak:.0%} of "
+        "the pairs correlate below 0.2; KMO {kmo}). In use: {method}.",
+        "建议使用 method: entropy 或 equal，因为各指标共性很少（{weak:.0%} 的指标对相关系数低于 0.2；KMO "
+        "{kmo}）。当前方法：{method}。",
+    )
+    ADVISE_CORRELATED = note(
+        "advice",
+        "Recommended: method: pca, since the indicators are correlated (KMO {kmo}) and {n:,} entities "
+        "suffice for {p} of them. In use: {method}.",
+        "建议使用 method: pca，因为各指标彼此相关（KMO {kmo}），且 {n:,} 个对象对 {p} 个指标已足够。"
+        "当前方法：{method}。",
+    )
+    DROP_INDICATORS = note(
+        "too_many_indicators",
+        "{n} entities support about {most} indicators. "
+        "These overlap most with others, so drop them first: {names}.",
+        "{n} 个对象大约只能支撑 {most} 个指标。以下指标与其他指标重叠最多，可优先删去：{names}。",
+    )
+    SINGULAR = note(
+        "singular_correlation",
+        "KMO and Bartlett's test do not exist here: some indicator is an exact combination of others, "
+        "as one always is unless entities outnumber indicators. The ranking is not affected.",
+        "无法计算 KMO 和 Bartlett 检验：某个指标恰好是其他指标的线性组合（对象数不多于指标数时必然如此）。"
+        "排名不受影响。",
+    )
+    TEXTBOOK_PUNISHES = note(
+        "negative_weight",
+        "The textbook formula gives {indicator} the coefficient {coefficient:.3g}, so doing better would "
+        "lower the score. Absolute loadings were used; the textbook variant keeps that ranking.",
+        "教科书公式给 {indicator} 的系数为 {coefficient:.3g}，该指标越好得分反而越低。已改用载荷绝对值；"
+        "textbook 方案保留了原排名。",
+    )
+    TEXTBOOK_NEGLECTS = note(
+        "negligible_weight",
+        "The textbook formula gives {indicator} {weight:.1%} of the weight, under half an equal share. "
+        "Absolute loadings were used; the textbook variant keeps that ranking.",
+        "教科书公式给 {indicator} 的权重仅为 {weight:.1%}，不到平均份额的一半。已改用载荷绝对值；textbook "
+        "方案保留了原排名。",
+    )
+    TEXTBOOK_TOSS_UP = note(
+        "sign_toss_up",
+        "The textbook rule cannot sign component {component}, "
+        "so absolute loadings were used. Nothing needs doing.",
+        "教科书规则无法确定第 {component} 主成分的符号，已改用载荷绝对值。无需处理。",
+    )
+    IMPUTED = note(
+        "imputed",
+        "{entity}: {indicator} was missing and is scored as {value:.10g}, {origin}. Supply it if you can.",
+        "{entity}：{indicator} 缺失，按 {value:.10g} 计分，即{origin}。如有可能请补齐。",
+    )
+    WINSORIZED = note(
+        "winsorized",
+        "{entity}: {indicator} is {value:.10g} and is scored as {fence:.10g}, the boxplot fence. "
+        "Use outliers: flag to score it in full.",
+        "{entity}：{indicator} 为 {value:.10g}，按箱线图界限 {fence:.10g} 计分。使用 outliers: flag "
+        "可按原值计分。",
+    )
+    SKEW_WINSORIZED = note(
+        "winsorized",
+        "{entity}: {indicator} is {value:.10g} and is scored as {fence:.10g}, to reduce its skew. "
+        "Use skew: keep to score it in full.",
+        "{entity}：{indicator} 为 {value:.10g}，为降低偏度按 {fence:.10g} 计分。使用 skew: keep "
+        "可按原值计分。",
+    )
+    SKEW_LOGGED = note(
+        "logged",
+        "{indicator} is too skewed for winsorizing five values, "
+        "so it is scored as ln(value − {origin:.6g}). Use skew: keep to score it as it is.",
+        "{indicator} 偏度过大，缩尾五个值仍不足，因此按 ln(数值 − {origin:.6g}) 计分。使用 skew: keep "
+        "可按原值计分。",
+    )
+    EXCLUDED = note(
+        "excluded",
+        "{entity} is not ranked, as the spec says: {reason}",
+        "按照配置，{entity} 未参与排名：{reason}",
+    )
+    ACCEPTED = note(
+        "accepted",
+        "{entity}: the unusual {indicator} is accepted as real: {reason}",
+        "{entity}：{indicator} 的异常值已确认属实：{reason}",
+    )
+    REDUNDANT_INDICATORS = note(
+        "redundant_indicators",
+        "{names} carry much the same information, which therefore counts more than once. "
+        "Keep fewer of them, unless that is intended.",
+        "{names} 所含信息高度重复，因而被重复计分。若非本意，请只保留其中一部分。",
+    )
+    MODEST_SAMPLE = note(
+        "small_sample",
+        "{n} entities for {p} indicators is under five to one, so weights may shift between periods. "
+        "Quote the rank ranges with the ranks.",
+        "{n} 个对象对 {p} 个指标，不足五比一，权重可能随期波动。引用名次时请同时给出名次区间。",
+    )
+    CLOSE_EIGENVALUES = note(
+        "close_eigenvalues",
+        "Components {component} and {following} have nearly equal eigenvalues, "
+        "so their loadings are unstable. Do not interpret them one by one.",
+        "第 {component} 与第 {following} 主成分的特征值几乎相等，载荷不稳定。请勿逐个解释。",
+    )
+    MAHALANOBIS_UNJUDGED = note(
+        "mahalanobis_not_judged",
+        "Unusual combinations of values cannot be judged with {n} complete entities for {p} indicators; "
+        "that takes {least}. Look through the values yourself.",
+        "只有 {n} 个数据完整的对象，无法对 {p} 个指标判断数值组合是否异常，至少需要 {least} 个。请人工核对。",
+    )
+    SOME_TIES = note(
+        "tied_ranks",
+        "{count:,} entities share their rank with another. Their order in a list means nothing.",
+        "{count:,} 个对象名次并列，它们在列表中的先后没有含义。",
+    )
+
+
+CODES = list(dict.fromkeys(finding.value.code for finding in Finding))

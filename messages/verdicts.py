@@ -1,0 +1,46 @@
+"""The reasons for a verdict, in words."""
+
+from eigenrank.messages.words import Words
+
+REASONS = {
+    "no_variation": Words("No indicator tells the entities apart.", "没有任何指标能区分各对象。"),
+    "small_sample": Words(
+        "{n} entities are under three for each of {p} indicators.", "{n} 个对象不足指标数（{p}）的三倍。"
+    ),
+    "bartlett": Words(
+        "The indicators may be unrelated (Bartlett's p = {p_value:.2f}).",
+        "各指标可能互不相关（Bartlett 检验 p = {p_value:.2f}）。",
+    ),
+    "alpha": Words(
+        "The indicators do not measure one thing together (Cronbach's α = {alpha:.2f}).",
+        "各指标衡量的不是同一件事（Cronbach α = {alpha:.2f}）。",
+    ),
+    "suspect_typo": Words(
+        "Entities with a value that looks like a typing error: {count}.", "{count} 个对象的数值疑似录入错误。"
+    ),
+    "variant": Words(
+        "{share:.0%} of the top {top} changes in the {variant} variant.",
+        "在 {variant} 方案下，前 {top} 名中有 {share:.0%} 发生变化。",
+    ),
+    "refit": Words(
+        "{share:.0%} of the top {top} changes in the median refit.",
+        "重新拟合时，前 {top} 名中有 {share:.0%} 发生变化（中位数）。",
+    ),
+    "rank_range": Words(
+        "The mean rank range is {places:.1f} places, {share:.0%} of the field.",
+        "名次区间平均宽 {places:.1f} 位，占对象总数的 {share:.0%}。",
+    ),
+    "held": Words(
+        "The top holds under the other scaling, without outliers, and over {refits:,} refits.",
+        "更换标准化方法、剔除异常值以及 {refits:,} 次重新拟合后，前列名次基本不变。",
+    ),
+    "other_methods": Words(
+        "The verdict does not cover the choice of method: "
+        "under {variant}, {share:.0%} of the top {top} changes.",
+        "本结论不涉及方法的选择：改用 {variant} 时，前 {top} 名中有 {share:.0%} 发生变化。",
+    ),
+    "held_without_refits": Words(
+        "The top holds under the other scaling and without outliers. Refits are off.",
+        "更换标准化方法、剔除异常值后，前列名次基本不变。未做重新拟合。",
+    ),
+}

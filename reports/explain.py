@@ -1,0 +1,229 @@
+"""Explain an entity's rank from what was published."""
+
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.errors import EigenrankError, did_you_mean, listed
+from eigenrank.messages.explanations import EXPLAIN_TEXTS
+from eigenrank.messages.labels import Texts
+from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.methods.what_if import needed_values
+from eigenrank.reports.loading import load_report_data
+from eigenrank.reports.report_data import GroupResults, ReportData
+from eigenrank.reports.stored_model import stored_model
+from eigenrank.reports.tables import ShownColumn, ShownTable, column
+from eigenrank.schemas.results import RANKED
+from eigenrank.schemas.views import RESULT_VIEWS
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.periods import parse_period
+from eigenrank.warehouse.reading import read_view
+
+_MOST_ROWS = 15
+
+
+@dataclass(frozen=True)
+class Passage:
+    heading: str
+    listing: ShownTable = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Entity:
+    group: GroupResults
+    row: pd.DataFrame
+
+    def __getitem__(self, name: str) -> Any:
+        return self.row[name].iloc[0]
+
+    def of(self, measure: str) -> Floats:
+        return np.asarray(self.group.matrix("contributions", measure, self.row)[0])
+
+    @property
+    def gaps(self) -> Floats:
+        """Contributions, less the group's mean ones."""
+        return np.asarray(
+            self.of("contribution") - self.group.matrix("contributions", "contribution").mean(axis=0)
+        )
+
+
+class _AbsentError(EigenrankError):
+    def __init__(self, where: str, name: str, known: "pd.Series[str]") -> None:
+        partly = known[known.str.contains(name, case=False, regex=False)].unique().tolist()
+        hint = f" It has {listed(partly)}." if partly else did_you_mean(name, known)
+        super().__init__(f'{where} has no "{name}".{hint} Give an id or a label.')
+        self.where = where
+        self.name = name
+
+
+def explain(
+    spec: Spec, name: str, versus: str | None, period: str | None, group: str | None
+) -> list[Passage]:
+    report = load_report_data(spec, period, with_history=False)
+    text = Texts(spec.language, EXPLAIN_TEXTS)
+    try:
+        entity = _find(report, name, group)
+        rival = _find(report, versus, entity.group.name) if versus else None
+    except _AbsentError as absent:
+        found = read_view(spec.warehouse, RESULT_VIEWS["ranking"], spec.name, ["period"], entity=absent.name)
+        if periods := [each for each in found["period"].unique()[::-1] if each != report.run.period]:
+            raise EigenrankError(
+                f'{absent.where} has no "{absent.name}". Choose a --period that has it: {listed(periods)}.'
+            ) from None
+        raise
+    standings = [_standing(each, text) for each in (entity, rival) if each]
+    if any(each and each["status"] != RANKED for each in (entity, rival)):
+        return standings
+    if rival:
+        first, second = sorted((entity, rival), key=lambda each: each["rank"])
+        return [*standings, _versus(first, second, text)]
+    medians = np.median(entity.group.matrix("contributions", "value"), axis=0)
+    gaps = entity.gaps
+    values = {str(entity["entity_label"]): entity.of("value"), text("median"): medians}
+    sides = [
+        Passage(text(key), _effects(entity.group, text, values, gaps, side))
+        for key, side in (("lifts", gaps > 0), ("holds", gaps < 0))
+        if side.any()
+    ]
+    return [*standings, *sides, *_since(entity, spec, text), *_next_rank(entity, text)]
+
+
+def _find(report: ReportData, name: str, group: str | None) -> _Entity:
+    """By id, or else by label, or else by either in another letter case."""
+    ranking = report.run.tables["ranking"]
+    ranking = ranking if group is None else ranking[ranking["group_name"] == group]
+    columns = (ranking["entity"], ranking["entity_label"])
+    where = " ".join(filter(None, (report.spec.name, report.run.period, group)))
+    exactly = (each == name.strip() for each in columns)
+    matches = chain(exactly, (each.str.lower() == name.strip().lower() for each in columns))
+    rows = next((ranking[each] for each in matches if each.any()), ranking[:0])
+    if rows.empty:
+        raise _AbsentError(where, name.strip(), pd.concat(columns))
+    if len(rows) > 1:
+        found = listed((rows["entity"] + " " + rows["group_name"]).str.strip().tolist())
+        raise EigenrankError(f'{where} has several "{name}": {found}. Give the id, or --group.')
+    return _Entity(GroupResults(report, rows["group_name"].iloc[0]), rows)
+
+
+def _standing(entity: _Entity, text: Texts) -> Passage:
+    group, findings = entity.group, entity.group.findings
+    notes = findings["message"][
+        (findings["entity"] == entity["entity"]) | (findings["code"] == "too_few")
+    ].tolist()
+    where = " ".join(filter(None, (group.report.run.period, group.name)))
+    name = f"{where}: {entity['entity_label']}" if where else entity["entity_label"]
+    if entity["status"] != RANKED:
+        return Passage(text("is_not", name=name, status=text(str(entity["status"]))), notes=notes)
+    if not (group.table("tree")["aggregation"] == "sum").all():
+        notes.append(text("apportioned"))
+    span = f"{text('range')}: {entity['rank_low']}–{entity['rank_high']}. " if group.verdict["refits"] else ""
+    heading = text("is", name=name, rank=entity["rank"], n=len(group.ranked), score=entity["score"])
+    return Passage(heading, notes=[f"{span}{text('verdict')}: {text(group.verdict['verdict'])}.", *notes])
+
+
+def _labels(group: GroupResults, text: Texts, rows: Integers) -> ShownColumn:
+    names = group.weights["indicator"].iloc[rows]
+    spec = group.report.spec
+    return column(
+        text("indicator"),
+        (
+            group.report.labels[name] + (f" ({unit})" if (unit := spec.indicators[name].unit) else "")
+            for name in names
+        ),
+    )
+
+
+def _effects(
+    group: GroupResults, text: Texts, values: dict[str, Floats], effects: Floats, chosen: Flags | None = None
+) -> ShownTable:
+    """The largest effects, with the values behind them."""
+    largest_first = np.argsort(-np.abs(effects), kind="stable")
+    rows = (largest_first if chosen is None else largest_first[chosen[largest_first]])[:_MOST_ROWS]
+    shown = (column(heading, each[rows], ",.6g") for heading, each in values.items())
+    return [_labels(group, text, rows), *shown, column(text("effect"), effects[rows], "+.3g")]
+
+
+def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
+    effects = first.of("contribution") - second.of("contribution")
+    both = pd.concat([first.row, second.row])
+    names = both["entity_label" if both["entity_label"].is_unique else "entity"].tolist()
+    figures = {
+        "first": names[0],
+        "second": names[1],
+        "first_rank": first["rank"],
+        "second_rank": second["rank"],
+    }
+    heading = text("above" if both["rank"].is_unique else "level", gap=effects.sum(), **figures)
+    overlap = first.group.verdict["refits"] and both["rank_high"].iloc[0] >= both["rank_low"].iloc[1]
+    values = {names[0]: first.of("value"), names[1]: second.of("value")}
+    return Passage(
+        heading, _effects(first.group, text, values, effects), [text("overlap")] if overlap else []
+    )
+
+
+def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
+    period = parse_period(entity.group.report.run.period)
+    try:
+        report = load_report_data(spec, str(period and period.shifted(-1)), with_history=False)
+        before = _find(report, str(entity["entity"]), entity.group.name)
+    except EigenrankError:
+        return []
+    if before["status"] != RANKED:
+        return [_standing(before, text)]
+    # An indicator that the period before lacked has no value there, and had no effect.
+    place = pd.Index(before.group.weights["indicator"]).get_indexer(
+        pd.Index(entity.group.weights["indicator"])
+    )
+    one_model = bool(
+        entity.row["baseline_id"].notna().all() and entity["baseline_id"] == before["baseline_id"]
+    )
+    now, then = (each.of("contribution") if one_model else each.gaps for each in (entity, before))
+    values = {
+        report.run.period: np.append(before.of("value"), np.nan)[place],
+        str(period): entity.of("value"),
+    }
+    heading = text("since", period=report.run.period, before=before["rank"], rank=entity["rank"])
+    return [
+        Passage(
+            heading,
+            _effects(entity.group, text, values, now - np.append(then, 0)[place]),
+            [] if one_model else [text("own_models")],
+        )
+    ]
+
+
+def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
+    group = entity.group
+    own = entity.of("value")
+    ahead = group.ranked[group.ranked["rank"] < entity["rank"]]
+    if ahead.empty:
+        return []
+    values = group.matrix("contributions", "value")
+    spec = group.report.spec
+    rival = ahead.iloc[-1]
+    # What nobody has below zero is taken to be unable to go there, unless the spec gives a range.
+    bounds = np.array(
+        [spec.indicators[name].range or (None, None) for name in group.weights["indicator"]], dtype=float
+    )
+    bounds = np.where(
+        np.isnan(bounds), np.where(values.min(axis=0)[:, None] >= 0, [0, np.inf], [-np.inf, np.inf]), bounds
+    )
+    widths = np.ptp(values, axis=0) + (np.ptp(values, axis=0) == 0)
+    needed = needed_values(
+        *stored_model(group.weights, group.table("tree"), spec), own, rival["score"], bounds, widths
+    )
+    rows = np.argsort(np.abs(needed - own) / widths, kind="stable")[
+        : min(np.isfinite(needed).sum(), _MOST_ROWS)
+    ]
+    listing = [
+        _labels(group, text, rows),
+        *(column(text(key), each[rows], ",.6g") for key, each in (("now", own), ("needed", needed))),
+        column(text("move"), (needed - own)[rows], "+,.4g"),
+    ]
+    futile = group.weights["indicator_label"][np.isnan(needed)].tolist()
+    notes = [text("alone", names=listed(futile))] * bool(futile) + [text("fixed_model")]
+    return [Passage(text("next", rank=rival["rank"], other=rival["entity_label"]), listing, notes)]

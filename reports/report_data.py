@@ -1,0 +1,114 @@
+"""What a report is made from: one published run, group by group."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from eigenrank.messages.words import Language, Words
+from eigenrank.schemas.results import RANKED
+from eigenrank.schemas.runs import Run
+from eigenrank.schemas.text import to_arrow
+from eigenrank.spec.evaluation import Spec
+
+
+@dataclass(frozen=True)
+class ReportData:
+    """`spec` is the one that the run was made with, and `language` the one to write in.
+
+    `history` has rows of the `ranking` view up to this period, and `methods` describes each method.
+    """
+
+    run: Run
+    spec: Spec
+    language: Language
+    history: pd.DataFrame
+    methods: dict[str, Words]
+    versions: dict[str, str]
+    is_locked: bool = False
+
+    @cached_property
+    def groups(self) -> list["GroupResults"]:
+        return [GroupResults(self, name) for name in self.run.tables["verdicts"]["group_name"]]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """The label of each indicator and dimension."""
+        members: dict[str, Any] = {**self.spec.indicators, **self.spec.dimensions}
+        return {name: each.label or name for name, each in members.items()}
+
+    def words_column(self, own: str) -> str:
+        return own if self.language == self.spec.language else "translation"
+
+
+@dataclass(frozen=True)
+class GroupResults:
+    report: ReportData
+    name: str
+
+    def table(self, name: str) -> pd.DataFrame:
+        rows = self.report.run.frame(name)
+        own = rows["group_name"] == self.name
+        return rows if own.all() else rows[own].reset_index(drop=True)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """Best first, and the unranked last."""
+        return self.table("ranking")
+
+    @cached_property
+    def ranked(self) -> pd.DataFrame:
+        return self.ranking[: (self.ranking["status"] == RANKED).sum()]
+
+    @cached_property
+    def verdict(self) -> dict[Any, Any]:
+        return self.table("verdicts").to_dict("records")[0]
+
+    @cached_property
+    def weights(self) -> pd.DataFrame:
+        return self.table("weights")
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """Its own and the whole period's, warnings first."""
+        rows = self.report.run.tables["findings"]
+        rows = rows[rows["group_name"].isin(["", self.name])].assign(
+            message=lambda each: each[self.report.words_column("message")]
+        )
+        return rows.sort_values("severity", ascending=False, kind="stable")
+
+    @cached_property
+    def _span(self) -> slice:
+        own = np.flatnonzero(self.report.run.grids["contributions"].entities["group_name"] == self.name)
+        return slice(own[0], own[-1] + 1)
+
+    @property
+    def ranked_ids(self) -> "pd.Series[str]":
+        """In the order of the matrices' rows."""
+        return self.report.run.grids["contributions"].entities["entity"][self._span]
+
+    def raw_values(self, entities: pd.DataFrame) -> NDArray[np.float64]:
+        """The values of the given ranked entities in the source, before any treatment."""
+        values = self.matrix("contributions", "value", entities)
+        originals = self.report.run.grids["originals"]
+        own = np.flatnonzero(originals.entities["group_name"] == self.name)
+        found = pd.Index(originals.entities["entity"].iloc[own]).get_indexer(pd.Index(entities["entity"]))
+        values[found >= 0] = originals.matrices["value"][own[found[found >= 0]]]
+        return values
+
+    def matrix(self, grid: str, measure: str, entities: pd.DataFrame | None = None) -> NDArray[Any]:
+        """A row for each of the given ranked entities, or for them all in order of id."""
+        matrix = self.report.run.grids[grid].matrices[measure][self._span]
+        ids = self.ranked_ids
+        if entities is None:
+            return matrix
+        wanted = np.flatnonzero(pc.is_in(to_arrow(ids), to_arrow(entities["entity"]).combine_chunks()))
+        return matrix[wanted[pd.Index(ids.iloc[wanted]).get_indexer(pd.Index(entities["entity"]))]]
+
+    def by_component(self, column: str) -> NDArray[np.float64]:
+        """(components, indicators) entries of a column of `loadings`."""
+        return self.table("loadings")[column].to_numpy(np.float64).reshape(-1, len(self.weights))

@@ -1,0 +1,39 @@
+"""Rebuild a group's model from the tables that were published."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from eigenrank.methods.model import Model, Node
+from eigenrank.methods.orientation import Orientation
+from eigenrank.methods.recipe import Recipe
+from eigenrank.methods.scaling import Scaler
+from eigenrank.methods.skew import Treatment
+from eigenrank.schemas.results import TREATMENT_COLUMNS
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.recipe import direction_of
+
+
+def stored_model(weights: pd.DataFrame, tree: pd.DataFrame, spec: Spec) -> tuple[Orientation, Model]:
+    """One group's model, from its rows of `weights` and `tree`, in the order in which they were published."""
+    columns = {name: column for column, name in enumerate(weights["indicator"])}
+    directions = tuple(
+        replace(direction_of(spec.indicators[name]), treatment=Treatment(*treatment))
+        for name, treatment in zip(columns, weights[TREATMENT_COLUMNS].to_numpy().tolist(), strict=True)
+    )
+
+    def build(name: str) -> tuple[Recipe, Node]:
+        rows = tree[tree["dimension"] == name]
+        recipes, nodes = zip(
+            *((columns[each],) * 2 if each in columns else build(each) for each in rows["member"]),
+            strict=True,
+        )
+        method, aggregation = rows[["method", "aggregation"]].iloc[0]
+        node = Node(name, nodes, aggregation, *rows[["weight", "worst", "best"]].to_numpy().T)
+        return Recipe(spec.scaling, method=method, aggregation=aggregation, name=name, members=recipes), node
+
+    recipe, root = build("")
+    orientation = Orientation(directions, weights["anchor"].to_numpy(), weights["is_constant"].to_numpy())
+    return orientation, Model(
+        recipe, Scaler(weights["centre"].to_numpy(), weights["spread"].to_numpy()), root
+    )

@@ -1,0 +1,61 @@
+"""What a source's cells mean: names as text, and indicators as numbers."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from pandas.api import types
+
+from eigenrank.schemas.text import TEXT, from_arrow, to_arrow
+
+# Beyond this, a square or a sum of squares could overflow.
+LARGEST_NUMBER = 1e100
+SMALLEST_NUMBER = 1 / LARGEST_NUMBER
+
+_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+
+
+def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
+    """Trimmed text, and NaN for an empty cell. 1001.0 is "1001": gaps turn ids into floats."""
+    if column.dtype == TEXT:
+        text = column
+    elif types.is_integer_dtype(column) or column.dtype in (
+        pd.ArrowDtype(pa.string()),
+        "large_string[pyarrow]",
+    ):
+        text = pd.Series(from_arrow(to_arrow(column).cast(pa.large_string())), index=column.index)
+    else:
+        text = column.astype(object).map(_write, na_action="ignore").astype(TEXT)
+    text = text.str.strip()
+    blank = text == ""
+    return text.mask(blank) if blank.any() else text
+
+
+def _write(cell: object) -> str:
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def as_numbers(column: "pd.Series[Any]", as_written: bool = False) -> NDArray[np.float64]:
+    """Floats: NaN for an empty cell, and infinity for one that is not a number.
+
+    A single-precision 0.7 is really 0.69999999, which fails `min: 0.7`. `as_written` reads it as 0.7.
+    """
+    if as_written and column.dtype in ("float32", "Float32", "float32[pyarrow]"):
+        column = pd.Series(
+            pd.arrays.ArrowExtensionArray(to_arrow(column).cast(pa.string()).cast(pa.float64()))
+        )
+    if column.dtype.kind in "biuf":
+        return (
+            column.to_numpy(np.float64)
+            if column.dtype == "float64"
+            else column.to_numpy(np.float64, na_value=np.nan)
+        )
+    text = as_text(column)
+    readable = text.str.fullmatch(_NUMBER).to_numpy(bool)
+    numbers = np.where(text.isna(), np.nan, np.inf)
+    numbers[readable] = to_arrow(text[readable]).cast(pa.float64()).to_numpy()
+    if column.dtype == object:
+        numbers[(text == "True").to_numpy()], numbers[(text == "False").to_numpy()] = 1.0, 0.0
+    return numbers

@@ -1,1 +1,0 @@
-"""The specs, tables and findings of monitors and dynamic factors."""

@@ -1,0 +1,69 @@
+"""Opening DuckDB, and putting users' text into its SQL."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+from tenacity import RetryError, Retrying, retry_if_exception, stop_after_delay, wait_fixed
+
+from eigenrank.messages.errors import WarehouseHeldError
+
+T = TypeVar("T")
+Connection = duckdb.DuckDBPyConnection
+
+DEFAULT_WAIT_SECONDS = 30
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def in_memory() -> Connection:
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+@contextmanager
+def attached(path: Path, read_only: bool = True) -> Iterator[Connection]:
+    """A connection to the file as it is now.
+
+    `duckdb.connect(path)` would share this process's earlier view of a file that has been replaced.
+    """
+    # DuckDB 2's own format cannot be opened by the 1.x drivers in BI tools.
+    options = "READ_ONLY" if read_only else "READ_WRITE" if path.exists() else "STORAGE_VERSION 'v1.0.0'"
+    with in_memory() as connection:
+        connection.execute(f"ATTACH {literal(path)} (TYPE duckdb, {options})")
+        name = rows(connection, "SELECT database_name FROM duckdb_databases() WHERE path IS NOT NULL")[0][0]
+        connection.execute(f"USE {identifier(name)}")
+        yield connection
+
+
+def rows(connection: Connection, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+    return connection.execute(sql, parameters).fetchall()
+
+
+def is_lock_conflict(error: BaseException) -> bool:
+    """Whether another process, or another connection of this one, has the file open."""
+    signs = ("Could not set lock", "file handle conflict", "used by another process", "already open")
+    return isinstance(error, duckdb.Error) and any(sign in str(error) for sign in signs)
+
+
+def wait_for_lock(path: Path, action: Callable[[], T]) -> T:
+    """Try again while someone else holds the file, then fail naming them."""
+    seconds = float(os.environ.get("EIGENRANK_WAIT_SECONDS", DEFAULT_WAIT_SECONDS))
+    held = retry_if_exception(lambda error: isinstance(error, PermissionError) or is_lock_conflict(error))
+    try:
+        return Retrying(stop=stop_after_delay(seconds), wait=wait_fixed(0.2), retry=held)(action)
+    except RetryError as error:
+        raise WarehouseHeldError(
+            f"{path} is held by another program, which did not let go in {seconds:g} s. "
+            f"Close it there, or open it read-only, then run again.\n{error.last_attempt.exception()}"
+        ) from None

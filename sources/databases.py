@@ -1,0 +1,159 @@
+"""Read a table, view or query from a DuckDB file, which is opened read-only, or a file through DuckDB."""
+
+import glob
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from eigenrank.messages.errors import InputError, NotReadyError, SpecError, did_you_mean, listed
+from eigenrank.sources.connections import (
+    Connection,
+    attached,
+    identifier,
+    in_memory,
+    is_lock_conflict,
+    literal,
+    rows,
+)
+from eigenrank.sources.names import fold_name
+from eigenrank.sources.wanted import WantedColumns
+from eigenrank.spec.source import Source
+
+
+@dataclass(frozen=True)
+class SourceRows:
+    """The rows' index counts from 0 in the source.
+
+    A file may have rows that were `ignored`, and a `sheet`.
+    """
+
+    rows: pd.DataFrame
+    ignored: dict[int, str] = field(default_factory=dict)
+    sheet: str | None = None
+    has_percentages: bool = False
+
+
+def read_source(source: Source, wanted: WantedColumns, timezone: str | None = None) -> SourceRows:
+    """The source's rows, in the columns that the spec can have a use for."""
+    path = source.path
+    if not path.is_file():
+        hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
+        key = "file" if source.file else "database"
+        raise NotReadyError(
+            f"{path}: there is no such file.{hint} Correct source.{key}; it is relative to the spec."
+        )
+    try:
+        with attached(path) if source.database else in_memory() as connection:
+            connection.execute(f"SET TimeZone = {literal(timezone or 'UTC')}")
+            connection.execute(f"SET file_search_path = {literal(path.parent)}")
+            if source.is_queryable:
+                relation = connection.sql(_select(connection, source))
+                return SourceRows(_fetch(relation, relation.columns, wanted, timezone))
+            from eigenrank.sources.files import read_file
+
+            found = read_file(source, wanted)
+            # DuckDB would rename columns that differ only in case.
+            relation = connection.from_arrow(
+                found.table.rename_columns(list(map(str, range(found.table.num_columns))))
+            )
+            frame = _fetch(relation, found.table.column_names, wanted, timezone)
+            return SourceRows(frame.set_axis(found.rows), found.ignored, found.sheet, found.has_percentages)
+    except PermissionError as error:
+        raise NotReadyError(
+            f"{path} cannot be opened: {error.strerror}. Close it elsewhere, or check its permissions."
+        ) from None
+    except duckdb.Error as error:
+        if is_lock_conflict(error):
+            raise NotReadyError(
+                f"{path} is open for writing elsewhere. Close it there, then run again.\n{error}"
+            ) from None
+        raise InputError(f"{path} cannot be read. Check the spec's source.\n{error}") from None
+
+
+def table_names(path: Path) -> list[str]:
+    try:
+        with attached(path) as connection:
+            return list(_tables(connection))
+    except duckdb.Error as error:
+        raise InputError(
+            f"{path} cannot be read. Check the path, and close any program that writes to it.\n{error}"
+        ) from None
+
+
+def _tables(connection: Connection) -> dict[str, tuple[str, ...]]:
+    sql = (
+        "SELECT table_catalog, table_schema, table_name FROM information_schema.tables "
+        "WHERE table_catalog = current_database()"
+    )
+    return {
+        name if schema == "main" else f"{schema}.{name}": (catalog, schema, name)
+        for catalog, schema, name in rows(connection, sql)
+    }
+
+
+def _select(connection: Connection, source: Source) -> str:
+    if source.file:
+        return f"FROM read_parquet({literal(glob.escape(str(source.file)))}, hive_partitioning = false)"
+    if source.query:
+        if [each.type for each in connection.extract_statements(source.query)] != [
+            duckdb.StatementType.SELECT
+        ]:
+            raise SpecError("source.query must be a single SELECT. Move anything else out of it.")
+        return source.query
+    names = _tables(connection)
+    wanted = str(source.table).casefold()
+    for written, (catalog, schema, name) in names.items():
+        if wanted in (written.casefold(), f"{schema}.{name}".casefold()):
+            return "FROM " + ".".join(map(identifier, (catalog, schema, name)))
+    raise NotReadyError(
+        f'{source.database} has no table or view "{source.table}".{did_you_mean(wanted, names)} Correct '
+        f"source.table. It has: {listed(list(names), 20) or 'none'}."
+    )
+
+
+def _fetch(
+    relation: duckdb.DuckDBPyRelation, names: list[str], wanted: WantedColumns, timezone: str | None
+) -> pd.DataFrame:
+    selected = {}
+    kinds = list(map(str, relation.types))
+    for position in wanted.among(names):
+        name, kind = names[position], kinds[position]
+        if (
+            wanted.needs_zone
+            and fold_name(name) == fold_name(wanted.time or "")
+            and kind.endswith("WITH TIME ZONE")
+            and not timezone
+        ):
+            raise SpecError(
+                f'Column "{name}" holds instants, whose period depends on the time zone. '
+                "Say whose calendar counts, as in timezone: Asia/Shanghai."
+            )
+        selected[position] = f"#{position + 1}{_cast(kind, not wanted.may_be_number(name))} AS c{position}"
+    relation = relation.project(", ".join(selected.values()))
+    for position in selected if wanted.between else ():
+        if fold_name(names[position]) == fold_name(wanted.time or ""):
+            relation = relation.filter(
+                f"c{position} BETWEEN {' AND '.join(map(literal, wanted.between or ()))}"
+            )
+    table = relation.to_arrow_table()
+    frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
+    return frame.set_axis([names[position] for position in selected], axis="columns")
+
+
+def _cast(kind: str, is_key: bool) -> str:
+    """Bring the types that pandas holds as slow Python objects to ones that it does not."""
+    if kind.startswith("ENUM") or kind == "UUID":
+        return "::VARCHAR"
+    if kind == "TIMESTAMP_NS":
+        return "::TIMESTAMP"
+    if kind.startswith("DECIMAL") or kind.endswith("HUGEINT"):
+        return "::VARCHAR" if is_key else "::DOUBLE"
+    return ""
+
+
+def create_database(path: Path, table: str, frame: pd.DataFrame) -> None:
+    with attached(path, read_only=False) as connection:
+        connection.from_arrow(pa.Table.from_pandas(frame, preserve_index=False)).create(identifier(table))

@@ -1,0 +1,79 @@
+"""Load a source or a frame, under the spec's spelling of its columns."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.errors import (
+    InputError,
+    NotReadyError,
+    SpecError,
+    counted,
+    did_you_mean,
+    error_text,
+    listed,
+)
+from eigenrank.schemas.table import with_columns
+from eigenrank.sources.databases import SourceRows, read_source
+from eigenrank.sources.names import fold_name
+from eigenrank.sources.wanted import WantedColumns
+from eigenrank.spec.job import Job
+
+
+def load(
+    spec: Job,
+    wanted: WantedColumns,
+    frame: pd.DataFrame | None,
+    optional: Collection[str] = (),
+    origin: str = "The data frame",
+) -> tuple[str, SourceRows]:
+    """What messages call the source, and its rows. An `optional` column that is absent is added, empty."""
+    if frame is not None:
+        # An index that has a name is data, such as the entity; pandas users often put it there.
+        named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+        loaded = SourceRows((frame.reset_index(named) if named else frame).reset_index(drop=True))
+    elif spec.source:
+        origin = spec.source.origin
+        loaded = read_source(spec.source, wanted, spec.timezone)
+    else:
+        raise SpecError(
+            "The spec has no source. Add source: {database: erp.duckdb, table: kpis}, or pass a frame."
+        )
+    rows = _find_columns(loaded.rows, wanted.columns, optional, origin)
+    if not len(rows):
+        raise NotReadyError(f"{origin} has no rows. Load the data, then run again.")
+    return origin, replace(loaded, rows=rows)
+
+
+def _find_columns(
+    rows: pd.DataFrame, columns: Collection[str], optional: Collection[str], origin: str
+) -> pd.DataFrame:
+    names = [str(name) for name in rows.columns]
+    spellings: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        spellings.setdefault(fold_name(name), []).append(position)
+    renamed = list(names)
+    problems = []
+    absent = {}
+    for column in columns:
+        alike = spellings.get(fold_name(column), [])
+        matches = [position for position in alike if names[position] == column] or alike
+        if len(matches) == 1:
+            renamed[matches[0]] = column
+        elif matches:
+            problems.append(f'{len(matches)} columns are called "{column}".')
+        elif column in optional:
+            absent[column] = np.nan
+        else:
+            problems.append(f'There is no column "{column}".{did_you_mean(column, names)}')
+    if problems:
+        headline = f"{origin}: {counted(len(problems), 'column')} of the spec cannot be found."
+        fix = (
+            "Correct the spec or the source; for a file, see source.encoding and header_row. "
+            f"Its columns are: {listed(names, 40)}."
+        )
+        raise InputError(error_text(headline, problems, fix))
+    rows = with_columns(rows.set_axis(renamed, axis="columns"), absent)
+    return rows if rows.columns.is_unique else rows.loc[:, ~rows.columns.duplicated()]

@@ -1,0 +1,45 @@
+"""Turn a source with a row for each value into one with a column for each indicator."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eigenrank.messages.errors import InputError, counted, did_you_mean, error_text
+from eigenrank.schemas.coercion import as_text
+from eigenrank.spec.evaluation import LongLayout, Spec
+
+
+def widen(
+    rows: pd.DataFrame, spec: Spec, long: LongLayout, period: NDArray[np.intp], origin: str
+) -> pd.DataFrame:
+    """`period` numbers each row's period. The result's index says which source row each began at.
+
+    A repeated value starts a further row for its entity, so that it is judged like any duplicate.
+    """
+    name_codes, names = pd.factorize(as_text(rows[long.indicator]), use_na_sentinel=False)
+    temporary = [name for name, indicator in spec.indicators.items() if indicator.is_temporary]
+    if absent := [name for name in spec.measures if name not in names and name not in temporary]:
+        headline = (
+            f'{origin}, column "{long.indicator}": {counted(len(absent), "indicator")} cannot be found.'
+        )
+        details = [f'No row has "{name}".{did_you_mean(name, names.dropna())}' for name in absent]
+        raise InputError(error_text(headline, details, "Correct the spec or the source."))
+    p = len(spec.measures)
+    indicator = pd.Index(spec.measures).get_indexer(names)[name_codes]
+    wanted = np.flatnonzero(indicator >= 0)
+
+    keys = [pd.Series(period, rows.index), *(as_text(rows[column]) for column in spec.key_columns)]
+    key = rows.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
+    cell = pd.Series(key[wanted] * p + indicator[wanted])
+    repeat = np.zeros(len(rows), dtype=np.int64)
+    repeat[wanted] = cell.groupby(cell, sort=False).cumcount()
+    wide_row, distinct = pd.factorize(repeat * len(rows) + key)
+
+    source_row = np.full((p, len(distinct)), -1)
+    source_row[indicator[wanted], wide_row[wanted]] = wanted
+    values = rows[long.value].array
+    others = rows.drop(columns=[long.indicator, long.value, *spec.measures], errors="ignore")
+    wide = others.groupby(wide_row, sort=False).first()
+    wide.index = rows.index[np.unique(wide_row, return_index=True)[1]]
+    columns = {name: values.take(source_row[j], allow_fill=True) for j, name in enumerate(spec.measures)}
+    return pd.concat([wide, pd.DataFrame(columns, index=wide.index)], axis="columns")

@@ -1,0 +1,70 @@
+"""Work out which period each row of a source belongs to."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eigenrank.messages.errors import InputError, counted, error_text
+from eigenrank.schemas.coercion import as_text
+from eigenrank.spec.evaluation import PeriodColumn, Spec
+from eigenrank.spec.periods import EXAMPLES, MONTHS_IN, Period, parse_day, parse_period
+
+
+def number_periods(
+    column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, origin: str
+) -> tuple[list[str], NDArray[np.intp]]:
+    """The periods, oldest first, and each row's place in that list.
+
+    A row that cannot be placed could belong to any period, so it stops them all.
+    """
+    place = f'{origin}, column "{period.column}"'
+    if column.dtype.kind == "M":
+        if spec.timezone and getattr(column.dt, "tz", None):
+            column = column.dt.tz_convert(spec.timezone)
+        column = (column.dt.year * 100 + column.dt.month) * 100 + column.dt.day
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    texts = as_text(pd.Series(distinct)).fillna("").tolist()
+    periods = [_read(text, spec, period, place) for text in texts]
+
+    unread = [code for code, read in enumerate(periods) if read is None]
+    if unread:
+        counts = np.bincount(codes)
+        first_rows = np.unique(codes, return_index=True)[1]
+        details = (
+            f'"{texts[code]}" in {counted(counts[code], "row")}, '
+            f"first in row {column.index[first_rows[code]] + 1}"
+            for code in unread
+        )
+        headline = f"{place}: {counted(int(counts[unread].sum()), 'row')} cannot be placed in a period."
+        fix = f"Write periods as {EXAMPLES}, or as dates such as 2024-03-31."
+        if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", texts[unread[0]]):
+            fix += " These look like Excel's day numbers: format the column as dates, and save it again."
+        raise InputError(error_text(headline, details, fix, len(unread)))
+
+    ordered = sorted(set(filter(None, periods)))
+    if len(lengths := {read.months: str(read) for read in ordered}) > 1:
+        raise InputError(
+            f"{place} mixes periods of different lengths, such as {' and '.join(lengths.values())}. "
+            "Select one kind with source.query, or set period.frequency to the longest."
+        )
+    numbers = {read: number for number, read in enumerate(ordered)}
+    return [str(read) for read in ordered], np.array([numbers[read] for read in periods if read])[codes]
+
+
+def _read(text: str, spec: Spec, period: PeriodColumn, place: str) -> Period | None:
+    written, day = parse_period(text), parse_day(text)
+    if not period.frequency:
+        if day:
+            raise InputError(
+                f"{place} holds dates, such as {day}. Say how long a period is, "
+                f"as in period: {{column: {period.column}, frequency: quarter}}."
+            )
+        return written
+    months = MONTHS_IN[period.frequency]
+    if written and written.months > months:
+        raise InputError(f"{place}: {written} is longer than a {period.frequency}. Correct period.frequency.")
+    day = spec.calendar.start(written) if written else day
+    return spec.calendar.containing(day, months) if day else None

@@ -1,0 +1,128 @@
+"""A time column as whole microseconds. A column of numbers counts as seconds."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eigenrank.messages.errors import InputError, SpecError, counted, error_text
+from eigenrank.schemas.coercion import as_numbers, as_text
+from eigenrank.spec.periods import Calendar, parse_day, parse_period
+
+SECOND = 1_000_000
+NEVER = np.iinfo(np.int64).min
+_LARGEST_NUMBER = 2e11
+_OFFSET = r":\d\d(?:\.\d+)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$"
+
+
+@dataclass(frozen=True)
+class Clock:
+    """How times are read.
+
+    They are in UTC if they carry an offset or there is a `zone`, and else as written.
+    """
+
+    column: str
+    zone: str | None
+    is_numeric: bool
+
+    @classmethod
+    def of(cls, column: "pd.Series[Any]", zone: str | None) -> "Clock":
+        head = column.dropna().head(100)
+        is_numeric = column.dtype.kind in "iuf" or (
+            column.dtype.kind != "M" and bool(np.isfinite(as_numbers(head)).all())
+        )
+        return cls(str(column.name), zone, is_numeric)
+
+    def read(self, column: "pd.Series[Any]", origin: str) -> NDArray[np.int64]:
+        if self.is_numeric:
+            numbers = as_numbers(column) if column.dtype.kind != "M" else np.full(len(column), np.nan)
+            times = np.where(np.abs(numbers) < _LARGEST_NUMBER, np.round(numbers * SECOND), NEVER).astype(
+                np.int64
+            )
+        else:
+            times = self._instants(column)
+        if len(unread := np.flatnonzero(times == NEVER)):
+            details = (f'row {column.index[row] + 1}: "{column.iloc[row]}"' for row in unread.tolist())
+            fix = f"Write times as 2026-01-31 08:15:00, or all as numbers below {_LARGEST_NUMBER:g}."
+            fix += f" A clock change may have skipped them in {self.zone}." if self.zone else ""
+            raise InputError(
+                error_text(
+                    f'{origin}, column "{self.column}": {counted(len(unread), "time")} cannot be read.',
+                    details,
+                    fix,
+                    len(unread),
+                )
+            )
+        return times
+
+    def _instants(self, column: "pd.Series[Any]") -> NDArray[np.int64]:
+        if column.dtype.kind == "M":
+            stamps = pd.DatetimeIndex(column)
+        else:
+            text = as_text(column)
+            has_offset = text.str.contains(_OFFSET)
+            # Among times with an offset, one without could be in any zone.
+            text = text.where(has_offset) if has_offset.any() else text
+            stamps = pd.DatetimeIndex(
+                pd.to_datetime(text, format="ISO8601", errors="coerce", utc=bool(has_offset.any()))
+            )
+            if stamps.hasnans and not has_offset.any():
+                stamps = stamps.where(
+                    stamps.notna(),
+                    pd.DatetimeIndex(
+                        text.where(np.asarray(stamps.isna())).map(_start_of, na_action="ignore")
+                    ),
+                )
+        if self.zone and stamps.tz is None:
+            # When clocks go back, the first of two equal readings is the summer one.
+            stamps = stamps.tz_localize(self.zone, ambiguous=~stamps.duplicated(), nonexistent="NaT")
+        return np.asarray((stamps.tz_convert(None) if stamps.tz else stamps).as_unit("us")).view(np.int64)
+
+    def bound(self, written: str | None, is_end: bool) -> int:
+        """The first or the last microsecond of a time, a day or a period."""
+        if written is None:
+            return -NEVER - 1 if is_end else NEVER + 1
+        text = written.strip()
+        if not self.is_numeric and is_end and ":" not in text:
+            period, day = parse_period(text), parse_day(text)
+            if after := Calendar().end(period) if period else day and day + timedelta(days=1):
+                return self.bound(after.isoformat(), is_end=False) - 1
+        try:
+            return int(self.read(pd.Series([text]), "")[0])
+        except InputError:
+            example = "a number" if self.is_numeric else "2026-01-31 or 2026-01-31 08:15"
+            raise SpecError(
+                f'"{written}" is not a time like those of "{self.column}". Write {example}.'
+            ) from None
+
+    def length(self, written: float | timedelta) -> int:
+        if isinstance(written, timedelta) == self.is_numeric:
+            how = "a plain number" if self.is_numeric else "its unit, as in 30d"
+            raise SpecError(f'retrain: write each length with {how}, to suit column "{self.column}".')
+        return round((written.total_seconds() if isinstance(written, timedelta) else written) * SECOND)
+
+    def show(self, time: int | np.integer[Any]) -> str:
+        if self.is_numeric:
+            return f"{time / SECOND:.12g}"
+        stamp = pd.Timestamp(int(time), unit="us")
+        return str(stamp.tz_localize("UTC").tz_convert(self.zone) if self.zone else stamp).removesuffix(
+            " 00:00:00"
+        )
+
+
+def _start_of(text: str) -> pd.Timestamp | None:
+    period = parse_period(text)
+    day = Calendar().start(period) if period else None if ":" in text else parse_day(text)
+    return pd.Timestamp(day) if day else None
+
+
+def as_stamps(times: NDArray[Any] | int) -> NDArray[np.datetime64]:
+    return np.asarray(times, dtype=np.int64).view("datetime64[us]")
+
+
+def as_time(stamp: pd.Timestamp) -> int:
+    return int(stamp.as_unit("us").asm8.view(np.int64))

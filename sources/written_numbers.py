@@ -1,0 +1,170 @@
+"""Numbers as people write them in files."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from eigenrank.messages.errors import InputError
+
+_EMPTY = (
+    r"(?i)^(?:[-–—_/\\.?]*|#?n[/.]?a\.?|nan|null|none|nil|missing|#(?:div/0|value|ref|num|null)!"
+    r"|无|暂无|缺失?|空|不适用)$"
+)
+_PLAIN = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}|元|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR"
+_SAME_CURRENCY = {"元": "¥", "RMB": "¥", "CNY": "¥", "USD": "$", "US$": "$", "EUR": "€"}
+_TRUTHS = {"true": "1", "false": "0"}
+
+
+def _number_with(decimal: str, grouping: str) -> str:
+    """Digits are grouped in threes, or in India in twos and a final three."""
+    whole = (
+        rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} ']\d{{3}})+|[1-9]\d?(?:[{grouping}]\d\d)+[{grouping}]\d{{3}})"
+    )
+    return rf"^[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?$"
+
+
+def _matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return np.asarray(pc.match_substring_regex(cells, pattern))
+
+
+@dataclass(frozen=True)
+class WrittenNumbers:
+    """A column of trimmed text. `typed` marks the cells that a workbook stored as numbers."""
+
+    name: str
+    cells: pa.Array
+    typed: NDArray[np.bool_]
+    typed_in_percent: bool = False
+
+    @cached_property
+    def _all_plain(self) -> pa.Array | None:
+        """The numbers, if every cell is a plain one. Arrow tells that three times as fast as a pattern."""
+        with suppress(pa.ArrowInvalid):
+            if _matches(self.cells[:100], _PLAIN).all():
+                numbers = self.cells.cast(pa.float64())
+                return numbers if np.isfinite(numbers).all() else None
+        return None
+
+    @cached_property
+    def _is_plain(self) -> NDArray[np.bool_]:
+        return (
+            _matches(self.cells, _PLAIN) if self._all_plain is None else np.ones(len(self.cells), dtype=bool)
+        )
+
+    @cached_property
+    def _dressed(self) -> pa.Array:
+        """The cells that are more than digits and a point, in ordinary characters."""
+        cells = pc.utf8_normalize(self.cells.filter(~self._is_plain), "NFKC")
+        return pc.replace_substring(
+            pc.replace_substring(cells, "−", "-"), "\N{RIGHT SINGLE QUOTATION MARK}", "'"
+        )
+
+    @cached_property
+    def _bare(self) -> pa.Array:
+        """Those cells without currency or percent signs. Accountants write −5 as (5) or 5-."""
+        cells = pc.replace_substring_regex(
+            self._dressed, rf"^([(+-]?) ?(?:{_CURRENCY}) ?| ?(?:{_CURRENCY}|%)(\)?)$", r"\1\2"
+        )
+        return pc.replace_substring_regex(
+            cells, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$|^[-–] ?([\d.,' ]+)$", r"-\1\2\3"
+        )
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """A cell that shows the decimal mark to be "." or ",", and under "?" one that either would read."""
+        with_point = self.cells.filter(
+            self._is_plain & ~self.typed & np.asarray(pc.match_substring(self.cells, "."))
+        )
+        # The first few nearly always settle it.
+        for plain in (with_point[:100], with_point):
+            cells = pa.concat_arrays([plain, self._bare.filter(_matches(self._bare, "[.,]"))])
+            point, comma = (_matches(cells, _number_with(*marks)) for marks in (".,", ",."))
+            kinds = {".": point & ~comma, ",": comma & ~point, "?": point & comma}
+            if kinds["."].any():
+                break
+        return {mark: cells[int(found.argmax())].as_py() for mark, found in kinds.items() if found.any()}
+
+    @cached_property
+    def has_percent(self) -> bool:
+        return self.typed_in_percent or bool(_matches(self._dressed, r"\d ?%").any())
+
+    def read(self, decimal: str, percent: str | None) -> pa.Array:
+        """Numbers; or, if some cells are none, text in which the others are written plainly."""
+        if self._all_plain is not None and decimal == "." and not self.typed_in_percent:
+            return self._all_plain
+        grouping = "," if decimal == "." else "."
+        is_percent = _matches(self._dressed, "%")
+        cells = pc.replace_with_mask(self.cells, pa.array(~self._is_plain), self._bare)
+        rewritten = ~self._is_plain if decimal == "." else ~self.typed
+        valid = rewritten.copy()
+        valid[rewritten] = _matches(cells.filter(rewritten), _number_with(decimal, grouping))
+        plain = pc.replace_substring(
+            pc.replace_substring_regex(cells.filter(valid), f"[{grouping} ']", ""), decimal, "."
+        )
+        numbers = np.full(len(cells), np.nan)
+        readable = valid | ~rewritten
+        numbers[readable] = (
+            pc.replace_with_mask(cells, pa.array(valid), plain).filter(readable).cast(pa.float64())
+        )
+        percentages, empty = np.zeros((2, len(cells)), dtype=bool)
+        percentages[~self._is_plain] = is_percent
+        empty[~self._is_plain] = _matches(self._bare, _EMPTY)
+        shown = self.typed & self.typed_in_percent
+        self._refuse_mixed_units(numbers, (percentages | shown) & readable, percent)
+        scaled, factor = (shown, 100) if percent == "points" else (percentages, 0.01)
+        # 7.7 × 0.01 is not quite 0.077, and a gate would notice.
+        numbers[scaled] = [float(f"{each:.15g}") for each in numbers[scaled] * factor]
+        for word, number in _TRUTHS.items() if not (readable | empty).all() else ():
+            found = np.asarray(pc.equal(pc.utf8_lower(self.cells), word))
+            numbers[found] = float(number)
+            readable[found] = True
+        values = pa.array(numbers, from_pandas=True)
+        if (readable | empty).all():
+            return values
+        # An unreadable 1.5 must not be read later under another convention.
+        unread = pc.if_else(
+            self._is_plain, pc.binary_join_element_wise(self.cells, "(decimal is ,)", " "), self.cells
+        )
+        return pc.if_else(readable | empty, values.cast(pa.string()), unread)
+
+    def _refuse_mixed_units(
+        self, numbers: NDArray[np.float64], percentages: NDArray[np.bool_], percent: str | None
+    ) -> None:
+        others = ~percentages & (np.abs(numbers) > 0)
+        # Among points, 0.95 may well be 95%.
+        in_doubt = not percent or (percent == "points" and (np.abs(numbers[others]) < 1).all())
+        if percentages.any() and others.any() and in_doubt:
+            examples = " and ".join(f'"{self.cells[int(each.argmax())]}"' for each in (percentages, others))
+            raise InputError(
+                f'Column "{self.name}" has numbers with and without %, such as {examples}. '
+                "Write them alike, or set source.percent to fraction (12% is 0.12) or points (12% is 12)."
+            )
+        found = pc.extract_regex(self._dressed, f"(?P<sign>{_CURRENCY})").drop_null()
+        signs = found.field("sign").unique().to_pylist()
+        if len({_SAME_CURRENCY.get(sign, sign) for sign in signs}) > 1:
+            raise InputError(
+                f'Column "{self.name}" mixes the currencies {" and ".join(signs)}. Convert them to one.'
+            )
+
+
+def decimal_mark(column: WrittenNumbers, in_file: set[str], usual: str | None) -> str:
+    """What the column's own cells show, or else the rest of the file, or else what is `usual`."""
+    own = column.marks.keys() - {"?"}
+    if len(own) > 1:
+        raise InputError(
+            f'Column "{column.name}" has both a decimal point and a decimal comma: "{column.marks["."]}" '
+            f'and "{column.marks[","]}". Write them alike; source.decimal lists the cells that differ.'
+        )
+    shown = own or in_file - {"?"} or {usual} - {None}
+    if len(shown) != 1 and "?" in column.marks:
+        raise InputError(
+            f'Column "{column.name}": "{column.marks["?"]}" may have decimals or thousands. '
+            'Set source.decimal to "." or ",".'
+        )
+    return str(next(iter(shown))) if len(shown) == 1 else "."

@@ -1,0 +1,1 @@
+"""The spec: its models, reading it from YAML, and drafting it."""

@@ -1,0 +1,246 @@
+"""The spec: what to rank, on what, and how."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, field_validator, model_validator
+
+from eigenrank.messages.errors import InputError, did_you_mean
+from eigenrank.spec.indicators import Aggregate, Indicator
+from eigenrank.spec.job import Job
+from eigenrank.spec.periods import Calendar, parse_period
+from eigenrank.spec.section import Name, PeriodLabel, Section
+from eigenrank.spec.weighing import Dimension, Method, Pca, Weighing, top_members
+
+MAX_INDICATORS = 1_000
+MAX_RESAMPLES = 10_000
+
+
+def _resamples(written: Any) -> Any:
+    if written == "auto" or (type(written) is int and 0 <= written <= MAX_RESAMPLES):
+        return written
+    raise ValueError(f'"{written}" is not a choice. Use auto, or a count from 0 to {MAX_RESAMPLES:,}.')
+
+
+def _switch(written: Any) -> Any:
+    return ({} if written else None) if isinstance(written, bool) else written
+
+
+def _usual_scaling(earlier: dict[str, Any]) -> Any:
+    """Only PCA alone is usually of z-scores."""
+    dimensions = earlier.get("dimensions", {}).values()
+    methods = {earlier.get("method"), *(each.method for each in dimensions if each.method)}
+    sums = not dimensions or {earlier.get("aggregation"), *(each.aggregation for each in dimensions)} == {
+        "sum"
+    }
+    return "zscore" if methods == {"pca"} and sums else "minmax"
+
+
+class LongLayout(Section):
+    """The columns of a source that has a row for each value."""
+
+    indicator: Name
+    value: Name
+
+
+class Entity(Section):
+    shorthand = "id"
+
+    id: Name
+    label: Name | None = None
+
+
+class PeriodColumn(Section):
+    shorthand = "column"
+
+    column: Name
+    frequency: Literal["year", "half", "quarter", "month"] | None = None
+    fiscal_year_start: int = Field(default=1, ge=1, le=12)
+    fiscal_year_named_by: Literal["end", "start"] = "end"
+
+
+class Missing(Section):
+    shorthand = "method"
+
+    method: Literal["exclude", "mean", "median", "previous", "fail"] = "exclude"
+    by: Name | None = None
+
+    @model_validator(mode="after")
+    def _check_peers(self) -> Self:
+        if self.by and self.method not in ("mean", "median"):
+            raise ValueError("Key by needs method: mean or method: median.")
+        return self
+
+
+class Robustness(Section):
+    resamples: Annotated[Literal["auto"] | int, PlainValidator(_resamples)] = "auto"
+    drop: float = Field(default=0.1, gt=0, le=0.5)
+    seed: int = Field(default=0, ge=0, lt=2**63)
+
+
+class Acceptance(Section):
+    """A suspect value confirmed as real. A key that is left out matches anything."""
+
+    entity: Name
+    indicator: Name | None = None
+    period: PeriodLabel | None = None
+    value: float | None = None
+    reason: Name
+
+
+class Rule(Section):
+    """A Great Expectations expectation. Its other keys are the expectation's arguments."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: Name
+    severity: Literal["blocking", "warning"] = "blocking"
+
+
+class Sensitivity(Section):
+    draws: int = Field(default=20, ge=1, le=1_000)
+    weight_noise: float = Field(default=0.25, ge=0, lt=1)
+    top: int | None = Field(default=None, ge=1)
+
+
+class Dask(Section):
+    """`local` starts a cluster for the run. Anything else is a scheduler's address."""
+
+    shorthand = "address"
+
+    address: Name = "local"
+    workers: int | None = Field(default=None, ge=1, le=256)
+
+
+class Spec(Job, Weighing):
+    kind: Literal["evaluation"] = "evaluation"
+    long: LongLayout | None = None
+    entity: Entity
+    period: PeriodColumn | None = None
+    group: Name | None = None
+    indicators: dict[Name, Indicator] = Field(min_length=1, max_length=MAX_INDICATORS)
+    aggregate: Aggregate | None = None
+    expectations: tuple[Rule, ...] = ()
+    dimensions: dict[Name, Dimension] = Field(default_factory=dict, max_length=MAX_INDICATORS)
+    method: Method = "pca"
+    scaling: Literal["zscore", "minmax", "minmax100", "robust", "vector", "none"] = Field(
+        default_factory=_usual_scaling
+    )
+    skew: Literal["keep", "treat"] = "keep"
+    pca: Pca = Pca()
+    missing: Missing = Missing()
+    outliers: Literal["flag", "winsorize", "exclude", "fail"] = "flag"
+    robustness: Robustness = Robustness()
+    exclude: dict[Name, Name] = Field(default_factory=dict)
+    accept: tuple[Acceptance, ...] = ()
+    sensitivity: Annotated[Sensitivity | None, BeforeValidator(_switch)] = None
+    baseline: PeriodLabel = "each"
+    dask: Dask | None = None
+
+    @field_validator("indicators", mode="before")
+    @classmethod
+    def _require_directions(cls, written: Any) -> Any:
+        if isinstance(written, list) or (isinstance(written, dict) and None in written.values()):
+            names = written if isinstance(written, list) else [k for k, v in written.items() if v is None]
+            raise ValueError(
+                f"A direction is never guessed. Give one to {', '.join(map(str, names))}, as in unit_cost: "
+                "negative. Use positive, negative, target or interval."
+            )
+        return written
+
+    @model_validator(mode="after")
+    def _check_references(self) -> Self:
+        roles = [self.entity.id, self.period and self.period.column, self.group, *self.indicators]
+        for column, uses in Counter(filter(None, roles)).items():
+            if uses > 1:
+                raise ValueError(f'"{column}" can be only one of entity, period, group and indicator.')
+        for accepted in self.accept:
+            if accepted.indicator and accepted.indicator not in self.indicators:
+                hint = did_you_mean(accepted.indicator, self.indicators)
+                raise ValueError(f'accept: "{accepted.indicator}" is not an indicator.{hint}')
+        count = self.pca.components
+        if isinstance(count, int) and count > len(self.indicators):
+            raise ValueError(
+                f"pca.components: {count} is more than the {len(self.indicators)} indicators. "
+                "Lower it, or write a share of the variance, such as 0.85."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_tree(self) -> Self:
+        self.check_weighing(top_members(self.dimensions, self.indicators))
+        for name, dimension in self.dimensions.items():
+            try:
+                dimension.check_weighing(dimension.members)
+            except ValueError as error:
+                raise ValueError(f"dimensions.{name}: {error}") from None
+        sums = all(each.aggregation == "sum" for each in self.weighings)
+        if self.dimensions and not sums and self.scaling != "minmax":
+            raise ValueError(
+                "A tree with geometric or topsis needs scaling: minmax, so that all of it runs from 0 to 1."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_periods(self) -> Self:
+        if self.baseline not in ("each", "pooled") and not parse_period(self.baseline):
+            hint = did_you_mean(self.baseline, ("each", "pooled"))
+            raise ValueError(
+                f'baseline: "{self.baseline}" is not a choice.{hint} Use each, pooled or a period.'
+            )
+        if self.baseline == "pooled" and not self.period:
+            raise ValueError("baseline: pooled needs a period column. Name one under period.")
+        return self
+
+    def in_period(self, label: str) -> "Spec":
+        """The spec without the indicators whose `from` and `until` leave this period out."""
+        period = any(each.is_temporary for each in self.indicators.values()) and parse_period(label)
+        if not period:
+            return self
+        counted = {
+            name: each for name, each in self.indicators.items() if each.counts_in(period, self.calendar)
+        }
+        if not counted:
+            raise InputError(f"{label}: from and until leave this period no indicator. Correct them.")
+        return self.model_copy(update={"indicators": counted})
+
+    def is_unfinished(self, label: str) -> bool:
+        period = parse_period(label)
+        return bool(period and self.calendar.end(period) > self.now().date())
+
+    @property
+    def weighings(self) -> list[Weighing]:
+        return [self, *self.dimensions.values()]
+
+    @property
+    def denominators(self) -> list[str]:
+        """The denominators that are not indicators themselves."""
+        names = (each.denominator for each in self.indicators.values())
+        return [name for name in dict.fromkeys(names) if name and name not in self.indicators]
+
+    @property
+    def measures(self) -> list[str]:
+        """Everything that is read as numbers."""
+        return [*self.indicators, *self.denominators]
+
+    @property
+    def key_columns(self) -> list[str]:
+        """The source columns that identify a row within a period."""
+        return [self.group, self.entity.id] if self.group else [self.entity.id]
+
+    @property
+    def columns(self) -> list[str]:
+        """Every source column that the spec names, those in `expectations` apart."""
+        values = [self.long.indicator, self.long.value] if self.long else self.measures
+        others = [self.entity.label, self.period.column if self.period else None, self.missing.by]
+        return list(dict.fromkeys([*self.key_columns, *filter(None, others), *values]))
+
+    @property
+    def has_rules(self) -> bool:
+        return bool(self.expectations) or any(indicator.range for indicator in self.indicators.values())
+
+    @property
+    def calendar(self) -> Calendar:
+        if not self.period or self.period.fiscal_year_start == 1:
+            return Calendar()
+        return Calendar(self.period.fiscal_year_start - 1 - 12 * (self.period.fiscal_year_named_by == "end"))

@@ -1,0 +1,59 @@
+"""What every kind of spec has: a name, a source, a warehouse and a schedule."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, Field, ValidationError
+
+from eigenrank.messages.errors import SpecError, did_you_mean, error_text
+from eigenrank.messages.words import Language
+from eigenrank.spec.schedule import Schedule
+from eigenrank.spec.section import Section, describe
+from eigenrank.spec.source import Source, SpecPath
+
+
+def _timezone(name: str) -> str:
+    if name not in (known := available_timezones()):
+        raise ValueError(
+            f'Unknown time zone "{name}".{did_you_mean(name, known)} Use a name like Asia/Shanghai.'
+        )
+    return name
+
+
+class Job(Section):
+    name: str = ""
+    source: Source | None = None
+    warehouse: SpecPath = Field(default=Path("warehouse.duckdb"), validate_default=True)
+    timezone: Annotated[str, AfterValidator(_timezone)] | None = None
+    schedule: Schedule | None = None
+    language: Language = "en"
+    report: bool = True
+
+    @classmethod
+    def parse(cls, written: object, folder: Path = Path(), place: str = "The spec", **context: Any) -> Self:
+        """Check a spec's contents, and resolve its paths against `folder`."""
+        try:
+            contents = dict(written) if isinstance(written, Mapping) else written
+            return cls.model_validate(contents, context={"folder": folder, **context})
+        except ValidationError as error:
+            problems = [
+                describe(problem)
+                for problem in error.errors()
+                if problem["type"] != "default_factory_not_called"
+            ]
+            raise SpecError(error_text(f"{place} is not valid.", problems)) from None
+
+    @property
+    def zone(self) -> tzinfo:
+        return ZoneInfo(self.timezone) if self.timezone else UTC
+
+    def now(self) -> datetime:
+        return datetime.now(self.zone)
+
+    def as_stored(self) -> str:
+        """JSON with every default filled in. Readers of the warehouse learn no paths from it."""
+        portable = self.model_copy(update={"source": self.source and self.source.without_folders()})
+        return portable.model_dump_json(exclude={"warehouse"})

@@ -1,0 +1,90 @@
+"""The part of a spec that says when to run, and which period a run at a given time is for."""
+
+import re
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import Annotated, Any
+
+from cronsim import CronSim, CronSimError
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
+
+from eigenrank.messages.errors import did_you_mean
+from eigenrank.spec.periods import Calendar, Period
+from eigenrank.spec.section import Section
+
+NAMED = {"annual": 12, "half-yearly": 6, "quarterly": 3, "monthly": 1}
+_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_WORDS = {"second": "s", "minute": "m", "hour": "h", "day": "d", "week": "w"}
+# Dates are worked out in a year with no 29 February, so that no run comes early.
+_COMMON_YEAR = 2021
+
+
+def _duration(written: Any) -> Any:
+    if isinstance(written, timedelta) or written == 0:
+        return written
+    match = re.fullmatch(r"(\d{1,10}(?:\.\d+)?) ?([a-z]+?)s?", str(written).strip().lower(), re.ASCII)
+    if match and (seconds := _SECONDS.get(_WORDS.get(match[2], match[2]))):
+        return timedelta(seconds=min(float(match[1]) * seconds, 1e10))
+    raise ValueError(f'"{written}" is not a length of time. Write it with its unit: 10d, 6h, 30m or 45s.')
+
+
+def _timetable(written: str) -> str:
+    if written not in NAMED:
+        try:
+            CronSim(written if len(written.split()) == 5 else "", datetime(_COMMON_YEAR, 1, 1))
+        except CronSimError:
+            raise ValueError(
+                f'"{written}" is not a schedule.{did_you_mean(written, NAMED)} Use {", ".join(NAMED)}, '
+                'or five cron fields such as "0 6 10 * *".'
+            ) from None
+    return written
+
+
+Duration = Annotated[
+    timedelta, BeforeValidator(_duration), PlainSerializer(lambda length: f"{length.total_seconds():.12g}s")
+]
+
+
+class Schedule(Section):
+    shorthand = "every"
+
+    every: Annotated[str, AfterValidator(_timetable)]
+    delay: Duration = Field(default=timedelta(0), le=timedelta(days=300))
+    retries: int = Field(default=6, ge=0, le=1_000)
+    retry_delay: Duration = timedelta(hours=1)
+    least_share: float = Field(default=0.75, ge=0, le=1)
+
+    @property
+    def months(self) -> int | None:
+        """How many months lie between runs, unless it is cron."""
+        return NAMED.get(self.every)
+
+    def crons(self, calendar: Calendar) -> list[str]:
+        """Cron lines for the runs, each `delay` after a period ends."""
+        if not self.months:
+            return [self.every]
+        months_by_day: dict[str, list[str]] = {}
+        for number in range(1, 12 // self.months + 1):
+            due = (
+                datetime.combine(calendar.end(Period(_COMMON_YEAR, number, self.months)), time()) + self.delay
+            )
+            due += timedelta(seconds=-due.second % 60)
+            months_by_day.setdefault(f"{due.minute} {due.hour} {due.day}", []).append(str(due.month))
+        return [f"{day} {','.join(sorted(months, key=int))} *" for day, months in months_by_day.items()]
+
+    def due_between(self, start: datetime, end: datetime, calendar: Calendar, zone: tzinfo) -> list[datetime]:
+        """The first time of each day on which a run fell due, after `start` and up to `end`."""
+        times = []
+        for line in self.crons(calendar):
+            after = start.astimezone(zone)
+            while (due := next(CronSim(line, after), None)) and due <= end:
+                times.append(due)
+                after = datetime.combine(due.date(), time(23, 59, 59), zone)
+        return sorted(times)
+
+    def closed_by(self, moment: datetime, months: int) -> date:
+        """A run at this local time is for the last period of `months` that had ended by this day.
+
+        A named schedule has its delay in the time of its runs, unless that spans a whole further period.
+        """
+        waited = self.months and self.delay < timedelta(days=28 * months)
+        return (moment.replace(tzinfo=None) - (timedelta(0) if waited else self.delay)).date()

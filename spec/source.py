@@ -1,0 +1,72 @@
+"""The part of a spec that says where the data is."""
+
+import codecs
+from os.path import expanduser
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+
+from eigenrank.spec.section import Name, Section
+
+_FILE_KEYS = ("sheet", "header_row", "encoding", "delimiter", "decimal", "percent", "date_order")
+
+
+def _beside_spec(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return (folder / expanduser(path)).absolute()  # noqa: PTH111  (pathlib's raises on a name such as ~$a.xlsx)
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name.removesuffix("-sig")
+    except LookupError:
+        raise ValueError(f'Unknown encoding "{name}". Use a name like utf-8, gb18030 or cp1252.') from None
+
+
+SpecPath = Annotated[Path, AfterValidator(_beside_spec)]
+
+
+class Source(Section):
+    shorthand = "file"
+
+    database: SpecPath | None = None
+    table: Name | None = None
+    query: Name | None = None
+    file: SpecPath | None = None
+    sheet: Name | None = None
+    header_row: int | None = Field(default=None, ge=1)
+    encoding: Annotated[Name, AfterValidator(_encoding)] | None = None
+    delimiter: Literal[",", ";", "tab", "|"] | None = None
+    decimal: Literal[".", ","] | None = None
+    percent: Literal["fraction", "points"] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+
+    @model_validator(mode="after")
+    def _check_one_relation(self) -> Self:
+        if bool(self.database) == bool(self.file):
+            raise ValueError("Give either file, or database with a table or query.")
+        if self.file and (self.table or self.query):
+            raise ValueError("Keys table and query are for a database. A workbook has sheet.")
+        if self.database and bool(self.table) == bool(self.query):
+            raise ValueError("Give either table (a table or view) or query.")
+        if self.database and (misplaced := [key for key in _FILE_KEYS if getattr(self, key)]):
+            raise ValueError(f"Key {misplaced[0]} is for a file, not a database.")
+        return self
+
+    @property
+    def path(self) -> Path:
+        return self.file or self.database or Path()
+
+    @property
+    def is_queryable(self) -> bool:
+        """Whether DuckDB can read a part of it."""
+        return bool(self.database) or self.path.suffix.lower() in (".parquet", ".pq")
+
+    @property
+    def origin(self) -> str:
+        """What messages call it."""
+        return self.file.name if self.file else self.table or "The query"
+
+    def without_folders(self) -> Self:
+        return self.model_copy(update={"file" if self.file else "database": Path(self.path.name)})

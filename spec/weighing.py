@@ -1,0 +1,132 @@
+"""The part of a spec that says how members are weighted and combined."""
+
+from collections.abc import Collection, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo
+
+from eigenrank.messages.errors import did_you_mean, listed
+from eigenrank.spec.judgements import Judges, Ratio, matrix_of
+from eigenrank.spec.section import Name, Section
+
+MAX_DEPTH = 10
+
+
+def _retention(written: Any) -> Any:
+    rules = ("auto", "kaiser", "elbow")
+    if (
+        isinstance(written, str)
+        and written.removesuffix("%").replace(".", "", 1).isdecimal()
+        and "%" in written
+    ):
+        written = float(written[:-1]) / 100
+    if written in rules or (type(written) is int and written >= 1):
+        return written
+    if isinstance(written, float) and 0 < written <= 1:
+        return written
+    raise ValueError(
+        f'"{written}" is not a choice.{did_you_mean(str(written), rules)} Use auto, kaiser, elbow, '
+        "a count such as 3, or a share such as 0.85."
+    )
+
+
+def _known_method(name: str, info: ValidationInfo) -> str:
+    """The mathematics defines the methods, so whoever parses a spec supplies their names."""
+    known = (info.context or {}).get("methods", [name])
+    if name not in known:
+        raise ValueError(f'"{name}" is not a choice.{did_you_mean(name, known)} Use {", ".join(known)}.')
+    return name
+
+
+Retention = Annotated[Literal["auto", "kaiser", "elbow"] | int | float, PlainValidator(_retention)]
+Method = Annotated[str, AfterValidator(_known_method)]
+_Shares = Annotated[
+    dict[Method, Annotated[Ratio, Field(gt=0)]],
+    BeforeValidator(
+        lambda written: dict.fromkeys(map(str, written), 1) if isinstance(written, list) else written
+    ),
+]
+
+
+class Pca(Section):
+    components: Retention = "auto"
+    sign: Literal["auto", "largest", "sum", "absolute"] = "auto"
+    denominator: Literal["retained", "all"] = "retained"
+    rotation: Literal["none", "varimax"] = "none"
+    scores: Literal["auto"] | bool = "auto"
+
+
+class Weighing(Section):
+    """The keys that the overall score and each dimension have alike."""
+
+    method: Method | None = None
+    aggregation: Literal["sum", "geometric", "topsis"] = "sum"
+    weights: dict[Name, Annotated[Ratio, Field(ge=0, le=1e100)]] | None = None
+    judgements: Judges | None = None
+    combine: _Shares | None = None
+
+    def check_weighing(self, members: Sequence[str]) -> None:
+        methods = (self.method, *(self.combine or ()))
+        for method, key in (("manual", "weights"), ("ahp", "judgements"), ("combined", "combine")):
+            if method in methods and not getattr(self, key):
+                raise ValueError(f"Method {method} needs the key {key}.")
+            if method not in methods and getattr(self, key):
+                raise ValueError(f"Key {key} has no effect without method: {method}. Add that, or remove it.")
+        if self.combine and (len(self.combine) < 2 or "combined" in self.combine):
+            raise ValueError(
+                "combine needs two or more other methods, as in combine: {ahp: 0.5, entropy: 0.5}."
+            )
+        if self.weights and self.judgements:
+            raise ValueError("Give weights or judgements, not both.")
+        if self.weights:
+            _check_weights(self.weights, members)
+        for judge in self.judgements or ():
+            matrix_of(judge, members)
+
+
+class Dimension(Weighing):
+    shorthand = "members"
+
+    members: tuple[Name, ...] = Field(min_length=1)
+    label: Name | None = None
+
+
+def _check_weights(weights: dict[str, float], members: Sequence[str]) -> None:
+    for name in weights:
+        if name not in members:
+            raise ValueError(
+                f'weights: "{name}" is not one of {listed(members)}.{did_you_mean(name, members)}'
+            )
+    if lacking := [name for name in members if name not in weights]:
+        raise ValueError(f"weights: give one to {listed(lacking)} too.")
+    if not any(weights.values()):
+        raise ValueError("weights: at least one must be above 0.")
+
+
+def top_members(dimensions: dict[str, Dimension], indicators: Collection[str]) -> list[str]:
+    """What the overall score combines: everything that is no dimension's member.
+
+    Raises unless it is a tree.
+    """
+    parents: dict[str, str] = {}
+    for name, dimension in dimensions.items():
+        if name in indicators:
+            raise ValueError(f'dimensions: "{name}" is an indicator too. Rename the dimension.')
+        for member in dimension.members:
+            if member not in indicators and member not in dimensions:
+                hint = did_you_mean(member, [*indicators, *dimensions])
+                raise ValueError(
+                    f'dimensions.{name}: "{member}" is neither an indicator nor a dimension.{hint}'
+                )
+            if member in parents:
+                raise ValueError(f'dimensions: "{member}" is in {parents[member]} and in {name}. Keep one.')
+            parents[member] = name
+    for name in dimensions:
+        ancestor: str | None = name
+        for _ in range(MAX_DEPTH):
+            ancestor = parents.get(ancestor or "")
+        if ancestor:
+            raise ValueError(
+                f'dimensions: "{name}" is in a circle, or more than {MAX_DEPTH} deep. Shorten the chain.'
+            )
+    return [name for name in (*dimensions, *indicators) if name not in parents]

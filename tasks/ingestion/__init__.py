@@ -1,0 +1,1 @@
+"""Reading an evaluation's source, and choosing its periods."""

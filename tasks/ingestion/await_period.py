@@ -1,0 +1,86 @@
+"""Work out which period a scheduled run is for, and whether its data is all there."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from eigenrank.messages.errors import InputError, NotReadyError
+from eigenrank.schemas.coercion import as_text
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.periods import MONTHS_IN, Period
+from eigenrank.spec.schedule import Schedule
+from eigenrank.tasks.ingestion.ingest import months_in, read_rows
+from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.stages import Ingested
+from eigenrank.warehouse.recalling import entity_count
+
+# A deployment may be scheduled by Prefect alone, and still waits for late data.
+UNSCHEDULED = Schedule(every="monthly")
+
+
+@step
+def await_period(spec: Spec, due: datetime, frequency: str | None = None) -> Ingested:
+    """The source, with the last period that had closed at `due` selected, or else NotReadyError.
+
+    `frequency` is the length of a period where the source has no period column to tell it.
+    """
+    period = None
+    try:
+        if months := stated_months(spec, frequency):
+            period = period_due(spec, due, months)
+        source = read_rows(spec, label=str(period or ""))
+        if spec.period:
+            period = period_due(spec, due, months_in(source))
+        elif period and period != period_due(spec, spec.now(), period.months):
+            raise InputError(
+                f"{source.origin}: this run was due for {period}, but a later period has closed since, "
+                "and with no period column the source holds only today's data. "
+                f"If that is {period}'s, evaluate it with --period."
+            )
+        _check_arrival(source, period, spec)
+    except InputError as error:
+        error.period = str(period or "")
+        raise
+    return replace(source, periods=(str(period or ""),))
+
+
+def stated_months(spec: Spec, frequency: str | None = None) -> int | None:
+    if spec.period:
+        return MONTHS_IN.get(spec.period.frequency or "")
+    return MONTHS_IN.get(frequency or "") or (spec.schedule.months if spec.schedule else None)
+
+
+def period_due(spec: Spec, due: datetime, months: int) -> Period:
+    return spec.calendar.last_closed(
+        (spec.schedule or UNSCHEDULED).closed_by(due.astimezone(spec.zone), months), months
+    )
+
+
+def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
+    label = str(period or "")
+    share = (spec.schedule or UNSCHEDULED).least_share
+    place = f"{source.origin}, {label}" if label else source.origin
+    if label not in source.positions:
+        raise NotReadyError(
+            f"{place}: the data has not arrived. The latest period is {max(source.positions)}. Load it."
+        )
+    earlier = max((each for each in source.positions if each < label), default=None)
+    if earlier:
+        before = _counts(source, earlier, spec)
+    else:
+        earlier = str(period.shifted(-1)) if period else ""
+        before = {"": entity_count(spec.warehouse, spec.name, earlier)}
+    for name, count in _counts(source, label, spec).items():
+        if count < share * before.get(name, 0):
+            raise NotReadyError(
+                f"{place}: the data has arrived in part. {count:,} entities have {name or 'rows'}, "
+                f"against {before[name]:,} in {earlier or 'the last run'}. "
+                "Load the rest; if this is all, run eigenrank evaluate."
+            )
+
+
+def _counts(source: Ingested, period: str, spec: Spec) -> dict[str, int]:
+    """How many entities have any row, under '', and how many have each indicator."""
+    rows = source.rows_of(period)
+    present = rows[list(spec.in_period(period).indicators)].notna()
+    by_entity = present.groupby([as_text(rows[column]) for column in spec.key_columns]).any()
+    return {"": len(by_entity)} | {str(name): int(count) for name, count in by_entity.sum().items()}

@@ -1,0 +1,131 @@
+"""Read the source, find the spec's columns in it, and sort its rows into periods."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.errors import SHOWN_DETAILS, InputError, SpecError, did_you_mean, listed
+from eigenrank.messages.findings import Finding
+from eigenrank.schemas.coercion import as_text
+from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.table import with_columns
+from eigenrank.sources.loading import load
+from eigenrank.sources.long_layout import widen
+from eigenrank.sources.period_column import number_periods
+from eigenrank.sources.wanted import wanted_for_ranking
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.periods import EXAMPLES, parse_period, period_label
+from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.stages import Ingested
+
+MAX_PERIODS = 2_400
+
+
+@step
+def ingest(spec: Spec, periods: Sequence[str] | None = None, frame: pd.DataFrame | None = None) -> Ingested:
+    """Read the spec's source, or take `frame` in its place.
+
+    `periods` defaults to all of its finished ones.
+    """
+    labels = sorted({period_label(str(period)) for period in periods or ()})
+    if not spec.period and len(labels) > 1:
+        raise SpecError("The spec has no period column, so a period only labels the run. Name one at most.")
+    source = read_rows(spec, frame, *labels[:1])
+    if labels:
+        return replace(source, periods=tuple(labels))
+    unfinished = tuple(period for period in source.periods if spec.is_unfinished(period))
+    if unfinished == source.periods:
+        raise InputError(
+            f"{source.origin}: {listed(unfinished)} has not ended. Name the period to evaluate it anyway."
+        )
+    return replace(
+        source, periods=source.periods[: len(source.periods) - len(unfinished)], unfinished=unfinished
+    )
+
+
+@step
+def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
+    """Read the source, and select every period from `first` to `last`, whether it has rows or not.
+
+    Of periods that have not ended, only one that is named as an end is selected.
+    """
+    ends = [parse_period(str(end)) for end in (first, last)]
+    calendar = spec.calendar
+    if not ends[0] or not ends[1]:
+        raise SpecError(f'"{last if ends[0] else first}" is not a period. Write periods as {EXAMPLES}.')
+    start = calendar.start(ends[0])
+    stop = calendar.end(ends[1])
+    if start >= stop:
+        raise SpecError(f"The range runs backwards, from {ends[0]} to {ends[1]}. Swap its ends.")
+    if not spec.period and ends[0] != ends[1]:
+        raise SpecError("A backfill of several periods needs a period column. Name one under period.")
+    source = read_rows(spec, label=str(ends[0]))
+    period = calendar.containing(start, months_in(source))
+    periods = []
+    while calendar.start(period) < stop:
+        if period in ends or not spec.is_unfinished(str(period)):
+            periods.append(str(period))
+        period = period.shifted(1)
+    if not 0 < len(periods) <= MAX_PERIODS:
+        raise SpecError(
+            f"The range has {len(periods):,} finished periods. A backfill takes 1 to {MAX_PERIODS:,}."
+        )
+    return replace(source, periods=tuple(periods))
+
+
+def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") -> Ingested:
+    """Every period of the source. With no period column it has one, which is called `label`."""
+    # A temporary indicator may lack its column. The periods that it counts in will say that it is empty.
+    temporary = [name for name, each in spec.indicators.items() if each.is_temporary]
+    origin, loaded = load(spec, wanted_for_ranking(spec), frame, temporary)
+    rows = loaded.rows
+    if spec.period:
+        found, numbers = number_periods(rows[spec.period.column], spec, spec.period, origin)
+    else:
+        found = [label]
+        numbers = np.zeros(len(rows), dtype=np.intp)
+    if spec.long:
+        rows = widen(rows, spec, spec.long, numbers, origin)
+        numbers = numbers[loaded.rows.index.get_indexer(rows.index)]
+    by_period = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
+    positions = dict(zip(found, by_period, strict=True))
+    return Ingested(
+        origin,
+        _unchunked(rows) if len(found) > 1 else rows,
+        (*spec.key_columns, *spec.measures),
+        positions,
+        tuple(found),
+        _findings(rows, loaded.ignored, spec),
+    )
+
+
+def months_in(source: Ingested) -> int:
+    return next(filter(None, map(parse_period, source.positions))).months
+
+
+def _unchunked(rows: pd.DataFrame) -> pd.DataFrame:
+    """Arrow would otherwise join all the chunks of a column anew for each period that is taken from it."""
+    every_row = np.arange(len(rows))
+    chunked = [name for name in rows.columns if isinstance(rows[name].array, pd.arrays.ArrowExtensionArray)]
+    return with_columns(rows, {name: rows[name].array.take(every_row) for name in chunked})
+
+
+def _findings(rows: pd.DataFrame, ignored: dict[int, str], spec: Spec) -> pd.DataFrame:
+    """Rows that were left out, and entities that the spec lists and no period has."""
+    findings = Findings(spec.language)
+    if ignored:
+        findings.add(
+            Finding.IGNORED_ROWS,
+            rows=listed([f'{row + 1} "{text:.60}"' for row, text in sorted(ignored.items())]),
+        )
+    if spec.exclude or spec.accept:
+        columns = filter(None, (spec.entity.id, spec.entity.label))
+        known = dict.fromkeys(name for each in columns for name in as_text(rows[each]).dropna().unique())
+        mentioned = {"exclude": list(spec.exclude), "accept": [entry.entity for entry in spec.accept]}
+        unknown = [(key, name) for key, names in mentioned.items() for name in names if name not in known]
+        for count, (key, name) in enumerate(unknown):
+            hint = did_you_mean(name, known) if count < SHOWN_DETAILS else ""
+            findings.add(Finding.UNKNOWN_ENTITY, entity=name, key=key, hint=hint)
+    return findings.frame()

@@ -1,0 +1,1 @@
+"""How steps run: as Prefect tasks, with retries, and on a Dask cluster."""

@@ -1,0 +1,63 @@
+"""What a task can learn of the Prefect flow run that it is in, and tell it. Outside one, these do little."""
+
+import logging
+import os
+import re
+import sys
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from prefect import get_run_logger
+from prefect.context import FlowRunContext
+from prefect.runtime import flow_run
+
+from eigenrank.messages.words import printable
+
+# `serve` sets this in the environment of its flow runs.
+SERVED = "EIGENRANK_SERVED"
+
+
+def in_flow_run() -> bool:
+    return FlowRunContext.get() is not None
+
+
+def flow_run_id() -> str | None:
+    return str(flow_run.id) if in_flow_run() else None
+
+
+def scheduled_time() -> datetime:
+    if not in_flow_run():
+        return datetime.now(UTC)
+    # Prefect gives a subclass of datetime whose arithmetic depends on the version of Python.
+    return datetime.fromtimestamp(flow_run.scheduled_start_time.timestamp(), UTC)
+
+
+def name_flow_run(job: str, periods: Sequence[str]) -> None:
+    """Prefect's own names, such as brave-otter, do not say which periods a run was for."""
+    if context := FlowRunContext.get():
+        span = " to ".join(dict.fromkeys((periods[0], periods[-1])))
+        context.client.set_flow_run_name(flow_run.id, f"{job} {span}".strip())
+
+
+def log(message: str) -> None:
+    if in_flow_run():
+        get_run_logger().info("%s", message)
+
+
+def report_progress(message: str) -> None:
+    """Tell the `eigenrank` logger, which the command line shows, and the flow run's log."""
+    logging.getLogger("eigenrank").info("%s", message)
+    log(message)
+
+
+def tell_operator(message: str) -> None:
+    """Under `eigenrank serve`, one line in its terminal."""
+    if os.environ.get(SERVED):
+        print(printable(f"{datetime.now():%Y-%m-%d %H:%M:%S} {message}"), file=sys.stderr, flush=True)
+
+
+def tell_failure(flow: Any, run: Any, state: Any) -> None:
+    """A flow's hook. Prefect puts words of its own before the error's."""
+    error = re.sub(r"^.*?\w+Error: ", "", state.message or "")
+    tell_operator(f"{run.parameters['spec']}: the {flow.name} run failed. {error}")

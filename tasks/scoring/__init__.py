@@ -1,0 +1,1 @@
+"""Fitting each group's model, and scoring its entities."""

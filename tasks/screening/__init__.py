@@ -1,0 +1,1 @@
+"""Deciding who is ranked, and on what values."""

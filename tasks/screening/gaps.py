@@ -1,0 +1,90 @@
+"""Missing values: refuse them, fill them, or leave their entities unranked."""
+
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.errors import counted, listed
+from eigenrank.messages.findings import Finding
+from eigenrank.messages.words import Words
+from eigenrank.methods.arrays import Integers
+from eigenrank.schemas.grid import KEYS
+from eigenrank.schemas.results import INCOMPLETE
+from eigenrank.tasks.screening.state import ScreeningState
+
+_EARLIER = Words("its value in {period}", "其 {period} 的数值")
+_AVERAGES = {"mean": Words("mean", "均值"), "median": Words("median", "中位数")}
+_OTHERS = Words("the {average} of the others", "其他对象的{average}")
+_PEERS = Words("the {average} of the others with the same {by}", "{by} 相同的其他对象的{average}")
+
+
+def settle_gaps(state: ScreeningState) -> None:
+    """Deal with every gap but those that an average will fill once outliers are out of the way."""
+    rows = _ranked_rows_with_gaps(state)
+    if not len(rows):
+        return
+    method = state.spec.missing.method
+    gaps = np.isnan(state.raw[rows])
+    if method == "fail":
+        details = (state.describe(rows[row], column) for row, column in np.argwhere(gaps))
+        fix = "Fill them in, or choose another treatment under missing."
+        raise state.panel.refusal(
+            f"{counted(gaps.sum(), 'value is', 'values are')} missing.", details, fix, gaps.sum()
+        )
+    # A filled-in value cannot pass a gate, and an entity made only of such values would be invented.
+    gated = [indicator.gate is not None for indicator in state.spec.indicators.values()]
+    _leave_unranked(state, rows[gaps.all(axis=1) | gaps[:, gated].any(axis=1)])
+    if method == "previous":
+        _carry_forward(state)
+    if method not in ("mean", "median"):
+        _leave_unranked(state, _ranked_rows_with_gaps(state))
+
+
+def fill_averages(state: ScreeningState) -> None:
+    """Fill the remaining gaps from the ranked entities of the same group and `missing.by`."""
+    missing = state.spec.missing
+    if missing.method not in ("mean", "median") or not len(_ranked_rows_with_gaps(state)):
+        return
+    ranked = np.flatnonzero(state.ranked)
+    entities = state.panel.entities.iloc[ranked].reset_index(drop=True)
+    values = pd.DataFrame(state.values[ranked])
+    averages = (
+        values.groupby([entities["group_name"], entities["peers"]]).transform(missing.method).to_numpy()
+    )
+    gaps = values.isna().to_numpy()
+    unfillable = (gaps & np.isnan(averages)).any(axis=1)
+    _leave_unranked(state, ranked[unfillable])
+    rows, columns = np.nonzero(gaps & ~unfillable[:, None])
+    state.replace(ranked[rows], columns, averages[rows, columns])
+    origin = (_PEERS if missing.by else _OTHERS).filled(average=_AVERAGES[missing.method], by=missing.by)
+    state.report(Finding.IMPUTED, ranked[rows], columns, value=averages[rows, columns], origin=origin)
+
+
+def _carry_forward(state: ScreeningState) -> None:
+    """Use each entity's latest earlier values, provided that they fill all of its gaps."""
+    located = state.panel.entities.assign(row=np.arange(len(state.raw))).merge(
+        state.panel.carried, on=list(KEYS)
+    )
+    rows = located["row"].to_numpy()
+    columns = pd.Index(state.indicators).get_indexer(pd.Index(located["indicator"]))
+    filled = np.bincount(rows, minlength=len(state.raw)) == np.isnan(state.raw).sum(axis=1)
+    used = (filled & state.ranked)[rows]
+    values = located["value"].to_numpy()
+    state.replace(rows[used], columns[used], values[used])
+    for period in located["from_period"].unique():
+        own = used & (located["from_period"] == period).to_numpy()
+        state.report(
+            Finding.IMPUTED, rows[own], columns[own], value=values[own], origin=_EARLIER.filled(period=period)
+        )
+
+
+def _ranked_rows_with_gaps(state: ScreeningState) -> Integers:
+    return np.flatnonzero(state.has_gaps & state.ranked)
+
+
+def _leave_unranked(state: ScreeningState, rows: Integers) -> None:
+    state.set_aside(rows, INCOMPLETE)
+    gaps = np.isnan(state.values[rows])
+    lacking = [listed(list(compress(state.indicators, each))) for each in gaps.tolist()]
+    state.report(Finding.INCOMPLETE, rows, gaps.argmax(axis=1), lacking=lacking)

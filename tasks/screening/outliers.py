@@ -1,0 +1,126 @@
+"""Find outliers, and treat them as the spec says."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from eigenrank.messages.errors import counted
+from eigenrank.messages.findings import Finding
+from eigenrank.methods import boxplot, mahalanobis
+from eigenrank.methods.arrays import Floats, Integers, fill_columns, map_threads, select_rows
+from eigenrank.methods.ranks import MIN_ENTITIES
+from eigenrank.schemas.results import EXCLUDED
+from eigenrank.tasks.screening.acceptances import Acceptances
+from eigenrank.tasks.screening.state import ScreeningState
+from eigenrank.tasks.screening.typos import Suspect, judge_typos
+from eigenrank.tasks.stages import Ingested
+
+
+@dataclass
+class _Search:
+    """What the groups of a period have turned up. `details` of the outliers are written only on demand."""
+
+    state: ScreeningState
+    acceptances: Acceptances
+    suspects: list[Suspect] = field(default_factory=list)
+    details: list[Iterable[str]] = field(default_factory=list)
+
+
+def screen_outliers(state: ScreeningState, source: Ingested | None) -> None:
+    search = _Search(state, Acceptances(state))
+    ranked = state.ranked
+    for group, rows in state.ranked_rows_by_group():
+        if len(rows) >= MIN_ENTITIES:
+            span = state.groups[group]
+            values = select_rows(state.values[span], ranked[span])
+            boxes = _screen_indicators(search, rows, values)
+            _screen_combinations(search, group, rows, values, boxes)
+            if state.spec.outliers == "winsorize":
+                _winsorize(state, rows, values, boxes)
+    judge_typos(state, search.suspects, source)
+    if state.spec.outliers == "fail" and (details := list(chain.from_iterable(search.details))):
+        problem = f"screening found {counted(len(details), 'outlier')}, and the spec says outliers: fail."
+        raise state.panel.refusal(problem, details, "Correct them, or list them under accept.")
+
+
+def _screen_indicators(search: _Search, rows: Integers, values: Floats) -> dict[int, boxplot.Box]:
+    boxes = {}
+    for column, found in enumerate(map_threads(boxplot.inspect, values.T, values.size)):
+        if found is None:
+            continue
+        boxes[column] = found.box
+        if len(found.outliers):
+            _report_far_values(search, rows[found.outliers], column, found.box)
+        for typo in found.typos:
+            if search.acceptances.doubted(rows[[typo.row]], column).all():
+                search.suspects.append(Suspect(int(rows[typo.row]), column, typo))
+    return boxes
+
+
+def _report_far_values(search: _Search, rows: Integers, column: int, box: boxplot.Box) -> None:
+    state = search.state
+    state.outlier[rows] = True
+    rows = rows[search.acceptances.doubted(rows, column)]
+    values = state.values[rows, column]
+    state.report(Finding.BOXPLOT_OUTLIER, rows, column, value=values, q1=box.q1, q3=box.q3)
+    search.details.append(
+        f"{state.describe(row, column)}: {value:.10g}" for row, value in zip(rows, values, strict=True)
+    )
+
+
+def _screen_combinations(
+    search: _Search, group: str, rows: Integers, values: Floats, boxes: dict[int, boxplot.Box]
+) -> None:
+    """Only complete rows are judged: a filled-in value must not make an outlier of its entity."""
+    state = search.state
+    columns = list(boxes)
+    complete = ~state.has_gaps[rows]
+    rows = rows[complete]
+    # Among five entities or fewer, every indicator has too few values for a box.
+    p = len(columns) or values.shape[1]
+    if len(rows) < (least := mahalanobis.ROWS_PER_INDICATOR * p):
+        state.findings.add(Finding.MAHALANOBIS_UNJUDGED, group, n=len(rows), p=p, least=least)
+    elif columns:
+        values = select_rows(values, complete)
+        symmetric = fill_columns(
+            (len(rows), p), lambda k, out: boxes[columns[k]].symmetrize(values[:, columns[k]], out)
+        )
+        found = mahalanobis.find_outliers(symmetric)
+        state.distance[rows] = found.distances
+        state.distance_limits[group] = found.cutoff
+        if len(found.rows):
+            causes = [[columns[cause] for cause in each] for each in found.causes]
+            _report_combinations(search, rows[found.rows], causes, found.cutoff)
+
+
+def _report_combinations(search: _Search, rows: Integers, causes: list[list[int]], cutoff: float) -> None:
+    state = search.state
+    state.outlier[rows] = True
+    chief = np.array([each[0] for each in causes])
+    names = np.array(
+        [", ".join(state.indicators[column] for column in each) for each in causes], dtype=object
+    )
+    doubted = search.acceptances.doubted(rows, chief)
+    rows, chief, names = rows[doubted], chief[doubted], names[doubted]
+    state.report(
+        Finding.MAHALANOBIS_OUTLIER, rows, chief, distance=state.distance[rows], cutoff=cutoff, causes=names
+    )
+    search.details.append(
+        f"{state.describe(row)}: an unusual combination, mainly in {each}"
+        for row, each in zip(rows, names, strict=True)
+    )
+    if state.spec.outliers == "exclude":
+        state.set_aside(rows, EXCLUDED)
+        state.report(Finding.EXCLUDED_OUTLIER, rows)
+
+
+def _winsorize(state: ScreeningState, rows: Integers, values: Floats, boxes: dict[int, boxplot.Box]) -> None:
+    for column, box in boxes.items():
+        fences = box.fences(boxplot.USUAL_REACH)
+        outside = fences.outside(values[:, column])
+        before = values[outside, column]
+        after = np.clip(before, fences.low, fences.high)
+        state.report(Finding.WINSORIZED, rows[outside], column, value=before, fence=after)
+        state.replace(rows[outside], column, after)

@@ -1,0 +1,109 @@
+"""Decide who is ranked, and on what values."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from eigenrank.messages.errors import counted
+from eigenrank.messages.findings import Finding
+from eigenrank.messages.words import Words
+from eigenrank.methods.arrays import select_rows
+from eigenrank.methods.ranks import MIN_ENTITIES
+from eigenrank.schemas.results import EXCLUDED, GATED, STATUSES, TOO_FEW
+from eigenrank.schemas.stages import STANDING
+from eigenrank.schemas.text import from_arrow
+from eigenrank.sources.names import is_total
+from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.matrices import to_frame
+from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.screening.gaps import fill_averages, settle_gaps
+from eigenrank.tasks.screening.outliers import screen_outliers
+from eigenrank.tasks.screening.state import ScreeningState
+from eigenrank.tasks.stages import Ingested, Panel, Screened
+from eigenrank.tasks.validation.entities import is_listed
+
+_AT_LEAST = Words("at least {bound:.10g}", "不低于 {bound:.10g}")
+_AT_MOST = Words("at most {bound:.10g}", "不高于 {bound:.10g}")
+
+
+@step
+def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened:
+    """Apply exclusions, gates, missing-value and outlier treatments.
+
+    `source` supplies the other periods, for confirming typing errors.
+    """
+    state = ScreeningState(panel, spec.in_period(panel.period))
+    _apply_exclusions(state)
+    _set_totals_aside(state)
+    _apply_gates(state)
+    settle_gaps(state)
+    screen_outliers(state, source)
+    fill_averages(state)
+    _set_small_groups_aside(state)
+
+    status = from_arrow(pa.array(STATUSES, pa.large_string()).take(state.status))
+    standing = STANDING.frame(
+        status=status,
+        outlier=state.outlier,
+        suspect=state.suspect,
+        treated=state.treated,
+        distance=state.distance,
+    )
+    values = to_frame(select_rows(state.values, state.ranked), state.indicators)
+    return Screened(panel, standing, values, state.distance_limits, state.findings.frame())
+
+
+def _apply_exclusions(state: ScreeningState) -> None:
+    reasons, entities = state.spec.exclude, state.panel.entities
+    if reasons:
+        rows = np.flatnonzero(is_listed(entities, list(reasons)))
+        names = entities.iloc[rows][["entity", "entity_label"]].to_numpy()
+        state.set_aside(rows, EXCLUDED)
+        state.report(
+            Finding.EXCLUDED, rows, reason=[reasons.get(entity) or reasons[label] for entity, label in names]
+        )
+
+
+def _set_totals_aside(state: ScreeningState) -> None:
+    entities = state.panel.entities
+    totals = is_total(entities["entity"])
+    if state.spec.entity.label:
+        totals = totals | is_total(entities["entity_label"])
+    if totals.any():
+        accepted = is_listed(entities, [entry.entity for entry in state.spec.accept])
+        rows = np.flatnonzero(totals & state.ranked & ~accepted)
+        state.set_aside(rows, EXCLUDED)
+        state.report(Finding.TOTAL_ROW, rows)
+
+
+def _apply_gates(state: ScreeningState) -> None:
+    candidates = state.ranked
+    for column, indicator in enumerate(state.spec.indicators.values()):
+        if not indicator.gate:
+            continue
+        values = state.raw[:, column]
+        for words, bound, fails in (
+            (_AT_LEAST, indicator.gate.min, np.less),
+            (_AT_MOST, indicator.gate.max, np.greater),
+        ):
+            if bound is not None:
+                rows = np.flatnonzero(candidates & fails(values, bound))
+                state.set_aside(rows, GATED)
+                state.report(Finding.GATED, rows, column, value=values[rows], bound=words.filled(bound=bound))
+
+
+def _set_small_groups_aside(state: ScreeningState) -> None:
+    sizes = {group: len(rows) for group, rows in state.ranked_rows_by_group()}
+    if max(sizes.values()) < MIN_ENTITIES:
+        counts = pd.Series(np.take(STATUSES, state.status[~state.ranked])).value_counts()
+        where = " in any one group" if state.spec.group else ""
+        raise state.panel.refusal(
+            f"a ranking needs {MIN_ENTITIES} entities, and only {max(sizes.values())} can be ranked{where}.",
+            [f"{counted(count, 'entity is', 'entities are')} {status}" for status, count in counts.items()]
+            + state.findings.frame().query("code == 'gated'")["message"][:3].tolist(),
+            "Add entities, fill their gaps, or loosen the gates and exclusions.",
+        )
+    for group, size in sizes.items():
+        if 0 < size < MIN_ENTITIES:
+            state.set_aside(state.groups[group], TOO_FEW)
+            state.findings.add(Finding.TOO_FEW, group, n=size)

@@ -1,0 +1,1 @@
+"""Training a monitor, and scoring new readings with it."""

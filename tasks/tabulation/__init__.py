@@ -1,0 +1,1 @@
+"""Laying a period's results out as the tables that are published."""

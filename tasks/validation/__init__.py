@@ -1,0 +1,1 @@
+"""Checking one period's rows, and making one row of numbers for each entity."""

@@ -1,0 +1,261 @@
+"""Monitors and factor analyses in the warehouse."""
+
+import json
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+from statsmodels.datasets import macrodata
+
+import eigenrank
+from eigenrank.demo import write_demo
+
+from helpers import Project, eventually, plant
+
+ROWS, EPISODES = "FROM monitoring ORDER BY time", "FROM alarms ORDER BY start_time"
+RETRAINED = {"retrain": {"window": "20h", "every": "5h"}}
+
+
+def faulty():
+    """Two days, once a minute, the first of them normal.
+
+    From 16:00 on the second, c is biased for 100 minutes.
+    """
+    frame = plant(2_880)
+    frame.loc[2_400:2_499, "c"] += 15
+    frame.loc[[1_999, 2_000], "b"] = np.nan
+    return frame
+
+
+def create(project, frame, **settings):
+    project.load(frame)
+    project.settings = {
+        "name": "tank",
+        "kind": "monitor",
+        "source": {"database": "erp.duckdb", "table": "kpis"},
+        "time": "time",
+    }
+    return project.configure(
+        **{"train": {"from": "2026-01-01", "to": "2026-01-01"}, "report": False, **settings}
+    )
+
+
+def monitor(project, *options, succeeds=True):
+    return project.run("monitor", "--direct", *options, succeeds=succeeds)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"alarm": "t2_or_spe", "model": "dipca"}, {"model": "kpca"}, RETRAINED]
+)
+def test_any_split_into_runs_and_any_backfill_gives_the_rows_of_one_run(project, settings):
+    monitor(create(project, faulty(), **settings))
+    expected = project.query(ROWS), project.query(EPISODES)
+    project.warehouse.unlink()
+    for rows in (1_740, 2_000, 2_450, 2_880):
+        project.load(faulty()[:rows])
+        monitor(project)
+    assert project.values("SELECT count(*) FROM run_history.monitor_rows") == [2_880]
+    project.run("backfill", "--from", "2026-01-02 16:30", "--to", "2026-01-02 17:00", "--direct")
+    for _ in ("as published", "once pruned"):
+        assert_frame_equal(project.query(ROWS), expected[0], rtol=1e-9)
+        assert_frame_equal(project.query(EPISODES), expected[1], rtol=1e-9)
+        project.run("prune")
+    assert project.values("SELECT count(*) FROM runs") == [1]
+    with duckdb.connect(project.folder / "warehouse_bi.duckdb", read_only=True) as dashboard:
+        assert_frame_equal(dashboard.sql(ROWS).df(), project.query(ROWS))
+
+
+def test_the_view_has_the_python_apis_rows_whatever_the_chunks_or_the_source(project, monkeypatch):
+    frame = faulty().sample(frac=1, random_state=0)
+    create(project, frame)
+    expected = eigenrank.fit_monitor(frame, project.spec).score(faulty())
+    monkeypatch.setattr("eigenrank.tasks.series.monitor.watcher._CHUNK_CELLS", 1)
+    frame.assign(time=frame["time"].dt.strftime("%d/%m/%Y %H:%M")).to_csv(
+        project.folder / "k.csv", sep=";", decimal=",", index=False
+    )
+    for source in (project.settings["source"], {"file": "k.csv", "date_order": "dmy"}):
+        project.warehouse.unlink(missing_ok=True)
+        monitor(project.configure(source=source))
+        assert_frame_equal(project.query(ROWS)[list(expected)], expected, check_dtype=False, rtol=1e-9)
+
+
+def test_an_episode_names_its_variable_and_becomes_one_event(client, project):
+    create(project, faulty()[:2_450], false_alarm_rate=1e-5).run("monitor")
+    project.load(faulty())
+    project.run("monitor")
+    (episode,) = project.query(EPISODES).to_dict("records")
+    assert (episode["start_time"], episode["variables"]) == (pd.Timestamp("2026-01-02 16:00"), "c")
+    assert 100 <= episode["alarm_rows"] <= 115
+
+    def events():
+        query = {"filter": {"event": {"name": ["eigenrank.alarm.started"]}}}
+        return client._client.post("/events/filter", json=query).json()["events"]
+
+    (event,) = eventually(events)
+    assert (event["resource"]["prefect.resource.name"], event["payload"]["variables"]) == ("tank", "c")
+
+
+@pytest.mark.parametrize("change", ["late", "late and long ago", "corrected"])
+def test_late_and_corrected_rows_are_scored_again_and_announce_only_what_is_new(project, monkeypatch, change):
+    frame = faulty()
+    frame.loc[2_110:2_130, "a"] += 15
+    monitor(create(project, frame, false_alarm_rate=1e-5))
+    expected = project.query(ROWS)
+    project.warehouse.unlink()
+    if change == "late and long ago":
+        monkeypatch.setattr("eigenrank.tasks.series.monitor.progress._RECHECKED_CELLS", 500)
+    project.load(faulty() if change == "corrected" else frame.drop(range(2_110, 2_140)))
+    assert "1 new episode" in monitor(project)
+    assert "No new rows" in monitor(project)
+    project.load(frame)
+    output = monitor(project)
+    assert "Scored 770 rows: 1 new episode" in output
+    assert "The row of 2026-01-02 11:10:00 came late or was corrected" in output
+    assert_frame_equal(project.query(ROWS), expected, rtol=1e-9)
+    project.load(frame.drop(range(2_500, 2_600)))
+    assert "No new rows" in monitor(project)
+
+
+def test_a_slow_ramp_in_a_variable_that_drifts_raises_an_alarm_and_its_usual_drift_does_not(project):
+    frame = plant(5_760)
+    frame["z"] = np.random.default_rng(1).normal(size=len(frame)).cumsum()
+    assert "z wanders" in monitor(create(project, frame, false_alarm_rate=1e-4))
+    assert project.values("SELECT avg(alarm::INT) FROM monitoring")[0] < 0.005
+    # Half of a usual change, each row.
+    project.load(frame.assign(z=frame["z"] + 0.5 * np.maximum(frame.index - 1_440, 0)))
+    monitor(project)
+    episode = project.query(EPISODES).iloc[-1]
+    assert (episode["variables"], episode["alarm_rows"] > 2_000) == ("z", True)
+
+
+def test_a_changed_spec_or_training_set_starts_a_version_and_dropped_rows_do_not(project):
+    frame = faulty()
+    create(project, frame)
+    monitor(project, "--to", "2026-01-02 00:59")
+    monitor(project.configure(smoothing=0.3), "--to", "2026-01-02 01:59")
+    frame.loc[5, "a"] += 1
+    project.load(frame)
+    monitor(project, "--to", "2026-01-02 02:59")
+    project.load(frame[1_500:])
+    monitor(project)
+    assert project.values(
+        "SELECT count(*) FROM monitoring GROUP BY model_version ORDER BY model_version"
+    ) == [1_500, 60, 1_320]
+
+
+def test_retraining_follows_slow_change_and_never_learns_a_fault(project):
+    frame = plant(7_200)
+    frame["a"] += np.maximum(frame.index - 1_440, 0) / 500
+    frame.loc[6_000:, "c"] += 15
+    share = "SELECT avg(alarm::INT) FROM monitoring WHERE time BETWEEN '{}' AND '{}'"
+    monitor(create(project, frame))
+    assert project.values(share.format("2026-01-04", "2026-01-05"))[0] > 0.5
+    project.warehouse.unlink()
+    assert "Retraining was skipped" in monitor(project.configure(**RETRAINED))
+    assert project.values(share.format("2026-01-04", "2026-01-05"))[0] < 0.06
+    assert project.values(share.format("2026-01-05 04:05", "2026-01-06")) == [1]
+
+
+def test_sensors_that_die_stick_or_wake_are_named(project):
+    frame = faulty().assign(z=np.where(np.arange(2_880) < 2_000, 4.0, 5.0))
+    frame.loc[2_700:, "a"], frame.loc[1_600:1_700, "d"] = np.nan, 1.5
+    monitor(create(project, frame))
+    found = project.query("FROM findings").set_index("code")["indicator"]
+    assert found[["unscored_rows", "stuck_sensor", "constant_variable_moved"]].tolist() == ["a", "d", "z"]
+
+
+@pytest.mark.parametrize(
+    ("frame", "settings", "phrase"),
+    [
+        (faulty(), {"train": {"to": "2025-01-01"}}, "no rows in the training stretch"),
+        (faulty(), {"train": {"to": "soon"}}, '"soon" is not a time'),
+        (faulty(), {"variables": ["a", "bb"]}, 'Did you mean "b"'),
+        (faulty(), {"retrain": {"window": "1d", "every": "5m"}}, "Make it 20 rows or more"),
+        (faulty().assign(time=["noon", *faulty()["time"][1:].astype(str)]), {}, 'row 1: "noon"'),
+    ],
+)
+def test_what_cannot_work_is_refused(project, frame, settings, phrase):
+    assert phrase in monitor(create(project, frame, **settings), succeeds=False)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "charts"), [("monitor", "simulated_plant", 5), ("factors", "us_economy", 3)]
+)
+def test_the_demos_reports_draw_in_a_browser(tmp_path, page, kind, name, charts):
+    project = Project(tmp_path)
+    project.spec = write_demo(tmp_path, kind)
+    project.run(kind, "--direct")
+    page.goto((tmp_path / "reports" / name / "report.html").as_uri())
+    page.wait_for_selector("article[data-drawn]")
+    assert page.locator("[data-chart] .plot-container").count() == charts
+    assert page.errors == page.refused == []
+    assert f"of kind {kind}" in project.evaluate(succeeds=False)
+
+
+def factors(project, frame, **settings):
+    project.load(frame)
+    source = {"database": "erp.duckdb", "table": "kpis"}
+    project.spec.write_text(
+        json.dumps({"name": "economy", "kind": "factors", "source": source, "time": "time", **settings})
+    )
+    project.run("factors", "--direct")
+    return project.query("FROM factors WHERE factor = 1 ORDER BY time"), project.query(
+        "FROM factor_series"
+    ).set_index("variable")
+
+
+def test_a_known_factor_is_recovered_with_the_series_that_lead_and_trail(project):
+    rng = np.random.default_rng(0)
+    factor = plant(404, 1, noise=0)["a"].to_numpy() / 2
+    shifts = {"early": 4, "late": 0, **dict.fromkeys("abcdef", 2)}
+    frame = pd.DataFrame(
+        {
+            name: factor[shift : 400 + shift] + 0.3 * factor.std() * rng.normal(size=400)
+            for name, shift in shifts.items()
+        }
+    )
+    frame = frame.assign(
+        a=frame["a"].cumsum(),
+        b=np.exp((frame["b"] / 100 + 0.01).cumsum()),
+        noise=rng.normal(size=400),
+        time=range(400),
+    )
+    found, series = factors(project, frame, lags=0, transform={"c": "none"})
+    assert abs(np.corrcoef(found["value"], factor[2:402][found["sample"].astype(int)])[0, 1]) > 0.97
+    assert series.loc[["a", "b", "d"], "transform"].tolist() == ["difference", "log_difference", "none"]
+    assert series.loc[["early", "c", "late", "noise"], "role"].tolist() == [
+        "leading",
+        "coincident",
+        "trailing",
+        "unrelated",
+    ]
+    assert_allclose(series.loc[["early", "late"], "lead"], [2, -2], atol=0.3)
+    assert series.index[series["is_override"]].tolist() == ["c"]
+
+
+def test_the_first_factor_of_the_us_economy_tracks_its_recessions(project):
+    data = macrodata.load_pandas().data.drop(columns=["year", "quarter"])
+    found, _ = factors(
+        project, data.assign(time=pd.period_range("1959Q1", periods=len(data), freq="Q").astype(str))
+    )
+    # The NBER's peaks and troughs. A recession runs from the quarter after its peak.
+    peaks = ["1960Q2", "1969Q4", "1973Q4", "1980Q1", "1981Q3", "1990Q3", "2001Q1", "2007Q4"]
+    troughs = ["1961Q1", "1970Q4", "1975Q1", "1980Q3", "1982Q4", "1991Q1", "2001Q4", "2009Q2"]
+    quarter, value = found["time"].dt.to_period("Q"), found["value"].to_numpy()
+    recessions = [(quarter > peak) & (quarter <= trough) for peak, trough in zip(peaks, troughs, strict=True)]
+    assert all(value[each].mean() < -0.5 for each in recessions)
+    inside = np.any(recessions, axis=0)
+    assert (value[inside][:, None] < value[~inside]).mean() > 0.95
+
+
+def test_correcting_a_training_row_takes_its_alarm_away(project):
+    frame = faulty()
+    monitor(create(project, frame.assign(a=frame["a"].mask(frame.index == 700, 1_048))))
+    peak = "SELECT max(peak) FROM alarms WHERE in_training"
+    assert project.values(peak)[0] > 1_000
+    project.load(frame)
+    monitor(project)
+    assert project.values(peak)[0] < 3
