@@ -9,6 +9,7 @@ from eigenrank.messages.errors import EigenrankError, InputError, SpecError, War
 if TYPE_CHECKING:
     from eigenrank.api import Evaluation, IncompleteEvaluationError, evaluate
     from eigenrank.monitor_api import MonitorModel, fit_monitor
+    from eigenrank.step_api import StepFrames, orient, score, screen
 
 __all__ = [
     "EigenrankError",
@@ -17,9 +18,13 @@ __all__ = [
     "InputError",
     "MonitorModel",
     "SpecError",
+    "StepFrames",
     "WarehouseError",
     "evaluate",
     "fit_monitor",
+    "orient",
+    "score",
+    "screen",
 ]
 
 # Prefect reports usage from the moment that it is imported, unless told not to.
@@ -30,8 +35,7 @@ os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")
 
 def __getattr__(name: str) -> Any:
     """Import the API on first use, so that `eigenrank --help` need not wait for pandas and Prefect."""
-    if name in __all__:
-        return getattr(
-            import_module("eigenrank.monitor_api" if "monitor" in name.lower() else "eigenrank.api"), name
-        )
+    for module in ("api", "step_api", "monitor_api") if name in __all__ else ():
+        if found := getattr(import_module(f"eigenrank.{module}"), name, None):
+            return found
     raise AttributeError(f"module 'eigenrank' has no attribute {name!r}")

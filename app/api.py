@@ -3,14 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from eigenrank.flows.evaluation import evaluate_periods
 from eigenrank.messages.errors import InputError
-from eigenrank.messages.findings import Finding
-from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.grid import KEYS
 from eigenrank.schemas.runs import Run, describe_runs, failures_of
 from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import repeated
@@ -18,6 +14,8 @@ from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.loading import SpecLike
 from eigenrank.tasks import ingest, load_spec
+from eigenrank.tasks.stages import Ingested
+from eigenrank.warehouse.in_memory import view_of_runs
 
 
 def _view(name: str) -> "cached_property[pd.DataFrame]":
@@ -53,53 +51,16 @@ class Evaluation:
         return f"Evaluation(periods={[run.period for run in self._runs]}, frames={list(RESULT_VIEWS)})"
 
     def _build(self, name: str) -> pd.DataFrame:
-        tables = [run.frame(name) for run in self._runs]
-        if name == "findings":
-            changed = Findings(self._spec.language)
-            changed.add(Finding.METHOD_CHANGED)
-            tables = [
-                stack([table, changed.frame()]) if follows and not same else table
-                for table, (follows, same) in zip(tables, self._links, strict=True)
-            ]
+        view, tables = RESULT_VIEWS[name], [run.frame(name) for run in self._runs]
+        if len(tables) > 1 and name in ("ranking", "findings"):
+            return view_of_runs(view, self._records, tables)
         sizes = [len(table) for table in tables]
-        columns: dict[str, object] = {
-            **stack(tables),
-            "evaluation": repeated([self._spec.name], sum(sizes)),
-            "period": repeated([run.period for run in self._runs], sizes),
-            "run_id": repeated([run.run_id for run in self._runs], sizes),
+        columns = {
+            key: repeated(self._records[key].tolist(), sizes) for key in ("evaluation", "period", "run_id")
         }
-        if name == "ranking":
-            columns |= self._across_periods(tables, sizes)
-        return RESULT_VIEWS[name].frame(**columns)
-
-    @cached_property
-    def _links(self) -> list[tuple[bool, bool]]:
-        """Whether each run is of the period after the one before it, and whether of the same method."""
-        periods, previous, keys = (
-            self._records[name].tolist() for name in ("period", "previous_period", "method_key")
-        )
-        return [
-            (k > 0 and previous[k] == periods[k - 1], keys[k] == keys[k - 1]) for k in range(len(periods))
-        ]
-
-    def _across_periods(self, rankings: list[pd.DataFrame], sizes: list[int]) -> dict[str, object]:
-        """The columns that the warehouse's `ranking` view works out in SQL."""
-        changes = np.full((2, sum(sizes)), np.nan)
-        compared = [*KEYS, "rank", "score", "baseline_id"]
-        for k, end in enumerate(np.cumsum(sizes)):
-            if all(self._links[k]):
-                both = rankings[k][compared].merge(rankings[k - 1][compared], "left", KEYS)
-                changes[:, end - sizes[k] : end] = (
-                    (both["rank_y"] - both["rank_x"]).to_numpy(np.float64, na_value=np.nan),
-                    (both["score_x"] - both["score_y"]).where(both["baseline_id_x"] == both["baseline_id_y"]),
-                )
-        return {
-            "rank_change": changes[0],
-            "score_change": changes[1],
-            "period_start": np.repeat(self._records["period_start"].to_numpy(), sizes),
-            "is_latest": np.repeat(np.arange(len(sizes)) == len(sizes) - 1, sizes),
-            "published_at": np.full(sum(sizes), np.datetime64("NaT", "us")),
-        }
+        # A lone period has no other to differ from.
+        lone = {"is_latest": True, "period_start": self._records["period_start"].to_numpy()[0]}
+        return view.frame(**dict.fromkeys(view.names) | lone | columns | dict(stack(tables)))
 
 
 class IncompleteEvaluationError(InputError):
@@ -108,17 +69,26 @@ class IncompleteEvaluationError(InputError):
     evaluation: Evaluation
 
 
+def require_frame(frame: object) -> None:
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(f"The first argument must be a pandas DataFrame, not {type(frame).__name__}.")
+
+
+def ingest_frame(
+    frame: pd.DataFrame, spec: SpecLike, periods: Sequence[str] | str | None
+) -> tuple[Ingested, Spec]:
+    require_frame(frame)
+    settings = load_spec(spec)
+    return ingest(settings, [periods] if isinstance(periods, str | int) else periods, frame), settings
+
+
 def evaluate(frame: pd.DataFrame, spec: SpecLike, periods: Sequence[str] | str | None = None) -> Evaluation:
     """Rank the entities in `frame` by the tasks of a flow run. Starts no server and writes nothing.
 
     `spec` is a mapping or the path of a YAML file; it needs no `name` or `source`.
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise TypeError(f"evaluate(frame, spec) takes a pandas DataFrame first, not {type(frame).__name__}.")
-    settings = load_spec(spec)
-    runs = evaluate_periods(
-        ingest(settings, [periods] if isinstance(periods, str | int) else periods, frame), settings
-    )
+    source, settings = ingest_frame(frame, spec, periods)
+    runs = evaluate_periods(source, settings)
     good = [run for run in runs if not run.error]
     if len(good) == len(runs):
         return Evaluation(good, settings)

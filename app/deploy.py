@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from eigenrank.demo import write_demo
-from eigenrank.spec.loading import load_publishable_spec
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.loading import load_publishable
 
 
 def find_spec() -> dict[str, str]:
@@ -13,5 +14,5 @@ def find_spec() -> dict[str, str]:
     A worker starts elsewhere, so its path is absolute.
     """
     path = Path(os.environ.get("EIGENRANK_SPEC") or write_demo(Path("eigenrank-demo"))).absolute()
-    load_publishable_spec(path)
+    load_publishable(path, Spec)
     return {"path": str(path)}

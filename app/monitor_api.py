@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from eigenrank.api import require_frame
 from eigenrank.methods.arrays import one_blas_thread
+from eigenrank.schemas.contract import checked_once
 from eigenrank.schemas.series import AUTOCORRELATIONS, LAG_CHOICE, STATISTICS
 from eigenrank.spec.loading import SpecLike, load_job
 from eigenrank.spec.series import MonitorSpec
-from eigenrank.tasks.runtime.step import handing_over
 from eigenrank.tasks.series import read_stretch, read_timeline, train
 from eigenrank.tasks.series.monitor.models import Trained
 from eigenrank.tasks.series.monitor.watcher import Watcher
@@ -59,11 +60,8 @@ def fit_monitor(frame: pd.DataFrame, spec: SpecLike) -> MonitorModel:
 
     Writes nothing.
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise TypeError(
-            f"fit_monitor(frame, spec) takes a pandas DataFrame first, not {type(frame).__name__}."
-        )
+    require_frame(frame)
     settings = load_job(spec, MonitorSpec)
-    with handing_over():
+    with checked_once():
         timeline = read_timeline(settings, frame)
         return MonitorModel(train(timeline, read_stretch(timeline, settings.train), settings), settings)

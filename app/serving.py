@@ -27,7 +27,7 @@ from eigenrank.messages.errors import EigenrankError
 from eigenrank.server import prefect_server
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
-from eigenrank.spec.loading import load_any, publishable
+from eigenrank.spec.loading import load_publishable
 from eigenrank.spec.periods import Calendar
 from eigenrank.tasks.ingestion.catch_up import missed_times
 from eigenrank.tasks.runtime.flow_run import SERVED
@@ -38,7 +38,7 @@ _RUNS_AT_ONCE = 4
 
 def serve(paths: Sequence[Path], host: str, port: int) -> None:
     """Runs until it is interrupted or terminated."""
-    specs = {path.absolute(): publishable(load_any(path), path) for path in paths}
+    specs = {path.absolute(): load_publishable(path, Job) for path in paths}
     for name, uses in Counter(map(_deployment_name, specs.values())).items():
         if uses > 1:
             raise EigenrankError(f'{uses} specs are named "{name}". Give each a name of its own.')

@@ -14,11 +14,11 @@ from eigenrank.messages.errors import counted
 from eigenrank.messages.findings import CODES
 from eigenrank.progress import plain, plain_console
 from eigenrank.reports.explain import Passage
-from eigenrank.schemas.publication import Publication
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
 from eigenrank.sources.connections import literal
 from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.publication import Publication
 
 _ENDS = 5
 _MOST_GROUPS = 3

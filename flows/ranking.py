@@ -8,15 +8,16 @@ from prefect import flow
 
 from eigenrank.flows.evaluation import evaluate_periods
 from eigenrank.messages.errors import InputError
-from eigenrank.schemas.publication import PeriodsFailedError, Publication
+from eigenrank.schemas.contract import checked_once
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
-from eigenrank.spec.loading import load_publishable_spec
+from eigenrank.spec.fingerprints import baseline_key
+from eigenrank.spec.loading import load_publishable
 from eigenrank.spec.periods import period_label
 from eigenrank.spec.schedule import Schedule
 from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall, report
-from eigenrank.tasks.baseline import key_in
 from eigenrank.tasks.ingestion.await_period import UNSCHEDULED
+from eigenrank.tasks.publication import PeriodsFailedError, Publication
 from eigenrank.tasks.runtime.flow_run import name_flow_run, scheduled_time, tell_failure
 from eigenrank.tasks.runtime.step import with_retries
 from eigenrank.tasks.stages import Ingested
@@ -31,7 +32,7 @@ def evaluate(spec: str, periods: Sequence[str] | None = None, refit_baseline: bo
         periods: Periods such as 2024 or 2024-Q1. Leave empty for every finished period in the source.
         refit_baseline: Fit the baseline again from today's source, in place of the stored one.
     """
-    settings = load_publishable_spec(spec)
+    settings = load_publishable(spec, Spec)
     return _rank(partial(ingest, settings, periods), settings, periods or (), refit_baseline=refit_baseline)
 
 
@@ -48,7 +49,7 @@ def backfill(
         force: Also evaluate periods whose inputs, spec and baseline have not changed.
         refit_baseline: Fit the baseline again from today's source, in place of the stored one.
     """
-    settings = load_publishable_spec(spec)
+    settings = load_publishable(spec, Spec)
     read = partial(ingest_range, settings, first_period, last_period)
     return _rank(
         read, settings, {first_period, last_period}, skip_unchanged=not force, refit_baseline=refit_baseline
@@ -63,12 +64,13 @@ def scheduled(spec: str, frequency: Literal["year", "half", "quarter", "month"] 
         spec: The absolute path of the spec file.
         frequency: The length of a period, for a source that has no period column.
     """
-    settings = load_publishable_spec(spec)
+    settings = load_publishable(spec, Spec)
     waiting = settings.schedule or UNSCHEDULED
     read = partial(with_retries(await_period, waiting), settings, scheduled_time(), frequency)
     return _rank(read, settings, (), skip_unchanged=True, waiting=waiting)
 
 
+@checked_once()
 def _rank(
     read: Callable[[], Ingested],
     spec: Spec,
@@ -95,5 +97,5 @@ def _evaluate(
 ) -> list[Run]:
     """Apart from `_rank`, so that the source's memory is free again before publishing begins."""
     name_flow_run(spec.name, source.periods)
-    keys = {key for period in source.periods if not refit_baseline and (key := key_in(period, spec))}
+    keys = {baseline_key(spec, period) for period in source.periods if not refit_baseline}
     return evaluate_periods(source, spec, with_retries(recall, waiting)(spec, keys, skip_unchanged))

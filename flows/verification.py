@@ -4,9 +4,10 @@ from prefect import flow
 
 from eigenrank.flows.evaluation import rank_panel
 from eigenrank.messages.errors import EigenrankError, InputError, error_text
-from eigenrank.spec.loading import load_publishable_spec
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.loading import load_publishable
 from eigenrank.tasks.runtime.flow_run import report_progress
-from eigenrank.tasks.verify import choose_runs, differences, load_run, stored_panel
+from eigenrank.tasks.verify import choose_runs, find_differences, load_inputs
 
 
 @flow(name="verify", persist_result=False)
@@ -17,22 +18,20 @@ def verify(spec: str, run_id: str | None = None) -> dict[str, str]:
         spec: The absolute path of the spec file. Only its name and warehouse are used.
         run_id: A run's id, or its first characters. Leave empty for every run that the views show.
     """
-    settings = load_publishable_spec(spec)
+    settings = load_publishable(spec, Spec)
     chosen = choose_runs(settings, run_id=run_id)
     problems = []
     for each, period in chosen.items():
         report_progress(f"Recomputing {period or settings.name}")
-        published, spec_then = load_run(settings, each)
+        stored = load_inputs(settings, each)
         try:
-            recomputed = rank_panel(stored_panel(published), spec_then, baseline=published.baseline)
-            found = list(differences(published, recomputed))
+            recomputed = rank_panel(stored.panel, stored.spec, None, stored.baseline)
+            found = find_differences(recomputed, settings, each)
         except InputError as error:
             found = [str(error)]
         if found:
             problems.append(error_text(f"Run {each} {period} differs from its recomputation.", found))
     if problems:
-        fix = (
-            "Its rows were changed, or another release computes otherwise: runs.versions says which made it."
-        )
+        fix = "Its rows were changed, or other libraries compute otherwise: runs.versions says which made it."
         raise EigenrankError("\n".join([*problems, fix]))
     return chosen

@@ -307,3 +307,13 @@ class Finding(Enum):
 
 
 CODES = list(dict.fromkeys(finding.value.code for finding in Finding))
+
+
+# Phrases that fill the fields of those messages.
+AT_LEAST = Words("at least {bound:.10g}", "不低于 {bound:.10g}")
+AT_MOST = Words("at most {bound:.10g}", "不高于 {bound:.10g}")
+EARLIER_VALUE = Words("its value in {period}", "其 {period} 的数值")
+AVERAGES = {"mean": Words("mean", "均值"), "median": Words("median", "中位数")}
+AVERAGE_OF_OTHERS = Words("the {average} of the others", "其他对象的{average}")
+AVERAGE_OF_PEERS = Words("the {average} of the others with the same {by}", "{by} 相同的其他对象的{average}")
+UNDEFINED = Words("undefined", "无法计算")

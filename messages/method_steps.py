@@ -75,6 +75,36 @@ METHOD_STEPS = {
     "scale_vector": ("0 and the root of the sum of squares", "中心为 0，尺度为平方和的平方根"),
     "scale_none": ("0 and 1", "中心为 0，尺度为 1"),
     "weigh": ("Weights{node}: {method}", "权重{node}：{method}"),
+    "method_pca": (
+        "PCA: each retained eigenvector, times its share of the variance, summed.",
+        "主成分法：各保留主成分的特征向量乘以其方差贡献率后求和。",
+    ),
+    "method_distinct": (
+        "Distinct: weight ∝ Σ v² · λ / (λ + 0.25) over all components of the correlation matrix, "
+        "so that each independent direction counts about once. Pure noise gets a full share too.",
+        "去重法：权重 ∝ Σ v² · λ / (λ + 0.25)，对相关矩阵的全部主成分求和，使每个独立方向大约只计一次。"
+        "纯噪声指标同样会得到完整份额。",
+    ),
+    "method_entropy": (
+        "Entropy: weight ∝ 1 − e, where e = −Σ p ln p / ln n, "
+        "and p is an entity's share of the min-max values.",
+        "熵权法：权重 ∝ 1 − e，其中 e = −Σ p ln p / ln n，p 为各对象极差标准化值所占的比重。",
+    ),
+    "method_critic": (
+        "CRITIC: weight ∝ the standard deviation of the min-max values × Σ (1 − r) "
+        "over the other indicators.",
+        "CRITIC 法：权重 ∝ 极差标准化值的标准差 × 与其他指标的 Σ (1 − r)。",
+    ),
+    "method_equal": ("Equal weights.", "等权法。"),
+    "method_manual": ("Weights as the spec states them.", "人工赋权：采用配置中给定的权重。"),
+    "method_ahp": (
+        "AHP: the principal eigenvector of the pairwise judgements, several judges merged by geometric mean.",
+        "层次分析法：取两两比较矩阵的主特征向量；多位专家的判断按几何平均合并。",
+    ),
+    "method_combined": (
+        "Combined: the geometric mean, in the stated shares, of each method's weights.",
+        "组合赋权：按给定份额，对各方法的权重取加权几何平均。",
+    ),
     "stated": ("The spec gives {key}: {values}.", "配置中的 {key}：{values}。"),
     "retain": (
         "Components: the covariance matrix of z is decomposed. "

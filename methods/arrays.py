@@ -4,16 +4,16 @@ Matrices are (n entities, p indicators) and column-major, since most passes go d
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack
-from functools import cache, cached_property
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from threading import Lock, current_thread
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.signedinteger[Any]]
@@ -25,6 +25,7 @@ EPSILON = float(np.finfo(np.float64).eps)
 _THREADED_CELLS = 400_000
 _MOST_THREADS = 8
 _BLOCK_CELLS = 200_000
+_BLAS_LIMIT = Lock()
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -44,36 +45,17 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), __name__)
 
 
-class _OneBlasThread:
-    """BLAS's own threads spin while idle, which halves the speed of ours. Holders may overlap."""
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread, since its own spin while idle and halve the speed of ours.
 
-    def __init__(self) -> None:
-        self._lock = Lock()
-        self._holders = 0
-        self._restore = ExitStack()
-
-    @cached_property
-    def _controller(self) -> ThreadpoolController:
-        return ThreadpoolController()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._holders:
-                self._restore.enter_context(self._controller.limit(limits=1, user_api="blas"))
-            self._holders += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._holders -= 1
-            if not self._holders:
-                self._restore.close()
-
-
-_ONE_BLAS_THREAD = _OneBlasThread()
-
-
-def one_blas_thread() -> AbstractContextManager[None]:
-    return _ONE_BLAS_THREAD
+    The limit is the whole process's, so one caller at a time sets it, and that caller restores it.
+    """
+    with ExitStack() as held:
+        if _BLAS_LIMIT.acquire(blocking=False):
+            held.callback(_BLAS_LIMIT.release)
+            held.enter_context(threadpool_limits(1, "blas"))
+        yield
 
 
 def map_blocks(function: Callable[[Floats], Result], values: Floats) -> list[Result]:

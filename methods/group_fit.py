@@ -1,11 +1,11 @@
 """Everything that is fitted on one group's values, whichever rows it then scores."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from eigenrank.methods import pca, robustness
+from eigenrank.methods import pca
 from eigenrank.methods.arrays import Flags, Floats
 from eigenrank.methods.diagnostics import Suitability, assess
 from eigenrank.methods.factor_analysis import Factors, extract
@@ -16,7 +16,10 @@ from eigenrank.methods.recipe import Recipe
 
 @dataclass(frozen=True)
 class GroupFit:
-    """`analysis` is of the values divided by `spread`: as scaled if PCA weighs them, or standardized."""
+    """A group's model, with its principal components and diagnostics.
+
+    `analysis` is of the values divided by `spread`: as scaled if PCA weighs them, or else standardized.
+    """
 
     sample: Sample
     outliers: Flags
@@ -25,10 +28,9 @@ class GroupFit:
     analysis: pca.Analysis
     factors: Factors
     suitability: Suitability
-    _refits: dict[tuple[int, float, int], list[Model]] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def of(cls, values: Floats, outliers: Flags, recipe: Recipe, rotate: bool) -> "GroupFit":
+    def of(cls, values: Floats, outliers: Flags, recipe: Recipe) -> "GroupFit":
         sample = Sample.of(values)
         whole = sample.whole
         model = fit(sample.whole, recipe)
@@ -36,7 +38,13 @@ class GroupFit:
         spread = model.scaler.spread if as_scaled else np.where(whole.varies, whole.deviation, 1.0)
         analysis = pca.analyse(whole.covariance(spread), whole.varies, recipe.components)
         return cls(
-            sample, outliers, model, spread, analysis, extract(analysis, recipe.sign, rotate), assess(whole)
+            sample,
+            outliers,
+            model,
+            spread,
+            analysis,
+            extract(analysis, recipe.sign, recipe.rotation == "varimax"),
+            assess(whole),
         )
 
     @cached_property
@@ -52,16 +60,6 @@ class GroupFit:
             for node in self.model.recipe.walk()
             if node.uses_pca
         ]
-
-    @cached_property
-    def variants(self) -> dict[str, Model]:
-        return robustness.fit_variants(self.sample, self.model.recipe, self.outliers)
-
-    def refits(self, resamples: int, drop: float, seed: int, scored: int) -> list[Model]:
-        if (key := (resamples, drop, seed)) not in self._refits:
-            dropped = robustness.draw_dropped(len(self.sample.values), *key)
-            self._refits[key] = robustness.refit(self.sample, self.model.recipe, dropped, scored)
-        return self._refits[key]
 
     def component_scores(self, scored: Sample) -> Floats:
         return scored.project(self.factors.score_coefficients.T / self.spread, self.sample.whole.mean).T

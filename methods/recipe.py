@@ -1,6 +1,6 @@
 """The choices that turn oriented values into a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +19,7 @@ class Recipe:
     components: pca.Retention = "auto"
     sign: pca.SignRule = "auto"
     denominator: pca.Denominator = "retained"
+    rotation: str = "none"
     method: str = "pca"
     aggregation: str = "sum"
     stated: tuple[float, ...] = ()
@@ -38,6 +39,10 @@ class Recipe:
     @property
     def columns(self) -> list[int]:
         return [member for node in self.walk() for member in node.members if isinstance(member, int)]
+
+    def other_methods(self, methods: Sequence[str]) -> list[str]:
+        """Those of the methods that would be a change from this recipe's."""
+        return [name for name in methods if {name} != {node.method for node in self.walk()}]
 
     def walk(self) -> Iterator["Recipe"]:
         yield self

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenrank.methods.arrays import Flags, Floats, Integers, map_threads
+from eigenrank.methods.arrays import Floats, Integers, map_threads
+from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.model import Model, fit, score_each
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.ranks import MIN_ENTITIES, centred_ranks, rank, share_displaced, top_size
 from eigenrank.methods.recipe import Recipe
-from eigenrank.methods.weighting import other_methods
 
 # A batch of refits works on about this many cells, so that it stays in cache.
 _BATCH_CELLS = 250_000
@@ -20,6 +20,14 @@ _FEW = 200
 _DECOMPOSING = 12
 # The verdict rests on these. Other methods are expected to disagree.
 JUDGED_VARIANTS = ("minmax", "zscore", "without_outliers")
+
+
+@dataclass(frozen=True)
+class Alternatives:
+    """The models that a ranking is compared with: its variants by name, and its refits in batches."""
+
+    variants: dict[str, Model]
+    refits: list[Model]
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,9 @@ def _with_method(recipe: Recipe, method: str) -> Recipe:
     return recipe.throughout(method=method, blend=(), scaling="zscore" if method == "pca" else "minmax")
 
 
-def fit_variants(sample: Sample, recipe: Recipe, outliers: Flags) -> dict[str, Model]:
+def fit_variants(fitted: GroupFit, methods: Sequence[str]) -> dict[str, Model]:
+    """The model under the other scaling, as in the textbook, without outliers, and by other methods."""
+    sample, recipe, outliers = fitted.sample, fitted.model.recipe, fitted.outliers
     other_scaling = "minmax" if recipe.scaling == "zscore" else "zscore"
     textbook = recipe if recipe.is_plain_pca else Recipe(components=recipe.components)
     inliers = sample.without(np.flatnonzero(outliers)) if (~outliers).sum() >= MIN_ENTITIES else sample.whole
@@ -61,7 +71,7 @@ def fit_variants(sample: Sample, recipe: Recipe, outliers: Flags) -> dict[str, M
         other_scaling: fit(sample.whole, replace(recipe, scaling=other_scaling)),
         "textbook": fit(sample.whole, replace(textbook, sign="largest")),
         "without_outliers": fit(inliers, recipe),
-        **{name: fit(sample.whole, _with_method(recipe, name)) for name in other_methods(recipe)},
+        **{name: fit(sample.whole, _with_method(recipe, name)) for name in recipe.other_methods(methods)},
     }
 
 

@@ -1,5 +1,6 @@
 """How much the choices matter: method, scaling, imputation and weights varied together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -11,7 +12,6 @@ from eigenrank.methods.moments import Sample
 from eigenrank.methods.ranks import rank
 from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.robustness import batches, rank_batches, rank_ranges
-from eigenrank.methods.weighting import METHODS, other_methods
 
 CHOICES = ("method", "scaling", "imputation", "weights")
 _SCALINGS = ("zscore", "minmax", "robust")
@@ -33,15 +33,24 @@ class Sensitivity:
     variance_shares: Floats
 
 
-def most_trials(draws: int) -> int:
-    return len(METHODS) * (len(_SCALINGS) + 1) * 3 * draws
+def most_trials(methods: int) -> int:
+    """How many trials each draw of the weights makes at most, beside so many other methods."""
+    return (methods + 1) * (len(_SCALINGS) + 1) * 3
 
 
 def vary_choices(
-    fitted: Sample, scored: Sample, gaps: Flags, recipe: Recipe, draws: int, noise: float, top: int, seed: int
+    fitted: Sample,
+    scored: Sample,
+    gaps: Flags,
+    recipe: Recipe,
+    methods: Sequence[str],
+    draws: int,
+    noise: float,
+    top: int,
+    seed: int,
 ) -> Sensitivity:
     """Rank under every combination. The first level of each choice is the published one."""
-    recipes = [recipe, *(recipe.throughout(method=name, blend=()) for name in other_methods(recipe))]
+    recipes = [recipe, *(recipe.throughout(method=name, blend=()) for name in recipe.other_methods(methods))]
     scalings = list(
         dict.fromkeys((recipe.scaling, *(each for each in _SCALINGS if not recipe.scaling.startswith(each))))
     )

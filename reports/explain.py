@@ -213,9 +213,7 @@ def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
         np.isnan(bounds), np.where(values.min(axis=0)[:, None] >= 0, [0, np.inf], [-np.inf, np.inf]), bounds
     )
     widths = np.ptp(values, axis=0) + (np.ptp(values, axis=0) == 0)
-    needed = needed_values(
-        *stored_model(group.weights, group.table("tree"), spec), own, rival["score"], bounds, widths
-    )
+    needed = needed_values(*stored_model(group), own, rival["score"], bounds, widths)
     rows = np.argsort(np.abs(needed - own) / widths, kind="stable")[
         : min(np.isfinite(needed).sum(), _MOST_ROWS)
     ]

@@ -33,7 +33,9 @@ def method_steps(group: GroupResults) -> Iterator[str]:
         weighing = spec.dimensions.get(node["dimension"], spec)
         methods = (node["method"], *(weighing.combine or ()))
         yield text(
-            "weigh", node=name, method=" ".join(report.methods[each].say(text.language) for each in methods)
+            "weigh",
+            node=name,
+            method=" ".join(text(f"method_{each}").removeprefix("method_") for each in methods),
         )
         for key in ("combine", "weights", "judgements"):
             if stated := getattr(weighing, key):

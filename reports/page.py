@@ -15,7 +15,7 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
-from eigenrank.schemas.fingerprints import fingerprint
+from eigenrank.spec.fingerprints import fingerprint
 
 # Smaller data stays readable, so that the file can be searched.
 _LARGEST_PLAIN_DATA = 500_000

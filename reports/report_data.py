@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eigenrank.messages.words import Language, Words
+from eigenrank.messages.words import Language
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.text import to_arrow
@@ -18,16 +18,15 @@ from eigenrank.spec.evaluation import Spec
 
 @dataclass(frozen=True)
 class ReportData:
-    """`spec` is the one that the run was made with, and `language` the one to write in.
+    """A published run, with the `spec` that it was made with and the `language` to write in.
 
-    `history` has rows of the `ranking` view up to this period, and `methods` describes each method.
+    `history` has rows of the `ranking` view up to this period.
     """
 
     run: Run
     spec: Spec
     language: Language
     history: pd.DataFrame
-    methods: dict[str, Words]
     versions: dict[str, str]
     is_locked: bool = False
 

@@ -2,20 +2,19 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 from eigenrank.methods.model import Model, Node
 from eigenrank.methods.orientation import Orientation
 from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.scaling import Scaler
 from eigenrank.methods.skew import Treatment
+from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.results import TREATMENT_COLUMNS
-from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.recipe import direction_of
 
 
-def stored_model(weights: pd.DataFrame, tree: pd.DataFrame, spec: Spec) -> tuple[Orientation, Model]:
+def stored_model(group: GroupResults) -> tuple[Orientation, Model]:
     """One group's model, from its rows of `weights` and `tree`, in the order in which they were published."""
+    weights, tree, spec = group.weights, group.table("tree"), group.report.spec
     columns = {name: column for column, name in enumerate(weights["indicator"])}
     directions = tuple(
         replace(direction_of(spec.indicators[name]), treatment=Treatment(*treatment))

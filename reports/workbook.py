@@ -11,13 +11,13 @@ from eigenrank.reports.excel_writer import ExcelWriter
 from eigenrank.reports.method_text import method_steps
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import column
-from eigenrank.reports.worked_steps import WorkedSteps, add_steps
+from eigenrank.reports.worked_steps import add_steps
 
 MOST_RANKED = 200_000
 _MOST_WORKED_CELLS = 100_000
 
 
-def workbook(report: ReportData, groups: Sequence[GroupResults], worked: WorkedSteps) -> bytes:
+def workbook(report: ReportData, groups: Sequence[GroupResults]) -> bytes:
     target = io.BytesIO()
     text = Texts(report.language)
     writer = ExcelWriter(target, text, bool(report.spec.group))
@@ -35,7 +35,7 @@ def workbook(report: ReportData, groups: Sequence[GroupResults], worked: WorkedS
         }
         writer.add("weights", group.name, parameters)
         _add_tables(writer, group, group.ranked[:most])
-        add_steps(writer, group, group.ranked[:most], cells, worked)
+        add_steps(writer, group, group.ranked[:most], cells)
     writer.workbook.close()
     return target.getvalue()
 

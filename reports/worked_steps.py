@@ -1,6 +1,6 @@
 """The workbook's sheets of formulas, which work each score out from the values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,9 @@ from numpy.typing import NDArray
 from eigenrank.reports import tables
 from eigenrank.reports.excel_writer import OWN_ROW, ExcelWriter, Formulas
 from eigenrank.reports.report_data import GroupResults
+from eigenrank.reports.stored_model import stored_model
 from eigenrank.reports.tables import ShownColumn, ShownTable, column
 from eigenrank.spec.indicators import Indicator
-
-# The oriented and the scaled form of a group's (n, p) values, for the formulas' first results.
-WorkedSteps = Callable[[GroupResults, NDArray[np.float64]], tuple[NDArray[np.float64], NDArray[np.float64]]]
-
 
 # Excel refuses a formula of over 8,192 characters.
 _MOST_TERMS = 100
@@ -26,14 +23,15 @@ def add_steps(
     group: GroupResults,
     entities: pd.DataFrame,
     model: dict[str, list[str]],
-    worked: WorkedSteps,
 ) -> None:
     """`model` has the cells of each indicator's parameters. These sheets have their rows in step."""
     text, spec = writer.text, group.report.spec
     values = tables.by_entity(group, text, entities, "contributions", "value", ".7g")
     names = values[:2]
     labels = group.weights["indicator_label"].tolist()
-    oriented, scaled = worked(group, group.matrix("contributions", "value", entities))
+    orientation, stored = stored_model(group)
+    oriented = orientation.apply(group.matrix("contributions", "value", entities))
+    scaled = (oriented - stored.scaler.centre) / stored.scaler.spread
     is_sum = (group.table("tree")["aggregation"] == "sum").all()
 
     orienting, scaling, weighing = [], [], []

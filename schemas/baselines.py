@@ -1,17 +1,18 @@
 """A baseline: the screened values that one model for all periods is fitted on."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import pandas as pd
 
-from eigenrank.schemas import stages as panels
-from eigenrank.schemas.results import ENTITY, GROUP
+from eigenrank.schemas.contract import check_numbers
+from eigenrank.schemas.results import ENTITY, GROUP, KEYS
 from eigenrank.schemas.table import BOOLEAN, VARCHAR, Column, Table
+from eigenrank.spec.job import Job
 
 BASELINE_ROWS = Table(
     "baseline_rows",
     "One row for each entity and period of a baseline, in order of group.",
+    ("period", *KEYS),
     (
         GROUP,
         Column("period", VARCHAR, "The period that the values are from."),
@@ -23,7 +24,7 @@ BASELINE_ROWS = Table(
 
 @dataclass(frozen=True)
 class Baseline:
-    """`key` says which specs it serves, and `id` what its values are.
+    """Screened values of one or more periods. `key` says which specs it serves, and `id` what the values are.
 
     Keeping the values, not just the coefficients, lets variants and refits use the baseline too.
     """
@@ -32,9 +33,7 @@ class Baseline:
     id: str
     rows: pd.DataFrame
     values: pd.DataFrame
-    # What tasks have fitted on it so far: fitting again for each period would take quadratic time.
-    fitted: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
 
-    def check(self) -> None:
+    def check(self, spec: Job | None) -> None:
         BASELINE_ROWS.validate(self.rows)
-        panels.check_values(self.values, self.rows)
+        check_numbers(self.values, self.values.columns, len(self.rows))

@@ -1,39 +1,92 @@
-"""Named rules that a frame must meet, as a pandera schema."""
+"""Hold frames to their pandera schemas, and say which rows fail."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pandera.config import ValidationDepth, config_context
-from pandera.errors import SchemaError
+from pandera.errors import SchemaError, SchemaErrors
 from pandera.pandas import Check, DataFrameSchema
 
-FrameRule = Callable[[pd.DataFrame], bool]
+from eigenrank.messages.errors import SHOWN_DETAILS, listed
+
+# The frames that have passed within `checked_once`, by their schema's name and their id.
+_PASSED: ContextVar[WeakValueDictionary[object, pd.DataFrame] | None] = ContextVar("passed", default=None)
 
 
-def require(name: str, frame: pd.DataFrame, rules: Mapping[str, FrameRule]) -> None:
-    """Raise pandera's SchemaError, naming the first rule that the frame breaks.
-
-    pandera's cost is in its checks, not in the rows. So the rules run as one, until that fails.
-    """
-    together = Check(lambda rows: all(rule(rows) for rule in rules.values()))
+@contextmanager
+def checked_once() -> Iterator[None]:
+    """Within this only our own steps touch the data, so a frame that has passed is not checked again."""
+    token = _PASSED.set(_PASSED.get() or WeakValueDictionary())
     try:
-        enforce(DataFrameSchema(checks=together, name=name), frame)
-    except SchemaError:
-        checks = [Check(rule, name=title) for title, rule in rules.items()]
-        enforce(DataFrameSchema(checks=checks, name=name), frame)
-        raise
+        yield
+    finally:
+        _PASSED.reset(token)
 
 
-def enforce(schema: DataFrameSchema, frame: pd.DataFrame) -> None:
-    """pandera would copy the data, or else keep a note on the frame that fails noisily at exit."""
-    # Environment variables can turn pandera off, and then a cell that is no number would be scored.
-    with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
-        schema.validate(frame.copy(deep=False), inplace=True)
+def enforce(schema: DataFrameSchema, frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame as the schema parses it. Raises pandera's SchemaError, which names the rows at fault."""
+    passed = _PASSED.get()
+    if passed is not None and (schema.name, id(frame)) in passed:
+        return frame
+    try:
+        # Environment variables can turn pandera off, and then a cell that is no number would be scored.
+        with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+            # Unless it works in place, pandera copies the data.
+            parsed = schema.validate(frame.copy(deep=False), inplace=True)
+    except (SchemaError, SchemaErrors) as raised:
+        error = raised.schema_errors[0] if isinstance(raised, SchemaErrors) else raised
+        cases = error.failure_cases
+        at_fault: Any = cases["index"] if isinstance(cases, pd.DataFrame) and "index" in cases else []
+        if len(rows := frame[frame.index.isin(at_fault)].head(SHOWN_DETAILS)):
+            error.args = (
+                f"{error}\nThese rows of {schema.name} are at fault:\n{rows.to_string(max_cols=8)}",
+            )
+        raise error from None
+    if passed is not None and not schema.parsers:
+        passed[schema.name, id(frame)] = frame
+    return parsed
 
 
-def all_finite(numbers: NDArray[np.float64]) -> bool:
-    """A sum reads the numbers once and allocates nothing. Ours are far too small to overflow it."""
-    with np.errstate(invalid="ignore"):
-        return bool(np.isfinite(numbers.sum()))
+def row_check(name: str, holds: Callable[[pd.DataFrame], Any]) -> Check:
+    """A check of a frame, where `holds` answers for each row or for them all. NULL counts as holding."""
+
+    def check(frame: pd.DataFrame) -> "bool | pd.Series[bool]":
+        answers = holds(frame)
+        if isinstance(answers, bool):
+            return answers
+        return bool(answers.all()) or pd.Series(answers, frame.index).fillna(True)
+
+    return Check(check, name=name, ignore_na=False, n_failure_cases=SHOWN_DETAILS)
+
+
+def check_numbers(numbers: pd.DataFrame, names: Iterable[str], rows: int, gaps: bool = False) -> None:
+    """So many rows of floats in exactly these columns, all finite but for any `gaps`."""
+    enforce(_numbers_schema(frozenset(names), rows, gaps), numbers)
+
+
+@lru_cache(maxsize=32)
+def _numbers_schema(names: frozenset[str], rows: int, gaps: bool) -> DataFrameSchema:
+    """It checks the matrix as a whole, since there may be a thousand columns at every step."""
+
+    def finite(frame: pd.DataFrame) -> Any:
+        numbers = frame.to_numpy()
+        # A sum reads the numbers once and allocates nothing. Ours are far too small to overflow it.
+        with np.errstate(invalid="ignore"):
+            if np.isfinite(numbers.sum()):
+                return True
+        return (~np.isinf(numbers) if gaps else np.isfinite(numbers)).all(axis=1)
+
+    rules: dict[str, Callable[[pd.DataFrame], Any]] = {
+        f"float64_columns({listed(sorted(names), SHOWN_DETAILS)})": lambda frame: (
+            sorted(frame.columns.tolist()) == sorted(names) and {*frame.dtypes} <= {np.dtype("float64")}
+        ),
+        "one_row_for_each_entity": lambda frame: len(frame) == rows,
+        "all_finite": finite,
+    }
+    return DataFrameSchema(checks=[row_check(*rule) for rule in rules.items()], name="values")

@@ -2,61 +2,58 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eigenrank.schemas.contract import all_finite, require
-from eigenrank.schemas.table import DOUBLE, VARCHAR, Column, Table
+from eigenrank.schemas.contract import check_numbers
+from eigenrank.schemas.results import COMPONENT_SCORES, KEYS, RESULT_TABLES
+from eigenrank.schemas.table import DOUBLE, Column, Table
 from eigenrank.schemas.text import repeated, tiled
-
-KEYS = ("group_name", "entity")
 
 
 def measures_of(table: Table) -> list[Column]:
+    """The columns of a Grid's table that are its matrices."""
     return [column for column in table.columns if column.name not in (*KEYS, table.across)]
 
 
 @dataclass(frozen=True)
 class Grid:
-    """(n, k) matrices, by column name, for n entities and k labels.
+    """A table with a row for each of n entities and k labels, as an (n, k) matrix for each other column.
 
-    If it is `ragged`, a cell that is NaN in the first matrix has no row.
+    In `component_scores`, a group with fewer components than another has NaN, which stands for no row.
     """
 
-    table: Table
+    name: str
     entities: pd.DataFrame
     labels: Sequence[str]
     matrices: dict[str, NDArray[Any]]
-    ragged: bool = False
+
+    @property
+    def table(self) -> Table:
+        return next(table for table in RESULT_TABLES if table.name == self.name)
 
     def check(self) -> None:
-        rules = {
-            f"{column}, for each entity and label": partial(self._fits, column)
-            for column in measures_of(self.table)
-        }
-        require(self.table.name, self.entities, rules)
-
-    def _fits(self, column: Column, entities: pd.DataFrame) -> bool:
-        matrix = self.matrices[column.name]
-        complete = column.kind is not DOUBLE or column.nullable or self.ragged or all_finite(matrix)
-        bounded = not column.within or not matrix.size or matrix.min() >= column.within[0]
-        return matrix.shape == (len(entities), len(self.labels)) and complete and bounded
+        for column in measures_of(self.table):
+            matrix = self.matrices[column.name]
+            # Ranks are whole numbers, so only their count and their least can be wrong.
+            numbers = matrix if column.kind is DOUBLE else np.where(matrix > 0, 0.0, np.nan)
+            frame = pd.DataFrame(numbers, columns=list(self.labels), copy=False)
+            check_numbers(
+                frame, self.labels, len(self.entities), column.nullable or self.table is COMPONENT_SCORES
+            )
 
     def frame(self) -> pd.DataFrame:
-        """The rows, one label after another. They share the matrices' memory."""
+        """The table's rows, one label after another."""
         n, k = len(self.entities), len(self.labels)
         columns: dict[str, Any] = {key: tiled(self.entities[key], k) for key in KEYS}
-        textual = next(each for each in self.table.columns if each.name == self.table.across).kind is VARCHAR
-        columns[self.table.across] = (
-            repeated(self.labels, n) if textual else np.repeat(np.array(self.labels, int), n)
-        )
-        for name, matrix in self.matrices.items():
-            columns[name] = matrix.ravel("F")
-            # pandas lends its arrays read-only.
-            columns[name].flags.writeable = True
-        rows = self.table.frame(**columns)
-        return rows.dropna(subset=next(iter(self.matrices)), ignore_index=True) if self.ragged else rows
+        # A matrix that pandas has lent is read-only, and users may write to their results.
+        columns |= {
+            name: np.require(each.ravel("F"), requirements="W") for name, each in self.matrices.items()
+        }
+        if self.table is COMPONENT_SCORES:
+            rows = self.table.frame(component=np.repeat(np.arange(1, k + 1), n), **columns)
+            return rows.dropna(subset="score", ignore_index=True)
+        return self.table.frame(**columns, **{self.table.across: repeated(self.labels, n)})

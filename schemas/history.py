@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from eigenrank.schemas.baselines import BASELINE_ROWS
-from eigenrank.schemas.grid import KEYS, measures_of
-from eigenrank.schemas.results import BASELINE_ID, RESULT_TABLES
-from eigenrank.schemas.runs import EVALUATION, PERIOD, RUNS, SPEC, VERSIONS
+from eigenrank.schemas.grid import measures_of
+from eigenrank.schemas.results import BASELINE_ID, KEYS, RESULT_TABLES
+from eigenrank.schemas.runs import ALGORITHM, EVALUATION, PERIOD, RUNS, SPEC, VERSIONS
 from eigenrank.schemas.series import SERIES_TABLES
 from eigenrank.schemas.table import BIGINT, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 from eigenrank.schemas.views import PUBLISHED_AT, STORED_REVISIONS
@@ -23,12 +23,13 @@ def _stored(table: Table) -> Table:
         Column(column.name, column.kind.list, f"For each {table.across} in labels: {column.meaning}")
         for column in measures_of(table)
     )
-    return Table(table.name, "One row for each entity.", (RUN_NUMBER, *keys, *lists))
+    return Table(table.name, "One row for each entity.", KEYS, (RUN_NUMBER, *keys, *lists))
 
 
 _LABELS = Table(
     "labels",
     "One row for each table of a run that has lists.",
+    ("table_name",),
     (
         Column("table_name", VARCHAR, "The table."),
         Column("labels", VARCHAR.list, "What each place in its lists is for."),
@@ -36,36 +37,36 @@ _LABELS = Table(
 )
 
 # Kept apart from the list of runs, which every query reads.
-PROVENANCE = Table("provenance", "One row for each run.", (SPEC, VERSIONS))
+PROVENANCE = Table("provenance", "One row for each run.", (), (SPEC, VERSIONS, ALGORITHM))
 
 # The rows of a run never change once it is published.
 RUN_TABLES = tuple(map(_stored, (*RESULT_TABLES, STORED_REVISIONS, _LABELS, PROVENANCE, *SERIES_TABLES)))
 
+_LISTED = (column for column in RUNS.columns if column not in PROVENANCE.columns)
+STORED_RUNS = replace(RUNS, columns=(RUN_NUMBER, *_LISTED, PUBLISHED_AT))
+
+DECISIONS = Table(
+    "decisions",
+    "One row for each time that a period was locked, unlocked, withdrawn or restored.",
+    ("decision_number",),
+    (
+        Column("decision_number", BIGINT, "Later decisions have higher numbers."),
+        EVALUATION,
+        PERIOD,
+        Column("action", VARCHAR, "lock, unlock, withdraw or restore."),
+        replace(RUN_NUMBER, meaning="The run that was locked, or that was shown.", nullable=True),
+        Column("decided_at", TIMESTAMP, "When, in UTC."),
+        Column("reason", VARCHAR, "Why, if it was said.", nullable=True),
+    ),
+)
+
 HISTORY_TABLES = (
-    replace(
-        RUNS,
-        columns=(
-            RUN_NUMBER,
-            *(each for each in RUNS.columns if each not in PROVENANCE.columns),
-            PUBLISHED_AT,
-        ),
-    ),
-    Table(
-        "decisions",
-        "One row for each time that a period was locked, unlocked, withdrawn or restored.",
-        (
-            Column("decision_number", BIGINT, "Later decisions have higher numbers."),
-            EVALUATION,
-            PERIOD,
-            Column("action", VARCHAR, "lock, unlock, withdraw or restore."),
-            replace(RUN_NUMBER, meaning="The run that was locked, or that was shown.", nullable=True),
-            Column("decided_at", TIMESTAMP, "When, in UTC."),
-            Column("reason", VARCHAR, "Why, if it was said.", nullable=True),
-        ),
-    ),
+    STORED_RUNS,
+    DECISIONS,
     Table(
         "baselines",
         "One row for each baseline.",
+        ("baseline_id",),
         (
             BASELINE_ID,
             Column("baseline_key", VARCHAR, "Equal for the specs that it can serve."),
@@ -81,5 +82,19 @@ HISTORY_TABLES = (
             Column("value", DOUBLE.list, "The screened values, in their own units."),
         ),
     ),
-    Table("format", "One row.", (Column("version", BIGINT, "The version of this layout."),)),
+    Table(
+        "format",
+        "One row.",
+        (),
+        (
+            Column("version", BIGINT, "The version of this layout."),
+            Column(
+                "layout",
+                VARCHAR,
+                "A fingerprint of the tables and views, which says when to make them again.",
+                True,
+            ),
+            Column("views", VARCHAR.list, "The views that eigenrank made, and may replace.", True),
+        ),
+    ),
 )

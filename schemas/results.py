@@ -2,22 +2,23 @@
 
 from dataclasses import replace
 from math import inf, ulp
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, VARCHAR, Column, Table
 
-STATUSES = RANKED, INCOMPLETE, GATED, EXCLUDED, TOO_FEW = (
-    "ranked",
-    "incomplete",
-    "gated",
-    "excluded",
-    "too_few",
-)
+STATUSES = ("ranked", "incomplete", "gated", "excluded", "too_few")
+RANKED, INCOMPLETE, GATED, EXCLUDED, TOO_FEW = STATUSES
 VERDICTS = ("stable", "caution", "reference_only")
 SEVERITIES = ("warning", "note")
 
 _SHARE = (0, 1 + 1e-9)
 _FROM_ONE = (1, inf)
 
+# What identifies an entity within a period.
+KEYS = ("group_name", "entity")
 GROUP = Column("group_name", VARCHAR, "The group that is ranked together; '' without groups.")
 ENTITY = Column("entity", VARCHAR, "The entity's id.")
 ENTITY_LABEL = Column(
@@ -45,6 +46,7 @@ _VERDICT = Column(
 RANKING = Table(
     "ranking",
     "One row for each entity in the source, ranked or not.",
+    KEYS,
     (
         GROUP,
         ENTITY,
@@ -65,11 +67,29 @@ RANKING = Table(
             nullable=True,
         ),
     ),
+    {
+        "a ranked entity has a score and a rank, and no other has": lambda rows: (
+            (rows["status"] == RANKED).to_numpy() == rows[["score", "score_100", "rank"]].notna().to_numpy().T
+        ).all(axis=0),
+        "rank_low ≤ rank ≤ rank_high": lambda rows: (
+            (rows["rank_low"] <= rows["rank"]) & (rows["rank"] <= rows["rank_high"])
+        ),
+        "rank ≤ ranked_count": lambda rows: rows["rank"] <= rows["ranked_count"],
+    },
 )
+
+
+def _weights_add_up(rows: pd.DataFrame) -> Any:
+    totals = rows.groupby([name for name in ("run_id", "group_name") if name in rows])["weight"].transform(
+        "sum"
+    )
+    return np.isclose(totals, 1) | (totals == 0)
+
 
 WEIGHTS = Table(
     "weights",
     "One row for each indicator of a group's model.",
+    ("group_name", "indicator"),
     (
         GROUP,
         INDICATOR,
@@ -93,11 +113,13 @@ WEIGHTS = Table(
             within=_SHARE,
         ),
     ),
+    {"a group's weights sum to 1, or to 0 if nothing varies": _weights_add_up},
 )
 
 TREE = Table(
     "tree",
     "One row for each member of each dimension, and of the overall score.",
+    ("group_name", "member"),
     (
         GROUP,
         Column("dimension", VARCHAR, "The dimension; '' for the overall score."),
@@ -117,6 +139,7 @@ TREE = Table(
 COMPONENTS = Table(
     "components",
     "One row for each principal component with a positive eigenvalue.",
+    ("group_name", "component"),
     (
         GROUP,
         _COMPONENT,
@@ -125,11 +148,13 @@ COMPONENTS = Table(
         Column("cumulative", DOUBLE, "The share of this and all earlier components.", within=_SHARE),
         Column("retained", BOOLEAN, "Whether the retention rule keeps it."),
     ),
+    {"share ≤ cumulative": lambda rows: rows["share"] <= rows["cumulative"]},
 )
 
 LOADINGS = Table(
     "loadings",
     "One row for each component and indicator.",
+    ("group_name", "component", "indicator"),
     (
         GROUP,
         _COMPONENT,
@@ -149,6 +174,7 @@ LOADINGS = Table(
 CONTRIBUTIONS = Table(
     "contributions",
     "One row for each ranked entity and indicator.",
+    (*KEYS, "indicator"),
     (
         GROUP,
         ENTITY,
@@ -162,6 +188,7 @@ CONTRIBUTIONS = Table(
 COMPARISON = Table(
     "comparison",
     "One row for each variant and ranked entity.",
+    (*KEYS, "variant"),
     (GROUP, _VARIANT, ENTITY, SCORE, RANK),
     across="variant",
 )
@@ -169,6 +196,7 @@ COMPARISON = Table(
 AGREEMENT = Table(
     "agreement",
     "One row for each variant of a group's ranking.",
+    ("group_name", "variant"),
     (
         GROUP,
         _VARIANT,
@@ -183,6 +211,7 @@ AGREEMENT = Table(
 DIMENSIONS = Table(
     "dimensions",
     "One row for each ranked entity and dimension.",
+    (*KEYS, "dimension"),
     (GROUP, ENTITY, Column("dimension", VARCHAR, "The dimension's name in the spec."), SCORE, RANK),
     across="dimension",
 )
@@ -190,6 +219,7 @@ DIMENSIONS = Table(
 COMPONENT_SCORES = Table(
     "component_scores",
     "One row for each ranked entity and retained component, unless pca.scores is off.",
+    (*KEYS, "component"),
     (
         GROUP,
         ENTITY,
@@ -202,6 +232,7 @@ COMPONENT_SCORES = Table(
 SENSITIVITY = Table(
     "sensitivity",
     "One row for each ranked entity, if the spec asks for a sensitivity analysis.",
+    KEYS,
     (
         GROUP,
         ENTITY,
@@ -214,11 +245,13 @@ SENSITIVITY = Table(
         ),
         Column("trials", BIGINT, "How many combinations of choices were tried."),
     ),
+    {"rank_low ≤ rank_high": lambda rows: rows["rank_low"] <= rows["rank_high"]},
 )
 
 INFLUENCE = Table(
     "influence",
     "One row for each choice that the sensitivity analysis varies.",
+    ("group_name", "choice", "indicator"),
     (
         GROUP,
         Column("choice", VARCHAR, "method, scaling, imputation, weights, or indicator for leaving one out."),
@@ -233,6 +266,7 @@ INFLUENCE = Table(
 VERDICT_REASONS = Table(
     "verdicts",
     "One row for each group that has a ranking.",
+    ("group_name",),
     (
         GROUP,
         _VERDICT,
@@ -259,6 +293,7 @@ VERDICT_REASONS = Table(
 FINDINGS = Table(
     "findings",
     "One row for each thing that a reviewer should know.",
+    (),
     (
         GROUP,
         Column("code", VARCHAR, "The kind of finding."),
@@ -273,6 +308,7 @@ FINDINGS = Table(
 CHECKS = Table(
     "checks",
     "One row for each range and expectation in the spec.",
+    (),
     (
         Column("expectation", VARCHAR, "The Great Expectations type."),
         Column("column_name", VARCHAR, "The column checked, or ''."),
@@ -287,6 +323,7 @@ CHECKS = Table(
 ORIGINALS = Table(
     "originals",
     "One row for each indicator of each entity that is unranked, or has a value imputed or winsorized.",
+    (*KEYS, "indicator"),
     (
         GROUP,
         ENTITY,
@@ -299,6 +336,7 @@ ORIGINALS = Table(
 CARRIED = Table(
     "carried",
     "One row for each gap that an earlier period could fill, under missing: previous.",
+    (*KEYS, "indicator"),
     (
         GROUP,
         ENTITY,

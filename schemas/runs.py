@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
@@ -13,11 +12,12 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError
 from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.fingerprints import method_key
 from eigenrank.schemas.grid import Grid
 from eigenrank.schemas.results import BASELINE_ID, MAIN_TABLES, RESULT_TABLES
+from eigenrank.schemas.series import SERIES_TABLES
 from eigenrank.schemas.table import BIGINT, DATE, TIMESTAMP, VARCHAR, Column, Table
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.fingerprints import ALGORITHM_VERSION, method_key
 from eigenrank.spec.job import Job
 from eigenrank.spec.periods import parse_period
 
@@ -31,10 +31,14 @@ PERIOD_START = Column("period_start", DATE, "The period's first day.", nullable=
 FLOW_RUN_ID = Column("flow_run_id", VARCHAR, "The Prefect flow run; NULL with --direct.", nullable=True)
 SPEC = Column("spec", VARCHAR, "The spec with every default filled in, as JSON.")
 VERSIONS = Column("versions", VARCHAR, "The versions of eigenrank and its libraries, as JSON.")
+ALGORITHM = Column(
+    "algorithm", BIGINT, "The version of the computation, which rises whenever results change."
+)
 
 RUNS = Table(
     "runs",
     "One row for each attempt at a period, failed ones too.",
+    ("run_id",),
     (
         EVALUATION,
         PERIOD,
@@ -63,10 +67,16 @@ RUNS = Table(
         ),
         SPEC,
         VERSIONS,
+        ALGORITHM,
     ),
+    {
+        "a failed run has an error, and no other has": lambda rows: (
+            (rows["status"] == FAILED) == rows["error"].notna()
+        )
+    },
 )
 
-_TABLES = {table.name: table for table in RESULT_TABLES}
+_TABLES = {table.name: table for table in (*RESULT_TABLES, *SERIES_TABLES)}
 
 
 def utc_now() -> datetime:
@@ -75,18 +85,21 @@ def utc_now() -> datetime:
 
 @dataclass(frozen=True)
 class Run:
-    """The result tables of one period, by name, or the error that stopped it.
+    """The result tables of one period, or of a series, by name; or the error that stopped it.
 
-    A run that is `skipped` found nothing changed since the last one, and has neither.
+    A run that is `skipped` found nothing changed since the last one, and has neither. A monitor's run
+    `follows` the one with that id, and its rows replace those for the times after `replaces_after`.
     """
 
-    period: str
+    period: str = ""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     grids: dict[str, Grid] = field(default_factory=dict)
     baseline: Baseline | None = None
     fingerprint: str | None = None
     error: str | None = None
     skipped: bool = False
+    follows: str | None = None
+    replaces_after: int | None = None
     run_id: str = field(default_factory=lambda: str(uuid4()))
     finished_at: datetime = field(default_factory=utc_now)
 
@@ -105,12 +118,13 @@ class Run:
             return self.grids[name].frame()
         return self.tables[name] if name in self.tables else _TABLES[name].from_rows([])
 
-    def check(self) -> None:
-        for name in {*self.tables, *self.grids, *(table.name for table in MAIN_TABLES if self.has_results)}:
-            if _TABLES[name].across:
+    def check(self, spec: Job | None) -> None:
+        required = MAIN_TABLES if self.has_results and isinstance(spec, Spec) else ()
+        for name in {*self.tables, *self.grids, *(table.name for table in required)}:
+            if name in self.grids:
                 self.grids[name].check()
             else:
-                _TABLES[name].validate(self.tables[name])
+                _TABLES[name].validate(self.tables.get(name, pd.DataFrame()))
 
 
 class PeriodRefusedError(InputError):
@@ -125,40 +139,30 @@ def failures_of(runs: Sequence[Run]) -> str:
     return "\n\n".join(dict.fromkeys(run.error for run in runs if run.error))
 
 
-def describe_runs(runs: Sequence[Run], spec: Spec, flow_run_id: str | None = None) -> pd.DataFrame:
+def describe_runs(runs: Sequence[Run], spec: Job, flow_run_id: str | None = None) -> pd.DataFrame:
     """The runs' rows in `runs`."""
-    shared = job_record(spec, flow_run_id) | {"kind": spec.kind, "seed": spec.robustness.seed}
-    records = []
-    for run in runs:
-        period = parse_period(run.period)
-        key = ""
-        with suppress(InputError):
-            key = method_key(spec.in_period(run.period))
-        own = {
-            "period": run.period,
-            "run_id": run.run_id,
-            "status": FAILED if run.error else SUCCEEDED,
-            "error": run.error,
-            "finished_at": run.finished_at,
-            "period_start": period and spec.calendar.start(period),
-            "previous_period": period and str(period.shifted(-1)),
-            "method_key": key,
-            "fingerprint": run.fingerprint,
-            "baseline_id": run.baseline and run.baseline.id,
-        }
-        records.append(shared | own)
-    return RUNS.from_records(records)
-
-
-def job_record(spec: Job, flow_run_id: str | None) -> dict[str, object]:
-    """The columns of `runs` that every kind of spec fills alike."""
-    return {
+    shared = {
         "evaluation": spec.name,
+        "kind": spec.kind,
         "flow_run_id": flow_run_id,
         "language": spec.language,
         "spec": spec.as_stored(),
         "versions": _library_versions(),
+        "algorithm": ALGORITHM_VERSION,
     }
+    records = []
+    for run in runs:
+        record = shared | vars(run) | {"status": FAILED if run.error else SUCCEEDED}
+        record["baseline_id"] = run.baseline and run.baseline.id
+        if isinstance(spec, Spec):
+            record |= {"seed": spec.robustness.seed, "method_key": method_key(spec, run.period)}
+            if period := parse_period(run.period):
+                record |= {
+                    "period_start": spec.calendar.start(period),
+                    "previous_period": str(period.shifted(-1)),
+                }
+        records.append(record)
+    return RUNS.from_records(records)
 
 
 @cache

@@ -37,12 +37,14 @@ _CHECKSUM = Column("checksum", BIGINT, "Of the readings that were scored, so tha
 MONITOR_ROWS = Table(
     "monitor_rows",
     "One row for each time scored.",
+    ("time",),
     (_TIME, _VERSION, *_MEASURES, _EPISODE, _IS_FAULT, _CHECKSUM),
 )
 
 MONITOR_CAUSES = Table(
     "monitor_causes",
     "One row for each of the chief variables of each alarm that was its episode's highest so far.",
+    ("time", "variable"),
     (
         _TIME,
         _VARIABLE,
@@ -55,6 +57,7 @@ MONITOR_CAUSES = Table(
 MONITOR_MODELS = Table(
     "monitor_models",
     "One row for each model of a monitor.",
+    ("model_version",),
     (
         _VERSION,
         Column("model", VARCHAR, "dpca, pca, kpca or dipca."),
@@ -68,13 +71,18 @@ MONITOR_MODELS = Table(
         Column("time_is_number", BOOLEAN, "Whether the time column holds numbers."),
         Column("spec_key", VARCHAR, "Equal for models of the same choices."),
         Column("data_key", VARCHAR, "Equal for models of the same choices and training rows."),
-        Column("details", VARCHAR, "Its variables, and the findings of its training, as JSON."),
+        Column(
+            "details",
+            VARCHAR,
+            "The version of its stored form, its variables and its training's findings, as JSON.",
+        ),
     ),
 )
 
 MONITOR_ARRAYS = Table(
     "monitor_arrays",
     "One row for each array of numbers in each model.",
+    ("model_version", "name"),
     (
         _VERSION,
         Column("name", VARCHAR, "Such as detector.loadings."),
@@ -86,6 +94,7 @@ MONITOR_ARRAYS = Table(
 LAG_CHOICE = Table(
     "lag_choice",
     "One row for each number of lags that was weighed for a model.",
+    ("model_version", "lags"),
     (
         _VERSION,
         replace(_LAG, name="lags"),
@@ -105,6 +114,7 @@ LAG_CHOICE = Table(
 AUTOCORRELATIONS = Table(
     "autocorrelations",
     "One row for each model, variable and lag.",
+    ("model_version", "variable", "lag"),
     (
         _VERSION,
         _VARIABLE,
@@ -118,12 +128,14 @@ AUTOCORRELATIONS = Table(
 FACTORS = Table(
     "factors",
     "One row for each time and factor.",
+    ("time", "factor"),
     (_TIME, _SAMPLE, _FACTOR, Column("value", DOUBLE, "Of mean 0 and variance 1.")),
 )
 
 FACTOR_SHARES = Table(
     "factor_shares",
     "One row for each component of the lag matrix.",
+    ("factor",),
     (
         _FACTOR,
         Column("share", DOUBLE, "Its share of the variance."),
@@ -134,6 +146,7 @@ FACTOR_SHARES = Table(
 FACTOR_LOADINGS = Table(
     "factor_loadings",
     "One row for each factor, series and lag.",
+    ("factor", "variable", "lag"),
     (
         _FACTOR,
         _VARIABLE,
@@ -145,6 +158,7 @@ FACTOR_LOADINGS = Table(
 FACTOR_SERIES = Table(
     "factor_series",
     "One row for each series.",
+    ("variable",),
     (
         _VARIABLE,
         Column("transform", VARCHAR, "What was done to make it stationary."),
@@ -173,6 +187,7 @@ SERIES_TABLES = (
 MONITORING = Table(
     "monitoring",
     "One row for each time that a monitor has scored.",
+    ("monitor", "time"),
     (
         _MONITOR,
         _TIME,
@@ -189,11 +204,17 @@ MONITORING = Table(
         Column("in_training", BOOLEAN, "Whether the row is in its model's training stretch."),
         _SAMPLE,
     ),
+    {
+        "alarm = statistic > statistic_limit": lambda rows: (
+            rows["alarm"] == (rows["statistic"] > rows["statistic_limit"])
+        )
+    },
 )
 
 ALARMS = Table(
     "alarms",
     "One row for each episode: alarms at most ten sampling steps apart.",
+    ("monitor", "start_time"),
     (
         _MONITOR,
         Column("start_time", TIMESTAMP, "Its first alarm."),
@@ -205,17 +226,24 @@ ALARMS = Table(
         replace(_VERSION, meaning="The model that scored the peak."),
         Column("in_training", BOOLEAN, "Whether it began in a training stretch."),
     ),
+    {
+        "start_time ≤ peak_time ≤ end_time": lambda rows: rows["peak_time"].between(
+            rows["start_time"], rows["end_time"]
+        )
+    },
 )
 
 
-def _named(name: Column, table: Table, hidden: tuple[str, ...] = ()) -> Table:
-    return replace(table, columns=(name, *(column for column in table.columns if column.name not in hidden)))
+def _as_view(name: Column, table: Table, hidden: tuple[str, ...] = ()) -> Table:
+    """The table as a view, which begins with the name of the spec."""
+    shown = (column for column in table.columns if column.name not in hidden)
+    return replace(table, key=(name.name, *table.key), columns=(name, *shown))
 
 
-MODELS_VIEW = _named(_MONITOR, MONITOR_MODELS, ("spec_key", "data_key", "details"))
-CAUSES_VIEW = _named(_MONITOR, MONITOR_CAUSES)
+MODELS_VIEW = _as_view(_MONITOR, MONITOR_MODELS, ("spec_key", "data_key", "details"))
+CAUSES_VIEW = _as_view(_MONITOR, MONITOR_CAUSES)
 EVIDENCE_VIEWS = tuple(
-    _named(replace(_MONITOR, name="name"), table) for table in (LAG_CHOICE, AUTOCORRELATIONS)
+    _as_view(replace(_MONITOR, name="name"), table) for table in (LAG_CHOICE, AUTOCORRELATIONS)
 )
 MONITOR_VIEWS = (MODELS_VIEW, MONITORING, CAUSES_VIEW, ALARMS)
-FACTOR_VIEWS = tuple(_named(_ANALYSIS, table) for table in FACTOR_TABLES)
+FACTOR_VIEWS = tuple(_as_view(_ANALYSIS, table) for table in FACTOR_TABLES)

@@ -1,18 +1,17 @@
-"""A table is declared once. Its pandera contract, its SQL and its documentation follow from that."""
+"""A table is declared once. Its pandera schema, its SQL and its documentation follow from that."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-from pandas.api.extensions import ExtensionArray
-from pandas.api.internals import create_dataframe_from_blocks
+import pandera.pandas as pandera
+from pandas.api.types import is_list_like
 
-from eigenrank.schemas.contract import FrameRule, all_finite, require
-from eigenrank.schemas.text import TEXT, from_arrow, to_arrow
+from eigenrank.schemas.contract import enforce, row_check
+from eigenrank.schemas.text import TEXT
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ TIMESTAMP = ColumnType("TIMESTAMP", np.dtype("datetime64[us]"))
 
 @dataclass(frozen=True)
 class Column:
-    """`within` bounds a number, and `choices` lists the texts allowed."""
+    """A column of a table. `within` bounds a number, and `choices` lists the texts allowed."""
 
     name: str
     kind: ColumnType
@@ -44,108 +43,83 @@ class Column:
     within: tuple[float, float] | None = None
     choices: tuple[str, ...] = ()
 
-    def admits(self, frame: pd.DataFrame) -> bool:
-        column = frame[self.name]
-        cells = column.array
-        if column.dtype != self.kind.dtype:
-            return False
-        if self.kind is VARCHAR:
-            text = to_arrow(cells)
-            allowed = not self.choices or {*text.unique().to_pylist()} <= {None, *self.choices}
-            return allowed and (self.nullable or not text.null_count)
-        if self.kind is DOUBLE:
-            numbers = np.asarray(cells)
-            if np.isinf(numbers).any() if self.nullable else not all_finite(numbers):
-                return False
-        elif not self.nullable and cells.isna().any():
-            return False
-        if not self.within:
-            return True
-        numbers = cells.to_numpy(np.float64, na_value=np.nan)
-        return not ((numbers < self.within[0]) | (numbers > self.within[1])).any()
-
-    def __str__(self) -> str:
-        rules = [self.kind.sql, *["finite"] * (self.kind is DOUBLE), *["not null"] * (not self.nullable)]
-        if self.within:
-            rules.append("from {:g} to {:g}".format(*self.within))
-        if self.choices:
-            rules.append(f"one of {', '.join(self.choices)}")
-        return f"{self.name}: {', '.join(rules)}"
+    def to_pandera(self, coerce: bool) -> pandera.Column:
+        checks = [pandera.Check.isin(self.choices)] if self.choices else []
+        checks += [pandera.Check.between(*self.within)] if self.within else []
+        # NumPy's bool would read NULL, or any text, as true.
+        dtype = "boolean" if coerce and self.kind is BOOLEAN else self.kind.dtype
+        return pandera.Column(dtype, checks, nullable=self.nullable, description=self.meaning)
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A table's declaration. No two rows share a `key`, and each row meets the `identities`.
+
+    One with a row for each entity and each value of the column `across` is held as a Grid.
+    """
+
     name: str
     grain: str
+    key: tuple[str, ...]
     columns: tuple[Column, ...]
-    rules: Mapping[str, FrameRule] = field(default_factory=dict)
-    # A table with a row for each entity and each value of this column is held as a Grid.
+    identities: Mapping[str, Callable[[pd.DataFrame], Any]] = field(default_factory=dict)
     across: str = ""
 
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    @cached_property
-    def _contract(self) -> dict[str, FrameRule]:
-        """Rules of the whole frame: a pandera Column costs ten times as much, whatever its length."""
-        names = self.names
-        return {
-            f"exactly the columns {names}": lambda frame: sorted(frame.columns.tolist()) == sorted(names),
-            **{str(column): column.admits for column in self.columns},
-            **self.rules,
+    def to_pandera(self, coerce: bool = False) -> pandera.DataFrameSchema:
+        """A new schema. With `coerce`, it takes the columns in any type that converts to the declared one."""
+        doubles = [column.name for column in self.columns if column.kind is DOUBLE]
+        finite = {
+            "no infinity": lambda rows: ~np.any([np.isinf(rows[name].array) for name in doubles], axis=0)
         }
+        return pandera.DataFrameSchema(
+            {column.name: column.to_pandera(coerce) for column in self.columns},
+            [row_check(*each) for each in {**(finite if doubles else {}), **self.identities}.items()],
+            unique=list(self.key) or None,
+            strict=True,
+            coerce=coerce,
+            name=self.name,
+            description=self.grain,
+        )
 
     def validate(self, frame: pd.DataFrame) -> None:
-        require(self.name, frame, self._contract)
+        enforce(self._schema, frame)
 
     def frame(self, /, **values: Any) -> pd.DataFrame:
-        """A frame of exactly these columns, in their declared order and types."""
-        arrays = [_typed(values[column.name], column.kind) for column in self.columns]
-        (length,) = set(map(len, arrays))
-        # The types are known, so pandas need not spend four times as long inferring them.
-        blocks = [
-            (array[None] if isinstance(array, np.ndarray) else array, np.array([position]))
-            for position, array in enumerate(arrays)
-        ]
-        frame: pd.DataFrame = create_dataframe_from_blocks(blocks, pd.RangeIndex(length), self._index.view())
-        return frame
+        """A frame of exactly these columns, in their order and types. A lone value fills its column."""
+        length = max(len(values[name]) for name in self.names if is_list_like(values[name]))
+        arrays = {each.name: _typed(values[each.name], each.kind, length) for each in self.columns}
+        return pd.DataFrame(arrays, copy=False)
 
     def from_records(self, records: Iterable[Mapping[str, object]]) -> pd.DataFrame:
         """A column that a record leaves out is NULL."""
-        names = self.names
-        return self.from_rows([record.get(name) for name in names] for record in records)
+        return self.from_rows(list(map(record.get, self.names)) for record in records)
 
     def from_rows(self, rows: Iterable[Sequence[object]]) -> pd.DataFrame:
         if columns := list(zip(*rows, strict=True)):
-            return self.frame(**{name: list(cells) for name, cells in zip(self.names, columns, strict=True)})
+            return self.frame(**dict(zip(self.names, map(list, columns), strict=True)))
         return self._empty.copy(deep=False)
 
     @cached_property
-    def _index(self) -> "pd.Index[str]":
-        return pd.Index(self.names)
+    def _schema(self) -> pandera.DataFrameSchema:
+        return self.to_pandera()
 
     @cached_property
     def _empty(self) -> pd.DataFrame:
         return self.frame(**{name: [] for name in self.names})
 
 
-def _typed(values: Any, kind: ColumnType) -> Any:
+def _typed(values: Any, kind: ColumnType, length: int) -> Any:
+    if not is_list_like(values):
+        return _typed([values], kind, 1).repeat(length)
     values = values.array if isinstance(values, pd.Series) else values
     if kind.sql.endswith("[]"):
         return np.fromiter(values, object, len(values))
     if isinstance(kind.dtype, np.dtype):
         return np.asarray(values, dtype=kind.dtype)
-    if kind is BIGINT and isinstance(values, np.ndarray) and values.dtype.kind == "i":
-        return pd.arrays.IntegerArray(values.astype(np.int64, copy=False), np.zeros(len(values), dtype=bool))
-    if kind is BIGINT and isinstance(values, np.ndarray):
-        absent = np.isnan(values)
-        whole = np.where(absent, 0, values) if absent.any() else values
-        return pd.arrays.IntegerArray(whole.astype(np.int64), absent)
-    if isinstance(values, ExtensionArray) and values.dtype == kind.dtype:
-        return values
-    if kind is VARCHAR and isinstance(values, list):
-        return from_arrow(pa.array(values, pa.large_string()))
     return pd.array(values, dtype=kind.dtype, copy=False)
 
 

@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
-from eigenrank.schemas.results import ENTITY, GROUP, ORIGINALS, RANKING, SHOWN_TABLES
-from eigenrank.schemas.runs import EVALUATION, PERIOD, PERIOD_START, RUN_ID, RUNS
+from pandera.pandas import DataFrameSchema
+
+from eigenrank.messages.errors import did_you_mean
+from eigenrank.schemas.results import ENTITY, GROUP, KEYS, ORIGINALS, RANKING, SHOWN_TABLES
+from eigenrank.schemas.runs import ALGORITHM, EVALUATION, PERIOD, PERIOD_START, RUN_ID, RUNS
 from eigenrank.schemas.series import EVIDENCE_VIEWS, FACTOR_VIEWS, MONITOR_VIEWS
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
@@ -16,7 +19,8 @@ _STATE = Column(
 def _with_run(table: Table) -> Table:
     own = tuple(column for column in table.columns if column is not GROUP)
     group = (GROUP,) if len(own) < len(table.columns) else ()
-    return replace(table, columns=(EVALUATION, PERIOD, *group, RUN_ID, *own))
+    key = table.key and ("evaluation", "period", *table.key)
+    return replace(table, key=key, columns=(EVALUATION, PERIOD, *group, RUN_ID, *own))
 
 
 def _ranking() -> Table:
@@ -42,6 +46,7 @@ INPUTS = _with_run(
 STORED_REVISIONS = Table(
     "revisions",
     "One row for each entity whose rank differs from the run that was shown when this one was published.",
+    KEYS,
     (
         GROUP,
         ENTITY,
@@ -52,21 +57,25 @@ STORED_REVISIONS = Table(
         Column("run_id_before", VARCHAR, "The run that was shown."),
     ),
 )
-REVISIONS = _with_run(replace(STORED_REVISIONS, columns=(*STORED_REVISIONS.columns, _STATE)))
+REVISIONS = _with_run(
+    replace(STORED_REVISIONS, key=("run_id", *KEYS), columns=(*STORED_REVISIONS.columns, _STATE))
+)
 
 RUNS_VIEW = replace(
     RUNS,
     columns=(
-        *RUNS.columns,
+        *(column for column in RUNS.columns if column is not ALGORITHM),
         PUBLISHED_AT,
         _STATE,
         Column("is_current", BOOLEAN, "Whether the views show this run."),
+        ALGORITHM,
     ),
 )
 
 FRESHNESS = Table(
     "freshness",
     "One row for each period that was ever attempted.",
+    ("evaluation", "period"),
     (
         EVALUATION,
         PERIOD,
@@ -87,3 +96,11 @@ VIEWS_BY_KIND = {
 }
 # A view comes after those that it reads.
 VIEWS = tuple(dict.fromkeys(view for views in VIEWS_BY_KIND.values() for view in views))
+
+
+def schema_of(view: str) -> DataFrameSchema:
+    """A view's pandera schema, with its key and identities, for rows from the API, SQL or an export."""
+    views = {each.name: each for each in VIEWS}
+    if view not in views:
+        raise ValueError(f'There is no view "{view}".{did_you_mean(view, views)} Use {", ".join(views)}.')
+    return views[view].to_pandera(coerce=True)

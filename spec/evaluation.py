@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, field_validator, model_validator
 
 from eigenrank.messages.errors import InputError, did_you_mean
+from eigenrank.methods.weighting import methods_from_data
 from eigenrank.spec.indicators import Aggregate, Indicator
 from eigenrank.spec.job import Job
 from eigenrank.spec.periods import Calendar, parse_period
@@ -76,6 +77,15 @@ class Robustness(Section):
     resamples: Annotated[Literal["auto"] | int, PlainValidator(_resamples)] = "auto"
     drop: float = Field(default=0.1, gt=0, le=0.5)
     seed: int = Field(default=0, ge=0, lt=2**63)
+    # Stored with a run, so that it is verified against the methods that there were then.
+    methods: tuple[Method, ...] = Field(default_factory=methods_from_data)
+
+    @field_validator("methods")
+    @classmethod
+    def _need_nothing_stated(cls, methods: tuple[str, ...]) -> tuple[str, ...]:
+        if stated := set(methods) - set(methods_from_data()):
+            raise ValueError(f"{min(stated)} needs weights of its own. Use {', '.join(methods_from_data())}.")
+        return tuple(dict.fromkeys(methods))
 
 
 class Acceptance(Section):
@@ -130,7 +140,7 @@ class Spec(Job, Weighing):
     pca: Pca = Pca()
     missing: Missing = Missing()
     outliers: Literal["flag", "winsorize", "exclude", "fail"] = "flag"
-    robustness: Robustness = Robustness()
+    robustness: Robustness = Field(default_factory=Robustness)
     exclude: dict[Name, Name] = Field(default_factory=dict)
     accept: tuple[Acceptance, ...] = ()
     sensitivity: Annotated[Sensitivity | None, BeforeValidator(_switch)] = None
@@ -227,6 +237,12 @@ class Spec(Job, Weighing):
     def key_columns(self) -> list[str]:
         """The source columns that identify a row within a period."""
         return [self.group, self.entity.id] if self.group else [self.entity.id]
+
+    @property
+    def name_columns(self) -> list[str]:
+        """The source columns that are read as text."""
+        names = (*self.key_columns, self.entity.label, self.missing.by)
+        return [name for name in names if name and name not in self.measures]
 
     @property
     def columns(self) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, Field, ValidationError
@@ -24,6 +24,7 @@ def _timezone(name: str) -> str:
 
 
 class Job(Section):
+    kind: str = ""
     name: str = ""
     source: Source | None = None
     warehouse: SpecPath = Field(default=Path("warehouse.duckdb"), validate_default=True)
@@ -33,11 +34,11 @@ class Job(Section):
     report: bool = True
 
     @classmethod
-    def parse(cls, written: object, folder: Path = Path(), place: str = "The spec", **context: Any) -> Self:
+    def parse(cls, written: object, folder: Path = Path(), place: str = "The spec") -> Self:
         """Check a spec's contents, and resolve its paths against `folder`."""
         try:
             contents = dict(written) if isinstance(written, Mapping) else written
-            return cls.model_validate(contents, context={"folder": folder, **context})
+            return cls.model_validate(contents, context={"folder": folder})
         except ValidationError as error:
             problems = [
                 describe(problem)

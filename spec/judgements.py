@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
 from eigenrank.messages.errors import did_you_mean, listed
+from eigenrank.methods import ahp
 from eigenrank.spec.section import Name
 
 # 0.33 and 0.14 are how people write 1/3 and 1/7.
@@ -47,7 +48,32 @@ Judge = dict[Name, dict[Name, Annotated[Ratio, Field(ge=0.01, le=100)]]]
 Judges = Annotated[tuple[Judge, ...], BeforeValidator(_as_judges)]
 
 
-def matrix_of(judge: Judge, members: Sequence[str]) -> NDArray[np.float64]:
+def ahp_weights(judges: Sequence[Judge], members: Sequence[str]) -> dict[str, float]:
+    """Each member's weight. Raises unless every judge's comparisons are complete and consistent."""
+    if len(members) > ahp.MOST_MEMBERS:
+        raise ValueError(
+            f"judgements: AHP compares at most {ahp.MOST_MEMBERS} members, not {len(members)}. "
+            "Group them in dimensions."
+        )
+    matrices = np.array([_matrix_of(judge, members) for judge in judges])
+    for number, matrix in enumerate(matrices, 1):
+        ratio = ahp.prioritize(matrix).consistency_ratio
+        if ratio > ahp.MOST_INCONSISTENCY:
+            doubt = ahp.most_doubtful(matrix)
+            raise ValueError(
+                f"judgements{f', judge {number}' if len(judges) > 1 else ''}: the consistency ratio "
+                f"is {ratio:.3f}, above {ahp.MOST_INCONSISTENCY}. Look again at {members[doubt.first]} "
+                f"over {members[doubt.second]}: it is {_as_judged(matrix[doubt.first, doubt.second])}, "
+                f"and the other judgements imply {_as_judged(doubt.implied)}."
+            )
+    return dict(zip(members, ahp.prioritize(matrices).weights.tolist(), strict=True))
+
+
+def _as_judged(ratio: float) -> str:
+    return f"{ratio:.3g}" if ratio >= 1 else f"1/{1 / ratio:.3g}"
+
+
+def _matrix_of(judge: Judge, members: Sequence[str]) -> NDArray[np.float64]:
     """The reciprocal matrix. judge[a][b] is how many times as important a is as b."""
     position = {f"#{k + 1}": k for k in range(len(members))} | {name: k for k, name in enumerate(members)}
     stated = np.full((len(members), len(members)), np.nan)

@@ -4,42 +4,43 @@ from collections.abc import Mapping
 from os import PathLike
 from os.path import expanduser
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from eigenrank.messages.errors import SpecError, did_you_mean
-from eigenrank.methods.weighting import METHODS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
-from eigenrank.spec.recipe import recipe_for
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.spec.yaml_file import read_yaml
 
 _KINDS: dict[str, type[Job]] = {"evaluation": Spec, "monitor": MonitorSpec, "factors": FactorsSpec}
 
 J = TypeVar("J", bound=Job)
-AnySpec = Spec | MonitorSpec | FactorsSpec
 SpecLike = Job | Mapping[str, Any] | str | PathLike[str]
 
 
 def load_spec(spec: SpecLike) -> Spec:
-    """An evaluation's spec from a YAML file, whose paths are relative to it, or from a mapping."""
-    loaded = load_job(spec, Spec)
-    if loaded is not spec and any(each.judgements for each in loaded.weighings):
-        # Judgements that contradict each other are refused before any data is read.
-        recipe_for(loaded)
-    return loaded
+    """An evaluation's spec from a YAML file, whose paths are relative to it, or from a mapping.
 
-
-def load_publishable_spec(spec: SpecLike) -> Spec:
-    return publishable(load_spec(spec), spec)
+    Raises:
+        SpecError: It cannot be read, or is not valid. The message names each key at fault.
+    """
+    return load_job(spec, Spec)
 
 
 def load_job(spec: SpecLike, kind: type[J]) -> J:
+    """A spec of this kind. With `Job`, a file may be of any kind, and is an evaluation unless it says."""
     if isinstance(spec, kind):
         return spec
     if isinstance(spec, Job | Mapping):
-        return kind.parse(spec, methods=list(METHODS))
-    loaded = load_any(Path(spec), kind)
+        return kind.parse(spec)
+    path = Path(expanduser(spec))  # noqa: PTH111
+    written = read_yaml(path)
+    stated = str(written.get("kind") or "") if isinstance(written, dict) else ""
+    if stated and stated not in _KINDS:
+        raise SpecError(
+            f'{path}: kind "{stated}" is not a choice.{did_you_mean(stated, _KINDS)} Use {", ".join(_KINDS)}.'
+        )
+    loaded = _KINDS.get(stated, Spec if kind is Job else kind).parse(written, path.parent, str(path))
     if not isinstance(loaded, kind):
         command = loaded.kind.replace("evaluation", "evaluate")
         raise SpecError(
@@ -48,23 +49,9 @@ def load_job(spec: SpecLike, kind: type[J]) -> J:
     return loaded
 
 
-def load_any(spec: Path, default: type[Job] = Spec) -> AnySpec:
-    """The spec in a file, of whichever kind it says."""
-    path = Path(expanduser(spec))  # noqa: PTH111
-    written = read_yaml(path)
-    kind = written.get("kind") if isinstance(written, dict) else None
-    if kind and str(kind) not in _KINDS:
-        raise SpecError(
-            f'{path}: kind "{kind}" is not a choice.{did_you_mean(str(kind), _KINDS)} Use '
-            f"{', '.join(_KINDS)}."
-        )
-    return cast(
-        AnySpec, _KINDS.get(str(kind), default).parse(written, path.parent, str(path), methods=list(METHODS))
-    )
-
-
-def publishable(loaded: J, spec: object) -> J:
-    """Require what only the Python API can do without."""
+def load_publishable(spec: SpecLike, kind: type[J]) -> J:
+    """A spec that has a name and a source, which only the Python API can do without."""
+    loaded = load_job(spec, kind)
     if not loaded.name:
         raise SpecError(
             f"{spec}: key name is required, since results are filed under it. Add name: suppliers."

@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from eigenrank.messages.errors import SpecError
-from eigenrank.methods import ahp
 from eigenrank.methods.orientation import Direction
 from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.weighting import METHODS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.indicators import Indicator
-from eigenrank.spec.judgements import matrix_of
+from eigenrank.spec.judgements import ahp_weights
 from eigenrank.spec.weighing import Weighing, top_members
 
 
@@ -28,12 +24,15 @@ def recipe_for(spec: Spec, period: str = "") -> Recipe:
             elif dimension := spec.dimensions.get(member):
                 below = build(member, dimension, dimension.members, method)
                 members |= {member: below} if below.members else {}
-        stated = weighing.weights or (_prioritize(weighing, written, name) if weighing.judgements else {})
+        stated = weighing.weights or (
+            ahp_weights(weighing.judgements, written) if weighing.judgements else {}
+        )
         return Recipe(
             scaling=spec.scaling,
             components=spec.pca.components,
             sign=spec.pca.sign,
             denominator=spec.pca.denominator,
+            rotation=spec.pca.rotation,
             method=method,
             aggregation=weighing.aggregation,
             stated=tuple(stated[member] for member in members if stated),
@@ -45,31 +44,6 @@ def recipe_for(spec: Spec, period: str = "") -> Recipe:
     return build("", spec, top_members(spec.dimensions, spec.indicators), spec.method)
 
 
-def _prioritize(weighing: Weighing, members: Sequence[str], dimension: str) -> dict[str, float]:
-    place = f"dimensions.{dimension}.judgements" if dimension else "judgements"
-    if len(members) > ahp.MOST_MEMBERS:
-        raise SpecError(
-            f"{place}: AHP compares at most {ahp.MOST_MEMBERS} members, not {len(members)}. "
-            "Group them in dimensions."
-        )
-    judges = np.array([matrix_of(judge, members) for judge in weighing.judgements or ()])
-    for number, matrix in enumerate(judges, 1):
-        ratio = ahp.prioritize(matrix).consistency_ratio
-        if ratio > ahp.MOST_INCONSISTENCY:
-            doubt = ahp.most_doubtful(matrix)
-            raise SpecError(
-                f"{place}{f', judge {number}' if len(judges) > 1 else ''}: the consistency ratio "
-                f"is {ratio:.3f}, above {ahp.MOST_INCONSISTENCY}. Look again at {members[doubt.first]} "
-                f"over {members[doubt.second]}: it is {_as_judged(matrix[doubt.first, doubt.second])}, "
-                f"and the other judgements imply {_as_judged(doubt.implied)}."
-            )
-    return dict(zip(members, ahp.prioritize(judges).weights.tolist(), strict=True))
-
-
-def _as_judged(ratio: float) -> str:
-    return f"{ratio:.3g}" if ratio >= 1 else f"1/{1 / ratio:.3g}"
-
-
 def direction_of(indicator: Indicator) -> Direction:
     if indicator.target is not None:
         return Direction("interval", indicator.target, indicator.target)
@@ -78,3 +52,7 @@ def direction_of(indicator: Indicator) -> Direction:
     if indicator.direction == "negative":
         return Direction("reciprocal" if indicator.reciprocal else "negative")
     return Direction("positive")
+
+
+def directions_of(spec: Spec) -> list[Direction]:
+    return list(map(direction_of, spec.indicators.values()))

@@ -1,9 +1,9 @@
 """The part of a spec that says when to run, and which period a run at a given time is for."""
 
-import re
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Annotated, Any
 
+import pytimeparse2
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
@@ -12,8 +12,6 @@ from eigenrank.spec.periods import Calendar, Period
 from eigenrank.spec.section import Section
 
 NAMED = {"annual": 12, "half-yearly": 6, "quarterly": 3, "monthly": 1}
-_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_WORDS = {"second": "s", "minute": "m", "hour": "h", "day": "d", "week": "w"}
 # Dates are worked out in a year with no 29 February, so that no run comes early.
 _COMMON_YEAR = 2021
 
@@ -21,10 +19,12 @@ _COMMON_YEAR = 2021
 def _duration(written: Any) -> Any:
     if isinstance(written, timedelta) or written == 0:
         return written
-    match = re.fullmatch(r"(\d{1,10}(?:\.\d+)?) ?([a-z]+?)s?", str(written).strip().lower(), re.ASCII)
-    if match and (seconds := _SECONDS.get(_WORDS.get(match[2], match[2]))):
-        return timedelta(seconds=min(float(match[1]) * seconds, 1e10))
-    raise ValueError(f'"{written}" is not a length of time. Write it with its unit: 10d, 6h, 30m or 45s.')
+    text = str(written).strip()
+    # A bare number has no unit, and the parser takes quadratic time on a long text.
+    seconds = pytimeparse2.parse(text) if text[-1:].isalpha() and len(text) < 50 else None
+    if not isinstance(seconds, int | float) or not 0 <= seconds < 1e10:
+        raise ValueError(f'"{written}" is not a length of time. Write it with its unit: 10d, 6h, 30m or 45s.')
+    return timedelta(seconds=seconds)
 
 
 def _timetable(written: str) -> str:

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from eigenrank.messages.errors import did_you_mean
 from eigenrank.spec.job import Job
 from eigenrank.spec.schedule import Duration
 from eigenrank.spec.section import Name, Section
@@ -108,12 +107,3 @@ class FactorsSpec(SeriesSpec):
         Name,
         Literal["none", "log", "difference", "log_difference", "second_difference", "log_second_difference"],
     ] = Field(default_factory=dict)
-
-    def check_transforms(self, variables: list[str]) -> str:
-        """What is wrong with `transform`, if anything."""
-        unknown = [name for name in self.transform if name not in variables]
-        return (
-            f'transform: "{unknown[0]}" is not a variable.{did_you_mean(unknown[0], variables)}'
-            if unknown
-            else ""
-        )

@@ -1,12 +1,14 @@
 """The part of a spec that says how members are weighted and combined."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
 from eigenrank.messages.errors import did_you_mean, listed
-from eigenrank.spec.judgements import Judges, Ratio, matrix_of
+from eigenrank.methods.weighting import METHODS
+from eigenrank.spec.judgements import Judges, Ratio, ahp_weights
 from eigenrank.spec.section import Name, Section
 
 MAX_DEPTH = 10
@@ -14,11 +16,7 @@ MAX_DEPTH = 10
 
 def _retention(written: Any) -> Any:
     rules = ("auto", "kaiser", "elbow")
-    if (
-        isinstance(written, str)
-        and written.removesuffix("%").replace(".", "", 1).isdecimal()
-        and "%" in written
-    ):
+    if isinstance(written, str) and re.fullmatch(r"(\d+\.?\d*|\.\d+)%", written):
         written = float(written[:-1]) / 100
     if written in rules or (type(written) is int and written >= 1):
         return written
@@ -30,11 +28,9 @@ def _retention(written: Any) -> Any:
     )
 
 
-def _known_method(name: str, info: ValidationInfo) -> str:
-    """The mathematics defines the methods, so whoever parses a spec supplies their names."""
-    known = (info.context or {}).get("methods", [name])
-    if name not in known:
-        raise ValueError(f'"{name}" is not a choice.{did_you_mean(name, known)} Use {", ".join(known)}.')
+def _known_method(name: str) -> str:
+    if name not in METHODS:
+        raise ValueError(f'"{name}" is not a choice.{did_you_mean(name, METHODS)} Use {", ".join(METHODS)}.')
     return name
 
 
@@ -80,8 +76,8 @@ class Weighing(Section):
             raise ValueError("Give weights or judgements, not both.")
         if self.weights:
             _check_weights(self.weights, members)
-        for judge in self.judgements or ():
-            matrix_of(judge, members)
+        if self.judgements:
+            ahp_weights(self.judgements, members)
 
 
 class Dimension(Weighing):

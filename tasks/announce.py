@@ -7,9 +7,9 @@ import pandas as pd
 from prefect.artifacts import create_markdown_artifact
 
 from eigenrank.messages.errors import listed
-from eigenrank.schemas.fingerprints import fingerprint
-from eigenrank.schemas.publication import Publication
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.fingerprints import fingerprint
+from eigenrank.tasks.publication import Publication
 from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
 from eigenrank.tasks.runtime.step import step
 
@@ -24,6 +24,11 @@ _SHOWN = {
 
 @step
 def announce(publication: Publication, spec: Spec) -> None:
+    """In a flow run, log what was published, and attach each period's ranking, verdict and findings.
+
+    Args:
+        publication: The result of `publish`.
+    """
     if not in_flow_run():
         return
     if published := publication.periods("current"):
@@ -40,7 +45,7 @@ def announce(publication: Publication, spec: Spec) -> None:
             title = f"{spec.name} {run.period} ({publication.states[run.run_id]})"
             for name, columns in _SHOWN.items():
                 if name != "revisions" or len(tables[name]):
-                    attach(
+                    create_table_artifact(
                         spec.name,
                         f"{run.period} {name.removesuffix('s') if name == 'verdicts' else name}",
                         f"{title}: {name}",
@@ -48,7 +53,7 @@ def announce(publication: Publication, spec: Spec) -> None:
                     )
 
 
-def attach(owner: str, subject: str, title: str, rows: pd.DataFrame) -> None:
+def create_table_artifact(owner: str, subject: str, title: str, rows: pd.DataFrame) -> None:
     """Show a table's first rows on the flow run.
 
     Prefect keeps the versions of one owner's subject together.

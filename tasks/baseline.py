@@ -1,57 +1,86 @@
-"""Choose and gather the values that one model for all periods is fitted on."""
+"""One model for all periods: gather the values that it is fitted on, and fit it."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import pandas as pd
 
 from eigenrank.messages.errors import InputError
+from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.orientation import fit_orientation
 from eigenrank.schemas.baselines import BASELINE_ROWS, Baseline
-from eigenrank.schemas.fingerprints import baseline_key, fingerprint
+from eigenrank.schemas.coercion import SMALLEST_NUMBER
+from eigenrank.schemas.contract import check_numbers
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.fingerprints import baseline_key, fingerprint
+from eigenrank.spec.recipe import directions_of, recipe_for
+from eigenrank.tasks.compare import fit_alternatives
+from eigenrank.tasks.matrices import group_slices, to_matrix
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import Ingested, Screened
-
-T = TypeVar("T")
-
-
-def key_in(period: str, spec: Spec) -> str | None:
-    """Periods with the same indicators share a baseline. None if the period has its own model."""
-    try:
-        return None if spec.baseline == "each" else baseline_key(spec.in_period(period))
-    except InputError:
-        return None
+from eigenrank.tasks.stages import FittedBaseline, Ingested, Screened
 
 
 def baseline_periods(source: Ingested, key: str, spec: Spec) -> list[str]:
     """The spec's period, or all that have ended; of those that have this key's indicators."""
-    if spec.baseline != "pooled" and key_in(spec.baseline, spec) == key:
+    if spec.baseline != "pooled" and baseline_key(spec, spec.baseline) == key:
         return [spec.baseline]
-    alike = [period for period in source.positions if key_in(period, spec) == key]
+    alike = [period for period in source.positions if baseline_key(spec, period) == key]
     closed = [period for period in alike if not spec.is_unfinished(period)] or alike
     return closed if spec.baseline == "pooled" else closed[:1]
 
 
 @step
-def pool(periods: Sequence[Screened], key: str) -> Baseline:
-    """The ranked entities of screened periods, as one baseline."""
-    rows = pd.concat(
-        [
-            each.ranked.assign(period=each.period, outlier=each.standing["outlier"][each.is_ranked])
-            for each in periods
-        ],
-        ignore_index=True,
-    ).sort_values("group_name", kind="stable")
+def pool(periods: Sequence[Screened], key: str | None = None) -> Baseline:
+    """Gather the ranked entities of screened periods into one baseline.
+
+    Args:
+        periods: Results of `screen`, which have the same indicators.
+        key: What `recall` finds it by, once it is published. By default, the key of their spec.
+    Returns:
+        The baseline, for `orient` or `fit_baseline`.
+    """
+    key = key or periods[0].baseline_key
+    parts = [each.ranked.assign(period=each.period, outlier=each.standing["outlier"]) for each in periods]
+    rows = pd.concat(parts, ignore_index=True).sort_values("group_name", kind="stable")
     values = pd.concat([each.values for each in periods], ignore_index=True).take(rows.index.to_numpy())
     rows = BASELINE_ROWS.frame(**rows)
     values = values.reset_index(drop=True).sort_index(axis="columns")
     return Baseline(key, fingerprint(key, rows, values), rows, values)
 
 
-def fitted_once(baseline: Baseline | None, key: object, make: Callable[[], T]) -> T:
-    if baseline is None:
-        return make()
-    if key not in baseline.fitted:
-        baseline.fitted[key] = make()
-    fitted: T = baseline.fitted[key]
-    return fitted
+@step
+def fit_baseline(baseline: Baseline, spec: Spec) -> FittedBaseline:
+    """Fit each group's orientation, model, variants and refits on a baseline.
+
+    `orient` would do so for each period. Doing it once keeps the cost of a period from growing with the pool.
+
+    Args:
+        baseline: The result of `pool`.
+    Returns:
+        The fits, for `orient`.
+    Raises:
+        InputError: A reciprocal is not above 0, or the refits are past their limit.
+    """
+    period = baseline.rows["period"].iloc[0]
+    own = spec.in_period(period)
+    check_numbers(baseline.values, own.indicators, len(baseline.rows))
+    values, outliers = to_matrix(baseline.values, own.indicators), baseline.rows["outlier"].to_numpy()
+    for name, indicator in own.indicators.items():
+        if indicator.reciprocal and baseline.values[name].min() < SMALLEST_NUMBER:
+            raise InputError(
+                f"The baseline has a value of {name} that is not above 0. Remove reciprocal: true."
+            )
+    orientations, fits = {}, {}
+    for group, rows in group_slices(baseline.rows).items():
+        orientations[group] = fit_orientation(values[rows], directions_of(own), spec.skew == "treat")
+        fits[group] = GroupFit.of(
+            orientations[group].apply(values[rows]), outliers[rows], recipe_for(spec, period)
+        )
+    alternatives = {group: fit_alternatives(each, 0, spec, "The baseline") for group, each in fits.items()}
+    return FittedBaseline(baseline, spec, orientations, fits, alternatives)
+
+
+def as_fitted(baseline: FittedBaseline | Baseline | None, spec: Spec) -> FittedBaseline | None:
+    """The baseline, fitted under this spec."""
+    if isinstance(baseline, FittedBaseline):
+        return baseline if baseline.spec == spec else fit_baseline(baseline.baseline, spec)
+    return fit_baseline(baseline, spec) if baseline else None

@@ -1,95 +1,117 @@
-"""Test each group's ranking against variants and refits, and gather the period's results."""
-
-from typing import Any
+"""Compare each group's ranking with its variants and refits, and judge it."""
 
 import numpy as np
 
+from eigenrank.messages.errors import InputError
 from eigenrank.methods import robustness, sensitivity, verdict
 from eigenrank.methods.arrays import Flags, Integers
+from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.ranks import top_size
-from eigenrank.schemas.runs import Run
+from eigenrank.methods.robustness import Alternatives
+from eigenrank.schemas.stages import RANGES
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.matrices import to_matrix
 from eigenrank.tasks.runtime.cluster import on_cluster, start_all
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import GroupComparison, Scored, ScoredGroup
-from eigenrank.tasks.tabulation.grids import result_grids
-from eigenrank.tasks.tabulation.models import model_tables
-from eigenrank.tasks.tabulation.tabulate import result_tables
+from eigenrank.tasks.stages import Compared, GroupComparison, Scored, ScoredGroup
 
 # Every trial's rank of every entity is held at once, in four bytes.
 MAX_TRIAL_RANKS = 500_000_000
 
 
 @step
-def compare(scored: Scored, spec: Spec) -> Run:
-    """Add variants, rank ranges and verdicts. The result is ready to publish."""
-    screened = scored.oriented.screened
-    spec = spec.in_period(scored.period)
+def compare(scored: Scored, spec: Spec) -> Compared:
+    """Rank each group again under other choices and without some entities, and give it a verdict.
+
+    Args:
+        scored: The result of `score`.
+    Returns:
+        The period, with its variants, rank ranges and verdicts, for `tabulate` or `publish`.
+    Raises:
+        InputError: The refits or the sensitivity's trials are past their limit.
+    """
     ranks = scored.scores["rank"].to_numpy(np.int32)
-    suspect = screened.standing["suspect"].to_numpy()[screened.is_ranked]
-    gaps = (
-        np.isnan(to_matrix(screened.panel.values, spec.indicators))[screened.is_ranked]
-        if spec.sensitivity
-        else suspect
-    )
-    calls: list[dict[str, Any]] = [
-        {
-            "group": scored.groups[group],
-            "ranks": ranks[rows],
-            "suspects": int(suspect[rows].sum()),
-            "gaps": gaps[rows],
-            "resamples": _resamples(scored, scored.groups[group], spec),
-            "spec": spec,
-        }
-        for group, rows in screened.groups.items()
+    suspect = scored.standing["suspect"].to_numpy()[scored.is_ranked]
+    names = spec.in_period(scored.period).indicators
+    gaps = np.isnan(to_matrix(scored.source_values, names if spec.sensitivity else []))[scored.is_ranked]
+    shared = scored.baseline.alternatives if scored.baseline and scored.baseline.spec == spec else {}
+    calls = [
+        (
+            scored.models[group],
+            shared.get(group),
+            ranks[rows],
+            int(suspect[rows].sum()),
+            gaps[rows],
+            spec,
+            scored.place,
+        )
+        for group, rows in scored.groups.items()
     ]
     if on_cluster() and len(calls) > 1:
         outcomes = [wait() for wait in start_all(step(compare_group), calls)]
     else:
-        outcomes = [compare_group(**call) for call in calls]
-    tested = dict(zip(screened.groups, outcomes, strict=True))
-    tables = model_tables(scored, spec) | result_tables(scored, tested, spec)
-    return Run(scored.period, tables, result_grids(scored, tested, spec), scored.oriented.baseline)
-
-
-def _resamples(scored: Scored, group: ScoredGroup, spec: Spec) -> int:
-    n = max(len(group.sample.values), len(group.fitted.outliers))
-    asked = spec.robustness.resamples
-    resamples = robustness.automatic_resamples(n) if asked == "auto" else asked
-    draws = spec.sensitivity.draws if spec.sensitivity else 0
-    for key, trials, each in (
-        ("robustness.resamples", resamples, 1),
-        ("sensitivity.draws", draws, sensitivity.most_trials(1)),
-    ):
-        if trials * each * n > MAX_TRIAL_RANKS:
-            raise scored.oriented.screened.panel.refusal(
-                f"{trials * each:,} trials of {n:,} entities are past the limit of "
-                f"{MAX_TRIAL_RANKS:,} ranks.",
-                [],
-                f"Set {key} to {MAX_TRIAL_RANKS // (each * n):,} or less.",
-            )
-    return resamples
+        outcomes = [compare_group(*call) for call in calls]
+    ends = [[each.refits.rank_low, each.refits.rank_high] for each in outcomes if each.refits]
+    low, high = np.hstack(ends) if ends else ([], [])
+    comparisons = dict(zip(scored.groups, outcomes, strict=True))
+    return scored.extended(
+        Compared, comparisons=comparisons, ranges=RANGES.frame(rank_low=low, rank_high=high)
+    )
 
 
 def compare_group(
-    group: ScoredGroup, ranks: Integers, suspects: int, gaps: Flags, resamples: int, spec: Spec
+    group: ScoredGroup,
+    shared: Alternatives | None,
+    ranks: Integers,
+    suspects: int,
+    gaps: Flags,
+    spec: Spec,
+    place: str,
 ) -> GroupComparison:
-    fitted, sample, seed = group.fitted, group.sample, spec.robustness.seed
-    variants = robustness.rank_variants(fitted.variants, sample, ranks)
-    refits = None
+    """`shared` are the baseline's alternatives. They were sized for a group no larger than the baseline's."""
+    fitted, sample, choices = group.fitted, group.sample, spec.robustness
+    if not shared or len(ranks) > len(fitted.outliers):
+        shared = fit_alternatives(fitted, len(ranks), spec, place)
+    variants = robustness.rank_variants(shared.variants, sample, ranks)
+    refits = (
+        robustness.summarize_refits(ranks, robustness.rank_batches(shared.refits, sample))
+        if shared.refits
+        else None
+    )
     varied = None
-    if resamples:
-        models = fitted.refits(resamples, spec.robustness.drop, seed, len(ranks))
-        refits = robustness.summarize_refits(ranks, robustness.rank_batches(models, sample))
     if asked := spec.sensitivity:
         top = min(asked.top or top_size(len(ranks)), len(ranks))
         varied = sensitivity.vary_choices(
-            fitted.sample, sample, gaps, fitted.model.recipe, asked.draws, asked.weight_noise, top, seed
+            fitted.sample,
+            sample,
+            gaps,
+            fitted.model.recipe,
+            choices.methods,
+            asked.draws,
+            asked.weight_noise,
+            top,
+            choices.seed,
         )
-    return GroupComparison(
-        variants,
-        refits,
-        varied,
-        verdict.judge(fitted.suitability, fitted.under_pca, variants, refits, suspects),
-    )
+    judged = verdict.judge(fitted.suitability, fitted.under_pca, variants, refits, suspects)
+    return GroupComparison(variants, refits, varied, judged)
+
+
+def fit_alternatives(fitted: GroupFit, scored: int, spec: Spec, place: str) -> Alternatives:
+    """The variants and refits of a model that is to score so many entities."""
+    choices, n = spec.robustness, max(scored, len(fitted.outliers))
+    resamples = robustness.automatic_resamples(n) if choices.resamples == "auto" else choices.resamples
+    draws = spec.sensitivity.draws if spec.sensitivity else 0
+    for key, count, each in (
+        ("robustness.resamples", resamples, 1),
+        ("sensitivity.draws", draws, sensitivity.most_trials(len(choices.methods))),
+    ):
+        if count * each * n > MAX_TRIAL_RANKS:
+            raise InputError(
+                f"{place}: {count * each:,} trials of {n:,} entities are past the limit of "
+                f"{MAX_TRIAL_RANKS:,} ranks.\nSet {key} to {MAX_TRIAL_RANKS // (each * n):,} or less."
+            )
+    refits = []
+    if resamples:
+        dropped = robustness.draw_dropped(len(fitted.outliers), resamples, choices.drop, choices.seed)
+        refits = robustness.refit(fitted.sample, fitted.model.recipe, dropped, scored)
+    return Alternatives(robustness.fit_variants(fitted, choices.methods), refits)

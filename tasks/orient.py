@@ -1,11 +1,10 @@
 """Turn every indicator so that more is better."""
 
-from functools import partial
 from itertools import compress
 
 import numpy as np
 
-from eigenrank.messages.errors import InputError, counted, listed
+from eigenrank.messages.errors import counted, listed
 from eigenrank.messages.findings import Finding
 from eigenrank.methods.arrays import Floats
 from eigenrank.methods.orientation import Orientation, fit_orientation
@@ -13,55 +12,52 @@ from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.coercion import SMALLEST_NUMBER
 from eigenrank.schemas.findings import Findings
 from eigenrank.spec.evaluation import Spec
-from eigenrank.spec.recipe import direction_of
-from eigenrank.tasks.baseline import fitted_once
-from eigenrank.tasks.matrices import group_slices, join_groups, to_frame, to_matrix
+from eigenrank.spec.recipe import directions_of
+from eigenrank.tasks.baseline import as_fitted
+from eigenrank.tasks.matrices import join_groups, to_frame, to_matrix
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import Oriented, Screened
+from eigenrank.tasks.stages import FittedBaseline, Memory, Oriented, Screened
 
 
 @step
-def orient(screened: Screened, spec: Spec, baseline: Baseline | None = None) -> Oriented:
-    """Apply each indicator's direction, with the maxima of each group, or of that group in the baseline."""
-    spec, findings = spec.in_period(screened.period), Findings(spec.language)
+def orient(
+    screened: Screened, spec: Spec, baseline: FittedBaseline | Baseline | Memory | None = None
+) -> Oriented:
+    """Apply each indicator's direction, with the maxima of each group, or of that group in the baseline.
+
+    Args:
+        screened: The result of `screen`.
+        baseline: The result of `pool`, `fit_baseline` or `recall`, unless the spec has `baseline: each`.
+    Returns:
+        The period, with its values turned so that more is better.
+    Raises:
+        InputError: A reciprocal is not above 0, or an indicator is too small to compute with.
+    """
+    if isinstance(baseline, Memory):
+        baseline = baseline.baselines.get(screened.baseline_key)
     if spec.baseline != "each" and baseline is None:
         raise TypeError(f"baseline: {spec.baseline} needs a baseline. Pass the result of pool.")
+    fitted = as_fitted(baseline, spec)
+    spec, findings = spec.in_period(screened.period), Findings(spec.language)
     values = to_matrix(screened.values, spec.indicators)
     _check_reciprocals(screened, values, spec)
-    directions = [direction_of(indicator) for indicator in spec.indicators.values()]
-    fit = partial(fit_orientation, directions=directions, treat_skew=spec.skew == "treat")
-    in_baseline = (
-        fitted_once(baseline, spec.as_stored(), partial(_orient_baseline, baseline, spec, fit))
-        if baseline
-        else {}
-    )
     orientations, oriented = {}, []
     for group, rows in screened.groups.items():
-        orientations[group] = in_baseline[group] if group in in_baseline else fit(values[rows])
-        _check_sizes(screened, values[rows], orientations[group], spec)
-        oriented.append(orientations[group].apply(values[rows]))
-        if baseline and group not in in_baseline:
+        own = fitted.orientations.get(group) if fitted else None
+        if fitted and not own:
             findings.add(Finding.NO_BASELINE, group)
-        _report_treatments(findings, screened, group, values[rows], orientations[group], spec)
-    if baseline:
-        periods = sorted(baseline.rows["period"].unique())
-        findings.add(
-            Finding.BASELINE,
-            periods=listed(periods) if len(periods) <= 8 else f"{periods[0]}–{periods[-1]} ({len(periods)})",
+        orientations[group] = own = own or fit_orientation(
+            values[rows], directions_of(spec), spec.skew == "treat"
         )
-    return Oriented(
-        screened, to_frame(join_groups(oriented), spec.indicators), orientations, baseline, findings.frame()
-    )
-
-
-def _orient_baseline(baseline: Baseline, spec: Spec, fit: partial[Orientation]) -> dict[str, Orientation]:
-    values = to_matrix(baseline.values, spec.indicators)
-    for column, (name, indicator) in enumerate(spec.indicators.items()):
-        if indicator.reciprocal and values[:, column].min() < SMALLEST_NUMBER:
-            raise InputError(
-                f"The baseline has a value of {name} that is not above 0. Remove reciprocal: true."
-            )
-    return {group: fit(values[rows]) for group, rows in group_slices(baseline.rows).items()}
+        _check_sizes(screened, values[rows], own, spec)
+        oriented.append(own.apply(values[rows]))
+        _report_treatments(findings, screened, group, values[rows], own, spec)
+    if fitted:
+        periods = sorted(fitted.baseline.rows["period"].unique())
+        span = listed(periods) if len(periods) <= 8 else f"{periods[0]}–{periods[-1]} ({len(periods)})"
+        findings.add(Finding.BASELINE, periods=span)
+    turned = to_frame(join_groups(oriented), spec.indicators)
+    return screened.extended(Oriented, findings, oriented=turned, orientations=orientations, baseline=fitted)
 
 
 def _report_treatments(
@@ -89,7 +85,7 @@ def _check_reciprocals(screened: Screened, values: Floats, spec: Spec) -> None:
     ]
     if cells:
         entities = screened.ranked["entity"]
-        raise screened.panel.refusal(
+        raise screened.refusal(
             f"a reciprocal needs values above 0, and {counted(len(cells), 'is', 'are')} not.",
             (
                 f'{spec.entity.id} "{entities.iloc[row]}", {name}: {values[row, j]:g}'
@@ -105,4 +101,4 @@ def _check_sizes(screened: Screened, values: Floats, orientation: Orientation, s
     for name, column in compress(zip(spec.indicators, values.T, strict=True), orientation.flat):
         if 0 < np.ptp(column) <= 2 * np.abs(column).max() < SMALLEST_NUMBER:
             problem = f"every value of {name} is under {SMALLEST_NUMBER:g} in size."
-            raise screened.panel.refusal(problem, [], "Give it in a smaller unit.")
+            raise screened.refusal(problem, [], "Give it in a smaller unit.")

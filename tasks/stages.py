@@ -1,27 +1,30 @@
-"""What each task hands to the next. Each stage holds the one before it."""
+"""What each step of an evaluation hands to the next."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from pandera.pandas import DataFrameSchema
 
-from eigenrank.messages.errors import error_text
+from eigenrank.messages.errors import error_text, listed
 from eigenrank.methods.arrays import Flags, Integers
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.orientation import Orientation
-from eigenrank.methods.robustness import Refits, Variants
+from eigenrank.methods.robustness import Alternatives, Refits, Variants
 from eigenrank.methods.sensitivity import Sensitivity
 from eigenrank.methods.verdict import Verdict
-from eigenrank.schemas import results
-from eigenrank.schemas import stages as panels
 from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.fingerprints import fingerprint
+from eigenrank.schemas.contract import check_numbers, enforce, row_check
+from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.results import CARRIED, CHECKS, FINDINGS
 from eigenrank.schemas.runs import PeriodRefusedError
+from eigenrank.schemas.stages import ENTITIES, RANGES, SCORES, STANDING
+from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
-from eigenrank.tasks.matrices import group_slices
+from eigenrank.spec.fingerprints import run_fingerprint
 
 # An entity's usual value is the median of so many periods on each side, so that a trend hides nothing.
 NEAREST_PERIODS = 2
@@ -37,7 +40,6 @@ class Ingested:
 
     origin: str
     rows: pd.DataFrame
-    required: tuple[str, ...]
     positions: dict[str, Integers]
     periods: tuple[str, ...]
     findings: pd.DataFrame
@@ -72,93 +74,128 @@ class Ingested:
     def group_count(self, spec: Spec) -> int:
         return self.rows[spec.group].nunique() if spec.group else 1
 
-    def check(self) -> None:
-        panels.check_columns(self.rows, self.required)
+    def check(self, spec: Spec) -> None:
+        present = row_check(
+            f"has_columns({listed(spec.measures)})",
+            lambda rows: {*spec.name_columns, *spec.measures} <= {*rows},
+        )
+        enforce(DataFrameSchema(checks=present, name="ingested"), self.rows)
+        FINDINGS.validate(self.findings)
 
 
 @dataclass(frozen=True)
-class Panel:
-    """One period: its entities, their values row for row, and the outcomes of the user's rules.
+class Memory:
+    """What the warehouse has: each period's last fingerprint, and the stored baselines by key."""
 
-    `carried` has the earlier values that may fill its gaps, so that nothing else is needed to score it.
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    baselines: dict[str, Baseline] = field(default_factory=dict)
+
+    def check(self, spec: Spec) -> None:
+        for baseline in self.baselines.values():
+            baseline.check(spec)
+
+
+@dataclass(frozen=True)
+class FittedBaseline:
+    """A baseline, with everything that one spec fits on each of its groups, once for all periods."""
+
+    baseline: Baseline
+    spec: Spec
+    orientations: dict[str, Orientation]
+    fits: dict[str, GroupFit]
+    alternatives: dict[str, Alternatives]
+
+    def check(self, spec: Spec) -> None:
+        self.baseline.check(spec)
+
+
+S = TypeVar("S", bound="Stage")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """One period on its way through the steps: its entities, sorted, and what has been found so far.
+
+    `place` is what messages call it, and `checks` has the outcomes of the user's rules. `carried` has the
+    earlier values that may fill its gaps, so that nothing else is needed to score it.
     """
 
     period: str
     place: str
     entities: pd.DataFrame
-    values: pd.DataFrame
     checks: pd.DataFrame
     carried: pd.DataFrame
     findings: pd.DataFrame
 
-    def fingerprint(self, spec: Spec, baseline: Baseline | None) -> str:
-        """Equal for runs that must give the same results."""
-        choices = spec.model_dump(
-            mode="json", exclude={"source", "warehouse", "schedule", "dask", "report"}, exclude_defaults=True
-        )
-        warnings = self.findings[self.findings["severity"] == "warning"][["message"]]
-        return fingerprint(
-            [choices, baseline and baseline.id], self.entities, self.values, self.carried, warnings
-        )
+    def extended(self, kind: type[S], found: Findings | None = None, /, **added: Any) -> S:
+        """The next stage: this one's fields, with those that a step has added and what it has found."""
+        findings = stack([self.findings, found.frame()]) if found else self.findings
+        return kind(**{**vars(self), "findings": findings, **added})
 
     def refusal(
         self, problem: str, details: Iterable[str], fix: str, total: int | None = None
     ) -> PeriodRefusedError:
         return PeriodRefusedError(error_text(f"{self.place}: {problem}", details, fix, total), self.checks)
 
-    def check(self) -> None:
-        panels.ENTITIES.validate(self.entities)
-        panels.check_values(self.values, self.entities, gaps=True)
+    def check(self, spec: Spec | None) -> None:
+        ENTITIES.validate(self.entities)
+        for table, rows in ((CHECKS, self.checks), (CARRIED, self.carried), (FINDINGS, self.findings)):
+            if len(rows):
+                table.validate(rows)
+
+    def _check_values(self, values: pd.DataFrame, rows: int, spec: Spec | None, gaps: bool = False) -> None:
+        check_numbers(values, spec.in_period(self.period).indicators if spec else values.columns, rows, gaps)
 
 
-@dataclass(frozen=True)
-class Screened:
-    """Every entity's standing, and the values to score: a row for each ranked entity, with no gaps."""
+@dataclass(frozen=True, kw_only=True)
+class Panel(Stage):
+    """A validated period. Its `values` are row for row with the entities, with NaN for a gap."""
 
-    panel: Panel
+    values: pd.DataFrame
+
+    def fingerprint(self, spec: Spec, baseline_id: str | None) -> str:
+        warnings = self.findings[self.findings["severity"] == "warning"][["message"]]
+        return run_fingerprint(spec, baseline_id, self.entities, self.values, self.carried, warnings)
+
+    def check(self, spec: Spec | None) -> None:
+        super().check(spec)
+        self._check_values(self.values, len(self.entities), spec, gaps=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screened(Stage):
+    """A screened period. `standing`, `is_ranked` and `source_values` are row for row with the entities.
+
+    `values` are the ones to score, row for row with the `ranked` entities, which `groups` slices.
+    """
+
     standing: pd.DataFrame
+    is_ranked: Flags
+    source_values: pd.DataFrame
+    ranked: pd.DataFrame
+    groups: dict[str, slice]
     values: pd.DataFrame
     distance_limits: dict[str, float]
-    findings: pd.DataFrame
+    baseline_key: str
 
-    @property
-    def period(self) -> str:
-        return self.panel.period
-
-    @cached_property
-    def is_ranked(self) -> Flags:
-        return (self.standing["status"] == results.RANKED).to_numpy()
-
-    @cached_property
-    def ranked(self) -> pd.DataFrame:
-        """The entities that `values` has rows for."""
-        return self.panel.entities if self.is_ranked.all() else self.panel.entities[self.is_ranked]
-
-    @cached_property
-    def groups(self) -> dict[str, slice]:
-        return group_slices(self.ranked)
-
-    def check(self) -> None:
-        panels.STANDING.validate(self.standing)
-        panels.check_values(self.values, self.ranked)
+    def check(self, spec: Spec | None) -> None:
+        super().check(spec)
+        STANDING.validate(self.standing)
+        self._check_values(self.source_values, len(self.standing), spec, gaps=True)
+        self._check_values(self.values, len(self.ranked), spec)
 
 
-@dataclass(frozen=True)
-class Oriented:
-    """The screened values turned so that more is better, and each group's way of turning them."""
+@dataclass(frozen=True, kw_only=True)
+class Oriented(Screened):
+    """A period with its values `oriented` so that more is better, and each group's way of turning them."""
 
-    screened: Screened
-    values: pd.DataFrame
+    oriented: pd.DataFrame
     orientations: dict[str, Orientation]
-    baseline: Baseline | None
-    findings: pd.DataFrame
+    baseline: FittedBaseline | None
 
-    @property
-    def period(self) -> str:
-        return self.screened.period
-
-    def check(self) -> None:
-        panels.check_values(self.values, self.screened.ranked)
+    def check(self, spec: Spec | None) -> None:
+        super().check(spec)
+        self._check_values(self.oriented, len(self.ranked), spec)
 
 
 @dataclass(frozen=True)
@@ -168,34 +205,40 @@ class ScoredGroup:
     fitted: GroupFit
     sample: Sample
     score_range: tuple[float, float]
+    on_baseline: bool
 
-    @property
-    def on_baseline(self) -> bool:
-        return self.sample is not self.fitted.sample
+
+@dataclass(frozen=True, kw_only=True)
+class Scored(Oriented):
+    """A period with the ranked entities' scores, each value's part in them, and each group's model."""
+
+    scores: pd.DataFrame
+    contributions: pd.DataFrame
+    models: dict[str, ScoredGroup]
+
+    def check(self, spec: Spec | None) -> None:
+        super().check(spec)
+        SCORES.validate(self.scores)
+        self._check_values(self.contributions, len(self.scores), spec)
 
 
 @dataclass(frozen=True)
 class GroupComparison:
+    """How one group's ranking stands up to other choices and to refits, and the verdict on it."""
+
     variants: Variants
     refits: Refits | None
     sensitivity: Sensitivity | None
     verdict: Verdict
 
 
-@dataclass(frozen=True)
-class Scored:
-    """The scores of the ranked entities, each group's model, and each value's part in its score."""
+@dataclass(frozen=True, kw_only=True)
+class Compared(Scored):
+    """A period with each group's comparison, and the ranked entities' `ranges`, unless refits are off."""
 
-    oriented: Oriented
-    scores: pd.DataFrame
-    groups: dict[str, ScoredGroup]
-    contributions: pd.DataFrame
-    findings: pd.DataFrame
+    comparisons: dict[str, GroupComparison]
+    ranges: pd.DataFrame
 
-    @property
-    def period(self) -> str:
-        return self.oriented.period
-
-    def check(self) -> None:
-        panels.SCORES.validate(self.scores)
-        panels.check_values(self.contributions, self.scores)
+    def check(self, spec: Spec | None) -> None:
+        super().check(spec)
+        RANGES.validate(self.ranges)

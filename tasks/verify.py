@@ -1,21 +1,22 @@
 """Rebuild a published run's input from the warehouse, and compare a recomputation with what was published."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from eigenrank.schemas import results
-from eigenrank.warehouse.stored_runs import choose_runs, load_run
-
-__all__ = ["choose_runs", "load_run"]
-from eigenrank.schemas.grid import KEYS
+from eigenrank.schemas.baselines import Baseline
+from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.stages import ENTITIES
 from eigenrank.schemas.table import DOUBLE, Table
+from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.matrices import to_frame
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Panel
+from eigenrank.warehouse.reading import find_runs, list_runs, read_run
 
 # Messages may be reworded by a later release, and the user's rules need columns that are not stored.
 _WORDS = {"reasons", "translation"}
@@ -23,46 +24,66 @@ _NOT_RECOMPUTED = (results.FINDINGS, results.CHECKS)
 _TOLERANCE = 1e-8
 
 
+@dataclass(frozen=True)
+class StoredInputs:
+    """A published run's period as validation handed it on, with its spec and baseline."""
+
+    panel: Panel
+    spec: Spec
+    baseline: Baseline | None
+
+    def check(self, spec: Spec) -> None:
+        self.panel.check(self.spec)
+
+
+def choose_runs(spec: Spec, run_id: str | None = None) -> dict[str, str]:
+    """The period of each run that the views show, oldest first, by run id; or of the one asked for."""
+    runs = find_runs(list_runs(spec.warehouse, spec.name), spec, None, run_id)
+    return dict(zip(runs["run_id"], runs["period"], strict=True))
+
+
 @step
-def stored_panel(run: Run) -> Panel:
-    """The period as validation handed it on."""
+def load_inputs(spec: Spec, run_id: str) -> StoredInputs:
+    """Rebuild what a published run was computed from. Only the spec's warehouse is used."""
+    run, spec_then = read_run(spec.warehouse, run_id)
     ranking = run.tables["ranking"].sort_values(list(KEYS), ignore_index=True)
     entities = ENTITIES.frame(**ranking, peers=ranking["peer_group"])
     labels = run.grids["contributions"].labels
     values = np.full((len(entities), len(labels)), np.nan, order="F")
     index = pd.MultiIndex.from_frame(entities[list(KEYS)])
-    for name in ("contributions", "originals"):
-        if grid := run.grids.get(name):
-            rows = index.get_indexer(pd.MultiIndex.from_frame(grid.entities[list(KEYS)]))
-            values[rows] = grid.matrices["value"]
-    place = f"Run {run.run_id}"
-    nothing = results.FINDINGS.from_rows([])
-    return Panel(
-        run.period,
-        place,
-        entities,
-        to_frame(values, labels),
-        run.frame("checks"),
-        run.frame("carried"),
-        nothing,
+    for grid in filter(None, map(run.grids.get, ("contributions", "originals"))):
+        values[index.get_indexer(pd.MultiIndex.from_frame(grid.entities[list(KEYS)]))] = grid.matrices[
+            "value"
+        ]
+    panel = Panel(
+        period=run.period,
+        place=f"Run {run_id}",
+        entities=entities,
+        values=to_frame(values, labels),
+        checks=run.frame("checks"),
+        carried=run.frame("carried"),
+        findings=results.FINDINGS.from_rows([]),
     )
+    return StoredInputs(panel, spec_then, run.baseline)
 
 
-def differences(published: Run, recomputed: Run) -> Iterator[str]:
-    for table in results.SHOWN_TABLES:
-        if table not in _NOT_RECOMPUTED:
-            yield from _differences(table, published.frame(table.name), recomputed.frame(table.name))
+@step
+def find_differences(recomputed: Run, spec: Spec, run_id: str) -> list[str]:
+    """A line for each column in which a recomputation differs from the published run with this id."""
+    published, _ = read_run(spec.warehouse, run_id)
+    tables = (table for table in results.SHOWN_TABLES if table not in _NOT_RECOMPUTED)
+    return [
+        line
+        for each in tables
+        for line in _differences(each, published.frame(each.name), recomputed.frame(each.name))
+    ]
 
 
 def _differences(table: Table, published: pd.DataFrame, recomputed: pd.DataFrame) -> Iterator[str]:
     if len(published) != len(recomputed):
         yield f"{table.name}: {len(published):,} rows published, {len(recomputed):,} recomputed"
         return
-    keys = [
-        name
-        for name in table.names
-        if name in (*KEYS, "indicator", "component", "variant", "dimension", "member", "choice")
-    ]
+    keys = list(table.key)
     if not published[keys].equals(recomputed[keys]):
         published, recomputed = (
             each.sort_values(keys, ignore_index=True) for each in (published, recomputed)

@@ -7,7 +7,8 @@ import pytest
 
 from eigenrank.demo import write_demo
 from eigenrank.spec.evaluation import Spec
-from eigenrank.spec.loading import load_any
+from eigenrank.spec.job import Job
+from eigenrank.spec.loading import load_job
 from eigenrank.spec.series import MonitorSpec
 
 from dictionary import PAGE, dictionary
@@ -50,7 +51,7 @@ def test_every_spec_is_valid(tmp_path):
     kinds = set()
     for text in examples("yaml"):
         (tmp_path / "spec.yaml").write_text(text, "utf-8")
-        kinds.add(load_any(tmp_path / "spec.yaml").kind)
+        kinds.add(load_job(tmp_path / "spec.yaml", Job).kind)
     assert kinds == {"evaluation", "monitor", "factors"}
 
 

@@ -12,7 +12,15 @@ from pathlib import Path
 
 from eigenrank.schemas.history import PROVENANCE, RUN_TABLES
 from eigenrank.sources.connections import Connection, attached, literal, rows
-from eigenrank.warehouse.layout import HISTORY, STATES, has_history, refuse_taken_names, view_statements
+from eigenrank.spec.fingerprints import fingerprint
+from eigenrank.warehouse.layout import (
+    HISTORY,
+    STATES,
+    has_history,
+    layout_fingerprint,
+    refuse_taken_names,
+    view_statements,
+)
 
 # A pattern that matches no file is an error, so a run that is never shown has an empty file of each table.
 # Its folder must sort last: DuckDB plans from the first file, and would read every run's if that were empty.
@@ -27,20 +35,30 @@ def database_of(warehouse: Path) -> Path:
 
 
 def is_current(warehouse: Path) -> bool:
-    """Whether the last change reached the copy, and the copy has stayed where it was made."""
+    """Whether the last change reached the copy, and the copy has this release's layout where it was made."""
     folder = _folder(warehouse.resolve())
-    return not any(folder.glob(f"*{_PENDING}")) and _root(folder) in _written_script(warehouse.resolve())
+    return not any(folder.glob(f"*{_PENDING}")) and _written_script(warehouse.resolve()).startswith(
+        _stamp(folder)
+    )
 
 
 @dataclass(frozen=True)
 class Staged:
-    """Files that readers do not see yet, the views over them, and the folders of runs that are gone."""
+    """Files that readers do not see yet, the views over them, and the folders that are of no more use.
+
+    Under a new layout, the runs' files are all `rewritten`.
+    """
 
     warehouse: Path
     script: str
     stale: set[Path]
+    rewritten: list[Path]
 
     def switch(self) -> None:
+        for file in self.rewritten:
+            target = _folder(self.warehouse) / "runs" / file.parent.name / file.name
+            target.parent.mkdir(exist_ok=True)
+            file.replace(target)
         if (pending := _folder(self.warehouse) / f"{STATES}{_PENDING}").exists():
             pending.replace(pending.with_suffix(".csv"))
         # The views name the files by absolute path, so they are made again if the warehouse has moved.
@@ -57,16 +75,21 @@ def stage(connection: Connection, warehouse: Path, mode: int) -> Staged:
     # Whoever may not read the warehouse may not read its copy.
     if folder.stat().st_mode & 0o044 != mode & 0o044:
         folder.chmod(0o700 | mode & 0o066 | (mode & 0o044) >> 2)
-    needed = {
-        folder / "runs" / f"run_number={each}": each for each in _run_numbers(connection, PROVENANCE.name)
-    }
-    present = set((folder / "runs").glob("run_number=*"))
-    if missing := {target: number for target, number in needed.items() if target not in present}:
-        _write_runs(connection, missing, folder / f"run{_PENDING}")
+    needed = {f"run_number={each}": each for each in _run_numbers(connection, PROVENANCE.name)}
+    present = {each.name for each in (folder / "runs").glob("run_number=*")}
+    anew = folder / f"runs{_PENDING}"
+    shutil.rmtree(anew, ignore_errors=True)
+    if present and not _written_script(warehouse).startswith(_stamp(folder)):
+        targets = {anew / name: number for name, number in needed.items()}
+    else:
+        targets = {folder / "runs" / name: number for name, number in needed.items() if name not in present}
+    if targets:
+        _write_runs(connection, targets, folder / f"run{_PENDING}")
     options = ", ".join(f"{key} {value}" for key, value in _CSV.items())
     states = literal(folder / f"{STATES}{_PENDING}")
     connection.execute(f"COPY (FROM {HISTORY}.{STATES}) TO {states} (FORMAT csv, FORCE_QUOTE *, {options})")
-    return Staged(warehouse, _script(connection, folder), present - set(needed))
+    stale = {anew, *(folder / "runs" / name for name in present - set(needed))}
+    return Staged(warehouse, _script(connection, folder), stale, list(anew.glob("*/*")))
 
 
 def _write_runs(connection: Connection, numbers: dict[Path, int], pending: Path) -> None:
@@ -82,6 +105,7 @@ def _write_runs(connection: Connection, numbers: dict[Path, int], pending: Path)
                 f"COPY (SELECT * EXCLUDE (run_number) FROM {HISTORY}.{name} WHERE run_number = {number}) "
                 f"TO {literal(pending / f'{name}.parquet')} (FORMAT parquet, ROW_GROUP_SIZE_BYTES '16MB')"
             )
+        target.parent.mkdir(exist_ok=True)
         pending.rename(target)
 
 
@@ -92,6 +116,11 @@ def _run_numbers(connection: Connection, table: str, least: int = 0) -> set[int]
 
 def _folder(warehouse: Path) -> Path:
     return warehouse.with_name(f"{warehouse.stem}_bi_files")
+
+
+def _stamp(folder: Path) -> str:
+    """The first line of the views' script, which says what layout and place the copy was made for."""
+    return f"-- {fingerprint([layout_fingerprint(), str(folder)])}\n"
 
 
 def _root(folder: Path) -> str:
@@ -111,7 +140,9 @@ def _script(connection: Connection, folder: Path) -> str:
     columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind, *_ in described)
     sources[STATES] = f"read_csv({_root(folder)}{STATES}.csv', {options}, columns = {{{columns}}})"
     views = (f"CREATE OR REPLACE VIEW {HISTORY}.{name} AS FROM {source}" for name, source in sources.items())
-    return ";\n".join([f"CREATE SCHEMA IF NOT EXISTS {HISTORY}", *views, *view_statements(), ""])
+    return ";\n".join(
+        [f"{_stamp(folder)}CREATE SCHEMA IF NOT EXISTS {HISTORY}", *views, *view_statements(), ""]
+    )
 
 
 def _written_script(warehouse: Path) -> str:

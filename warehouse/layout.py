@@ -1,6 +1,8 @@
 """The warehouse's tables and views, made from their declarations in `schemas`."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -12,46 +14,51 @@ from eigenrank.schemas.history import HISTORY_TABLES, RUN_TABLES
 from eigenrank.schemas.table import Table
 from eigenrank.schemas.views import VIEWS
 from eigenrank.sources.connections import Connection, identifier, literal, rows
+from eigenrank.spec.fingerprints import fingerprint
 
-FORMAT_VERSION = 1
 HISTORY = "run_history"
 # The view that says which runs count. Every other view reads only it and the RUN_TABLES.
 STATES = "run_states"
+STORED_TABLES = (*RUN_TABLES, *HISTORY_TABLES)
 
 
-def prepare(connection: Connection, path: Path) -> None:
-    """Lay out a database that is not yet a warehouse."""
-    if is_warehouse(connection, path):
-        return
-    refuse_taken_names(connection, path)
+def table_statements() -> list[str]:
     statements = [f"CREATE SCHEMA {HISTORY}"]
-    for table in (*RUN_TABLES, *HISTORY_TABLES):
+    for table in STORED_TABLES:
         columns = ", ".join(
             f"{identifier(column.name)} {column.kind.sql}{'' if column.nullable else ' NOT NULL'}"
             for column in table.columns
         )
-        statements += [
-            f"CREATE TABLE {HISTORY}.{table.name} ({columns})",
-            *_comments("TABLE", f"{HISTORY}.", table),
-        ]
-    statements += [
-        f"CREATE VIEW {HISTORY}.{STATES} AS {_query(Table(STATES, '', ()))}",
-        f"INSERT INTO {HISTORY}.format VALUES ({FORMAT_VERSION})",
-        *view_statements(),
-    ]
-    connection.execute(";\n".join(statements))
+        statements.append(f"CREATE TABLE {HISTORY}.{table.name} ({columns})")
+    return statements
 
 
-def refuse_taken_names(connection: Connection, path: Path) -> None:
+@cache
+def refresh_script() -> str:
+    """The SQL that makes every view anew, and comments on the stored tables."""
+    comments = (line for table in STORED_TABLES for line in _comments("TABLE", f"{HISTORY}.", table))
+    return ";\n".join([states_statement(), *view_statements(), *comments])
+
+
+def layout_fingerprint() -> str:
+    return fingerprint([table_statements(), refresh_script()])
+
+
+def states_statement() -> str:
+    return f"CREATE OR REPLACE VIEW {HISTORY}.{STATES} AS {view_query(Table(STATES, '', (), ()))}"
+
+
+def refuse_taken_names(connection: Connection, path: Path, ours: Collection[str] = ()) -> None:
+    """A user's own table or view is never replaced."""
     existing = rows(
         connection,
         "SELECT lower(table_name) FROM information_schema.tables "
         "WHERE table_catalog = current_database() AND table_schema = 'main'",
     )
-    if taken := [view.name for view in VIEWS if (view.name,) in existing]:
+    if taken := [view.name for view in VIEWS if (view.name,) in existing and view.name not in ours]:
         raise WarehouseError(
-            f"{path} was not made by eigenrank, and has its own {listed(taken)}. "
-            "Set warehouse in the spec to another file."
+            f"{path} has its own {listed(taken)}, which eigenrank needs for a view. "
+            "Rename that, or set warehouse in the spec to another file."
         )
 
 
@@ -63,31 +70,19 @@ def has_history(connection: Connection, name: str) -> bool:
     return bool(rows(connection, sql, HISTORY, name))
 
 
-def is_warehouse(connection: Connection, path: Path) -> bool:
-    """Raises if it is one of a later format, which this release might damage."""
-    if not has_history(connection, "format"):
-        return False
-    version = rows(connection, f"SELECT version FROM {HISTORY}.format")[0][0]
-    if version > FORMAT_VERSION:
-        raise WarehouseError(
-            f"{path} has format {version}, and this eigenrank knows formats up to {FORMAT_VERSION}. "
-            "Upgrade eigenrank. The file was not touched."
-        )
-    return True
-
-
 def view_statements() -> list[str]:
     statements = []
     for view in VIEWS:
         columns = ", ".join(map(identifier, view.names))
         statements += [
-            f"CREATE OR REPLACE VIEW {view.name} AS SELECT {columns} FROM ({_query(view)})",
+            f"CREATE OR REPLACE VIEW {view.name} AS SELECT {columns} FROM ({view_query(view)})",
             *_comments("VIEW", "", view),
         ]
     return statements
 
 
-def _query(view: Table) -> str:
+def view_query(view: Table) -> str:
+    """A view's own SQL file; or else the rows of its table that belong to the runs that are shown."""
     own = files("eigenrank.warehouse.views") / f"{view.name}.sql"
     if own.is_file():
         wording = Finding.METHOD_CHANGED.value

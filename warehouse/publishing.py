@@ -1,20 +1,17 @@
 """Add runs to the history tables."""
 
 import time
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from eigenrank.messages.errors import WarehouseError
+from eigenrank.messages.errors import WarehouseError, WarehouseHeldError
 from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.grid import KEYS
-from eigenrank.schemas.history import PROVENANCE
-from eigenrank.schemas.publication import Publication
-from eigenrank.schemas.results import RESULT_TABLES
+from eigenrank.schemas.history import PROVENANCE, STORED_RUNS
+from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.runs import Run, utc_now
 from eigenrank.schemas.views import REVISIONS
 from eigenrank.sources.connections import Connection, rows
@@ -35,98 +32,95 @@ WHERE new.rank IS DISTINCT FROM old.rank
 """
 
 
-def publish(path: Path, records: pd.DataFrame, runs: Sequence[Run], restore: bool) -> Publication:
-    """`records` has the rows in `runs` of those that were not skipped.
+def publish(
+    path: Path, records: pd.DataFrame, runs: Sequence[Run], restore: bool
+) -> tuple[dict[str, str], pd.DataFrame]:
+    """Add runs of one spec, with their rows in `runs`. One that is there already is left alone.
 
-    One that is there already is left alone.
+    Returns each run's state by its id, and their rows of `revisions`.
     """
-    if records.empty and bi_copy.is_current(path):
-        return Publication(path, runs, {}, REVISIONS.from_rows([]))
+    if not runs and bi_copy.is_current(path):
+        return {}, REVISIONS.from_rows([])
     ids = records["run_id"].tolist()
     with editing(path) as connection:
-        known = {
-            run_id
-            for (run_id,) in rows(connection, f"SELECT run_id FROM {HISTORY}.runs WHERE run_id IN ?", ids)
-        }
-        new = [run for run in runs if not run.skipped and run.run_id not in known]
-        if new:
-            _insert_runs(connection, records[~records["run_id"].isin(known)], new, restore)
+        known = [
+            each for (each,) in rows(connection, f"SELECT run_id FROM {HISTORY}.runs WHERE run_id IN ?", ids)
+        ]
+        if new := [run for run in runs if run.run_id not in known]:
+            name, kind = records[["evaluation", "kind"]].iloc[0]
+            _refuse_conflicts(connection, name, kind, new)
+            by_number = dict(enumerate(new, _next_run_number(connection)))
+            _insert_results(connection, by_number)
+            _record_changes(connection, name, by_number, restore)
+            records = records[~records["run_id"].isin(known)].assign(
+                run_number=list(by_number), published_at=utc_now()
+            )
+            for table in (STORED_RUNS, PROVENANCE):
+                insert(
+                    connection,
+                    f"{HISTORY}.{table.name}",
+                    to_table(records[[*{"run_number", *table.names}]]).to_batches(),
+                )
         states = rows(connection, f"SELECT run_id, state FROM {HISTORY}.run_states WHERE run_id IN ?", ids)
         largest_first = "ORDER BY period, abs(rank - rank_before) DESC, group_name, entity"
-        revisions = fetch(connection, REVISIONS, f"FROM revisions WHERE run_id IN ? {largest_first}", ids)
-    return Publication(path, runs, dict(states), revisions)
+        return dict(states), fetch(
+            connection, REVISIONS, f"FROM revisions WHERE run_id IN ? {largest_first}", ids
+        )
 
 
-def next_run_number(connection: Connection) -> int:
+def _refuse_conflicts(connection: Connection, name: str, kind: str, runs: Sequence[Run]) -> None:
+    sql = f"SELECT kind, run_id FROM {HISTORY}.runs WHERE evaluation = ? AND status = 'succeeded'"
+    ((other, latest),) = rows(connection, f"{sql} ORDER BY run_number DESC LIMIT 1", name) or [(kind, None)]
+    if other != kind:
+        raise WarehouseError(f'The warehouse has a spec of kind {other} named "{name}". Choose another name.')
+    if kind == "monitor" and any(run.has_results and run.follows != latest for run in runs):
+        raise WarehouseHeldError(
+            f"Another run of {name} was published meanwhile. Run again to continue from it."
+        )
+
+
+def _next_run_number(connection: Connection) -> int:
     """From the clock, so that a warehouse made anew never reuses a number that its Parquet copy has."""
     (last,) = rows(connection, f"SELECT coalesce(max(run_number), 0) FROM {HISTORY}.{PROVENANCE.name}")[0]
     return max(int(last) + 1, time.time_ns() // 1_000)
 
 
-def numbered(frame: pd.DataFrame, number: int) -> pa.Table:
-    return to_table(frame).append_column("run_number", pa.array(np.full(len(frame), number, dtype=np.int64)))
+def _insert_results(connection: Connection, runs: dict[int, Run]) -> None:
+    def batches(name: str) -> Iterator[pa.RecordBatch]:
+        for number, run in runs.items():
+            if grid := run.grids.get(name):
+                yield from with_lists(
+                    to_table(grid.entities[list(KEYS)].assign(run_number=number)), grid.matrices
+                )
+            elif name in run.tables:
+                yield from to_table(run.tables[name].assign(run_number=number)).to_batches(100_000)
 
-
-def insert_records(connection: Connection, records: pd.DataFrame) -> None:
-    name, kind = records[["evaluation", "kind"]].iloc[0]
-    sql = (
-        f"SELECT kind FROM {HISTORY}.runs WHERE evaluation = ? AND kind <> ? AND status = 'succeeded' LIMIT 1"
-    )
-    for (other,) in rows(connection, sql, name, kind):
-        raise WarehouseError(f'The warehouse has a spec of kind {other} named "{name}". Choose another name.')
-    listed = records.drop(columns=PROVENANCE.names)
-    provenance = records[["run_number", *PROVENANCE.names]]
-    insert(connection, f"{HISTORY}.runs", to_table(listed.assign(published_at=utc_now())).to_batches())
-    insert(connection, f"{HISTORY}.{PROVENANCE.name}", to_table(provenance).to_batches())
-
-
-def _insert_runs(connection: Connection, records: pd.DataFrame, runs: Sequence[Run], restore: bool) -> None:
-    evaluation = records["evaluation"].iloc[0]
-    first = next_run_number(connection)
-    by_number = dict(enumerate(runs, first))
-    for table in RESULT_TABLES:
-        if table.across:
-            grids = (
-                (number, run.grids[table.name])
-                for number, run in by_number.items()
-                if table.name in run.grids
-            )
-            batches: Iterable[pa.RecordBatch] = chain.from_iterable(
-                with_lists(numbered(grid.entities[list(KEYS)], number), grid.matrices)
-                for number, grid in grids
-            )
-        else:
-            frames = (
-                numbered(run.tables[table.name], number)
-                for number, run in by_number.items()
-                if table.name in run.tables
-            )
-            batches = chain.from_iterable(each.to_batches(100_000) for each in frames)
-        insert(connection, f"{HISTORY}.{table.name}", batches)
+    for name in sorted({name for run in runs.values() for name in (*run.tables, *run.grids)}):
+        insert(connection, f"{HISTORY}.{name}", batches(name))
     labels = [
         {"run_number": number, "table_name": name, "labels": list(grid.labels)}
-        for number, run in by_number.items()
+        for number, run in runs.items()
         for name, grid in run.grids.items()
     ]
     insert(connection, f"{HISTORY}.labels", pa.Table.from_pylist(labels).to_batches())
-    for baseline in {run.baseline.id: run.baseline for run in runs if run.baseline}.values():
+    for baseline in {run.baseline.id: run.baseline for run in runs.values() if run.baseline}.values():
         _insert_baseline(connection, baseline)
 
-    sql = (
-        f"SELECT period, state, run_number, run_id FROM {HISTORY}.run_states WHERE evaluation = ? "
-        "AND (is_current OR state = 'withdrawn')"
-    )
-    before = {period: rest for period, *rest in rows(connection, sql, evaluation)}
-    for number, run in by_number.items():
-        if run.has_results and run.period in before:
+
+def _record_changes(connection: Connection, name: str, runs: dict[int, Run], restore: bool) -> None:
+    """Whose rank differs from the run that is shown; or that a withdrawn period is shown again."""
+    sql = f"SELECT period, state, run_number, run_id FROM {HISTORY}.run_states WHERE evaluation = ?"
+    before = {
+        period: rest
+        for period, *rest in rows(connection, f"{sql} AND (is_current OR state = 'withdrawn')", name)
+    }
+    for number, run in runs.items():
+        if "ranking" in run.tables and run.period in before:
             state, old, old_id = before[run.period]
             if state != "withdrawn":
                 connection.execute(_REVISE, {"new": number, "old": old, "old_id": old_id})
             elif restore:
-                record_decision(
-                    connection, evaluation, run.period, "restore", number, "Evaluated again by name."
-                )
-    insert_records(connection, records.assign(run_number=list(by_number)))
+                record_decision(connection, name, run.period, "restore", number, "Evaluated again by name.")
 
 
 def _insert_baseline(connection: Connection, baseline: Baseline) -> None:

@@ -1,22 +1,29 @@
 """Read published results back."""
 
+import json
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 import pandas as pd
 
-from eigenrank.messages.errors import WarehouseError
+from eigenrank.messages.errors import WarehouseError, did_you_mean, listed
 from eigenrank.schemas.baselines import BASELINE_ROWS, Baseline
-from eigenrank.schemas.grid import KEYS, Grid, measures_of
-from eigenrank.schemas.results import COMPONENT_SCORES, RESULT_TABLES
+from eigenrank.schemas.grid import Grid, measures_of
+from eigenrank.schemas.results import KEYS, RESULT_TABLES
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import Table
 from eigenrank.schemas.views import RUNS_VIEW
 from eigenrank.sources.connections import Connection, attached, identifier, rows, wait_for_lock
-from eigenrank.warehouse.layout import HISTORY, is_warehouse
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.periods import EXAMPLES, parse_period, period_label
+from eigenrank.warehouse.layout import HISTORY
+from eigenrank.warehouse.migrations import bring_up_to_date, is_up_to_date, stored_format
 from eigenrank.warehouse.transfer import fetch, from_lists, to_arrow_table
 
 
@@ -26,15 +33,33 @@ def no_results(path: Path) -> WarehouseError:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Connection | None]:
-    """The warehouse, read-only, or None if there is none yet."""
+    """The warehouse, read-only, or None if there is none. An older one is read through a migrated copy."""
     try:
         with ExitStack() as stack:
             connection = (
                 wait_for_lock(path, lambda: stack.enter_context(attached(path))) if path.exists() else None
             )
-            yield connection if connection and is_warehouse(connection, path) else None
+            if not connection or stored_format(connection, path) is None:
+                yield None
+            elif is_up_to_date(connection, path):
+                yield connection
+            else:
+                copy = _migrated_copy(path, path.stat().st_mtime_ns)
+                yield stack.enter_context(attached(Path(copy.name, path.name)))
     except duckdb.Error as error:
         raise WarehouseError(f"{path} cannot be read. Check the spec's warehouse.\n{error}") from None
+
+
+@lru_cache(maxsize=1)
+def _migrated_copy(path: Path, changed_at: int) -> TemporaryDirectory[str]:
+    """A private folder with the copy, which lasts for as long as it is in this cache."""
+    folder = TemporaryDirectory(prefix="eigenrank-")
+    for each in (path, path.with_name(f"{path.name}.wal")):
+        if each.exists():
+            shutil.copyfile(each, Path(folder.name, each.name))
+    with attached(Path(folder.name, path.name), read_only=False) as connection:
+        bring_up_to_date(connection, path)
+    return folder
 
 
 @contextmanager
@@ -76,8 +101,8 @@ def list_runs(path: Path, evaluation: str) -> pd.DataFrame:
         return fetch(connection, RUNS_VIEW, sql, evaluation)
 
 
-def read_run(path: Path, run_id: str) -> tuple[Run, str]:
-    """A successful run as it was published, and its spec as JSON."""
+def read_run(path: Path, run_id: str) -> tuple[Run, Spec]:
+    """A successful run as it was published, and the spec that it was made with."""
     with reading(path) as connection:
         sql = (
             f"SELECT run_number, period, finished_at, baseline_id, spec FROM {HISTORY}.runs "
@@ -98,11 +123,15 @@ def read_run(path: Path, run_id: str) -> tuple[Run, str]:
                 matrices = {
                     each.name: from_lists(stored[each.name], len(names)) for each in measures_of(table)
                 }
-                grids[table.name] = Grid(
-                    table, stored.select(KEYS).to_pandas(), names, matrices, table is COMPONENT_SCORES
-                )
+                grids[table.name] = Grid(table.name, stored.select(KEYS).to_pandas(), names, matrices)
         baseline = read_baseline(connection, baseline_id) if baseline_id else None
-    return Run(period, tables, grids, baseline, run_id=run_id, finished_at=finished_at), spec
+    return Run(period, tables, grids, baseline, run_id=run_id, finished_at=finished_at), stored_spec(
+        spec, run_id
+    )
+
+
+def stored_spec(stored: str, run_id: str) -> Spec:
+    return Spec.parse(json.loads(stored), place=f"The spec stored with run {run_id}")
 
 
 def read_baseline(connection: Connection, baseline_id: str) -> Baseline:
@@ -117,3 +146,31 @@ def read_baseline(connection: Connection, baseline_id: str) -> Baseline:
     return Baseline(
         key, baseline_id, BASELINE_ROWS.frame(**stored.select(BASELINE_ROWS.names).to_pandas()), values
     )
+
+
+def find_runs(runs: pd.DataFrame, spec: Spec, period: str | None, run_id: str | None) -> pd.DataFrame:
+    """Of `list_runs`, the run whose id begins so; or else those that are shown, of one period or all."""
+    if run_id:
+        runs = runs[runs["run_id"].str.startswith(run_id.lower()) & (runs["status"] == "succeeded")]
+        if len(runs) != 1:
+            raise WarehouseError(
+                f'{spec.name} has {len(runs)} successful runs whose id begins with "{run_id}". '
+                "eigenrank runs lists them."
+            )
+    else:
+        runs = runs[runs["is_current"]]
+        shown = runs["period"].tolist()
+        if period and not parse_period(period) and period not in shown:
+            raise WarehouseError(f'"{period}" is not a period. Write periods as {EXAMPLES}.')
+        if period is not None:
+            runs = runs[runs["period"] == period_label(period)]
+        if runs.empty:
+            has = (
+                f" It shows {listed(shown[::-1])}.{did_you_mean(period or '', shown)}"
+                if shown
+                else " Evaluate it first."
+            )
+            raise WarehouseError(
+                f"{spec.warehouse} shows no ranking of {spec.name} {period or ''}".strip() + f".{has}"
+            )
+    return runs

@@ -2,45 +2,47 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
-from eigenrank.schemas.publication import Memory
+from eigenrank.schemas.baselines import Baseline
 from eigenrank.sources.connections import rows
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.reading import opened, read_baseline
 
 
-def recall(path: Path, evaluation: str, baseline_keys: Collection[str], fingerprints: bool) -> Memory:
-    """The baseline for a key is the one that was used last. After a failure, a period is never skipped."""
+def baselines(path: Path, evaluation: str, keys: Collection[str] | None) -> dict[str, Baseline]:
+    """For each of these keys, or for all, the baseline that was used last."""
     with opened(path) as connection:
-        if not connection:
-            return Memory()
         sql = (
             "SELECT baseline_key, arg_max(baseline_id, run_number) "
-            f"FROM {HISTORY}.runs JOIN {HISTORY}.baselines USING (baseline_id) WHERE evaluation = ? "
-            "AND baseline_key IN ? GROUP BY baseline_key"
+            f"FROM {HISTORY}.runs JOIN {HISTORY}.baselines USING (baseline_id) "
+            "WHERE evaluation = ? GROUP BY ALL"
         )
-        baselines = {
-            key: read_baseline(connection, each)
-            for key, each in rows(connection, sql, evaluation, list(baseline_keys))
-        }
-        sql = (
-            f"SELECT period, fingerprint FROM {HISTORY}.run_states WHERE evaluation = ? "
-            "AND is_last_attempt AND fingerprint IS NOT NULL"
-        )
-        return Memory(dict(rows(connection, sql, evaluation)) if fingerprints else {}, baselines)
+        if not connection:
+            return {}
+        latest = rows(connection, sql, evaluation)
+        return {key: read_baseline(connection, each) for key, each in latest if keys is None or key in keys}
+
+
+def fingerprints(path: Path, evaluation: str) -> dict[str, str]:
+    """Of each period's last attempt. A failure has none, so the period is not skipped after one."""
+    sql = f"SELECT period, fingerprint FROM {HISTORY}.run_states WHERE evaluation = ? AND is_last_attempt"
+    return dict(_rows(path, f"{sql} AND fingerprint IS NOT NULL", evaluation))
 
 
 def entity_count(path: Path, evaluation: str, period: str) -> int:
-    with opened(path) as connection:
-        sql = "SELECT count(*) FROM ranking WHERE evaluation = ? AND period = ?"
-        return int(rows(connection, sql, evaluation, period)[0][0]) if connection else 0
+    sql = "SELECT count(*) FROM ranking WHERE evaluation = ? AND period = ?"
+    return sum(count for (count,) in _rows(path, sql, evaluation, period))
 
 
 def attempts(path: Path, evaluation: str) -> dict[str, bool]:
     """Each period that was ever attempted, and whether it ever succeeded."""
+    sql = (
+        f"SELECT period, bool_or(status = 'succeeded') FROM {HISTORY}.runs WHERE evaluation = ? GROUP BY ALL"
+    )
+    return dict(_rows(path, sql, evaluation))
+
+
+def _rows(path: Path, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
     with opened(path) as connection:
-        sql = (
-            f"SELECT period, bool_or(status = 'succeeded') FROM {HISTORY}.runs "
-            "WHERE evaluation = ? GROUP BY period"
-        )
-        return dict(rows(connection, sql, evaluation)) if connection else {}
+        return rows(connection, sql, *parameters) if connection else []

@@ -16,13 +16,13 @@ from filelock import FileLock
 from eigenrank.messages.errors import WarehouseError
 from eigenrank.sources.connections import Connection, attached, wait_for_lock
 from eigenrank.warehouse import bi_copy
-from eigenrank.warehouse.layout import prepare
+from eigenrank.warehouse.migrations import bring_up_to_date
 from eigenrank.warehouse.reading import no_results
 
 
 @contextmanager
 def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
-    """A connection whose changes replace the warehouse if the block ends without an error."""
+    """A connection to an up-to-date copy, which replaces the warehouse if the block ends without an error."""
     path = warehouse.resolve()
     draft = path.with_name(f"{path.stem}-draft{path.suffix}.tmp")
     outcome = "cannot be written, and is as it was"
@@ -39,8 +39,8 @@ def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
             with attached(draft, read_only=False) as connection:
                 # By default, five row groups for each thread wait in memory to be written.
                 connection.execute("SET write_buffer_row_group_count = 1")
+                bring_up_to_date(connection, path)
                 connection.begin()
-                prepare(connection, path)
                 yield connection
                 connection.commit()
                 connection.execute("CHECKPOINT")
@@ -54,6 +54,10 @@ def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
             wait_for_lock(path, lambda: draft.replace(path))
             outcome = f"was written, but {bi_copy.database_of(path).name} lags behind it until the next run"
             wait_for_lock(bi_copy.database_of(path), staged.switch)
+    except (duckdb.BinderException, duckdb.CatalogException) as error:
+        raise WarehouseError(
+            f"{path} {outcome}: its tables were altered. Restore it from a backup.\n{error}"
+        ) from None
     except (OSError, duckdb.Error) as error:
         raise WarehouseError(
             f"{path} {outcome}. Check the spec's warehouse, the folder's permissions and the free "

@@ -19,7 +19,6 @@ from eigenrank.messages.words import printable
 
 if TYPE_CHECKING:
     from eigenrank.spec.evaluation import Spec
-    from eigenrank.spec.loading import AnySpec
 
 PATH = click.Path(path_type=Path)
 spec_argument = click.argument("spec", type=PATH)
@@ -63,16 +62,18 @@ def pasteable(path: Path) -> str:
 
 
 def load(spec: Path) -> "Spec":
-    from eigenrank.spec.loading import load_publishable_spec
+    from eigenrank.spec.evaluation import Spec
+    from eigenrank.spec.loading import load_publishable
 
-    return load_publishable_spec(spec)
+    return load_publishable(spec, Spec)
 
 
-def load_any(spec: Path) -> "AnySpec":
+def load_any(spec: Path) -> Any:
+    """A spec of any kind."""
+    from eigenrank.spec.job import Job
+    from eigenrank.spec.loading import load_publishable
 
-    from eigenrank.spec import loading
-
-    return loading.publishable(loading.load_any(spec), spec)
+    return load_publishable(spec, Job)
 
 
 def run_flow(name: str, spec: Path, direct: bool, *arguments: object) -> Any:

@@ -22,9 +22,9 @@ def _add_decision(action: str, outcome: str, summary: str) -> None:
     @click.option("--period", default="", metavar="P", help="Needed unless the spec has no periods.")
     @click.option("--reason", metavar="TEXT", help="Kept in the warehouse with the decision.")
     def decide(spec: Path, period: str, reason: str | None, run_id: str | None = None) -> None:
-        from eigenrank.tasks.report import refresh_report, report_folder
+        from eigenrank.reports.writing import refresh_report, report_folder
+        from eigenrank.tasks.verify import choose_runs
         from eigenrank.warehouse import decisions
-        from eigenrank.warehouse.stored_runs import choose_runs
 
         settings = load(spec)
         if run_id:
@@ -82,6 +82,17 @@ def prune(spec: Path, keep_days: int, dry_run: bool) -> None:
     for period, run_id in pruned:
         say(f"{period:8} {run_id}")
     say(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(pruned), 'run')}.")
+
+
+@main.command()
+@spec_argument
+def upgrade(spec: Path) -> None:
+    """Bring the warehouse and its BI copy up to this release, as the next run would."""
+    from eigenrank.warehouse.swap import editing
+
+    with editing(warehouse := load_any(spec).warehouse, must_exist=True):
+        pass
+    say(f"{warehouse} is up to date.")
 
 
 @main.command()

@@ -31,7 +31,7 @@ def explain(spec: Path, entity: str, versus: str | None, period: str | None, gro
 @click.option("--language", type=click.Choice(["en", "zh"]), help="Default: the spec's.")
 def report(spec: Path, out: Path | None, period: str | None, group: str | None, language: str | None) -> None:
     """Write report.html and report.xlsx for a published period, or report.html for a series."""
-    from eigenrank.tasks.report import write_reports
+    from eigenrank.reports.writing import write_reports
     from eigenrank.tasks.series import report_series
 
     settings = load_any(spec)

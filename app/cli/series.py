@@ -26,7 +26,7 @@ def monitor(spec: Path, first: str | None, last: str | None, direct: bool) -> No
 
     tables, episodes = outcome.run.tables, outcome.episodes
     say(
-        f"Scored {counted(sum(map(len, tables['monitor_rows'])), 'row')}: "
+        f"Scored {counted(len(tables.get('monitor_rows', ())), 'row')}: "
         f"{counted(len(episodes), 'new episode')} of alarms."
         + (f" The {_LISTED} largest:" if len(episodes) > _LISTED else "")
     )
@@ -45,7 +45,7 @@ def monitor(spec: Path, first: str | None, last: str | None, direct: bool) -> No
 def factors(spec: Path, direct: bool) -> None:
     """Find the common factors of economic series, and publish them."""
     outcome = run_flow("series.factors", spec, direct)
-    (shares,), (series,) = (outcome.run.tables[name] for name in ("factor_shares", "factor_series"))
+    shares, series = (outcome.run.tables[name] for name in ("factor_shares", "factor_series"))
     say(
         f"{counted(shares['retained'].sum(), 'factor')} of {len(series):,} series. "
         f"The first holds {shares['share'][0]:.0%} of the variance."
@@ -56,7 +56,7 @@ def factors(spec: Path, direct: bool) -> None:
 
 
 def _conclude(outcome: Any, spec: Path, query: str) -> None:
-    (findings,) = outcome.run.tables["findings"]
+    findings = outcome.run.tables["findings"]
     findings = findings[~findings["message"].isin(outcome.known_messages)]
     for (severity, code), rows in findings.sort_values("severity", ascending=False).groupby(
         ["severity", "code"], sort=False

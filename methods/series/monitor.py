@@ -27,13 +27,13 @@ _LEAST_LIMIT = 1e-8
 class Monitor:
     """The (3,) arrays are for T², SPE and the rule's statistic.
 
-    `either` says that the first two raise the alarm.
+    `t2_or_spe` says that the first two raise the alarm.
     """
 
     lagging: Lagging
     step: float
     detector: Detector
-    either: bool
+    t2_or_spe: bool
     weights: Floats
     usual: Floats
     limits: Floats
@@ -44,20 +44,22 @@ class Monitor:
         """How many earlier rows bear on a row's unsmoothed statistics."""
         return self.lagging.lags + SHORT_GAP
 
-    def score(self, series: Series, skip: int = 0, last: Floats | None = None) -> Floats:
-        """(n − skip, 3) statistics, NaN where a row cannot be scored. `last` are those of the row before."""
+    def score(self, series: Series, skip: int = 0, previous: Floats | None = None) -> Floats:
+        """(n − skip, 3) statistics, NaN where a row cannot be scored. `previous` are the last row's."""
         values = series.filled(self.step, look_ahead=False)
         rows = skip + np.flatnonzero(series.depth(values, self.step)[skip:] >= self.lagging.lags)
         raw = np.full((len(values) - skip, 3), np.nan, order="F")
         raw[rows - skip] = np.concatenate(self.lagging.map(self.detector.measure, values, rows))
         if self.drift_limit:
             strain = self.drift_limit.strain(Series(series.times, values)[skip:]).max(axis=1)
-            k = 1 if self.either else 2
+            k = 1 if self.t2_or_spe else 2
             raw[:, k] = np.maximum(raw[:, k], self.limits[k] * np.where(strain > 1, strain**2, 0.0))
         for k in range(3):
             weight, usual, limit = (float(each[k]) for each in (self.weights, self.usual, self.limits))
-            raw[:, k] = smooth(raw[:, k], weight, usual, limit, np.nan if last is None else float(last[k]))
-        if self.either:
+            raw[:, k] = smooth(
+                raw[:, k], weight, usual, limit, np.nan if previous is None else float(previous[k])
+            )
+        if self.t2_or_spe:
             raw[:, 2] = (raw[:, :2] / self.limits[:2]).max(axis=1)
         return raw
 
@@ -66,7 +68,7 @@ class Monitor:
         detector = self.detector
         values = series.filled(self.step, look_ahead=False)
         factor = detector.whitening
-        if self.either and not detector.row_kernel:
+        if self.t2_or_spe and not detector.row_kernel:
             loadings = detector.loadings
             within = loadings / np.sqrt(detector.eigenvalues[: loadings.shape[1]] * self.limits[0])
             factor = np.hstack(
@@ -116,16 +118,16 @@ def fit_monitor(
     else:
         spikes[:] = False
 
-    either = settings.alarm == "t2_or_spe"
+    t2_or_spe = settings.alarm == "t2_or_spe"
     rate = settings.false_alarm_rate
-    weights = np.where([either, either, not either], settings.smoothing, 1.0)
+    weights = np.where([t2_or_spe, t2_or_spe, not t2_or_spe], settings.smoothing, 1.0)
     if settings.limits == "theory":
         limits = theory_limits(detector, len(rows), weights, rate)
         usual = np.minimum(held_out.mean(axis=0), theory_limits(detector, len(rows), weights, 0.5))
     else:
         limits = np.array([held_out_limit(held_out[:, k], float(weights[k]), rate) for k in range(3)])
         usual = held_out.mean(axis=0)
-    limits = np.where([False, False, either], 1.0, np.maximum(limits, _LEAST_LIMIT))
+    limits = np.where([False, False, t2_or_spe], 1.0, np.maximum(limits, _LEAST_LIMIT))
     kept = rows[~spikes]
     drift_limit = (
         DriftLimit.of(Series(series.times[kept], values[kept]), lagging.drifting)
@@ -133,7 +135,7 @@ def fit_monitor(
         else None
     )
     return Fitted(
-        Monitor(lagging, step, detector, either, weights, usual, limits, drift_limit), kept, rows[spikes]
+        Monitor(lagging, step, detector, t2_or_spe, weights, usual, limits, drift_limit), kept, rows[spikes]
     )
 
 

@@ -19,9 +19,16 @@ UNSCHEDULED = Schedule(every="monthly")
 
 @step
 def await_period(spec: Spec, due: datetime, frequency: str | None = None) -> Ingested:
-    """The source, with the last period that had closed at `due` selected, or else NotReadyError.
+    """Read the spec's source, and choose the last period that had closed when a run fell due.
 
-    `frequency` is the length of a period where the source has no period column to tell it.
+    Args:
+        due: The run's scheduled time.
+        frequency: The length of a period, where the source has no period column to tell it.
+    Returns:
+        The source's rows, sorted into periods.
+    Raises:
+        NotReadyError: The period's data is absent or partial, so the step is worth retrying.
+        InputError: As for `ingest`.
     """
     period = None
     try:

@@ -25,9 +25,16 @@ MAX_PERIODS = 2_400
 
 @step
 def ingest(spec: Spec, periods: Sequence[str] | None = None, frame: pd.DataFrame | None = None) -> Ingested:
-    """Read the spec's source, or take `frame` in its place.
+    """Read the spec's source, and choose the periods to evaluate.
 
-    `periods` defaults to all of its finished ones.
+    Args:
+        periods: Such as 2024 or 2024-Q1. By default, all that have ended.
+        frame: Rows to take in place of the source's.
+    Returns:
+        The source's rows, sorted into periods.
+    Raises:
+        NotReadyError: The source is absent, empty or locked.
+        InputError: A column is missing, a row belongs to no period, or no period has ended.
     """
     labels = sorted({period_label(str(period)) for period in periods or ()})
     if not spec.period and len(labels) > 1:
@@ -47,9 +54,15 @@ def ingest(spec: Spec, periods: Sequence[str] | None = None, frame: pd.DataFrame
 
 @step
 def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
-    """Read the source, and select every period from `first` to `last`, whether it has rows or not.
+    """Read the spec's source, and choose a range of periods, whether they have rows or not.
 
-    Of periods that have not ended, only one that is named as an end is selected.
+    Args:
+        first, last: The ends, which are included. Only an end is chosen before it is over.
+    Returns:
+        The source's rows, sorted into periods.
+    Raises:
+        SpecError: The range is not of periods, runs backwards or is too long.
+        InputError: As for `ingest`.
     """
     ends = [parse_period(str(end)) for end in (first, last)]
     calendar = spec.calendar
@@ -94,7 +107,6 @@ def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") ->
     return Ingested(
         origin,
         _unchunked(rows) if len(found) > 1 else rows,
-        (*spec.key_columns, *spec.measures),
         positions,
         tuple(found),
         _findings(rows, loaded.ignored, spec),

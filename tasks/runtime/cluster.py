@@ -1,9 +1,10 @@
 """Run periods or groups on a Dask cluster, if the spec names one, and one by one if not."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
+from inspect import signature
 from typing import Any, TypeVar
 
 from eigenrank.messages.errors import EigenrankError
@@ -56,9 +57,12 @@ def on_cluster() -> bool:
     return _RUNNER.get() is not None
 
 
-def start_all(step: Step[..., R], calls: Iterable[dict[str, Any]]) -> list[Callable[[], R]]:
-    """Send each call to the cluster. Calling what is returned waits for its result, or raises its error."""
+def start_all(step: Step[..., R], calls: Iterable[Sequence[object]]) -> list[Callable[[], R]]:
+    """Send the step to the cluster with each list of arguments.
+
+    Calling what is returned waits for that result, or raises its error.
+    """
     runner = _RUNNER.get()
     if in_flow_run():
-        return [runner.submit(step, call).result for call in calls]
-    return [runner.client.submit(partial(step.fn, **call), pure=False).result for call in calls]
+        return [runner.submit(step, signature(step.fn).bind(*call).arguments).result for call in calls]
+    return [runner.client.submit(partial(step.fn, *call), pure=False).result for call in calls]

@@ -1,75 +1,67 @@
-"""A Prefect task that checks its contracts, and is a plain function outside a flow run."""
+"""A step: a Prefect task that checks its input and output, and is a plain function outside a flow run."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
+from dataclasses import is_dataclass
 from functools import wraps
-from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, runtime_checkable
-from weakref import WeakValueDictionary
+from inspect import signature
+from types import UnionType
+from typing import Any, ParamSpec, TypeVar, cast, get_args
 
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
 
 from eigenrank.messages.errors import NotReadyError, WarehouseHeldError
 from eigenrank.methods.arrays import one_blas_thread
+from eigenrank.schemas.contract import checked_once
+from eigenrank.spec.job import Job
 from eigenrank.spec.schedule import Schedule
 from eigenrank.tasks.runtime.flow_run import in_flow_run, tell_operator
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# What has passed its contract since `handing_over` began, by id.
-_PASSED: ContextVar[WeakValueDictionary[int, "Contracted"] | None] = ContextVar("passed", default=None)
-
-
-@runtime_checkable
-class Contracted(Protocol):
-    def check(self) -> None:
-        """Raise a pandera error unless every frame meets its contract."""
-
 
 class Step(Task[P, R]):
-    """Called outside a flow run, a plain Prefect task would start a server."""
+    """A task that starts no server when it is called outside a flow run."""
 
-    if TYPE_CHECKING:
+    def __init__(self, fn: Callable[P, R], **options: Any) -> None:
+        # Caching would hash every frame, and persisting would copy users' data into Prefect's storage.
+        defaults: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
+        super().__init__(fn, **{"task_run_name": self._run_name, **defaults, **options})
+        self.options = options
 
-        def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R: ...  # type: ignore[override]
-
-    else:
-
-        def __call__(self, *args: Any, **kwargs: Any) -> Any:
-            return super().__call__(*args, **kwargs) if in_flow_run() else self.fn(*args, **kwargs)
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:  # type: ignore[override]
+        call: Any = super().__call__ if in_flow_run() else self.fn
+        return cast(R, call(*args, **kwargs))
 
     def with_options(self, **options: Any) -> "Step[P, R]":
-        task = super().with_options(**options)
-        task.__class__ = Step
-        return task  # type: ignore[return-value]
+        """Prefect's own would return a plain Task."""
+        hooks = {"on_completion": [*self.on_completion_hooks], "on_failure": [*self.on_failure_hooks]}
+        return Step(
+            self.fn, **{**self.options, **{key: each for key, each in hooks.items() if each}, **options}
+        )
 
-
-def as_task(name: str) -> Callable[[Callable[P, R]], Step[P, R]]:
-    """Make a task whose runs are named after their period. It checks nothing itself."""
-
-    def name_run(parameters: dict[str, Any]) -> str:
+    def _run_name(self, parameters: dict[str, Any]) -> str:
         period = parameters.get("period") or getattr(next(iter(parameters.values()), None), "period", "")
-        return f"{name} {period if isinstance(period, str) else ''}".strip()
-
-    run_name: Any = name_run
-    # Caching would hash every frame, and persisting would copy users' data into Prefect's storage.
-    return lambda function: Step(
-        function, task_run_name=run_name, cache_policy=NO_CACHE, persist_result=False
-    )
+        return f"{self.name} {period if isinstance(period, str) else ''}".strip()
 
 
 def step(function: Callable[P, R]) -> Step[P, R]:
+    """Make a step. Each argument and result that has a `check(spec)` is held to it."""
+    declared = signature(function)
+
     @wraps(function)
     def checked(*args: P.args, **kwargs: P.kwargs) -> R:
-        with one_blas_thread():
-            _check([*args, *kwargs.values()])
+        given = declared.bind(*args, **kwargs).arguments
+        for name, value in given.items():
+            _check_type(f"{function.__name__}: {name}", value, declared.parameters[name].annotation)
+        with one_blas_thread(), checked_once():
+            _check(list(given.values()), given.get("spec"))
             result = function(*args, **kwargs)
-            _check(result)
+            _check(result, given.get("spec"))
         return result
 
-    return as_task(function.__name__)(checked)
+    return Step(checked)
 
 
 def with_retries(task: Step[P, R], schedule: Schedule | None) -> Step[P, R]:
@@ -86,24 +78,21 @@ def with_retries(task: Step[P, R], schedule: Schedule | None) -> Step[P, R]:
     return task.with_options(retries=schedule.retries, retry_delay_seconds=delay, retry_condition_fn=may_pass)
 
 
-@contextmanager
-def handing_over() -> Iterator[None]:
-    """Within this only tasks touch the data, so one's checked output is the next one's checked input."""
-    token = _PASSED.set(_PASSED.get() or WeakValueDictionary())
-    try:
-        yield
-    finally:
-        _PASSED.reset(token)
+def _check_type(place: str, value: object, declared: Any) -> None:
+    """Where a spec or another step's result is declared, nothing else will do."""
+    kinds = get_args(declared) if isinstance(declared, UnionType) else (declared,)
+    if any(is_dataclass(kind) or hasattr(kind, "as_stored") for kind in kinds) and not isinstance(
+        value, kinds
+    ):
+        raise TypeError(
+            f"{place} must be a {kinds[0].__name__}, not a {type(value).__name__}. Pass the result of "
+            "load_spec or of the step before. For a DataFrame, use eigenrank.screen, .orient or .score."
+        )
 
 
-def _check(value: object) -> None:
+def _check(value: Any, spec: Job | None) -> None:
     if isinstance(value, list | tuple):
         for item in value:
-            _check(item)
-    elif isinstance(value, Contracted):
-        passed = _PASSED.get()
-        if passed is None:
-            value.check()
-        elif id(value) not in passed:
-            value.check()
-            passed[id(value)] = value
+            _check(item, spec)
+    elif is_dataclass(value) and hasattr(value, "check"):
+        value.check(spec)

@@ -6,8 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from eigenrank.messages.errors import listed
-from eigenrank.messages.findings import Finding
-from eigenrank.messages.words import Words
+from eigenrank.messages.findings import UNDEFINED, Finding
 from eigenrank.methods import diagnostics, pca
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.group_fit import GroupFit
@@ -63,7 +62,7 @@ def _advise(report: _Report, fitted: GroupFit, names: list[str]) -> None:
     data, recipe = fitted.suitability, fitted.model.recipe
     if data.p < 2:
         return
-    kmo = Words("undefined", "无法计算") if np.isnan(data.kmo) else f"{data.kmo:.2f}"
+    kmo = UNDEFINED if np.isnan(data.kmo) else f"{data.kmo:.2f}"
     in_use = recipe.method if recipe.aggregation == "sum" else f"{recipe.method} + {recipe.aggregation}"
     advice = Finding[f"ADVISE_{diagnostics.advise(data).upper()}"]
     report(advice, n=data.n, p=data.p, kmo=kmo, weak=data.weak_share, method=in_use)

@@ -6,17 +6,10 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.messages.errors import counted, listed
-from eigenrank.messages.findings import Finding
-from eigenrank.messages.words import Words
+from eigenrank.messages.findings import AVERAGE_OF_OTHERS, AVERAGE_OF_PEERS, AVERAGES, EARLIER_VALUE, Finding
 from eigenrank.methods.arrays import Integers
-from eigenrank.schemas.grid import KEYS
-from eigenrank.schemas.results import INCOMPLETE
+from eigenrank.schemas.results import INCOMPLETE, KEYS
 from eigenrank.tasks.screening.state import ScreeningState
-
-_EARLIER = Words("its value in {period}", "其 {period} 的数值")
-_AVERAGES = {"mean": Words("mean", "均值"), "median": Words("median", "中位数")}
-_OTHERS = Words("the {average} of the others", "其他对象的{average}")
-_PEERS = Words("the {average} of the others with the same {by}", "{by} 相同的其他对象的{average}")
 
 
 def settle_gaps(state: ScreeningState) -> None:
@@ -57,7 +50,9 @@ def fill_averages(state: ScreeningState) -> None:
     _leave_unranked(state, ranked[unfillable])
     rows, columns = np.nonzero(gaps & ~unfillable[:, None])
     state.replace(ranked[rows], columns, averages[rows, columns])
-    origin = (_PEERS if missing.by else _OTHERS).filled(average=_AVERAGES[missing.method], by=missing.by)
+    origin = (AVERAGE_OF_PEERS if missing.by else AVERAGE_OF_OTHERS).filled(
+        average=AVERAGES[missing.method], by=missing.by
+    )
     state.report(Finding.IMPUTED, ranked[rows], columns, value=averages[rows, columns], origin=origin)
 
 
@@ -75,7 +70,11 @@ def _carry_forward(state: ScreeningState) -> None:
     for period in located["from_period"].unique():
         own = used & (located["from_period"] == period).to_numpy()
         state.report(
-            Finding.IMPUTED, rows[own], columns[own], value=values[own], origin=_EARLIER.filled(period=period)
+            Finding.IMPUTED,
+            rows[own],
+            columns[own],
+            value=values[own],
+            origin=EARLIER_VALUE.filled(period=period),
         )
 
 

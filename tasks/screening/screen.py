@@ -5,8 +5,7 @@ import pandas as pd
 import pyarrow as pa
 
 from eigenrank.messages.errors import counted
-from eigenrank.messages.findings import Finding
-from eigenrank.messages.words import Words
+from eigenrank.messages.findings import AT_LEAST, AT_MOST, Finding
 from eigenrank.methods.arrays import select_rows
 from eigenrank.methods.ranks import MIN_ENTITIES
 from eigenrank.schemas.results import EXCLUDED, GATED, STATUSES, TOO_FEW
@@ -14,7 +13,8 @@ from eigenrank.schemas.stages import STANDING
 from eigenrank.schemas.text import from_arrow
 from eigenrank.sources.names import is_total
 from eigenrank.spec.evaluation import Spec
-from eigenrank.tasks.matrices import to_frame
+from eigenrank.spec.fingerprints import baseline_key
+from eigenrank.tasks.matrices import group_slices, to_frame
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.screening.gaps import fill_averages, settle_gaps
 from eigenrank.tasks.screening.outliers import screen_outliers
@@ -22,15 +22,18 @@ from eigenrank.tasks.screening.state import ScreeningState
 from eigenrank.tasks.stages import Ingested, Panel, Screened
 from eigenrank.tasks.validation.entities import is_listed
 
-_AT_LEAST = Words("at least {bound:.10g}", "不低于 {bound:.10g}")
-_AT_MOST = Words("at most {bound:.10g}", "不高于 {bound:.10g}")
-
 
 @step
 def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened:
-    """Apply exclusions, gates, missing-value and outlier treatments.
+    """Apply exclusions, gates, and the treatments of gaps and outliers.
 
-    `source` supplies the other periods, for confirming typing errors.
+    Args:
+        panel: The result of `validate`.
+        source: The result of `ingest`, whose other periods confirm typing errors.
+    Returns:
+        Every entity's standing, and the values to score.
+    Raises:
+        InputError: Too few can be ranked, a typing error is confirmed, or the spec says to fail.
     """
     state = ScreeningState(panel, spec.in_period(panel.period))
     _apply_exclusions(state)
@@ -49,8 +52,19 @@ def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened
         treated=state.treated,
         distance=state.distance,
     )
-    values = to_frame(select_rows(state.values, state.ranked), state.indicators)
-    return Screened(panel, standing, values, state.distance_limits, state.findings.frame())
+    ranked = panel.entities if state.ranked.all() else panel.entities[state.ranked]
+    return panel.extended(
+        Screened,
+        state.findings,
+        standing=standing,
+        is_ranked=state.ranked,
+        source_values=panel.values,
+        ranked=ranked,
+        groups=group_slices(ranked),
+        values=to_frame(select_rows(state.values, state.ranked), state.indicators),
+        distance_limits=state.distance_limits,
+        baseline_key=baseline_key(spec, panel.period),
+    )
 
 
 def _apply_exclusions(state: ScreeningState) -> None:
@@ -83,8 +97,8 @@ def _apply_gates(state: ScreeningState) -> None:
             continue
         values = state.raw[:, column]
         for words, bound, fails in (
-            (_AT_LEAST, indicator.gate.min, np.less),
-            (_AT_MOST, indicator.gate.max, np.greater),
+            (AT_LEAST, indicator.gate.min, np.less),
+            (AT_MOST, indicator.gate.max, np.greater),
         ):
             if bound is not None:
                 rows = np.flatnonzero(candidates & fails(values, bound))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import InputError, SpecError
+from eigenrank.messages.errors import InputError, SpecError, did_you_mean
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.methods.series import dynamic_factors
 from eigenrank.methods.series.dynamic_factors import SIGNIFICANCE, TRANSFORMS
@@ -13,14 +13,15 @@ from eigenrank.methods.series.lag_choice import weigh_lags
 from eigenrank.methods.series.lagging import Series
 from eigenrank.schemas import series as tables
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.series_runs import SeriesRun
+from eigenrank.schemas.results import FINDINGS
+from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import stack
 from eigenrank.sources.times import SECOND, as_stamps
 from eigenrank.spec.series import FactorsSpec
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series import inspection
 from eigenrank.tasks.series.data_quality import DataQuality
-from eigenrank.tasks.series.monitor.train import evidence_tables
+from eigenrank.tasks.series.inspection import evidence_tables
 from eigenrank.tasks.series.readings import Readings
 from eigenrank.tasks.series.timeline import Timeline
 
@@ -35,16 +36,27 @@ class Stationary:
     tests: pd.DataFrame
     findings: pd.DataFrame
 
-    def check(self) -> None:
-        self.readings.check()
+    def check(self, spec: FactorsSpec) -> None:
+        self.readings.check(spec)
+        FINDINGS.validate(self.findings)
 
 
 @step
 def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
+    """Transform each series as the spec says, or else by the fewest differences that make it stationary.
+
+    Args:
+        timeline: The result of `read_timeline`.
+    Returns:
+        The transformed series, and their unit-root tests.
+    Raises:
+        SpecError: A transform names no variable.
+        InputError: There are too few rows, or a log is asked of a series that is not positive.
+    """
     readings = timeline.read(timeline.span(None), spec.variables)
     findings = Findings(spec.language)
-    if problem := spec.check_transforms(readings.variables):
-        raise SpecError(problem)
+    for name in spec.transform.keys() - set(readings.variables):
+        raise SpecError(f'transform: "{name}" is not a variable.{did_you_mean(name, readings.variables)}')
     names, _ = inspection.usable_variables(readings, timeline, findings)
     inspection.check_width(len(names), spec.lags if isinstance(spec.lags, int) else 0)
     series = readings.only(names)
@@ -76,7 +88,16 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
 
 
 @step
-def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) -> SeriesRun:
+def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) -> Run:
+    """Find the common factors of stationary series, and which series lead them.
+
+    Args:
+        timeline, stationary: The results of `read_timeline` and `make_stationary`.
+    Returns:
+        The run, for `publish`.
+    Raises:
+        InputError: Too few rows have every series.
+    """
     series = stationary.readings.series
     names = stationary.readings.variables
     findings = Findings(spec.language)
@@ -124,4 +145,4 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
         **evidence_tables(evidence, names, lags, 1, {}),
         "findings": stack([stationary.findings, findings.frame()]),
     }
-    return SeriesRun({name: [each] for name, each in results.items()})
+    return Run(tables=results)

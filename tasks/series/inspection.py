@@ -1,14 +1,17 @@
 """Look over a stretch that is about to be fitted, and say what is wrong with it."""
 
 import numpy as np
+import pandas as pd
 
 from eigenrank.messages.errors import InputError, listed
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.methods.arrays import Flags
 from eigenrank.methods.series import plant_checks
+from eigenrank.methods.series.lag_choice import LagEvidence
 from eigenrank.methods.series.lagging import Series
 from eigenrank.schemas.coercion import SMALLEST_NUMBER
 from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.series import AUTOCORRELATIONS, LAG_CHOICE
 from eigenrank.sources.times import SECOND, Clock
 from eigenrank.spec.series import MAX_LAGGED_COLUMNS, MAX_VARIABLES
 from eigenrank.tasks.series.readings import Readings
@@ -64,8 +67,10 @@ def report_sampling(series: Series, step: float, findings: Findings) -> None:
         findings.add(SeriesFinding.UNEVEN, share=uneven, step=step / SECOND, breaks=breaks)
 
 
-def report_stuck(series: Series, names: list[str], lively: Flags, clock: Clock, findings: Findings) -> None:
-    for column, row, count in plant_checks.stuck_stretches(series.values, lively):
+def report_stuck(
+    series: Series, names: list[str], seldom_repeats: Flags, clock: Clock, findings: Findings
+) -> None:
+    for column, row, count in plant_checks.stuck_stretches(series.values, seldom_repeats):
         findings.add(
             SeriesFinding.STUCK,
             indicator=names[column],
@@ -103,3 +108,24 @@ def find_faults_and_drift(
             SeriesFinding.TRAINING_FAULT, count=int(faulty.sum()), first=first, last=last, names=culpable
         )
     return excluded, drifting
+
+
+def evidence_tables(
+    evidence: LagEvidence, names: list[str], lags: int, version: int, errors: dict[int, tuple[float, float]]
+) -> dict[str, pd.DataFrame]:
+    """The rows of `lag_choice` and `autocorrelations`. `errors` has the false and missed alarms, by lags."""
+    criteria = zip(evidence.significant, evidence.aic, evidence.bic, strict=True)
+    charted = len(evidence.acf)
+    return {
+        LAG_CHOICE.name: LAG_CHOICE.from_rows(
+            (version, k, *each, *errors.get(k, (None, None)), k == lags) for k, each in enumerate(criteria)
+        ),
+        AUTOCORRELATIONS.name: AUTOCORRELATIONS.frame(
+            model_version=version,
+            variable=names * charted,
+            lag=np.repeat(np.arange(1, charted + 1), len(names)),
+            acf=evidence.acf.ravel(),
+            pacf=evidence.pacf.ravel(),
+            band=evidence.band,
+        ),
+    }

@@ -11,7 +11,9 @@ from eigenrank.messages.errors import InputError, listed
 from eigenrank.methods.arrays import Flags, Floats, Integers, map_threads
 from eigenrank.methods.series.lagging import Series
 from eigenrank.schemas.coercion import LARGEST_NUMBER, as_numbers, as_text
-from eigenrank.schemas.stages import check_readings
+from eigenrank.schemas.contract import check_numbers
+from eigenrank.schemas.stages import TIMES
+from eigenrank.sources.times import as_stamps
 from eigenrank.spec.series import SeriesSpec
 
 _NORMAL = ("0", "0.0", "false", "no", "n", "ok", "none", "normal", "good", "正常", "否")
@@ -19,9 +21,10 @@ _NORMAL = ("0", "0.0", "false", "no", "n", "ok", "none", "normal", "good", "正�
 
 @dataclass(frozen=True)
 class Readings:
-    """`texts` has, by variable, the times of cells that were no number and one of them.
+    """A row of numbers for each distinct time of a stretch, and whether the labels call it a fault.
 
-    `repeats` are times too.
+    `repeats` are the times that came twice. `texts` has, by variable, the times of cells that were no number,
+    and one such cell.
     """
 
     series: Series
@@ -32,9 +35,7 @@ class Readings:
 
     @property
     def frame(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            self.series.values, pd.Index(self.series.times, copy=False), self.variables, copy=False
-        )
+        return pd.DataFrame(self.series.values, columns=self.variables, copy=False)
 
     def only(self, variables: Sequence[str]) -> Series:
         columns = [self.variables.index(name) for name in variables]
@@ -43,8 +44,9 @@ class Readings:
             self.series if everything else Series(self.series.times, self.series.values.take(columns, axis=1))
         )
 
-    def check(self) -> None:
-        check_readings(self.frame)
+    def check(self, spec: SeriesSpec | None) -> None:
+        TIMES.validate(TIMES.frame(time=as_stamps(self.series.times)))
+        check_numbers(self.frame, self.variables, len(self.series.times), gaps=True)
 
 
 def tidy_readings(
@@ -97,3 +99,10 @@ def _is_fault(labels: "pd.Series[Any]") -> Flags:
     if labels.dtype.kind in "biuf":
         return np.nan_to_num(as_numbers(labels)).astype(bool)
     return np.asarray(~as_text(labels).fillna("0").str.lower().isin(_NORMAL))
+
+
+def checksums(values: Floats, faults: Flags) -> Integers:
+    """One number for each row of (n, p) values. Odd factors let no change in one value go unseen."""
+    factors = np.arange(1, 2 * values.shape[1], 2) * 0x1E3779B97F4A7C15
+    bits = values.view(np.int64)
+    return np.asarray((bits ^ (bits >> 32)) @ factors + faults)

@@ -8,8 +8,9 @@ import pandas as pd
 
 from eigenrank.messages.errors import NotReadyError
 from eigenrank.methods.arrays import Integers
+from eigenrank.schemas.stages import TIMES
 from eigenrank.sources.loading import load
-from eigenrank.sources.times import Clock
+from eigenrank.sources.times import Clock, as_stamps
 from eigenrank.sources.wanted import WantedColumns, wanted_for_series
 from eigenrank.spec.series import SeriesSpec, Stretch
 from eigenrank.tasks.runtime.step import step
@@ -32,6 +33,9 @@ class Timeline:
     times: Integers
     order: Integers | None
     firsts: Integers | None
+
+    def check(self, spec: SeriesSpec | None) -> None:
+        TIMES.validate(TIMES.frame(time=as_stamps(self.times)))
 
     def span(self, stretch: Stretch | None) -> slice:
         first, last = (
@@ -67,7 +71,16 @@ class Timeline:
 
 @step
 def read_timeline(spec: SeriesSpec, frame: pd.DataFrame | None = None) -> Timeline:
-    """Read the times of the spec's source, or of `frame` in its place."""
+    """Read the times of the spec's source. A database's values are read later, a stretch at a time.
+
+    Args:
+        frame: Rows to take in place of the source's.
+    Returns:
+        The distinct times, in order.
+    Raises:
+        NotReadyError: The source is absent, empty or locked.
+        InputError: A column is missing, or a time cannot be read.
+    """
     is_whole = frame is not None or not spec.source or not spec.source.is_queryable
     is_file = is_whole and frame is None
     origin, loaded = load(
@@ -95,6 +108,15 @@ def read_timeline(spec: SeriesSpec, frame: pd.DataFrame | None = None) -> Timeli
 
 @step
 def read_stretch(timeline: Timeline, stretch: Stretch | None) -> Readings | None:
-    """None if the source has no rows in it."""
+    """Read the values of a stretch of time.
+
+    Args:
+        timeline: The result of `read_timeline`.
+        stretch: Such as the spec's `train`. None is the whole timeline.
+    Returns:
+        The readings; None if the source has no rows in the stretch.
+    Raises:
+        InputError: A variable's column is missing, or there is no column of numbers.
+    """
     span = timeline.span(stretch)
     return timeline.read(span, timeline.spec.variables) if span.stop > span.start else None

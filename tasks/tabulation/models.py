@@ -19,11 +19,11 @@ from eigenrank.tasks.stages import Scored
 
 
 def model_tables(scored: Scored, spec: Spec) -> dict[str, pd.DataFrame]:
-    fits = {group: each.fitted for group, each in scored.groups.items()}
+    fits = {group: each.fitted for group, each in scored.models.items()}
     names = list(spec.indicators)
     components = _components(fits)
     return {
-        WEIGHTS.name: _weights(fits, scored.oriented.orientations, spec),
+        WEIGHTS.name: _weights(fits, scored.orientations, spec),
         TREE.name: TREE.from_rows(
             row for group, fitted in fits.items() for row in _tree(group, fitted.model, names)
         ),

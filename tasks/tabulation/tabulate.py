@@ -1,11 +1,10 @@
-"""Lay a period's scores and tests out as result tables."""
+"""Lay a compared period out as its result tables."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from eigenrank.messages.verdicts import REASONS
 from eigenrank.methods.arrays import map_threads
@@ -13,87 +12,79 @@ from eigenrank.methods.ranks import top_size
 from eigenrank.methods.sensitivity import CHOICES
 from eigenrank.methods.verdict import NOTABLE_SHARE
 from eigenrank.schemas import results
-from eigenrank.schemas.table import stack
+from eigenrank.schemas.runs import Run
 from eigenrank.schemas.text import repeated
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.matrices import group_slices
-from eigenrank.tasks.stages import GroupComparison, Scored, ScoredGroup
+from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.stages import Compared, GroupComparison
+from eigenrank.tasks.tabulation.grids import result_grids
+from eigenrank.tasks.tabulation.models import model_tables
 
 
-def result_tables(scored: Scored, tested: dict[str, GroupComparison], spec: Spec) -> dict[str, pd.DataFrame]:
-    screened = scored.oriented.screened
-    panel = screened.panel
+@step
+def tabulate(compared: Compared, spec: Spec) -> Run:
+    """Build a period's result tables.
+
+    Args:
+        compared: The result of `compare`.
+    Returns:
+        The run, for `publish`. Its `frame(name)` gives the rows of any table in the data dictionary.
+    """
+    spec = spec.in_period(compared.period)
+    tested = compared.comparisons
     tables = {
-        results.RANKING: _ranking(scored, tested),
+        results.RANKING: _ranking(compared),
         results.AGREEMENT: results.AGREEMENT.from_rows(_agreement(tested)),
         results.VERDICT_REASONS: results.VERDICT_REASONS.from_records(
-            _verdict(group, scored.groups[group], each, screened.distance_limits.get(group), spec)
-            for group, each in tested.items()
+            _verdict(compared, group, spec) for group in tested
         ),
-        results.FINDINGS: stack(
-            [panel.findings, screened.findings, scored.oriented.findings, scored.findings]
-        ),
-        results.CHECKS: panel.checks,
-        results.CARRIED: panel.carried,
+        results.FINDINGS: compared.findings,
+        results.CHECKS: compared.checks,
+        results.CARRIED: compared.carried,
     }
     if spec.sensitivity:
-        tables[results.SENSITIVITY] = _sensitivity(scored, tested)
+        tables[results.SENSITIVITY] = _sensitivity(compared)
         tables[results.INFLUENCE] = results.INFLUENCE.from_rows(_influence(tested, list(spec.indicators)))
-    return {table.name: rows for table, rows in tables.items() if len(rows) or table in results.MAIN_TABLES}
+    filled = {table.name: rows for table, rows in tables.items() if len(rows) or table in results.MAIN_TABLES}
+    baseline = compared.baseline.baseline if compared.baseline else None
+    return Run(compared.period, model_tables(compared, spec) | filled, result_grids(compared, spec), baseline)
 
 
-def _ranking(scored: Scored, tested: dict[str, GroupComparison]) -> pd.DataFrame:
+def _ranking(compared: Compared) -> pd.DataFrame:
     """Every entity, best first within its group, and the unranked last."""
-    screened, baseline = scored.oriented.screened, scored.oriented.baseline
-    entities = screened.panel.entities
+    entities, n = compared.entities, len(compared.entities)
     groups = group_slices(entities)
-    n = len(entities)
-    columns: dict[str, Any] = _numbers(scored, tested)
+    # Each entity's row in the scores, or −1.
+    scored = np.where(compared.is_ranked, np.cumsum(compared.is_ranked) - 1, -1)
     # The row goes in the key so that ties stay in entity order, without a slower stable sort.
-    keys = np.fmin(columns["rank"], n + 1).astype(np.int64) * n + np.arange(n)
+    keys = np.append(compared.scores["rank"].to_numpy(np.int64), n + 1)[scored] * n + np.arange(n)
     order = np.concatenate([np.sort(keys[rows]) % n for rows in groups.values()])
-
-    texts = {
-        "entity": entities["entity"],
-        "status": screened.standing["status"],
-        "peer_group": entities["peers"],
+    in_order = scored[order]
+    sources = [
+        (entities[["entity", "entity_label", "peers"]].rename(columns={"peers": "peer_group"}), order),
+        (compared.standing[["status", "distance"]], order),
+        (compared.scores, in_order),
+        (compared.ranges, in_order if len(compared.ranges) else np.full(n, -1)),
+    ]
+    taken = {
+        str(name): partial(each.array.take, rows, allow_fill=True)
+        for frame, rows in sources
+        for name, each in frame.items()
     }
-    if not entities["entity_label"].equals(entities["entity"]):
-        texts["entity_label"] = entities["entity_label"]
-    columns = {name: column.array for name, column in texts.items()} | columns
-    columns = dict(
-        zip(columns, map_threads(lambda each: each.take(order), columns.values(), 8 * n), strict=True)
-    )
-    columns.setdefault("entity_label", columns["entity"].copy())
-    for end in ("rank_low", "rank_high"):
-        columns.setdefault(end, pd.arrays.IntegerArray(np.zeros(n, np.int64), np.ones(n, bool)))
+    columns = dict(zip(taken, map_threads(lambda take: take(), taken.values(), 8 * n), strict=True))
 
     sizes = [rows.stop - rows.start for rows in groups.values()]
-    fits = [scored.groups.get(group) for group in groups]
+    models = [compared.models.get(group) for group in groups]
+    verdicts = {group: each.verdict.level for group, each in compared.comparisons.items()}
+    baseline_id = compared.baseline.baseline.id if compared.baseline else None
     return results.RANKING.frame(
         group_name=entities["group_name"],
-        verdict=repeated(
-            [tested[group].verdict.level if group in tested else None for group in groups], sizes
-        ),
-        ranked_count=np.repeat([len(each.sample.values) if each else 0 for each in fits], sizes),
-        baseline_id=repeated(
-            [baseline.id if baseline and each and each.on_baseline else None for each in fits], sizes
-        ),
+        verdict=repeated(list(map(verdicts.get, groups)), sizes),
+        ranked_count=np.repeat([len(each.sample.values) if each else 0 for each in models], sizes),
+        baseline_id=repeated([baseline_id if each and each.on_baseline else None for each in models], sizes),
         **columns,
     )
-
-
-def _numbers(scored: Scored, tested: dict[str, GroupComparison]) -> dict[str, NDArray[Any]]:
-    """Row for row with the entities, and NaN for one that is not ranked."""
-    screened = scored.oriented.screened
-    numbers = {str(name): column.to_numpy() for name, column in scored.scores.items()}
-    if refits := [each.refits for each in tested.values() if each.refits]:
-        numbers["rank_low"] = np.concatenate([each.rank_low for each in refits])
-        numbers["rank_high"] = np.concatenate([each.rank_high for each in refits])
-    if not screened.is_ranked.all():
-        source = np.where(screened.is_ranked, np.cumsum(screened.is_ranked) - 1, -1)
-        numbers = {name: np.append(column, np.nan)[source] for name, column in numbers.items()}
-    return numbers | {"distance": screened.standing["distance"].to_numpy()}
 
 
 def _agreement(tested: dict[str, GroupComparison]) -> Iterator[Sequence[object]]:
@@ -105,9 +96,8 @@ def _agreement(tested: dict[str, GroupComparison]) -> Iterator[Sequence[object]]
             yield group, name, correlation, top_size(variants.ranks.shape[1]), 1 - displaced
 
 
-def _verdict(
-    name: str, group: ScoredGroup, tested: GroupComparison, limit: float | None, spec: Spec
-) -> dict[str, object]:
+def _verdict(compared: Compared, name: str, spec: Spec) -> dict[str, object]:
+    group, tested = compared.models[name], compared.comparisons[name]
     refits, data, recipe = tested.refits, group.fitted.suitability, group.fitted.model.recipe
     held = REASONS["held"].filled(refits=refits.count) if refits else REASONS["held_without_refits"]
     reasons = [REASONS[each.code].filled(**each.figures) for each in tested.verdict.reasons] or [held]
@@ -134,16 +124,16 @@ def _verdict(
         "kmo": data.kmo,
         "score_at_60": group.score_range[0],
         "score_at_100": group.score_range[1],
-        "distance_limit": limit,
+        "distance_limit": compared.distance_limits.get(name),
     }
 
 
-def _sensitivity(scored: Scored, tested: dict[str, GroupComparison]) -> pd.DataFrame:
-    varied = [each.sensitivity for each in tested.values() if each.sensitivity]
+def _sensitivity(compared: Compared) -> pd.DataFrame:
+    varied = [each.sensitivity for each in compared.comparisons.values() if each.sensitivity]
     sizes = [len(each.top_chance) for each in varied]
     return results.SENSITIVITY.frame(
-        **scored.oriented.screened.ranked,
-        rank=scored.scores["rank"],
+        **compared.ranked,
+        rank=compared.scores["rank"],
         top_k=np.repeat([each.top for each in varied], sizes),
         trials=np.repeat([each.trials for each in varied], sizes),
         **{

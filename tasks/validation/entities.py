@@ -4,22 +4,13 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.methods.arrays import Flags, Floats, fill_columns
-from eigenrank.schemas.coercion import as_numbers, as_text
+from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.stages import ENTITIES
 from eigenrank.schemas.text import repeated, sort_order
 from eigenrank.spec.evaluation import Spec
 
 
-def read_cells(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
-    """The spec's columns: names as text, and indicators as floats, infinite where unreadable."""
-    names = filter(None, [*spec.key_columns, spec.entity.label, spec.missing.by])
-    columns = {name: as_text(rows[name]).array for name in names if name not in spec.measures}
-    numbers = {name: as_numbers(rows[name], bool(each.thresholds)) for name, each in spec.indicators.items()}
-    numbers |= {name: as_numbers(rows[name]) for name in spec.denominators}
-    return pd.DataFrame(columns | numbers, index=rows.index, copy=False)
-
-
-def tidy(cells: pd.DataFrame, spec: Spec) -> tuple[pd.DataFrame, Floats, Flags]:
+def entity_rows(cells: pd.DataFrame, spec: Spec) -> tuple[pd.DataFrame, Floats, Flags]:
     """A sorted row for each entity, its (n, p) values, and the cells that repeats leave undecided.
 
     A value whose denominator is zero is infinite.

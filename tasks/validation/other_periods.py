@@ -5,13 +5,12 @@ import pandas as pd
 
 from eigenrank.methods.arrays import Floats
 from eigenrank.schemas.coercion import LARGEST_NUMBER, as_text
-from eigenrank.schemas.results import CARRIED
+from eigenrank.schemas.results import CARRIED, KEYS
+from eigenrank.schemas.source import read_cells
 from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.stages import Ingested
-from eigenrank.tasks.validation.entities import read_cells, tidy
-
-_KEY = ["group_name", "entity"]
+from eigenrank.tasks.validation.entities import entity_rows
 
 
 def carried_values(
@@ -32,7 +31,7 @@ def carried_values(
                 **wanted.iloc[row],
                 indicator=names[column].tolist(),
                 value=past[row, column],
-                from_period=[earlier] * len(row),
+                from_period=earlier,
             )
         )
         gaps[row, column] = False
@@ -44,14 +43,15 @@ def carried_values(
 def values_in(source: Ingested, period: str, wanted: pd.DataFrame, spec: Spec) -> Floats:
     """(n, p) values of the wanted entities in a period; NaN where it has none that can be trusted."""
     rows = source.rows_of(period)
-    cells = read_cells(rows[as_text(rows[spec.entity.id]).isin(wanted["entity"])], spec).dropna(
-        subset=spec.key_columns
-    )
+    rows = rows[as_text(rows[spec.entity.id]).isin(wanted["entity"])]
+    cells = pd.DataFrame(read_cells(rows, spec)).dropna(subset=spec.key_columns)
     found = np.full((len(wanted), len(spec.indicators)), np.nan)
     if len(cells):
-        entities, values, unresolved = tidy(cells, spec)
+        entities, values, unresolved = entity_rows(cells, spec)
         values[unresolved | (np.abs(values) > LARGEST_NUMBER)] = np.nan
-        row = pd.MultiIndex.from_frame(entities[_KEY]).get_indexer(pd.MultiIndex.from_frame(wanted[_KEY]))
+        row = pd.MultiIndex.from_frame(entities[list(KEYS)]).get_indexer(
+            pd.MultiIndex.from_frame(wanted[list(KEYS)])
+        )
         # An entity that was in one other group then has moved, and its past moves with it.
         only = entities["entity"].drop_duplicates(keep=False)
         moved = np.append(only.index, -1)[pd.Index(only).get_indexer(pd.Index(wanted["entity"]))]

@@ -1,5 +1,7 @@
 """Check one period's rows against the structure that the spec implies, and against the user's rules."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 from pandera.errors import SchemaError
@@ -11,14 +13,14 @@ from eigenrank.schemas.coercion import LARGEST_NUMBER
 from eigenrank.schemas.contract import enforce
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.results import CHECKS
-from eigenrank.schemas.stages import source_cells
-from eigenrank.schemas.table import stack, with_columns
+from eigenrank.schemas.source import read_cells, source_schema
+from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import period_label
 from eigenrank.tasks.matrices import to_frame
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Ingested, Panel
-from eigenrank.tasks.validation.entities import read_cells, tidy
+from eigenrank.tasks.validation.entities import entity_rows
 from eigenrank.tasks.validation.other_periods import carried_values
 
 _FAR_FEWER = 0.75
@@ -26,7 +28,17 @@ _FAR_FEWER = 0.75
 
 @step
 def validate(source: Ingested, period: str, spec: Spec) -> Panel:
-    """One period of the source, as a row of numbers for each entity."""
+    """Check one period's rows against `source_schema` and the user's rules, and make one row for each entity.
+
+    Args:
+        source: The result of `ingest`.
+        period: One of its periods; "" if it has none.
+    Returns:
+        The period's entities, and their values as numbers.
+    Raises:
+        InputError: The period has no rows, a cell cannot be read, rows repeat, or a blocking rule is broken.
+        SpecError: An expectation is not valid.
+    """
     period = period_label(str(period))
     place = f"{source.origin}, {period}" if period else source.origin
     if period not in source.positions:
@@ -36,10 +48,8 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
             f"{place}: this period has no rows. The source has {span}. Name one of those, or load it."
         )
     spec = spec.in_period(period)
-    rows = source.rows_of(period)
-    cells = read_cells(rows, spec)
-    _check_cells(cells, rows, spec, place)
-    entities, values, unresolved = tidy(cells, spec)
+    cells = _checked_cells(source.rows_of(period), spec, place)
+    entities, values, unresolved = entity_rows(cells, spec)
     if unresolved.any():
         raise _duplicates(entities, unresolved, spec, place)
     if empty := [name for name in spec.measures if np.isnan(np.fmax.reduce(cells[name].to_numpy()))]:
@@ -53,21 +63,20 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     if spec.has_rules:
         from eigenrank.tasks.validation.rules import run_rules
 
-        checks = run_rules(with_columns(rows, cells), spec)
+        checks = run_rules(cells, spec)
     broken = [check for check in checks.to_dict("records") if not check["success"]] if len(checks) else []
     findings = _period_findings(source, period, len(entities), spec)
     for check in broken:
         indicator = check["column_name"] if check["column_name"] in spec.indicators else ""
         findings.add(Finding.FAILED_EXPECTATION, indicator=indicator, outcome=check["message"])
-    carried = carried_values(source, period, entities, values, spec)
     panel = Panel(
-        period,
-        place,
-        entities,
-        to_frame(values, spec.indicators),
-        checks,
-        carried,
-        stack([source.findings, findings.frame()]),
+        period=period,
+        place=place,
+        entities=entities,
+        values=to_frame(values, spec.indicators),
+        checks=checks,
+        carried=carried_values(source, period, entities, values, spec),
+        findings=stack([source.findings, findings.frame()]),
     )
     if blocking := [check["message"] for check in broken if check["severity"] == "blocking"]:
         problem = f"the data breaks {counted(len(blocking), 'blocking rule')}."
@@ -103,32 +112,29 @@ def _check_ratios(entities: pd.DataFrame, values: Floats, spec: Spec, place: str
         )
 
 
-def _check_cells(cells: pd.DataFrame, rows: pd.DataFrame, spec: Spec, place: str) -> None:
-    try:
-        enforce(source_cells(spec.key_columns, spec.measures), cells)
-    except SchemaError as error:
-        rows_at, columns_at = np.nonzero(~error.check_output.to_numpy())
-        failures = pd.DataFrame({"index": cells.index[rows_at], "column": cells.columns[columns_at]})
-    else:
-        return
-    unnamed = failures["column"].isin(spec.key_columns)
-    if unnamed.any():
-        details = (
-            f"row {row + 1}: no {column}" for row, column in failures[unnamed][["index", "column"]].to_numpy()
-        )
-        headline = f"{place}: {counted(unnamed.sum(), 'name')} cannot be found."
+def _checked_cells(rows: pd.DataFrame, spec: Spec, place: str) -> pd.DataFrame:
+    """The rows as `source_schema` reads them. pandera stops at one column, so the error names every cell."""
+    with suppress(SchemaError):
+        return enforce(source_schema(spec, key=False), rows)
+    cells = pd.DataFrame(read_cells(rows, spec))
+    unnamed = np.argwhere(cells[spec.key_columns].isna())
+    if len(unnamed):
+        details = (f"row {rows.index[row] + 1}: no {spec.key_columns[column]}" for row, column in unnamed)
+        headline = f"{place}: {counted(len(unnamed), 'name')} cannot be found."
         raise InputError(
-            error_text(headline, details, "Fill them in, or leave those rows out.", unnamed.sum())
+            error_text(headline, details, "Fill them in, or leave those rows out.", len(unnamed))
         )
+    unread = np.argwhere(cells[spec.measures].abs() > LARGEST_NUMBER)
+    ids, names = cells[spec.entity.id], spec.measures
     details = (
-        f'{spec.entity.id} "{cells.at[row, spec.entity.id]!s}", {column}: "{rows.at[row, column]!s:.60}"'
-        for row, column in failures[["index", "column"]].to_numpy()
+        f'{spec.entity.id} "{ids.iloc[row]}", {names[j]}: "{rows[names[j]].iloc[row]!s:.60}"'
+        for row, j in unread
     )
-    headline = f"{place}: {counted(len(failures), 'value')} cannot be read as numbers."
+    headline = f"{place}: {counted(len(unread), 'value')} cannot be read as numbers."
     fix = (
         f"Correct them, or leave the cells empty. A number is finite and at most {LARGEST_NUMBER:g} in size."
     )
-    raise InputError(error_text(headline, details, fix, len(failures)))
+    raise InputError(error_text(headline, details, fix, len(unread)))
 
 
 def _duplicates(entities: pd.DataFrame, unresolved: Flags, spec: Spec, place: str) -> InputError:

@@ -221,9 +221,7 @@ def test_the_comparison_has_the_other_methods_and_their_agreement():
 
 
 def test_one_definition_adds_a_method(monkeypatch):
-    rising = weighting.Method(
-        lambda moments, spread, recipe: np.arange(1.0, 6), "Rising.", "递增。", from_data=True
-    )
+    rising = weighting.Method(lambda moments, spread, recipe: np.arange(1.0, 6), from_data=True)
     monkeypatch.setitem(weighting.METHODS, "rising", rising)
     assert_allclose(weights_of(method="rising"), np.arange(1, 6) / 15)
     assert "rising" in set(evaluate(FRAME).agreement["variant"])

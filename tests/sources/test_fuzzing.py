@@ -17,7 +17,8 @@ from eigenrank.schemas.coercion import as_numbers
 from eigenrank.sources.times import Clock
 from eigenrank.sources.written_dates import iso_dates
 from eigenrank.sources.written_numbers import WrittenNumbers, decimal_mark
-from eigenrank.spec.loading import load_any, load_spec
+from eigenrank.spec.job import Job
+from eigenrank.spec.loading import load_job, load_spec
 from eigenrank.spec.periods import Calendar, parse_day, parse_period
 from eigenrank.spec.yaml_file import read_yaml
 
@@ -118,7 +119,7 @@ def test_a_number_is_read_as_it_was_meant_or_is_called_ambiguous(cases):
 
 def assert_refused_or_stored_and_read_back(path):
     try:
-        spec = load_any(path)
+        spec = load_job(path, Job)
         spec = load_spec(path) if spec.kind == "evaluation" else spec
     except eigenrank.SpecError:
         return

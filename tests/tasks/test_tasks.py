@@ -33,7 +33,7 @@ def test_a_task_refuses_input_that_breaks_its_contract(panel):
 def test_a_task_refuses_its_own_output_if_that_breaks_its_contract(panel, monkeypatch):
     oriented = orient(screen(panel, SPEC), SPEC)
     monkeypatch.setattr("eigenrank.methods.pca.coefficients", lambda *_: np.full(4, np.nan))
-    with np.errstate(invalid="ignore"), pytest.raises(SchemaError, match="score: DOUBLE, finite"):
+    with np.errstate(invalid="ignore"), pytest.raises(SchemaError, match="'score' contains null"):
         score(oriented, SPEC)
 
 

@@ -134,7 +134,7 @@ def test_pruning_deletes_only_superseded_runs(published):
 )
 def test_a_newer_format_is_refused_untouched(published, command):
     with duckdb.connect(published.warehouse) as connection:
-        connection.execute("UPDATE run_history.format SET version = 2")
+        connection.execute("UPDATE run_history.format SET version = version + 1")
     before = published.warehouse.read_bytes()
     assert "Upgrade eigenrank" in published.run(*command, succeeds=False)
     assert published.warehouse.read_bytes() == before

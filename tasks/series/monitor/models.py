@@ -1,28 +1,36 @@
 """A trained monitor with what is known of it, as rows of the warehouse and back."""
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.errors import WarehouseError
+from eigenrank.methods.arrays import Floats
 from eigenrank.methods.series.detectors import Settings
 from eigenrank.methods.series.monitor import Monitor
-from eigenrank.methods.series.storage import from_arrays, to_arrays
-from eigenrank.schemas.fingerprints import fingerprint
 from eigenrank.schemas.results import FINDINGS
+from eigenrank.schemas.runs import Run
 from eigenrank.schemas.series import MONITOR_ARRAYS, MONITOR_MODELS, STATISTICS
 from eigenrank.sources.times import as_stamps, as_time
+from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.series import MonitorSpec
-from eigenrank.warehouse.series import read_arrays
+from eigenrank.tasks.series.monitor.stored_form import FORM, from_arrays, to_arrays
+
+# A key leaves out these choices, the first release's defaults. So a changed default makes a new model.
+_UNSTATED = {"kind": "monitor", "model": "dpca", "lags": "auto", "components": 0.85, "false_alarm_rate": 0.01}
+_UNSTATED |= {"alarm": "residual", "limits": "cross_validated", "scaling": "zscore", "drift": "follow"}
 
 
 @dataclass(frozen=True)
 class Trained:
-    """`constants` are the variables left out, with their value, and `lively` says which seldom repeat one.
+    """A trained monitor, with what is known of its training.
 
-    `base` is the `key` of the model that sliding windows began from. `evidence` is None once it is stored.
+    `constants` are the variables left out, with their value. `key` is equal for the same choices and rows,
+    and `base` is the key of the model that sliding windows began from. `evidence` is None once it is stored.
     """
 
     version: int
@@ -31,14 +39,14 @@ class Trained:
     monitor: Monitor
     variables: list[str]
     constants: dict[str, float]
-    lively: list[bool]
+    seldom_repeats: list[bool]
     stretch: tuple[int, int]
     rows: int
     findings: pd.DataFrame
-    evidence: dict[str, pd.DataFrame] | None = field(default=None)
+    evidence: dict[str, pd.DataFrame] | None = None
 
-    def check(self) -> None:
-        FINDINGS.validate(self.findings)
+    def check(self, spec: MonitorSpec) -> None:
+        Run(tables={FINDINGS.name: self.findings, **(self.evidence or {})}).check(spec)
 
 
 def settings_of(spec: MonitorSpec) -> Settings:
@@ -54,8 +62,10 @@ def settings_of(spec: MonitorSpec) -> Settings:
 
 
 def spec_key(spec: MonitorSpec) -> str:
+    """Equal for specs that train and score alike."""
     operational = {"name", "source", "warehouse", "schedule", "report", "language"}
-    return fingerprint(spec.model_dump(mode="json", exclude=operational, exclude_defaults=True))
+    choices = spec.model_dump(mode="json", exclude=operational, exclude_none=True)
+    return fingerprint({key: value for key, value in choices.items() if value != _UNSTATED.get(key)})
 
 
 def stored_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> dict[str, pd.DataFrame]:
@@ -63,8 +73,12 @@ def stored_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> 
     if trained.evidence is None:
         return {}
     monitor, kernel = trained.monitor, trained.monitor.detector.row_kernel
-    details = {name: getattr(trained, name) for name in ("base", "variables", "constants", "lively")}
-    details |= {
+    details = {
+        "form": FORM,
+        "base": trained.base,
+        "variables": trained.variables,
+        "constants": trained.constants,
+        "lively": trained.seldom_repeats,
         "findings": trained.findings.to_numpy().tolist(),
         "language": spec.language,
         "step": monitor.step,
@@ -86,7 +100,7 @@ def stored_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> 
     }
     arrays = (
         (trained.version, name, np.array(array.shape, np.int64), array.ravel())
-        for name, array in to_arrays(monitor)
+        for name, array in to_arrays(monitor).items()
     )
     return {
         MONITOR_MODELS.name: MONITOR_MODELS.from_records([record]),
@@ -95,30 +109,29 @@ def stored_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> 
     }
 
 
-def load_model(record: dict[str, Any], spec: MonitorSpec) -> Trained:
-    """`record` is its row of `monitor_models`."""
+def load_model(record: dict[Any, Any], arrays: Mapping[str, Floats], spec: MonitorSpec) -> Trained:
+    """From its row of `monitor_models` and its arrays."""
     details = json.loads(record["details"])
-    version = record["model_version"]
-    findings = FINDINGS.from_rows(details["findings"])
-    if details["language"] != spec.language:
-        findings = findings.assign(message=findings["translation"], translation=findings["message"])
-    stretch = as_time(record["trained_from"]), as_time(record["trained_to"])
-    monitor = from_arrays(Monitor, read_arrays(spec.warehouse, spec.name, version))
-    return Trained(
-        version,
-        record["data_key"],
-        details["base"],
-        monitor,
-        details["variables"],
-        details["constants"],
-        details["lively"],
-        stretch,
-        record["trained_rows"],
-        findings,
-    )
-
-
-def watches_alike(record: dict[str, Any], trained: Trained, spec: MonitorSpec) -> bool:
-    """Whether a stored model had this spec and these variables, whatever it was trained on."""
-    variables = json.loads(record["details"])["variables"]
-    return bool(record["spec_key"] == spec_key(spec) and variables == trained.variables)
+    place = f"{spec.warehouse}: model {record['model_version']} of {spec.name}"
+    try:
+        if details["form"] != FORM:
+            raise WarehouseError(
+                f"{place} has form {details['form']}, and this eigenrank reads {FORM}. Upgrade it."
+            )
+        findings = FINDINGS.from_rows(details["findings"])
+        if details["language"] != spec.language:
+            findings = findings.assign(message=findings["translation"], translation=findings["message"])
+        return Trained(
+            version=record["model_version"],
+            key=record["data_key"],
+            base=details["base"],
+            monitor=from_arrays(arrays, record["model"]),
+            variables=details["variables"],
+            constants=details["constants"],
+            seldom_repeats=details["lively"],
+            stretch=(as_time(record["trained_from"]), as_time(record["trained_to"])),
+            rows=record["trained_rows"],
+            findings=findings,
+        )
+    except KeyError as error:
+        raise WarehouseError(f"{place} lacks {error}. Restore the warehouse from a backup.") from None

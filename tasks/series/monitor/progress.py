@@ -1,44 +1,128 @@
-"""Notice the rows that came late, or were corrected, after their time was scored."""
+"""How far a monitor has come: everything that training and scoring need to know of earlier runs."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.schemas.series_runs import Progress
+from eigenrank.methods.arrays import Floats
+from eigenrank.methods.series.episodes import Episode
 from eigenrank.spec.series import MonitorSpec
-from eigenrank.tasks.series.monitor.models import Trained, watches_alike
+from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.series.monitor.models import Trained, load_model, spec_key
+from eigenrank.tasks.series.readings import checksums
 from eigenrank.tasks.series.timeline import Timeline
-from eigenrank.warehouse import series as stored
+from eigenrank.warehouse.monitor_history import MonitorHistory
+from eigenrank.warehouse.reading import opened
 
 # Each run reads so many of the latest values again. Reading all would take longer with every run.
 _RECHECKED_CELLS = 5_000_000
 
 
-def checksums(values: Floats, faults: Flags) -> Integers:
-    """One number for each row of (n, p) values. Odd factors let no change in one value go unseen."""
-    factors = np.arange(1, 2 * values.shape[1], 2) * 0x1E3779B97F4A7C15
-    bits = values.view(np.int64)
-    return np.asarray((bits ^ (bits >> 32)) @ factors + faults)
+@dataclass(frozen=True)
+class Progress:
+    """Where a monitor's next run starts from. By default, nothing has been run.
+
+    Attributes:
+        versions: Every stored model's version, by its key.
+        trained: This spec's stored models, oldest first, but for those that sliding windows made.
+        after: Rows after this time are to be scored. It is before `last_time` in a backfill, or if the row
+            of the time `corrected` came late or was changed.
+        model, statistics, episode: Those of the last row by then.
+        alarm_times: Those in the retraining window that ends then.
+    """
+
+    versions: dict[str, int] = field(default_factory=dict)
+    trained: Sequence[Trained] = ()
+    last_run: str | None = None
+    last_time: int | None = None
+    failed_last: bool = False
+    after: int | None = None
+    corrected: int | None = None
+    model: Trained | None = None
+    statistics: Floats | None = None
+    episode: Episode | None = None
+    alarm_times: Sequence[int] = ()
+
+    def check(self, spec: MonitorSpec) -> None:
+        for each in filter(None, (*self.trained, self.model)):
+            each.check(spec)
 
 
-def first_change(timeline: Timeline, trained: Trained, spec: MonitorSpec, progress: Progress) -> int | None:
-    """The time of the first such row. One that has left the source is no change: its score stays."""
-    if progress.last_time is None or not (stop := timeline.count_until(progress.last_time)):
+@step
+def recall_progress(timeline: Timeline, spec: MonitorSpec, first_time: str | None = None) -> Progress:
+    """Read from the warehouse all that the monitor's other steps need, and notice late and corrected rows.
+
+    Args:
+        timeline: The result of `read_timeline`.
+        first_time: To backfill, the time from which rows are to be scored again.
+    Returns:
+        Where to go on from, for `train` and `watch`.
+    Raises:
+        WarehouseError: The warehouse, or a model in it, cannot be read.
+    """
+    with opened(spec.warehouse) as connection:
+        if not connection:
+            return Progress()
+        history = MonitorHistory(connection, spec.name)
+        records = {each["model_version"]: each for each in history.models().to_dict("records")}
+        own = {version: each for version, each in records.items() if each["spec_key"] == spec_key(spec)}
+
+        def load(version: int) -> Trained:
+            return load_model(records[version], history.arrays(version), spec)
+
+        last_run, failed_last = history.last_run()
+        last_time, scored = history.extent(int(timeline.times[0]))
+        versions = {each["data_key"]: version for version, each in records.items()}
+        trained = [load(version) for version, each in own.items() if not each["is_retrained"]]
+        progress = Progress(versions, trained, last_run, last_time, bool(failed_last))
+        if last_time is None:
+            return progress
+        after = last_time
+        if first_time is not None:
+            after = min(
+                after, max(timeline.clock.bound(first_time, is_end=False), int(timeline.times[0])) - 1
+            )
+        variables = {version: json.loads(each["details"])["variables"] for version, each in own.items()}
+        changed = _first_change(timeline, history, variables, timeline.count_until(last_time), scored)
+        if changed is not None and changed <= after:
+            progress, after = replace(progress, corrected=changed), changed - 1
+        for version, *statistics in history.row_at(after):
+            progress = replace(progress, model=load(version), statistics=np.array(statistics, dtype=float))
+        episode = next((Episode(*each) for each in history.episode_at(after)), None)
+        window = timeline.clock.length(spec.retrain.window) if spec.retrain else 0
+        return replace(
+            progress, after=after, episode=episode, alarm_times=history.alarm_times(after - window, after)
+        )
+
+
+def _first_change(
+    timeline: Timeline, history: MonitorHistory, variables: dict[int, list[str]], stop: int, scored: int
+) -> int | None:
+    """The time of the first of `stop` rows that came late or was corrected. A deleted row is no change.
+
+    `variables` are those of each model of this spec. What another spec scored stays until a backfill.
+    """
+    if not stop:
         return None
-    recent = max(stop - _RECHECKED_CELLS // len(trained.variables), 0)
-    start = 0 if stop > progress.scored else recent
+    names = variables[max(variables)] if variables else []
+    recent = max(stop - _RECHECKED_CELLS // (len(names) or 1), 0)
+    start = 0 if stop > scored else recent
     times = timeline.times[start:stop]
-    scored = stored.checksums(spec.warehouse, spec.name, int(times[0]))
-    if scored.empty:
+    stored = history.checksums(int(times[0]))
+    if stored.empty:
         return int(times[0])
-    scored = scored.take(np.searchsorted(scored["time"], times).clip(max=len(scored) - 1))
-    changed = scored["time"].to_numpy() != times
-
-    # What was scored under another spec stays as it is, until a backfill.
-    alike = [each["model_version"] for each in progress.models if watches_alike(each, trained, spec)]
-    latest = scored[recent - start :]
-    comparable = latest["model_version"].isin(alike).to_numpy()
+    stored = stored.take(np.searchsorted(stored["time"], times).clip(max=len(stored) - 1))
+    changed = stored["time"].to_numpy() != times
+    latest = stored[recent - start :]
+    comparable = (
+        latest["model_version"].isin([key for key, each in variables.items() if each == names]).to_numpy()
+    )
     if comparable.any():
-        readings = timeline.read(slice(recent, stop), trained.variables)
-        differs = checksums(readings.series.values, readings.faults) != latest["checksum"].to_numpy()
-        changed[recent - start :] |= comparable & differs
+        readings = timeline.read(slice(recent, stop), names, optional=names)
+        # A column that has left the source calls for a new model, and changes no earlier row.
+        if timeline.spec.variables or not np.isnan(readings.series.values).all(axis=0).any():
+            differs = checksums(readings.series.values, readings.faults) != latest["checksum"].to_numpy()
+            changed[recent - start :] |= comparable & differs
     return int(times[changed.argmax()]) if changed.any() else None

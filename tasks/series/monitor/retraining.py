@@ -11,13 +11,12 @@ from eigenrank.methods.arrays import Integers
 from eigenrank.methods.series.episodes import near_frequent_alarms
 from eigenrank.methods.series.monitor import fit_monitor, least_rows
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.fingerprints import fingerprint
-from eigenrank.schemas.series_runs import Progress
+from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.series import MonitorSpec, Retraining
 from eigenrank.tasks.series.monitor.models import Trained, settings_of
+from eigenrank.tasks.series.monitor.progress import Progress
 from eigenrank.tasks.series.monitor.watcher import Watcher
 from eigenrank.tasks.series.timeline import Timeline
-from eigenrank.warehouse.series import alarm_times
 
 _LEAST_ROWS_BETWEEN = 20
 
@@ -27,7 +26,6 @@ def watch_and_retrain(
     trained: Trained,
     spec: MonitorSpec,
     progress: Progress,
-    after: int | None,
     places: range,
     findings: Findings,
 ) -> list[Trained]:
@@ -36,13 +34,8 @@ def watch_and_retrain(
     timeline = watcher.timeline
     _check_retraining(spec.retrain, timeline, trained)
     window = timeline.clock.length(spec.retrain.window)
-    alarms = (
-        np.zeros(0, np.int64)
-        if after is None
-        else alarm_times(spec.warehouse, spec.name, after - window, after)
-    )
-    versions = {each["data_key"]: each["model_version"] for each in progress.models}
-    versions[trained.key] = trained.version
+    alarms = np.array(progress.alarm_times, dtype=np.int64)
+    versions = progress.versions | {trained.key: trained.version}
     new, held = [], []
     start = places.start
     for place, end in _due_refits(spec.retrain, timeline, trained.stretch[1], start, places.stop).items():
@@ -116,9 +109,7 @@ def _retrained(
         return None
     if not (fitted := fit_monitor(series, monitor.step, excluded, monitor.lagging, settings_of(spec))):
         return None
-    key = fingerprint(
-        [current.base, window], readings.frame.reset_index(drop=True), pd.DataFrame({"": excluded})
-    )
+    key = fingerprint([current.base, window], readings.frame, pd.DataFrame({"": excluded}))
     stretch = int(series.times[0]), int(series.times[-1])
     return replace(
         current,

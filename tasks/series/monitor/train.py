@@ -1,4 +1,4 @@
-"""Fit a monitor on a stretch of normal running, unless the warehouse has that very model."""
+"""Fit a monitor, choose its lags, and say what its training showed."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -15,16 +15,15 @@ from eigenrank.methods.series.lag_choice import LagEvidence, weigh_lags
 from eigenrank.methods.series.lagging import Lagging, Series
 from eigenrank.methods.series.monitor import Fitted, fit_monitor, least_rows
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.fingerprints import fingerprint
-from eigenrank.schemas.series import AUTOCORRELATIONS, LAG_CHOICE
-from eigenrank.schemas.series_runs import Progress
-from eigenrank.sources.times import as_time
+from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.series import MonitorSpec
 from eigenrank.tasks.runtime.flow_run import report_progress
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series import inspection
 from eigenrank.tasks.series.data_quality import DataQuality
-from eigenrank.tasks.series.monitor.models import Trained, load_model, settings_of, spec_key
+from eigenrank.tasks.series.inspection import evidence_tables
+from eigenrank.tasks.series.monitor.models import Trained, settings_of, spec_key
+from eigenrank.tasks.series.monitor.progress import Progress
 from eigenrank.tasks.series.readings import Readings
 from eigenrank.tasks.series.timeline import Timeline
 
@@ -37,35 +36,35 @@ _LIKE_LOADINGS = 0.9
 def train(
     timeline: Timeline, training: Readings | None, spec: MonitorSpec, progress: Progress | None = None
 ) -> Trained:
-    """Without `progress`, nothing is looked up."""
-    stored = (
-        [each for each in progress.models if each["spec_key"] == spec_key(spec) and not each["is_retrained"]]
-        if progress
-        else []
-    )
+    """Fit a monitor on a stretch of normal running, unless that very model is stored.
+
+    Args:
+        timeline: The result of `read_timeline`.
+        training: The result of `read_stretch`.
+        progress: The result of `recall_progress`, if the model is to be published.
+    Returns:
+        The model, with its findings.
+    Raises:
+        NotReadyError: The stretch has no rows.
+        InputError: It has too few, or too many variables.
+    """
+    stored = progress.trained if progress else []
     # Sources often drop their oldest rows. That is no reason to lose the model.
-    if stored and timeline.times[0] > as_time(stored[-1]["trained_from"]):
-        return load_model(stored[-1], spec)
+    if stored and timeline.times[0] > stored[-1].stretch[0]:
+        return stored[-1]
     if not training:
         first, last = map(timeline.clock.show, timeline.times[[0, -1]])
         raise NotReadyError(
             f"{timeline.origin} has no rows in the training stretch: "
             f"it runs from {first} to {last}. Correct train."
         )
-    key = (
-        fingerprint(
-            spec_key(spec),
-            training.frame.reset_index(drop=True),
-            pd.DataFrame({"": training.series.times, "fault": training.faults}),
-        )
-        if progress
-        else ""
-    )
-    for record in stored:
-        if record["data_key"] == key:
-            return load_model(record, spec)
+    others = pd.DataFrame({"": training.series.times, "fault": training.faults})
+    key = fingerprint(spec_key(spec), training.frame, others) if progress else ""
+    for each in stored:
+        if each.key == key:
+            return each
     report_progress(f"Training on {len(training.faults):,} rows")
-    return _fit(timeline, training, spec, key, 1 + len(progress.models) if progress else 1)
+    return _fit(timeline, training, spec, key, 1 + len(progress.versions) if progress else 1)
 
 
 def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, version: int) -> Trained:
@@ -75,10 +74,10 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
     inspection.check_width(len(names), 0 if spec.lags == "auto" else spec.lags)
     series = training.only(names)
     step = series.usual_step
-    lively = plant_checks.repeat_shares(series.values) < 0.3
+    seldom_repeats = plant_checks.repeat_shares(series.values) < 0.3
     DataQuality().add(training, series.times[0]).report(findings, timeline)
     inspection.report_sampling(series, step, findings)
-    inspection.report_stuck(series, names, lively, clock, findings)
+    inspection.report_stuck(series, names, seldom_repeats, clock, findings)
     excluded, drifting = inspection.find_faults_and_drift(series, names, training.faults, clock, findings)
     followed = drifting & (spec.drift == "follow" and spec.model != "pca" and spec.lags != 0)
     origin = series.typical
@@ -113,7 +112,7 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
         fitted.monitor,
         names,
         constants,
-        lively.tolist(),
+        seldom_repeats.tolist(),
         stretch,
         len(fitted.rows),
         findings.frame(),
@@ -193,24 +192,3 @@ def _report_fit(
         cycle = plant_checks.cycle_length(standard) * rows[1] * step
         if cycle and (cycles := timeline.clock.length(spec.retrain.window) / cycle) < 5:
             findings.add(SeriesFinding.SHORT_WINDOW, cycles=cycles)
-
-
-def evidence_tables(
-    evidence: LagEvidence, names: list[str], lags: int, version: int, errors: dict[int, tuple[float, float]]
-) -> dict[str, pd.DataFrame]:
-    criteria = zip(evidence.significant, evidence.aic, evidence.bic, strict=True)
-    charted = len(evidence.acf)
-    cells = evidence.acf.size
-    return {
-        LAG_CHOICE.name: LAG_CHOICE.from_rows(
-            (version, k, *each, *errors.get(k, (None, None)), k == lags) for k, each in enumerate(criteria)
-        ),
-        AUTOCORRELATIONS.name: AUTOCORRELATIONS.frame(
-            model_version=np.full(cells, version),
-            variable=names * charted,
-            lag=np.repeat(np.arange(1, charted + 1), len(names)),
-            acf=evidence.acf.ravel(),
-            pacf=evidence.pacf.ravel(),
-            band=np.full(cells, evidence.band),
-        ),
-    }

@@ -21,8 +21,7 @@ from eigenrank.sources.times import NEVER, as_stamps
 from eigenrank.tasks.series.data_quality import DataQuality
 from eigenrank.tasks.series.inspection import report_stuck
 from eigenrank.tasks.series.monitor.models import Trained
-from eigenrank.tasks.series.monitor.progress import checksums
-from eigenrank.tasks.series.readings import Readings
+from eigenrank.tasks.series.readings import Readings, checksums
 from eigenrank.tasks.series.timeline import Timeline
 
 _CHUNK_CELLS = 1_500_000
@@ -31,11 +30,11 @@ _MOST_CAUSES = 5
 
 @dataclass
 class Watcher:
-    """`last` are the statistics of the row before the next, and `episode` the latest one."""
+    """Scores rows in order. `previous` are the last row's statistics, and `episode` the latest episode."""
 
     timeline: Timeline
     trained: Trained
-    last: Floats | None = None
+    previous: Floats | None = None
     episode: Episode | None = None
     rows: list[pd.DataFrame] = field(default_factory=list)
     causes: list[pd.DataFrame] = field(default_factory=list)
@@ -54,8 +53,8 @@ class Watcher:
             readings = self.timeline.read(
                 slice(first - skip, min(first + size, stop)), [*variables, *also], also
             )
-            statistics = monitor.score(readings.only(variables), skip, self.last)
-            self.last = statistics[-1].copy()
+            statistics = monitor.score(readings.only(variables), skip, self.previous)
+            self.previous = statistics[-1].copy()
             yield readings, statistics
 
     def advance(self, start: int, stop: int) -> Integers:
@@ -77,7 +76,7 @@ class Watcher:
             self.rows.append(
                 MONITOR_ROWS.frame(
                     time=as_stamps(times),
-                    model_version=np.full(len(times), trained.version),
+                    model_version=trained.version,
                     **dict(zip(STATISTICS, statistics.T, strict=True)),
                     episode_start=as_stamps(starts),
                     is_fault=faults,
@@ -127,7 +126,7 @@ class Watcher:
         times = series.times[skip:]
         self._quality.add(readings, times[0])
         sensors = Findings(self.timeline.spec.language)
-        report_stuck(series, trained.variables, np.array(trained.lively), clock, sensors)
+        report_stuck(series, trained.variables, np.array(trained.seldom_repeats), clock, sensors)
         for name, value in trained.constants.items():
             values = readings.only([name]).values[skip:, 0]
             for row in np.flatnonzero(np.abs(values - value) > 1e-12 * abs(value))[:1]:

@@ -1,36 +1,34 @@
-"""What the warehouse knew before a flow run, and what that run did to it."""
+"""What publishing did to the warehouse, and the error of a run in which some periods failed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from eigenrank.messages.errors import InputError, counted, listed
-from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.grid import KEYS
+from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.runs import Run, failures_of
+from eigenrank.schemas.views import REVISIONS
+from eigenrank.spec.job import Job
 
 _NAMED_MOVES = 8
 
 
 @dataclass(frozen=True)
-class Memory:
-    """The fingerprint of each period that may be skipped, and the stored baselines by key."""
-
-    fingerprints: dict[str, str] = field(default_factory=dict)
-    baselines: dict[str, Baseline] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Publication:
-    """`states` has each new run's state in `runs`, by run id, and `revisions` its rows of that view."""
+    """The runs that were published, each one's state in `runs` by its id, and their rows of `revisions`."""
 
     warehouse: Path
     runs: Sequence[Run]
     states: dict[str, str]
     revisions: pd.DataFrame
     report: Path | None = None
+
+    def check(self, spec: Job) -> None:
+        REVISIONS.validate(self.revisions)
+        for run in self.runs:
+            run.check(spec)
 
     def periods(self, state: str) -> list[str]:
         return [run.period for run in self.runs if self.states.get(run.run_id, "skipped") == state]

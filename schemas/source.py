@@ -1,0 +1,48 @@
+"""The pandera schema that a spec implies for its source."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pandera.pandas as pandera
+
+from eigenrank.schemas.coercion import LARGEST_NUMBER, as_numbers, as_text
+from eigenrank.schemas.contract import row_check
+from eigenrank.schemas.table import with_columns
+from eigenrank.schemas.text import TEXT
+from eigenrank.spec.evaluation import Spec
+
+
+def source_schema(spec: Spec, key: bool = True) -> pandera.DataFrameSchema:
+    """The schema that `validate` holds a period's rows to, with a column for each indicator.
+
+    Names are read as text, and must be filled. Indicators are read as numbers, and may be empty; one that
+    is no number is read as infinity, and fails. Unless the spec combines an entity's rows, they are unique.
+    `validate` turns that `key` off, since it sorts the rows and so finds the same repeats at no cost.
+    """
+    is_number = row_check("a number, or empty", _is_number)
+    columns = {
+        name: pandera.Column(TEXT, nullable=name not in spec.key_columns) for name in spec.name_columns
+    }
+    columns |= {name: pandera.Column(float, is_number, nullable=True) for name in spec.measures}
+    combined = spec.long or spec.aggregate or all(each.aggregate for each in spec.indicators.values())
+    unique = [*([spec.period.column] if spec.period else []), *spec.key_columns]
+    parser = pandera.Parser(lambda rows: with_columns(rows, read_cells(rows, spec)))
+    return pandera.DataFrameSchema(
+        columns, parsers=parser, unique=unique if key and not combined else None, name="source"
+    )
+
+
+def read_cells(rows: pd.DataFrame, spec: Spec) -> dict[str, Any]:
+    """The spec's columns: names as text, and indicators as floats, infinite where unreadable."""
+    columns: dict[str, Any] = {name: as_text(rows[name]) for name in spec.name_columns if name in rows}
+    for name in filter(rows.__contains__, spec.measures):
+        as_written = name in spec.indicators and bool(spec.indicators[name].thresholds)
+        columns[name] = pd.Series(as_numbers(rows[name], as_written), rows.index, copy=False)
+    return columns
+
+
+def _is_number(column: Any) -> Any:
+    numbers = column.to_numpy()
+    largest = max(np.fmax.reduce(numbers, initial=0), -np.fmin.reduce(numbers, initial=0))
+    return bool(largest <= LARGEST_NUMBER) or ~(np.abs(numbers) > LARGEST_NUMBER)

@@ -1,0 +1,45 @@
+"""Tell Prefect of a monitor's new alarms."""
+
+import pandas as pd
+from prefect.events import emit_event
+
+from eigenrank.messages.errors import counted, listed
+from eigenrank.schemas.series import ALARMS
+from eigenrank.spec.series import MonitorSpec
+from eigenrank.tasks.announce import create_table_artifact
+from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
+from eigenrank.tasks.runtime.step import step
+from eigenrank.warehouse import series_reading
+
+ALARM_EVENT = "eigenrank.alarm.started"
+_MOST_EVENTS = 1_000
+
+
+@step
+def announce_alarms(spec: MonitorSpec, after: int | None) -> pd.DataFrame:
+    """Find the new episodes outside training. In a flow run, each becomes a Prefect event.
+
+    Args:
+        after: Only those that began after this time, in microseconds.
+    Returns:
+        Their rows of `alarms`.
+    """
+    episodes = series_reading.episodes(spec.warehouse, spec.name, after)
+    ALARMS.validate(episodes)
+    if in_flow_run() and len(episodes):
+        variables = listed(episodes["variables"].unique().tolist())
+        tell_operator(f"{spec.name}: {counted(len(episodes), 'new episode')} of alarms, in {variables}.")
+        if len(episodes) > _MOST_EVENTS:
+            log(f"Of {len(episodes):,} new episodes, the latest {_MOST_EVENTS:,} become events.")
+        resource = {
+            "prefect.resource.id": f"eigenrank.monitor.{spec.name}",
+            "prefect.resource.name": spec.name,
+        }
+        for episode in (
+            episodes.tail(_MOST_EVENTS)
+            .astype({name: str for name in episodes if str(name).endswith("_time")})
+            .to_dict("records")
+        ):
+            emit_event(ALARM_EVENT, resource, payload={str(key): value for key, value in episode.items()})
+        create_table_artifact(spec.name, "alarms", f"{spec.name}: new alarms", episodes[::-1])
+    return episodes
