@@ -15,7 +15,7 @@ def plain_console(stderr: bool = False) -> Console:
 
 
 def plain(value: object, style: str = "") -> Text:
-    """Users' text is never markup."""
+    """Any value as text that the terminal shows as it is, never as markup."""
     return Text(printable(str(value)), style)
 
 

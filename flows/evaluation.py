@@ -36,7 +36,7 @@ def evaluate_period(
     baseline: FittedBaseline | None,
     published: Mapping[str, str] | None,
 ) -> Run:
-    """`published` has the fingerprints of periods that may be skipped. Without it, none is worked out."""
+    """Rank one period, unless `published` has its fingerprint. With None, no fingerprint is worked out."""
     report_progress(f"Evaluating {period or source.origin}")
     with checked_once():
         panel = validate(source, period, spec)

@@ -3,7 +3,7 @@
 from prefect import flow
 
 from eigenrank.flows.evaluation import rank_panel
-from eigenrank.messages.errors import EigenrankError, InputError, error_text
+from eigenrank.messages.errors import EigenrankError, InputError
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.loading import load_publishable
 from eigenrank.tasks.runtime.flow_run import report_progress
@@ -30,7 +30,9 @@ def verify(spec: str, run_id: str | None = None) -> dict[str, str]:
         except InputError as error:
             found = [str(error)]
         if found:
-            problems.append(error_text(f"Run {each} {period} differs from its recomputation.", found))
+            problems.append(
+                str(EigenrankError(f"Run {each} {period} differs from its recomputation.", found))
+            )
     if problems:
         fix = "Its rows were changed, or other libraries compute otherwise: runs.versions says which made it."
         raise EigenrankError("\n".join([*problems, fix]))

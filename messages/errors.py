@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from itertools import islice
+from typing import Any
 
 SHOWN_DETAILS = 20
 # Comparing a word with so many takes about a second.
@@ -10,7 +11,17 @@ _MOST_CHOICES = 20_000
 
 
 class EigenrankError(Exception):
-    """A problem that needs a message, not a traceback."""
+    """A problem that needs no traceback: a headline, the first of `total` details, and the fix."""
+
+    def __init__(
+        self, headline: str, details: Iterable[str] = (), fix: str = "", total: int | None = None
+    ) -> None:
+        if total is None:
+            total = len(details := list(details))
+        lines = [f"  {detail}" for detail in islice(details, SHOWN_DETAILS)]
+        if total > len(lines):
+            lines.append(f"  ... and {total - len(lines):,} more")
+        super().__init__("\n".join(filter(None, [headline, *lines, fix])))
 
 
 class SpecError(EigenrankError, ValueError):
@@ -22,6 +33,8 @@ class InputError(EigenrankError, ValueError):
 
     # The period that a scheduled run was waiting for, if that is known.
     period = ""
+    # The outcomes of the user's rules, if they had run. They are kept with the failed run.
+    checks: Any = None
 
 
 class NotReadyError(InputError):
@@ -34,17 +47,6 @@ class WarehouseError(EigenrankError):
 
 class WarehouseHeldError(WarehouseError):
     """Another program has the warehouse open for writing."""
-
-
-def error_text(headline: str, details: Iterable[str] = (), fix: str = "", total: int | None = None) -> str:
-    """A headline, the first of `total` indented details, and the fix."""
-    if total is None:
-        details = list(details)
-        total = len(details)
-    lines = [f"  {detail}" for detail in islice(details, SHOWN_DETAILS)]
-    if total > len(lines):
-        lines.append(f"  ... and {total - len(lines):,} more")
-    return "\n".join(filter(None, [headline, *lines, fix]))
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -19,7 +19,7 @@ class Words(NamedTuple):
         return Words(english, chinese)
 
     def filled_each(self, count: int, /, **figures: object) -> tuple[list[str], list[str]]:
-        """So many English texts and as many Chinese ones. A figure that is a list has a value for each."""
+        """Fill in the {fields} so many times, in each language. A list has a value for each time."""
         # Formatting numbers is the slow part, so the two languages share it.
         formatted: dict[tuple[str, str], list[str]] = {}
 

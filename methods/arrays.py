@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.signedinteger[Any]]
@@ -26,6 +26,7 @@ _THREADED_CELLS = 400_000
 _MOST_THREADS = 8
 _BLOCK_CELLS = 200_000
 _BLAS_LIMIT = Lock()
+_blas_controller = cache(ThreadpoolController)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -54,7 +55,7 @@ def one_blas_thread() -> Iterator[None]:
     with ExitStack() as held:
         if _BLAS_LIMIT.acquire(blocking=False):
             held.callback(_BLAS_LIMIT.release)
-            held.enter_context(threadpool_limits(1, "blas"))
+            held.enter_context(_blas_controller().limit(limits=1, user_api="blas"))
         yield
 
 
@@ -84,7 +85,7 @@ def select_rows(values: Floats, selected: Flags) -> Floats:
 
 
 def reciprocal_or_zero(values: Floats) -> Floats:
-    """Zero too for a value so small that what follows would overflow."""
+    """1 / values; and 0 for one that is not positive, or so small that what follows would overflow."""
     return np.divide(1.0, values, out=np.zeros(values.shape), where=values > 1e-280)
 
 

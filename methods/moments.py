@@ -190,7 +190,7 @@ class Stack(Moments):
 
     @classmethod
     def of(cls, columns: Floats) -> "Stack":
-        """`columns` is (..., p, count)."""
+        """The moments of (..., p, count) columns."""
         lowest, highest = columns.min(axis=-1), columns.max(axis=-1)
         varies = highest - lowest > 1e-13 * np.maximum(np.abs(lowest), np.abs(highest))
         unit = np.where(varies, highest - lowest, 1.0)

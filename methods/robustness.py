@@ -12,8 +12,8 @@ from eigenrank.methods.moments import Sample
 from eigenrank.methods.ranks import MIN_ENTITIES, centred_ranks, rank, share_displaced, top_size
 from eigenrank.methods.recipe import Recipe
 
-# A batch of refits works on about this many cells, so that it stays in cache.
-_BATCH_CELLS = 250_000
+# A batch of refits works on about this many cells: few enough to stay in cache.
+_BATCH_CELLS = 750_000
 # Up to so many entities, leaving each out in turn is cheap whatever the spec asks for.
 _FEW = 200
 # Decomposing a matrix costs about as much as so many passes over it.

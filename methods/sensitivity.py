@@ -19,8 +19,9 @@ _SCALINGS = ("zscore", "minmax", "robust")
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """`shifts` are mean moves in rank: when one of CHOICES alone is varied, then without each indicator.
+    """Each entity's ranks over the trials, and how much each choice matters.
 
+    `shifts` are mean moves in rank: when one of CHOICES alone is varied, then without each indicator.
     `variance_shares` are the first-order shares of CHOICES in the variance of the ranks.
     """
 

@@ -13,10 +13,7 @@ _MOST_POINTS = 5
 
 @dataclass(frozen=True)
 class Treatment:
-    """Values are held within `floor` and `cap`, or else replaced by log(value − log_origin).
-
-    NaN means not.
-    """
+    """How a skewed indicator is treated: held within `floor` and `cap`, or logged. NaN means unused."""
 
     floor: float = np.nan
     cap: float = np.nan

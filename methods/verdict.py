@@ -14,7 +14,7 @@ NOTABLE_SHARE = 0.25
 
 @dataclass(frozen=True)
 class Reason:
-    """One rule that the ranking fell foul of, with the figures that say by how much."""
+    """One rule that the ranking breaks, with the figures that say by how much."""
 
     level: str
     code: str

@@ -39,7 +39,7 @@ def is_exact(groups: list[GroupResults]) -> bool:
 
 
 def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share: float) -> dict[str, Any]:
-    """`share` is the group's part of the room for past ranks."""
+    """What the page draws for one group, which has this `share` of the room for past ranks."""
     ranking = group.ranking[:limit]
     weights = group.weights
     ranked = group.ranked[:limit]

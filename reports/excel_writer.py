@@ -35,7 +35,7 @@ class Formulas(ShownColumn):
 
 
 class ExcelWriter:
-    """Each sheet is one table, to which every group adds its rows."""
+    """Writes a workbook in which each sheet is one table, to which every group adds its rows."""
 
     def __init__(self, target: io.BytesIO, text: Texts, grouped: bool) -> None:
         self.workbook = xlsxwriter.Workbook(target, {"in_memory": True})

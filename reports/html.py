@@ -12,24 +12,14 @@ from eigenrank.reports.method_text import method_steps
 from eigenrank.reports.page import render
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import ShownTable, column
+from eigenrank.schemas.results import STATUSES
 
 MOST_GROUPS = 30
 _LEADERS = 10
 _ENDS = 5
 _MOST_OF_A_KIND = 20
 _MOST_IN_APPENDIX = 20
-_SCRIPT_TEXTS = (
-    "showing",
-    "limit",
-    "share",
-    "cumulative",
-    "rank",
-    "component",
-    "incomplete",
-    "gated",
-    "excluded",
-    "too_few",
-)
+_SCRIPT_TEXTS = ("showing", "limit", "share", "cumulative", "rank", "component", *STATUSES)
 
 
 def html_report(report: ReportData, groups: list[GroupResults]) -> str:

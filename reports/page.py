@@ -5,7 +5,6 @@ import gzip
 import json
 import re
 from functools import cache
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ _LARGEST_PLAIN_DATA = 500_000
 
 
 def render(template: str, data: object, **context: object) -> str:
-    """`data` is for the page's script, and `context` for the template."""
+    """A template as a page. `data` is for its script, and `context` for the template."""
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     is_plain = len(text) <= _LARGEST_PLAIN_DATA
     # Inside a script element only "<" can begin markup, and JSON has another way to write it.
@@ -46,8 +45,7 @@ def numbers(values: ArrayLike, digits: int = 5) -> Any:
 
 @cache
 def _environment() -> jinja2.Environment:
-    folder = files("eigenrank.reports.templates")
-    loader = jinja2.FunctionLoader(lambda name: (folder / name).read_text("utf-8"))
+    loader = jinja2.PackageLoader("eigenrank.reports")
     return jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

@@ -46,6 +46,8 @@ class ReportData:
 
 @dataclass(frozen=True)
 class GroupResults:
+    """One group's rows of a report's tables."""
+
     report: ReportData
     name: str
 
@@ -73,7 +75,7 @@ class GroupResults:
 
     @cached_property
     def findings(self) -> pd.DataFrame:
-        """Its own and the whole period's, warnings first."""
+        """The group's findings and the whole period's, warnings first."""
         rows = self.report.run.tables["findings"]
         rows = rows[rows["group_name"].isin(["", self.name])].assign(
             message=lambda each: each[self.report.words_column("message")]

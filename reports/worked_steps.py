@@ -24,7 +24,7 @@ def add_steps(
     entities: pd.DataFrame,
     model: dict[str, list[str]],
 ) -> None:
-    """`model` has the cells of each indicator's parameters. These sheets have their rows in step."""
+    """Add the sheets of formulas, row for row alike. `model` has the cells of each indicator's parameters."""
     text, spec = writer.text, group.report.spec
     values = tables.by_entity(group, text, entities, "contributions", "value", ".7g")
     names = values[:2]

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaError, SchemaErrors
 from pandera.pandas import Check, DataFrameSchema
@@ -21,8 +22,9 @@ _PASSED: ContextVar[WeakValueDictionary[object, pd.DataFrame] | None] = ContextV
 
 @contextmanager
 def checked_once() -> Iterator[None]:
-    """Within this only our own steps touch the data, so a frame that has passed is not checked again."""
-    token = _PASSED.set(_PASSED.get() or WeakValueDictionary())
+    """Check each frame only once. That is safe where nothing but our own steps touches the data."""
+    passed = _PASSED.get()
+    token = _PASSED.set(WeakValueDictionary() if passed is None else passed)
     try:
         yield
     finally:
@@ -34,6 +36,7 @@ def enforce(schema: DataFrameSchema, frame: pd.DataFrame) -> pd.DataFrame:
     passed = _PASSED.get()
     if passed is not None and (schema.name, id(frame)) in passed:
         return frame
+    frame = with_unique_index(frame)
     try:
         # Environment variables can turn pandera off, and then a cell that is no number would be scored.
         with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
@@ -53,10 +56,15 @@ def enforce(schema: DataFrameSchema, frame: pd.DataFrame) -> pd.DataFrame:
     return parsed
 
 
-def row_check(name: str, holds: Callable[[pd.DataFrame], Any]) -> Check:
-    """A check of a frame, where `holds` answers for each row or for them all. NULL counts as holding."""
+def with_unique_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """Rows are numbered anew if their labels repeat, as after `concat`: pandera could not report them."""
+    return frame if frame.index.is_unique else frame.reset_index(drop=True)
 
-    def check(frame: pd.DataFrame) -> "bool | pd.Series[bool]":
+
+def row_check(name: str, holds: Callable[[Any], Any]) -> Check:
+    """A check in which `holds` answers for each row, or for them all. NULL counts as holding."""
+
+    def check(frame: Any) -> "bool | pd.Series[bool]":
         answers = holds(frame)
         if isinstance(answers, bool):
             return answers
@@ -65,28 +73,28 @@ def row_check(name: str, holds: Callable[[pd.DataFrame], Any]) -> Check:
     return Check(check, name=name, ignore_na=False, n_failure_cases=SHOWN_DETAILS)
 
 
+def finite_rows(numbers: NDArray[np.float64], gaps: bool) -> Any:
+    """True if all are finite, but for NaN where there may be `gaps`; or else which rows are."""
+    # A sum reads the numbers once and allocates nothing. Ours are far too small to overflow it.
+    with np.errstate(invalid="ignore"):
+        return bool(np.isfinite(numbers.sum())) or (~np.isinf(numbers) if gaps else np.isfinite(numbers)).all(
+            axis=1
+        )
+
+
 def check_numbers(numbers: pd.DataFrame, names: Iterable[str], rows: int, gaps: bool = False) -> None:
-    """So many rows of floats in exactly these columns, all finite but for any `gaps`."""
+    """Require so many rows of floats in exactly these columns, all finite but for any `gaps`."""
     enforce(_numbers_schema(frozenset(names), rows, gaps), numbers)
 
 
 @lru_cache(maxsize=32)
 def _numbers_schema(names: frozenset[str], rows: int, gaps: bool) -> DataFrameSchema:
     """It checks the matrix as a whole, since there may be a thousand columns at every step."""
-
-    def finite(frame: pd.DataFrame) -> Any:
-        numbers = frame.to_numpy()
-        # A sum reads the numbers once and allocates nothing. Ours are far too small to overflow it.
-        with np.errstate(invalid="ignore"):
-            if np.isfinite(numbers.sum()):
-                return True
-        return (~np.isinf(numbers) if gaps else np.isfinite(numbers)).all(axis=1)
-
     rules: dict[str, Callable[[pd.DataFrame], Any]] = {
         f"float64_columns({listed(sorted(names), SHOWN_DETAILS)})": lambda frame: (
             sorted(frame.columns.tolist()) == sorted(names) and {*frame.dtypes} <= {np.dtype("float64")}
         ),
         "one_row_for_each_entity": lambda frame: len(frame) == rows,
-        "all_finite": finite,
+        "all_finite": lambda frame: finite_rows(frame.to_numpy(), gaps),
     }
     return DataFrameSchema(checks=[row_check(*rule) for rule in rules.items()], name="values")

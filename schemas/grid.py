@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandera.pandas import DataFrameSchema
 
-from eigenrank.schemas.contract import check_numbers
+from eigenrank.schemas.contract import enforce, finite_rows, row_check
 from eigenrank.schemas.results import COMPONENT_SCORES, KEYS, RESULT_TABLES
-from eigenrank.schemas.table import DOUBLE, Column, Table
+from eigenrank.schemas.table import Column, Table
 from eigenrank.schemas.text import repeated, tiled
 
 
@@ -36,14 +38,19 @@ class Grid:
         return next(table for table in RESULT_TABLES if table.name == self.name)
 
     def check(self) -> None:
-        for column in measures_of(self.table):
-            matrix = self.matrices[column.name]
-            # Ranks are whole numbers, so only their count and their least can be wrong.
-            numbers = matrix if column.kind is DOUBLE else np.where(matrix > 0, 0.0, np.nan)
-            frame = pd.DataFrame(numbers, columns=list(self.labels), copy=False)
-            check_numbers(
-                frame, self.labels, len(self.entities), column.nullable or self.table is COMPONENT_SCORES
-            )
+        checks = [
+            row_check(f"{each.name}, for each entity and label", partial(self._fits, each))
+            for each in measures_of(self.table)
+        ]
+        enforce(DataFrameSchema(checks=checks, name=self.name), self.entities)
+
+    def _fits(self, column: Column, entities: pd.DataFrame) -> Any:
+        matrix = self.matrices[column.name]
+        if matrix.shape != (len(entities), len(self.labels)):
+            return False
+        if column.within:
+            return bool(matrix.min(initial=1) >= column.within[0])
+        return finite_rows(matrix, gaps=column.nullable or self.table is COMPONENT_SCORES)
 
     def frame(self) -> pd.DataFrame:
         """The table's rows, one label after another."""

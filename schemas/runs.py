@@ -104,9 +104,8 @@ class Run:
     finished_at: datetime = field(default_factory=utc_now)
 
     @classmethod
-    def failed(cls, period: str, error: Exception) -> "Run":
-        checks = error.checks if isinstance(error, PeriodRefusedError) else None
-        return cls(period, {} if checks is None else {"checks": checks}, error=str(error))
+    def failed(cls, period: str, error: InputError) -> "Run":
+        return cls(period, {} if error.checks is None else {"checks": error.checks}, error=str(error))
 
     @property
     def has_results(self) -> bool:
@@ -125,14 +124,6 @@ class Run:
                 self.grids[name].check()
             else:
                 _TABLES[name].validate(self.tables.get(name, pd.DataFrame()))
-
-
-class PeriodRefusedError(InputError):
-    """Bad input found once the user's rules had run. Their outcomes are kept with the failed run."""
-
-    def __init__(self, message: str, checks: pd.DataFrame | None = None) -> None:
-        super().__init__(message)
-        self.checks = checks
 
 
 def failures_of(runs: Sequence[Run]) -> str:

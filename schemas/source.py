@@ -7,7 +7,7 @@ import pandas as pd
 import pandera.pandas as pandera
 
 from eigenrank.schemas.coercion import LARGEST_NUMBER, as_numbers, as_text
-from eigenrank.schemas.contract import row_check
+from eigenrank.schemas.contract import row_check, with_unique_index
 from eigenrank.schemas.table import with_columns
 from eigenrank.schemas.text import TEXT
 from eigenrank.spec.evaluation import Spec
@@ -27,19 +27,19 @@ def source_schema(spec: Spec, key: bool = True) -> pandera.DataFrameSchema:
     columns |= {name: pandera.Column(float, is_number, nullable=True) for name in spec.measures}
     combined = spec.long or spec.aggregate or all(each.aggregate for each in spec.indicators.values())
     unique = [*([spec.period.column] if spec.period else []), *spec.key_columns]
-    parser = pandera.Parser(lambda rows: with_columns(rows, read_cells(rows, spec)))
+    parser = pandera.Parser(lambda rows: read_cells(with_unique_index(rows), spec))
     return pandera.DataFrameSchema(
         columns, parsers=parser, unique=unique if key and not combined else None, name="source"
     )
 
 
-def read_cells(rows: pd.DataFrame, spec: Spec) -> dict[str, Any]:
-    """The spec's columns: names as text, and indicators as floats, infinite where unreadable."""
+def read_cells(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
+    """The rows with the spec's names as text, and its indicators as floats, infinite where unreadable."""
     columns: dict[str, Any] = {name: as_text(rows[name]) for name in spec.name_columns if name in rows}
-    for name in filter(rows.__contains__, spec.measures):
+    for name in {*spec.measures} & {name for name, dtype in rows.dtypes.items() if dtype != "float64"}:
         as_written = name in spec.indicators and bool(spec.indicators[name].thresholds)
         columns[name] = pd.Series(as_numbers(rows[name], as_written), rows.index, copy=False)
-    return columns
+    return with_columns(rows, columns)
 
 
 def _is_number(column: Any) -> Any:

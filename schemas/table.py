@@ -10,8 +10,8 @@ import pandas as pd
 import pandera.pandas as pandera
 from pandas.api.types import is_list_like
 
-from eigenrank.schemas.contract import enforce, row_check
-from eigenrank.schemas.text import TEXT
+from eigenrank.schemas.contract import enforce, row_check, with_unique_index
+from eigenrank.schemas.text import TEXT, to_arrow
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,22 @@ class Column:
     choices: tuple[str, ...] = ()
 
     def to_pandera(self, coerce: bool) -> pandera.Column:
-        checks = [pandera.Check.isin(self.choices)] if self.choices else []
-        checks += [pandera.Check.between(*self.within)] if self.within else []
+        checks = []
+        if self.choices:
+            checks.append(row_check(f"one of {', '.join(self.choices)}", self._is_a_choice))
+        if self.within:
+            checks.append(row_check("from {:g} to {:g}".format(*self.within), self._is_within))
         # NumPy's bool would read NULL, or any text, as true.
         dtype = "boolean" if coerce and self.kind is BOOLEAN else self.kind.dtype
         return pandera.Column(dtype, checks, nullable=self.nullable, description=self.meaning)
+
+    # pandera's own isin and between take three times as long.
+    def _is_a_choice(self, cells: "pd.Series[str]") -> Any:
+        return {*to_arrow(cells).unique().to_pylist()} <= {None, *self.choices} or cells.isin(self.choices)
+
+    def _is_within(self, cells: "pd.Series[Any]") -> Any:
+        numbers, (low, high) = cells.array.to_numpy(np.float64, na_value=np.nan), self.within or (0, 0)
+        return ~((numbers < low) | (numbers > high))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +90,7 @@ class Table:
             {column.name: column.to_pandera(coerce) for column in self.columns},
             [row_check(*each) for each in {**(finite if doubles else {}), **self.identities}.items()],
             unique=list(self.key) or None,
+            parsers=pandera.Parser(with_unique_index) if coerce else None,
             strict=True,
             coerce=coerce,
             name=self.name,
@@ -120,6 +132,8 @@ def _typed(values: Any, kind: ColumnType, length: int) -> Any:
         return np.fromiter(values, object, len(values))
     if isinstance(kind.dtype, np.dtype):
         return np.asarray(values, dtype=kind.dtype)
+    if kind is BIGINT and isinstance(values, np.ndarray) and values.dtype.kind == "i":
+        return pd.arrays.IntegerArray(values.astype(np.int64, copy=False), np.zeros(length, dtype=bool))
     return pd.array(values, dtype=kind.dtype, copy=False)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from os.path import commonprefix
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ def to_arrow(column: "pd.Series[Any]") -> pa.ChunkedArray:
 
 
 def from_arrow(array: pa.Array | pa.ChunkedArray) -> ExtensionArray:
-    return cast(ExtensionArray, pd.array(array, dtype=TEXT))
+    return pd.arrays.ArrowStringArray(array, dtype=TEXT)  # type: ignore[call-arg]
 
 
 def repeated(labels: Sequence[str | None], counts: ArrayLike) -> ExtensionArray:

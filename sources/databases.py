@@ -25,10 +25,7 @@ from eigenrank.spec.source import Source
 
 @dataclass(frozen=True)
 class SourceRows:
-    """The rows' index counts from 0 in the source.
-
-    A file may have rows that were `ignored`, and a `sheet`.
-    """
+    """A source's rows, indexed from 0 in it. A file may have rows that were `ignored`, and a `sheet`."""
 
     rows: pd.DataFrame
     ignored: dict[int, str] = field(default_factory=dict)

@@ -24,9 +24,9 @@ _NOTE = re.compile(
 
 @dataclass(frozen=True)
 class FileTable:
-    """`rows` counts from 0 in the file.
+    """The table found in a file.
 
-    `ignored` has the text of notes and totals that were left out, by row.
+    `rows` are its rows' places in the file, from 0. `ignored` has the notes and totals left out, by row.
     """
 
     table: pa.Table

@@ -6,15 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import (
-    InputError,
-    NotReadyError,
-    SpecError,
-    counted,
-    did_you_mean,
-    error_text,
-    listed,
-)
+from eigenrank.messages.errors import InputError, NotReadyError, SpecError, counted, did_you_mean, listed
 from eigenrank.schemas.table import with_columns
 from eigenrank.sources.databases import SourceRows, read_source
 from eigenrank.sources.names import fold_name
@@ -74,6 +66,6 @@ def _find_columns(
             "Correct the spec or the source; for a file, see source.encoding and header_row. "
             f"Its columns are: {listed(names, 40)}."
         )
-        raise InputError(error_text(headline, problems, fix))
+        raise InputError(headline, problems, fix)
     rows = with_columns(rows.set_axis(renamed, axis="columns"), absent)
     return rows if rows.columns.is_unique else rows.loc[:, ~rows.columns.duplicated()]

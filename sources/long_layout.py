@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eigenrank.messages.errors import InputError, counted, did_you_mean, error_text
+from eigenrank.messages.errors import InputError, counted, did_you_mean
 from eigenrank.schemas.coercion import as_text
 from eigenrank.spec.evaluation import LongLayout, Spec
 
@@ -12,9 +12,9 @@ from eigenrank.spec.evaluation import LongLayout, Spec
 def widen(
     rows: pd.DataFrame, spec: Spec, long: LongLayout, period: NDArray[np.intp], origin: str
 ) -> pd.DataFrame:
-    """`period` numbers each row's period. The result's index says which source row each began at.
+    """The rows with a column for each indicator, indexed by the source row that each began at.
 
-    A repeated value starts a further row for its entity, so that it is judged like any duplicate.
+    `period` numbers each row's period. A repeated value starts a further row, to be judged as a duplicate.
     """
     name_codes, names = pd.factorize(as_text(rows[long.indicator]), use_na_sentinel=False)
     temporary = [name for name, indicator in spec.indicators.items() if indicator.is_temporary]
@@ -23,7 +23,7 @@ def widen(
             f'{origin}, column "{long.indicator}": {counted(len(absent), "indicator")} cannot be found.'
         )
         details = [f'No row has "{name}".{did_you_mean(name, names.dropna())}' for name in absent]
-        raise InputError(error_text(headline, details, "Correct the spec or the source."))
+        raise InputError(headline, details, "Correct the spec or the source.")
     p = len(spec.measures)
     indicator = pd.Index(spec.measures).get_indexer(names)[name_codes]
     wanted = np.flatnonzero(indicator >= 0)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eigenrank.messages.errors import InputError, counted, error_text
+from eigenrank.messages.errors import InputError, counted
 from eigenrank.schemas.coercion import as_text
 from eigenrank.spec.evaluation import PeriodColumn, Spec
 from eigenrank.spec.periods import EXAMPLES, MONTHS_IN, Period, parse_day, parse_period
@@ -42,7 +42,7 @@ def number_periods(
         fix = f"Write periods as {EXAMPLES}, or as dates such as 2024-03-31."
         if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", texts[unread[0]]):
             fix += " These look like Excel's day numbers: format the column as dates, and save it again."
-        raise InputError(error_text(headline, details, fix, len(unread)))
+        raise InputError(headline, details, fix, len(unread))
 
     ordered = sorted(set(filter(None, periods)))
     if len(lengths := {read.months: str(read) for read in ordered}) > 1:

@@ -41,10 +41,7 @@ class Body:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A workbook's sheet, or a text file as one delimiter would split it.
-
-    `below(k)` reads what follows row k.
-    """
+    """A workbook's sheet, or a text file as one delimiter splits it. `below(k)` reads what follows row k."""
 
     name: str
     head: list[list[str]]

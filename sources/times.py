@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eigenrank.messages.errors import InputError, SpecError, counted, error_text
+from eigenrank.messages.errors import InputError, SpecError, counted
 from eigenrank.schemas.coercion import as_numbers, as_text
 from eigenrank.spec.periods import Calendar, parse_day, parse_period
 
@@ -20,10 +20,7 @@ _OFFSET = r":\d\d(?:\.\d+)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$"
 
 @dataclass(frozen=True)
 class Clock:
-    """How times are read.
-
-    They are in UTC if they carry an offset or there is a `zone`, and else as written.
-    """
+    """How a column's times are read: in UTC if they carry an offset or there is a `zone`, else as written."""
 
     column: str
     zone: str | None
@@ -50,12 +47,10 @@ class Clock:
             fix = f"Write times as 2026-01-31 08:15:00, or all as numbers below {_LARGEST_NUMBER:g}."
             fix += f" A clock change may have skipped them in {self.zone}." if self.zone else ""
             raise InputError(
-                error_text(
-                    f'{origin}, column "{self.column}": {counted(len(unread), "time")} cannot be read.',
-                    details,
-                    fix,
-                    len(unread),
-                )
+                f'{origin}, column "{self.column}": {counted(len(unread), "time")} cannot be read.',
+                details,
+                fix,
+                len(unread),
             )
         return times
 

@@ -53,7 +53,7 @@ def wanted_for_ranking(spec: Spec) -> WantedColumns:
 
 
 def wanted_for_series(spec: SeriesSpec, variables: Sequence[str] | None) -> WantedColumns:
-    """Without `variables`, every column is read."""
+    """The time, the labels and the `variables`; or every column, if none are named."""
     labels = (spec.label_column,) if spec.label_column else ()
     numbers = tuple(variables or ())
     columns = (spec.time, *labels, *numbers)

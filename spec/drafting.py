@@ -26,7 +26,7 @@ _OPTIONS = """
 
 @dataclass(frozen=True)
 class Survey:
-    """`indicators` says what was seen in each column of numbers."""
+    """What a source's columns seem to be. `indicators` says what was seen in each column of numbers."""
 
     source: Source
     entity: str
@@ -41,7 +41,7 @@ class Survey:
 def draft_spec(
     found: Survey, directions: Mapping[str, Any], name: str, folder: Path, language: str | None
 ) -> str:
-    """A direction may be `skip`. An indicator that has none is left to be filled in."""
+    """A spec's text. An indicator whose direction is `skip` is commented out, and one with none left open."""
     source = found.source.model_dump(exclude_none=True) | {
         "file" if found.source.file else "database": _relative(found.source.path, folder)
     }

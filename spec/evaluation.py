@@ -114,7 +114,7 @@ class Sensitivity(Section):
 
 
 class Dask(Section):
-    """`local` starts a cluster for the run. Anything else is a scheduler's address."""
+    """Where periods or groups are sent: a `local` cluster, or the address of a scheduler."""
 
     shorthand = "address"
 
@@ -123,6 +123,8 @@ class Dask(Section):
 
 
 class Spec(Job, Weighing):
+    """An evaluation's spec, with every default filled in. docs/spec.md describes its keys."""
+
     kind: Literal["evaluation"] = "evaluation"
     long: LongLayout | None = None
     entity: Entity

@@ -34,20 +34,14 @@ def new_context() -> EphemeralDataContext:
 
 
 def rules_of(spec: Spec) -> list[Rule]:
+    """The indicators' ranges, as expectations, and then the spec's own."""
+    between = "expect_column_values_to_be_between"
     ranges = [
-        Rule.model_validate(
-            {
-                "type": "expect_column_values_to_be_between",
-                "column": name,
-                "min_value": low,
-                "max_value": high,
-            }
-        )
-        for name, indicator in spec.indicators.items()
-        if indicator.range
-        for low, high in [indicator.range]
+        {"type": between, "column": name, "min_value": each.range[0], "max_value": each.range[1]}
+        for name, each in spec.indicators.items()
+        if each.range
     ]
-    return [*ranges, *spec.expectations]
+    return [*map(Rule.model_validate, ranges), *spec.expectations]
 
 
 def arguments_of(rule: Rule) -> dict[str, Any]:
@@ -65,7 +59,7 @@ def columns_of(rule: Rule) -> list[str]:
 
 
 def to_expectation(rule: Rule, number: int) -> Expectation:
-    """`number` goes in its meta, since results come back in another order."""
+    """The rule as an expectation. Its `number` goes in the meta, since results come back in another order."""
     name = re.sub(r"(?<=[a-zA-Z])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", "_", rule.type).lower()
     known = registry.list_registered_expectation_implementations()
     if name not in known:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, Field, ValidationError
 
-from eigenrank.messages.errors import SpecError, did_you_mean, error_text
+from eigenrank.messages.errors import SpecError, did_you_mean
 from eigenrank.messages.words import Language
 from eigenrank.spec.schedule import Schedule
 from eigenrank.spec.section import Section, describe
@@ -45,7 +45,7 @@ class Job(Section):
                 for problem in error.errors()
                 if problem["type"] != "default_factory_not_called"
             ]
-            raise SpecError(error_text(f"{place} is not valid.", problems)) from None
+            raise SpecError(f"{place} is not valid.", problems) from None
 
     @property
     def zone(self) -> tzinfo:

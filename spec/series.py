@@ -31,7 +31,7 @@ def _lags(*rules: str) -> PlainValidator:
 
 
 class Stretch(Section):
-    """Both ends are included. A date includes its whole day."""
+    """A stretch of time, with both ends included. A date includes its whole day."""
 
     first: Moment | None = Field(default=None, alias="from")
     last: Moment = Field(alias="to")

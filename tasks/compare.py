@@ -68,7 +68,7 @@ def compare_group(
     spec: Spec,
     place: str,
 ) -> GroupComparison:
-    """`shared` are the baseline's alternatives. They were sized for a group no larger than the baseline's."""
+    """Compare one group. The baseline's `shared` alternatives serve one that is no larger than its own."""
     fitted, sample, choices = group.fitted, group.sample, spec.robustness
     if not shared or len(ranks) > len(fitted.outliers):
         shared = fit_alternatives(fitted, len(ranks), spec, place)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandera.pandas import DataFrameSchema
 
-from eigenrank.messages.errors import error_text, listed
+from eigenrank.messages.errors import InputError, listed
 from eigenrank.methods.arrays import Flags, Integers
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.moments import Sample
@@ -20,7 +20,6 @@ from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.contract import check_numbers, enforce, row_check
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.results import CARRIED, CHECKS, FINDINGS
-from eigenrank.schemas.runs import PeriodRefusedError
 from eigenrank.schemas.stages import ENTITIES, RANGES, SCORES, STANDING
 from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
@@ -80,7 +79,8 @@ class Ingested:
             lambda rows: {*spec.name_columns, *spec.measures} <= {*rows},
         )
         enforce(DataFrameSchema(checks=present, name="ingested"), self.rows)
-        FINDINGS.validate(self.findings)
+        if len(self.findings):
+            FINDINGS.validate(self.findings)
 
 
 @dataclass(frozen=True)
@@ -132,10 +132,11 @@ class Stage:
         findings = stack([self.findings, found.frame()]) if found else self.findings
         return kind(**{**vars(self), "findings": findings, **added})
 
-    def refusal(
-        self, problem: str, details: Iterable[str], fix: str, total: int | None = None
-    ) -> PeriodRefusedError:
-        return PeriodRefusedError(error_text(f"{self.place}: {problem}", details, fix, total), self.checks)
+    def refusal(self, problem: str, details: Iterable[str], fix: str, total: int | None = None) -> InputError:
+        """The error that stops this period."""
+        error = InputError(f"{self.place}: {problem}", details, fix, total)
+        error.checks = self.checks
+        return error
 
     def check(self, spec: Spec | None) -> None:
         ENTITIES.validate(self.entities)

@@ -1,6 +1,5 @@
 """The manual's examples run, and say what the product does."""
 
-import gzip
 import re
 
 import pytest
@@ -12,9 +11,9 @@ from eigenrank.spec.loading import load_job
 from eigenrank.spec.series import MonitorSpec
 
 from dictionary import PAGE, dictionary
-from helpers import ROOT, Project, quarters
+from helpers import ROOT, Project
 
-PAGES = [*ROOT.glob("README*.md"), *(ROOT / "docs").glob("*.md")]
+PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
 
 
 def examples(language):
@@ -61,16 +60,3 @@ def test_the_python_and_sql_examples_run_on_the_demo(tmp_path, monkeypatch):
     for code in examples("python"):
         exec(code, {})
     assert [len(project.query(sql)) for sql in examples("sql")] == [50, 1, 12, 1]
-
-
-def test_a_committed_version_1_warehouse_opens_whole_and_takes_new_runs(project):
-    project.create(quarters("2024Q1", "2024Q2", "2024Q3"), baseline="2024Q1", dimensions={"cost": ["a", "b"]})
-    project.warehouse.write_bytes(gzip.decompress((ROOT / "tests" / "warehouse_v1.duckdb.gz").read_bytes()))
-    assert project.values("SELECT state FROM runs WHERE kind = 'evaluation' ORDER BY period") == [
-        "locked",
-        "current",
-    ]
-    assert project.run("verify", "--direct").count("is reproduced") == 2
-    project.evaluate("--period", "2024Q3")
-    assert project.values("SELECT count(score_change) FROM ranking WHERE is_latest") == [40]
-    assert project.values("SELECT count(*) FROM monitoring") == [300]

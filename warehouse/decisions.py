@@ -20,7 +20,7 @@ _NEEDS = {"lock": "current", "unlock": "locked", "withdraw": "current", "restore
 def decide(
     path: Path, evaluation: str, period: str, action: str, run_id: str | None, reason: str | None
 ) -> bool:
-    """Returns False if the period was so already. `run_id` is the run to lock, in place of the one shown."""
+    """Record a decision on a period, unless it is so already. `run_id` names the run to lock."""
     with editing(path, must_exist=True) as connection:
         sql = (
             f"SELECT period, state, run_number FROM {HISTORY}.run_states WHERE evaluation = ? "

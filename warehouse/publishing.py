@@ -107,6 +107,16 @@ def _insert_results(connection: Connection, runs: dict[int, Run]) -> None:
         _insert_baseline(connection, baseline)
 
 
+def _insert_baseline(connection: Connection, baseline: Baseline) -> None:
+    if not rows(connection, f"FROM {HISTORY}.baselines WHERE baseline_id = ?", baseline.id):
+        sql = f"INSERT INTO {HISTORY}.baselines VALUES (?, ?, ?)"
+        rows(connection, sql, baseline.id, baseline.key, list(baseline.values))
+        keys = to_table(baseline.rows.assign(baseline_id=baseline.id, position=np.arange(len(baseline.rows))))
+        insert(
+            connection, f"{HISTORY}.baseline_rows", with_lists(keys, {"value": baseline.values.to_numpy()})
+        )
+
+
 def _record_changes(connection: Connection, name: str, runs: dict[int, Run], restore: bool) -> None:
     """Whose rank differs from the run that is shown; or that a withdrawn period is shown again."""
     sql = f"SELECT period, state, run_number, run_id FROM {HISTORY}.run_states WHERE evaluation = ?"
@@ -121,17 +131,3 @@ def _record_changes(connection: Connection, name: str, runs: dict[int, Run], res
                 connection.execute(_REVISE, {"new": number, "old": old, "old_id": old_id})
             elif restore:
                 record_decision(connection, name, run.period, "restore", number, "Evaluated again by name.")
-
-
-def _insert_baseline(connection: Connection, baseline: Baseline) -> None:
-    if rows(connection, f"FROM {HISTORY}.baselines WHERE baseline_id = ?", baseline.id):
-        return
-    rows(
-        connection,
-        f"INSERT INTO {HISTORY}.baselines VALUES (?, ?, ?)",
-        baseline.id,
-        baseline.key,
-        list(baseline.values),
-    )
-    keys = to_table(baseline.rows.assign(baseline_id=baseline.id, position=np.arange(len(baseline.rows))))
-    insert(connection, f"{HISTORY}.baseline_rows", with_lists(keys, {"value": baseline.values.to_numpy()}))

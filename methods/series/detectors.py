@@ -29,7 +29,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Detector:
-    """Works on (z − centre) / spread, a row of d lagged columns.
+    """A model of normal behaviour, which measures scaled rows of d lagged columns.
 
     T² and SPE are of that row, or of its image under `mapping`, against (·, k) `loadings`. The rule's
     statistic is the squared length of the row times `whitening`. Kernels replace either, if present.
@@ -45,7 +45,7 @@ class Detector:
     whitened_kernel: KernelPca | None = None
 
     def scale(self, rows: Floats) -> Floats:
-        """In place."""
+        """Centre and scale the rows, in place."""
         rows -= self.centre
         rows *= 1 / self.spread
         return rows
@@ -78,7 +78,7 @@ def fit_detector(
     p: int,
     settings: Settings,
 ) -> Detector:
-    """`covariance` is of the unscaled lagged columns, and `sample` holds some of their rows, for a kernel."""
+    """Fit on the `covariance` of the unscaled lagged columns. A kernel needs a `sample` of their rows."""
     covariance = covariance / np.outer(spread, spread)
     mapping, decomposed = None, covariance
     if settings.model == "dipca":
@@ -106,7 +106,7 @@ def innovations(covariance: Floats, p: int) -> Floats:
     return np.vstack([np.eye(p), -np.linalg.solve(past, covariance[p:, :p])])
 
 
-def blame(scaled: Floats, factor: Floats, p: int) -> Floats:
+def fault_shares(scaled: Floats, factor: Floats, p: int) -> Floats:
     """(m, p) shares of ‖row × factor‖² that a fault in one variable alone, at all its lags, would explain.
 
     These are reconstruction-based contributions (Alcala and Qin), which smear less than plain ones.

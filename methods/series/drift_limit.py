@@ -13,7 +13,7 @@ _REACH = 3.0
 
 @dataclass(frozen=True)
 class DriftLimit:
-    """The (p,) middles and widths of the training ranges, 0 wide unless drifting, and the stretch's ends."""
+    """The (p,) middles and widths of the training ranges, 0 wide unless drifting, and the training's ends."""
 
     middle: Floats
     width: Floats
@@ -25,8 +25,11 @@ class DriftLimit:
         lowest, highest = training.values.min(axis=0), training.values.max(axis=0)
         return cls((lowest + highest) / 2, (highest - lowest) * drifting, *training.times[[0, -1]].tolist())
 
-    def strain(self, series: Series) -> Floats:
-        """(n, p) distances from the middle, in reaches. Each training length away adds one more reach."""
+    def distances(self, series: Series) -> Floats:
+        """(n, p): how far each drifting variable is from its training level; above 1 is an alarm.
+
+        The allowance grows with the time since training, by as much again for each training length.
+        """
         away = np.abs(series.times - np.clip(series.times, self.first, self.last))
         reach = _REACH * (1 + away / (self.last - self.first))
         return np.asarray(

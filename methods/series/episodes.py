@@ -21,10 +21,13 @@ class Episode:
     peak: float
 
 
-def follow(
+def gather(
     times: Integers, ratios: Floats, step: float, latest: Episode | None
 ) -> tuple[Integers, Flags, Episode | None]:
-    """For alarms after the `latest` episode: their starts, which set a new peak, and the last episode."""
+    """Gather alarms that follow the `latest` episode into episodes.
+
+    Returns each alarm's episode start, whether it is that episode's highest so far, and the last episode.
+    """
     if not len(times):
         return times, np.zeros(0, dtype=bool), latest
     begins = np.append(

@@ -13,7 +13,7 @@ _RIDGE = 1e-5
 
 @dataclass(frozen=True)
 class KernelPca:
-    """`axes` turns a row's kernels with the landmarks into its scores on every component, less `centre`."""
+    """A fitted kernel PCA. A row's scores are its kernels with the landmarks, times `axes`, less `centre`."""
 
     landmarks: Floats
     width: float
@@ -65,7 +65,7 @@ class KernelPca:
 
 
 def landmarks_for(rows: int) -> int:
-    """Every fold must have as many as the whole, or its statistics would be on another scale."""
+    """How many landmarks to use. Each fold needs as many as the whole, or its statistics differ in scale."""
     return min(_MOST_LANDMARKS, rows // 5)
 
 

@@ -40,7 +40,7 @@ class LagEvidence:
 
 
 def weigh_lags(series: Series, step: float, excluded: Flags, drifting: Flags) -> LagEvidence:
-    """From the latest rows. No more lags are tried than leave three rows for each lagged column."""
+    """The evidence for each number of lags that leaves three of the latest rows for each lagged column."""
     p = series.values.shape[1]
     total = int((~excluded).sum())
     latest = slice(np.flatnonzero(~excluded)[-max(_MOST_ROWS, 10 * p) :][0], None)

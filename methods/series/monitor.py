@@ -9,7 +9,7 @@ from scipy import special
 from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.methods.moments import Stack
 from eigenrank.methods.scaling import fit_scaler
-from eigenrank.methods.series.detectors import Detector, Settings, blame, fit_detector
+from eigenrank.methods.series.detectors import Detector, Settings, fault_shares, fit_detector
 from eigenrank.methods.series.drift_limit import DriftLimit
 from eigenrank.methods.series.kernel import landmarks_for
 from eigenrank.methods.series.lagging import SHORT_GAP, Lagging, Series, Sums
@@ -25,10 +25,7 @@ _LEAST_LIMIT = 1e-8
 
 @dataclass(frozen=True)
 class Monitor:
-    """The (3,) arrays are for T², SPE and the rule's statistic.
-
-    `t2_or_spe` says that the first two raise the alarm.
-    """
+    """A detector with its limits. The (3,) arrays are for T², SPE and the alarm rule's statistic."""
 
     lagging: Lagging
     step: float
@@ -51,9 +48,9 @@ class Monitor:
         raw = np.full((len(values) - skip, 3), np.nan, order="F")
         raw[rows - skip] = np.concatenate(self.lagging.map(self.detector.measure, values, rows))
         if self.drift_limit:
-            strain = self.drift_limit.strain(Series(series.times, values)[skip:]).max(axis=1)
+            distances = self.drift_limit.distances(Series(series.times, values)[skip:]).max(axis=1)
             k = 1 if self.t2_or_spe else 2
-            raw[:, k] = np.maximum(raw[:, k], self.limits[k] * np.where(strain > 1, strain**2, 0.0))
+            raw[:, k] = np.maximum(raw[:, k], self.limits[k] * np.where(distances > 1, distances**2, 0.0))
         for k in range(3):
             weight, usual, limit = (float(each[k]) for each in (self.weights, self.usual, self.limits))
             raw[:, k] = smooth(
@@ -63,7 +60,7 @@ class Monitor:
             raw[:, 2] = (raw[:, :2] / self.limits[:2]).max(axis=1)
         return raw
 
-    def blame(self, series: Series, rows: Integers) -> Floats:
+    def fault_shares(self, series: Series, rows: Integers) -> Floats:
         """(m, p) shares of the given scored rows' statistics that each variable would explain alone."""
         detector = self.detector
         values = series.filled(self.step, look_ahead=False)
@@ -77,16 +74,16 @@ class Monitor:
             factor = factor if detector.mapping is None else detector.mapping @ factor
         p = values.shape[1]
         shares = np.concatenate(
-            self.lagging.map(lambda block: blame(detector.scale(block), factor, p), values, rows)
+            self.lagging.map(lambda block: fault_shares(detector.scale(block), factor, p), values, rows)
         )
         if self.drift_limit:
-            shares[self.drift_limit.strain(Series(series.times[rows], values[rows])) > 1] = 1.0
+            shares[self.drift_limit.distances(Series(series.times[rows], values[rows])) > 1] = 1.0
         return shares
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """`rows` were fitted. `spikes` were left out, as too far from what the other rows expect."""
+    """A monitor, the `rows` that it was fitted on, and the `spikes` left out as too far from the rest."""
 
     monitor: Monitor
     rows: Integers
@@ -94,14 +91,14 @@ class Fitted:
 
 
 def least_rows(p: int, lags: int) -> int:
-    """Each fold must leave more rows than there are lagged columns."""
+    """How many training rows it takes for each fold to leave more rows than there are lagged columns."""
     return int(1.25 * p * (lags + 1)) + 30 + 2 * lags
 
 
 def fit_monitor(
     series: Series, step: float, excluded: Flags, lagging: Lagging, settings: Settings
 ) -> Fitted | None:
-    """None if too few rows can be used."""
+    """Fit a detector and its limits on the rows that are not excluded; None if too few can be used."""
     values = series.filled(step, look_ahead=True)
     rows = np.flatnonzero(series.depth(values, step, excluded) >= lagging.lags)
     least = least_rows(values.shape[1], lagging.lags)

@@ -53,7 +53,7 @@ def cluster(dask: Dask | None) -> Iterator[None]:
 
 
 def on_cluster() -> bool:
-    """False in a Dask worker, so that work is fanned out once."""
+    """Whether work can be sent to a cluster. It cannot from a Dask worker, so that it is sent once."""
     return _RUNNER.get() is not None
 
 

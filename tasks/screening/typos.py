@@ -23,7 +23,7 @@ class Suspect(NamedTuple):
 
 
 def judge_typos(state: ScreeningState, suspects: list[Suspect], source: Ingested | None) -> None:
-    """One that other periods confirm stops the period. One that is merely striking is a finding."""
+    """Stop the period for a typo that other periods confirm, and report one that is merely striking."""
     if not suspects:
         return
     compared = np.linspace(0, len(state.raw) - 1, _COMPARED, dtype=np.intp)

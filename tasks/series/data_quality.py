@@ -10,6 +10,8 @@ from eigenrank.tasks.series.timeline import Timeline
 
 @dataclass
 class DataQuality:
+    """The cells of text and the repeated times met so far."""
+
     texts: dict[str, tuple[int, str]] = field(default_factory=dict)
     repeats: list[int] = field(default_factory=list)
 

@@ -48,7 +48,7 @@ class Timeline:
         return int(np.searchsorted(self.times, time, "right"))
 
     def read(self, span: slice, variables: Sequence[str] | None, optional: Sequence[str] = ()) -> Readings:
-        """Without `variables`, every column that is mostly numbers."""
+        """The readings at these places: of the `variables`, or else of every column of numbers."""
         start, stop = (span.start, span.stop) if self.firsts is None else self.firsts[[span.start, span.stop]]
         rows = self.rows.iloc[slice(start, stop) if self.order is None else self.order[start:stop]]
         wanted = wanted_for_series(self.spec, variables)

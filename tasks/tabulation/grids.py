@@ -56,8 +56,8 @@ def _dimensions(scored: Scored) -> Grid:
 def _component_scores(scored: Scored) -> Grid:
     by_group = [each.fitted.component_scores(each.sample) for each in scored.models.values()]
     widest = max(each.shape[1] for each in by_group)
-    padded = [
-        np.pad(each, ((0, 0), (0, widest - each.shape[1])), constant_values=np.nan) for each in by_group
-    ]
+    for k, scores in enumerate(by_group):
+        if lacking := widest - scores.shape[1]:
+            by_group[k] = np.pad(scores, ((0, 0), (0, lacking)), constant_values=np.nan)
     labels = [str(number + 1) for number in range(widest)]
-    return Grid("component_scores", scored.ranked, labels, {"score": join_groups(padded)})
+    return Grid("component_scores", scored.ranked, labels, {"score": join_groups(by_group)})

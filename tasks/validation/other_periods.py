@@ -44,7 +44,7 @@ def values_in(source: Ingested, period: str, wanted: pd.DataFrame, spec: Spec) -
     """(n, p) values of the wanted entities in a period; NaN where it has none that can be trusted."""
     rows = source.rows_of(period)
     rows = rows[as_text(rows[spec.entity.id]).isin(wanted["entity"])]
-    cells = pd.DataFrame(read_cells(rows, spec)).dropna(subset=spec.key_columns)
+    cells = read_cells(rows, spec).dropna(subset=spec.key_columns)
     found = np.full((len(wanted), len(spec.indicators)), np.nan)
     if len(cells):
         entities, values, unresolved = entity_rows(cells, spec)

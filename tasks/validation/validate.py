@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandera.errors import SchemaError
 
-from eigenrank.messages.errors import SHOWN_DETAILS, InputError, counted, error_text, listed
+from eigenrank.messages.errors import SHOWN_DETAILS, InputError, counted, listed
 from eigenrank.messages.findings import Finding
 from eigenrank.methods.arrays import Flags, Floats
 from eigenrank.schemas.coercion import LARGEST_NUMBER
@@ -107,23 +107,19 @@ def _check_ratios(entities: pd.DataFrame, values: Floats, spec: Spec, place: str
     ]
     if details:
         headline = f"{place}: {counted(len(details), 'value has', 'values have')} a denominator of zero."
-        raise InputError(
-            error_text(headline, details, "Correct the denominators, or leave those cells empty.")
-        )
+        raise InputError(headline, details, "Correct the denominators, or leave those cells empty.")
 
 
 def _checked_cells(rows: pd.DataFrame, spec: Spec, place: str) -> pd.DataFrame:
     """The rows as `source_schema` reads them. pandera stops at one column, so the error names every cell."""
     with suppress(SchemaError):
         return enforce(source_schema(spec, key=False), rows)
-    cells = pd.DataFrame(read_cells(rows, spec))
+    cells = read_cells(rows, spec)
     unnamed = np.argwhere(cells[spec.key_columns].isna())
     if len(unnamed):
         details = (f"row {rows.index[row] + 1}: no {spec.key_columns[column]}" for row, column in unnamed)
         headline = f"{place}: {counted(len(unnamed), 'name')} cannot be found."
-        raise InputError(
-            error_text(headline, details, "Fill them in, or leave those rows out.", len(unnamed))
-        )
+        raise InputError(headline, details, "Fill them in, or leave those rows out.", len(unnamed))
     unread = np.argwhere(cells[spec.measures].abs() > LARGEST_NUMBER)
     ids, names = cells[spec.entity.id], spec.measures
     details = (
@@ -134,7 +130,7 @@ def _checked_cells(rows: pd.DataFrame, spec: Spec, place: str) -> pd.DataFrame:
     fix = (
         f"Correct them, or leave the cells empty. A number is finite and at most {LARGEST_NUMBER:g} in size."
     )
-    raise InputError(error_text(headline, details, fix, len(unread)))
+    raise InputError(headline, details, fix, len(unread))
 
 
 def _duplicates(entities: pd.DataFrame, unresolved: Flags, spec: Spec, place: str) -> InputError:
@@ -150,4 +146,4 @@ def _duplicates(entities: pd.DataFrame, unresolved: Flags, spec: Spec, place: st
     fix = "Remove the duplicates, or say how to combine them, as in aggregate: mean."
     if not spec.period:
         fix += " If the rows are different periods, name that column under period."
-    return InputError(error_text(headline, details, fix, len(repeated)))
+    return InputError(headline, details, fix, len(repeated))

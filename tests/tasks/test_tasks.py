@@ -1,16 +1,37 @@
 """The tasks as users import them, in plain code and in flows of their own."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from inspect import signature
 
 import numpy as np
+import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
 from pandera.errors import SchemaError
 from prefect import Task, flow
+from threadpoolctl import threadpool_info
 
+from eigenrank import tasks
 from eigenrank.schemas.results import RANKING
-from eigenrank.tasks import compare, ingest, load_spec, orient, publish, score, screen, validate
+from eigenrank.spec.series import MonitorSpec
+from eigenrank.tasks import (
+    compare,
+    ingest,
+    load_spec,
+    orient,
+    pool,
+    publish,
+    recall,
+    report,
+    score,
+    screen,
+    series,
+    validate,
+)
+from eigenrank.tasks.series import read_stretch, read_timeline
 
-from helpers import evaluate, eventually, quarters, spec_for, suppliers, task_states
+from helpers import evaluate, eventually, plant, quarters, spec_for, suppliers, task_states
 
 SPEC = load_spec(spec_for(suppliers()))
 
@@ -89,3 +110,58 @@ def test_a_flow_run_records_each_step_of_each_period(client, project):
     eventually(
         lambda: task_states(client, flow_run_id).items() >= dict.fromkeys(expected, "Completed").items()
     )
+
+
+def test_a_panel_with_a_wrong_column_is_refused_by_name(panel):
+    with pytest.raises(SchemaError, match=r"float64_columns\(a, b, c, d\)"):
+        screen(replace(panel, values=panel.values.rename(columns={"a": "z"})), SPEC)
+
+
+def test_a_task_given_a_frame_or_the_wrong_step_says_what_it_takes(panel):
+    with pytest.raises(TypeError, match=r"must be a Panel, not a DataFrame.*eigenrank\.screen"):
+        screen(suppliers(), SPEC)
+    with pytest.raises(TypeError, match="must be a Screened, not a Panel"):
+        orient(panel, SPEC)
+
+
+def test_the_steps_after_publishing_and_of_a_series_check_their_input(project):
+    spec = load_spec(project.create(suppliers()).spec)
+    publication = publish(
+        [compare(score(orient(screen(validate(ingest(spec), "", spec), spec), spec), spec), spec)], spec
+    )
+    (run,) = publication.runs
+    doubled = replace(run, tables=run.tables | {"ranking": pd.concat([run.tables["ranking"]] * 2)})
+    with pytest.raises(SchemaError, match="not unique"):
+        report(replace(publication, runs=[doubled]), spec)
+    timeline = read_timeline(MonitorSpec(time="time"), plant(50))
+    with pytest.raises(SchemaError, match="times_rise"):
+        read_stretch(replace(timeline, times=timeline.times[::-1]), None)
+
+
+def test_orient_takes_a_pool_or_what_recall_found(project):
+    frame = quarters("2024Q1", "2024Q2")
+    spec = load_spec(project.create(frame, baseline="pooled", indicators={"a": "negative"}).spec)
+    source = ingest(spec)
+    screened = [screen(validate(source, period, spec), spec) for period in source.periods]
+    publish([compare(score(orient(screened[0], spec, pool(screened)), spec), spec)], spec)
+    later = orient(screened[1], spec, recall(spec))
+    assert_allclose(later.oriented["a"], frame["a"].max() - frame["a"][40:])
+
+
+@pytest.mark.parametrize(
+    "task", [each for each in (*vars(tasks).values(), *vars(series).values()) if isinstance(each, Task)]
+)
+def test_every_task_documents_its_arguments_and_result(task):
+    parameters = signature(task.fn)
+    assert [name for name in parameters.parameters if name != "spec" and name not in task.description] == []
+    assert parameters.return_annotation is None or "Returns:" in task.description
+
+
+def test_evaluating_in_threads_leaves_blas_as_it_was():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    before = threads()
+    with ThreadPoolExecutor(4) as executor:
+        list(executor.map(evaluate, [suppliers(n) for n in (20, 900, 40, 300) * 3]))
+        assert threads() == before

@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
-from eigenrank.messages.errors import SpecError, WarehouseError, counted, error_text
+from eigenrank.messages.errors import SpecError, WarehouseError, counted
 from eigenrank.schemas.table import Table
 from eigenrank.schemas.views import VIEWS
 from eigenrank.sources.connections import Connection, identifier, rows
@@ -31,7 +31,7 @@ FORMAT_VERSION = max(_SCRIPTS)
 
 
 def stored_format(connection: Connection, path: Path) -> int | None:
-    """None if the database is no warehouse. Raises for a later format, which this release might damage."""
+    """The warehouse's format; None if it is no warehouse. Raises for a later one, which we might damage."""
     if not has_history(connection, "format"):
         return None
     version: int = rows(connection, f"SELECT version FROM {HISTORY}.format")[0][0]
@@ -64,9 +64,7 @@ def bring_up_to_date(connection: Connection, path: Path) -> None:
         connection.execute(_SCRIPTS[number].read_text("utf-8"))
     if lacking := _lacking(connection, {HISTORY: STORED_TABLES}):
         headline = f"{path} lacks {counted(len(lacking), 'column')} that eigenrank stored in it."
-        raise WarehouseError(
-            error_text(headline, lacking, "Restore it from a backup. The file was not touched.")
-        )
+        raise WarehouseError(headline, lacking, "Restore it from a backup. The file was not touched.")
     _refresh_views(connection, path)
     _refresh_keys(connection)
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -50,15 +50,7 @@ class Trained:
 
 
 def settings_of(spec: MonitorSpec) -> Settings:
-    return Settings(
-        spec.model,
-        spec.components,
-        spec.false_alarm_rate,
-        spec.alarm,
-        spec.limits,
-        spec.scaling,
-        spec.smoothing,
-    )
+    return Settings(**{each.name: getattr(spec, each.name) for each in fields(Settings)})
 
 
 def spec_key(spec: MonitorSpec) -> str:
@@ -69,7 +61,7 @@ def spec_key(spec: MonitorSpec) -> str:
 
 
 def stored_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> dict[str, pd.DataFrame]:
-    """Nothing, for a model that is stored already."""
+    """A model's rows of the warehouse's tables; none if it is stored already."""
     if trained.evidence is None:
         return {}
     monitor, kernel = trained.monitor, trained.monitor.detector.row_kernel

@@ -51,7 +51,7 @@ def to_arrays(monitor: Monitor) -> dict[str, Floats]:
 
 
 def from_arrays(arrays: Mapping[str, Floats], model: str) -> Monitor:
-    """Raises KeyError unless every array that this kind of `model` has is there."""
+    """The monitor that was stored. Raises KeyError unless every array of this kind of `model` is there."""
 
     def kernel(prefix: str) -> KernelPca:
         landmarks, width, axes, centre, values, retained, outside = (

@@ -176,7 +176,9 @@ def _report_fit(
             first=timeline.clock.show(series.times[fitted.spikes[0]]),
         )
     if (share := len(fitted.spikes) / (len(fitted.rows) + len(fitted.spikes))) > spec.false_alarm_rate:
-        chief = Counter(np.nan_to_num(fitted.monitor.blame(series, fitted.spikes)).argmax(axis=1).tolist())
+        chief = Counter(
+            np.nan_to_num(fitted.monitor.fault_shares(series, fitted.spikes)).argmax(axis=1).tolist()
+        )
         culprits = listed([names[column] for column, _ in chief.most_common(3)])
         findings.add(SeriesFinding.FREQUENT_SPIKES, share=share, names=culprits, rate=spec.false_alarm_rate)
     if len(fitted.rows) < 3 * lagging.width:

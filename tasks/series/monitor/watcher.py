@@ -68,10 +68,10 @@ class Watcher:
             alarms = np.flatnonzero(statistics[:, 2] > monitor.limits[2])
             ratios = statistics[alarms, 2] / monitor.limits[2]
             starts = np.full(len(times), NEVER)
-            starts[alarms], peaks, self.episode = episodes.follow(
+            starts[alarms], peaks, self.episode = episodes.gather(
                 times[alarms], ratios, monitor.step, self.episode
             )
-            self._blame(series, skip + alarms[peaks])
+            self._record_causes(series, skip + alarms[peaks])
             self._inspect(readings, series, skip, statistics[:, 2])
             self.rows.append(
                 MONITOR_ROWS.frame(
@@ -106,9 +106,9 @@ class Watcher:
             ["code", "indicator"], ignore_index=True
         )
 
-    def _blame(self, series: Series, rows: Integers) -> None:
+    def _record_causes(self, series: Series, rows: Integers) -> None:
         if len(rows):
-            shares = self.trained.monitor.blame(series, rows)
+            shares = self.trained.monitor.fault_shares(series, rows)
             chief = np.argsort(-shares, axis=1, kind="stable")[:, :_MOST_CAUSES]
             self.causes.append(
                 MONITOR_CAUSES.frame(
