@@ -67,6 +67,10 @@ def test_an_upgrade_keeps_every_row_and_the_users_own_tables(released):
     ours = {view: names for view, names in columns.items() if view not in ("notes", "leaders", "my_runs")}
     assert contents(project.folder / "warehouse_bi.duckdb", ours)[1] == {view: before[view] for view in ours}
     assert project.values("SELECT comment FROM duckdb_views() WHERE view_name = 'leaders'") == ["Ours"]
+    # What DuckDB 1.x compares a view with.
+    assert "algorithm" in project.values(
+        "SELECT column_name FROM duckdb_columns() WHERE table_name = 'my_runs'"
+    )
     for view in VIEWS:
         schema_of(view.name).validate(project.query(f"FROM {view.name}"))
 
