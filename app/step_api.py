@@ -1,7 +1,7 @@
 """Screen, orient or score a DataFrame in one call, and get plain frames back.
 
-Each call runs the steps before its own too, and takes the arguments of `evaluate`. Rows are indexed by the
-spec's own period, group and entity columns, so `values` can be joined to the source, or passed in again.
+Each call runs the steps before its own too, and takes the arguments of `evaluate`. Rows are indexed by
+their period, group and entity, as text like the views', under the names of the spec's own columns.
 """
 
 from collections.abc import Iterator, Sequence
@@ -72,5 +72,5 @@ def _frames(periods: Sequence[tuple[Screened, pd.DataFrame]], spec: Spec) -> Ste
         parts.append(
             (entities, values.set_axis(index[stage.is_ranked]), stage.findings.assign(period=stage.period))
         )
-    frames = StepFrames(*(pd.concat(each) for each in zip(*parts, strict=True)))
+    frames = StepFrames(*(pd.concat(each).copy() for each in zip(*parts, strict=True)))
     return frames._replace(findings=frames.findings.reset_index(drop=True))

@@ -14,14 +14,16 @@ from eigenrank.messages.errors import counted
 from eigenrank.messages.findings import CODES
 from eigenrank.progress import plain, plain_console
 from eigenrank.reports.explain import Passage
-from eigenrank.schemas.results import RANKED
+from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.schemas.runs import Run
+from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.sources.connections import literal
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.publication import Publication
 
 _ENDS = 5
 _MOST_GROUPS = 3
+_BESIDE = {"source_rows": "rows", "textbook_rank": "textbook"}
 _MOST_WEIGHTS = 20
 _COLOURS = {
     "stable": "green",
@@ -51,6 +53,7 @@ def show_results(publication: Publication, spec: Spec) -> None:
 def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
     """The latest period in full, and the warnings of them all."""
     latest = good[-1]
+    report = ReportData(latest, spec, "en", RESULT_VIEWS["ranking"].from_rows([]), {})
     verdicts, *tables = (latest.tables[name] for name in ("verdicts", "ranking", "weights"))
     for _, verdict in verdicts.head(_MOST_GROUPS).iterrows():
         group = verdict["group_name"]
@@ -58,7 +61,7 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
         title = ", ".join(filter(None, (spec.name, latest.period, group)))
         console.print()
         console.print(plain(f"{title}: {verdict['ranked_count']:,} of {len(ranking):,} ranked", "bold"))
-        console.print(_ranking_table(ranking, spec))
+        console.print(_ranking_table(GroupResults(report, group)))
         console.print(_weights_table(weights))
         console.print(
             Text.assemble(("Verdict: ", "bold"), (verdict["verdict"], _COLOURS[verdict["verdict"]]))
@@ -75,10 +78,11 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
     )
 
 
-def _ranking_table(ranking: pd.DataFrame, spec: Spec) -> Table:
-    ranked = ranking[ranking["status"] == RANKED]
+def _ranking_table(group: GroupResults) -> Table:
+    ranked, entity = group.ranked, group.report.spec.entity
+    beside = {_BESIDE[key]: cells for key, cells in group.beside_rank.items()}
     table = Table(box=box.SIMPLE_HEAD)
-    for heading in ("rank", "range", spec.entity.label or spec.entity.id, "score", "60-100"):
+    for heading in ("rank", "range", entity.label or entity.id, "score", "60-100", *beside):
         table.add_column(plain(heading), justify="left" if len(table.columns) == 2 else "right")
     ends = [ranked] if len(ranked) <= 2 * _ENDS + 1 else [ranked.head(_ENDS), ranked.tail(_ENDS)]
     for end in ends:
@@ -87,9 +91,12 @@ def _ranking_table(ranking: pd.DataFrame, spec: Spec) -> Table:
         row: Any
         for row in end.itertuples():
             span = "" if pd.isna(row.rank_low) else f"{row.rank_low}-{row.rank_high}"
-            table.add_row(
-                str(row.rank), span, plain(row.entity_label), f"{row.score:.3f}", f"{row.score_100:.1f}"
+            numbers = (
+                f"{row.score:.3f}",
+                f"{row.score_100:.1f}",
+                *(f"{each[row.Index]:,}" for each in beside.values()),
             )
+            table.add_row(str(row.rank), span, plain(row.entity_label), *numbers)
     return table
 
 

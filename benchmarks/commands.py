@@ -22,7 +22,7 @@ EMPTY_FLOW = "from prefect import flow; flow(lambda: None, name='empty')()"
 
 BARE_MATHEMATICS = """
 import duckdb, numpy as np
-from eigenrank.methods import robustness
+from eigenrank.methods import draws
 from eigenrank.methods.arrays import one_blas_thread
 from eigenrank.methods.model import fit
 from eigenrank.methods.moments import Sample
@@ -34,8 +34,8 @@ with one_blas_thread():
     for values in rows.reshape(-1, 200, 15):
         sample = Sample.of(np.asfortranarray(values))
         model = fit(sample.whole, Recipe())
-        refits = robustness.refit(sample, model.recipe, robustness.draw_dropped(200, 200, 0.1, 0))
-        robustness.summarize_refits(rank(model.scores(sample)), robustness.rank_batches(refits, sample))
+        refits = draws.refit(sample, model.recipe, draws.draw_dropped(200, 200, 0.1, 0))
+        draws.summarize_draws(rank(model.scores(sample)), draws.rank_batches(refits, sample))
 """
 
 PEER_TO_WAREHOUSE = """

@@ -16,7 +16,7 @@ from skcriteria.preprocessing.scalers import MinMaxScaler
 from skcriteria.preprocessing.weighters import EntropyWeighter
 
 import eigenrank
-from eigenrank.methods import robustness
+from eigenrank.methods import draws
 from eigenrank.methods.arrays import one_blas_thread
 from eigenrank.methods.model import fit
 from eigenrank.methods.moments import Sample
@@ -33,8 +33,8 @@ def core(values, refits):
         sample = Sample.of(values)
         ranks = rank(fit(sample.whole, RECIPE).scores(sample))
         if refits:
-            models = robustness.refit(sample, RECIPE, robustness.draw_dropped(len(values), refits, 0.1, 0))
-            robustness.rank_ranges(ranks, robustness.rank_batches(models, sample))
+            models = draws.refit(sample, RECIPE, draws.draw_dropped(len(values), refits, 0.1, 0))
+            draws.rank_ranges(ranks, draws.rank_batches(models, sample))
     return ranks
 
 

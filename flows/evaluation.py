@@ -75,7 +75,7 @@ def fit_baselines(
     keys = {period: baseline_key(spec, period) for period in source.periods}
     fitted = {
         key: fit_baseline(stored.get(key) or _gather(source, key, spec), spec)
-        for key in {*keys.values()}
+        for key in dict.fromkeys(keys.values())
         if key
     }
     return {period: fitted.get(key) for period, key in keys.items()}

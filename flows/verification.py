@@ -10,8 +10,14 @@ from eigenrank.tasks.runtime.flow_run import report_progress
 from eigenrank.tasks.verify import choose_runs, find_differences, load_inputs
 
 
+class Reproduced(dict[str, str]):
+    """Each run's period, by run id. `but_for` has its columns that this release computes otherwise."""
+
+    but_for: dict[str, list[str]]
+
+
 @flow(name="verify", persist_result=False)
-def verify(spec: str, run_id: str | None = None) -> dict[str, str]:
+def verify(spec: str, run_id: str | None = None) -> Reproduced:
     """Check that published numbers follow from the stored inputs. Returns each run's period, by run id.
 
     Args:
@@ -19,14 +25,15 @@ def verify(spec: str, run_id: str | None = None) -> dict[str, str]:
         run_id: A run's id, or its first characters. Leave empty for every run that the views show.
     """
     settings = load_publishable(spec, Spec)
-    chosen = choose_runs(settings, run_id=run_id)
+    chosen = Reproduced(choose_runs(settings, run_id=run_id))
+    chosen.but_for = {}
     problems = []
     for each, period in chosen.items():
         report_progress(f"Recomputing {period or settings.name}")
         stored = load_inputs(settings, each)
         try:
             recomputed = rank_panel(stored.panel, stored.spec, None, stored.baseline)
-            found = find_differences(recomputed, settings, each)
+            found, chosen.but_for[each] = find_differences(recomputed, settings, each)
         except InputError as error:
             found = [str(error)]
         if found:

@@ -31,6 +31,13 @@ class Finding(Enum):
         "{entity}：{indicator} 为 {value:.10g}，远离其他对象；若为 {corrected:.10g} 则属正常。"
         "请核对小数点是否有误；如确属实，请列入 accept。",
     )
+    REVERSED = warning(
+        "reversed_direction",
+        "{indicator} is marked {direction}, and then goes against the other indicators (correlation "
+        "{correlation:.2f}). Correct its direction; or, if it is a real trade-off, give it trade_off: true.",
+        "{indicator} 的方向设为 {direction} 后，与其他指标背道而驰（相关系数 {correlation:.2f}）。"
+        "请更正其方向；若确属此消彼长，请为其设置 trade_off: true。",
+    )
     FAILED_EXPECTATION = warning(
         "failed_expectation",
         "{outcome} Check the data, or change the rule.",
@@ -40,6 +47,19 @@ class Finding(Enum):
         "unknown_entity",
         '"{entity}" is listed under {key} but is nowhere in the source.{hint} Correct or remove the entry.',
         "{key} 中列出的“{entity}”在数据源中不存在。{hint}请更正或删除该项。",
+    )
+    SPELLINGS_MERGED = warning(
+        "name_spellings",
+        '"{name}" is also written {others}, and these are read as one. If they are different, set '
+        "entity.exact: true.",
+        "“{name}”另有写法 {others}，已视为同一名称。若确属不同，请设置 entity.exact: true。",
+    )
+    SPELLINGS_APART = warning(
+        "name_spellings",
+        '"{name}" and {others} differ only in case, spaces or encoding, but have rows of their own in one '
+        "period, so they are kept apart. Remove a duplicate, or set entity.exact: true.",
+        "“{name}”与 {others} 仅大小写、空格或编码不同，但在同一期各有数据，因此分别处理。请删除重复行，"
+        "或设置 entity.exact: true。",
     )
     UNFINISHED = warning(
         "unfinished_period",
@@ -57,6 +77,27 @@ class Finding(Enum):
         '"{entity}" is not ranked: it looks like a total of the others. To rank it, list it under accept.',
         "“{entity}”未参与排名：它看起来是合计行。如需参与排名，请列入 accept。",
     )
+    SUM_OVER_GAPS = warning(
+        "gaps_in_rows",
+        "{indicator} is empty in {count:,} source rows, so the sums of {entities:,} entities are missing; "
+        "most in {entity} ({gaps:,} of {rows:,} rows). Fill them in, with 0 if that is what they mean.",
+        "{indicator} 有 {count:,} 行源数据为空，因此 {entities:,} 个对象的合计按缺失处理；"
+        "{entity} 最多（{rows:,} 行中有 {gaps:,} 行）。请补齐；若表示零，请填 0。",
+    )
+    ROWS_LEFT_OUT = warning(
+        "gaps_in_rows",
+        "{indicator} leaves out {count:,} source rows that have a gap, of {entities:,} entities; most of "
+        "{entity} ({gaps:,} of {rows:,} rows). Check that the other rows are typical.",
+        "{indicator} 未计入 {entities:,} 个对象的 {count:,} 行不完整数据；"
+        "{entity} 最多（{rows:,} 行中有 {gaps:,} 行）。请确认其余各行具有代表性。",
+    )
+    THIN_SAMPLE = warning(
+        "thin_sample",
+        "{entity} is ranked on {rows_behind:,} source rows, where most have about {usual:,.0f}. Its rank "
+        "range allows for that; min_rows leaves such entities unranked.",
+        "{entity} 仅凭 {rows_behind:,} 行源数据参与排名，而多数对象约有 {usual:,.0f} 行。"
+        "其名次区间已相应加宽；设置 min_rows 可使此类对象不参与排名。",
+    )
     NO_BASELINE = warning(
         "no_baseline",
         "This group is not in the baseline, so it has a model of its own and no score_change. "
@@ -65,10 +106,10 @@ class Finding(Enum):
     )
     PUNISHED = warning(
         "negative_weight",
-        "{indicator} has the coefficient {coefficient:.3g}, so doing better on it lowers the score. "
-        "Use pca.sign: auto, unless you must reproduce a textbook result.",
-        "{indicator} 的系数为 {coefficient:.3g}，该指标越好得分反而越低。除非必须复现教科书结果，请使用 "
-        "pca.sign: auto。",
+        "{indicator} has the coefficient {coefficient:.3g}, so doing better on it lowers the score. Use "
+        "pca.formula: distinct, unless you must reproduce a textbook result.",
+        "{indicator} 的系数为 {coefficient:.3g}，该指标越好得分反而越低。除非必须复现教科书结果，"
+        "请使用 pca.formula: distinct。",
     )
     NEGLECTED = warning(
         "negligible_weight",
@@ -76,6 +117,20 @@ class Finding(Enum):
         "If it is a must, give it a gate.",
         "{indicator} 的权重仅为 {weight:.1%}，不到平均份额的一半，几乎不起作用。如属硬性要求，请为其设置 "
         "gate。",
+    )
+    SIGN_FLIPS = warning(
+        "sign_flips",
+        "A component's sign flips in {share:.0%} of the refits, so a small change in the data could change "
+        "the weights abruptly. pca.formula: distinct has no signs to choose.",
+        "{share:.0%} 的重新拟合中主成分符号发生翻转，数据稍有变动即可能使权重突变。"
+        "pca.formula: distinct 无需选择符号。",
+    )
+    COUNT_FLIPS = warning(
+        "component_count_flips",
+        "Another number of components is kept in {share:.0%} of the refits, so a small change in the data "
+        "could change the weights abruptly. Give pca.components as a count, or use pca.formula: distinct.",
+        "{share:.0%} 的重新拟合中保留的主成分个数不同，数据稍有变动即可能使权重突变。"
+        "请将 pca.components 设为固定个数，或使用 pca.formula: distinct。",
     )
     SMALL_SAMPLE = warning(
         "small_sample",
@@ -95,10 +150,20 @@ class Finding(Enum):
         "Supply it, or choose a treatment under missing.",
         "{entity} 未参与排名：缺少 {lacking} 的数值。请补齐，或在 missing 中选择处理方式。",
     )
+    UNFILLED = warning(
+        "incomplete",
+        "{entity} is not ranked: it has no value for {lacking}, and none can be filled in. Supply it.",
+        "{entity} 未参与排名：缺少 {lacking} 的数值，且无法填补。请补齐。",
+    )
     GATED = warning(
         "gated",
         "{entity} is not ranked: {indicator} is {value:.10g}, and the gate needs {bound}.",
         "{entity} 未参与排名：{indicator} 为 {value:.10g}，而门槛要求{bound}。",
+    )
+    LOW_VOLUME = warning(
+        "low_volume",
+        "{entity} is not ranked: it has {rows_behind:,} source rows, and min_rows is {least:,}.",
+        "{entity} 未参与排名：只有 {rows_behind:,} 行源数据，而 min_rows 为 {least:,}。",
     )
     EXCLUDED_OUTLIER = warning(
         "excluded",
@@ -115,16 +180,16 @@ class Finding(Enum):
     BOXPLOT_OUTLIER = warning(
         "boxplot_outlier",
         "{entity}: {indicator} is {value:.10g}, while the middle half lies from {q1:.4g} to {q3:.4g}. "
-        "Check it; outliers: winsorize limits its effect.",
-        "{entity}：{indicator} 为 {value:.10g}，而中间一半的对象在 {q1:.4g} 至 {q3:.4g} 之间。请核对；"
-        "outliers: winsorize 可限制其影响。",
+        "Check it.{advice}",
+        "{entity}：{indicator} 为 {value:.10g}，而中间一半的对象在 {q1:.4g} 至 {q3:.4g} 之间。请核对。"
+        "{advice}",
     )
     DOMINANT_INDICATOR = warning(
         "dominant_indicator",
-        "{indicator} makes {share:.0%} of the differences in score. "
-        "If that is not intended, use scaling: zscore and pca.sign: absolute, or look for outliers in it.",
-        "{indicator} 造成了 {share:.0%} 的得分差异。若非本意，请使用 scaling: zscore 和 pca.sign: absolute，"
-        "或检查该指标的异常值。",
+        "{indicator} makes {share:.0%} of the differences in score. If that is not intended, look for "
+        "outliers in it, or change the method or the scaling.",
+        "{indicator} 造成了 {share:.0%} 的得分差异。若非本意，请检查该指标的异常值，"
+        "或更换赋权方法或标准化方法。",
     )
     WEAK_CORRELATION = warning(
         "weak_correlation",
@@ -181,30 +246,21 @@ class Finding(Enum):
     )
     ADVISE_SMALL = note(
         "advice",
-        "Recommended: method: entropy with aggregation: topsis, "
-        "since {n} entities are too few to estimate how {p} indicators correlate. In use: {method}.",
-        "建议使用 method: entropy 与 aggregation: topsis，因为 {n} 个对象不足以估计 {p} 个指标的相关关系。"
-        "当前方法：{method}。",
+        "Recommended: method: entropy with aggregation: topsis, since {n} entities are too few to estimate "
+        "how {p} indicators correlate.",
+        "建议使用 method: entropy 与 aggregation: topsis，因为 {n} 个对象不足以估计 {p} 个指标的相关关系。",
     )
     ADVISE_DUPLICATED = note(
         "advice",
-        "Recommended: method: distinct, "
-        "since near-duplicate indicators count twice under the other methods. In use: {method}.",
-        "建议使用 method: distinct，因为在其他方法下，近乎重复的指标会被重复计分。当前方法：{method}。",
+        "Recommended: method: pca with pca.formula: distinct, under which near-duplicate indicators count "
+        "once.",
+        "建议使用 method: pca 与 pca.formula: distinct，使近乎重复的指标只计一次。",
     )
     ADVISE_UNRELATED = note(
         "advice",
-        "Recommended: method: entropy or equal, since the indicators have little in common ({weak:.0%} of "
-        "the pairs correlate below 0.2; KMO {kmo}). In use: {method}.",
-        "建议使用 method: entropy 或 equal，因为各指标共性很少（{weak:.0%} 的指标对相关系数低于 0.2；KMO "
-        "{kmo}）。当前方法：{method}。",
-    )
-    ADVISE_CORRELATED = note(
-        "advice",
-        "Recommended: method: pca, since the indicators are correlated (KMO {kmo}) and {n:,} entities "
-        "suffice for {p} of them. In use: {method}.",
-        "建议使用 method: pca，因为各指标彼此相关（KMO {kmo}），且 {n:,} 个对象对 {p} 个指标已足够。"
-        "当前方法：{method}。",
+        "Recommended: pca.formula: distinct, since the indicators have too little in common for the "
+        "textbook's components to mean much.",
+        "建议使用 pca.formula: distinct，因为各指标共性太少，教科书公式的主成分意义不大。",
     )
     DROP_INDICATORS = note(
         "too_many_indicators",
@@ -258,6 +314,11 @@ class Finding(Enum):
         "{entity}：{indicator} 为 {value:.10g}，为降低偏度按 {fence:.10g} 计分。使用 skew: keep "
         "可按原值计分。",
     )
+    BOUNDED = note(
+        "winsorized",
+        "{entity}: {indicator} is {value:.10g} and is scored as {fence:.10g}, the bound that the spec sets.",
+        "{entity}：{indicator} 为 {value:.10g}，按配置设定的界限 {fence:.10g} 计分。",
+    )
     SKEW_LOGGED = note(
         "logged",
         "{indicator} is too skewed for winsorizing five values, "
@@ -280,6 +341,23 @@ class Finding(Enum):
         "{names} carry much the same information, which therefore counts more than once. "
         "Keep fewer of them, unless that is intended.",
         "{names} 所含信息高度重复，因而被重复计分。若非本意，请只保留其中一部分。",
+    )
+    SHARED_WEIGHT = note(
+        "redundant_indicators",
+        "{names} carry much the same information, so they share its weight.",
+        "{names} 所含信息高度重复，因此共享同一份权重。",
+    )
+    LITTLE_OVERLAP = note(
+        "weak_correlation",
+        "{share:.0%} of the pairs of indicators correlate below 0.2, so the weights are close to equal. "
+        "Check that each indicator deserves its share.",
+        "{share:.0%} 的指标两两相关系数低于 0.2，因此权重接近相等。请确认每个指标都应占这一份额。",
+    )
+    LOW_ALPHA = note(
+        "low_alpha",
+        "The indicators do not measure one thing together (Cronbach's α = {alpha:.2f}), so the score is a "
+        "balance of different strengths.",
+        "各指标衡量的不是同一件事（Cronbach α = {alpha:.2f}），因此得分是不同方面的折中。",
     )
     MODEST_SAMPLE = note(
         "small_sample",
@@ -316,4 +394,6 @@ EARLIER_VALUE = Words("its value in {period}", "其 {period} 的数值")
 AVERAGES = {"mean": Words("mean", "均值"), "median": Words("median", "中位数")}
 AVERAGE_OF_OTHERS = Words("the {average} of the others", "其他对象的{average}")
 AVERAGE_OF_PEERS = Words("the {average} of the others with the same {by}", "{by} 相同的其他对象的{average}")
-UNDEFINED = Words("undefined", "无法计算")
+INTERPOLATED = Words("interpolated between {period} and {later}", "{period} 与 {later} 之间的插值")
+WINSORIZING_HELPS = Words(" outliers: winsorize limits its effect.", "outliers: winsorize 可限制其影响。")
+NOTHING = Words("", "")

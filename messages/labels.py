@@ -26,9 +26,9 @@ _TEXTS = {
     "ranked_count": ("Ranked", "参评数"),
     "ranking": ("Ranking", "排名"),
     "ranking_note": (
-        "The range holds 90% of the ranks that an entity gets when the model is fitted again without some "
-        "entities. Where ranges overlap, the order is not firm.",
-        "名次区间：剔除部分对象重新拟合时，90% 的名次落在此区间内。区间重叠时，先后次序并不确定。",
+        "The range holds 90% of the ranks that an entity gets when the choices listed under Method are "
+        "varied. Where ranges overlap, the order is not firm.",
+        "名次区间：按“方法”一节所述变动各项选择时，90% 的名次落在此区间内。区间重叠时，先后次序并不确定。",
     ),
     "search": ("Search", "搜索"),
     "more": ("Show more", "显示更多"),
@@ -47,6 +47,14 @@ _TEXTS = {
     "score_100": ("60–100", "百分制"),
     "points": ("{points:.1f} points", "{points:.1f} 分"),
     "change": ("Change", "升降"),
+    "like_for_like": ("Like for like", "同口径升降"),
+    "like_for_like_note": (
+        "The field has changed. Like for like counts only the entities ranked in both periods.",
+        "参评对象有变动。“同口径升降”只在两期都参与排名的对象之间比较。",
+    ),
+    "source_rows": ("Rows", "数据行数"),
+    "textbook_rank": ("Textbook rank", "教科书名次"),
+    "low_volume": ("too few rows", "数据行数不足"),
     "status": ("Status", "状态"),
     "ranked": ("ranked", "已排名"),
     "incomplete": ("incomplete", "数据不全"),
@@ -176,3 +184,7 @@ class Texts:
     def __call__(self, key: str, /, **figures: object) -> str:
         """A key that has no text, such as the name of a method added later, stands for itself."""
         return Words(*self._texts[key]).say(self.language, **figures) if key in self._texts else key
+
+
+def label_of(key: str) -> Words:
+    return Words(*_TEXTS.get(key, (key, key)))

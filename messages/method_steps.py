@@ -12,6 +12,21 @@ METHOD_STEPS = {
         "{name}：同一对象的多行按 {way} 合并。",
     ),
     "denominator": ("{name} is divided by {denominator}.", "{name} 已除以 {denominator}。"),
+    "weighted": ("{name}: each row is weighted by {column}.", "{name}：各行按 {column} 加权。"),
+    "min_rows": (
+        "An entity with under {count:,} source rows is not ranked.",
+        "源数据不足 {count:,} 行的对象不参与排名。",
+    ),
+    "goalposts": (
+        "{name} is held within the goalposts {low:g} and {high:g}, which are the bounds of its scaling.",
+        "{name} 限定在 {low:g} 至 {high:g} 之间，并以此为标准化的固定上下限。",
+    ),
+    "winsorize": (
+        "{name}: the highest and lowest {share:.3g}% are winsorized.",
+        "{name}：两端各缩尾 {share:.3g}%。",
+    ),
+    "log": ("{name} is scored as ln(value).", "{name} 按 ln(数值) 计分。"),
+    "log1p": ("{name} is scored as ln(1 + value).", "{name} 按 ln(1 + 数值) 计分。"),
     "gate": ("Gate: {bounds}, or the entity is not ranked.", "门槛：{bounds}，否则不参与排名。"),
     "missing_exclude": (
         "Missing values: an entity that lacks one is not ranked.",
@@ -21,6 +36,10 @@ METHOD_STEPS = {
     "missing_previous": (
         "Missing values: filled with the entity's latest earlier value.",
         "缺失值：以该对象最近一期的数值填补。",
+    ),
+    "missing_interpolate": (
+        "Missing values: interpolated between the entity's nearest periods, or else carried forward.",
+        "缺失值：在该对象前后最近两期之间线性插值；其后无数据时沿用最近一期的数值。",
     ),
     "missing_mean": (
         "Missing values: filled with the mean of the other ranked entities{by}.",
@@ -156,12 +175,24 @@ METHOD_STEPS = {
         "For display, a score of {low:.6g} is 60 and {high:.6g} is 100.",
         "名次：1 为最优，并列者取较小名次。百分制仅用于展示：得分 {low:.6g} 对应 60，{high:.6g} 对应 100。",
     ),
-    "refits": (
-        "Rank ranges: the 5th to 95th percentile over {count:,} refits, each without {drop:.0%} of the "
-        "entities (one, if that is under two), drawn with seed {seed}. They are not confidence intervals.",
-        "名次区间：{count:,} 次重新拟合所得名次的第 5 至第 95 百分位；每次剔除 {drop:.0%} "
-        "的对象（不足两个时剔除一个），随机种子 {seed}。它不是置信区间。",
+    "draws": (
+        "Rank ranges: the 5th to 95th percentile over {count:,} draws, with seed {seed}. Each draw {varied}. "
+        "They are not confidence intervals.",
+        "名次区间：{count:,} 次随机抽取所得名次的第 5 至第 95 百分位，随机种子 {seed}。"
+        "每次抽取：{varied}。它不是置信区间。",
     ),
+    "vary_entities": (
+        "refits without {drop:.0%} of the entities (one, if that is under two)",
+        "剔除 {drop:.0%} 的对象（不足两个时剔除一个）后重新拟合",
+    ),
+    "vary_weights": ("moves each computed weight by up to {noise:.0%}", "将算得的各权重变动至多 {noise:.0%}"),
+    "vary_stated_weights": (
+        "moves each stated weight by up to {noise:.0%}",
+        "将给定的各权重变动至多 {noise:.0%}",
+    ),
+    "vary_scaling": ("takes this scaling or the other", "采用本标准化方法或另一种"),
+    "vary_values": ("draws imputed values and means of few rows anew", "重新抽取填补值和小样本均值"),
+    "semicolon": ("; ", "；"),
     "run": (
         "Run {run}, {time:%Y-%m-%d %H:%M} UTC, eigenrank {version}. "
         "eigenrank verify recomputes it from the warehouse.",

@@ -11,28 +11,37 @@ REASONS = {
         "The indicators may be unrelated (Bartlett's p = {p_value:.2f}).",
         "各指标可能互不相关（Bartlett 检验 p = {p_value:.2f}）。",
     ),
-    "alpha": Words(
-        "The indicators do not measure one thing together (Cronbach's α = {alpha:.2f}).",
-        "各指标衡量的不是同一件事（Cronbach α = {alpha:.2f}）。",
+    "reversed": Words("The direction of {names} may be reversed.", "{names} 的方向可能设反了。"),
+    "sign_flip": Words(
+        "A component's sign flips in {share:.0%} of the refits.",
+        "{share:.0%} 的重新拟合中主成分符号发生翻转。",
+    ),
+    "count_flip": Words(
+        "The number of components changes in {share:.0%} of the refits.",
+        "{share:.0%} 的重新拟合中主成分个数发生变化。",
+    ),
+    "firm": Words(
+        "{firm:,} of the top {top:,} are firm: their rank ranges stay within it.",
+        "前 {top:,} 名中有 {firm:,} 个是稳固的，其名次区间不超出该范围。",
     ),
     "suspect_typo": Words(
         "Entities with a value that looks like a typing error: {count}.", "{count} 个对象的数值疑似录入错误。"
     ),
     "variant": Words(
-        "{share:.0%} of the top {top} changes in the {variant} variant.",
+        "{share:.0%} of the top {top} changes under the variant: {variant}.",
         "在 {variant} 方案下，前 {top} 名中有 {share:.0%} 发生变化。",
     ),
     "refit": Words(
-        "{share:.0%} of the top {top} changes in the median refit.",
-        "重新拟合时，前 {top} 名中有 {share:.0%} 发生变化（中位数）。",
+        "{share:.0%} of the top {top} changes in the median draw.",
+        "随机抽取时，前 {top} 名中有 {share:.0%} 发生变化（中位数）。",
     ),
     "rank_range": Words(
         "The mean rank range is {places:.1f} places, {share:.0%} of the field.",
         "名次区间平均宽 {places:.1f} 位，占对象总数的 {share:.0%}。",
     ),
     "held": Words(
-        "The top holds under the other scaling, without outliers, and over {refits:,} refits.",
-        "更换标准化方法、剔除异常值以及 {refits:,} 次重新拟合后，前列名次基本不变。",
+        "The top holds under the other scaling, without outliers, and over {refits:,} draws.",
+        "更换标准化方法、剔除异常值以及 {refits:,} 次随机抽取后，前列名次基本不变。",
     ),
     "other_methods": Words(
         "The verdict does not cover the choice of method: "
@@ -40,7 +49,7 @@ REASONS = {
         "本结论不涉及方法的选择：改用 {variant} 时，前 {top} 名中有 {share:.0%} 发生变化。",
     ),
     "held_without_refits": Words(
-        "The top holds under the other scaling and without outliers. Refits are off.",
-        "更换标准化方法、剔除异常值后，前列名次基本不变。未做重新拟合。",
+        "The top holds under the other scaling and without outliers. Draws are off.",
+        "更换标准化方法、剔除异常值后，前列名次基本不变。未做随机抽取。",
     ),
 }

@@ -50,3 +50,9 @@ class Words(NamedTuple):
 def printable(text: str) -> str:
     """Control characters in users' text never reach a terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def in_dimension(words: Words, label: str) -> Words:
+    """The words, still to be filled in, after the name of the dimension that they are about, if any."""
+    label = label.replace("{", "{{").replace("}", "}}")
+    return Words(f"{label}: {words.en}", f"{label}：{words.zh}") if label else words

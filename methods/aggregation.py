@@ -8,7 +8,7 @@ import numpy as np
 from eigenrank.methods.arrays import Floats, continued_log, reciprocal_or_zero
 
 # A geometric mean lifts a member whose worst value is not positive to this share of its range.
-_FLOOR = 0.01
+GEOMETRIC_FLOOR = 0.01
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Member:
 
     def logs(self) -> Floats:
         width = self.highest - self.lowest
-        lifted = np.where(self.lowest > 0, self.lowest, np.where(width > 0, _FLOOR * width, 1.0))
+        lifted = np.where(self.lowest > 0, self.lowest, np.where(width > 0, GEOMETRIC_FLOOR * width, 1.0))
         return continued_log(self.values + (lifted - self.lowest), lifted)
 
     def squared_gap(self, gap: Floats) -> Floats:

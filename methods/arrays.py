@@ -25,6 +25,8 @@ EPSILON = float(np.finfo(np.float64).eps)
 _THREADED_CELLS = 400_000
 _MOST_THREADS = 8
 _BLOCK_CELLS = 200_000
+# A batch of refits works on about this many cells: few enough to stay in cache.
+_BATCH_CELLS = 750_000
 _BLAS_LIMIT = Lock()
 _blas_controller = cache(ThreadpoolController)
 
@@ -97,3 +99,9 @@ def shares_of(weights: Floats) -> Floats:
 def continued_log(values: Floats, lowest: Floats) -> Floats:
     """The log, continued by its tangent below the lowest value fitted, so that it stays finite and rising."""
     return np.log(np.maximum(values, lowest)) + np.minimum(values - lowest, 0.0) / lowest
+
+
+def batches(count: int, cells_each: int, least: int = 4) -> list[slice]:
+    """Slices of `count` jobs, each with about as many cells as stay in cache, and at least so many jobs."""
+    size = max(_BATCH_CELLS // cells_each, least)
+    return [slice(start, start + size) for start in range(0, count, size)]

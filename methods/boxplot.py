@@ -1,4 +1,4 @@
-"""What is unusual within one indicator: boxplot fences, and values that look like a slipped decimal."""
+"""What is unusual within one indicator: its boxplot and fences."""
 
 import math
 from dataclasses import dataclass
@@ -12,12 +12,6 @@ FAR_REACH = 3.0
 _FEW_VALUES = 5
 # Kelly's skewness, from the 10th, 50th and 90th percentile, so that outliers cannot cause it.
 _RIGHT_SKEW = 0.1
-_SLIPS = (10.0, 100.0, 1000.0)
-# An entity's other periods confirm a slip when the corrected value is within this factor of them.
-_CONFIRMATION = 1.5
-_LEAP_CHANCE = 0.005
-# With a median change of this share, a fall of 90% is over four deviations.
-_STEADY = 0.14
 
 
 @dataclass(frozen=True)
@@ -73,30 +67,12 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Typo:
-    """A row whose value would be ordinary if multiplied by any of `corrections`, the best first.
-
-    One that is not `striking` could well be chance, and counts only if other periods confirm it.
-    """
-
-    row: int
-    value: float
-    corrections: tuple[float, ...]
-    striking: bool
-
-    def confirmed_by(self, usual: float) -> float | None:
-        """The correction that brings the value to the entity's usual one, if any does."""
-        for correction in self.corrections:
-            if usual and 1 / _CONFIRMATION <= self.value * correction / usual <= _CONFIRMATION:
-                return correction
-        return None
-
-
-@dataclass(frozen=True)
 class Inspection:
+    """An indicator's box, the rows of its far values, and its values in order."""
+
     box: Box
     outliers: Integers
-    typos: list[Typo]
+    ordered: Floats
 
 
 def inspect(values: Floats) -> Inspection | None:
@@ -109,14 +85,7 @@ def inspect(values: Floats) -> Inspection | None:
     fences = box.far_fences()
     any_outside = ordered[0] < fences.low or ordered[-1] > fences.high
     outliers = fences.outside(values) if any_outside else np.empty(0, dtype=np.intp)
-    return Inspection(box, outliers, _find_typos(values, ordered, box))
-
-
-def is_steady(values: Floats, other_periods: Floats) -> bool:
-    """Whether (n,) values are so near their (k, n) others that a fall to a tenth cannot be chance."""
-    known = np.isfinite(values + other_periods) & (other_periods != 0)
-    changes = np.abs((values - other_periods)[known] / other_periods[known])
-    return bool(len(changes) and np.median(changes) < _STEADY)
+    return Inspection(box, outliers, ordered)
 
 
 def _fit_box(ordered: Floats) -> Box | None:
@@ -140,57 +109,3 @@ def _quantile(ordered: Floats, share: float) -> float:
     below, fraction = divmod(share * (len(ordered) - 1), 1)
     low, high = ordered[int(below) : int(below) + 2].tolist()
     return float(low + fraction * (high - low))
-
-
-def _find_typos(values: Floats, ordered: Floats, box: Box) -> list[Typo]:
-    """Far values that a factor of two separates from the rest, and a power of ten brings back."""
-    far = box.fences(FAR_REACH)
-    below = np.searchsorted(ordered, far.low)
-    above = np.searchsorted(ordered, far.high, "right")
-    lowest = striking_below = max(_leaps(ordered[::-1], int(below)), default=float(ordered[0]))
-    highest = min(_leaps(ordered, len(ordered) - int(above)), default=float(ordered[-1]))
-    if ordered[0] > 0:
-        # A value typed too small may stand out only once logged.
-        for edge in _leaps(ordered[::-1], int(np.searchsorted(ordered, box.log_fences(FAR_REACH).low))):
-            lowest = max(lowest, edge)
-            if _improbable_leap(ordered, edge):
-                striking_below = max(striking_below, edge)
-    if (lowest, highest) == (ordered[0], ordered[-1]):
-        return []
-
-    usual = box.fences(USUAL_REACH)
-    low = min(lowest, usual.low)
-    high = max(highest, usual.high)
-    typical = box.median or box.q3 or box.q1
-    typos = []
-    for row in Interval(lowest, highest).outside(values):
-        value = float(values[row])
-        too_small = abs(value) < abs(highest if value > highest else lowest)
-        corrections = [slip if too_small else 1 / slip for slip in _SLIPS]
-        if fitting := [factor for factor in corrections if low <= value * factor <= high]:
-            fitting.sort(key=lambda factor: abs(math.log(abs(value * factor / typical))))
-            typos.append(Typo(int(row), value, tuple(fitting), not striking_below <= value <= highest))
-    return typos
-
-
-def _leaps(outward: Floats, far_count: int) -> list[float]:
-    """The values from which the next, one of the final `far_count`, is a factor of two away."""
-    if not far_count:
-        return []
-    inner, outer = outward[-far_count - 1 : -1], outward[-far_count:]
-    larger, smaller = np.maximum(np.abs(inner), np.abs(outer)), np.minimum(np.abs(inner), np.abs(outer))
-    edges: list[float] = inner[(np.sign(inner) * np.sign(outer) > 0) & (larger >= 2 * smaller)].tolist()
-    return edges
-
-
-def _improbable_leap(ordered: Floats, edge: float) -> bool:
-    """Whether the leap down from `edge` is unlikely, given how the rest thin out towards zero.
-
-    With F(x) ∝ xᵃ in the lower tail, the k-th smallest value is under 1/r of the next with chance
-    r^(−ak). Hill's estimator gives a, and 1/k² shares one allowance among the leaps that may be tried.
-    """
-    k = int(np.searchsorted(ordered, edge))
-    tail = np.log(ordered[k : k + max(len(ordered) // 4, 10)])
-    inverse_exponent = float((tail[-1] - tail[:-1]).mean())
-    leap = math.log(edge) - math.log(ordered[k - 1])
-    return k * leap > inverse_exponent * math.log(k**2 / _LEAP_CHANCE)

@@ -14,6 +14,7 @@ from eigenrank.methods.pca import Analysis
 WEAK_CORRELATION = 0.2
 NEAR_COPY = 0.95
 _OVERLAP = 0.7
+_OPPOSED = -0.3
 _CLOSE_EIGENVALUES = 0.1
 _SINGULAR = 1e-10
 
@@ -70,6 +71,15 @@ def assess(moments: Moments) -> Suitability:
     )
 
 
+def opposed(moments: Moments) -> dict[int, float]:
+    """The indicators that go against the sum of the others, as a reversed one does, with that correlation."""
+    correlation = moments.correlation
+    with_others = correlation.sum(axis=0) - correlation.diagonal()
+    variance = correlation.sum() - 2 * with_others - correlation.diagonal()
+    against = with_others * reciprocal_or_zero(np.sqrt(np.where(variance > _SINGULAR, variance, 0.0)))
+    return {int(j): float(against[j]) for j in np.flatnonzero(against < _OPPOSED)}
+
+
 def most_redundant(moments: Moments, surplus: int) -> list[int]:
     """Up to `surplus` columns to drop, one by one, each the most closely matched by another that is left."""
     strength = np.abs(moments.correlation) * (1 - np.eye(len(moments.varies)))
@@ -81,15 +91,10 @@ def most_redundant(moments: Moments, surplus: int) -> list[int]:
     return dropped
 
 
-def advise(data: Suitability) -> str:
-    """Which situation the data are in, of those that call for different methods."""
-    if data.n < 3 * data.p:
-        return "small"
-    if data.redundant:
-        return "duplicated"
+def are_unrelated(data: Suitability) -> bool:
+    """Whether the indicators have too little in common for the textbook's PCA to find."""
     # With two indicators KMO is always a half.
-    unrelated = data.weak_share > 0.5 or data.bartlett_p >= 0.01 or (data.p > 2 and data.kmo < 0.5)
-    return "unrelated" if unrelated else "correlated"
+    return data.weak_share > 0.5 or data.bartlett_p >= 0.01 or (data.p > 2 and data.kmo < 0.5)
 
 
 def _near_copies(correlation: Floats) -> list[Integers]:

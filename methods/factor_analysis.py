@@ -7,7 +7,7 @@ import numpy as np
 from eigenrank.methods import pca
 from eigenrank.methods.arrays import Floats, reciprocal_or_zero
 
-_MOST_TURNS = 5_000
+_MOST_SWEEPS = 1_000
 
 
 @dataclass(frozen=True)
@@ -46,19 +46,30 @@ def extract(analysis: pca.Analysis, sign: pca.SignRule, rotate: bool) -> Factors
 
 
 def varimax(loadings: Floats) -> Floats:
-    """The (k, k) rotation, with Kaiser's normalization.
+    """The (k, k) rotation, by Kaiser's turns of one pair of factors at a time, with his normalization.
 
     The largest factor is first, and each sums above 0.
     """
+    p, k = loadings.shape
     unit = loadings * reciprocal_or_zero(np.linalg.norm(loadings, axis=1, keepdims=True))
-    rotation = np.eye(loadings.shape[1])
-    for _ in range(_MOST_TURNS):
-        turned = unit @ rotation
-        left, _, right = np.linalg.svd(unit.T @ (turned**3 - turned * (turned**2).mean(axis=0)))
-        previous = rotation
-        rotation = left @ right
-        if np.abs(rotation - previous).max() < 1e-12:
+    # A row for each factor: its normalized loadings, then its column of the rotation.
+    factors = np.hstack([unit.T, np.eye(k)])
+    # Pairs that share no factor are turned together. Over these k rounds, every two factors meet once.
+    pairs = np.array(np.triu_indices(k, 1))
+    rounds = [pairs[:, pairs.sum(axis=0) % k == total] for total in range(k)]
+    for _ in range(_MOST_SWEEPS):
+        largest = 0.0
+        for first, second in rounds:
+            both = factors[first] + 1j * factors[second]
+            squares = both[:, :p] ** 2
+            criterion = (squares**2).sum(axis=1) - squares.sum(axis=1) ** 2 / p
+            angles = np.where(np.abs(criterion) > 1e-12, np.angle(criterion) / 4, 0.0)
+            both *= np.exp(-1j * angles)[:, None]
+            factors[first], factors[second] = both.real, both.imag
+            largest = np.abs(angles).max(initial=largest)
+        if largest < 1e-10:
             break
+    rotation = factors[:, p:].T
     rotated = loadings @ rotation
     order = np.argsort(-(rotated**2).sum(axis=0), kind="stable")
-    return (rotation * np.where(rotated.sum(axis=0) < 0, -1.0, 1.0))[:, order]
+    return np.asarray((rotation * np.where(rotated.sum(axis=0) < 0, -1.0, 1.0))[:, order])

@@ -34,7 +34,7 @@ class GroupFit:
         sample = Sample.of(values)
         whole = sample.whole
         model = fit(sample.whole, recipe)
-        as_scaled = recipe.uses_pca and not recipe.members
+        as_scaled = recipe.uses_textbook and not recipe.members
         spread = model.scaler.spread if as_scaled else np.where(whole.varies, whole.deviation, 1.0)
         analysis = pca.analyse(whole.covariance(spread), whole.varies, recipe.components)
         return cls(
@@ -53,13 +53,16 @@ class GroupFit:
         return float(scores.min()), float(scores.max())
 
     @cached_property
-    def under_pca(self) -> list[Suitability]:
-        """How well PCA suits each set of indicators that it weighs."""
-        return [
-            assess(Sample.of(self.sample.values[:, node.columns]).whole) if node.members else self.suitability
-            for node in self.model.recipe.walk()
-            if node.uses_pca
-        ]
+    def under_pca(self) -> dict[str, Suitability]:
+        """How well PCA suits each set of indicators that it weighs, by dimension."""
+        nodes = (node for node in self.model.recipe.walk() if node.uses_pca)
+        return {
+            node.name: assess(self.sample_of(node).whole) if node.members else self.suitability
+            for node in nodes
+        }
+
+    def sample_of(self, node: Recipe) -> Sample:
+        return Sample.of(self.sample.values[:, node.columns]) if node.members else self.sample
 
     def component_scores(self, scored: Sample) -> Floats:
         return scored.project(self.factors.score_coefficients.T / self.spread, self.sample.whole.mean).T

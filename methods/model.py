@@ -10,11 +10,11 @@ from functools import cached_property, partial
 import numpy as np
 
 from eigenrank.methods import pca
-from eigenrank.methods.aggregation import AGGREGATIONS, Member
+from eigenrank.methods.aggregation import AGGREGATIONS, GEOMETRIC_FLOOR, Member
 from eigenrank.methods.arrays import Floats, fill_columns, map_blocks, shares_of
 from eigenrank.methods.moments import Moments, Sample, Stack
 from eigenrank.methods.recipe import Recipe
-from eigenrank.methods.scaling import Scaler, fit_scaler
+from eigenrank.methods.scaling import Scaler, fit_scaler, top_of
 from eigenrank.methods.weighting import weigh
 
 # Gives the (..., n) scaled values of a column.
@@ -52,10 +52,10 @@ class Node:
         for member, part in zip(self.members, parts * (amounts / parts.sum(axis=0)), strict=True):
             yield from member.apportion(columns, part) if isinstance(member, Node) else [(member, part)]
 
-    def reweighted(self, factors: Callable[[int], Floats]) -> "Node":
+    def reweighted(self, factors: Callable[["Node"], Floats | float]) -> "Node":
         """With each node's k weights multiplied by (..., k) factors."""
         members = tuple(each.reweighted(factors) if isinstance(each, Node) else each for each in self.members)
-        return replace(self, members=members, weights=shares_of(self.weights * factors(len(members))))
+        return replace(self, members=members, weights=shares_of(self.weights * factors(self)))
 
     def _members(self, columns: Columns) -> Iterator[Member]:
         # A refit may find a negative weight where the published fit has none. Only a sum can take it.
@@ -113,6 +113,10 @@ class Model:
             return self.apply(sample.values)
         return sample.project(self.slopes, self.scaler.centre)
 
+    def apply_each(self, values: Floats) -> Floats:
+        """(B, m) scores, where each fit of a batch has (m, p) oriented values of its own."""
+        return self.root.scores(lambda j: self.scaler.scale(values[..., j], j))
+
     def contributions(self, values: Floats) -> Floats:
         """(n, p) parts that add up to the scores: coefficient × scaled value, in a linear model."""
         if not self.is_linear:
@@ -146,17 +150,17 @@ def score_each(models: Sequence[Model], sample: Sample) -> Floats:
 
 
 def fit(moments: Moments, recipe: Recipe) -> Model:
-    """Fit each subset of `moments`. A batch that uses PCA needs a sign rule other than `auto`."""
-    scaler = fit_scaler(moments, recipe.scaling)
+    """Fit each subset of `moments`. A batch by the textbook needs a sign rule other than `auto`."""
+    scaler = fit_scaler(moments, recipe.scaling, recipe.goalposts)
     if recipe.members:
-        recipe, root, _ = _fit_tree(recipe, partial(_fitted_column, moments, scaler))
+        recipe, root, _ = _fit_tree(recipe, partial(_fitted_column, moments, scaler, recipe))
     else:
         recipe, root = _fit_node(recipe, range(moments.varies.shape[-1]), moments, scaler)
     return Model(recipe, scaler, root)
 
 
-def _fitted_column(moments: Moments, scaler: Scaler, j: int) -> Floats:
-    return scaler.scale(moments.column(j), j) * moments.varies[..., j, None]
+def _fitted_column(moments: Moments, scaler: Scaler, recipe: Recipe, j: int) -> Floats:
+    return scaler.scale(moments.column(j), j) * (moments.varies[..., j, None] | recipe.has_goalposts(j))
 
 
 def _fit_tree(recipe: Recipe, columns: Columns) -> tuple[Recipe, Node, Floats]:
@@ -179,12 +183,17 @@ def _fit_node(
 ) -> tuple[Recipe, Node]:
     # Dimensions' scores share no scale that their covariance could honour, so PCA takes their correlations.
     spread = moments.deviation if any(isinstance(each, Node) for each in members) else scaler.spread
-    if recipe.uses_pca and recipe.sign == "auto":
+    if recipe.uses_textbook and recipe.sign == "auto":
         analysis = pca.analyse(moments.covariance(spread), moments.varies, recipe.components)
         recipe = replace(recipe, sign=pca.resolve_sign(analysis.components, analysis.retained))
-    weights = weigh(moments, spread, recipe)
+    fixed = np.array([recipe.has_goalposts(each) for each in recipe.members or range(len(members))])
+    weights = weigh(moments, spread, recipe, fixed)
     lowest = highest = np.full(weights.shape, np.nan)
     if recipe.aggregation != "sum":
         lowest, highest = ((extreme - scaler.centre) / scaler.spread for extreme in moments.extremes)
-    weights = weights if recipe.is_plain_pca else shares_of(weights)
+        # Between goalposts a score must not depend on the others' values. A geometric mean cannot reach 0.
+        top = top_of(recipe.scaling)
+        lowest = np.where(fixed, top * GEOMETRIC_FLOOR * (recipe.aggregation == "geometric"), lowest)
+        highest = np.where(fixed, top, highest)
+    weights = weights if recipe.is_plain_pca and recipe.uses_textbook else shares_of(weights)
     return recipe, Node(recipe.name, tuple(members), recipe.aggregation, weights, lowest, highest)

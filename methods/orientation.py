@@ -20,7 +20,31 @@ class Direction:
     kind: Literal["positive", "negative", "reciprocal", "interval"]
     low: float = 0.0
     high: float = 0.0
+    goalposts: tuple[float, float] | None = None
+    log_origin: float = np.nan
+    winsorize: float | None = None
     treatment: Treatment | None = None
+
+    @property
+    def oriented_goalposts(self) -> tuple[float, float] | None:
+        """What the worse and the better goalpost become once they are treated and turned."""
+        if not self.goalposts:
+            return None
+        posts = np.array(self.goalposts)
+        low, high = self.stated_treatment(posts).apply(posts).tolist()
+        return (low, high) if self.kind == "positive" else (0.0, high - low)
+
+    @property
+    def is_treated(self) -> bool:
+        return bool(self.goalposts or self.winsorize) or not np.isnan(self.log_origin)
+
+    def stated_treatment(self, values: Floats) -> Treatment:
+        """The bounds and the log that the spec asks for, on these values."""
+        floor, cap = self.goalposts or (np.nan, np.nan)
+        if self.winsorize:
+            floor, cap = np.quantile(values, [self.winsorize, 1 - self.winsorize]).tolist()
+        lowest = values.min() if np.isnan(floor) else floor
+        return Treatment(floor, cap, self.log_origin, np.nan if np.isnan(self.log_origin) else float(lowest))
 
     def measure(self, values: Floats) -> Floats:
         """What is turned: the treated values, or their distance from the interval."""
@@ -59,15 +83,19 @@ class Orientation:
         return fill_columns(values.shape, fill)
 
 
-def fit_orientation(values: Floats, directions: Sequence[Direction], treat_skew: bool = False) -> Orientation:
+def fit_orientation(values: Floats, directions: Sequence[Direction], skew: str = "keep") -> Orientation:
     lowest, highest = values.min(axis=0), values.max(axis=0)
     magnitude = np.maximum(np.abs(lowest), np.abs(highest))
     fitted = list(directions)
     for j, direction in enumerate(directions):
-        if treat_skew and direction.kind in ("positive", "negative"):
-            fitted[j] = replace(direction, treatment=fit_treatment(values[:, j]))
+        if direction.is_treated:
+            fitted[j] = replace(direction, treatment=direction.stated_treatment(values[:, j]))
+        elif skew != "keep" and direction.kind in ("positive", "negative"):
+            fitted[j] = replace(direction, treatment=fit_treatment(values[:, j], count_ties=skew == "treat"))
         if direction.kind == "interval" or fitted[j].treatment:
-            measured = fitted[j].measure(values[:, j])
+            measured = fitted[j].measure(
+                np.array(direction.goalposts) if direction.goalposts else values[:, j]
+            )
             lowest[j], highest[j] = measured.min(), measured.max()
         if fitted[j].treatment:
             magnitude[j] = max(abs(lowest[j]), abs(highest[j]))

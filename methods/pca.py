@@ -137,13 +137,18 @@ def _magnitudes(components: Components) -> Floats:
 
 def resolve_sign(components: Components, retained: Flags) -> SignRule:
     """What `auto` means for one decomposition."""
-    textbook = coefficients(components, retained, "largest", "retained")
-    _, toss_up = signs(components, "largest")
-    unsafe = (toss_up & retained).any() or underweighted(textbook, components.varies).any()
-    return "absolute" if unsafe else "largest"
+    return "absolute" if is_unsound(components, retained) else "largest"
+
+
+def is_unsound(components: Components, retained: Flags) -> Flags:
+    """(...): whether the textbook's signs are a toss-up, or leave an indicator short of weight."""
+    short = underweighted(coefficients(components, retained, "largest", "retained"), components.varies)
+    return np.asarray((signs(components, "largest")[1] & retained).any(axis=-1) | short.any(axis=-1))
 
 
 def underweighted(coefficients: Floats, varies: Flags) -> Flags:
     """The indicators whose coefficient is negative or under half an equal share."""
-    short: Flags = coefficients * varies.sum() < LEAST_SHARE * np.abs(coefficients).sum()
+    short: Flags = coefficients * varies.sum(-1, keepdims=True) < LEAST_SHARE * np.abs(coefficients).sum(
+        -1, keepdims=True
+    )
     return varies & short

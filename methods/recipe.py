@@ -12,10 +12,12 @@ class Recipe:
     """How to weigh and combine `members`: columns, or dimensions with recipes of their own.
 
     No members means every column. `stated` has a weight for each member, and `blend` the methods of
-    `combined` with their shares. The root's `scaling` serves every column.
+    `combined` with their shares. The root's `scaling`, and its oriented `goalposts`, serve every column.
     """
 
     scaling: str = "zscore"
+    goalposts: tuple[tuple[float, float] | None, ...] = ()
+    formula: str = "textbook"
     components: pca.Retention = "auto"
     sign: pca.SignRule = "auto"
     denominator: pca.Denominator = "retained"
@@ -32,9 +34,30 @@ class Recipe:
         return "pca" in (self.method, *dict(self.blend))
 
     @property
+    def uses_textbook(self) -> bool:
+        return self.uses_pca and self.formula == "textbook"
+
+    @property
+    def counts_copies_once(self) -> bool:
+        return self.method == "distinct" or (self.method == "pca" and self.formula == "distinct")
+
+    @property
     def is_plain_pca(self) -> bool:
-        """Whether the score is the textbook's sum of components."""
+        """Whether the score is one sum, weighted by PCA."""
         return self.method == "pca" and self.aggregation == "sum" and not self.members
+
+    @property
+    def other_scaling(self) -> str:
+        return "minmax" if self.scaling == "zscore" else "zscore"
+
+    def has_goalposts(self, member: "Recipe | int") -> bool:
+        """Whether a member runs between fixed bounds: its own goalposts, or those of all its indicators."""
+        columns = member.columns if isinstance(member, Recipe) else [member]
+        return (
+            self.scaling.startswith("minmax")
+            and bool(self.goalposts)
+            and all(self.goalposts[j] for j in columns)
+        )
 
     @property
     def columns(self) -> list[int]:

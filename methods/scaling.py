@@ -1,6 +1,6 @@
 """Put indicators on one scale. Every scaling is (value − centre) / spread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,6 +81,19 @@ SCALINGS: dict[str, Callable[[Moments], Scaler]] = {
 }
 
 
-def fit_scaler(moments: Moments, scaling: str) -> Scaler:
+def fit_scaler(
+    moments: Moments, scaling: str, goalposts: Sequence[tuple[float, float] | None] = ()
+) -> Scaler:
+    """Under min-max, a column's `goalposts` stand in for its extremes."""
     scaler = SCALINGS[scaling](moments)
-    return Scaler(scaler.centre, np.where(moments.varies, scaler.spread, 1.0))
+    centre, spread = scaler.centre, np.where(moments.varies, scaler.spread, 1.0)
+    if scaling.startswith("minmax") and any(goalposts):
+        low, high = np.array([each or (np.nan, np.nan) for each in goalposts]).T
+        centre = np.where(np.isnan(low), centre, low)
+        spread = np.where(np.isnan(low), spread, (high - low) / top_of(scaling))
+    return Scaler(centre, spread)
+
+
+def top_of(scaling: str) -> float:
+    """What min-max makes of the best value."""
+    return 100.0 if scaling == "minmax100" else 1.0

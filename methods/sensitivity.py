@@ -6,12 +6,12 @@ from itertools import product
 
 import numpy as np
 
-from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.methods.model import Model, fit
+from eigenrank.methods.arrays import Flags, Floats, Integers, batches
+from eigenrank.methods.draws import rank_batches, rank_ranges
+from eigenrank.methods.model import Model, Node, fit
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.ranks import rank
 from eigenrank.methods.recipe import Recipe
-from eigenrank.methods.robustness import batches, rank_batches, rank_ranges
 
 CHOICES = ("method", "scaling", "imputation", "weights")
 _SCALINGS = ("zscore", "minmax", "robust")
@@ -22,6 +22,7 @@ class Sensitivity:
     """Each entity's ranks over the trials, and how much each choice matters.
 
     `shifts` are mean moves in rank: when one of CHOICES alone is varied, then without each indicator.
+    One is NaN if its choice has only one level.
     `variance_shares` are the first-order shares of CHOICES in the variance of the ranks.
     """
 
@@ -61,7 +62,7 @@ def vary_choices(
     for (i, method), (j, scaling), (k, sample) in product(
         enumerate(recipes), enumerate(scalings), enumerate(samples)
     ):
-        model = fit((sample if fitted is scored else fitted).whole, replace(method, scaling=scaling))
+        model = fit((sample if fitted is scored else fitted).whole, method.throughout(scaling=scaling))
         ranks[i, j, k] = _rank_with_noise(model, sample, draws, noise, seed)
 
     published = ranks[0, 0, 0, 0]
@@ -69,11 +70,16 @@ def vary_choices(
     shifts, variances = [], []
     for axis in range(len(CHOICES)):
         alone = np.moveaxis(ranks, axis, 0)[1:, 0, 0, 0]
-        shifts.append(np.abs(alone - published).mean() if len(alone) else 0.0)
+        shifts.append(np.abs(alone - published).mean() if len(alone) else np.nan)
         rest = tuple(other for other in range(len(CHOICES)) if other != axis)
         variances.append(ranks.mean(axis=rest).var(axis=0).sum())
     for left_out in np.eye(scored.values.shape[1], dtype=bool):
-        model = fit(replace(fitted.whole, varies=fitted.whole.varies & ~left_out), recipe)
+        without = recipe.throughout(
+            goalposts=tuple(
+                None if out else each for each, out in zip(recipe.goalposts, left_out, strict=False)
+            )
+        )
+        model = fit(replace(fitted.whole, varies=fitted.whole.varies & ~left_out), without)
         shifts.append(np.abs(rank(model.scores(scored)) - published).mean())
     total = sum(trials[:, part].var(axis=0).sum() for part in batches(n, len(trials)))
     return Sensitivity(
@@ -101,8 +107,8 @@ def _rank_with_noise(model: Model, sample: Sample, draws: int, noise: float, see
     def disturbed(part: slice) -> Model:
         generator = np.random.default_rng(seed)
 
-        def factors(members: int) -> Floats:
-            drawn = generator.uniform(1 - noise, 1 + noise, (draws, members))
+        def factors(node: Node) -> Floats:
+            drawn = generator.uniform(1 - noise, 1 + noise, (draws, len(node.members)))
             drawn[0] = 1.0
             return drawn[part]
 

@@ -1,4 +1,4 @@
-"""The treatment of skewed indicators that COINr and the European Commission's composite indices use."""
+"""Treating an indicator by bounds and a log, and COINr's rule for choosing those when it is skewed."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ _MOST_POINTS = 5
 
 @dataclass(frozen=True)
 class Treatment:
-    """How a skewed indicator is treated: held within `floor` and `cap`, or logged. NaN means unused."""
+    """How an indicator is treated: held within `floor` and `cap`, then logged. NaN means unused."""
 
     floor: float = np.nan
     cap: float = np.nan
@@ -21,8 +21,12 @@ class Treatment:
     lowest: float = np.nan
 
     def apply(self, values: Floats) -> Floats:
-        if not np.isnan(self.log_origin):
-            return continued_log(values - self.log_origin, np.array(self.lowest - self.log_origin))
+        values = self.bounded(values)
+        if np.isnan(self.log_origin):
+            return values
+        return continued_log(values - self.log_origin, np.array(self.lowest - self.log_origin))
+
+    def bounded(self, values: Floats) -> Floats:
         return (
             values
             if np.isnan([self.floor, self.cap]).all()
@@ -30,16 +34,19 @@ class Treatment:
         )
 
 
-def fit_treatment(values: Floats) -> Treatment:
-    """Winsorize one more point at a time on the skewed side; take logs if five do not suffice."""
+def fit_treatment(values: Floats, count_ties: bool) -> Treatment:
+    """Winsorize the next value on the skewed side until five points are; take logs if that does not suffice.
+
+    Without `count_ties`, tied points count as one.
+    """
     distinct = np.unique(values)
     treatment = Treatment()
-    low = 0
-    high = 0
-    while side := _skewed_side(treatment.apply(values)):
+    low = high = 0
+    while side := _skewed_side(treated := treatment.apply(values)):
+        points = np.count_nonzero(treated != values) if count_ties else low + high
         low, high = low + (side < 0), high + (side > 0)
         # Winsorizing must not leave a constant.
-        if low + high > min(_MOST_POINTS, len(distinct) - 2):
+        if points >= _MOST_POINTS or low + high > len(distinct) - 2:
             return Treatment(log_origin=distinct[0] - 0.01 * (distinct[-1] - distinct[0]), lowest=distinct[0])
         treatment = Treatment(distinct[low] if low else np.nan, distinct[-1 - high] if high else np.nan)
     return treatment

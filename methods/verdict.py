@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from eigenrank.methods.diagnostics import Suitability
+from eigenrank.methods.draws import Ranges
+from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.ranks import top_size
-from eigenrank.methods.robustness import JUDGED_VARIANTS, Refits, Variants
+from eigenrank.methods.variants import JUDGED_VARIANTS, Variants
 
 STABLE, CAUTION, REFERENCE_ONLY = LEVELS = ("stable", "caution", "reference_only")
 # When more than this share of the top changes, it counts against a ranking.
@@ -19,6 +20,7 @@ class Reason:
     level: str
     code: str
     figures: dict[str, object]
+    dimension: str = ""
 
 
 @dataclass(frozen=True)
@@ -27,35 +29,21 @@ class Verdict:
     reasons: list[Reason]
 
 
-def judge(
-    data: Suitability,
-    under_pca: Sequence[Suitability],
-    variants: Variants,
-    refits: Refits | None,
-    suspects: int,
-) -> Verdict:
+def judge(fitted: GroupFit, variants: Variants, ranges: Ranges | None, doubts: Sequence[Reason]) -> Verdict:
     """The gravest level that any reason calls for, with the gravest reasons first.
 
-    `under_pca` describes each set of indicators that PCA weighs.
+    `doubts` are the reasons that screening and scoring have found.
     """
-    reasons = [*(reason for each in under_pca for reason in _pca_reasons(each)), *_variant_reasons(variants)]
-    if data.p == 0:
+    reasons = [*doubts, *_variant_reasons(variants), *(_range_reasons(ranges) if ranges else ())]
+    for dimension, data in fitted.under_pca.items():
+        if data.n < 3 * data.p:
+            reasons.append(Reason(REFERENCE_ONLY, "small_sample", {"n": data.n, "p": data.p}, dimension))
+        if data.bartlett_p >= 0.01:
+            reasons.append(Reason(CAUTION, "bartlett", {"p_value": data.bartlett_p}, dimension))
+    if fitted.suitability.p == 0:
         reasons.append(Reason(REFERENCE_ONLY, "no_variation", {}))
-    if suspects:
-        reasons.append(Reason(CAUTION, "suspect_typo", {"count": suspects}))
-    if refits:
-        reasons += _refit_reasons(refits, len(refits.rank_low))
     reasons.sort(key=lambda reason: -LEVELS.index(reason.level))
     return Verdict(reasons[0].level if reasons else STABLE, reasons)
-
-
-def _pca_reasons(data: Suitability) -> Iterator[Reason]:
-    if data.n < 3 * data.p:
-        yield Reason(REFERENCE_ONLY, "small_sample", {"n": data.n, "p": data.p})
-    if data.bartlett_p >= 0.01:
-        yield Reason(CAUTION, "bartlett", {"p_value": data.bartlett_p})
-    if data.cronbach_alpha < 0.5:
-        yield Reason(CAUTION, "alpha", {"alpha": data.cronbach_alpha})
 
 
 def _variant_reasons(variants: Variants) -> Iterator[Reason]:
@@ -66,12 +54,13 @@ def _variant_reasons(variants: Variants) -> Iterator[Reason]:
             yield Reason(level, "variant", {"share": share, "top": top, "variant": name})
 
 
-def _refit_reasons(refits: Refits, n: int) -> Iterator[Reason]:
-    if refits.podium_displaced >= 2 / 3:
-        yield Reason(REFERENCE_ONLY, "refit", {"share": refits.podium_displaced, "top": 3})
-    if refits.top_displaced > NOTABLE_SHARE:
-        yield Reason(CAUTION, "refit", {"share": refits.top_displaced, "top": top_size(n)})
-    share = refits.mean_range / n
+def _range_reasons(ranges: Ranges) -> Iterator[Reason]:
+    n = len(ranges.rank_low)
+    if ranges.podium_displaced >= 2 / 3:
+        yield Reason(REFERENCE_ONLY, "refit", {"share": ranges.podium_displaced, "top": 3})
+    if ranges.top_displaced > NOTABLE_SHARE:
+        yield Reason(CAUTION, "refit", {"share": ranges.top_displaced, "top": top_size(n)})
+    share = ranges.mean_range / n
     if share > 0.1:
         level = REFERENCE_ONLY if share > 0.2 else CAUTION
-        yield Reason(level, "rank_range", {"places": refits.mean_range, "share": share})
+        yield Reason(level, "rank_range", {"places": ranges.mean_range, "share": share})

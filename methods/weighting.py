@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenrank.methods import pca
-from eigenrank.methods.arrays import Floats, reciprocal_or_zero, shares_of
+from eigenrank.methods.arrays import Flags, Floats, reciprocal_or_zero, shares_of
 from eigenrank.methods.moments import Moments
 from eigenrank.methods.recipe import Recipe
 
 # From the moments of oriented values, the spreads that scale them and the recipe, to (..., p) weights.
 Weigh = Callable[[Moments, Floats, Recipe], Floats]
 _RIDGE = 0.25
+# The methods whose weights are a decision.
+STATED = ("manual", "ahp")
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,20 @@ def methods_from_data() -> tuple[str, ...]:
     return tuple(name for name, method in METHODS.items() if method.from_data)
 
 
-def weigh(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
-    """Weights of any total.
+def weigh(moments: Moments, spread: Floats, recipe: Recipe, fixed: Flags | bool = False) -> Floats:
+    """Weights of any total. If the method gives no weight at all, they are equal.
 
-    A constant column gets none; if the method gives no weight at all, they are equal.
+    A constant column gets none, unless it has `fixed` bounds and a weight that the data does not decide.
     """
-    weights = METHODS[recipe.method].weigh(moments, spread, recipe) * moments.varies
-    return np.where(weights.any(axis=-1, keepdims=True), weights, moments.varies)
+    counted = moments.varies | (fixed & (recipe.method in ("equal", *STATED)))
+    weights = METHODS[recipe.method].weigh(moments, spread, recipe) * counted
+    return np.where(weights.any(axis=-1, keepdims=True), weights, counted)
 
 
 @_method("pca")
 def _pca(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
+    if recipe.formula == "distinct":
+        return _distinct(moments, spread, recipe)
     analysis = pca.analyse(moments.covariance(spread), moments.varies, recipe.components)
     return pca.coefficients(analysis.components, analysis.retained, recipe.sign, recipe.denominator)
 

@@ -49,7 +49,6 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         "contributions", "contribution"
     ).mean(axis=0)
     history = group.report.history[group.report.history["group_name"] == group.name]
-    now = ranking[["entity"]].merge(history[history["period"] == group.report.run.period], "left")
     return {
         "count": len(group.ranked),
         "names": ranking["entity_label"].tolist(),
@@ -59,7 +58,8 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         "behind": (np.arange(1, len(ranked) + 1) - ranked["rank"].to_numpy(int)).tolist(),
         "up": _integers(ranked["rank"] - ranked["rank_low"]),
         "down": _integers(ranked["rank_high"] - ranked["rank"]),
-        "change": _integers(now["rank_change"][: len(ranked)]),
+        "change": _integers(group.changes["rank_change"][: len(ranked)]),
+        "beside": [[key, _integers(each[:limit])] for key, each in group.beside_rank.items()],
         "scores": numbers(ranked["score"], 5 if exact else 4),
         "ends": [group.verdict["score_at_60"], group.verdict["score_at_100"]],
         "indicators": weights["indicator_label"].tolist(),

@@ -120,6 +120,8 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
         return Passage(text("is_not", name=name, status=text(str(entity["status"]))), notes=notes)
     if not (group.table("tree")["aggregation"] == "sum").all():
         notes.append(text("apportioned"))
+    if (entity.row["source_rows"] > 1).any():
+        notes.insert(0, text("rows", count=entity["source_rows"]))
     span = f"{text('range')}: {entity['rank_low']}–{entity['rank_high']}. " if group.verdict["refits"] else ""
     heading = text("is", name=name, rank=entity["rank"], n=len(group.ranked), score=entity["score"])
     return Passage(heading, notes=[f"{span}{text('verdict')}: {text(group.verdict['verdict'])}.", *notes])
@@ -131,7 +133,7 @@ def _labels(group: GroupResults, text: Texts, rows: Integers) -> ShownColumn:
     return column(
         text("indicator"),
         (
-            group.report.labels[name] + (f" ({unit})" if (unit := spec.indicators[name].unit) else "")
+            group.report.spec.labels[name] + (f" ({unit})" if (unit := spec.indicators[name].unit) else "")
             for name in names
         ),
     )
@@ -187,13 +189,14 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
         str(period): entity.of("value"),
     }
     heading = text("since", period=report.run.period, before=before["rank"], rank=entity["rank"])
-    return [
-        Passage(
-            heading,
-            _effects(entity.group, text, values, now - np.append(then, 0)[place]),
-            [] if one_model else [text("own_models")],
-        )
-    ]
+    notes = [] if one_model else [text("own_models")]
+    where = {"period": str(period), "group_name": entity.group.name, "entity": entity["entity"]}
+    changes = ["rank_change", "like_for_like_change"]
+    for plain, alike in (
+        read_view(spec.warehouse, RESULT_VIEWS["ranking"], spec.name, changes, **where).dropna().to_numpy()
+    ):
+        notes += [text("alike", change=alike)] * bool(alike != plain)
+    return [Passage(heading, _effects(entity.group, text, values, now - np.append(then, 0)[place]), notes)]
 
 
 def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:

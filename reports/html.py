@@ -73,6 +73,7 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
         "verdict": verdict["verdict"],
         "reasons": verdict[group.report.words_column("reasons")].splitlines(),
         "podium": leaders[:3].to_dict("records"),
+        "beside": list(group.beside_rank),
         "has_ranges": bool(verdict["refits"]),
         "cut": len(group.ranking) > limit and limit,
         "widest": len(group.weights) > chart_data.MOST_CHARTED and chart_data.MOST_CHARTED,

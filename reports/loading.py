@@ -28,7 +28,7 @@ def load_report_data(
     shown = runs["period"][runs["is_current"]].tolist()
     count = np.clip(_MOST_PAST_RANKS // len(run.tables["ranking"]), 1, _MOST_PAST_PERIODS)
     periods = shown[: shown.index(run.period) + 1][-count:] if with_history and len(shown) > 1 else []
-    columns = ["period", "group_name", "entity", "rank", "rank_change"]
+    columns = ["period", "group_name", "entity", "rank", "rank_change", "like_for_like_change"]
     history = read_view(spec.warehouse, RESULT_VIEWS["ranking"], spec.name, columns, period=periods)
     return ReportData(
         run,

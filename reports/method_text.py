@@ -28,10 +28,15 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     yield text("scale", how=text(f"scale_{spec.scaling}"))
     for node in group.table("tree").drop_duplicates("dimension").fillna({"sign_rule": ""}).to_dict("records"):
         name = (
-            text("of", name=report.labels.get(node["dimension"], text("overall"))) if spec.dimensions else ""
+            text("of", name=report.spec.labels.get(node["dimension"], text("overall")))
+            if spec.dimensions
+            else ""
         )
         weighing = spec.dimensions.get(node["dimension"], spec)
-        methods = (node["method"], *(weighing.combine or ()))
+        methods = [
+            spec.pca.formula.replace("textbook", "pca") if each == "pca" else each
+            for each in (node["method"], *(weighing.combine or ()))
+        ]
         yield text(
             "weigh",
             node=name,
@@ -51,7 +56,11 @@ def method_steps(group: GroupResults) -> Iterator[str]:
         yield text("baseline", n=verdict["fitted_count"], name=spec.baseline)
     yield text("ranks", low=verdict["score_at_60"], high=verdict["score_at_100"])
     if verdict["refits"]:
-        yield text("refits", count=verdict["refits"], drop=spec.robustness.drop, seed=spec.robustness.seed)
+        choices = spec.robustness
+        varied = (
+            text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise) for each in choices.vary
+        )
+        yield text("draws", count=verdict["refits"], varied=text("semicolon").join(varied), seed=choices.seed)
     yield text("run", run=run.run_id, time=run.finished_at, version=report.versions["eigenrank"])
 
 
@@ -67,23 +76,36 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
         yield text("aggregate", name=text("indicator"), way=spec.aggregate)
     for name in group.weights["indicator"]:
         indicator = spec.indicators[name]
-        label = group.report.labels[name]
+        label = group.report.spec.labels[name]
         if indicator.aggregate:
             yield text("aggregate", name=label, way=indicator.aggregate)
         if indicator.denominator:
             yield text("denominator", name=label, denominator=indicator.denominator)
-        if gate := indicator.gate:
-            bounds = (
-                f"{label} {sign} {bound:g}"
-                for sign, bound in (("≥", gate.min), ("≤", gate.max))
-                if bound is not None
-            )
-            yield text("gate", bounds=text("comma").join(bounds))
+        if indicator.weight_by:
+            yield text("weighted", name=label, column=indicator.weight_by)
+        if indicator.goalposts:
+            yield text("goalposts", name=label, low=indicator.goalposts[0], high=indicator.goalposts[1])
+        if indicator.winsorize:
+            yield text("winsorize", name=label, share=100 * indicator.winsorize)
+        if indicator.transform:
+            yield text(indicator.transform, name=label)
+    if spec.min_rows > 1:
+        yield text("min_rows", count=spec.min_rows)
+    gates = {
+        spec.labels[name]: gate for name in group.weights["indicator"] if (gate := spec.indicators[name].gate)
+    }
+    for label, gate in {**gates, **spec.gates}.items():
+        bounds = (
+            f"{label} {sign} {bound:g}"
+            for sign, bound in (("≥", gate.min), ("≤", gate.max))
+            if bound is not None
+        )
+        yield text("gate", bounds=text("comma").join(bounds))
     yield text(
         f"missing_{spec.missing.method}", by=text("by", name=spec.missing.by) if spec.missing.by else ""
     )
     yield text(f"outliers_{spec.outliers}")
-    if spec.skew == "treat":
+    if spec.skew != "keep":
         yield text("skew")
     yield (
         text("treated", count=count)

@@ -34,12 +34,6 @@ class ReportData:
     def groups(self) -> list["GroupResults"]:
         return [GroupResults(self, name) for name in self.run.tables["verdicts"]["group_name"]]
 
-    @cached_property
-    def labels(self) -> dict[str, str]:
-        """The label of each indicator and dimension."""
-        members: dict[str, Any] = {**self.spec.indicators, **self.spec.dimensions}
-        return {name: each.label or name for name, each in members.items()}
-
     def words_column(self, own: str) -> str:
         return own if self.language == self.spec.language else "translation"
 
@@ -109,6 +103,28 @@ class GroupResults:
             return matrix
         wanted = np.flatnonzero(pc.is_in(to_arrow(ids), to_arrow(entities["entity"]).combine_chunks()))
         return matrix[wanted[pd.Index(ids.iloc[wanted]).get_indexer(pd.Index(entities["entity"]))]]
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """`rank_change` and `like_for_like_change`, row for row with the ranking."""
+        history = self.report.history
+        now = history[(history["period"] == self.report.run.period) & (history["group_name"] == self.name)]
+        return self.ranking[["entity"]].merge(now, "left")
+
+    @cached_property
+    def beside_rank(self) -> dict[str, "pd.Series[Any]"]:
+        """The further columns that this ranking is read with, by label, for the ranked entities."""
+        columns, ranked = {}, self.ranked
+        if not self.changes["like_for_like_change"].equals(self.changes["rank_change"]):
+            columns["like_for_like"] = self.changes["like_for_like_change"][: len(ranked)]
+        if (ranked["source_rows"] > 1).any():
+            columns["source_rows"] = ranked["source_rows"]
+        if self.report.spec.method == "pca" and self.verdict["sign_rule"] != "largest":
+            textbook = list(self.report.run.grids["comparison"].labels).index("textbook")
+            columns["textbook_rank"] = pd.Series(
+                self.matrix("comparison", "rank", ranked)[:, textbook], dtype="Int64"
+            )
+        return columns
 
     def by_component(self, column: str) -> NDArray[np.float64]:
         """(components, indicators) entries of a column of `loadings`."""

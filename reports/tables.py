@@ -60,7 +60,7 @@ def parameters(group: GroupResults, text: Texts) -> ShownTable:
 
 def tree(group: GroupResults, text: Texts) -> ShownTable:
     rows = group.table("tree")
-    labels = group.report.labels
+    labels = group.report.spec.labels
     return [
         column(text("dimension"), (labels.get(name, text("overall")) for name in rows["dimension"])),
         column(text("member"), map(labels.get, rows["member"])),
@@ -101,7 +101,7 @@ def by_entity(
     if grid == "component_scores":
         headings = [text("pc", number=label) for label in labels]
     else:
-        headings = list(map(text if grid == "comparison" else group.report.labels.__getitem__, labels))
+        headings = list(map(text if grid == "comparison" else group.report.spec.labels.__getitem__, labels))
     return [
         column(text("rank"), entities["rank"], "d"),
         column(text("entity"), entities["entity_label"]),
@@ -130,7 +130,7 @@ def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Sho
 
 def influence(group: GroupResults, text: Texts, most: int | None = None) -> ShownTable:
     rows = group.table("influence")[:most]
-    labels = group.report.labels
+    labels = group.report.spec.labels
     choices = (
         text("without", name=labels[name]) if name else text(choice)
         for choice, name in rows[["choice", "indicator"]].to_numpy()

@@ -59,17 +59,22 @@ def _add_summary(writer: ExcelWriter, group: GroupResults, most: int) -> None:
 
 def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[GroupResults]) -> None:
     """Groups that are too small to rank are listed too, unless one group was asked for."""
-    text = writer.text
-    ranking = groups[0].ranking if len(groups) < len(report.groups) else report.run.tables["ranking"]
-    ranking = ranking.merge(
-        report.history[report.history["period"] == report.run.period][
-            ["group_name", "entity", "rank_change"]
-        ],
-        "left",
+    text, ranked = writer.text, {group.name: group for group in groups}
+    names = (
+        ranked if len(groups) < len(report.groups) else report.run.tables["ranking"]["group_name"].unique()
     )
-    by_group = ranking.groupby("group_name", sort=False)
-    most = MOST_RANKED if len(ranking) <= MOST_RANKED else MOST_RANKED // by_group.ngroups
-    for name, rows in ((name, rows[:most]) for name, rows in by_group):
+    listed = [ranked.get(name) or GroupResults(report, name) for name in names]
+    most = (
+        MOST_RANKED
+        if sum(len(each.ranking) for each in listed) <= MOST_RANKED
+        else MOST_RANKED // len(listed)
+    )
+    beside = dict.fromkeys(key for group in groups for key in group.beside_rank)
+    for group in listed:
+        rows = group.ranking[:most]
+        own = pd.DataFrame(group.beside_rank if group.name in ranked else {}).reindex(
+            rows.index, columns=list(beside)
+        )
         listing = [
             column(text("rank"), rows["rank"], "d"),
             column(text("entity"), rows["entity_label"]),
@@ -77,10 +82,11 @@ def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[Group
             column(text("score"), rows["score"], ".4f"),
             column(text("score_100"), rows["score_100"], ".1f"),
             *(column(text(key), rows[key], "d") for key in ("rank_low", "rank_high")),
-            column(text("change"), rows["rank_change"], "d"),
+            column(text("change"), group.changes["rank_change"][:most], "d"),
             column(text("status"), map(text, rows["status"])),
+            *(column(text(key), own[key], ",d") for key in beside),
         ]
-        writer.add("ranking", str(name), listing)
+        writer.add("ranking", group.name, listing)
 
 
 def _add_tables(writer: ExcelWriter, group: GroupResults, entities: pd.DataFrame) -> None:

@@ -52,7 +52,7 @@ def add_steps(
     formula = f"SUM({writer.cell('contributions', 2, last=1 + len(labels))})"
     total = Formulas(text("recomputed"), published.cells, ".4f", formula)
     writer.add("contributions", group.name, [*names, *parts, total, published])
-    if is_sum and spec.method == "pca" and not spec.dimensions:
+    if is_sum and spec.method == "pca" and spec.pca.formula == "textbook" and not spec.dimensions:
         _add_components(writer, group, names, scaled, published)
 
 
@@ -96,11 +96,11 @@ def _derived(headings: Sequence[str], formulas: Sequence[str], results: NDArray[
 def _orient(indicator: Indicator, fitted: dict[Any, Any], value: str, anchor: str) -> str:
     if fitted["is_constant"]:
         return "0"
+    for function, key in (("MAX", "floor"), ("MIN", "cap")):
+        value = value if np.isnan(fitted[key]) else f"{function}({value},{fitted[key]!r})"
     if not np.isnan(origin := fitted["log_origin"]):
         lowest = fitted["log_lowest"]
         value = f"(LN(MAX({value},{lowest!r})-({origin!r}))+MIN({value}-({lowest!r}),0)/{lowest - origin!r})"
-    for function, key in (("MAX", "floor"), ("MIN", "cap")):
-        value = value if np.isnan(fitted[key]) else f"{function}({value},{fitted[key]!r})"
     if indicator.direction in ("target", "interval"):
         low, high = indicator.interval or (indicator.target,) * 2
         return f"{anchor}-MAX({low!r}-{value},0,{value}-({high!r}))"

@@ -1,5 +1,6 @@
 """What a source's cells mean: names as text, and indicators as numbers."""
 
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,8 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
 
 
 def _write(cell: object) -> str:
+    if isinstance(cell, Decimal) and cell.is_finite():
+        return f"{cell:f}".rstrip("0").rstrip(".") if "." in f"{cell:f}" else f"{cell:f}"
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 

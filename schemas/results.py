@@ -9,8 +9,8 @@ import pandas as pd
 
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, VARCHAR, Column, Table
 
-STATUSES = ("ranked", "incomplete", "gated", "excluded", "too_few")
-RANKED, INCOMPLETE, GATED, EXCLUDED, TOO_FEW = STATUSES
+STATUSES = ("ranked", "incomplete", "gated", "excluded", "too_few", "low_volume")
+RANKED, INCOMPLETE, GATED, EXCLUDED, TOO_FEW, LOW_VOLUME = STATUSES
 VERDICTS = ("stable", "caution", "reference_only")
 SEVERITIES = ("warning", "note")
 
@@ -27,13 +27,16 @@ ENTITY_LABEL = Column(
 STATUS = Column(
     "status",
     VARCHAR,
-    "ranked, or why not: incomplete, gated, excluded or too_few.",
+    "ranked, or why not: incomplete, gated, excluded, too_few or low_volume.",
     choices=STATUSES,
 )
 INDICATOR = Column("indicator", VARCHAR, "The indicator's name in the spec.")
 _COMPONENT = Column("component", BIGINT, "1 has the largest eigenvalue.", within=_FROM_ONE)
 SCORE = Column("score", DOUBLE, "Higher is better.")
 RANK = Column("rank", BIGINT, "1 is best; ties share the lower number.", within=_FROM_ONE)
+SOURCE_ROWS = Column(
+    "source_rows", BIGINT, "How many source rows stand behind the entity; NULL from release 0.1.0.", True
+)
 BASELINE_ID = Column("baseline_id", VARCHAR, "The baseline: a fingerprint of its values.")
 TRANSLATION = Column(
     "translation", VARCHAR, "The same in Chinese, or in English if the spec's language is zh."
@@ -66,6 +69,7 @@ RANKING = Table(
             meaning="The baseline that scored the group; NULL if it had its own model.",
             nullable=True,
         ),
+        SOURCE_ROWS,
     ),
     {
         "a ranked entity has a score and a rank, and no other has": lambda rows: (
@@ -100,9 +104,9 @@ WEIGHTS = Table(
         Column("anchor", DOUBLE, "The maximum, or largest distance, that orientation subtracts from.", True),
         Column("centre", DOUBLE, "Scaled value = (oriented value − centre) / spread."),
         Column("spread", DOUBLE, "See centre.", within=(ulp(0), inf)),
-        Column("floor", DOUBLE, "Under skew: treat, lower values are raised to this.", True),
-        Column("cap", DOUBLE, "Under skew: treat, higher values are lowered to this.", True),
-        Column("log_origin", DOUBLE, "Under skew: treat, ln(value − log_origin) is scored.", True),
+        Column("floor", DOUBLE, "Lower values are raised to this.", True),
+        Column("cap", DOUBLE, "Higher values are lowered to this.", True),
+        Column("log_origin", DOUBLE, "If it is logged, ln(value − log_origin) is scored.", True),
         Column("log_lowest", DOUBLE, "Below this value, that log is continued by its tangent.", True),
         Column("is_constant", BOOLEAN, "Whether the fitted values were all the same."),
         Column("kmo", DOUBLE, "The indicator's Kaiser–Meyer–Olkin measure.", True, _SHARE),
@@ -124,13 +128,15 @@ TREE = Table(
         GROUP,
         Column("dimension", VARCHAR, "The dimension; '' for the overall score."),
         Column("member", VARCHAR, "An indicator, or a dimension below it."),
-        Column("weight", DOUBLE, "The member's weight in the dimension. Plain PCA has its coefficient here."),
+        Column(
+            "weight", DOUBLE, "The member's weight in the dimension. Textbook PCA has a coefficient here."
+        ),
         Column(
             "overall_weight", DOUBLE, "The product of the weights from the member up to the overall score."
         ),
         Column("method", VARCHAR, "The dimension's weighting method."),
         Column("aggregation", VARCHAR, "sum, geometric or topsis."),
-        Column("sign_rule", VARCHAR, "The sign rule, if the dimension uses PCA.", True),
+        Column("sign_rule", VARCHAR, "The sign rule, if the dimension uses textbook PCA.", True),
         Column("worst", DOUBLE, "The member's lowest scaled value in the fit; NULL in a sum.", True),
         Column("best", DOUBLE, "The member's highest scaled value in the fit; NULL in a sum.", True),
     ),
@@ -272,8 +278,13 @@ VERDICT_REASONS = Table(
         _VERDICT,
         Column("reasons", VARCHAR, "Why, one reason a line, the gravest first."),
         Column("ranked_count", BIGINT, "How many entities have a rank."),
-        Column("sign_rule", VARCHAR, "The sign rule used: largest, sum or absolute; NULL without PCA.", True),
-        Column("refits", BIGINT, "How many refits the rank ranges come from."),
+        Column(
+            "sign_rule",
+            VARCHAR,
+            "The sign rule used: largest, sum or absolute; NULL unless by the textbook.",
+            True,
+        ),
+        Column("refits", BIGINT, "How many draws the rank ranges come from."),
         Column("mean_rank_range", DOUBLE, "The mean of rank_high − rank_low.", True),
         Column("bartlett_p", DOUBLE, "Bartlett's test that the indicators are uncorrelated.", True, _SHARE),
         Column("cronbach_alpha", DOUBLE, "Standardized Cronbach's α of the oriented indicators.", True),
@@ -287,6 +298,7 @@ VERDICT_REASONS = Table(
             "distance_limit", DOUBLE, "The Mahalanobis distance beyond which an entity is an outlier.", True
         ),
         TRANSLATION,
+        Column("firm_leaders", BIGINT, "How many of the top stay in it over their whole rank range.", True),
     ),
 )
 
@@ -335,15 +347,43 @@ ORIGINALS = Table(
 
 CARRIED = Table(
     "carried",
-    "One row for each gap that an earlier period could fill, under missing: previous.",
+    "One row for each gap that other periods could fill, under missing: previous or interpolate.",
     (*KEYS, "indicator"),
     (
         GROUP,
         ENTITY,
         INDICATOR,
-        Column("value", DOUBLE, "The entity's latest earlier value."),
-        Column("from_period", VARCHAR, "The period that had it."),
+        Column("value", DOUBLE, "The entity's latest earlier value, or the interpolated one."),
+        Column("from_period", VARCHAR, "The earlier period."),
+        Column("to_period", VARCHAR, "The later period, if the value is interpolated.", True),
+        Column("error", DOUBLE, "How far off the same filling is for the other entities.", True),
     ),
+)
+
+STANDARD_ERRORS = Table(
+    "standard_errors",
+    "One row for each entity and each indicator that is a mean, ratio or percentile of several source rows.",
+    (*KEYS, "indicator"),
+    (
+        GROUP,
+        ENTITY,
+        INDICATOR,
+        Column("standard_error", DOUBLE, "Of the entity's value, in its units.", True),
+    ),
+    across="indicator",
+)
+
+GATE_VALUES = Table(
+    "gate_values",
+    "One row for each entity and each column under gates.",
+    (*KEYS, "column_name"),
+    (
+        GROUP,
+        ENTITY,
+        Column("column_name", VARCHAR, "The column."),
+        Column("value", DOUBLE, "What the gate tested.", True),
+    ),
+    across="column_name",
 )
 
 # Every run has these.
@@ -360,7 +400,7 @@ MAIN_TABLES = (
     TREE,
 )
 SHOWN_TABLES = (*MAIN_TABLES, DIMENSIONS, COMPONENT_SCORES, SENSITIVITY, INFLUENCE, CHECKS)
-RESULT_TABLES = (*SHOWN_TABLES, ORIGINALS, CARRIED)
+RESULT_TABLES = (*SHOWN_TABLES, ORIGINALS, CARRIED, STANDARD_ERRORS, GATE_VALUES)
 
 
 TREATMENT_COLUMNS = ["floor", "cap", "log_origin", "log_lowest"]

@@ -32,7 +32,7 @@ FLOW_RUN_ID = Column("flow_run_id", VARCHAR, "The Prefect flow run; NULL with --
 SPEC = Column("spec", VARCHAR, "The spec with every default filled in, as JSON.")
 VERSIONS = Column("versions", VARCHAR, "The versions of eigenrank and its libraries, as JSON.")
 ALGORITHM = Column(
-    "algorithm", BIGINT, "The version of the computation, which rises whenever results change."
+    "algorithm", BIGINT, "The version of the computation, which rises whenever results change.", nullable=True
 )
 
 RUNS = Table(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenrank.schemas.results import ENTITY, ENTITY_LABEL, GROUP, RANK, SCORE, STATUS
+from eigenrank.schemas.results import ENTITY, ENTITY_LABEL, GROUP, RANK, SCORE, SOURCE_ROWS, STATUS
 from eigenrank.schemas.table import BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
 
@@ -20,7 +20,13 @@ ENTITIES = Table(
     "entities",
     "One row for each entity of a period, sorted, so that the source's row order changes nothing.",
     (),
-    (GROUP, ENTITY, ENTITY_LABEL, Column("peers", VARCHAR, "The value of missing.by, or ''.", nullable=True)),
+    (
+        GROUP,
+        ENTITY,
+        ENTITY_LABEL,
+        Column("peers", VARCHAR, "The value of missing.by, or ''.", nullable=True),
+        SOURCE_ROWS,
+    ),
     {"unique_and_sorted_by_group_and_entity": _in_key_order},
 )
 

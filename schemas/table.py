@@ -1,6 +1,7 @@
 """A table is declared once. Its pandera schema, its SQL and its documentation follow from that."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -51,7 +52,11 @@ class Column:
             checks.append(row_check("from {:g} to {:g}".format(*self.within), self._is_within))
         # NumPy's bool would read NULL, or any text, as true.
         dtype = "boolean" if coerce and self.kind is BOOLEAN else self.kind.dtype
-        return pandera.Column(dtype, checks, nullable=self.nullable, description=self.meaning)
+        # Whole numbers are converted by the table's parser, since pandera would cut 1.5 down to 1.
+        converts = coerce and self.kind is not BIGINT
+        return pandera.Column(
+            dtype, checks, nullable=self.nullable, coerce=converts, description=self.meaning
+        )
 
     # pandera's own isin and between take three times as long.
     def _is_a_choice(self, cells: "pd.Series[str]") -> Any:
@@ -90,9 +95,8 @@ class Table:
             {column.name: column.to_pandera(coerce) for column in self.columns},
             [row_check(*each) for each in {**(finite if doubles else {}), **self.identities}.items()],
             unique=list(self.key) or None,
-            parsers=pandera.Parser(with_unique_index) if coerce else None,
+            parsers=pandera.Parser(self._with_whole_numbers) if coerce else None,
             strict=True,
-            coerce=coerce,
             name=self.name,
             description=self.grain,
         )
@@ -114,6 +118,13 @@ class Table:
         if columns := list(zip(*rows, strict=True)):
             return self.frame(**dict(zip(self.names, map(list, columns), strict=True)))
         return self._empty.copy(deep=False)
+
+    def _with_whole_numbers(self, frame: pd.DataFrame) -> pd.DataFrame:
+        frame = with_unique_index(frame).copy(deep=False)
+        for name in (each.name for each in self.columns if each.kind is BIGINT and each.name in frame):
+            with suppress(TypeError, ValueError):
+                frame[name] = frame[name].astype(BIGINT.dtype)
+        return frame
 
     @cached_property
     def _schema(self) -> pandera.DataFrameSchema:
@@ -149,3 +160,9 @@ def with_columns(rows: pd.DataFrame, columns: Mapping[str, Any] | pd.DataFrame) 
     for name, column in columns.items():
         rows[name] = column
     return rows
+
+
+def index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """An index that has a name is data, such as the entity: pandas users often put it there."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return frame.reset_index(named) if named else frame

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pandera.pandas import DataFrameSchema
 
 from eigenrank.messages.errors import did_you_mean
-from eigenrank.schemas.results import ENTITY, GROUP, KEYS, ORIGINALS, RANKING, SHOWN_TABLES
+from eigenrank.schemas.results import ENTITY, GROUP, KEYS, ORIGINALS, RANKING, SHOWN_TABLES, SOURCE_ROWS
 from eigenrank.schemas.runs import ALGORITHM, EVALUATION, PERIOD, PERIOD_START, RUN_ID, RUNS
 from eigenrank.schemas.series import EVIDENCE_VIEWS, FACTOR_VIEWS, MONITOR_VIEWS
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
@@ -33,8 +33,12 @@ def _ranking() -> Table:
         ),
     )
     latest = Column("is_latest", BOOLEAN, "Whether this is the evaluation's latest published period.")
-    own = (*table.columns[:split], *changes, *table.columns[split:])
-    return replace(table, columns=(*own, PERIOD_START, latest, PUBLISHED_AT))
+    alike = Column(
+        "like_for_like_change", BIGINT, "Places gained among the entities ranked in both periods.", True
+    )
+    # New columns go last, so that queries by position keep working.
+    own = (*table.columns[:split], *changes, *table.columns[split:-1])
+    return replace(table, columns=(*own, PERIOD_START, latest, PUBLISHED_AT, SOURCE_ROWS, alike))
 
 
 RESULT_VIEWS = {table.name: _ranking() if table is RANKING else _with_run(table) for table in SHOWN_TABLES}

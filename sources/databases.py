@@ -128,7 +128,9 @@ def _fetch(
                 f'Column "{name}" holds instants, whose period depends on the time zone. '
                 "Say whose calendar counts, as in timezone: Asia/Shanghai."
             )
-        selected[position] = f"#{position + 1}{_cast(kind, not wanted.may_be_number(name))} AS c{position}"
+        selected[position] = (
+            f"{_cast(f'#{position + 1}', kind, not wanted.may_be_number(name))} AS c{position}"
+        )
     relation = relation.project(", ".join(selected.values()))
     for position in selected if wanted.between else ():
         if fold_name(names[position]) == fold_name(wanted.time or ""):
@@ -140,15 +142,20 @@ def _fetch(
     return frame.set_axis([names[position] for position in selected], axis="columns")
 
 
-def _cast(kind: str, is_key: bool) -> str:
+def _cast(column: str, kind: str, is_key: bool) -> str:
     """Bring the types that pandas holds as slow Python objects to ones that it does not."""
     if kind.startswith("ENUM") or kind == "UUID":
-        return "::VARCHAR"
+        return f"{column}::VARCHAR"
     if kind == "TIMESTAMP_NS":
-        return "::TIMESTAMP"
+        return f"{column}::TIMESTAMP"
     if kind.startswith("DECIMAL") or kind.endswith("HUGEINT"):
-        return "::VARCHAR" if is_key else "::DOUBLE"
-    return ""
+        # An id or a year of type NUMERIC would be written 1003.000.
+        return (
+            rf"regexp_replace({column}::VARCHAR, '\.0*$|(\.\d*[1-9])0+$', '\1')"
+            if is_key
+            else f"{column}::DOUBLE"
+        )
+    return column
 
 
 def create_database(path: Path, table: str, frame: pd.DataFrame) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.messages.errors import InputError, NotReadyError, SpecError, counted, did_you_mean, listed
-from eigenrank.schemas.table import with_columns
+from eigenrank.schemas.table import index_as_columns, with_columns
 from eigenrank.sources.databases import SourceRows, read_source
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.wanted import WantedColumns
@@ -23,9 +23,7 @@ def load(
 ) -> tuple[str, SourceRows]:
     """What messages call the source, and its rows. An `optional` column that is absent is added, empty."""
     if frame is not None:
-        # An index that has a name is data, such as the entity; pandas users often put it there.
-        named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-        loaded = SourceRows((frame.reset_index(named) if named else frame).reset_index(drop=True))
+        loaded = SourceRows(index_as_columns(frame).reset_index(drop=True))
     elif spec.source:
         origin = spec.source.origin
         loaded = read_source(spec.source, wanted, spec.timezone)

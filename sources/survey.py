@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.messages.errors import InputError, SpecError, did_you_mean, listed
-from eigenrank.schemas.coercion import as_numbers, as_text
+from eigenrank.schemas.coercion import LARGEST_NUMBER, as_numbers, as_text
 from eigenrank.sources.databases import read_source, table_names
 from eigenrank.sources.names import fold_name, is_total
 from eigenrank.sources.wanted import WantedColumns
@@ -71,6 +71,7 @@ def survey(
         raise InputError(
             f"{source.origin} has no column of numbers to rank on. Its columns are: {listed(names, 20)}."
         )
+    numbers = pd.DataFrame({name: as_numbers(counted[name]) for name in indicators})
     return Survey(
         source.model_copy(update={"sheet": sheet or loaded.sheet}),
         entity,
@@ -80,6 +81,7 @@ def survey(
         indicators,
         [name for name in others if name != label],
         bool(rows.duplicated(list(filter(None, (entity, period)))).any()),
+        numbers.where(numbers.abs() <= LARGEST_NUMBER).groupby(as_text(counted[entity]).to_numpy()).mean(),
     )
 
 

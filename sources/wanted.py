@@ -37,13 +37,21 @@ class WantedColumns:
 def wanted_for_ranking(spec: Spec) -> WantedColumns:
     time = spec.period.column if spec.period else None
     texts = (spec.entity.label, spec.missing.by, spec.long and spec.long.indicator)
+    indicators = spec.indicators
+    numbers = [
+        column
+        for name, column in spec.measures.items()
+        if name not in indicators or indicators[name].aggregate != "count"
+    ]
+    bounds = {each.column or name: each.thresholds for name, each in indicators.items()}
+    bounds |= {name: [gate.min or 0, gate.max or 0] for name, gate in spec.gates.items()}
     return WantedColumns(
         tuple(spec.columns),
         keys=tuple(filter(None, (*spec.key_columns, time))),
         texts=tuple(name for name in texts if name and name not in spec.measures),
-        numbers=(spec.long.value,) if spec.long else tuple(spec.measures),
+        numbers=(spec.long.value,) if spec.long else tuple(numbers),
         compared_above_one=tuple(
-            name for name, each in spec.indicators.items() if any(abs(bound) > 1 for bound in each.thresholds)
+            name for name, each in bounds.items() if any(abs(bound) > 1 for bound in each)
         ),
         time=time,
         needs_zone=True,

@@ -8,16 +8,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from ruamel.yaml import YAML
 
 from eigenrank.messages.errors import listed
+from eigenrank.methods import diagnostics
+from eigenrank.methods.moments import Sample
+from eigenrank.methods.ranks import MIN_ENTITIES
 from eigenrank.spec.source import Source
 
+_FORMULA = """\
+# distinct counts related indicators once, and never gives a negative weight.
+# {formula: textbook, sign: largest} is the textbook's sum of components, which does neither.
+pca: {formula: distinct}"""
 _OPTIONS = """
 # Optional, with the defaults. See docs/spec.md.
 # group: COLUMN       # a ranking within each group
 # method: pca         # distinct | entropy | critic | equal | manual | ahp | combined
-# missing: exclude    # mean | median | previous | fail
+# missing: exclude    # mean | median | previous | interpolate | fail
 # outliers: flag      # winsorize | exclude | fail
 # baseline: each      # pooled | a period, so that scores compare across periods
 # schedule: quarterly # for eigenrank serve
@@ -26,7 +34,10 @@ _OPTIONS = """
 
 @dataclass(frozen=True)
 class Survey:
-    """What a source's columns seem to be. `indicators` says what was seen in each column of numbers."""
+    """What a source's columns seem to be.
+
+    `indicators` says what was seen in each column of numbers, and `values` has the entities' means.
+    """
 
     source: Source
     entity: str
@@ -36,6 +47,22 @@ class Survey:
     indicators: dict[str, str]
     others: list[str]
     repeats: bool
+    values: pd.DataFrame
+
+    def opposed(self, directions: Mapping[str, Any]) -> dict[str, float]:
+        """The indicators that would go against the others in these directions, with that correlation."""
+        signs = {
+            name: 1 if each == "positive" else -1
+            for name, each in directions.items()
+            if each in ("positive", "negative")
+        }
+        oriented = (self.values[list(signs)] * list(signs.values())).dropna()
+        if len(signs) < 2 or len(oriented) < MIN_ENTITIES:
+            return {}
+        return {
+            list(signs)[j]: each
+            for j, each in diagnostics.opposed(Sample.of(oriented.to_numpy()).whole).items()
+        }
 
 
 def draft_spec(
@@ -66,10 +93,16 @@ def draft_spec(
         "# {direction: target, target: 7, basis: WHY} or {direction: interval, interval: [18, 22]}.",
         "indicators:",
     ]
+    opposed = found.opposed(directions)
     for column, seen in found.indicators.items():
         direction = directions.get(column)
         written = "" if direction in (None, "skip") else f" {_yaml(direction)}"
         lines.append(f"  {'# ' if direction == 'skip' else ''}{_yaml(column)}:{written}  # {seen}")
+        if column in opposed:
+            lines.append(
+                f"  # ^ Goes against the others ({opposed[column]:.2f}). Reverse it, or add trade_off: true."
+            )
+    lines += ["", _FORMULA]
     if found.others:
         lines += ["", f"# Other columns: {listed([_yaml(each) for each in found.others], 20)}"]
     return "\n".join(lines) + "\n" + _OPTIONS

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, field_v
 
 from eigenrank.messages.errors import InputError, did_you_mean
 from eigenrank.methods.weighting import methods_from_data
-from eigenrank.spec.indicators import Aggregate, Indicator
+from eigenrank.spec.indicators import Aggregate, ColumnGate, Indicator
 from eigenrank.spec.job import Job
 from eigenrank.spec.periods import Calendar, parse_period
 from eigenrank.spec.section import Name, PeriodLabel, Section
@@ -15,6 +15,7 @@ from eigenrank.spec.weighing import Dimension, Method, Pca, Weighing, top_member
 
 MAX_INDICATORS = 1_000
 MAX_RESAMPLES = 10_000
+_VARIED: Any = ("entities", "weights", "scaling", "values")
 
 
 def _resamples(written: Any) -> Any:
@@ -28,7 +29,9 @@ def _switch(written: Any) -> Any:
 
 
 def _usual_scaling(earlier: dict[str, Any]) -> Any:
-    """Only PCA alone is usually of z-scores."""
+    """Only PCA alone is usually of z-scores, and goalposts are bounds of min-max."""
+    if any(each.goalposts for each in earlier.get("indicators", {}).values()):
+        return "minmax"
     dimensions = earlier.get("dimensions", {}).values()
     methods = {earlier.get("method"), *(each.method for each in dimensions if each.method)}
     sums = not dimensions or {earlier.get("aggregation"), *(each.aggregation for each in dimensions)} == {
@@ -49,6 +52,7 @@ class Entity(Section):
 
     id: Name
     label: Name | None = None
+    exact: bool = False
 
 
 class PeriodColumn(Section):
@@ -63,7 +67,7 @@ class PeriodColumn(Section):
 class Missing(Section):
     shorthand = "method"
 
-    method: Literal["exclude", "mean", "median", "previous", "fail"] = "exclude"
+    method: Literal["exclude", "mean", "median", "previous", "interpolate", "fail"] = "exclude"
     by: Name | None = None
 
     @model_validator(mode="after")
@@ -77,8 +81,19 @@ class Robustness(Section):
     resamples: Annotated[Literal["auto"] | int, PlainValidator(_resamples)] = "auto"
     drop: float = Field(default=0.1, gt=0, le=0.5)
     seed: int = Field(default=0, ge=0, lt=2**63)
+    weight_noise: float = Field(default=0.25, ge=0, lt=1)
+    vary: tuple[Literal["entities", "weights", "stated_weights", "scaling", "values"], ...] = Field(
+        default=_VARIED, min_length=1
+    )
     # Stored with a run, so that it is verified against the methods that there were then.
     methods: tuple[Method, ...] = Field(default_factory=methods_from_data)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _move_stated_weights_on_request(cls, written: Any) -> Any:
+        if isinstance(written, dict) and written.get("weight_noise") and written.get("vary") is None:
+            return written | {"vary": (*_VARIED, "stated_weights")}
+        return written
 
     @field_validator("methods")
     @classmethod
@@ -132,13 +147,15 @@ class Spec(Job, Weighing):
     group: Name | None = None
     indicators: dict[Name, Indicator] = Field(min_length=1, max_length=MAX_INDICATORS)
     aggregate: Aggregate | None = None
+    min_rows: int = Field(default=1, ge=1)
+    gates: dict[Name, ColumnGate] = Field(default_factory=dict, max_length=MAX_INDICATORS)
     expectations: tuple[Rule, ...] = ()
     dimensions: dict[Name, Dimension] = Field(default_factory=dict, max_length=MAX_INDICATORS)
     method: Method = "pca"
     scaling: Literal["zscore", "minmax", "minmax100", "robust", "vector", "none"] = Field(
         default_factory=_usual_scaling
     )
-    skew: Literal["keep", "treat"] = "keep"
+    skew: Literal["keep", "treat", "treat_distinct"] = "keep"
     pca: Pca = Pca()
     missing: Missing = Missing()
     outliers: Literal["flag", "winsorize", "exclude", "fail"] = "flag"
@@ -170,6 +187,16 @@ class Spec(Job, Weighing):
             if accepted.indicator and accepted.indicator not in self.indicators:
                 hint = did_you_mean(accepted.indicator, self.indicators)
                 raise ValueError(f'accept: "{accepted.indicator}" is not an indicator.{hint}')
+        for name in self.gates.keys() & {*roles}:
+            raise ValueError(
+                f'gates: "{name}" is an indicator or a key. An indicator takes gate: {{min: ...}}.'
+            )
+        if self.min_rows > 1 and not self.aggregates:
+            raise ValueError(
+                "min_rows needs several rows for each entity. Say how to combine them: aggregate: mean."
+            )
+        if not self.scaling.startswith("minmax") and any(each.goalposts for each in self.indicators.values()):
+            raise ValueError(f"Goalposts are the bounds of scaling: minmax. Remove scaling: {self.scaling}.")
         count = self.pca.components
         if isinstance(count, int) and count > len(self.indicators):
             raise ValueError(
@@ -225,15 +252,29 @@ class Spec(Job, Weighing):
         return [self, *self.dimensions.values()]
 
     @property
-    def denominators(self) -> list[str]:
-        """The denominators that are not indicators themselves."""
-        names = (each.denominator for each in self.indicators.values())
-        return [name for name in dict.fromkeys(names) if name and name not in self.indicators]
+    def aggregates(self) -> bool:
+        """Whether an entity may have several rows."""
+        return bool(self.aggregate) or any(each.aggregate for each in self.indicators.values())
 
     @property
-    def measures(self) -> list[str]:
-        """Everything that is read as numbers."""
-        return [*self.indicators, *self.denominators]
+    def labels(self) -> dict[str, str]:
+        """The label of each indicator and dimension."""
+        members: dict[str, Any] = {**self.indicators, **self.dimensions}
+        return {name: each.label or name for name, each in members.items()}
+
+    @property
+    def measures(self) -> dict[str, str]:
+        """Everything that is read as numbers, with its column in the source: the indicators first."""
+        measures = {name: each.column or name for name, each in self.indicators.items()}
+        helpers = (
+            name for each in self.indicators.values() for name in (each.denominator, each.weight_by) if name
+        )
+        return measures | {name: name for name in (*helpers, *self.gates) if name not in measures}
+
+    @property
+    def temporary_columns(self) -> list[str]:
+        """Those that may be absent. The periods that they count in will say that they are empty."""
+        return [each.column or name for name, each in self.indicators.items() if each.is_temporary]
 
     @property
     def key_columns(self) -> list[str]:
@@ -249,7 +290,7 @@ class Spec(Job, Weighing):
     @property
     def columns(self) -> list[str]:
         """Every source column that the spec names, those in `expectations` apart."""
-        values = [self.long.indicator, self.long.value] if self.long else self.measures
+        values = [self.long.indicator, self.long.value] if self.long else self.measures.values()
         others = [self.entity.label, self.period.column if self.period else None, self.missing.by]
         return list(dict.fromkeys([*self.key_columns, *filter(None, others), *values]))
 

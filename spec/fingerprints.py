@@ -16,19 +16,36 @@ from eigenrank.messages.errors import InputError
 from eigenrank.spec.evaluation import Spec
 
 # Raise this with any change to the results of an unchanged spec on unchanged data.
-ALGORITHM_VERSION = 1
+ALGORITHM_VERSION = 2
 
 _WEIGHING = dict.fromkeys(("method", "aggregation", "weights", "judgements", "combine"), True)
+_TREATMENTS = ("goalposts", "transform", "winsorize")
 _METHOD = {
     **_WEIGHING,
     **dict.fromkeys(("scaling", "skew", "baseline"), True),
-    "indicators": {"__all__": {"direction", "reciprocal", "target", "interval", "denominator"}},
+    "indicators": {"__all__": {"direction", "reciprocal", "target", "interval", "denominator", *_TREATMENTS}},
     "dimensions": {"__all__": {"members", *_WEIGHING}},
-    "pca": {"components", "sign", "denominator"},
+    "pca": {"formula", "components", "sign", "denominator"},
 }
-_SCREENING = {
-    **dict.fromkeys(("baseline", "group", "aggregate", "missing", "outliers"), True),
-    "indicators": {"__all__": {"gate", "aggregate", "denominator"}},
+# What cannot change a baseline's values. Every other key can, and so can any that is added later.
+_NOT_SCREENING = {
+    **_WEIGHING,
+    **dict.fromkeys(("name", "warehouse", "schedule", "language", "report", "dask", "dimensions"), True),
+    **dict.fromkeys(("scaling", "skew", "pca", "robustness", "sensitivity"), True),
+    "indicators": {
+        "__all__": {
+            "direction",
+            "reciprocal",
+            "target",
+            "interval",
+            "basis",
+            "label",
+            "unit",
+            "trade_off",
+            *_TREATMENTS,
+        }
+    },
+    "accept": {"__all__": {"reason"}},
 }
 
 
@@ -52,16 +69,25 @@ def run_fingerprint(spec: Spec, baseline_id: str | None, *inputs: pd.DataFrame) 
 
 def method_key(spec: Spec, period: str) -> str:
     """Equal for periods whose ranks can be compared."""
-    return _key(spec, period, _METHOD)
+    choices = _choices(spec, period, include=_METHOD)
+    return fingerprint(choices) if choices else ""
 
 
 def baseline_key(spec: Spec, period: str) -> str:
     """Equal for periods that share a baseline. Empty if the period has a model of its own."""
-    return "" if spec.baseline == "each" else _key(spec, period, _SCREENING)
-
-
-def _key(spec: Spec, period: str, included: Any) -> str:
-    try:
-        return fingerprint(spec.in_period(period).model_dump(mode="json", include=included))
-    except InputError:
+    if spec.baseline == "each" or not (choices := _choices(spec.portable(), period, exclude=_NOT_SCREENING)):
         return ""
+    # An acceptance for another period has no bearing on a baseline of one.
+    accepted = [
+        each
+        for each in choices["accept"]
+        if spec.baseline == "pooled" or each["period"] in (None, spec.baseline)
+    ]
+    return fingerprint(choices | {"exclude": sorted(spec.exclude), "accept": accepted})
+
+
+def _choices(spec: Spec, period: str, **selection: Any) -> dict[str, Any]:
+    try:
+        return spec.in_period(period).model_dump(mode="json", **selection)
+    except InputError:
+        return {}

@@ -1,13 +1,31 @@
 """The part of a spec that describes one indicator."""
 
+import math
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from eigenrank.messages.errors import did_you_mean
+from eigenrank.spec.judgements import Ratio
 from eigenrank.spec.periods import EXAMPLES, Calendar, Period, parse_period
 from eigenrank.spec.section import Name, PeriodLabel, Section
 
-Aggregate = Literal["mean", "sum", "median", "min", "max"]
+
+def _aggregate(*choices: str) -> AfterValidator:
+    def check(written: str) -> str:
+        if written in choices or re.fullmatch(r"p[1-9]\d?(\.\d+)?", written):
+            return written
+        raise ValueError(
+            f'"{written}" is not a choice.{did_you_mean(written, choices)} Use {", ".join(choices)}, '
+            "or a percentile such as p90."
+        )
+
+    return AfterValidator(check)
+
+
+_PLAIN = ("mean", "sum", "median", "min", "max")
+Aggregate = Annotated[str, _aggregate(*_PLAIN)]
 
 
 def _ascending(bounds: tuple[float | None, float | None]) -> tuple[float | None, float | None]:
@@ -31,6 +49,12 @@ class Gate(Section):
         return self
 
 
+class ColumnGate(Gate):
+    """A gate on a column that is no indicator."""
+
+    aggregate: Aggregate | None = None
+
+
 class Indicator(Section):
     shorthand = "direction"
 
@@ -43,8 +67,14 @@ class Indicator(Section):
     unit: Name | None = None
     range: Annotated[tuple[float | None, float | None], AfterValidator(_ascending)] | None = None
     gate: Gate | None = None
-    aggregate: Aggregate | None = None
+    column: Name | None = None
+    aggregate: Annotated[str, _aggregate(*_PLAIN, "count", "weighted_mean")] | None = None
+    weight_by: Name | None = None
     denominator: Name | None = None
+    trade_off: bool = False
+    goalposts: Annotated[tuple[float, float], AfterValidator(_ascending)] | None = None
+    transform: Literal["log", "log1p"] | None = None
+    winsorize: Annotated[Ratio, Field(gt=0, le=0.25)] | None = None
     first: PeriodLabel | None = Field(default=None, alias="from")
     last: PeriodLabel | None = Field(default=None, alias="until")
 
@@ -68,6 +98,31 @@ class Indicator(Section):
                 raise ValueError(f'"{label}" is not a period. Write from and until as {EXAMPLES}.')
         return self
 
+    @model_validator(mode="after")
+    def _check_treatment(self) -> Self:
+        if bool(self.weight_by) != (self.aggregate == "weighted_mean"):
+            raise ValueError("Give aggregate: weighted_mean and weight_by: COLUMN together.")
+        treated = [key for key in ("goalposts", "transform", "winsorize") if getattr(self, key)]
+        if treated and (self.reciprocal or self.direction not in ("positive", "negative")):
+            raise ValueError(f"Key {treated[0]} is for direction positive or negative, without reciprocal.")
+        if self.goalposts and self.winsorize:
+            raise ValueError("Goalposts hold values within their bounds already. Remove winsorize.")
+        if self.goalposts and self.goalposts[0] == self.goalposts[1]:
+            raise ValueError("goalposts: give two different bounds.")
+        if self.goalposts and self.goalposts[0] <= self.log_origin:
+            raise ValueError(f"goalposts: {self.goalposts[0]:g} has no {self.transform}. Raise it.")
+        return self
+
+    @property
+    def log_origin(self) -> float:
+        """The log is of the distance above this value; NaN without a log."""
+        return {"log": 0.0, "log1p": -1.0, None: math.nan}[self.transform]
+
+    @property
+    def least(self) -> float | None:
+        """What every value must be above, to have a reciprocal or a log."""
+        return 0.0 if self.reciprocal else self.log_origin if self.transform and not self.goalposts else None
+
     @property
     def is_temporary(self) -> bool:
         return bool(self.first or self.last)
@@ -84,6 +139,12 @@ class Indicator(Section):
         gate = (self.gate.min, self.gate.max) if self.gate else ()
         return [
             each
-            for each in (self.target, *(self.interval or ()), *(self.range or ()), *gate)
+            for each in (
+                self.target,
+                *(self.interval or ()),
+                *(self.range or ()),
+                *(self.goalposts or ()),
+                *gate,
+            )
             if each is not None
         ]

@@ -54,7 +54,10 @@ class Job(Section):
     def now(self) -> datetime:
         return datetime.now(self.zone)
 
+    def portable(self) -> Self:
+        """The spec without its source's folders, which change when a project is moved."""
+        return self.model_copy(update={"source": self.source and self.source.without_folders()})
+
     def as_stored(self) -> str:
         """JSON with every default filled in. Readers of the warehouse learn no paths from it."""
-        portable = self.model_copy(update={"source": self.source and self.source.without_folders()})
-        return portable.model_dump_json(exclude={"warehouse"})
+        return self.portable().model_dump_json(exclude={"warehouse"})

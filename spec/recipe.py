@@ -1,6 +1,7 @@
 """Turn the spec's choices into the recipe that the mathematics follows."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from eigenrank.methods.orientation import Direction
 from eigenrank.methods.recipe import Recipe
@@ -14,6 +15,7 @@ from eigenrank.spec.weighing import Weighing, top_members
 def recipe_for(spec: Spec, period: str = "") -> Recipe:
     """Members that do not count in the period drop out, and the others share their weight."""
     columns = {name: column for column, name in enumerate(spec.in_period(period).indicators)}
+    goalposts = tuple(each.oriented_goalposts for each in directions_of(spec.in_period(period)))
 
     def build(name: str, weighing: Weighing, written: Sequence[str], inherited: str) -> Recipe:
         method = weighing.method or (inherited if METHODS[inherited].from_data else "equal")
@@ -29,6 +31,8 @@ def recipe_for(spec: Spec, period: str = "") -> Recipe:
         )
         return Recipe(
             scaling=spec.scaling,
+            formula=spec.pca.formula,
+            goalposts=goalposts,
             components=spec.pca.components,
             sign=spec.pca.sign,
             denominator=spec.pca.denominator,
@@ -49,9 +53,12 @@ def direction_of(indicator: Indicator) -> Direction:
         return Direction("interval", indicator.target, indicator.target)
     if indicator.interval:
         return Direction("interval", *indicator.interval)
-    if indicator.direction == "negative":
-        return Direction("reciprocal" if indicator.reciprocal else "negative")
-    return Direction("positive")
+    if indicator.reciprocal:
+        return Direction("reciprocal")
+    kind: Any = indicator.direction
+    return Direction(
+        kind, goalposts=indicator.goalposts, log_origin=indicator.log_origin, winsorize=indicator.winsorize
+    )
 
 
 def directions_of(spec: Spec) -> list[Direction]:

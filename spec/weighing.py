@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from eigenrank.messages.errors import did_you_mean, listed
 from eigenrank.methods.weighting import METHODS
@@ -45,11 +45,20 @@ _Shares = Annotated[
 
 
 class Pca(Section):
+    formula: Literal["distinct", "textbook"] = "distinct"
     components: Retention = "auto"
     sign: Literal["auto", "largest", "sum", "absolute"] = "auto"
     denominator: Literal["retained", "all"] = "retained"
     rotation: Literal["none", "varimax"] = "none"
     scores: Literal["auto"] | bool = "auto"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _imply_textbook(cls, written: Any) -> Any:
+        """Only the textbook's weights depend on these keys, so whoever names one means that formula."""
+        if isinstance(written, dict) and any(map(written.get, ("components", "sign", "denominator"))):
+            return written | {"formula": written.get("formula") or "textbook"}
+        return written
 
 
 class Weighing(Section):

@@ -7,7 +7,7 @@ kind, and pandera's SchemaError if a frame in its input or output breaks its sch
 from eigenrank.spec.loading import load_spec
 from eigenrank.tasks.announce import announce
 from eigenrank.tasks.baseline import fit_baseline, pool
-from eigenrank.tasks.compare import compare
+from eigenrank.tasks.comparison.compare import compare
 from eigenrank.tasks.ingestion.await_period import await_period
 from eigenrank.tasks.ingestion.ingest import ingest, ingest_range
 from eigenrank.tasks.orient import orient

@@ -13,7 +13,7 @@ from eigenrank.schemas.contract import check_numbers
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import baseline_key, fingerprint
 from eigenrank.spec.recipe import directions_of, recipe_for
-from eigenrank.tasks.compare import fit_alternatives
+from eigenrank.tasks.comparison.compare import fit_alternatives
 from eigenrank.tasks.matrices import group_slices, to_matrix
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import FittedBaseline, Ingested, Screened
@@ -58,24 +58,24 @@ def fit_baseline(baseline: Baseline, spec: Spec) -> FittedBaseline:
     Returns:
         The fits, for `orient`.
     Raises:
-        InputError: A reciprocal is not above 0, or the refits are past their limit.
+        InputError: A value has no reciprocal or log, or the draws are past their limit.
     """
     period = baseline.rows["period"].iloc[0]
     own = spec.in_period(period)
     check_numbers(baseline.values, own.indicators, len(baseline.rows))
     values, outliers = to_matrix(baseline.values, own.indicators), baseline.rows["outlier"].to_numpy()
     for name, indicator in own.indicators.items():
-        if indicator.reciprocal and baseline.values[name].min() < SMALLEST_NUMBER:
+        if indicator.least is not None and baseline.values[name].min() - indicator.least < SMALLEST_NUMBER:
             raise InputError(
-                f"The baseline has a value of {name} that is not above 0. Remove reciprocal: true."
+                f"The baseline has a value of {name} that has no reciprocal or log. Remove that key."
             )
     orientations, fits = {}, {}
     for group, rows in group_slices(baseline.rows).items():
-        orientations[group] = fit_orientation(values[rows], directions_of(own), spec.skew == "treat")
+        orientations[group] = fit_orientation(values[rows], directions_of(own), spec.skew)
         fits[group] = GroupFit.of(
             orientations[group].apply(values[rows]), outliers[rows], recipe_for(spec, period)
         )
-    alternatives = {group: fit_alternatives(each, 0, spec, "The baseline") for group, each in fits.items()}
+    alternatives = {group: fit_alternatives(each, 0, own, "The baseline") for group, each in fits.items()}
     return FittedBaseline(baseline, spec, orientations, fits, alternatives)
 
 

@@ -17,6 +17,7 @@ from eigenrank.tasks.baseline import as_fitted
 from eigenrank.tasks.matrices import join_groups, to_frame, to_matrix
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import FittedBaseline, Memory, Oriented, Screened
+from eigenrank.tasks.validation.entities import display_names
 
 
 @step
@@ -31,24 +32,22 @@ def orient(
     Returns:
         The period, with its values turned so that more is better.
     Raises:
-        InputError: A reciprocal is not above 0, or an indicator is too small to compute with.
+        InputError: A value has no reciprocal or log, or an indicator is too small to compute with.
     """
     if isinstance(baseline, Memory):
         baseline = baseline.baselines.get(screened.baseline_key)
     if spec.baseline != "each" and baseline is None:
         raise TypeError(f"baseline: {spec.baseline} needs a baseline. Pass the result of pool.")
     fitted = as_fitted(baseline, spec)
-    spec, findings = spec.in_period(screened.period), Findings(spec.language)
+    spec, findings = spec.in_period(screened.period), Findings(spec)
     values = to_matrix(screened.values, spec.indicators)
-    _check_reciprocals(screened, values, spec)
+    _check_signs(screened, values, spec)
     orientations, oriented = {}, []
     for group, rows in screened.groups.items():
         own = fitted.orientations.get(group) if fitted else None
         if fitted and not own:
             findings.add(Finding.NO_BASELINE, group)
-        orientations[group] = own = own or fit_orientation(
-            values[rows], directions_of(spec), spec.skew == "treat"
-        )
+        orientations[group] = own = own or fit_orientation(values[rows], directions_of(spec), spec.skew)
         _check_sizes(screened, values[rows], own, spec)
         oriented.append(own.apply(values[rows]))
         _report_treatments(findings, screened, group, values[rows], own, spec)
@@ -66,34 +65,35 @@ def _report_treatments(
     for name, direction, column in zip(spec.indicators, orientation.directions, values.T, strict=True):
         if not (treatment := direction.treatment):
             continue
-        if not np.isnan(treatment.log_origin):
+        if not direction.is_treated and not np.isnan(treatment.log_origin):
             findings.add(Finding.SKEW_LOGGED, group, indicator=name, origin=treatment.log_origin)
-            continue
-        treated = treatment.apply(column)
-        for row in np.flatnonzero(treated != column):
-            entity = screened.ranked["entity"].iloc[screened.groups[group].start + row]
-            findings.add(Finding.SKEW_WINSORIZED, group, entity, name, value=column[row], fence=treated[row])
+        bounded = treatment.bounded(column)
+        if len(moved := np.flatnonzero(bounded != column)):
+            rows = screened.groups[group].start + moved
+            ids, shown = screened.ranked["entity"].iloc[rows].tolist(), display_names(screened.ranked, rows)
+            finding = Finding.BOUNDED if direction.is_treated else Finding.SKEW_WINSORIZED
+            findings.add(
+                finding, group, ids, name, shown, value=column[moved].tolist(), fence=bounded[moved].tolist()
+            )
 
 
-def _check_reciprocals(screened: Screened, values: Floats, spec: Spec) -> None:
-    """1/x does not exist at zero, and below zero it would put the best values last."""
-    cells = [
-        (row, column, name)
-        for column, (name, indicator) in enumerate(spec.indicators.items())
-        if indicator.reciprocal
-        for row in np.flatnonzero(values[:, column] < SMALLEST_NUMBER)
-    ]
-    if cells:
-        entities = screened.ranked["entity"]
-        raise screened.refusal(
-            f"a reciprocal needs values above 0, and {counted(len(cells), 'is', 'are')} not.",
-            (
-                f'{spec.entity.id} "{entities.iloc[row]}", {name}: {values[row, j]:g}'
-                for row, j, name in cells
-            ),
-            "Correct them, or remove reciprocal: true.",
-            len(cells),
-        )
+def _check_signs(screened: Screened, values: Floats, spec: Spec) -> None:
+    """1/x and a log do not exist at zero, and below zero 1/x would put the best values last."""
+    for column, (name, indicator) in zip(values.T, spec.indicators.items(), strict=True):
+        if indicator.least is not None and len(
+            rows := np.flatnonzero(column - indicator.least < SMALLEST_NUMBER)
+        ):
+            what, key = (
+                ("a reciprocal", "reciprocal: true") if indicator.reciprocal else ("a log", "transform")
+            )
+            details = (
+                f'{spec.entity.id} "{screened.ranked["entity"].iloc[row]}", {name}: {column[row]:g}'
+                for row in rows
+            )
+            problem = (
+                f"{what} needs values above {indicator.least:g}, and {counted(len(rows), 'is', 'are')} not."
+            )
+            raise screened.refusal(problem, details, f"Correct them, or remove {key}.", len(rows))
 
 
 def _check_sizes(screened: Screened, values: Floats, orientation: Orientation, spec: Spec) -> None:

@@ -52,6 +52,7 @@ class Publication:
             (ranking,) = (run.tables["ranking"] for run in self.runs if run.period == period)
             labels = rows.merge(ranking, "left", KEYS)["entity_label"].set_axis(rows.index)
             moves = labels.fillna(rows["entity"]) + " " + ranks["rank_before"] + " → " + ranks["rank"]
+            moves += (" in " + rows["group_name"]).where(rows["group_name"] != "", "")
             where = f"{period!s}: " if period else ""
             notes.append(
                 f"{where}{counted(len(rows), 'rank')} moved: {listed(moves.tolist(), _NAMED_MOVES)}."

@@ -10,11 +10,13 @@ from pandera.pandas import DataFrameSchema
 
 from eigenrank.messages.errors import InputError, listed
 from eigenrank.methods.arrays import Flags, Integers
+from eigenrank.methods.draws import Flips, Ranges
 from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.model import Model
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.orientation import Orientation
-from eigenrank.methods.robustness import Alternatives, Refits, Variants
 from eigenrank.methods.sensitivity import Sensitivity
+from eigenrank.methods.variants import Variants
 from eigenrank.methods.verdict import Verdict
 from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.contract import check_numbers, enforce, row_check
@@ -34,11 +36,13 @@ class Ingested:
     """The source with a column for each indicator, and which of its rows lie in each period.
 
     `positions` has every period, oldest first. `periods` are those to evaluate, and `unfinished`
-    those that were left out of them because they have not ended.
+    those that were left out of them because they have not ended. Of a long source,
+    `stated` says which cells had a row of their own.
     """
 
     origin: str
     rows: pd.DataFrame
+    stated: pd.DataFrame | None
     positions: dict[str, Integers]
     periods: tuple[str, ...]
     findings: pd.DataFrame
@@ -59,8 +63,8 @@ class Ingested:
         earlier, later = self.neighbours(period) if period in self.positions else ([], [])
         needed = {
             period,
-            *later[:NEAREST_PERIODS],
-            *(earlier if spec.missing.method == "previous" else earlier[:NEAREST_PERIODS]),
+            *(later if spec.missing.method == "interpolate" else later[:NEAREST_PERIODS]),
+            *(earlier if spec.missing.method in ("previous", "interpolate") else earlier[:NEAREST_PERIODS]),
         }
         parts = {name: rows if name in needed else rows[:0] for name, rows in self.positions.items()}
         kept = np.sort(np.concatenate(list(parts.values())))
@@ -75,8 +79,8 @@ class Ingested:
 
     def check(self, spec: Spec) -> None:
         present = row_check(
-            f"has_columns({listed(spec.measures)})",
-            lambda rows: {*spec.name_columns, *spec.measures} <= {*rows},
+            f"has_columns({listed(list(spec.measures.values()))})",
+            lambda rows: {*spec.name_columns, *spec.measures.values()} <= {*rows},
         )
         enforce(DataFrameSchema(checks=present, name="ingested"), self.rows)
         if len(self.findings):
@@ -93,6 +97,15 @@ class Memory:
     def check(self, spec: Spec) -> None:
         for baseline in self.baselines.values():
             baseline.check(spec)
+
+
+@dataclass(frozen=True)
+class Alternatives:
+    """What a group's model is compared with: variants by name, draws in batches, and flips by dimension."""
+
+    variants: dict[str, Model]
+    draws: list[Model]
+    flips: dict[str, Flips]
 
 
 @dataclass(frozen=True)
@@ -117,7 +130,8 @@ class Stage:
     """One period on its way through the steps: its entities, sorted, and what has been found so far.
 
     `place` is what messages call it, and `checks` has the outcomes of the user's rules. `carried` has the
-    earlier values that may fill its gaps, so that nothing else is needed to score it.
+    other periods' values that may fill its gaps, so that nothing else is needed to score it.
+    `standard_errors` and `gate_values` are row for row with the entities, and often have no column.
     """
 
     period: str
@@ -125,6 +139,8 @@ class Stage:
     entities: pd.DataFrame
     checks: pd.DataFrame
     carried: pd.DataFrame
+    standard_errors: pd.DataFrame
+    gate_values: pd.DataFrame
     findings: pd.DataFrame
 
     def extended(self, kind: type[S], found: Findings | None = None, /, **added: Any) -> S:
@@ -143,6 +159,9 @@ class Stage:
         for table, rows in ((CHECKS, self.checks), (CARRIED, self.carried), (FINDINGS, self.findings)):
             if len(rows):
                 table.validate(rows)
+        for numbers in (self.standard_errors, self.gate_values):
+            if numbers.shape[1]:
+                check_numbers(numbers, numbers.columns, len(self.entities), gaps=True)
 
     def _check_values(self, values: pd.DataFrame, rows: int, spec: Spec | None, gaps: bool = False) -> None:
         check_numbers(values, spec.in_period(self.period).indicators if spec else values.columns, rows, gaps)
@@ -156,7 +175,8 @@ class Panel(Stage):
 
     def fingerprint(self, spec: Spec, baseline_id: str | None) -> str:
         warnings = self.findings[self.findings["severity"] == "warning"][["message"]]
-        return run_fingerprint(spec, baseline_id, self.entities, self.values, self.carried, warnings)
+        inputs = (self.entities, self.values, self.carried, self.standard_errors, self.gate_values)
+        return run_fingerprint(spec, baseline_id, *inputs, warnings)
 
     def check(self, spec: Spec | None) -> None:
         super().check(spec)
@@ -201,12 +221,13 @@ class Oriented(Screened):
 
 @dataclass(frozen=True)
 class ScoredGroup:
-    """A group's fit, the sample that it scored, and the scores that are shown as 60 and 100."""
+    """A group's fit, the sample that it scored, the scores shown as 60 and 100, and what seems reversed."""
 
     fitted: GroupFit
     sample: Sample
     score_range: tuple[float, float]
     on_baseline: bool
+    reversed: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -225,10 +246,10 @@ class Scored(Oriented):
 
 @dataclass(frozen=True)
 class GroupComparison:
-    """How one group's ranking stands up to other choices and to refits, and the verdict on it."""
+    """How one group's ranking stands up to other choices and to the draws, and the verdict on it."""
 
     variants: Variants
-    refits: Refits | None
+    ranges: Ranges | None
     sensitivity: Sensitivity | None
     verdict: Verdict
 
@@ -239,6 +260,8 @@ class Compared(Scored):
 
     comparisons: dict[str, GroupComparison]
     ranges: pd.DataFrame
+    # Publishing the same result twice adds one run.
+    run_id: str
 
     def check(self, spec: Spec | None) -> None:
         super().check(spec)

@@ -13,6 +13,7 @@ from eigenrank.schemas.runs import Run
 from eigenrank.schemas.stages import ENTITIES
 from eigenrank.schemas.table import DOUBLE, Table
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.fingerprints import ALGORITHM_VERSION
 from eigenrank.tasks.matrices import to_frame
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Panel
@@ -22,6 +23,17 @@ from eigenrank.warehouse.reading import find_runs, list_runs, read_run
 _WORDS = {"reasons", "translation"}
 _NOT_RECOMPUTED = (results.FINDINGS, results.CHECKS)
 _TOLERANCE = 1e-8
+# An earlier algorithm left these empty.
+_ADDED = {"firm_leaders"}
+# What each version of the algorithm computes otherwise than the one before, under the same choices.
+_CHANGED_BY = {
+    2: (
+        *("ranking.verdict", "verdicts.verdict", "influence"),
+        *("loadings.rotated_loading", "loadings.score_coefficient", "component_scores"),
+        # The variant without outliers leaves suspect values out, and fewer are suspect.
+        *("comparison", "agreement"),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -62,24 +74,46 @@ def load_inputs(spec: Spec, run_id: str) -> StoredInputs:
         values=to_frame(values, labels),
         checks=run.frame("checks"),
         carried=run.frame("carried"),
+        standard_errors=_by_entity(run, "standard_errors", index),
+        gate_values=_by_entity(run, "gate_values", index),
         findings=results.FINDINGS.from_rows([]),
     )
     return StoredInputs(panel, spec_then, run.baseline)
 
 
+def _by_entity(run: Run, name: str, index: pd.MultiIndex) -> pd.DataFrame:
+    """A grid of one matrix, row for row with the entities; without a column, if the run has none."""
+    if not (grid := run.grids.get(name)):
+        return pd.DataFrame(index=range(len(index)))
+    (matrix,) = grid.matrices.values()
+    return to_frame(
+        matrix[pd.MultiIndex.from_frame(grid.entities[list(KEYS)]).get_indexer(index)], grid.labels
+    )
+
+
 @step
-def find_differences(recomputed: Run, spec: Spec, run_id: str) -> list[str]:
-    """A line for each column in which a recomputation differs from the published run with this id."""
+def find_differences(recomputed: Run, spec: Spec, run_id: str) -> tuple[list[str], list[str]]:
+    """Compare a recomputation with the published run that has this id.
+
+    Returns a line for each column that differs, and apart from those, the ones that our algorithm changed.
+    """
     published, _ = read_run(spec.warehouse, run_id)
-    tables = (table for table in results.SHOWN_TABLES if table not in _NOT_RECOMPUTED)
-    return [
-        line
-        for each in tables
-        for line in _differences(each, published.frame(each.name), recomputed.frame(each.name))
-    ]
+    made_by = list_runs(spec.warehouse, spec.name).set_index("run_id")["algorithm"][run_id]
+    changed = tuple(name for version, names in _CHANGED_BY.items() if version > made_by for name in names)
+    lines, excused = [], []
+    for table in (table for table in results.SHOWN_TABLES if table not in _NOT_RECOMPUTED):
+        for line in _differences(table, published.frame(table.name), recomputed.frame(table.name), made_by):
+            name = line.partition(":")[0]
+            if name in changed or table.name in changed:
+                excused.append(name)
+            else:
+                lines.append(line)
+    return lines, excused
 
 
-def _differences(table: Table, published: pd.DataFrame, recomputed: pd.DataFrame) -> Iterator[str]:
+def _differences(
+    table: Table, published: pd.DataFrame, recomputed: pd.DataFrame, made_by: int
+) -> Iterator[str]:
     if len(published) != len(recomputed):
         yield f"{table.name}: {len(published):,} rows published, {len(recomputed):,} recomputed"
         return
@@ -90,6 +124,8 @@ def _differences(table: Table, published: pd.DataFrame, recomputed: pd.DataFrame
         )
     for column in (each for each in table.columns if each.name not in _WORDS):
         old, new = published[column.name], recomputed[column.name]
+        if made_by < ALGORITHM_VERSION and column.name in _ADDED and old.isna().all():
+            continue
         if column.kind is DOUBLE:
             same = np.isclose(
                 old, new, _TOLERANCE, _TOLERANCE * np.nan_to_num(new.abs().max()), equal_nan=True

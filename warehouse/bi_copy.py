@@ -18,6 +18,7 @@ from eigenrank.warehouse.layout import (
     STATES,
     has_history,
     layout_fingerprint,
+    rebind_users_views,
     refuse_taken_names,
     view_statements,
 )
@@ -160,6 +161,8 @@ def _write_views(warehouse: Path, script: str) -> None:
     with attached(pending, read_only=False) as connection:
         if not has_history(connection, STATES):
             refuse_taken_names(connection, database)
-        connection.execute(f"BEGIN; {script} COMMIT; CHECKPOINT")
+        connection.execute(f"BEGIN; {script} COMMIT")
+        rebind_users_views(connection)
+        connection.execute("CHECKPOINT")
     pending.replace(database)
     (folder / "views.sql").write_text(script, "utf-8")

@@ -1,11 +1,14 @@
 """The warehouse's tables and views, made from their declarations in `schemas`."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+
+import duckdb
 
 from eigenrank.messages.errors import WarehouseError, listed
 from eigenrank.messages.findings import Finding
@@ -52,10 +55,11 @@ def refuse_taken_names(connection: Connection, path: Path, ours: Collection[str]
     """A user's own table or view is never replaced."""
     existing = rows(
         connection,
-        "SELECT lower(table_name) FROM information_schema.tables "
+        "SELECT lower(table_name), table_type = 'VIEW' FROM information_schema.tables "
         "WHERE table_catalog = current_database() AND table_schema = 'main'",
     )
-    if taken := [view.name for view in VIEWS if (view.name,) in existing and view.name not in ours]:
+    theirs = {name for name, is_view in existing if not (is_view and name in ours)}
+    if taken := [view.name for view in VIEWS if view.name in theirs]:
         raise WarehouseError(
             f"{path} has its own {listed(taken)}, which eigenrank needs for a view. "
             "Rename that, or set warehouse in the spec to another file."
@@ -118,3 +122,25 @@ def _comments(kind: str, schema: str, table: Table) -> list[str]:
         for each in table.columns
     )
     return [f"COMMENT ON {kind} {name} IS {literal(table.grain)}", *columns]
+
+
+def rebind_users_views(connection: Connection) -> None:
+    """DuckDB 1.x refuses a view of `SELECT *` whose table has gained a column, until it is made again."""
+    views = (
+        "SELECT schema_name, view_name, sql, comment FROM duckdb_views() WHERE NOT internal "
+        f"AND database_name = current_database() AND schema_name <> '{HISTORY}' AND view_name NOT IN ? "
+        "ORDER BY view_oid"
+    )
+    for schema, view, sql, comment in rows(connection, views, [each.name for each in VIEWS]):
+        name = f"{identifier(schema)}.{identifier(view)}"
+        columns = "SELECT column_name, comment FROM duckdb_columns() WHERE schema_name = ? AND table_name = ?"
+        comments = {
+            f"COLUMN {name}.{identifier(each)}": text
+            for each, text in rows(connection, columns, schema, view)
+        }
+        # One that was broken already stays as it is.
+        with suppress(duckdb.Error):
+            connection.execute(sql.replace("CREATE", "CREATE OR REPLACE", 1))
+            for target, text in {f"VIEW {name}": comment, **comments}.items():
+                if text:
+                    connection.execute(f"COMMENT ON {target} IS {literal(text)}")

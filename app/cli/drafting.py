@@ -68,6 +68,10 @@ def init(
         directions |= {name: _ask(name, found) for name in open_columns}
     spec.parent.mkdir(parents=True, exist_ok=True)
     spec.write_text(draft_spec(found, directions, spec.stem, spec.parent, language), "utf-8")
+    for name, correlation in found.opposed(directions).items():
+        say(
+            f"{name}, as {directions[name]}, goes against the others (r = {correlation:.2f}). Is it reversed?"
+        )
     lacking = [name for name in found.indicators if name not in directions]
     first = f"Give a direction to {listed(lacking)} in it, then run" if lacking else "Next"
     say(f"Wrote {spec}. {first}: eigenrank evaluate {pasteable(spec)}")

@@ -103,5 +103,8 @@ def upgrade(spec: Path) -> None:
 @direct_option
 def verify(spec: Path, run_id: str | None, direct: bool) -> None:
     """Recompute published runs from what was stored with them. The source is not needed."""
-    for each, period in run_flow("verification.verify", spec, direct, run_id).items():
-        say(f"{period:8} {each} is reproduced.")
+    reproduced = run_flow("verification.verify", spec, direct, run_id)
+    for each, period in reproduced.items():
+        changed = ", ".join(reproduced.but_for[each])
+        but = f", but for what this release computes otherwise: {changed}" if changed else ""
+        say(f"{period:8} {each} is reproduced{but}.")

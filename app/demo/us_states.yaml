@@ -19,7 +19,8 @@ indicators:
   poverty: {direction: negative, label: Poverty, unit: "%", range: [0, 100]}
   median_income: {direction: positive, label: Median income, unit: USD}
   prisoners: {direction: negative, label: Prisoners, unit: per 100000}
-  police: {direction: positive, label: Police, unit: per 100000}
+  # States with more crime hire more police, so this goes against the rest. Without trade_off, that is a warning.
+  police: {direction: positive, label: Police, unit: per 100000, trade_off: true}
 
 # Any Great Expectations rule. A blocking one stops the period; a warning becomes a finding.
 expectations:

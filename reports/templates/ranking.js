@@ -6,6 +6,11 @@ function add(parent, tag, text = "", className = "") {
 
 const signed = (text) => text.replace("-", "−");
 
+function addChange(line, change) {
+  const text = change ? `${change > 0 ? "▲" : "▼"} ${Math.abs(change)}` : change === 0 ? "=" : "";
+  add(line, "td", text, `n ${change > 0 ? "up" : change < 0 ? "down" : "muted"}`);
+}
+
 class Group {
   constructor(article, data, texts) {
     Object.assign(this, data, { article, texts, chosen: 0, limit: PAGE_ROWS });
@@ -36,14 +41,18 @@ class Group {
     add(line, "td", isRanked ? this.rank(row) : "–", "n");
     add(line, "td", this.names[row]).title = this.ids?.[row] ?? "";
     if (!isRanked) {
-      add(line, "td", this.texts[this.statuses[row - this.scores.length]], "muted").colSpan = 5;
+      add(line, "td", this.texts[this.statuses[row - this.scores.length]], "muted").colSpan = 5 + this.beside.length;
       return line;
     }
-    const [at60, at100] = this.ends, score = this.scores[row], change = this.change[row], rank = this.rank(row);
+    const [at60, at100] = this.ends, score = this.scores[row], rank = this.rank(row);
     const decimals = Math.min(Math.max(3 - Math.floor(Math.log10(at100 - at60 || 1)), 0), 12);
     add(line, "td", signed(score.toFixed(decimals)), "n");
     add(line, "td", (at100 > at60 ? 60 + (40 * (score - at60)) / (at100 - at60) : 80).toFixed(1), "n");
-    add(line, "td", change ? `${change > 0 ? "▲" : "▼"} ${Math.abs(change)}` : change === 0 ? "=" : "", `n ${change > 0 ? "up" : change < 0 ? "down" : "muted"}`);
+    addChange(line, this.change[row]);
+    for (const [key, cells] of this.beside) {
+      if (key === "like_for_like") addChange(line, cells[row]);
+      else add(line, "td", cells[row]?.toLocaleString("en") ?? "", "n muted");
+    }
     const low = rank - (this.up[row] ?? 0), high = rank + (this.down[row] ?? 0);
     add(line, "td", this.up.length ? (low < high ? `${low}–${high}` : low) : "", "n");
     // The track spans the rows on show, or a long ranking's ranges would all be dots at its start.

@@ -88,6 +88,8 @@ def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
 def _counts(source: Ingested, period: str, spec: Spec) -> dict[str, int]:
     """How many entities have any row, under '', and how many have each indicator."""
     rows = source.rows_of(period)
-    present = rows[list(spec.in_period(period).indicators)].notna()
+    present = rows[
+        list(dict.fromkeys(map(spec.measures.__getitem__, spec.in_period(period).indicators)))
+    ].notna()
     by_entity = present.groupby([as_text(rows[column]) for column in spec.key_columns]).any()
     return {"": len(by_entity)} | {str(name): int(count) for name, count in by_entity.sum().items()}

@@ -8,12 +8,14 @@ import pandas as pd
 
 from eigenrank.messages.errors import SHOWN_DETAILS, InputError, SpecError, did_you_mean, listed
 from eigenrank.messages.findings import Finding
+from eigenrank.methods.arrays import Integers
 from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.table import with_columns
 from eigenrank.sources.loading import load
 from eigenrank.sources.long_layout import widen
 from eigenrank.sources.period_column import number_periods
+from eigenrank.sources.spellings import unify
 from eigenrank.sources.wanted import wanted_for_ranking
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import EXAMPLES, parse_period, period_label
@@ -90,27 +92,24 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
 
 def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") -> Ingested:
     """Every period of the source. With no period column it has one, which is called `label`."""
-    # A temporary indicator may lack its column. The periods that it counts in will say that it is empty.
-    temporary = [name for name, each in spec.indicators.items() if each.is_temporary]
-    origin, loaded = load(spec, wanted_for_ranking(spec), frame, temporary)
+    origin, loaded = load(spec, wanted_for_ranking(spec), frame, spec.temporary_columns)
     rows = loaded.rows
     if spec.period:
         found, numbers = number_periods(rows[spec.period.column], spec, spec.period, origin)
     else:
         found = [label]
         numbers = np.zeros(len(rows), dtype=np.intp)
+    findings = Findings(spec)
+    rows = _unify_spellings(rows, numbers, spec, findings)
+    stated = None
     if spec.long:
-        rows = widen(rows, spec, spec.long, numbers, origin)
+        rows, stated = widen(rows, spec, spec.long, origin)
         numbers = numbers[loaded.rows.index.get_indexer(rows.index)]
     by_period = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
     positions = dict(zip(found, by_period, strict=True))
-    return Ingested(
-        origin,
-        _unchunked(rows) if len(found) > 1 else rows,
-        positions,
-        tuple(found),
-        _findings(rows, loaded.ignored, spec),
-    )
+    _report_rows(findings, rows, loaded.ignored, spec)
+    rows = _unchunked(rows) if len(found) > 1 else rows
+    return Ingested(origin, rows, stated, positions, tuple(found), findings.frame())
 
 
 def months_in(source: Ingested) -> int:
@@ -124,9 +123,27 @@ def _unchunked(rows: pd.DataFrame) -> pd.DataFrame:
     return with_columns(rows, {name: rows[name].array.take(every_row) for name in chunked})
 
 
-def _findings(rows: pd.DataFrame, ignored: dict[int, str], spec: Spec) -> pd.DataFrame:
+def _unify_spellings(rows: pd.DataFrame, period: Integers, spec: Spec, findings: Findings) -> pd.DataFrame:
+    """One spelling of each group and entity, unless the spec takes them exactly as written."""
+    for column in () if spec.entity.exact else spec.key_columns:
+        others = [
+            name for name in (*spec.key_columns, spec.long and spec.long.indicator) if name and name != column
+        ]
+        unified, found = unify(
+            rows[column], period, None if spec.aggregates else [rows[name] for name in others]
+        )
+        rows = with_columns(rows, {column: unified}) if found else rows
+        for names, merged in found:
+            finding = Finding.SPELLINGS_MERGED if merged else Finding.SPELLINGS_APART
+            entity = names[0] if column == spec.entity.id else ""
+            findings.add(
+                finding, entity=entity, name=names[0], others=listed([f'"{each}"' for each in names[1:]])
+            )
+    return rows
+
+
+def _report_rows(findings: Findings, rows: pd.DataFrame, ignored: dict[int, str], spec: Spec) -> None:
     """Rows that were left out, and entities that the spec lists and no period has."""
-    findings = Findings(spec.language)
     if ignored:
         findings.add(
             Finding.IGNORED_ROWS,
@@ -140,4 +157,3 @@ def _findings(rows: pd.DataFrame, ignored: dict[int, str], spec: Spec) -> pd.Dat
         for count, (key, name) in enumerate(unknown):
             hint = did_you_mean(name, known) if count < SHOWN_DETAILS else ""
             findings.add(Finding.UNKNOWN_ENTITY, entity=name, key=key, hint=hint)
-    return findings.frame()

@@ -5,8 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from eigenrank.messages.errors import listed
-from eigenrank.messages.findings import UNDEFINED, Finding
+from eigenrank.messages.findings import Finding
 from eigenrank.methods import diagnostics, pca
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.group_fit import GroupFit
@@ -24,9 +23,12 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, 
     names = list(spec.indicators)
     model = fitted.model
     recipe = fitted.model.recipe
-    _diagnose_data(report, fitted, names)
-    _advise(report, fitted, names)
-    if recipe.uses_pca and not recipe.members:
+    _diagnose_data(report, fitted, names, findings)
+    if not any(node.stated for node in recipe.walk()):
+        _advise(report, fitted, names, findings)
+    if fitted.suitability.n < 3 * fitted.suitability.p and any(node.blend for node in recipe.walk()):
+        report(Finding.COMBINED_ON_FEW, n=fitted.suitability.n, p=fitted.suitability.p)
+    if recipe.uses_textbook and not recipe.members:
         _diagnose_signs(report, fitted, names, departed=spec.pca.sign == "auto" and recipe.sign == "absolute")
         for component in diagnostics.close_eigenvalues(fitted.analysis):
             report(Finding.CLOSE_EIGENVALUES, component=component + 1, following=component + 2)
@@ -34,7 +36,7 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, 
         for column in np.flatnonzero(model.coefficients < 0):
             report(Finding.PUNISHED, indicator=names[column], coefficient=model.coefficients[column])
     # Where the spec states weights or dimensions, a large share is intended.
-    if METHODS[recipe.method].from_data and not recipe.members:
+    if METHODS[recipe.method].from_data and not recipe.members and not any(recipe.goalposts):
         for j, share in diagnostics.dominant(model, fitted.sample.whole).items():
             report(Finding.DOMINANT_INDICATOR, indicator=names[j], share=share)
     sharing = np.bincount(ranks)
@@ -42,38 +44,67 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, 
         report(Finding.MANY_TIES if tied > len(ranks) / 4 else Finding.SOME_TIES, count=tied, n=len(ranks))
 
 
-def _diagnose_data(report: _Report, fitted: GroupFit, names: list[str]) -> None:
-    for data in fitted.under_pca:
+def report_opposed(findings: Findings, group: str, fitted: GroupFit, spec: Spec) -> list[str]:
+    """Report the indicators whose direction seems reversed, and return their labels."""
+    found = []
+    for column, correlation in diagnostics.opposed(fitted.sample.whole).items():
+        name, indicator = list(spec.indicators.items())[column]
+        if indicator.direction in ("positive", "negative") and not indicator.trade_off:
+            findings.add(
+                Finding.REVERSED,
+                group,
+                indicator=name,
+                correlation=correlation,
+                direction=indicator.direction,
+            )
+            found.append(indicator.label or name)
+    return found
+
+
+def _diagnose_data(report: _Report, fitted: GroupFit, names: list[str], findings: Findings) -> None:
+    recipe = fitted.model.recipe
+    for dimension, data in fitted.under_pca.items():
         if data.n < 5 * data.p:
             finding = Finding.SMALL_SAMPLE if data.n < 3 * data.p else Finding.MODEST_SAMPLE
-            report(finding, n=data.n, p=data.p, least=3 * data.p)
+            report(finding, dimension=dimension, n=data.n, p=data.p, least=3 * data.p)
         if data.weak_share > 0.5:
-            report(Finding.WEAK_CORRELATION, share=data.weak_share)
-    if fitted.suitability.p > 1 and np.isnan(fitted.suitability.kmo):
+            finding = Finding.WEAK_CORRELATION if recipe.formula == "textbook" else Finding.LITTLE_OVERLAP
+            report(finding, dimension=dimension, share=data.weak_share)
+        elif data.cronbach_alpha < 0.5:
+            report(Finding.LOW_ALPHA, dimension=dimension, alpha=data.cronbach_alpha)
+    if fitted.under_pca and fitted.suitability.p > 1 and np.isnan(fitted.suitability.kmo):
         report(Finding.SINGULAR)
-    for column in np.flatnonzero(~fitted.sample.whole.varies):
+    for column in np.flatnonzero(~fitted.sample.whole.varies & (fitted.model.coefficients == 0)):
         report(Finding.CONSTANT_INDICATOR, indicator=names[column])
     for columns in fitted.suitability.redundant:
         alike = sorted(names[column] for column in columns)
-        report(Finding.REDUNDANT_INDICATORS, indicator=alike[0], names=listed(alike))
+        is_handled = recipe.counts_copies_once and not recipe.members
+        report(
+            Finding.SHARED_WEIGHT if is_handled else Finding.REDUNDANT_INDICATORS,
+            indicator=alike[0],
+            names=findings.listed(alike),
+        )
 
 
-def _advise(report: _Report, fitted: GroupFit, names: list[str]) -> None:
+def _advise(report: _Report, fitted: GroupFit, names: list[str], findings: Findings) -> None:
+    """Recommend another method, where the one in use does not suit the data."""
     data, recipe = fitted.suitability, fitted.model.recipe
-    if data.p < 2:
+    if data.p < 2 or recipe.members:
         return
-    kmo = UNDEFINED if np.isnan(data.kmo) else f"{data.kmo:.2f}"
-    in_use = recipe.method if recipe.aggregation == "sum" else f"{recipe.method} + {recipe.aggregation}"
-    advice = Finding[f"ADVISE_{diagnostics.advise(data).upper()}"]
-    report(advice, n=data.n, p=data.p, kmo=kmo, weak=data.weak_share, method=in_use)
-    if data.n < 3 * data.p:
+    if data.n < 3 * data.p and recipe.uses_pca:
+        report(Finding.ADVISE_SMALL, n=data.n, p=data.p)
         most = max(data.n // 3, 2)
         if surplus := diagnostics.most_redundant(fitted.sample.whole, data.p - most):
             report(
-                Finding.DROP_INDICATORS, n=data.n, most=most, names=listed([names[j] for j in surplus], 20)
+                Finding.DROP_INDICATORS,
+                n=data.n,
+                most=most,
+                names=findings.listed((names[j] for j in surplus), 20),
             )
-        if any(node.blend for node in recipe.walk()):
-            report(Finding.COMBINED_ON_FEW, n=data.n, p=data.p)
+    elif data.n >= 3 * data.p and data.redundant and not recipe.counts_copies_once:
+        report(Finding.ADVISE_DUPLICATED)
+    elif recipe.uses_textbook and diagnostics.are_unrelated(data):
+        report(Finding.ADVISE_UNRELATED)
 
 
 def _diagnose_signs(report: _Report, fitted: GroupFit, names: list[str], departed: bool) -> None:

@@ -12,7 +12,7 @@ from eigenrank.spec.recipe import recipe_for
 from eigenrank.tasks.baseline import as_fitted
 from eigenrank.tasks.matrices import join_groups, to_frame, to_matrix
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.scoring.diagnose import diagnose
+from eigenrank.tasks.scoring.diagnose import diagnose, report_opposed
 from eigenrank.tasks.stages import Oriented, Scored, ScoredGroup
 
 
@@ -33,7 +33,7 @@ def score(oriented: Oriented, spec: Spec) -> Scored:
     values = to_matrix(oriented.oriented, names)
     outliers = oriented.standing["outlier"].to_numpy()[oriented.is_ranked]
     models, parts = {}, []
-    findings = Findings(spec.language)
+    findings = Findings(spec)
     scores, display = np.empty((2, len(values)))
     ranks = np.empty(len(values), dtype=np.int64)
     for group, rows in oriented.groups.items():
@@ -44,11 +44,12 @@ def score(oriented: Oriented, spec: Spec) -> Scored:
         parts.append(fitted.model.contributions(values[rows]))
         scores[rows] = fitted.model.add_up(parts[-1], sample)
         ends = fitted.score_range if shared else (scores[rows].min(), scores[rows].max())
-        models[group] = ScoredGroup(fitted, sample, ends, bool(shared))
         display[rows] = display_scores(scores[rows], *ends)
         ranks[rows] = rank(scores[rows])
+        opposed = report_opposed(findings, group, fitted, spec)
         diagnose(findings, group, fitted, ranks[rows], spec)
-    if not any(each.fitted.model.coefficients.any() for each in models.values()):
+        models[group] = ScoredGroup(fitted, sample, ends, bool(shared), opposed)
+    if not any(each.fitted.sample.whole.varies.any() for each in models.values()):
         fix = "Check that the data has been loaded, or add an indicator on which they differ."
         raise oriented.refusal("every indicator is constant, so nothing tells the entities apart.", [], fix)
     table = SCORES.frame(score=scores, score_100=display, rank=ranks)
@@ -64,5 +65,5 @@ def _refuse_negative_weights(oriented: Oriented, fitted: GroupFit, names: list[s
         raise oriented.refusal(
             "geometric and topsis cannot take a negative weight.",
             [f"{names[column]}: {model.coefficients[column]:.3g}" for column in negative],
-            "Use pca.sign: auto or absolute.",
+            "Use pca.formula: distinct.",
         )

@@ -5,8 +5,15 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import counted, listed
-from eigenrank.messages.findings import AVERAGE_OF_OTHERS, AVERAGE_OF_PEERS, AVERAGES, EARLIER_VALUE, Finding
+from eigenrank.messages.errors import counted
+from eigenrank.messages.findings import (
+    AVERAGE_OF_OTHERS,
+    AVERAGE_OF_PEERS,
+    AVERAGES,
+    EARLIER_VALUE,
+    INTERPOLATED,
+    Finding,
+)
 from eigenrank.methods.arrays import Integers
 from eigenrank.schemas.results import INCOMPLETE, KEYS
 from eigenrank.tasks.screening.state import ScreeningState
@@ -28,7 +35,7 @@ def settle_gaps(state: ScreeningState) -> None:
     # A filled-in value cannot pass a gate, and an entity made only of such values would be invented.
     gated = [indicator.gate is not None for indicator in state.spec.indicators.values()]
     _leave_unranked(state, rows[gaps.all(axis=1) | gaps[:, gated].any(axis=1)])
-    if method == "previous":
+    if method in ("previous", "interpolate"):
         _carry_forward(state)
     if method not in ("mean", "median"):
         _leave_unranked(state, _ranked_rows_with_gaps(state))
@@ -57,7 +64,7 @@ def fill_averages(state: ScreeningState) -> None:
 
 
 def _carry_forward(state: ScreeningState) -> None:
-    """Use each entity's latest earlier values, provided that they fill all of its gaps."""
+    """Use the values from each entity's other periods, provided that they fill all of its gaps."""
     located = state.panel.entities.assign(row=np.arange(len(state.raw))).merge(
         state.panel.carried, on=list(KEYS)
     )
@@ -67,14 +74,10 @@ def _carry_forward(state: ScreeningState) -> None:
     used = (filled & state.ranked)[rows]
     values = located["value"].to_numpy()
     state.replace(rows[used], columns[used], values[used])
-    for period in located["from_period"].unique():
-        own = used & (located["from_period"] == period).to_numpy()
+    for (first, last), own in located[used].fillna({"to_period": ""}).groupby(["from_period", "to_period"]):
+        origin = (INTERPOLATED if last else EARLIER_VALUE).filled(period=first, later=last)
         state.report(
-            Finding.IMPUTED,
-            rows[own],
-            columns[own],
-            value=values[own],
-            origin=EARLIER_VALUE.filled(period=period),
+            Finding.IMPUTED, rows[own.index], columns[own.index], value=values[own.index], origin=origin
         )
 
 
@@ -85,5 +88,6 @@ def _ranked_rows_with_gaps(state: ScreeningState) -> Integers:
 def _leave_unranked(state: ScreeningState, rows: Integers) -> None:
     state.set_aside(rows, INCOMPLETE)
     gaps = np.isnan(state.values[rows])
-    lacking = [listed(list(compress(state.indicators, each))) for each in gaps.tolist()]
-    state.report(Finding.INCOMPLETE, rows, gaps.argmax(axis=1), lacking=lacking)
+    lacking = [state.findings.listed(compress(state.indicators, each)) for each in gaps.tolist()]
+    finding = Finding.INCOMPLETE if state.spec.missing.method == "exclude" else Finding.UNFILLED
+    state.report(finding, rows, gaps.argmax(axis=1), lacking=lacking)

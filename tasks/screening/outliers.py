@@ -7,11 +7,13 @@ from itertools import chain
 import numpy as np
 
 from eigenrank.messages.errors import counted
-from eigenrank.messages.findings import Finding
+from eigenrank.messages.findings import NOTHING, WINSORIZING_HELPS, Finding
 from eigenrank.methods import boxplot, mahalanobis
 from eigenrank.methods.arrays import Floats, Integers, fill_columns, map_threads, select_rows
 from eigenrank.methods.ranks import MIN_ENTITIES
+from eigenrank.methods.typos import find_typos
 from eigenrank.schemas.results import EXCLUDED
+from eigenrank.spec.recipe import direction_of
 from eigenrank.tasks.screening.acceptances import Acceptances
 from eigenrank.tasks.screening.state import ScreeningState
 from eigenrank.tasks.screening.typos import Suspect, judge_typos
@@ -46,16 +48,20 @@ def screen_outliers(state: ScreeningState, source: Ingested | None) -> None:
 
 
 def _screen_indicators(search: _Search, rows: Integers, values: Floats) -> dict[int, boxplot.Box]:
-    boxes = {}
+    boxes, state = {}, search.state
+    # A value that was worked out from several cells cannot be a typing error, nor be compared with one.
+    is_typed = [not each.denominator for each in state.spec.indicators.values()]
+    is_one_row = state.panel.entities["source_rows"].to_numpy()[rows] <= 1
     for column, found in enumerate(map_threads(boxplot.inspect, values.T, values.size)):
         if found is None:
             continue
         boxes[column] = found.box
         if len(found.outliers):
             _report_far_values(search, rows[found.outliers], column, found.box)
-        for typo in found.typos:
-            if search.acceptances.doubted(rows[[typo.row]], column).all():
-                search.suspects.append(Suspect(int(rows[typo.row]), column, typo))
+        if is_typed[column] and is_one_row.mean() > 0.5:
+            for typo in find_typos(values[:, column], found.ordered, found.box):
+                if is_one_row[typo.row] and search.acceptances.doubted(rows[[typo.row]], column).all():
+                    search.suspects.append(Suspect(int(rows[typo.row]), column, typo))
     return boxes
 
 
@@ -64,7 +70,11 @@ def _report_far_values(search: _Search, rows: Integers, column: int, box: boxplo
     state.outlier[rows] = True
     rows = rows[search.acceptances.doubted(rows, column)]
     values = state.values[rows, column]
-    state.report(Finding.BOXPLOT_OUTLIER, rows, column, value=values, q1=box.q1, q3=box.q3)
+    is_bounded = (
+        state.spec.skew != "keep" or direction_of(state.spec.indicators[state.indicators[column]]).is_treated
+    )
+    advice = WINSORIZING_HELPS if state.spec.outliers == "flag" and not is_bounded else NOTHING
+    state.report(Finding.BOXPLOT_OUTLIER, rows, column, value=values, q1=box.q1, q3=box.q3, advice=advice)
     search.details.append(
         f"{state.describe(row, column)}: {value:.10g}" for row, value in zip(rows, values, strict=True)
     )
@@ -100,7 +110,7 @@ def _report_combinations(search: _Search, rows: Integers, causes: list[list[int]
     state.outlier[rows] = True
     chief = np.array([each[0] for each in causes])
     names = np.array(
-        [", ".join(state.indicators[column] for column in each) for each in causes], dtype=object
+        [state.findings.listed(state.indicators[column] for column in each) for each in causes], dtype=object
     )
     doubted = search.acceptances.doubted(rows, chief)
     rows, chief, names = rows[doubted], chief[doubted], names[doubted]

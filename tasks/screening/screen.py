@@ -8,7 +8,7 @@ from eigenrank.messages.errors import counted
 from eigenrank.messages.findings import AT_LEAST, AT_MOST, Finding
 from eigenrank.methods.arrays import select_rows
 from eigenrank.methods.ranks import MIN_ENTITIES
-from eigenrank.schemas.results import EXCLUDED, GATED, STATUSES, TOO_FEW
+from eigenrank.schemas.results import EXCLUDED, GATED, INCOMPLETE, LOW_VOLUME, STATUSES, TOO_FEW
 from eigenrank.schemas.stages import STANDING
 from eigenrank.schemas.text import from_arrow
 from eigenrank.sources.names import is_total
@@ -21,6 +21,8 @@ from eigenrank.tasks.screening.outliers import screen_outliers
 from eigenrank.tasks.screening.state import ScreeningState
 from eigenrank.tasks.stages import Ingested, Panel, Screened
 from eigenrank.tasks.validation.entities import is_listed
+
+_FEW_ROWS = 30
 
 
 @step
@@ -38,11 +40,13 @@ def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened
     state = ScreeningState(panel, spec.in_period(panel.period))
     _apply_exclusions(state)
     _set_totals_aside(state)
+    _require_rows(state)
     _apply_gates(state)
     settle_gaps(state)
     screen_outliers(state, source)
     fill_averages(state)
     _set_small_groups_aside(state)
+    _report_thin_samples(state)
 
     status = from_arrow(pa.array(STATUSES, pa.large_string()).take(state.status))
     standing = STANDING.frame(
@@ -90,20 +94,43 @@ def _set_totals_aside(state: ScreeningState) -> None:
         state.report(Finding.TOTAL_ROW, rows)
 
 
+def _require_rows(state: ScreeningState) -> None:
+    if (least := state.spec.min_rows) > 1:
+        counts = state.panel.entities["source_rows"].to_numpy(np.int64)
+        rows = np.flatnonzero(state.ranked & (counts < least))
+        state.set_aside(rows, LOW_VOLUME)
+        state.report(Finding.LOW_VOLUME, rows, rows_behind=counts[rows], least=least)
+
+
+def _report_thin_samples(state: ScreeningState) -> None:
+    """The ranked entities whose means rest on few rows, and on far fewer than most do."""
+    if state.panel.standard_errors.shape[1] and state.spec.min_rows == 1:
+        counts = state.panel.entities["source_rows"].to_numpy(np.int64)
+        usual = float(np.median(counts[state.ranked]))
+        rows = np.flatnonzero(state.ranked & (counts < min(_FEW_ROWS, usual / 10)))
+        state.report(Finding.THIN_SAMPLE, rows, rows_behind=counts[rows], usual=usual)
+
+
 def _apply_gates(state: ScreeningState) -> None:
-    candidates = state.ranked
-    for column, indicator in enumerate(state.spec.indicators.values()):
-        if not indicator.gate:
-            continue
-        values = state.raw[:, column]
-        for words, bound, fails in (
-            (AT_LEAST, indicator.gate.min, np.less),
-            (AT_MOST, indicator.gate.max, np.greater),
-        ):
+    candidates, spec = state.ranked, state.spec
+    gates = [
+        (name, each.gate, state.raw[:, j])
+        for j, (name, each) in enumerate(spec.indicators.items())
+        if each.gate
+    ]
+    gates += [(name, gate, state.panel.gate_values[name].to_numpy()) for name, gate in spec.gates.items()]
+    for name, gate, values in gates:
+        for words, bound, fails in ((AT_LEAST, gate.min, np.less), (AT_MOST, gate.max, np.greater)):
             if bound is not None:
                 rows = np.flatnonzero(candidates & fails(values, bound))
                 state.set_aside(rows, GATED)
-                state.report(Finding.GATED, rows, column, value=values[rows], bound=words.filled(bound=bound))
+                state.report(
+                    Finding.GATED, rows, indicator=name, value=values[rows], bound=words.filled(bound=bound)
+                )
+    for name in spec.gates:
+        rows = np.flatnonzero(state.ranked & state.panel.gate_values[name].isna().to_numpy())
+        state.set_aside(rows, INCOMPLETE)
+        state.report(Finding.UNFILLED, rows, indicator=name, lacking=name)
 
 
 def _set_small_groups_aside(state: ScreeningState) -> None:

@@ -12,6 +12,7 @@ from eigenrank.schemas.text import to_arrow
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.matrices import group_slices, to_matrix
 from eigenrank.tasks.stages import Panel
+from eigenrank.tasks.validation.entities import display_names
 
 
 class ScreeningState:
@@ -29,7 +30,7 @@ class ScreeningState:
         self.distance = np.full(len(self.raw), np.nan)
         self.distance_limits: dict[str, float] = {}
         self.groups = group_slices(panel.entities)
-        self.findings = Findings(spec.language)
+        self.findings = Findings(spec)
         self._group_names = np.array(list(self.groups), dtype=object)
         self._group_ends = [rows.stop for rows in self.groups.values()]
         self._ids = to_arrow(panel.entities["entity"]).combine_chunks()
@@ -65,12 +66,7 @@ class ScreeningState:
         }
         groups = self._group_names[np.searchsorted(self._group_ends, rows, "right")].tolist()
         ids = self._ids.take(rows).to_pylist()
-        if self.spec.entity.label:
-            labels = self.panel.entities["entity_label"].iloc[rows]
-            figures["shown"] = [
-                each if each == label else f"{label} [{each}]"
-                for each, label in zip(ids, labels, strict=True)
-            ]
+        figures["shown"] = display_names(self.panel.entities, rows) if self.spec.entity.label else None
         self.findings.add(finding, groups, ids, **figures)  # type: ignore[arg-type]
 
     def describe(self, row: int, column: int | None = None) -> str:

@@ -6,8 +6,8 @@ import numpy as np
 
 from eigenrank.messages.errors import counted
 from eigenrank.messages.findings import Finding
-from eigenrank.methods import boxplot
 from eigenrank.methods.arrays import Floats, Integers
+from eigenrank.methods.typos import Typo, is_steady
 from eigenrank.tasks.screening.state import ScreeningState
 from eigenrank.tasks.stages import NEAREST_PERIODS, Ingested
 from eigenrank.tasks.validation.other_periods import values_in
@@ -19,7 +19,7 @@ _COMPARED = 100
 class Suspect(NamedTuple):
     row: int
     column: int
-    typo: boxplot.Typo
+    typo: Typo
 
 
 def judge_typos(state: ScreeningState, suspects: list[Suspect], source: Ingested | None) -> None:
@@ -32,11 +32,13 @@ def judge_typos(state: ScreeningState, suspects: list[Suspect], source: Ingested
     confirmed = []
     for row, column, typo in suspects:
         own = others[:, np.searchsorted(rows, row), column]
+        if typo.is_usual(own):
+            continue
         usual = 0.0 if np.isnan(own).all() else float(np.nanmedian(own))
         correction = typo.confirmed_by(usual)
-        # Noisy values do fall to a tenth now and then.
+        # Noisy values do leap, or fall to a tenth, now and then.
         by_chance = correction == 10 or not typo.striking
-        if correction and (not by_chance or boxplot.is_steady(state.raw[rows, column], others[:, :, column])):
+        if correction and (not by_chance or is_steady(state.raw[rows, column], others[:, :, column])):
             confirmed.append(
                 f"{state.describe(row, column)}: {typo.value:.10g}, "
                 f"but about {usual:.6g} in its other periods. Is it {typo.value * correction:.10g}?"

@@ -54,7 +54,7 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
         InputError: There are too few rows, or a log is asked of a series that is not positive.
     """
     readings = timeline.read(timeline.span(None), spec.variables)
-    findings = Findings(spec.language)
+    findings = Findings(spec)
     for name in spec.transform.keys() - set(readings.variables):
         raise SpecError(f'transform: "{name}" is not a variable.{did_you_mean(name, readings.variables)}')
     names, _ = inspection.usable_variables(readings, timeline, findings)
@@ -100,7 +100,7 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
     """
     series = stationary.readings.series
     names = stationary.readings.variables
-    findings = Findings(spec.language)
+    findings = Findings(spec)
     step = series.usual_step
     p = len(names)
     evidence = weigh_lags(series, step, np.zeros(len(series.times), dtype=bool), np.zeros(p, dtype=bool))

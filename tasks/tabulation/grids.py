@@ -30,6 +30,14 @@ def result_grids(scored: Compared, spec: Spec) -> dict[str, Grid]:
         Grid("comparison", ranked, variants[0].names, others),
         _originals(scored, names),
     ]
+    for table, measure, numbers in (
+        ("standard_errors", "standard_error", scored.standard_errors),
+        ("gate_values", "value", scored.gate_values),
+    ):
+        if numbers.shape[1]:
+            grids.append(
+                Grid(table, scored.entities, numbers.columns.tolist(), {measure: numbers.to_numpy()})
+            )
     if spec.dimensions:
         grids.append(_dimensions(scored))
     if spec.pca.scores is True or (spec.pca.scores == "auto" and len(ranked) <= _MOST_WITH_SCORES):

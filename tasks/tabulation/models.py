@@ -64,7 +64,7 @@ def _weights(fits: dict[str, GroupFit], orientations: dict[str, Orientation], sp
 
 def _tree(group: str, model: Model, names: list[str]) -> Iterator[Sequence[object]]:
     for recipe, (node, overall) in zip(model.recipe.walk(), model.root.walk(), strict=True):
-        choices = recipe.method, recipe.aggregation, recipe.sign if recipe.uses_pca else None
+        choices = recipe.method, recipe.aggregation, recipe.sign if recipe.uses_textbook else None
         numbers = np.transpose([node.weights, overall, node.lowest, node.highest]).tolist()
         for member, (weight, product, worst, best) in zip(node.members, numbers, strict=True):
             name = member.name if isinstance(member, Node) else names[member]

@@ -6,7 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.labels import label_of
 from eigenrank.messages.verdicts import REASONS
+from eigenrank.messages.words import Words, in_dimension
 from eigenrank.methods.arrays import map_threads
 from eigenrank.methods.ranks import top_size
 from eigenrank.methods.sensitivity import CHOICES
@@ -48,7 +50,13 @@ def tabulate(compared: Compared, spec: Spec) -> Run:
         tables[results.INFLUENCE] = results.INFLUENCE.from_rows(_influence(tested, list(spec.indicators)))
     filled = {table.name: rows for table, rows in tables.items() if len(rows) or table in results.MAIN_TABLES}
     baseline = compared.baseline.baseline if compared.baseline else None
-    return Run(compared.period, model_tables(compared, spec) | filled, result_grids(compared, spec), baseline)
+    return Run(
+        compared.period,
+        model_tables(compared, spec) | filled,
+        result_grids(compared, spec),
+        baseline,
+        run_id=compared.run_id,
+    )
 
 
 def _ranking(compared: Compared) -> pd.DataFrame:
@@ -62,7 +70,12 @@ def _ranking(compared: Compared) -> pd.DataFrame:
     order = np.concatenate([np.sort(keys[rows]) % n for rows in groups.values()])
     in_order = scored[order]
     sources = [
-        (entities[["entity", "entity_label", "peers"]].rename(columns={"peers": "peer_group"}), order),
+        (
+            entities[["entity", "entity_label", "peers", "source_rows"]].rename(
+                columns={"peers": "peer_group"}
+            ),
+            order,
+        ),
         (compared.standing[["status", "distance"]], order),
         (compared.scores, in_order),
         (compared.ranges, in_order if len(compared.ranges) else np.full(n, -1)),
@@ -98,15 +111,10 @@ def _agreement(tested: dict[str, GroupComparison]) -> Iterator[Sequence[object]]
 
 def _verdict(compared: Compared, name: str, spec: Spec) -> dict[str, object]:
     group, tested = compared.models[name], compared.comparisons[name]
-    refits, data, recipe = tested.refits, group.fitted.suitability, group.fitted.model.recipe
-    held = REASONS["held"].filled(refits=refits.count) if refits else REASONS["held_without_refits"]
-    reasons = [REASONS[each.code].filled(**each.figures) for each in tested.verdict.reasons] or [held]
-    variants = tested.variants
-    share, variant = max(zip(variants.top_displaced.tolist(), variants.names, strict=True))
-    if share > NOTABLE_SHARE and not tested.verdict.reasons:
-        top = top_size(len(group.sample.values))
-        reasons.append(REASONS["other_methods"].filled(variant=variant, share=share, top=top))
-    text, translation = map("\n".join, zip(*(each.first(spec.language) for each in reasons), strict=True))
+    ranges, data, recipe = tested.ranges, group.fitted.suitability, group.fitted.model.recipe
+    text, translation = map(
+        "\n".join, zip(*(each.first(spec.language) for each in _reasons(tested, spec)), strict=True)
+    )
     return {
         "group_name": name,
         "verdict": tested.verdict.level,
@@ -114,9 +122,10 @@ def _verdict(compared: Compared, name: str, spec: Spec) -> dict[str, object]:
         "translation": translation,
         "ranked_count": len(group.sample.values),
         "fitted_count": data.n,
-        "sign_rule": recipe.sign if recipe.uses_pca else None,
-        "refits": refits.count if refits else 0,
-        "mean_rank_range": refits.mean_range if refits else None,
+        "sign_rule": recipe.sign if recipe.uses_textbook else None,
+        "refits": ranges.count if ranges else 0,
+        "mean_rank_range": ranges.mean_range if ranges else None,
+        "firm_leaders": ranges.firm_leaders if ranges else None,
         "bartlett_p": data.bartlett_p,
         "bartlett_chi_square": data.bartlett_statistic,
         "bartlett_df": data.p * (data.p - 1) // 2,
@@ -126,6 +135,22 @@ def _verdict(compared: Compared, name: str, spec: Spec) -> dict[str, object]:
         "score_at_100": group.score_range[1],
         "distance_limit": compared.distance_limits.get(name),
     }
+
+
+def _reasons(tested: GroupComparison, spec: Spec) -> Iterator[Words]:
+    """The verdict's reasons in words, and how many of the leaders are firm."""
+    ranges, variants = tested.ranges, tested.variants
+    top = top_size(variants.ranks.shape[1])
+    for each in tested.verdict.reasons:
+        figures = each.figures | {"variant": label_of(str(each.figures.get("variant")))}
+        yield in_dimension(REASONS[each.code], spec.labels.get(each.dimension, "")).filled(**figures)
+    if not tested.verdict.reasons:
+        yield REASONS["held"].filled(refits=ranges.count) if ranges else REASONS["held_without_refits"]
+        share, variant = max(zip(variants.top_displaced.tolist(), variants.names, strict=True))
+        if share > NOTABLE_SHARE:
+            yield REASONS["other_methods"].filled(variant=label_of(variant), share=share, top=top)
+    if ranges:
+        yield REASONS["firm"].filled(firm=ranges.firm_leaders, top=top)
 
 
 def _sensitivity(compared: Compared) -> pd.DataFrame:
@@ -147,7 +172,8 @@ def _influence(tested: dict[str, GroupComparison], indicators: list[str]) -> Ite
     choices = [*((choice, "") for choice in CHOICES), *(("indicator", name) for name in indicators)]
     for group, each in tested.items():
         if varied := each.sensitivity:
-            for k in np.argsort(-varied.shifts, kind="stable"):
+            # A choice that was never varied has no row.
+            for k in np.argsort(-varied.shifts, kind="stable")[: np.isfinite(varied.shifts).sum()]:
                 yield (
                     group,
                     *choices[k],

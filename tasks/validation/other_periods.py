@@ -1,43 +1,69 @@
 """Look up what entities reported in other periods."""
 
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from eigenrank.methods.arrays import Floats
+from eigenrank.methods.arrays import Flags, Floats
 from eigenrank.schemas.coercion import LARGEST_NUMBER, as_text
 from eigenrank.schemas.results import CARRIED, KEYS
 from eigenrank.schemas.source import read_cells
 from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.periods import parse_period
 from eigenrank.tasks.stages import Ingested
 from eigenrank.tasks.validation.entities import entity_rows
+
+# So many entities show how far off a filled-in value is likely to be.
+_COMPARED = 200
 
 
 def carried_values(
     source: Ingested, period: str, entities: pd.DataFrame, values: Floats, spec: Spec
 ) -> pd.DataFrame:
-    """The latest earlier value for each gap, under `missing: previous`."""
-    if spec.missing.method != "previous" or not len(rows := np.flatnonzero(np.isnan(values).any(axis=1))):
+    """The latest earlier value for each gap; or, to interpolate, one between that and the next."""
+    is_gap = np.isnan(values) if spec.missing.method in ("previous", "interpolate") else values[:0] > 0
+    if not is_gap.any():
         return CARRIED.from_rows([])
-    wanted = entities.iloc[rows]
-    gaps = np.isnan(values[rows])
-    names = np.array(list(spec.indicators))
-    found = []
-    for earlier in source.neighbours(period)[0]:
-        past = values_in(source, earlier, wanted, spec)
-        row, column = np.nonzero(gaps & ~np.isnan(past))
-        found.append(
-            CARRIED.frame(
-                **wanted.iloc[row],
-                indicator=names[column].tolist(),
-                value=past[row, column],
-                from_period=earlier,
-            )
-        )
-        gaps[row, column] = False
-        if not gaps.any():
+    rows = np.union1d(
+        np.flatnonzero(is_gap.any(axis=1)), np.linspace(0, len(values) - 1, _COMPARED, dtype=np.intp)
+    )
+    wanted, now = entities.iloc[rows], values[rows]
+    values_of = cache(lambda other: values_in(source, other, wanted, spec))
+    earlier, later = source.neighbours(period)
+    before = _nearest(earlier, values_of, np.isnan(now))
+    after = _nearest(later if spec.missing.method == "interpolate" else [], values_of, before != "")
+    found = [CARRIED.from_rows([])]
+    for first, last in sorted(set(zip(before[before != ""], after[before != ""], strict=True))):
+        filled = values_of(first)
+        if last:
+            start, middle, end = (_months(each) for each in (first, period, last))
+            filled = filled + (values_of(last) - filled) * (middle - start) / (end - start)
+        misses = pd.DataFrame(filled - now).pow(2).mean().to_numpy() ** 0.5
+        row, column = np.nonzero((before == first) & (after == last))
+        names = np.array(list(spec.indicators))[column].tolist()
+        cells = {"indicator": names, "value": filled[row, column], "error": misses[column]}
+        found.append(CARRIED.frame(**wanted.iloc[row], **cells, from_period=first, to_period=last or None))
+    return stack(found)
+
+
+def _nearest(periods: list[str], values_of: Callable[[str], Floats], sought: Flags) -> NDArray[Any]:
+    """For each cell that is sought, the first of the periods that has its value, or ""."""
+    found = np.full(sought.shape, "", dtype=object)
+    for period in periods:
+        if not (lacking := sought & (found == "")).any():
             break
-    return stack([CARRIED.from_rows([]), *found])
+        found[lacking & ~np.isnan(values_of(period))] = period
+    return found
+
+
+def _months(label: str) -> int:
+    period = parse_period(label)
+    return 12 * period.year + period.number * period.months if period else 0
 
 
 def values_in(source: Ingested, period: str, wanted: pd.DataFrame, spec: Spec) -> Floats:
@@ -47,8 +73,11 @@ def values_in(source: Ingested, period: str, wanted: pd.DataFrame, spec: Spec) -
     cells = read_cells(rows, spec).dropna(subset=spec.key_columns)
     found = np.full((len(wanted), len(spec.indicators)), np.nan)
     if len(cells):
-        entities, values, unresolved = entity_rows(cells, spec)
-        values[unresolved | (np.abs(values) > LARGEST_NUMBER)] = np.nan
+        own = entity_rows(cells, spec, source.stated)
+        entities, values = own.entities, own.values[:, : len(spec.indicators)]
+        values[np.abs(values) > LARGEST_NUMBER] = np.nan
+        for column, each in zip(values.T, own.combined.values(), strict=False):
+            column[each.unresolved] = np.nan
         row = pd.MultiIndex.from_frame(entities[list(KEYS)]).get_indexer(
             pd.MultiIndex.from_frame(wanted[list(KEYS)])
         )

@@ -8,7 +8,7 @@ from pandera.errors import SchemaError
 
 from eigenrank.messages.errors import SHOWN_DETAILS, InputError, counted, listed
 from eigenrank.messages.findings import Finding
-from eigenrank.methods.arrays import Flags, Floats
+from eigenrank.methods.arrays import Floats
 from eigenrank.schemas.coercion import LARGEST_NUMBER
 from eigenrank.schemas.contract import enforce
 from eigenrank.schemas.findings import Findings
@@ -20,7 +20,8 @@ from eigenrank.spec.periods import period_label
 from eigenrank.tasks.matrices import to_frame
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Ingested, Panel
-from eigenrank.tasks.validation.entities import entity_rows
+from eigenrank.tasks.validation.aggregates import CombinationRule, combination_rules
+from eigenrank.tasks.validation.entities import EntityRows, display_names, entity_rows, is_listed
 from eigenrank.tasks.validation.other_periods import carried_values
 
 _FAR_FEWER = 0.75
@@ -42,22 +43,18 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     period = period_label(str(period))
     place = f"{source.origin}, {period}" if period else source.origin
     if period not in source.positions:
-        found = list(source.positions)
-        span = listed(found) if len(found) <= 8 else f"{found[0]} to {found[-1]}"
+        known = list(source.positions)
+        span = listed(known) if len(known) <= 8 else f"{known[0]} to {known[-1]}"
         raise InputError(
             f"{place}: this period has no rows. The source has {span}. Name one of those, or load it."
         )
     spec = spec.in_period(period)
     cells = _checked_cells(source.rows_of(period), spec, place)
-    entities, values, unresolved = entity_rows(cells, spec)
-    if unresolved.any():
-        raise _duplicates(entities, unresolved, spec, place)
-    if empty := [name for name in spec.measures if np.isnan(np.fmax.reduce(cells[name].to_numpy()))]:
-        raise InputError(
-            f"{place}: no {spec.entity.id} has a value for {listed(empty)}. "
-            "Load the values, or take that out of the indicators."
-        )
-    _check_ratios(entities, values, spec, place)
+    found = entity_rows(cells, spec, source.stated)
+    entities, p = found.entities, len(spec.indicators)
+    _check_repeats(found, spec, place)
+    _check_measures(cells, spec, place)
+    _check_ratios(entities, found.values, spec, place)
 
     checks = CHECKS.from_rows([])
     if spec.has_rules:
@@ -69,13 +66,21 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     for check in broken:
         indicator = check["column_name"] if check["column_name"] in spec.indicators else ""
         findings.add(Finding.FAILED_EXPECTATION, indicator=indicator, outcome=check["message"])
+    _report_gaps(findings, found, spec, place)
+    errors = {
+        name: each.errors
+        for name, each in found.combined.items()
+        if each.errors is not None and name in spec.indicators
+    }
     panel = Panel(
         period=period,
         place=place,
         entities=entities,
-        values=to_frame(values, spec.indicators),
+        values=to_frame(found.values[:, :p], spec.indicators),
+        gate_values=to_frame(found.values[:, p:], spec.gates),
+        standard_errors=pd.DataFrame(errors, entities.index),
         checks=checks,
-        carried=carried_values(source, period, entities, values, spec),
+        carried=carried_values(source, period, entities, found.values[:, :p], spec),
         findings=stack([source.findings, findings.frame()]),
     )
     if blocking := [check["message"] for check in broken if check["severity"] == "blocking"]:
@@ -85,7 +90,7 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
 
 
 def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findings:
-    findings = Findings(spec.language)
+    findings = Findings(spec)
     if spec.is_unfinished(period):
         findings.add(Finding.UNFINISHED, period=period)
     if source.unfinished and period == source.periods[-1]:
@@ -96,6 +101,68 @@ def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findi
             if n < _FAR_FEWER * before:
                 findings.add(Finding.FEW_ENTITIES, n=n, previous=previous, before=before)
     return findings
+
+
+def _check_measures(cells: pd.DataFrame, spec: Spec, place: str) -> None:
+    counts = [name for name, each in spec.indicators.items() if each.aggregate == "count"]
+    if empty := [
+        name
+        for name in spec.measures
+        if name not in counts and np.isnan(np.fmax.reduce(cells[name].to_numpy()))
+    ]:
+        raise InputError(
+            f"{place}: no {spec.entity.id} has a value for {listed(empty)}. "
+            "Load the values, or take that out of the indicators."
+        )
+    for name in {each.weight_by for each in spec.indicators.values() if each.weight_by}:
+        if len(negative := cells[cells[name] < 0]):
+            details = (
+                f'{spec.entity.id} "{entity}": {weight:g}'
+                for entity, weight in negative[[spec.entity.id, name]].to_numpy()
+            )
+            raise InputError(
+                f"{place}: {name} is a weight, and is below 0.", details, "Correct those rows.", len(negative)
+            )
+
+
+def _report_gaps(findings: Findings, found: EntityRows, spec: Spec, place: str) -> None:
+    """Say which values were combined from rows with empty cells, or refuse them under `missing: fail`."""
+    gappy = {name: each for name, each in found.combined.items() if each.gaps.any()}
+    ids = found.entities["entity"]
+    if gappy and spec.missing.method == "fail":
+        checked = ~is_listed(found.entities, list(spec.exclude))
+        details = [
+            f'{spec.entity.id} "{ids[row]}", {name}: {each.gaps[row]:,} of {each.rows[row]:,} rows'
+            for name, each in gappy.items()
+            for row in np.flatnonzero((each.gaps > 0) & checked).tolist()
+        ]
+        if details:
+            headline = (
+                f"{place}: {counted(len(details), 'value is', 'values are')} missing in some of the rows."
+            )
+            raise InputError(headline, details, "Fill them in, or choose another treatment under missing.")
+    for name, each in gappy.items():
+        worst = int((each.gaps / np.maximum(each.rows, 1)).argmax())
+        is_total = combination_rules(spec)[name] == CombinationRule("sum")
+        figures = {
+            "count": each.gaps.sum(),
+            "entities": (each.gaps > 0).sum(),
+            "gaps": each.gaps[worst],
+            "rows": each.rows[worst],
+        }
+        group, shown = (
+            found.entities["group_name"][worst],
+            display_names(found.entities, np.array([worst]))[0],
+        )
+        findings.add(
+            Finding.SUM_OVER_GAPS if is_total else Finding.ROWS_LEFT_OUT,
+            group,
+            ids[worst],
+            name,
+            shown,
+            "",
+            **figures,
+        )
 
 
 def _check_ratios(entities: pd.DataFrame, values: Floats, spec: Spec, place: str) -> None:
@@ -120,8 +187,8 @@ def _checked_cells(rows: pd.DataFrame, spec: Spec, place: str) -> pd.DataFrame:
         details = (f"row {rows.index[row] + 1}: no {spec.key_columns[column]}" for row, column in unnamed)
         headline = f"{place}: {counted(len(unnamed), 'name')} cannot be found."
         raise InputError(headline, details, "Fill them in, or leave those rows out.", len(unnamed))
-    unread = np.argwhere(cells[spec.measures].abs() > LARGEST_NUMBER)
-    ids, names = cells[spec.entity.id], spec.measures
+    unread = np.argwhere(cells[list(spec.measures)].abs() > LARGEST_NUMBER)
+    ids, names = cells[spec.entity.id], list(spec.measures.values())
     details = (
         f'{spec.entity.id} "{ids.iloc[row]}", {names[j]}: "{rows[names[j]].iloc[row]!s:.60}"'
         for row, j in unread
@@ -133,17 +200,18 @@ def _checked_cells(rows: pd.DataFrame, spec: Spec, place: str) -> pd.DataFrame:
     raise InputError(headline, details, fix, len(unread))
 
 
-def _duplicates(entities: pd.DataFrame, unresolved: Flags, spec: Spec, place: str) -> InputError:
-    repeated = np.flatnonzero(unresolved.any(axis=1))
-    names = np.array(list(spec.indicators))
+def _check_repeats(found: EntityRows, spec: Spec, place: str) -> None:
+    unresolved = pd.DataFrame({name: each.unresolved for name, each in found.combined.items()})
+    if not len(repeated := np.flatnonzero(unresolved.any(axis=1))):
+        return
     details = []
     for row in repeated[:SHOWN_DETAILS]:
-        group, entity = entities.iloc[row][["group_name", "entity"]]
+        group, entity = found.entities.iloc[row][["group_name", "entity"]]
         where = f' in {spec.group} "{group}"' if spec.group else ""
-        which = "" if unresolved[row].all() else f", for {listed(names[unresolved[row]].tolist())}"
+        which = "" if (own := unresolved.iloc[row]).all() else f", for {listed(own.index[own].tolist())}"
         details.append(f'{spec.entity.id} "{entity}"{where}{which}')
     headline = f"{place}: {counted(len(repeated), 'entity has', 'entities have')} more than one row."
     fix = "Remove the duplicates, or say how to combine them, as in aggregate: mean."
     if not spec.period:
         fix += " If the rows are different periods, name that column under period."
-    return InputError(headline, details, fix, len(repeated))
+    raise InputError(headline, details, fix, len(repeated))

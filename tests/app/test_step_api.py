@@ -41,6 +41,11 @@ def test_scores_are_those_of_a_whole_evaluation_under_the_sources_own_keys():
 
 def test_results_can_be_written_to():
     result = evaluate(suppliers())
-    for frame in (result.ranking, result.contributions, result.comparison, result.weights):
+    for frame in (
+        result.ranking,
+        result.contributions,
+        result.weights,
+        eigenrank.screen(FRAME[:3], SPEC).values,
+    ):
         frame.iloc[0] = frame.iloc[1]
         assert frame.iloc[0].equals(frame.iloc[1])

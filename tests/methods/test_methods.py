@@ -12,7 +12,7 @@ from skcriteria.preprocessing.weighters import entropy_weights
 from sklearn.decomposition import PCA
 
 import eigenrank
-from eigenrank.methods import robustness, weighting
+from eigenrank.methods import draws, weighting
 from eigenrank.methods.model import fit
 from eigenrank.methods.moments import Sample
 from eigenrank.spec.recipe import recipe_for
@@ -117,9 +117,9 @@ def test_geometric_and_topsis_refuse_negative_weights():
 )
 def test_batched_refits_equal_fits_of_the_rows_that_are_left(settings):
     recipe, sample = recipe_for(load_spec(spec_for(FRAME, **settings))), Sample.of(VALUES)
-    dropped = robustness.draw_dropped(60, 30, 0.2, seed=0)
+    dropped = draws.draw_dropped(60, 30, 0.2, seed=0)
     alone = [fit(Sample.of(np.delete(VALUES, rows, axis=0)).whole, recipe).apply(VALUES) for rows in dropped]
-    batched = robustness.rank_batches(robustness.refit(sample, recipe, dropped), sample)
+    batched = draws.rank_batches(draws.refit(sample, recipe, dropped), sample)
     assert_array_equal(batched, stats.rankdata(-np.array(alone), "min", axis=1))
 
 
@@ -186,23 +186,22 @@ def test_a_singular_correlation_matrix_is_explained():
 
 
 @pytest.mark.parametrize(
-    ("frame", "advice"),
+    ("frame", "settings", "advice"),
     [
-        (suppliers(10, 6), "entropy with aggregation: topsis"),
-        (suppliers(200, noise=50), "entropy or equal"),
-        (suppliers(200, noise=1), "method: pca"),
-        (suppliers(200, noise=1).eval("z = a + b / 100"), "method: distinct"),
+        (suppliers(10, 6), {}, "entropy with aggregation: topsis"),
+        (suppliers(200, noise=50), {"pca": {"formula": "textbook"}}, "pca.formula: distinct"),
+        (suppliers(200, noise=1).eval("z = a + b / 100"), {"method": "critic"}, "pca.formula: distinct"),
     ],
 )
-def test_advice_fits_the_data_and_switches_nothing(frame, advice):
-    result = evaluate(frame, method="critic")
+def test_advice_fits_the_data_and_switches_nothing(frame, settings, advice):
+    result = evaluate(frame, **settings)
     assert advice in findings(result, "advice")["message"].item()
-    assert set(result.tree["method"]) == {"critic"}
+    assert set(result.tree["method"]) == {settings.get("method", "pca")}
 
 
 def test_a_small_sample_is_told_what_to_drop_and_not_to_combine():
     frame = suppliers(13, 4, noise=50).eval("z = a + b / 20")
-    result = evaluate(frame, method="combined", combine=["entropy", "critic"])
+    result = evaluate(frame, method="combined", combine=["entropy", "pca"])
     assert findings(result, "too_many_indicators")["message"].item().endswith((": a.", ": z."))
     assert len(findings(result, "combined_small_sample")) == 1
 

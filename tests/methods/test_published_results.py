@@ -46,7 +46,7 @@ def test_the_default_does_not_punish_what_the_textbook_does_and_keeps_its_rankin
     result = eigenrank.evaluate(frame, spec)
     textbook = eigenrank.evaluate(frame, spec | {"pca": {"sign": "largest"}})
     assert (result.weights["coefficient"] > 0).all()
-    assert len(findings(result, "negative_weight")) == 2
+    assert len(findings(eigenrank.evaluate(frame, spec | {"pca": {"sign": "auto"}}), "negative_weight")) == 2
     kept = result.comparison.query("variant == 'textbook'").set_index("entity")["score"].sort_index()
     assert_allclose(kept, by_entity(textbook))
 

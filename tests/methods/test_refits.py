@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 from scipy import stats
 from sklearn.decomposition import PCA
 
-from eigenrank.methods import robustness
+from eigenrank.methods import draws
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.ranks import rank
 from eigenrank.methods.recipe import Recipe
@@ -22,7 +22,7 @@ SCALERS = {
 
 def fast_ranks(values, recipe, dropped):
     sample = Sample.of(values)
-    return robustness.rank_batches(robustness.refit(sample, recipe, dropped), sample)
+    return draws.rank_batches(draws.refit(sample, recipe, dropped), sample)
 
 
 def naive_ranks(values, dropped, scaling, sign):
@@ -42,14 +42,14 @@ def naive_ranks(values, dropped, scaling, sign):
 @pytest.mark.parametrize("n", [12, 150])
 def test_fast_refits_equal_naive_ones(n, scaling, sign):
     values = np.asfortranarray(suppliers(n, 6, noise=2).iloc[:, 1:])
-    dropped = robustness.draw_dropped(n, 20, 0.1, seed=3)
+    dropped = draws.draw_dropped(n, 20, 0.1, seed=3)
     expected = [naive_ranks(values, rows, scaling, sign) for rows in dropped]
     assert_array_equal(fast_ranks(values, Recipe(scaling, sign=sign), dropped), expected)
 
 
 def test_threaded_refits_equal_naive_ones():
     values = np.asfortranarray(suppliers(30_000, 20, noise=2).iloc[:, 1:])
-    dropped = robustness.draw_dropped(len(values), 9, 0.1, seed=3)
+    dropped = draws.draw_dropped(len(values), 9, 0.1, seed=3)
     fast = fast_ranks(values, Recipe(components=0.85, sign="absolute"), dropped)
     assert_array_equal(fast, [naive_ranks(values, rows, "zscore", "absolute") for rows in dropped])
 
@@ -63,13 +63,13 @@ def test_dropping_the_row_that_holds_nearly_all_of_a_variance_loses_no_digits():
 
 def test_ranges_are_the_5th_and_95th_percentiles():
     refitted = np.tile(np.arange(1, 102, dtype=np.int32)[:, None], 3)
-    refits = robustness.summarize_refits(np.array([50, 1, 101]), refitted)
+    refits = draws.summarize_draws(np.array([50, 1, 101]), refitted)
     assert refits.rank_low.tolist() == [6, 1, 6]
     assert refits.rank_high.tolist() == [96, 96, 101]
 
 
 def test_few_entities_are_left_out_one_at_a_time():
-    assert evaluate(suppliers(12)).verdicts["refits"].item() == 12
+    assert evaluate(suppliers(12), robustness={"vary": ["entities"]}).verdicts["refits"].item() == 12
 
 
 def test_the_seed_fixes_the_ranges():

@@ -80,7 +80,7 @@ def test_a_constant_indicator_has_no_weight_and_changes_no_score():
         (suppliers(5, 12), {}, "mahalanobis_not_judged"),
         (suppliers(p=2).round(-1), {}, "tied_ranks"),
         (suppliers(300, noise=50), {}, "weak_correlation"),
-        (suppliers(300, noise=50), {}, "close_eigenvalues"),
+        (suppliers(300, noise=50), {"pca": {"formula": "textbook"}}, "close_eigenvalues"),
         (suppliers().eval("a = 1000 * a"), {"scaling": "none"}, "dominant_indicator"),
     ],
 )

@@ -70,6 +70,13 @@ def test_a_steps_error_names_the_entity(result):
         RANKING.validate(ranking)
 
 
+def test_a_rank_is_a_whole_number_in_any_type(result):
+    ranking = result.ranking.astype({"rank_high": float})
+    schema_of("ranking").validate(ranking)
+    with pytest.raises(SchemaError, match="rank_high"):
+        schema_of("ranking").validate(ranking.assign(rank_high=ranking["rank_high"] + 0.5))
+
+
 def test_an_unknown_view_gets_a_suggestion():
     with pytest.raises(ValueError, match='Did you mean "ranking"'):
         schema_of("rankings")
@@ -87,6 +94,9 @@ def test_an_unknown_view_gets_a_suggestion():
         (FRAME.assign(a=[np.inf, *FRAME["a"][1:]]), {}, False),
         (FRAME.assign(supplier=[" ", *FRAME["supplier"][1:]]), {}, False),
         (FRAME.drop(columns="c"), {}, False),
+        (FRAME.drop(columns="quarter"), {}, False),
+        (FRAME.set_index("supplier"), {}, True),
+        (FRAME, {"indicators": {"z": {"direction": "positive", "from": 2025}}}, True),
     ],
 )
 def test_the_source_schema_admits_what_an_evaluation_does(rows, settings, is_valid):

@@ -53,7 +53,7 @@ def test_a_task_refuses_input_that_breaks_its_contract(panel):
 
 def test_a_task_refuses_its_own_output_if_that_breaks_its_contract(panel, monkeypatch):
     oriented = orient(screen(panel, SPEC), SPEC)
-    monkeypatch.setattr("eigenrank.methods.pca.coefficients", lambda *_: np.full(4, np.nan))
+    monkeypatch.setattr("eigenrank.methods.model.Model.add_up", lambda _, parts, sample: parts[:, 0] * np.nan)
     with np.errstate(invalid="ignore"), pytest.raises(SchemaError, match="'score' contains null"):
         score(oriented, SPEC)
 
@@ -165,3 +165,11 @@ def test_evaluating_in_threads_leaves_blas_as_it_was():
     with ThreadPoolExecutor(4) as executor:
         list(executor.map(evaluate, [suppliers(n) for n in (20, 900, 40, 300) * 3]))
         assert threads() == before
+
+
+def test_publishing_one_result_twice_adds_one_run(project):
+    spec = load_spec(project.create(suppliers()).spec)
+    compared = compare(score(orient(screen(validate(ingest(spec), "", spec), spec), spec), spec), spec)
+    for _ in range(2):
+        publish([compared], spec)
+    assert project.values("SELECT state FROM runs") == ["current"]

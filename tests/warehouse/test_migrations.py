@@ -16,6 +16,8 @@ from helpers import ROOT, quarters, suppliers
 from released_jobs import JOBS, job
 
 RELEASED = gzip.decompress((ROOT / "tests" / "warehouse_v1_all_kinds.duckdb.gz").read_bytes())
+# What the changelog says keeps the ranks of release 0.1.0.
+AS_RELEASED = {"pca": {"sign": "auto"}}
 
 
 @pytest.fixture
@@ -46,6 +48,7 @@ def alter(project, sql):
 
 def test_a_committed_version_1_warehouse_opens_whole_and_takes_new_runs(project):
     project.create(quarters("2024Q1", "2024Q2", "2024Q3"), baseline="2024Q1", dimensions={"cost": ["a", "b"]})
+    project.configure(**AS_RELEASED)
     project.warehouse.write_bytes(gzip.decompress((ROOT / "tests" / "warehouse_v1.duckdb.gz").read_bytes()))
     assert project.values("SELECT state FROM runs WHERE kind = 'evaluation' ORDER BY period") == [
         "locked",
@@ -59,6 +62,10 @@ def test_a_committed_version_1_warehouse_opens_whole_and_takes_new_runs(project)
 
 def test_an_upgrade_keeps_every_row_and_the_users_own_tables(released):
     project = released("pooled")
+    alter(
+        project,
+        "CREATE INDEX a ON run_history.provenance(run_number); CREATE INDEX b ON run_history.ranking(entity)",
+    )
     columns, before = contents(project.warehouse)
     assert all(before.values())
     project.run("upgrade")
@@ -101,7 +108,7 @@ def test_reading_commands_work_on_an_older_warehouse_and_leave_it_untouched(rele
 
 
 def test_new_runs_compare_with_old_ones_on_the_old_baseline_and_decisions_stand(released):
-    project = released("pooled")
+    project = released("pooled").configure(pca={"rotation": "varimax", **AS_RELEASED["pca"]})
     project.run("restore", "--period", "2024Q2")
     locked = project.query("FROM ranking WHERE evaluation = 'pooled' AND period = '2024-Q1' ORDER BY rank")
     project.load(JOBS["pooled"][0][24:])
@@ -195,6 +202,12 @@ def test_a_users_table_is_not_replaced_by_a_view_that_a_new_release_adds(project
     )
     assert "has its own tree" in project.evaluate(succeeds=False)
     assert project.values("FROM tree") == ["oak"]
+
+
+def test_a_users_table_in_place_of_a_view_is_not_replaced(released):
+    project = released("tree")
+    alter(project, "DROP VIEW checks; CREATE TABLE checks AS SELECT 1")
+    assert "has its own checks" in project.run("upgrade", succeeds=False)
 
 
 def test_the_bi_copy_of_an_earlier_layout_is_written_again(project):

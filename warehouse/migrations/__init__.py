@@ -10,12 +10,10 @@ from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
-import duckdb
-
 from eigenrank.messages.errors import SpecError, WarehouseError, counted
 from eigenrank.schemas.table import Table
 from eigenrank.schemas.views import VIEWS
-from eigenrank.sources.connections import Connection, identifier, literal, rows
+from eigenrank.sources.connections import Connection, identifier, rows
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import baseline_key, method_key
 from eigenrank.warehouse.layout import (
@@ -23,6 +21,7 @@ from eigenrank.warehouse.layout import (
     STORED_TABLES,
     has_history,
     layout_fingerprint,
+    rebind_users_views,
     refresh_script,
     refuse_taken_names,
     table_statements,
@@ -68,7 +67,7 @@ def bring_up_to_date(connection: Connection, path: Path) -> None:
         headline = f"{path} lacks {counted(len(lacking), 'column')} that eigenrank stored in it."
         raise WarehouseError(headline, lacking, "Restore it from a backup. The file was not touched.")
     _refresh_views(connection, path)
-    _rebind_users_views(connection)
+    rebind_users_views(connection)
     _refresh_keys(connection)
 
 
@@ -91,28 +90,6 @@ def _refresh_views(connection: Connection, path: Path) -> None:
     connection.execute(";".join(["BEGIN", *dropped, refresh_script(), "COMMIT"]))
     sql = f"UPDATE {HISTORY}.format SET version = ?, layout = ?, views = ?"
     rows(connection, sql, FORMAT_VERSION, layout_fingerprint(), [view.name for view in VIEWS])
-
-
-def _rebind_users_views(connection: Connection) -> None:
-    """DuckDB 1.x refuses a view of `SELECT *` whose table has gained a column, until it is made again."""
-    views = (
-        "SELECT schema_name, view_name, sql, comment FROM duckdb_views() WHERE contains(sql, '*') "
-        f"AND database_name = current_database() AND schema_name <> '{HISTORY}' AND view_name NOT IN ? "
-        "ORDER BY view_oid"
-    )
-    for schema, view, sql, comment in rows(connection, views, [each.name for each in VIEWS]):
-        name = f"{identifier(schema)}.{identifier(view)}"
-        columns = "SELECT column_name, comment FROM duckdb_columns() WHERE schema_name = ? AND table_name = ?"
-        comments = {
-            f"COLUMN {name}.{identifier(each)}": text
-            for each, text in rows(connection, columns, schema, view)
-        }
-        # One that was broken already stays as it is.
-        with suppress(duckdb.Error):
-            connection.execute(sql.replace("CREATE", "CREATE OR REPLACE", 1))
-            for target, text in {f"VIEW {name}": comment, **comments}.items():
-                if text:
-                    connection.execute(f"COMMENT ON {target} IS {literal(text)}")
 
 
 def _refresh_keys(connection: Connection) -> None:

@@ -3,6 +3,9 @@ SELECT
     run.evaluation, run.period, run.run_id, run.period_start, run.is_latest, run.published_at,
     stored.*,
     earlier.rank - stored.rank AS rank_change,
+    CASE WHEN earlier.rank + stored.rank IS NOT NULL THEN
+        rank() OVER (both_periods ORDER BY earlier.rank) - rank() OVER (both_periods ORDER BY stored.rank)
+    END AS like_for_like_change,
     CASE WHEN earlier.baseline_id = stored.baseline_id THEN stored.score - earlier.score END AS score_change
 FROM run_history.run_states AS run
 JOIN run_history.ranking AS stored ON stored.run_number = run.run_number
@@ -15,3 +18,6 @@ LEFT JOIN (
     ON earlier.evaluation = run.evaluation AND earlier.period = run.period AND earlier.is_latest = run.is_latest
     AND earlier.group_name = stored.group_name AND earlier.entity = stored.entity
 WHERE run.is_current
+WINDOW both_periods AS (
+    PARTITION BY run.evaluation, run.period, run.is_latest, stored.group_name, earlier.rank + stored.rank IS NULL
+)

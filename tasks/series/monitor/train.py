@@ -68,7 +68,7 @@ def train(
 
 
 def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, version: int) -> Trained:
-    findings = Findings(spec.language)
+    findings = Findings(spec)
     clock = timeline.clock
     names, constants = inspection.usable_variables(training, timeline, findings)
     inspection.check_width(len(names), 0 if spec.lags == "auto" else spec.lags)

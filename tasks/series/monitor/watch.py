@@ -38,7 +38,7 @@ def watch(
         InputError: A variable's column is missing, or the source changed while it was read.
     """
     clock, after = timeline.clock, progress.after
-    findings = Findings(spec.language)
+    findings = Findings(spec)
     if progress.corrected is not None:
         findings.add(SeriesFinding.RESCORED, first=clock.show(progress.corrected))
     start = 0 if after is None else timeline.count_until(after)

@@ -88,7 +88,7 @@ class Watcher:
 
     def findings(self) -> pd.DataFrame:
         """Of everything scored so far; for each sensor, the first of a kind."""
-        findings = Findings(self.timeline.spec.language)
+        findings = Findings(self.timeline.spec)
         clock = self.timeline.clock
         self._quality.report(findings, self.timeline)
         if self._unscored:
@@ -125,7 +125,7 @@ class Watcher:
         clock = self.timeline.clock
         times = series.times[skip:]
         self._quality.add(readings, times[0])
-        sensors = Findings(self.timeline.spec.language)
+        sensors = Findings(self.timeline.spec)
         report_stuck(series, trained.variables, np.array(trained.seldom_repeats), clock, sensors)
         for name, value in trained.constants.items():
             values = readings.only([name]).values[skip:, 0]

@@ -1,0 +1,229 @@
+"""Rank ranges, from draws that vary the entities fitted, the weights, the scaling and uncertain values."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise, starmap
+
+import numpy as np
+
+from eigenrank.methods import pca
+from eigenrank.methods.arrays import Flags, Floats, Integers, batches, map_threads
+from eigenrank.methods.model import Model, fit
+from eigenrank.methods.moments import Moments, Sample
+from eigenrank.methods.orientation import Orientation
+from eigenrank.methods.ranks import rank, share_displaced, top_size
+from eigenrank.methods.recipe import Recipe
+from eigenrank.methods.scaling import fit_scaler
+from eigenrank.methods.weighting import STATED
+
+# Up to so many entities, leaving each out in turn is cheap whatever the spec asks for.
+_FEW = 200
+# Decomposing a matrix costs about as much as so many passes over it.
+_DECOMPOSING = 12
+# So many refits show whether the textbook's choices hold.
+_CHECKED_FOR_FLIPS = 100
+
+
+@dataclass(frozen=True)
+class DrawPlan:
+    """How many draws to make, and what they `vary`, in the words of the spec's `robustness`."""
+
+    count: int
+    vary: tuple[str, ...]
+    drop: float
+    weight_noise: float
+    seed: int
+    indicators: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Flips:
+    """The shares of the refits in which the textbook keeps another number of components, or flips a sign."""
+
+    components: float
+    sign: float
+
+
+@dataclass(frozen=True)
+class UncertainValues:
+    """The (m, p) values, in their own units, of the entities in `rows`, and how each is drawn.
+
+    One in a `noisy` column is drawn around itself by its standard error. An imputed one, at `cells`, is
+    instead one of `donors[start:stop]`, by its row of `spans`.
+    """
+
+    rows: Integers
+    values: Floats
+    errors: Floats
+    noisy: Integers
+    cells: tuple[Integers, Integers]
+    donors: Floats
+    spans: Integers
+    orientation: Orientation
+    seed: int
+
+    def oriented(self, draws: range) -> Floats:
+        """(B, m, p) values. Each draw has a seed of its own, so that batches change nothing."""
+        drawn = np.repeat(self.values[None], len(draws), axis=0)
+        noisy = self.noisy
+        for number, values in zip(draws, drawn, strict=True):
+            generator = np.random.default_rng([self.seed, 2, number])
+            values[:, noisy] += self.errors[:, noisy] * generator.standard_normal((len(values), len(noisy)))
+            values[self.cells] = self.donors[generator.integers(*self.spans.T)]
+        for j in (j for j in noisy if self.orientation.directions[j].kind == "reciprocal"):
+            # Near zero, a reciprocal would have no bound.
+            np.maximum(drawn[..., j], self.values[:, j] / 2, out=drawn[..., j])
+        return self.orientation.apply(drawn.reshape(-1, drawn.shape[-1])).reshape(drawn.shape)
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """Each entity's rank range, and what the draws do to the leaders.
+
+    The median draw displaces these shares of the top three and the top. `firm_leaders` stay in the top.
+    """
+
+    count: int
+    rank_low: Integers
+    rank_high: Integers
+    podium_displaced: float
+    top_displaced: float
+    firm_leaders: int
+
+    @property
+    def mean_range(self) -> float:
+        return float((self.rank_high - self.rank_low).mean())
+
+
+def automatic_resamples(n: int) -> int:
+    """500, falling to 50 for large samples, which a dropped tenth hardly moves."""
+    return int(np.clip(2_500_000 // n, 50, 500))
+
+
+def draw_dropped(n: int, resamples: int, drop: float, seed: int) -> Integers:
+    """(B, d) rows that each refit leaves out; among few entities, each row in turn."""
+    count = max(int(drop * n + 1e-9), 1)
+    if count == 1 and n <= max(resamples, _FEW):
+        return np.arange(n)[:, None]
+    generator = np.random.default_rng(seed)
+    dropped = generator.integers(n, size=(resamples, count), dtype=np.int32)
+    while True:
+        dropped.sort(axis=1)
+        repeats = dropped[:, 1:] == dropped[:, :-1]
+        if not repeats.any():
+            return dropped
+        dropped[:, 1:][repeats] = generator.integers(n, size=np.count_nonzero(repeats), dtype=np.int32)
+
+
+def refit(sample: Sample, recipe: Recipe, dropped: Integers, scored: int = 0) -> list[Model]:
+    """Batches of models, sized for scoring `scored` entities, or as many as the sample has."""
+    n, p = sample.values.shape
+    cells = max(n, scored) + _DECOMPOSING * p * p + p * (n if recipe.members else dropped.shape[1])
+    parts = batches(len(dropped), cells, 1 if recipe.members else 4)
+    return map_threads(lambda part: fit(sample.without(dropped[part]), recipe), parts, cells * len(dropped))
+
+
+def draw_models(sample: Sample, recipe: Recipe, plan: DrawPlan, scored: int = 0) -> list[Model]:
+    """The draws' models, in batches. Half have the other scaling, unless every indicator has goalposts."""
+    dropped = draw_dropped(len(sample.values), plan.count, plan.drop, plan.seed)
+    if plan.vary != ("entities",):
+        dropped = np.resize(dropped, (plan.count, dropped.shape[1] if "entities" in plan.vary else 0))
+    recipes = [recipe]
+    if "scaling" in plan.vary and not (recipe.goalposts and all(recipe.goalposts)):
+        recipes.append(recipe.throughout(scaling=recipe.other_scaling))
+    halves = zip(recipes, np.array_split(dropped, len(recipes)), strict=True)
+    models = [model for each, half in halves for model in refit(sample, each, half, scored)]
+
+    def noise(member: Recipe | int) -> Floats:
+        # Seeded by name, so that the order of the spec's lines changes nothing.
+        name = member.name if isinstance(member, Recipe) else plan.indicators[member]
+        generator = np.random.default_rng([plan.seed, 1, zlib.crc32(name.encode())])
+        return generator.uniform(1 - plan.weight_noise, 1 + plan.weight_noise, len(dropped))
+
+    factors = {
+        node.name: np.column_stack(list(map(noise, node.members or range(len(plan.indicators)))))
+        for node in recipe.walk()
+        if ("stated_weights" if node.method in STATED else "weights") in plan.vary
+    }
+
+    def disturbed(model: Model, draws: range) -> Model:
+        root = model.root.reweighted(lambda node: factors[node.name][draws] if node.name in factors else 1.0)
+        return replace(model, root=root)
+
+    return list(map(disturbed, models, _draws_of(models))) if factors else models
+
+
+def find_flips(sample: Sample, node: Recipe, stated_sign: str, plan: DrawPlan) -> Flips:
+    """How often refits by the textbook choose otherwise than the published fit, whose recipe is `node`."""
+
+    def analyse(moments: Moments) -> pca.Analysis:
+        return pca.analyse(
+            moments.covariance(fit_scaler(moments, node.scaling).spread), moments.varies, node.components
+        )
+
+    def flips(dropped: Integers) -> Flags:
+        other = analyse(sample.without(dropped))
+        published, refitted = (pca.signed_vectors(each.components, node.sign) for each in (own, other))
+        turned = ((published * refitted).sum(axis=-2) < 0) & own.retained & other.retained
+        switched = pca.is_unsound(other.components, other.retained) != (node.sign == "absolute")
+        return np.array(
+            [
+                (other.retained != own.retained).any(axis=-1),
+                turned.any(axis=-1) | (switched & (stated_sign == "auto")),
+            ]
+        )
+
+    own, (n, p) = analyse(sample.whole), sample.values.shape
+    dropped = draw_dropped(n, plan.count, plan.drop, plan.seed)[:_CHECKED_FOR_FLIPS]
+    cells = n + _DECOMPOSING * p * p + p * dropped.shape[1]
+    parts = map_threads(
+        flips, (dropped[part] for part in batches(len(dropped), cells, 1)), cells * len(dropped)
+    )
+    return Flips(*np.hstack(parts).mean(axis=1).tolist())
+
+
+def _draws_of(models: Sequence[Model]) -> list[range]:
+    """The numbers of the draws in each batch."""
+    return list(
+        starmap(range, pairwise(accumulate((len(model.coefficients) for model in models), initial=0)))
+    )
+
+
+def rank_batches(
+    models: Sequence[Model], scored: Sample, uncertain: UncertainValues | None = None
+) -> Integers:
+    """(B, n) ranks of everyone under each model, less the models in which nothing varies."""
+    draws = _draws_of(models)
+    ranks = np.empty((draws[-1].stop, len(scored.values)), dtype=np.int32)
+
+    def fill(batch: int) -> None:
+        scores = models[batch].scores(scored)
+        if uncertain:
+            scores[:, uncertain.rows] = models[batch].apply_each(uncertain.oriented(draws[batch]))
+        ranks[draws[batch].start : draws[batch].stop] = rank(scores)
+
+    map_threads(fill, range(len(models)), ranks.size)
+    usable = np.concatenate([model.coefficients.any(axis=-1) for model in models])
+    return ranks if usable.all() or not usable.any() else ranks[usable]
+
+
+def rank_ranges(ranks: Integers, others: Integers) -> tuple[Integers, Integers]:
+    """The 5th and 95th percentile of (B, n) others, rounded outwards and widened to hold the rank."""
+    count, n = others.shape
+    tail = (count - 1) // 20
+
+    def percentiles(entities: slice) -> Integers:
+        by_entity = others[:, entities].T.copy()
+        by_entity.sort(axis=1)
+        return by_entity[:, [tail, count - 1 - tail]]
+
+    low, high = np.concatenate(map_threads(percentiles, batches(n, count), others.size)).T
+    return np.minimum(low, ranks), np.maximum(high, ranks)
+
+
+def summarize_draws(ranks: Integers, drawn: Integers) -> Ranges:
+    size = top_size(len(ranks))
+    podium, top = (float(np.median(share_displaced(ranks, drawn, each))) for each in (3, size))
+    low, high = rank_ranges(ranks, drawn)
+    return Ranges(len(drawn), low, high, podium, top, min(int((high <= size).sum()), size))

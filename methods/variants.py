@@ -1,0 +1,60 @@
+"""How far a ranking moves under other choices: its variants."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenrank.methods.arrays import Floats, Integers, batches, map_threads
+from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.model import Model, fit, score_each
+from eigenrank.methods.moments import Sample
+from eigenrank.methods.ranks import MIN_ENTITIES, centred_ranks, rank, share_displaced, top_size
+from eigenrank.methods.recipe import Recipe
+
+# The verdict rests on these. Other methods are expected to disagree.
+JUDGED_VARIANTS = ("minmax", "zscore", "without_outliers")
+
+
+@dataclass(frozen=True)
+class Variants:
+    """(v, n) scores and ranks under other choices, and how well each agrees with the published ranks."""
+
+    names: list[str]
+    scores: Floats
+    ranks: Integers
+    correlations: Floats
+    top_displaced: Floats
+
+
+def _with_method(recipe: Recipe, method: str) -> Recipe:
+    """One method at every node, under that method's own default scaling."""
+    return recipe.throughout(method=method, blend=(), scaling="zscore" if method == "pca" else "minmax")
+
+
+def fit_variants(fitted: GroupFit, methods: Sequence[str]) -> dict[str, Model]:
+    """The model under the other scaling, as in the textbook, without outliers, and by other methods."""
+    sample, recipe, outliers = fitted.sample, fitted.model.recipe, fitted.outliers
+    textbook = recipe if recipe.is_plain_pca else Recipe(components=recipe.components)
+    inliers = sample.without(np.flatnonzero(outliers)) if (~outliers).sum() >= MIN_ENTITIES else sample.whole
+    return {
+        recipe.other_scaling: fit(sample.whole, recipe.throughout(scaling=recipe.other_scaling)),
+        "textbook": fit(sample.whole, replace(textbook, formula="textbook", sign="largest")),
+        "without_outliers": fit(inliers, recipe),
+        **{name: fit(sample.whole, _with_method(recipe, name)) for name in recipe.other_methods(methods)},
+    }
+
+
+def rank_variants(models: dict[str, Model], scored: Sample, ranks: Integers) -> Variants:
+    scores = score_each(list(models.values()), scored)
+    others = np.empty(scores.shape, dtype=np.int32)
+    own = centred_ranks(ranks)
+
+    def rank_some(variants: slice) -> list[float]:
+        others[variants] = rank(scores[variants])
+        return [float(own @ centred_ranks(each)) for each in others[variants]]
+
+    parts = batches(len(scores), 2 * len(ranks), 1)
+    correlations = np.concatenate(map_threads(rank_some, parts, 4 * scores.size))
+    displaced = share_displaced(ranks, others, top_size(len(ranks)))
+    return Variants(list(models), scores, others, correlations, displaced)

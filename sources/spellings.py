@@ -1,0 +1,59 @@
+"""Find names that are spelt in several ways: in case, in spaces, or in how an accent is encoded."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from eigenrank.schemas.coercion import as_text
+from eigenrank.schemas.text import TEXT, to_arrow
+
+
+class Spellings(NamedTuple):
+    """The ways in which one name is written, the one to use first, and whether they were made one."""
+
+    names: list[str]
+    merged: bool
+
+
+def unify(
+    column: "pd.Series[Any]", period: NDArray[np.intp], row_keys: Sequence[Any] | None
+) -> tuple["pd.Series[Any]", list[Spellings]]:
+    """The column with each name spelt as in the first period that has it, and the names that vary.
+
+    Spellings stay apart if making them one would repeat a row: one with the same period and `row_keys`.
+    Those are None where rows may repeat.
+    """
+    if column.dtype.kind in "biuf" or _is_uniform(to_arrow(text := as_text(column))):
+        return column, []
+    codes, distinct = pd.factorize(text)
+    plain = pc.utf8_lower(pc.utf8_normalize(pa.array(distinct), "NFKD"))
+    plain = pc.replace_substring_regex(pc.replace_substring_regex(plain, r"\p{Cf}", ""), r"\s+", " ")
+    kinds = pd.factorize(pc.utf8_trim_whitespace(plain).to_pandas())[0]
+    varies = np.append(np.bincount(kinds)[kinds] > 1, False)[codes]
+    if not varies.any():
+        return column, []
+
+    rows = pd.DataFrame({"kind": kinds[codes], "period": period, "name": text.array})
+    rows = rows.assign(**{f"key {k}": as_text(each).array for k, each in enumerate(row_keys or ())})[varies]
+    spelt = rows.drop_duplicates()
+    apart = set() if row_keys is None else set(spelt["kind"][spelt.drop(columns="name").duplicated()])
+    uses = rows.groupby(["kind", "period", "name"]).size().reset_index(name="uses")
+    ordered = uses.sort_values(["period", "uses", "name"], ascending=[True, False, True]).drop_duplicates(
+        "name"
+    )
+    found = [Spellings(names.tolist(), kind not in apart) for kind, names in ordered.groupby("kind")["name"]]
+    chosen = {name: each.names[0] for each in found if each.merged for name in each.names[1:]}
+    return text.map(chosen).fillna(text).astype(TEXT) if chosen else column, found
+
+
+def _is_uniform(text: pa.ChunkedArray) -> bool:
+    """Whether no name can have two spellings. For ids that is far quicker to tell than to compare them."""
+    is_plain = (
+        pc.all(pc.ascii_is_printable(text)).as_py() and not pc.any(pc.match_substring(text, "  ")).as_py()
+    )
+    return bool(is_plain) and (pc.ascii_upper(text).equals(text) or pc.ascii_lower(text).equals(text))

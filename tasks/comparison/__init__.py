@@ -1,0 +1,1 @@
+"""Comparing a ranking with its variants and draws, and judging it."""

@@ -1,0 +1,59 @@
+"""Which of a group's values are uncertain, and what the draws put in their place."""
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.methods.draws import UncertainValues
+from eigenrank.schemas.results import KEYS
+from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.matrices import to_matrix
+from eigenrank.tasks.stages import Scored
+
+
+def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues | None:
+    """Means of few rows and carried values have an error. An average's gap is drawn from its peers."""
+    span, names = scored.groups[group], list(spec.in_period(scored.period).indicators)
+    places = np.flatnonzero(scored.is_ranked)[span]
+    treated = scored.standing["treated"].to_numpy()[places].any()
+    if "values" not in spec.robustness.vary or not (treated or scored.standard_errors.shape[1]):
+        return None
+    entities = scored.ranked[span]
+    source = to_matrix(scored.source_values, names)[places]
+    errors = np.array(scored.standard_errors.iloc[places].reindex(columns=names).fillna(0.0), float)
+    imputed = np.isnan(source)
+    errors[imputed] = 0.0
+    carried = entities.assign(row=range(len(entities))).merge(
+        scored.carried.dropna(subset="error"), on=list(KEYS)
+    )
+    cells = carried["row"].to_numpy(), pd.Index(names).get_indexer(pd.Index(carried["indicator"]))
+    errors[cells], imputed[cells] = carried["error"], False
+
+    peers = pd.factorize(entities["peers"], use_na_sentinel=False)[0]
+    # Known values in order of column and peer group, so that each cell's donors are one stretch.
+    row, column = np.nonzero(~np.isnan(source))
+    keys = column * len(peers) + peers[row]
+    order = np.argsort(keys, kind="stable")
+    # In order of name, so that the order of the spec's lines changes nothing.
+    by_name = np.argsort(names)
+    gap_row, gap_column = np.nonzero(imputed[:, by_name])
+    gap_column = by_name[gap_column]
+    sought = gap_column * len(peers) + peers[gap_row]
+    spans = np.column_stack([np.searchsorted(keys[order], sought, side) for side in ("left", "right")])
+    drawn = spans[:, 1] > spans[:, 0]
+    rows = np.flatnonzero(imputed.any(axis=1) | errors.any(axis=1))
+    if not len(rows):
+        return None
+    values = to_matrix(scored.values, names)[span][rows]
+    gaps = np.searchsorted(rows, gap_row[drawn]), gap_column[drawn]
+    donors = source[row[order], column[order]]
+    return UncertainValues(
+        rows,
+        values,
+        errors[rows],
+        by_name[np.flatnonzero(errors[:, by_name].any(axis=0))],
+        gaps,
+        donors,
+        spans[drawn],
+        scored.orientations[group],
+        spec.robustness.seed,
+    )
