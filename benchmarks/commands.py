@@ -33,7 +33,7 @@ rows = duckdb.connect("source.duckdb", read_only=True).sql("SELECT COLUMNS('^x')
 with one_blas_thread():
     for values in rows.reshape(-1, 200, 15):
         sample = Sample.of(np.asfortranarray(values))
-        model = fit(sample.whole, Recipe())
+        model = fit(sample.whole, Recipe(formula="distinct"))
         refits = draws.refit(sample, model.recipe, draws.draw_dropped(200, 200, 0.1, 0))
         draws.summarize_draws(rank(model.scores(sample)), draws.rank_batches(refits, sample))
 """

@@ -68,24 +68,30 @@ def fit(values, scaler):
     return scaler, PCA(svd_solver="covariance_eigh").fit(scaled), scaled
 
 
-def coefficients(pca, absolute):
+def distinct(pca):
+    variances = pca.explained_variance_ / pca.explained_variance_.mean()
+    weights = variances / (variances + 0.25) @ pca.components_**2
+    return weights / weights.sum()
+
+
+def textbook(pca):
     goal = 0.90 if pca.n_features_in_ > 15 else 0.85
     k = np.searchsorted(np.cumsum(pca.explained_variance_ratio_), goal) + 1
-    vectors = np.abs(pca.components_[:k]) if absolute else pca.components_[:k]
-    return pca.explained_variance_[:k] / pca.explained_variance_[:k].sum() @ vectors
+    return pca.explained_variance_[:k] / pca.explained_variance_[:k].sum() @ pca.components_[:k]
 
 
-def refit_scores(values, kept, absolute):
-    scaler, pca, _ = fit(values[kept], StandardScaler())
-    slopes = coefficients(pca, absolute) / scaler.scale_
+def refit_scores(values, kept, factors=1.0, minmax=False):
+    fitted = values[kept]
+    scaler, pca, _ = fit(fitted, StandardScaler())
+    slopes = distinct(pca) * factors / (np.ptp(fitted, axis=0) if minmax else scaler.scale_)
     return values @ slopes - scaler.mean_ @ slopes
 
 
 def other_weights(unit, pca):
     """The other methods' weights, from min-max values and the PCA of the standardized ones."""
-    shares, variances = unit / unit.sum(axis=0), pca.explained_variance_
+    shares = unit / unit.sum(axis=0)
     return {
-        "distinct": variances / (variances + 0.25) @ pca.components_**2,
+        "distinct": distinct(pca),
         "entropy": 1 + (shares * np.log(shares + 1e-300)).sum(axis=0) / np.log(len(unit)),
         "critic": unit.std(axis=0) * (1 - pca.get_covariance()).sum(axis=0),
         "equal": np.ones(unit.shape[1]),
@@ -107,18 +113,16 @@ def evaluate(frame, entity, directions, resamples):
     values = np.where(negative, raw.max(axis=0) - raw, raw)
 
     _, pca, scaled = fit(values, StandardScaler())
-    textbook = coefficients(pca, absolute=False)
-    absolute = bool((textbook < 0.5 / p * np.abs(textbook).sum()).any())
-    chosen = coefficients(pca, absolute)
+    chosen = distinct(pca)
     scores = scaled @ chosen
     ranking = pd.DataFrame({"entity": entities, "score": scores, "rank": ranks(scores)})
     ranking["score_100"] = 60 + 40 * (scores - scores.min()) / np.ptp(scores)
 
-    _, other_pca, other_scaled = fit(values, MinMaxScaler())
+    other_scaled = MinMaxScaler().fit_transform(values)
     variants = {
-        "minmax": other_scaled @ coefficients(other_pca, absolute),
-        "textbook": scaled @ textbook,
-        "without_outliers": refit_scores(values, ~outliers, absolute),
+        "minmax": other_scaled @ chosen,
+        "textbook": scaled @ textbook(pca),
+        "without_outliers": refit_scores(values, ~outliers),
         **{
             name: other_scaled @ (each / each.sum())
             for name, each in other_weights(other_scaled, pca).items()
@@ -131,10 +135,10 @@ def evaluate(frame, entity, directions, resamples):
     agreement = {name: np.corrcoef(ranking["rank"], each["rank"])[0, 1] for name, each in by_variant.items()}
     if resamples:
         refitted = np.empty((resamples, n), dtype=np.int32)
-        for row in refitted:
+        for draw, row in enumerate(refitted):
             kept = np.ones(n, dtype=bool)
             kept[rng.choice(n, n // 10, replace=False)] = False
-            row[:] = ranks(refit_scores(values, kept, absolute))
+            row[:] = ranks(refit_scores(values, kept, rng.uniform(0.75, 1.25, p), minmax=draw % 2))
         ranking["rank_low"], ranking["rank_high"] = np.percentile(refitted, [5, 95], axis=0)
 
     contributions = pd.DataFrame(

@@ -106,10 +106,14 @@ def _decimals(value: float) -> float:
 def _is_typed(value: float, correction: float, decimals: float) -> bool:
     """Whether the value is no quotient, and once corrected has no more decimals than the others."""
     if math.isinf(_decimals(value)):
-        return math.isinf(decimals) and not math.isclose(
-            Fraction(value).limit_denominator(100_000), value, rel_tol=1e-14
-        )
+        return math.isinf(decimals) and not _is_quotient(value)
     return _decimals(value * correction) <= decimals
+
+
+def _is_quotient(value: float) -> bool:
+    """Whether it is one of two whole numbers, too small to match all of its digits by chance."""
+    near = Fraction(value).limit_denominator(100_000)
+    return abs(near.numerator) * near.denominator < 1e11 and math.isclose(near, value, rel_tol=1e-14)
 
 
 def _digit_chance(value: float, correction: float, decimals: float) -> float:

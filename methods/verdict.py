@@ -57,7 +57,7 @@ def _variant_reasons(variants: Variants) -> Iterator[Reason]:
 def _range_reasons(ranges: Ranges) -> Iterator[Reason]:
     n = len(ranges.rank_low)
     if ranges.podium_displaced >= 2 / 3:
-        yield Reason(REFERENCE_ONLY, "refit", {"share": ranges.podium_displaced, "top": 3})
+        yield Reason(CAUTION, "refit", {"share": ranges.podium_displaced, "top": 3})
     if ranges.top_displaced > NOTABLE_SHARE:
         yield Reason(CAUTION, "refit", {"share": ranges.top_displaced, "top": top_size(n)})
     share = ranges.mean_range / n

@@ -29,6 +29,14 @@ def test_from_a_spreadsheet_to_a_report_is_two_commands(project):
     )
 
 
+def test_a_direction_that_goes_against_the_others_is_pointed_out_and_the_formula_named(project):
+    project.load(suppliers())
+    output = init(project, project.source, "--negative", "c", "--rest", "positive")
+    assert [line[0] for line in output.splitlines() if "goes against" in line] == ["c"]
+    assert "trade_off: true" in project.spec.read_text()
+    assert "\npca: {formula: distinct}" in project.spec.read_text()
+
+
 def test_directions_that_were_not_given_are_left_to_be_filled_in(project):
     project.load(quarters("2024-03-31", "2024-06-30").assign(row_id=range(80)))
     assert "Give a direction to b, c, d" in init(project, project.source, "--positive", "a")

@@ -62,6 +62,26 @@ def test_the_stored_baseline_outlives_new_data_until_it_is_refitted(project):
     ) == [(0, 40)]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"exclude": {"S00": "closed"}},
+        {"period": {"column": "quarter", "frequency": "year"}},
+        {"source": {"database": "erp.duckdb", "query": "FROM kpis WHERE supplier > 'S09'"}},
+        {"gates": {"size": {"min": 5}}},
+    ],
+)
+def test_a_change_that_bears_on_a_baseline_gathers_it_again(project, change):
+    frame = quarters("2023-02-01", "2023-05-01", "2024-02-01", "2024-05-01").assign(size=np.arange(160) % 40)
+    period = {"column": "quarter", "frequency": "quarter"}
+    project.create(frame, baseline="pooled", aggregate="sum", period=period).evaluate()
+    project.configure(**change).evaluate()
+    sql = "SELECT period, entity, score FROM ranking ORDER BY ALL"
+    changed = project.query(sql)
+    project.evaluate("--refit-baseline")
+    assert changed.equals(project.query(sql))
+
+
 def test_a_group_that_the_baseline_lacks_gets_its_own_model_and_no_score_change():
     frame = quarters("2024Q1", "2024Q2", "2024Q3").assign(region=["old"] * 40 + ["old", "new"] * 40)
     result = evaluate(frame, group="region", baseline="2024Q1")

@@ -18,7 +18,7 @@ from eigenrank.methods.moments import Sample
 from eigenrank.spec.recipe import recipe_for
 from eigenrank.tasks import load_spec
 
-from helpers import by_entity, evaluate, findings, spec_for, suppliers
+from helpers import NO_REFITS, by_entity, evaluate, findings, spec_for, suppliers
 
 FRAME = suppliers(60, 5, noise=1.5).eval("b = b ** 8 / 1e14")
 VALUES = FRAME[list("abcde")].to_numpy()
@@ -247,3 +247,22 @@ def test_sensitivity_finds_the_safe_leader_and_the_indicator_that_matters():
         (without - by_entity(result, "rank")).abs().mean()
     )
     assert pd.isna(influence["variance_share"].iloc[0])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_varimax_of_two_clusters_finds_the_best_angle(seed):
+    rng = np.random.default_rng(seed)
+    values = (rng.normal(size=(80, 1)) * 0.6 + rng.normal(size=(80, 2))).repeat(2, axis=1)
+    frame = pd.DataFrame(values + 0.4 * rng.normal(size=(80, 4)), columns=list("abcd"))
+    result = evaluate(
+        frame.assign(supplier=frame.index), pca={"components": 2, "rotation": "varimax"}, **NO_REFITS
+    )
+    kept = result.loadings.query("component <= 2").pivot(index="indicator", columns="component")
+    plain, rotated = (kept[name].to_numpy(float) @ [1, 1j] for name in ("loading", "rotated_loading"))
+
+    def criterion(loadings):
+        unit = loadings / np.abs(loadings)
+        return (unit.real**2).var(axis=-1) + (unit.imag**2).var(axis=-1)
+
+    every_angle = plain * np.exp(1j * np.linspace(0, np.pi / 2, 5_000))[:, None]
+    assert criterion(rotated) == pytest.approx(criterion(every_angle).max(), abs=1e-6)

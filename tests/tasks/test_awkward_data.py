@@ -58,6 +58,10 @@ def indicator(rng, values):
         {"direction": "positive", "gate": {"min": low}},
         {"direction": "positive", "denominator": "size"},
         {"direction": "negative", "from": "2021"},
+        {"direction": "negative", "winsorize": 0.2},
+        {"direction": "positive", "transform": "log1p" if values.min() > -1 else None},
+        {"direction": "negative", "aggregate": "weighted_mean", "weight_by": "size"},
+        {"direction": pick(rng, "positive", "negative"), "goalposts": [low, high + 1]},
     )
     return pick(rng, "positive", "negative", unusual)
 
@@ -82,9 +86,10 @@ def options(rng, names):
             "denominator": pick(rng, "retained", "all"),
             "rotation": pick(rng, "none", "varimax"),
         },
-        "missing": pick(rng, "mean", "median", "previous", {"method": "mean", "by": "region"}),
+        "missing": pick(rng, "mean", "median", "previous", "interpolate", {"method": "mean", "by": "region"}),
         "outliers": pick(rng, "winsorize", "exclude"),
         "skew": "treat",
+        "gates": {"size": {"min": 1e-60}},
         "group": "region",
         "baseline": pick(rng, "pooled", "2020"),
         "sensitivity": {"draws": 2},
@@ -103,8 +108,14 @@ def evaluate_case(seed):
     rng = np.random.default_rng(seed)
     indicators, frame = table(rng)
     spec = {"entity": "supplier", "period": "year", "indicators": indicators}
+    spec |= options(rng, list(indicators))
+    if any("goalposts" in each for each in indicators.values()):
+        spec["scaling"] = None
+    if rng.random() < 0.3:
+        frame = frame.assign(supplier=frame["supplier"] // 2)
+        spec["aggregate"] = pick(rng, "mean", "sum", "median", "p90")
     try:
-        return eigenrank.evaluate(frame, spec | options(rng, list(indicators)))
+        return eigenrank.evaluate(frame, spec)
     except eigenrank.IncompleteEvaluationError as error:
         return error.evaluation
     except eigenrank.InputError:

@@ -139,6 +139,28 @@ def test_noisy_values_that_come_near_zero_by_chance_block_nothing():
     assert len(evaluate(frame, robustness={"resamples": 0}).verdicts) == 12
 
 
+def test_a_cluster_of_large_values_is_no_typo():
+    rng = np.random.default_rng(0)
+    volumes = np.append(rng.uniform(8, 14, 34), rng.uniform(105, 131, 6)).round(1)
+    assert findings(evaluate(suppliers().assign(a=volumes)), "suspect_typo").empty
+
+
+def test_a_quotient_is_no_typo():
+    frame = suppliers().assign(a=np.arange(1, 41) % 9 / 2317 + 8 / 2317)
+    assert findings(evaluate(with_cell(frame, 5, "a", 17 / 317)), "suspect_typo").empty
+
+
+def test_a_large_value_with_many_digits_is_not_taken_for_a_quotient():
+    frame = suppliers().eval("a = a * 100")
+    assert len(findings(evaluate(with_cell(frame, 5, "a", 101_234.567_891_2)), "suspect_typo")) == 1
+
+
+def test_one_entity_with_two_rows_hides_no_typo_of_another():
+    frame = with_cell(suppliers().round(1), 5, "c", 1015)
+    result = evaluate(pd.concat([frame, frame[:1]]), aggregate="mean")
+    assert findings(result, "suspect_typo")["entity"].tolist() == ["S05"]
+
+
 def test_an_entity_that_is_always_huge_does_not_block():
     frame = quarters("2024Q1", "2024Q2", "2024Q3")
     frame.loc[frame["supplier"] == "S05", "c"] *= 10
