@@ -72,10 +72,16 @@ class Finding(Enum):
         "Check that all of the data has arrived.",
         "本期有 {n:,} 个对象，而 {previous} 有 {before:,} 个。请确认数据已全部到齐。",
     )
+    IGNORED_COLUMNS = warning(
+        "ignored_columns",
+        "These columns of numbers were left out, since their headers do not fit the layout: {columns}. "
+        "Correct the headers, or list them under layout.skip.",
+        "以下数值列的表头与 layout 不符，未予读取：{columns}。请更正表头，或将其列入 layout.skip。",
+    )
     TOTAL_ROW = warning(
         "total_row",
-        '"{entity}" is not ranked: it looks like a total of the others. To rank it, list it under accept.',
-        "“{entity}”未参与排名：它看起来是合计行。如需参与排名，请列入 accept。",
+        '"{entity}" is not ranked: it looks like a summary of other rows. To rank it, list it under accept.',
+        "“{entity}”未参与排名：它看起来是合计或汇总行。如需参与排名，请列入 accept。",
     )
     SUM_OVER_GAPS = warning(
         "gaps_in_rows",
@@ -234,10 +240,15 @@ class Finding(Enum):
         "Left out because unfinished: {periods}. Name a period to evaluate it anyway.",
         "以下期间尚未结束，未予评价：{periods}。指明期间即可强制评价。",
     )
+    SKIPPED_PERIODS = note(
+        "skipped_periods",
+        "Left out, as period.skip says: {periods}.",
+        "按 period.skip 的设置，未予评价：{periods}。",
+    )
     IGNORED_ROWS = note(
         "ignored_rows",
-        "These rows of the file were left out as units, notes or totals: {rows}.",
-        "文件中的以下各行被视为单位、注释或合计，未予读取：{rows}。",
+        "These rows of the file were left out as units, headings, notes or totals: {rows}.",
+        "文件中的以下各行被视为单位、小标题、注释或合计，未予读取：{rows}。",
     )
     BASELINE = note(
         "baseline",

@@ -31,7 +31,7 @@ def source_schema(spec: SpecLike, key: bool = True) -> pandera.DataFrameSchema:
         for name, column in spec.measures.items()
     }
     columns |= {spec.period.column: pandera.Column()} if spec.period else {}
-    combined = spec.long or spec.aggregates
+    combined = spec.long_columns or spec.aggregates
     unique = [*([spec.period.column] if spec.period else []), *spec.key_columns]
     parser = pandera.Parser(lambda rows: read_cells(with_unique_index(index_as_columns(rows)), spec))
     return pandera.DataFrameSchema(

@@ -1,7 +1,6 @@
-"""Read a table, view or query from a DuckDB file, which is opened read-only, or a file through DuckDB."""
+"""Read a table, view or query from a DuckDB file, which is opened read-only, or a Parquet file."""
 
 import glob
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
@@ -23,45 +22,14 @@ from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.source import Source
 
 
-@dataclass(frozen=True)
-class SourceRows:
-    """A source's rows, indexed from 0 in it. A file may have rows that were `ignored`, and a `sheet`."""
-
-    rows: pd.DataFrame
-    ignored: dict[int, str] = field(default_factory=dict)
-    sheet: str | None = None
-    has_percentages: bool = False
-
-
-def read_source(source: Source, wanted: WantedColumns, timezone: str | None = None) -> SourceRows:
+def query_source(source: Source, wanted: WantedColumns, timezone: str | None) -> pd.DataFrame:
     """The source's rows, in the columns that the spec can have a use for."""
     path = source.path
-    if not path.is_file():
-        hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
-        key = "file" if source.file else "database"
-        raise NotReadyError(
-            f"{path}: there is no such file.{hint} Correct source.{key}; it is relative to the spec."
-        )
     try:
         with attached(path) if source.database else in_memory() as connection:
             connection.execute(f"SET TimeZone = {literal(timezone or 'UTC')}")
             connection.execute(f"SET file_search_path = {literal(path.parent)}")
-            if source.is_queryable:
-                relation = connection.sql(_select(connection, source))
-                return SourceRows(_fetch(relation, relation.columns, wanted, timezone))
-            from eigenrank.sources.files import read_file
-
-            found = read_file(source, wanted)
-            # DuckDB would rename columns that differ only in case.
-            relation = connection.from_arrow(
-                found.table.rename_columns(list(map(str, range(found.table.num_columns))))
-            )
-            frame = _fetch(relation, found.table.column_names, wanted, timezone)
-            return SourceRows(frame.set_axis(found.rows), found.ignored, found.sheet, found.has_percentages)
-    except PermissionError as error:
-        raise NotReadyError(
-            f"{path} cannot be opened: {error.strerror}. Close it elsewhere, or check its permissions."
-        ) from None
+            return _fetch(connection.sql(_select(connection, source)), wanted, timezone)
     except duckdb.Error as error:
         if is_lock_conflict(error):
             raise NotReadyError(
@@ -111,10 +79,8 @@ def _select(connection: Connection, source: Source) -> str:
     )
 
 
-def _fetch(
-    relation: duckdb.DuckDBPyRelation, names: list[str], wanted: WantedColumns, timezone: str | None
-) -> pd.DataFrame:
-    selected = {}
+def _fetch(relation: duckdb.DuckDBPyRelation, wanted: WantedColumns, timezone: str | None) -> pd.DataFrame:
+    selected, names = {}, relation.columns
     kinds = list(map(str, relation.types))
     for position in wanted.among(names):
         name, kind = names[position], kinds[position]

@@ -1,102 +1,114 @@
-"""Find the table in a file: its sheet, its header, its end, and the numbers and dates in it."""
+"""Find the tables in a file: their sheets, headers, titles and ends."""
 
+import csv
 import re
-from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from python_calamine import CalamineError
 
 from eigenrank.messages.errors import InputError, listed
 from eigenrank.sources.names import TOTAL, fold_name
-from eigenrank.sources.sheets import WORKBOOKS, Sheet, percent_columns, read_sheets
+from eigenrank.sources.parts import Part, column_names, packed_names, unambiguous
+from eigenrank.sources.sheets import Sheet, text_sheets
 from eigenrank.sources.wanted import WantedColumns
-from eigenrank.sources.written_dates import iso_dates
-from eigenrank.sources.written_numbers import WrittenNumbers, decimal_mark
+from eigenrank.sources.workbooks import WORKBOOKS, workbook_sheets
+from eigenrank.sources.written_periods import period_in
+from eigenrank.spec.layout import Layout
 from eigenrank.spec.source import Source
 
-_NUMBER = re.compile(r"\W*\d[\d\W]*")
+_MOST_APART = 8
+_NUMBER = re.compile(r"\W*\d[\d\W]*(?: [a-z]{1,3})?")
 _NOTE = re.compile(
     r"(?i)[:：]|^[#*※(（\x1a]|^(?:notes?|sources?|generated|exported|end of)\b|^(?:注|备注|说明|数据来源)"
 )
 
 
-@dataclass(frozen=True)
-class FileTable:
-    """The table found in a file.
-
-    `rows` are its rows' places in the file, from 0. `ignored` has the notes and totals left out, by row.
-    """
-
-    table: pa.Table
-    rows: NDArray[np.intp]
-    ignored: dict[int, str]
-    sheet: str | None
-    has_percentages: bool
-
-
-def read_file(source: Source, wanted: WantedColumns) -> FileTable:
-    sheets = read_sheets(source)
-    is_workbook = source.path.suffix.lower() in WORKBOOKS
-    sheet, header = _find_header(sheets, source, wanted, is_workbook)
-    body = sheet.below(header)
-    columns = [pc.utf8_trim_whitespace(column) for column in body.columns]
-    names = [" ".join(name.split()) for name in sheet.head[header]]
-    keys = [k for k, name in enumerate(names) if fold_name(name) in map(fold_name, wanted.keys)]
-    kept, ignored = _data_rows(columns, body.short, keys or [0])
-    chosen = wanted.among(names)
-    in_percent = (
-        percent_columns(source.path, sheet.name, header) if _formats_matter(source, wanted) else set()
-    )
-    cells = {k: columns[k] if kept.all() else columns[k].filter(kept) for k in chosen}
-    numbers = {
-        k: WrittenNumbers(names[k], cells[k], body.typed[k][kept], k in in_percent)
-        for k in chosen
-        if wanted.may_be_number(names[k])
-    }
+def read_sheets(source: Source) -> list[Sheet]:
     try:
-        cells |= _read_numbers(
-            numbers, source, wanted, "." if not is_workbook and sheet.name == "," else None
-        )
-        for k in chosen:
-            if k not in numbers:
-                # Excel is told to keep an id's zeros by ="007".
-                cells[k] = pc.replace_substring_regex(cells[k], '^="(.*)"$', r"\1")
-                cells[k] = pc.replace_substring(cells[k], "\N{NO-BREAK SPACE}", " ")
-            if fold_name(names[k]) == fold_name(wanted.time or ""):
-                cells[k] = iso_dates(names[k], cells[k], source.date_order)
-    except InputError as error:
-        raise InputError(f"{source.origin}: {error}") from None
-    table = pa.table(list(cells.values()), [names[k] for k in chosen])
-    by_row = {header + 1 + row: text for row, text in ignored.items()}
-    return FileTable(
-        table,
-        header + 1 + np.flatnonzero(kept),
-        by_row,
-        sheet.name if is_workbook and len(sheets) > 1 else None,
-        any(each.has_percent for each in numbers.values()),
+        return workbook_sheets(source) if source.path.suffix.lower() in WORKBOOKS else text_sheets(source)
+    except (CalamineError, csv.Error) as error:
+        raise InputError(
+            f"{source.path} cannot be read: {error}. Save it again as .xlsx or CSV, with no password."
+        ) from None
+
+
+def read_file(source: Source, wanted: WantedColumns) -> list[Part]:
+    """The table of a text file or a workbook, or of each sheet that the spec asks for."""
+    sheets, layout = read_sheets(source), wanted.layout or Layout()
+    choices = [sheets]
+    if source.path.suffix.lower() in WORKBOOKS and (source.sheets or layout.sheet):
+        if layout.sheet == "period" and not source.sheets:
+            sheets = [each for each in sheets if period_in(each.name)] or sheets
+        choices = [[each] for each in sheets if source.sheets or any(map(any, each.head))]
+    return [_read_table(*find_header(each, source, wanted), source, wanted) for each in choices]
+
+
+def _read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) -> Part:
+    layout, is_workbook = wanted.layout or Layout(), source.path.suffix.lower() in WORKBOOKS
+    rows = range(top, top + (0 if source.header_row == 0 else len(layout.header)))
+    body = sheet.below(rows)
+    columns = [pc.utf8_trim_whitespace(column) for column in body.columns]
+    header = [[*row, *[""] * len(columns)][: len(columns)] for row in sheet.head[top : rows.stop] or [[]]]
+    names, sought = column_names(header, layout), set(map(fold_name, wanted.keys))
+    keys = [
+        k
+        for k, each in enumerate(zip(names, unambiguous(names), strict=True))
+        if sought & {*map(fold_name, each)}
+    ]
+    keys = [k for k in keys if fold_name(names[k]) not in map(fold_name, layout.fill_down)]
+    first = next(
+        (k for k, name in enumerate(names) if name or pc.any(pc.not_equal(columns[k], "")).as_py()), 0
+    )
+    kept, ignored = _data_rows(columns, body.short, keys or [first], bool(keys) or not layout.fill_down)
+    table = pa.table(columns, list(map(str, range(len(columns)))))
+    cells = (table if kept.all() else table.filter(kept)).to_pandas(types_mapper=pd.ArrowDtype)
+    titles = [" ".join(" ".join(row).split()) for row in sheet.head[:top]]
+    if layout.title_row:
+        titles = titles[layout.title_row - 1 : layout.title_row]
+    return Part(
+        f"{source.path.name}, sheet {sheet.name}" if is_workbook else source.path.name,
+        header,
+        cells.set_axis(range(len(columns)), axis="columns").set_axis(rows.stop + np.flatnonzero(kept)),
+        {
+            "file": source.path.stem,
+            "sheet": sheet.name * is_workbook,
+            "title": next(filter(None, titles), ""),
+        },
+        is_written=True,
+        kinds=None if body.kinds is None else body.kinds[kept],
+        usual_decimal="." if not is_workbook and sheet.name == "," else None,
+        ignored={rows.stop + row: text for row, text in ignored.items()},
+        apart=tuple((rows.stop + _rows_apart(kept, ignored)).tolist()),
     )
 
 
-def _formats_matter(source: Source, wanted: WantedColumns) -> bool:
-    """Whether a cell shown as 95% could be meant as 95: by the spec, or by one that is yet to be drafted."""
-    in_doubt = not source.percent and bool(wanted.compared_above_one or not wanted.columns)
-    return source.path.suffix.lower() in (".xlsx", ".xlsm") and (in_doubt or source.percent == "points")
+def _rows_apart(kept: NDArray[np.bool_], ignored: dict[int, str]) -> NDArray[np.intp]:
+    """The few rows below the table's only blank stretch, where people put their summaries."""
+    rows = np.flatnonzero(kept)
+    filled = np.union1d(rows, np.array(list(ignored), dtype=np.intp)) if ignored else rows
+    gaps = filled[1:][(np.diff(filled) > 1) & (filled[1:] <= rows.max(initial=0))]
+    below = rows[rows >= gaps[0]] if len(gaps) == 1 else rows[:0]
+    return below if len(below) <= _MOST_APART and 2 * len(below) < len(rows) else rows[:0]
 
 
-def _find_header(
-    sheets: list[Sheet], source: Source, wanted: WantedColumns, is_workbook: bool
-) -> tuple[Sheet, int]:
+def find_header(sheets: list[Sheet], source: Source, wanted: WantedColumns) -> tuple[Sheet, int]:
     """The first row that names the most of the spec's columns; or else the first that is about the widest."""
-    sought = set(map(fold_name, wanted.columns))
+    # A column that is called by its letter is not in the header.
+    sought = {fold_name(name) for name in wanted.columns if not re.search(r"column [A-Z]+\)?$", name)}
     candidates = []
     for sheet in sheets:
         widths = [sum(bool(cell.strip()) for cell in row) for row in sheet.head]
-        rows = [row for row, width in enumerate(widths) if width and source.header_row in (None, row + 1)]
+        rows = [row for row, width in enumerate(widths) if width and source.header_row in (None, 0, row + 1)]
         if rows:
             usual = float(np.percentile([width for width in widths if width], 75, method="higher"))
-            named = {row: len(sought & set(map(fold_name, sheet.head[row]))) for row in rows}
+            named = {
+                row: len(sought & set(map(fold_name, [*sheet.head[row], *packed_names(sheet.head[row][0])])))
+                for row in rows
+            }
             header = max(rows, key=lambda row: (named[row], widths[row] > 0.6 * usual, -row))
             size = widths[header] * sum(width > 1 for width in widths[header:])
             candidates.append((named[header], size, sheet, header))
@@ -106,21 +118,21 @@ def _find_header(
             f"header{f' in row {source.header_row}' if source.header_row else ''}. Check the file."
         )
     complete = [sheet.name for named, _, sheet, _ in candidates if sought and named == len(sought)]
-    if is_workbook and len(complete) > 1:
+    if source.path.suffix.lower() in WORKBOOKS and len(complete) > 1:
         raise InputError(
             f"{source.origin}: sheets {listed(complete)} all have the spec's columns. "
-            "Choose one with source.sheet."
+            "Choose one with source.sheet, or say what they name, as in layout: {sheet: period}."
         )
     return max(candidates, key=lambda candidate: candidate[:2])[2:]
 
 
 def _data_rows(
-    columns: list[pa.Array], short: NDArray[np.bool_], keys: list[int]
+    columns: list[pa.Array], short: NDArray[np.bool_], keys: list[int], keys_are_filled: bool
 ) -> tuple[NDArray[np.bool_], dict[int, str]]:
     """All but empty rows, units, notes below the table, and totals that belong to no entity or period."""
     filled = np.array([np.asarray(pc.binary_length(column)) > 0 for column in columns])
     counts = filled.sum(axis=0)
-    keyed = np.asarray(filled[keys].all(axis=0))
+    keyed = np.asarray(filled[keys].all(axis=0) | (not keys_are_filled))
     kept = counts > 0
     ignored = {}
 
@@ -153,40 +165,3 @@ def _data_rows(
             kept[row] = False
             ignored[row] = " ".join(cells(row))
     return kept, ignored
-
-
-def _read_numbers(
-    columns: dict[int, WrittenNumbers], source: Source, wanted: WantedColumns, usual: str | None
-) -> dict[int, pa.Array]:
-    """A column that need not be numbers is read as such only if most of it is."""
-    required = set(map(fold_name, wanted.numbers))
-    in_file = {
-        mark
-        for column in columns.values()
-        if not required or fold_name(column.name) in required
-        for mark in column.marks
-    }
-    read = {}
-    for k, column in columns.items():
-        if (
-            column.has_percent
-            and not source.percent
-            and fold_name(column.name) in map(fold_name, wanted.compared_above_one)
-        ):
-            raise InputError(
-                f'Column "{column.name}" has percentages, and the spec compares it with a number above 1. '
-                "Set source.percent to points (12% is 12) or fraction (12% is 0.12)."
-            )
-        try:
-            numbers = column.read(source.decimal or decimal_mark(column, in_file, usual), source.percent)
-        except InputError:
-            if fold_name(column.name) in required:
-                raise
-            continue
-        if fold_name(column.name) in required or numbers.type == pa.float64() or _mostly_numbers(numbers):
-            read[k] = numbers
-    return read
-
-
-def _mostly_numbers(cells: pa.Array) -> bool:
-    return bool(pc.mean(pc.match_substring_regex(cells, r"^[-+\d.e]+$")).as_py() > 0.5)

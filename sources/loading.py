@@ -7,11 +7,15 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.messages.errors import InputError, NotReadyError, SpecError, counted, did_you_mean, listed
+from eigenrank.schemas.coercion import as_numbers
 from eigenrank.schemas.table import index_as_columns, with_columns
-from eigenrank.sources.databases import SourceRows, read_source
+from eigenrank.sources.cross_table import tidy
 from eigenrank.sources.names import fold_name
+from eigenrank.sources.parts import Part
+from eigenrank.sources.reading import SourceRows, read_source
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.job import Job
+from eigenrank.spec.layout import VALUE
 
 
 def load(
@@ -24,6 +28,9 @@ def load(
     """What messages call the source, and its rows. An `optional` column that is absent is added, empty."""
     if frame is not None:
         loaded = SourceRows(index_as_columns(frame).reset_index(drop=True))
+        if wanted.layout:
+            table = tidy([Part.of_frame(loaded.rows, origin)], wanted)
+            loaded = SourceRows(table.cells, table.ignored, table.unplaced)
     elif spec.source:
         origin = spec.source.origin
         loaded = read_source(spec.source, wanted, spec.timezone)
@@ -32,6 +39,10 @@ def load(
             "The spec has no source. Add source: {database: erp.duckdb, table: kpis}, or pass a frame."
         )
     rows = _find_columns(loaded.rows, wanted.columns, optional, origin)
+    if wanted.layout and wanted.layout.melts and wanted.time:
+        # Exports have a column for a year before they have its values.
+        is_filled = pd.Series(~np.isnan(as_numbers(rows[VALUE])), rows.index)
+        rows = rows[is_filled.groupby(rows[wanted.time], dropna=False).transform("any")]
     if not len(rows):
         raise NotReadyError(f"{origin} has no rows. Load the data, then run again.")
     return origin, replace(loaded, rows=rows)

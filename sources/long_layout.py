@@ -14,11 +14,10 @@ def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str) -> tupl
     Rows are indexed by the source row that each began at. A repeated value starts a further row.
     """
     name_codes, names = pd.factorize(as_text(rows[long.indicator]), use_na_sentinel=False)
+    place = origin if spec.layout else f'{origin}, column "{long.indicator}"'
     measures = list(dict.fromkeys(spec.measures.values()))
     if absent := [name for name in measures if name not in names and name not in spec.temporary_columns]:
-        headline = (
-            f'{origin}, column "{long.indicator}": {counted(len(absent), "indicator")} cannot be found.'
-        )
+        headline = f"{place}: {counted(len(absent), 'indicator')} cannot be found."
         details = [f'No row has "{name}".{did_you_mean(name, names.dropna())}' for name in absent]
         raise InputError(headline, details, "Correct the spec or the source.")
     p = len(measures)

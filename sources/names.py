@@ -3,13 +3,6 @@
 import unicodedata
 from functools import lru_cache
 
-import numpy as np
-import pandas as pd
-import pyarrow.compute as pc
-from numpy.typing import NDArray
-
-from eigenrank.schemas.text import to_arrow
-
 TOTAL = (
     r"(?i)^(?:(?:grand |sub-? "
     r"?)?total(?:s|e)?|sum|summe|gesamt|insgesamt|overall|average|mean|[合总總小共累]\s*[计計]|汇总|平均值?)"
@@ -21,8 +14,3 @@ TOTAL = (
 def fold_name(name: str) -> str:
     """A column's name without what people do not see as a difference: case, width and stray spaces."""
     return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold().split())
-
-
-def is_total(names: "pd.Series[str]") -> NDArray[np.bool_]:
-    """Names such as Total, Grand total, North subtotal or 合计."""
-    return np.asarray(pc.match_substring_regex(to_arrow(names), TOTAL).fill_null(False))

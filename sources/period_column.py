@@ -1,6 +1,5 @@
 """Work out which period each row of a source belongs to."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,8 @@ from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError, counted
 from eigenrank.schemas.coercion import as_text
+from eigenrank.sources.cross_table import REARRANGED
+from eigenrank.sources.written_periods import serial_day, split_year
 from eigenrank.spec.evaluation import PeriodColumn, Spec
 from eigenrank.spec.periods import EXAMPLES, MONTHS_IN, Period, parse_day, parse_period
 
@@ -27,21 +28,19 @@ def number_periods(
         column = (column.dt.year * 100 + column.dt.month) * 100 + column.dt.day
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
     texts = as_text(pd.Series(distinct)).fillna("").tolist()
-    periods = [_read(text, spec, period, place) for text in texts]
+    periods = _split_years(texts, period, place) or [_read(text, spec, period, place) for text in texts]
 
     unread = [code for code, read in enumerate(periods) if read is None]
     if unread:
         counts = np.bincount(codes)
         first_rows = np.unique(codes, return_index=True)[1]
         details = (
-            f'"{texts[code]}" in {counted(counts[code], "row")}, '
-            f"first in row {column.index[first_rows[code]] + 1}"
+            f'"{texts[code]}" in {counted(counts[code], "row")}'
+            + f", first in row {column.index[first_rows[code]] + 1}" * (column.index.name != REARRANGED)
             for code in unread
         )
         headline = f"{place}: {counted(int(counts[unread].sum()), 'row')} cannot be placed in a period."
         fix = f"Write periods as {EXAMPLES}, or as dates such as 2024-03-31."
-        if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", texts[unread[0]]):
-            fix += " These look like Excel's day numbers: format the column as dates, and save it again."
         raise InputError(headline, details, fix, len(unread))
 
     ordered = sorted(set(filter(None, periods)))
@@ -54,8 +53,21 @@ def number_periods(
     return [str(read) for read in ordered], np.array([numbers[read] for read in periods if read])[codes]
 
 
+def _split_years(texts: list[str], period: PeriodColumn, place: str) -> list[Period | None]:
+    """The years, if all are such as 2006/07. Alone, that could be July."""
+    firsts = [split_year(text) for text in texts if text]
+    if not firsts or not all(firsts) or period.frequency not in (None, "year"):
+        return []
+    if len(firsts) == 1 and not period.frequency and parse_period(max(texts)):
+        if "/" not in max(texts):
+            return []
+        raise InputError(f"{place}: {max(texts)} may be a month or a split year. Set period.frequency.")
+    later = period.fiscal_year_named_by == "end"
+    return [Period(first + later, 1, 12) if first else None for first in map(split_year, texts)]
+
+
 def _read(text: str, spec: Spec, period: PeriodColumn, place: str) -> Period | None:
-    written, day = parse_period(text), parse_day(text)
+    written, day = parse_period(text), parse_day(text) or serial_day(text)
     if not period.frequency:
         if day:
             raise InputError(

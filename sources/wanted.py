@@ -1,16 +1,21 @@
 """Which columns and rows of a source a spec needs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from eigenrank.sources.names import fold_name
-from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.evaluation import LongLayout, Spec
+from eigenrank.spec.layout import INDICATOR, KEY_ROLES, VALUE, Layout
 from eigenrank.spec.series import SeriesSpec
 
 
 @dataclass(frozen=True)
 class WantedColumns:
-    """What a spec needs of its source: `columns`, among them a row's `keys`, `numbers`, and the `time`."""
+    """What a spec needs of its source: `columns`, among them a row's `keys`, `numbers`, and the `time`.
+
+    A `long` source has the names of its `numbers` in one column, and their values in another. A `layout`
+    makes the columns that `roles` names. A survey wants even the columns that have no name.
+    """
 
     columns: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
@@ -22,6 +27,25 @@ class WantedColumns:
     everything: bool = False
     # The least and the greatest `time`, as the source holds them, of the rows wanted.
     between: tuple[object, object] | None = None
+    long: LongLayout | None = None
+    layout: Layout | None = None
+    roles: Mapping[str, str] = field(default_factory=dict)
+    frequency: str | None = None
+    is_survey: bool = False
+
+    @property
+    def as_laid_out(self) -> "WantedColumns":
+        """What is needed of the source before its layout is undone."""
+        if not (layout := self.layout):
+            return self
+        made = {INDICATOR, VALUE, *(name for role, name in self.roles.items() if role in layout.roles)}
+        own = (*layout.columns, *filter(None, [layout.value]))
+        return replace(
+            self,
+            columns=(*(name for name in self.columns if name not in made), *own),
+            keys=(*(name for name in self.keys if name not in made), *layout.columns),
+            everything=True,
+        )
 
     def among(self, names: Sequence[str]) -> list[int]:
         """Which of a source's columns to read. A misspelt name needs them all, for a suggestion."""
@@ -36,7 +60,8 @@ class WantedColumns:
 
 def wanted_for_ranking(spec: Spec) -> WantedColumns:
     time = spec.period.column if spec.period else None
-    texts = (spec.entity.label, spec.missing.by, spec.long and spec.long.indicator)
+    long = spec.long_columns
+    texts = (spec.entity.label, spec.missing.by, long and long.indicator)
     indicators = spec.indicators
     numbers = [
         column
@@ -49,7 +74,7 @@ def wanted_for_ranking(spec: Spec) -> WantedColumns:
         tuple(spec.columns),
         keys=tuple(filter(None, (*spec.key_columns, time))),
         texts=tuple(name for name in texts if name and name not in spec.measures),
-        numbers=(spec.long.value,) if spec.long else tuple(numbers),
+        numbers=tuple(numbers),
         compared_above_one=tuple(
             name for name, each in bounds.items() if any(abs(bound) > 1 for bound in each)
         ),
@@ -57,6 +82,14 @@ def wanted_for_ranking(spec: Spec) -> WantedColumns:
         needs_zone=True,
         # An expectation may be about any column.
         everything=bool(spec.expectations),
+        long=long,
+        layout=spec.layout,
+        roles={
+            role: name
+            for role, name in zip(KEY_ROLES, (spec.entity.id, time, spec.group), strict=True)
+            if name
+        },
+        frequency=spec.period.frequency if spec.period else None,
     )
 
 

@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from eigenrank.messages.errors import InputError
 
 _EMPTY = (
-    r"(?i)^(?:[-–—_/\\.?]*|#?n[/.]?a\.?|nan|null|none|nil|missing|#(?:div/0|value|ref|num|null)!"
-    r"|无|暂无|缺失?|空|不适用)$"
+    r"(?i)^(?:[-–—_/\\.?]*|: ?[a-z]{0,3}|#?n[/.]?a\.?|nan|null|none|nil|missing"
+    r"|#(?:div/0|value|ref|num|null)!|无|暂无|缺失?|空|不适用)$"
 )
+# Eurostat's flags, in their order, and footnote marks.
+_FLAGS = r"([\d%])(?: \(?b?d?e?f?p?r?s?u?\)?|\([eprs]\)| ?[*†‡¹²³]+)$"
 _PLAIN = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|元|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR"
 _SAME_CURRENCY = {"元": "¥", "RMB": "¥", "CNY": "¥", "USD": "$", "US$": "$", "EUR": "€"}
@@ -35,12 +37,12 @@ def _matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
 
 @dataclass(frozen=True)
 class WrittenNumbers:
-    """A column of trimmed text. `typed` marks the cells that a workbook stored as numbers."""
+    """A column of trimmed text. `typed` marks a workbook's numbers, and `shown` its percentages."""
 
     name: str
     cells: pa.Array
     typed: NDArray[np.bool_]
-    typed_in_percent: bool = False
+    shown: NDArray[np.bool_]
 
     @cached_property
     def _all_plain(self) -> pa.Array | None:
@@ -60,7 +62,8 @@ class WrittenNumbers:
     @cached_property
     def _dressed(self) -> pa.Array:
         """The cells that are more than digits and a point, in ordinary characters."""
-        cells = pc.utf8_normalize(self.cells.filter(~self._is_plain), "NFKC")
+        cells = pc.replace_substring_regex(self.cells.filter(~self._is_plain), _FLAGS, r"\1")
+        cells = pc.utf8_normalize(cells, "NFKC")
         return pc.replace_substring(
             pc.replace_substring(cells, "−", "-"), "\N{RIGHT SINGLE QUOTATION MARK}", "'"
         )
@@ -92,11 +95,11 @@ class WrittenNumbers:
 
     @cached_property
     def has_percent(self) -> bool:
-        return self.typed_in_percent or bool(_matches(self._dressed, r"\d ?%").any())
+        return bool(self.shown.any() or _matches(self._dressed, r"\d ?%").any())
 
     def read(self, decimal: str, percent: str | None) -> pa.Array:
         """Numbers; or, if some cells are none, text in which the others are written plainly."""
-        if self._all_plain is not None and decimal == "." and not self.typed_in_percent:
+        if self._all_plain is not None and decimal == "." and not self.shown.any():
             return self._all_plain
         grouping = "," if decimal == "." else "."
         is_percent = _matches(self._dressed, "%")
@@ -115,7 +118,7 @@ class WrittenNumbers:
         percentages, empty = np.zeros((2, len(cells)), dtype=bool)
         percentages[~self._is_plain] = is_percent
         empty[~self._is_plain] = _matches(self._bare, _EMPTY)
-        shown = self.typed & self.typed_in_percent
+        shown = self.shown
         self._refuse_mixed_units(numbers, (percentages | shown) & readable, percent)
         scaled, factor = (shown, 100) if percent == "points" else (percentages, 0.01)
         # 7.7 × 0.01 is not quite 0.077, and a gate would notice.
@@ -140,7 +143,9 @@ class WrittenNumbers:
         # Among points, 0.95 may well be 95%.
         in_doubt = not percent or (percent == "points" and (np.abs(numbers[others]) < 1).all())
         if percentages.any() and others.any() and in_doubt:
-            examples = " and ".join(f'"{self.cells[int(each.argmax())]}"' for each in (percentages, others))
+            first, other = int(percentages.argmax()), int(others.argmax())
+            shows = f"{100 * numbers[first]:.10g}%" if self.shown[first] else self.cells[first]
+            examples = f'"{shows}" and "{self.cells[other]}"'
             raise InputError(
                 f'Column "{self.name}" has numbers with and without %, such as {examples}. '
                 "Write them alike, or set source.percent to fraction (12% is 0.12) or points (12% is 12)."
@@ -151,6 +156,11 @@ class WrittenNumbers:
             raise InputError(
                 f'Column "{self.name}" mixes the currencies {" and ".join(signs)}. Convert them to one.'
             )
+
+
+def is_empty(cells: pa.Array) -> NDArray[np.bool_]:
+    """Which cells are blank, or a mark for no value."""
+    return _matches(pc.utf8_normalize(cells, "NFKC"), _EMPTY)
 
 
 def decimal_mark(column: WrittenNumbers, in_file: set[str], usual: str | None) -> str:

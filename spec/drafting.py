@@ -3,24 +3,39 @@
 import io
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from ruamel.yaml import YAML
 
-from eigenrank.messages.errors import listed
-from eigenrank.methods import diagnostics
-from eigenrank.methods.moments import Sample
-from eigenrank.methods.ranks import MIN_ENTITIES
 from eigenrank.spec.source import Source
 
 _FORMULA = """\
 # distinct counts related indicators once, and never gives a negative weight.
 # {formula: textbook, sign: largest} is the textbook's sum of components, which does neither.
 pca: {formula: distinct}"""
+_COMMENTS = {
+    "layout": "see docs/files.md",
+    "entity": "what is ranked",
+    "period": "each period has a ranking of its own",
+    "group": "a ranking within each group",
+    "aggregate": "of an entity's rows: mean | sum | median | min | max | p90",
+    "labels": "known faults, which are kept out of the fit",
+    "train": "a stretch of normal operation: correct it if it is not",
+}
+_SERIES_OPTIONS = {
+    "monitor": """
+# Optional, with the defaults. See docs/monitoring.md.
+# false_alarm_rate: 0.01
+# schedule: "*/15 * * * *"  # for eigenrank serve
+""",
+    "factors": """
+# Optional. See docs/monitoring.md.
+# transform: {COLUMN: log_difference}  # for a series with a trend
+""",
+}
 _OPTIONS = """
 # Optional, with the defaults. See docs/spec.md.
 # group: COLUMN       # a ranking within each group
@@ -34,78 +49,82 @@ _OPTIONS = """
 
 @dataclass(frozen=True)
 class Survey:
-    """What a source's columns seem to be.
+    """What a source seems to be: the spec's `settings`, and what was seen of each of its `indicators`.
 
-    `indicators` says what was seen in each column of numbers, and `values` has the entities' means.
+    `left_out` says why of each sheet and column that is. The source may give indicators `keys`, such as a
+    unit, and group them into `dimensions`.
     """
 
     source: Source
-    entity: str
-    label: str | None
-    period: str | None
-    frequency: str | None
+    settings: dict[str, Any]
     indicators: dict[str, str]
-    others: list[str]
-    repeats: bool
-    values: pd.DataFrame
+    left_out: dict[str, str]
+    keys: dict[str, dict[str, str]] = field(default_factory=dict)
+    dimensions: dict[str, list[str]] = field(default_factory=dict)
 
-    def opposed(self, directions: Mapping[str, Any]) -> dict[str, float]:
-        """The indicators that would go against the others in these directions, with that correlation."""
-        signs = {
-            name: 1 if each == "positive" else -1
-            for name, each in directions.items()
-            if each in ("positive", "negative")
-        }
-        oriented = (self.values[list(signs)] * list(signs.values())).dropna()
-        if len(signs) < 2 or len(oriented) < MIN_ENTITIES:
-            return {}
-        return {
-            list(signs)[j]: each
-            for j, each in diagnostics.opposed(Sample.of(oriented.to_numpy()).whole).items()
-        }
+    def indicator(self, name: str, direction: Any) -> Any:
+        keys = direction if isinstance(direction, dict) else {"direction": direction}
+        return keys | self.keys[name] if name in self.keys else direction
+
+    def spec(self, directions: Mapping[str, Any]) -> dict[str, Any]:
+        """The spec that the draft states, with any open direction as positive."""
+        chosen = {name: directions.get(name, "positive") for name in self.indicators}
+        indicators = {name: self.indicator(name, each) for name, each in chosen.items() if each != "skip"}
+        return {"source": self.source, **self.settings} | ({"indicators": indicators} if chosen else {})
+
+    def skipping(self, periods: Sequence[str]) -> "Survey":
+        period = self.settings["period"]
+        keys = period if isinstance(period, dict) else {"column": period}
+        return replace(self, settings=self.settings | {"period": keys | {"skip": list(periods)}})
+
+
+def settings_lines(found: Survey, folder: Path) -> list[str]:
+    source = found.source.model_dump(mode="json", exclude_none=True) | {
+        "file" if found.source.file else "database": _relative(found.source.path, folder)
+    }
+    return [f"source: {_yaml(source)}" + ("  # 12% is read as 12" if found.source.percent else "")] + [
+        f"{key}: {_yaml(value)}" + (f"  # {_COMMENTS[key]}" if key in _COMMENTS else "")
+        for key, value in found.settings.items()
+    ]
 
 
 def draft_spec(
-    found: Survey, directions: Mapping[str, Any], name: str, folder: Path, language: str | None
+    found: Survey,
+    directions: Mapping[str, Any],
+    opposed: Mapping[str, float],
+    path: Path,
+    language: str | None,
 ) -> str:
     """A spec's text. An indicator whose direction is `skip` is commented out, and one with none left open."""
-    source = found.source.model_dump(exclude_none=True) | {
-        "file" if found.source.file else "database": _relative(found.source.path, folder)
-    }
-    chinese = re.search(r"[\u4e00-\u9fff]", "".join(found.indicators))
-    entity = {"id": found.entity, "label": found.label} if found.label else found.entity
-    lines = [
-        f"name: {_yaml(name)}",
-        f"source: {_yaml(source)}" + ("  # 12% is read as 12" if found.source.percent else ""),
-        f"entity: {_yaml(entity)}  # what is ranked",
-    ]
-    if found.period:
-        period = {"column": found.period, "frequency": found.frequency} if found.frequency else found.period
-        lines.append(f"period: {_yaml(period)}  # each period has a ranking of its own")
-    if found.repeats:
-        lines += [
-            "# Some entities have several rows. Name a group, or say how to combine them:",
-            "# aggregate: mean",
-        ]
+    chinese = re.search(
+        r"[\u4e00-\u9fff]", "".join([*found.indicators, *found.settings.get("variables", ())])
+    )
+    lines = [f"name: {_yaml(path.stem)}", *settings_lines(found, path.parent)]
     lines += [f"language: {language or ('zh' if chinese else 'en')}  # of findings and reports: en | zh", ""]
+    left_out = [" ".join(f"# Left out: {name} {why}".split()) for name, why in found.left_out.items()]
+    if not found.indicators:
+        return "\n".join([*lines, *left_out, _SERIES_OPTIONS[found.settings["kind"]]])
     lines += [
         "# Each needs a direction: positive (more is better), negative (less is better),",
         "# {direction: target, target: 7, basis: WHY} or {direction: interval, interval: [18, 22]}.",
         "indicators:",
     ]
-    opposed = found.opposed(directions)
     for column, seen in found.indicators.items():
         direction = directions.get(column)
-        written = "" if direction in (None, "skip") else f" {_yaml(direction)}"
+        indicator = None if direction == "skip" else found.indicator(column, direction)
+        written = f" {_yaml(indicator)}" if indicator else ""
         lines.append(f"  {'# ' if direction == 'skip' else ''}{_yaml(column)}:{written}  # {seen}")
         if column in opposed:
             lines.append(
                 f"  # ^ Goes against the others ({opposed[column]:.2f}). Reverse it, or add trade_off: true."
             )
-    lines += ["", _FORMULA]
-    if found.others:
-        lines += ["", f"# Other columns: {listed([_yaml(each) for each in found.others], 20)}"]
-    return "\n".join(lines) + "\n" + _OPTIONS
+    if found.dimensions:
+        lines += [
+            "",
+            "# The header groups them. To score each group first, use:",
+            f"# dimensions: {_yaml(found.dimensions)}",
+        ]
+    return "\n".join([*lines, "", _FORMULA, *[""] * bool(left_out), *left_out, _OPTIONS])
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -9,6 +9,7 @@ from eigenrank.messages.errors import InputError, did_you_mean
 from eigenrank.methods.weighting import methods_from_data
 from eigenrank.spec.indicators import Aggregate, ColumnGate, Indicator
 from eigenrank.spec.job import Job
+from eigenrank.spec.layout import INDICATOR, VALUE, Layout
 from eigenrank.spec.periods import Calendar, parse_period
 from eigenrank.spec.section import Name, PeriodLabel, Section
 from eigenrank.spec.weighing import Dimension, Method, Pca, Weighing, top_members
@@ -62,6 +63,7 @@ class PeriodColumn(Section):
     frequency: Literal["year", "half", "quarter", "month"] | None = None
     fiscal_year_start: int = Field(default=1, ge=1, le=12)
     fiscal_year_named_by: Literal["end", "start"] = "end"
+    skip: tuple[PeriodLabel, ...] = ()
 
 
 class Missing(Section):
@@ -142,6 +144,7 @@ class Spec(Job, Weighing):
 
     kind: Literal["evaluation"] = "evaluation"
     long: LongLayout | None = None
+    layout: Layout | None = None
     entity: Entity
     period: PeriodColumn | None = None
     group: Name | None = None
@@ -231,6 +234,28 @@ class Spec(Job, Weighing):
             raise ValueError("baseline: pooled needs a period column. Name one under period.")
         return self
 
+    @model_validator(mode="after")
+    def _check_layout(self) -> Self:
+        if not (layout := self.layout):
+            return self
+        if self.long:
+            raise ValueError("Give long or layout, not both. layout has the keys indicator and value too.")
+        for role in ("period", "group"):
+            if role in layout.roles and not getattr(self, role):
+                raise ValueError(f"layout names a {role}. Say what to call it, as in {role}: {role}.")
+        if "indicator" not in layout.roles:
+            raise ValueError(
+                "layout: say what names the indicators, as in indicator: COLUMN or file: indicator."
+            )
+        return self
+
+    @property
+    def long_columns(self) -> LongLayout | None:
+        """Those of the source once it is read, if it then has a row for each value."""
+        return (
+            LongLayout(indicator=INDICATOR, value=VALUE) if self.layout and self.layout.melts else self.long
+        )
+
     def in_period(self, label: str) -> "Spec":
         """The spec without the indicators whose `from` and `until` leave this period out."""
         period = any(each.is_temporary for each in self.indicators.values()) and parse_period(label)
@@ -290,7 +315,8 @@ class Spec(Job, Weighing):
     @property
     def columns(self) -> list[str]:
         """Every source column that the spec names, those in `expectations` apart."""
-        values = [self.long.indicator, self.long.value] if self.long else self.measures.values()
+        long = self.long_columns
+        values = [long.indicator, long.value] if long else self.measures.values()
         others = [self.entity.label, self.period.column if self.period else None, self.missing.by]
         return list(dict.fromkeys([*self.key_columns, *filter(None, others), *values]))
 

@@ -9,7 +9,8 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from eigenrank.spec.section import Name, Section
 
-_FILE_KEYS = ("sheet", "header_row", "encoding", "delimiter", "decimal", "percent", "date_order")
+PARQUET = (".parquet", ".pq")
+_FILE_KEYS = ("sheet", "sheets", "header_row", "encoding", "delimiter", "decimal", "percent", "date_order")
 
 
 def _beside_spec(path: Path, info: ValidationInfo) -> Path:
@@ -35,7 +36,8 @@ class Source(Section):
     query: Name | None = None
     file: SpecPath | None = None
     sheet: Name | None = None
-    header_row: int | None = Field(default=None, ge=1)
+    sheets: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
+    header_row: int | None = Field(default=None, ge=0)
     encoding: Annotated[Name, AfterValidator(_encoding)] | None = None
     delimiter: Literal[",", ";", "tab", "|"] | None = None
     decimal: Literal[".", ","] | None = None
@@ -50,8 +52,10 @@ class Source(Section):
             raise ValueError("Keys table and query are for a database. A workbook has sheet.")
         if self.database and bool(self.table) == bool(self.query):
             raise ValueError("Give either table (a table or view) or query.")
-        if self.database and (misplaced := [key for key in _FILE_KEYS if getattr(self, key)]):
+        if self.database and (misplaced := [key for key in _FILE_KEYS if getattr(self, key) is not None]):
             raise ValueError(f"Key {misplaced[0]} is for a file, not a database.")
+        if self.sheet and self.sheets:
+            raise ValueError("Give sheet or sheets, not both.")
         return self
 
     @property
@@ -61,7 +65,12 @@ class Source(Section):
     @property
     def is_queryable(self) -> bool:
         """Whether DuckDB can read a part of it."""
-        return bool(self.database) or self.path.suffix.lower() in (".parquet", ".pq")
+        return bool(self.database) or (self.path.suffix.lower() in PARQUET and not self.is_several)
+
+    @property
+    def is_several(self) -> bool:
+        """Whether `file` is a folder, or a pattern such as kpis/*.csv."""
+        return bool(self.file) and (self.path.is_dir() or ("*" in self.path.name and not self.path.exists()))
 
     @property
     def origin(self) -> str:

@@ -37,7 +37,7 @@ class Ingested:
 
     `positions` has every period, oldest first. `periods` are those to evaluate, and `unfinished`
     those that were left out of them because they have not ended. Of a long source,
-    `stated` says which cells had a row of their own.
+    `stated` says which cells had a row of their own. `apart` are the entities below a file's table.
     """
 
     origin: str
@@ -47,6 +47,7 @@ class Ingested:
     periods: tuple[str, ...]
     findings: pd.DataFrame
     unfinished: tuple[str, ...] = ()
+    apart: frozenset[str] = frozenset()
 
     def rows_of(self, period: str) -> pd.DataFrame:
         positions = self.positions[period]
@@ -132,6 +133,7 @@ class Stage:
     `place` is what messages call it, and `checks` has the outcomes of the user's rules. `carried` has the
     other periods' values that may fill its gaps, so that nothing else is needed to score it.
     `standard_errors` and `gate_values` are row for row with the entities, and often have no column.
+    `is_summary` marks the entities that only sum up others.
     """
 
     period: str
@@ -141,6 +143,7 @@ class Stage:
     carried: pd.DataFrame
     standard_errors: pd.DataFrame
     gate_values: pd.DataFrame
+    is_summary: Flags
     findings: pd.DataFrame
 
     def extended(self, kind: type[S], found: Findings | None = None, /, **added: Any) -> S:

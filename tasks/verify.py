@@ -72,6 +72,9 @@ def load_inputs(spec: Spec, run_id: str) -> StoredInputs:
         place=f"Run {run_id}",
         entities=entities,
         values=to_frame(values, labels),
+        is_summary=index.isin(
+            pd.MultiIndex.from_frame(run.frame("findings").query("code == 'total_row'")[list(KEYS)])
+        ),
         checks=run.frame("checks"),
         carried=run.frame("carried"),
         standard_errors=_by_entity(run, "standard_errors", index),

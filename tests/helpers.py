@@ -160,6 +160,10 @@ class Project:
         assert (result.exit_code == 0) == succeeds, result.output
         return result.output
 
+    def init(self, source, *options):
+        arguments = ["init", str(source), "--out", str(self.spec), *options]
+        return CliRunner().invoke(main, arguments, catch_exceptions=False).output
+
     def evaluate(self, *options, succeeds=True):
         return self.run("evaluate", "--direct", *options, succeeds=succeeds)
 

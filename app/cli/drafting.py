@@ -3,15 +3,18 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from eigenrank.cli.group import PATH, main, pasteable, say
-from eigenrank.messages.errors import SpecError, listed
+from eigenrank.messages.errors import InputError, SpecError, counted, listed
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from eigenrank.spec.drafting import Survey
+    from eigenrank.spec.source import Source
 
 _ANSWERS = {"+": "positive", "-": "negative", "t": "target", "i": "interval", "s": "skip"}
 
@@ -20,9 +23,13 @@ _ANSWERS = {"+": "positive", "-": "negative", "t": "target", "i": "interval", "s
 @click.argument("source", type=PATH)
 @click.option("--out", type=PATH, metavar="SPEC", help="Default: SOURCE's name with .yaml, in this folder.")
 @click.option("--table", metavar="NAME", help="The table, if a DuckDB file has several.")
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook. Default: the fullest.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook. Default: those that hold the table.")
+@click.option("--kind", type=click.Choice(["evaluation", "monitor", "factors"]), default="evaluation")
 @click.option("--entity", metavar="COLUMN", help="What is ranked. Default: a guess.")
-@click.option("--period", metavar="COLUMN", help="The period column. Default: a guess.")
+@click.option("--period", "--time", metavar="COLUMN", help="The period or time column. Default: a guess.")
+@click.option("--across", type=click.Choice(["entity", "indicator"]), help="What the header names.")
+@click.option("--frequency", type=click.Choice(["year", "half", "quarter", "month"]), help="For dates.")
+@click.option("--aggregate", metavar="HOW", help="Of an entity's transactions. Default: mean.")
 @click.option("--positive", multiple=True, metavar="COLUMN[,...]", help="More is better.")
 @click.option("--negative", multiple=True, metavar="COLUMN[,...]", help="Less is better.")
 @click.option("--skip", multiple=True, metavar="COLUMN[,...]", help="Not an indicator.")
@@ -35,30 +42,121 @@ def init(
     out: Path | None,
     table: str | None,
     sheet: str | None,
-    entity: str | None,
-    period: str | None,
+    kind: str,
     rest: str | None,
     language: str | None,
-    **named: Sequence[str],
+    **options: Any,
 ) -> None:
-    """Draft a commented spec from a CSV, Excel, Parquet or DuckDB file."""
-    from eigenrank.sources.survey import find_column, survey
+    """Draft a commented spec from a file, a folder of files, or a DuckDB database."""
+    from eigenrank.sources.survey.series import survey_series
+    from eigenrank.sources.survey.tables import source_at
     from eigenrank.spec.drafting import draft_spec
+    from eigenrank.tasks.trial import try_series
 
-    spec = out or Path(f"{source.stem}.yaml")
+    spec = out or Path(f"{(source.parent if '*' in source.name else source).absolute().stem}.yaml")
     if spec.exists():
         raise SpecError(f"{spec} exists already. Choose another name with --out.")
-    found = survey(source, table, sheet, entity, period)
-    say(f"Entity: {found.entity}. Period: {found.period or 'none'}. Change them with --entity and --period.")
+    if kind == "evaluation":
+        found, directions, opposed, next_step = _draft_ranking(
+            source_at(source, table, sheet), spec, rest, options
+        )
+    else:
+        found, rows = try_series(survey_series(source_at(source, table, sheet), kind, options["period"]))
+        _show_understanding(found, spec)
+        _show_rows(rows)
+        directions, opposed, next_step = {}, {}, f"Next: eigenrank {kind} {pasteable(spec)}"
+    spec.parent.mkdir(parents=True, exist_ok=True)
+    spec.write_text(draft_spec(found, directions, opposed, spec, language), "utf-8")
+    say(f"Wrote {spec}. {next_step}")
+
+
+def _draft_ranking(
+    source: "Source", path: Path, rest: str | None, options: dict[str, Any]
+) -> tuple["Survey", dict[str, object], dict[str, float], str]:
+    """The survey, the directions, the indicators that go against the others, and what to do next."""
+    from eigenrank.sources.survey.rankings import Hints, UnknownEntityError, survey
+    from eigenrank.spec.evaluation import Spec
+    from eigenrank.tasks.trial import try_ranking
+
+    named = {direction: options.pop(direction) for direction in ("positive", "negative", "skip")}
+    written = (*named["positive"], *named["negative"])
+    options["named"] = (*written, *(part for each in written for part in each.split(",")))
+    try:
+        found = survey(source, Hints(**options))
+    except UnknownEntityError as error:
+        if not sys.stdin.isatty():
+            raise
+        entity = click.prompt(
+            "The rows seem to be transactions. What is ranked", type=click.Choice(error.choices)
+        )
+        options["entity"] = entity
+        found = survey(source, Hints(**options))
+    _show_understanding(found, path)
+    directions = _directions(found, named, rest)
+    spec = Spec.parse(found.spec(directions), place="The draft")
+    try:
+        trial = try_ranking(spec)
+    except InputError as error:
+        raise InputError(
+            f"{error}\nNo spec was written. If the table was misread, see eigenrank init --help."
+        ) from None
+
+    periods = [period for period in trial.periods if period]
+    span = f" in {periods[-1]}" if periods else ""
+    span += f", the last of {len(periods):,} periods from {periods[0]}" if len(periods) > 1 else ""
+    say(
+        f"{counted(trial.entities, 'entity', 'entities')} "
+        f"on {counted(len(spec.indicators), 'indicator')}{span}:"
+    )
+    _show_rows(trial.rows)
+    for message in trial.ignored:
+        say(message)
+    if trial.summaries:
+        say(f"Not ranked, as summaries of other rows: {listed(trial.summaries, 60)}.")
+    if trial.refused:
+        found = found.skipping(list(trial.refused))
+        say(f"Listed under period.skip, since they cannot be ranked: {listed(list(trial.refused), 60)}.")
+        say(list(trial.refused.values())[-1])
+    lacking = [name for name in found.indicators if name not in directions]
+    opposed = {
+        name: each
+        for name, each in trial.opposed.items()
+        if not lacking and directions[name] in ("positive", "negative")
+    }
+    for name, correlation in opposed.items():
+        say(
+            f"{name}, as {directions[name]}, goes against the others (r = {correlation:.2f}). Is it reversed?"
+        )
+    first = f"Give a direction to {listed(lacking)} in it, then run" if lacking else "Next"
+    unfinished = f" --period {periods[-1]}" if periods and spec.is_unfinished(periods[0]) else ""
+    return found, directions, opposed, f"{first}: eigenrank evaluate {pasteable(path)}{unfinished}"
+
+
+def _show_understanding(found: "Survey", path: Path) -> None:
+    from eigenrank.spec.drafting import settings_lines
+
+    for line in settings_lines(found, path.parent):
+        say(line)
+    for name, why in found.left_out.items():
+        say(f"Left out: {name} {why}.")
+
+
+def _show_rows(rows: "pd.DataFrame") -> None:
+    say(rows.to_string(index=False, max_cols=7, max_colwidth=28, float_format="{:.6g}".format, na_rep=""))
+
+
+def _directions(found: "Survey", named: dict[str, Sequence[str]], rest: str | None) -> dict[str, object]:
+    from eigenrank.sources.survey.columns import find_column
+
     directions: dict[str, object] = {}
     for direction, options in named.items():
         for written in (
             part for each in options for part in ([each] if each in found.indicators else each.split(","))
         ):
-            if (
-                directions.setdefault(find_column(written, list(found.indicators), "indicator"), direction)
-                != direction
-            ):
+            if direction == "skip" and f'column "{written}"' in found.left_out:
+                continue
+            name = find_column(written, list(found.indicators), "indicator")
+            if directions.setdefault(name, direction) != direction:
                 raise SpecError(f'"{written}" is given two directions. Keep one.')
     open_columns = [name for name in found.indicators if name not in directions]
     if rest:
@@ -66,15 +164,7 @@ def init(
     elif open_columns and sys.stdin.isatty():
         say("+ more is better, - less is better, t a target, i an interval, s skip")
         directions |= {name: _ask(name, found) for name in open_columns}
-    spec.parent.mkdir(parents=True, exist_ok=True)
-    spec.write_text(draft_spec(found, directions, spec.stem, spec.parent, language), "utf-8")
-    for name, correlation in found.opposed(directions).items():
-        say(
-            f"{name}, as {directions[name]}, goes against the others (r = {correlation:.2f}). Is it reversed?"
-        )
-    lacking = [name for name in found.indicators if name not in directions]
-    first = f"Give a direction to {listed(lacking)} in it, then run" if lacking else "Next"
-    say(f"Wrote {spec}. {first}: eigenrank evaluate {pasteable(spec)}")
+    return directions
 
 
 def _ask(name: str, found: "Survey") -> object:

@@ -15,6 +15,7 @@ from eigenrank.schemas.table import with_columns
 from eigenrank.sources.loading import load
 from eigenrank.sources.long_layout import widen
 from eigenrank.sources.period_column import number_periods
+from eigenrank.sources.reading import SourceRows
 from eigenrank.sources.spellings import unify
 from eigenrank.sources.wanted import wanted_for_ranking
 from eigenrank.spec.evaluation import Spec
@@ -100,16 +101,22 @@ def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") ->
         found = [label]
         numbers = np.zeros(len(rows), dtype=np.intp)
     findings = Findings(spec)
-    rows = _unify_spellings(rows, numbers, spec, findings)
+    rows = _unify_spellings(rows.rename_axis(None), numbers, spec, findings)
     stated = None
-    if spec.long:
-        rows, stated = widen(rows, spec, spec.long, origin)
-        numbers = numbers[loaded.rows.index.get_indexer(rows.index)]
+    if long := spec.long_columns:
+        index = rows.index
+        rows, stated = widen(rows, spec, long, origin)
+        numbers = numbers[index.get_indexer(rows.index)]
     by_period = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
     positions = dict(zip(found, by_period, strict=True))
-    _report_rows(findings, rows, loaded.ignored, spec)
+    if spec.period and (skipped := [each for each in spec.period.skip if each in positions]):
+        findings.add(Finding.SKIPPED_PERIODS, periods=listed(skipped))
+        positions = {period: own for period, own in positions.items() if period not in skipped}
+        if not positions:
+            raise InputError(f"{origin}: period.skip lists every period. Remove one from it.")
+    _report_rows(findings, rows, loaded, spec)
     rows = _unchunked(rows) if len(found) > 1 else rows
-    return Ingested(origin, rows, stated, positions, tuple(found), findings.frame())
+    return Ingested(origin, rows, stated, positions, tuple(positions), findings.frame(), apart=loaded.apart)
 
 
 def months_in(source: Ingested) -> int:
@@ -127,7 +134,9 @@ def _unify_spellings(rows: pd.DataFrame, period: Integers, spec: Spec, findings:
     """One spelling of each group and entity, unless the spec takes them exactly as written."""
     for column in () if spec.entity.exact else spec.key_columns:
         others = [
-            name for name in (*spec.key_columns, spec.long and spec.long.indicator) if name and name != column
+            name
+            for name in (*spec.key_columns, spec.long_columns and spec.long_columns.indicator)
+            if name and name != column
         ]
         unified, found = unify(
             rows[column], period, None if spec.aggregates else [rows[name] for name in others]
@@ -142,13 +151,12 @@ def _unify_spellings(rows: pd.DataFrame, period: Integers, spec: Spec, findings:
     return rows
 
 
-def _report_rows(findings: Findings, rows: pd.DataFrame, ignored: dict[int, str], spec: Spec) -> None:
-    """Rows that were left out, and entities that the spec lists and no period has."""
-    if ignored:
-        findings.add(
-            Finding.IGNORED_ROWS,
-            rows=listed([f'{row + 1} "{text:.60}"' for row, text in sorted(ignored.items())]),
-        )
+def _report_rows(findings: Findings, rows: pd.DataFrame, loaded: SourceRows, spec: Spec) -> None:
+    """What was left out, and entities that the spec lists and no period has."""
+    if loaded.ignored:
+        findings.add(Finding.IGNORED_ROWS, rows=listed(loaded.ignored))
+    if loaded.unplaced:
+        findings.add(Finding.IGNORED_COLUMNS, columns=listed(loaded.unplaced))
     if spec.exclude or spec.accept:
         columns = filter(None, (spec.entity.id, spec.entity.label))
         known = dict.fromkeys(name for each in columns for name in as_text(rows[each]).dropna().unique())

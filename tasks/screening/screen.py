@@ -11,7 +11,6 @@ from eigenrank.methods.ranks import MIN_ENTITIES
 from eigenrank.schemas.results import EXCLUDED, GATED, INCOMPLETE, LOW_VOLUME, STATUSES, TOO_FEW
 from eigenrank.schemas.stages import STANDING
 from eigenrank.schemas.text import from_arrow
-from eigenrank.sources.names import is_total
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import baseline_key
 from eigenrank.tasks.matrices import group_slices, to_frame
@@ -83,13 +82,7 @@ def _apply_exclusions(state: ScreeningState) -> None:
 
 
 def _set_totals_aside(state: ScreeningState) -> None:
-    entities = state.panel.entities
-    totals = is_total(entities["entity"])
-    if state.spec.entity.label:
-        totals = totals | is_total(entities["entity_label"])
-    if totals.any():
-        accepted = is_listed(entities, [entry.entity for entry in state.spec.accept])
-        rows = np.flatnonzero(totals & state.ranked & ~accepted)
+    if len(rows := np.flatnonzero(state.panel.is_summary & state.ranked)):
         state.set_aside(rows, EXCLUDED)
         state.report(Finding.TOTAL_ROW, rows)
 

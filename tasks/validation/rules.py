@@ -10,7 +10,6 @@ from great_expectations.core import ExpectationValidationResult
 
 from eigenrank.messages.errors import SHOWN_DETAILS, SpecError, counted, did_you_mean
 from eigenrank.schemas.results import CHECKS
-from eigenrank.sources.names import is_total
 from eigenrank.spec.evaluation import Rule, Spec
 from eigenrank.spec.expectations import arguments_of, columns_of, new_context, rules_of, to_expectation
 
@@ -18,7 +17,7 @@ from eigenrank.spec.expectations import arguments_of, columns_of, new_context, r
 _ONE_CONTEXT = threading.Lock()
 
 
-def run_rules(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
+def run_rules(rows: pd.DataFrame, spec: Spec, summaries: list[str]) -> pd.DataFrame:
     """The `checks` of one period's rows. An excluded entity, or a total, cannot break a rule."""
     rules = rules_of(spec)
     for column in (column for rule in rules for column in columns_of(rule)):
@@ -27,8 +26,7 @@ def run_rules(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
                 f'expectations: the source has no column "{column}".{did_you_mean(column, rows.columns)}'
             )
     for column in filter(None, (spec.entity.id, spec.entity.label)):
-        totals = is_total(rows[column]) & ~rows[column].isin([entry.entity for entry in spec.accept])
-        if (excluded := rows[column].isin(list(spec.exclude)) | totals).any():
+        if (excluded := rows[column].isin([*spec.exclude, *summaries])).any():
             rows = rows[~excluded]
     # Great Expectations is built for NumPy's types, not Arrow's.
     in_arrow = [name for name, dtype in rows.dtypes.items() if isinstance(dtype, pd.ArrowDtype)]

@@ -23,6 +23,7 @@ from eigenrank.tasks.stages import Ingested, Panel
 from eigenrank.tasks.validation.aggregates import CombinationRule, combination_rules
 from eigenrank.tasks.validation.entities import EntityRows, display_names, entity_rows, is_listed
 from eigenrank.tasks.validation.other_periods import carried_values
+from eigenrank.tasks.validation.summaries import find_summaries
 
 _FAR_FEWER = 0.75
 
@@ -56,11 +57,12 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     _check_measures(cells, spec, place)
     _check_ratios(entities, found.values, spec, place)
 
+    is_summary = find_summaries(entities, found.values[:, :p], source.apart, spec)
     checks = CHECKS.from_rows([])
     if spec.has_rules:
         from eigenrank.tasks.validation.rules import run_rules
 
-        checks = run_rules(cells, spec)
+        checks = run_rules(cells, spec, entities["entity"][is_summary].tolist())
     broken = [check for check in checks.to_dict("records") if not check["success"]] if len(checks) else []
     findings = _period_findings(source, period, len(entities), spec)
     for check in broken:
@@ -79,6 +81,7 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
         values=to_frame(found.values[:, :p], spec.indicators),
         gate_values=to_frame(found.values[:, p:], spec.gates),
         standard_errors=pd.DataFrame(errors, entities.index),
+        is_summary=is_summary,
         checks=checks,
         carried=carried_values(source, period, entities, found.values[:, :p], spec),
         findings=stack([source.findings, findings.frame()]),

@@ -2,24 +2,15 @@ import os
 import subprocess
 
 import pytest
-from click.testing import CliRunner
 
-from eigenrank.cli import main
 from eigenrank.tasks import load_spec
 
-from helpers import command, quarters, states, suppliers
-
-
-def init(project, source, *options):
-    result = CliRunner().invoke(
-        main, ["init", str(source), "--out", str(project.spec), *options], catch_exceptions=False
-    )
-    return result.output
+from helpers import command, plant, quarters, states, suppliers
 
 
 def test_from_a_spreadsheet_to_a_report_is_two_commands(project):
     states().to_excel(project.folder / "states.xlsx", index=False, startrow=2)
-    init(project, project.folder / "states.xlsx", "--positive", "median_income,Police", "--rest", "negative")
+    project.init(project.folder / "states.xlsx", "--positive", "median_income,Police", "--rest", "negative")
     spec = load_spec(project.spec)
     assert (spec.entity.id, spec.period.column, len(spec.indicators)) == ("state", "year", 12)
     assert "police: positive  # 55.5 to" in project.spec.read_text("utf-8")
@@ -31,7 +22,7 @@ def test_from_a_spreadsheet_to_a_report_is_two_commands(project):
 
 def test_a_direction_that_goes_against_the_others_is_pointed_out_and_the_formula_named(project):
     project.load(suppliers())
-    output = init(project, project.source, "--negative", "c", "--rest", "positive")
+    output = project.init(project.source, "--negative", "c", "--rest", "positive")
     assert [line[0] for line in output.splitlines() if "goes against" in line] == ["c"]
     assert "trade_off: true" in project.spec.read_text()
     assert "\npca: {formula: distinct}" in project.spec.read_text()
@@ -39,16 +30,16 @@ def test_a_direction_that_goes_against_the_others_is_pointed_out_and_the_formula
 
 def test_directions_that_were_not_given_are_left_to_be_filled_in(project):
     project.load(quarters("2024-03-31", "2024-06-30").assign(row_id=range(80)))
-    assert "Give a direction to b, c, d" in init(project, project.source, "--positive", "a")
+    assert "Give a direction to b, c, d" in project.init(project.source, "--positive", "a")
     assert "period: {column: quarter, frequency: quarter}" in project.spec.read_text()
     assert "Give one to b, c, d" in project.evaluate(succeeds=False)
-    assert "exists already" in init(project, project.source)
+    assert "exists already" in project.init(project.source)
 
 
 def test_any_header_survives_as_a_key_and_chinese_ones_choose_the_language(project):
     headers = {"a": 'cost: "net" #1', "b": "准时率（%）", "c": "2024", "d": "null"}
     suppliers().rename(columns=headers).to_csv(project.folder / "k.csv", index=False)
-    init(project, project.folder / "k.csv", "--rest", "positive")
+    project.init(project.folder / "k.csv", "--rest", "positive")
     spec = load_spec(project.spec)
     assert (list(spec.indicators), spec.language) == (list(headers.values()), "zh")
 
@@ -71,7 +62,16 @@ def test_percentages_stay_as_shown_and_an_id_gets_its_label(project):
         "code,name,land,rate\n,,,%\nA,Acme,DE,95%\nB,Borg,DE,80%\nC,Cox,FR,7%\n"
     )
     project.spec = project.folder / "my kpis.yaml"
-    assert f"evaluate '{project.spec}'" in init(project, project.folder / "k.csv", "--rest", "positive")
+    assert f"evaluate '{project.spec}'" in project.init(project.folder / "k.csv", "--rest", "positive")
     project.evaluate()
     sql = "SELECT entity_label || value FROM ranking JOIN inputs USING (entity) ORDER BY rank"
     assert project.values(sql) == ["Acme95.0", "Borg80.0", "Cox7.0"]
+
+
+@pytest.mark.parametrize("kind", ["monitor", "factors"])
+def test_a_time_series_gets_a_spec_that_runs(project, kind):
+    plant(400).assign(state="ON", fault=0).to_csv(project.folder / "k.csv")
+    output = project.init(project.folder / "k.csv", "--kind", kind)
+    assert "variables: [a, b, c, d, e]" in output
+    assert 'Left out: column "state" is text' in output
+    assert "report.html" in project.run(kind, "--direct")

@@ -62,7 +62,7 @@ def any_value(rng, depth=2):
 
 
 def read_numbers(texts, decimal=None):
-    column = WrittenNumbers("cost", pa.array(texts), np.zeros(len(texts), dtype=bool))
+    column = WrittenNumbers("cost", pa.array(texts), *np.zeros((2, len(texts)), dtype=bool))
     return as_numbers(column.read(decimal or decimal_mark(column, set(), None), None).to_pandas())
 
 

@@ -1,0 +1,41 @@
+"""Rows whose values are the sum or the mean of the others'."""
+
+import numpy as np
+
+from eigenrank.methods.arrays import Flags, Floats
+
+_FEWEST_ROWS = 5
+# So rarely may a table of real entities have a row that matches as well.
+_CHANCE = 1e-4
+
+
+def summary_rows(values: Floats) -> Flags:
+    """Of (n, p) values with gaps. A total may have sums in some columns, and means or neither in others."""
+    n, p = values.shape
+    evidence = np.zeros(n)
+    for column in values.T:
+        known = np.sort(column[np.isfinite(column)])
+        if len(known) < _FEWEST_ROWS or known[0] == known[-1]:
+            continue
+        total, mean, rounding = known.sum(), known.mean(), _rounding(known)
+        # The sum of the others is half the sum of all, and their mean is the mean of all.
+        slack = rounding * np.sqrt(len(known))
+        if known[0] >= 0 and known[-3] > 0 and abs(2 * known[-1] - total) <= slack:
+            evidence[column == known[-1]] += min(np.log(p * 2 * slack / known[-1]), 0.0)
+        # In evenly spread values, the middle one is the mean without being a summary.
+        if not np.allclose(known - mean, mean - known[::-1], rtol=0, atol=rounding):
+            is_mean = np.abs(column - mean) <= 2 * rounding
+            is_near = np.abs(known - mean) <= max(known.std() / 4, 2 * rounding)
+            crowding = is_near.mean() * 2 * rounding / max(known.std() / 4, 2 * rounding)
+            if 0 < is_mean.sum() <= 1 + 3 * crowding * n:
+                evidence[is_mean] += min(np.log(p * crowding), 0.0)
+    return np.asarray(evidence < np.log(_CHANCE / n))
+
+
+def _rounding(values: Floats) -> float:
+    """Half a unit in the last decimal that most of the values are written to."""
+    size = float(np.abs(values).max())
+    for decimals in range(9):
+        if np.mean(np.abs(values - values.round(decimals)) <= 1e-13 * size) > 0.75:
+            return max(0.5 * 10.0**-decimals, 1e-13 * size)
+    return 1e-9 * size

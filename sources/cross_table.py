@@ -1,0 +1,268 @@
+"""Undo a layout: give the entity, the period and the indicator a column each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eigenrank.messages.errors import InputError, counted, did_you_mean, listed
+from eigenrank.schemas.coercion import as_text
+from eigenrank.schemas.text import TEXT
+from eigenrank.sources.names import fold_name
+from eigenrank.sources.parts import Part, column_names, packed_names, spread_header, unambiguous
+from eigenrank.sources.wanted import WantedColumns
+from eigenrank.sources.written_periods import find_period, is_period_piece, joined_period, period_in
+from eigenrank.spec.layout import INDICATOR, KEY_ROLES, VALUE, Layout
+
+# The name of an index whose numbers are no longer the source's rows.
+REARRANGED = "rearranged"
+MAX_VALUES = 50_000_000
+_NUMBER = r"\W?\d[\d.,' ]*%?"
+
+
+@dataclass(frozen=True)
+class TidyTable:
+    """Named columns, with a workbook's `kinds` of cell.
+
+    `ignored` are the rows left out and `unplaced` the columns, in words. `apart` are the entities that stand
+    only below the table.
+    """
+
+    cells: pd.DataFrame
+    kinds: NDArray[np.int8] | None = None
+    ignored: tuple[str, ...] = ()
+    unplaced: tuple[str, ...] = ()
+    apart: frozenset[str] = frozenset()
+
+
+def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
+    """The parts as one table. That has a row for each value, if the layout melts."""
+    layout, several = wanted.layout or Layout(), len(parts) > 1
+    if wanted.layout and sum(part.cells.size for part in parts) > MAX_VALUES:
+        raise InputError(
+            f"{parts[0].place}: a layout takes up to {MAX_VALUES:,} cells. Reshape it in source.query."
+        )
+    tables, above, below = [], set[str](), set[str]()
+    for part in parts:
+        table = _named(part, layout, wanted)
+        if any(each.apart for each in parts) and (entity := wanted.roles.get("entity")) in list(table.cells):
+            names, is_apart = as_text(table.cells[[entity]].iloc[:, 0]), table.cells.index.isin(part.apart)
+            above |= {*names[~is_apart]}
+            below |= {*names[is_apart].dropna()}
+        if wanted.layout or several:
+            table = _arranged(table, part, layout, wanted)
+        ignored = [f'{row + 1} "{text:.60}"' for row, text in sorted(part.ignored.items())] + [*table.ignored]
+        tables.append(
+            replace(table, ignored=tuple(f"{part.place}: {each}" if several else each for each in ignored))
+        )
+    whole = _stacked(tables) if wanted.layout or several else tables[0]
+    return replace(whole, apart=frozenset(below - above))
+
+
+def _named(part: Part, layout: Layout, wanted: WantedColumns) -> TidyTable:
+    """Under the spec's spelling of each column that it names."""
+    if len(part.header) != len(layout.header):
+        raise InputError(
+            f"{part.place} has {counted(len(part.header), 'header row')}, "
+            f"and layout.header names {len(layout.header)}."
+        )
+    spelt = {fold_name(name): name for name in (*wanted.as_laid_out.columns, *layout.fill_down, *layout.skip)}
+    plain = column_names(part.header, layout)
+    names = [
+        other if wanted.is_survey or wanted.layout or fold_name(other) in spelt else name
+        for name, other in zip(plain, unambiguous(plain), strict=True)
+    ]
+    folded = list(map(fold_name, names))
+    names = [
+        spelt.get(key, name) if folded.count(key) == 1 else name
+        for name, key in zip(names, folded, strict=True)
+    ]
+    for name in wanted.as_laid_out.columns + wanted.numbers if wanted.layout else ():
+        if len(alike := [k for k, each in enumerate(plain) if fold_name(each) == fold_name(name)]) > 1:
+            raise InputError(
+                f'{part.place}: {len(alike)} columns are called "{name}". Name one as "{names[alike[0]]}".'
+            )
+    return TidyTable(part.cells.set_axis(names, axis="columns"), part.kinds)
+
+
+def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumns) -> TidyTable:
+    named = [k for k, name in enumerate(table.cells.columns) if name]
+    cells = table.cells.iloc[:, named]
+    kinds = pd.DataFrame(
+        0 if table.kinds is None else table.kinds[:, named], cells.index, cells.columns, np.int8
+    )
+    if not cells.columns.is_unique:
+        cells, kinds = (
+            each.set_axis(unambiguous(list(each.columns)), axis="columns") for each in (cells, kinds)
+        )
+    header = spread_header(part.header)
+    labels = {name: header[k] for name, k in zip(cells.columns, named, strict=True)}
+    cells = _unpacked(cells, wanted)
+    for name in (*wanted.as_laid_out.keys, *layout.fill_down, *filter(None, [layout.value])):
+        if name not in cells:
+            raise InputError(
+                f'{part.place} has no column "{name}".{did_you_mean(name, cells.columns)} Correct the '
+                f"spec or the source. Its columns are: {listed(list(cells.columns), 20)}."
+            )
+
+    # For each role, the pieces of its name: one text for all rows, or one for each.
+    pieces: dict[str, list[Any]] = defaultdict(list)
+    ignored = []
+    for place, role in layout.around.items():
+        if place == "section":
+            cells, text, headings = _under_sections(cells)
+            ignored = [
+                f'{row + 1} "{each:.60}"'
+                for row, each in zip(headings.index, headings, strict=True)
+                if role == "skip"
+            ]
+            pieces[role].append(text)
+        else:
+            pieces[role].append(_text_around(part, place, role))
+    cells = cells.assign(**{name: as_text(cells[name]).ffill() for name in layout.fill_down})
+    for role in ("indicator", "period"):
+        pieces[role] += [as_text(cells[name]) for name in getattr(layout, role)]
+    _require_keys(cells, [name for name in wanted.as_laid_out.keys if name not in layout.indicator], part)
+    kinds = kinds.reindex(cells.index, columns=cells.columns, fill_value=0)
+
+    unplaced: list[str] = []
+    if layout.melts:
+        across, unplaced = _value_columns(cells, labels, layout, wanted)
+        if not across:
+            raise InputError(
+                f"{part.place}: its header names no {' and '.join(layout.across)}. Correct layout.header."
+            )
+        height, values = len(cells), list(across)
+        cells, kinds = (_melted(each, values) for each in (cells, kinds))
+        for role, found in pieces.items():
+            pieces[role] = [each if isinstance(each, str) else np.tile(each, len(values)) for each in found]
+        for k, role in enumerate(() if layout.value else layout.across):
+            pieces[role].append(np.repeat([each[k] for each in across.values()], height))
+        pieces["indicator"] = pieces["indicator"] or [""]
+
+    made = {**wanted.roles, **({"indicator": INDICATOR} if layout.melts else {})}
+    for role, name in made.items():
+        if pieces[role]:
+            join = (
+                (lambda texts: joined_period(texts, wanted.frequency)) if role == "period" else _joined_name
+            )
+            cells[name], kinds[name] = _joined(pieces[role], len(cells), join), 0
+    return TidyTable(
+        cells, None if table.kinds is None else kinds.to_numpy(np.int8), (*ignored,), (*unplaced,)
+    )
+
+
+def _unpacked(cells: pd.DataFrame, wanted: WantedColumns) -> pd.DataFrame:
+    corner = str(cells.columns[0])
+    if corner in wanted.as_laid_out.columns or not (names := packed_names(corner)):
+        return cells
+    keys = (
+        as_text(cells[corner])
+        .str.split(",", n=len(names) - 1, expand=True)
+        .reindex(columns=range(len(names)))
+    )
+    return pd.concat([keys.set_axis(names, axis="columns"), cells.drop(columns=corner)], axis="columns")
+
+
+def _text_around(part: Part, place: str, role: str) -> str:
+    text = part.around.get(place, "")
+    # A title may say what it is, as in "Indicator: income".
+    text = period_in(text) if role == "period" else re.sub(r"^[^:：]{1,20}[:：] ?(?=.)", "", text)
+    if not text and role in (*KEY_ROLES, "indicator"):
+        raise InputError(
+            f'{part.place}: its {place}, "{part.around.get(place, "")}", names no {role}. '
+            f"Correct it or layout.{place}, or leave it out of the source."
+        )
+    return text
+
+
+def _under_sections(cells: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[str]", "pd.Series[str]"]:
+    """The rows that are no headings, the heading over each, and the headings: rows of one cell."""
+    texts = cells.apply(as_text)
+    is_heading = texts.notna().sum(axis="columns") == 1
+    headings = texts[is_heading].stack().dropna().droplevel(1)
+    over = pd.Series(headings).reindex(cells.index).ffill()
+    return cells[~is_heading], over[~is_heading], pd.Series(headings)
+
+
+def _require_keys(cells: pd.DataFrame, keys: Sequence[str], part: Part) -> None:
+    """While the rows still have their numbers."""
+    for name in keys:
+        if len(rows := cells.index[as_text(cells[name]).isna()]):
+            raise InputError(
+                f"{part.place}: {counted(len(rows), 'row has', 'rows have')} no {name}.",
+                (f"row {row + 1}" for row in rows),
+                f"Fill it in; or, if it is the same as above, add layout.fill_down: [{name}].",
+                len(rows),
+            )
+
+
+def _value_columns(
+    cells: pd.DataFrame, labels: dict[str, list[str]], layout: Layout, wanted: WantedColumns
+) -> tuple[dict[str, list[str]], list[str]]:
+    """Each one's text for each of `layout.across`; and the columns of numbers that fit no role."""
+    if layout.value:
+        return {layout.value: []}, []
+    across, unplaced = {}, []
+    for name in (name for name in cells if name in labels):
+        if name in (*wanted.as_laid_out.columns, *layout.skip, *layout.fill_down):
+            continue
+        texts = [
+            text
+            for label, role in zip(labels[str(name)], layout.header, strict=True)
+            for text in (find_period(label)[::-1] if role == "indicator_and_period" else [label])
+        ]
+        own = {
+            role: [text for text, each in zip(texts, layout.across, strict=True) if each == role]
+            for role in layout.across
+        }
+        if not layout.has_keys_across:
+            # Each is called what it would be called as a column.
+            first = layout.across.index("indicator") if "indicator" in own else -1
+            across[str(name)] = [str(name) * (k == first) for k in range(len(texts))]
+        elif all(any(own[role]) for role in own.keys() & {*KEY_ROLES}) and (
+            "period" not in own
+            or is_period_piece(joined_period(own["period"], wanted.frequency), wanted.frequency)
+        ):
+            across[str(name)] = texts
+        elif 2 * as_text(cells[name]).str.fullmatch(_NUMBER).sum() > len(cells):
+            unplaced.append(str(name))
+    return across, unplaced
+
+
+def _melted(frame: pd.DataFrame, values: list[str]) -> pd.DataFrame:
+    others = [name for name in frame if name not in values]
+    return frame.melt(others, values, var_name=INDICATOR, value_name=VALUE)
+
+
+def _joined_name(texts: Sequence[str]) -> str:
+    return " ".join(" ".join(dict.fromkeys(texts)).split())
+
+
+def _joined(pieces: list[Any], length: int, join: Callable[[Sequence[str]], str]) -> Any:
+    """Each row's pieces as one text, worked out once for each distinct set."""
+    columns = {k: each if isinstance(each, str) else np.asarray(each) for k, each in enumerate(pieces)}
+    frame = pd.DataFrame(columns, index=range(length), dtype=TEXT).fillna("")
+    codes, distinct = pd.MultiIndex.from_frame(frame).factorize()
+    return pd.array([join(each) for each in distinct], dtype=TEXT).take(codes)
+
+
+def _stacked(tables: list[TidyTable]) -> TidyTable:
+    cells = pd.concat([each.cells for each in tables], ignore_index=True).rename_axis(REARRANGED)
+    kinds = None
+    if any(each.kinds is not None for each in tables):
+        frames = [
+            pd.DataFrame(0 if each.kinds is None else each.kinds, range(len(each.cells)), each.cells.columns)
+            for each in tables
+        ]
+        kinds = pd.concat(frames).fillna(0).to_numpy(np.int8)
+    ignored, unplaced = (
+        tuple(dict.fromkeys(text for each in tables for text in getattr(each, name)))
+        for name in ("ignored", "unplaced")
+    )
+    return TidyTable(cells, kinds, ignored, unplaced)

@@ -1,0 +1,85 @@
+"""One table of a source, as it is laid out: a sheet, a file, a database's table or a frame."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eigenrank.sources.names import fold_name
+from eigenrank.spec.layout import Layout
+
+
+@dataclass(frozen=True)
+class Part:
+    """`cells` has numbered columns, and the source's row numbers, from 0, as its index.
+
+    `around` has the texts of its file, sheet and title. If it `is_written`, its cells are all text, with a
+    workbook's `kinds` or a text file's `usual_decimal`. `ignored` has the rows that were left out, and
+    `apart` those that stand below the table.
+    """
+
+    place: str
+    header: list[list[str]]
+    cells: pd.DataFrame
+    around: dict[str, str] = field(default_factory=dict)
+    is_written: bool = False
+    kinds: NDArray[np.int8] | None = None
+    usual_decimal: str | None = None
+    ignored: dict[int, str] = field(default_factory=dict)
+    apart: tuple[int, ...] = ()
+    labels: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of_frame(cls, frame: pd.DataFrame, place: str) -> Self:
+        levels = (frame.columns.get_level_values(k) for k in range(frame.columns.nlevels))
+        header = [[str(name).removesuffix(" 00:00:00") for name in level] for level in levels]
+        return cls(place, header, frame.set_axis(range(frame.shape[1]), axis="columns"))
+
+
+def spread_header(header: list[list[str]]) -> list[list[str]]:
+    """Each column's labels, top first. One that stands over another holds until the next, merged or not."""
+    rows = [[" ".join(cell.split()) for cell in row] for row in header]
+    for row, lower in zip(rows, [list(each) for each in rows[1:]], strict=False):
+        held = ""
+        for k, (cell, below) in enumerate(zip(row, lower, strict=True)):
+            held = (cell if below not in ("", cell) else "") if cell else held
+            row[k] = cell or (held if any(each[k] for each in rows[rows.index(row) + 1 :]) else "")
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def column_names(header: list[list[str]], layout: Layout) -> list[str]:
+    """What a spec calls each column; "" if it has no label."""
+    names = []
+    for labels in spread_header(header):
+        named = [(label, role) for label, role in zip(labels, layout.header, strict=False) if label]
+        own = [label for label, role in named if role == "indicator" or layout.has_keys_across]
+        # A last row that names nothing across can only be naming the columns of keys.
+        own = [label for label, role in named[-1:] if role == "skip" and layout.has_keys_across] or own
+        names.append(" ".join(dict.fromkeys(own)) or next(filter(None, labels), ""))
+    return names
+
+
+def unambiguous(names: list[str]) -> list[str]:
+    """A column with no name is "column C", and one whose name repeats is "Rank (column C)"."""
+    uses = Counter(map(fold_name, names))
+    return [
+        name if name and uses[fold_name(name)] == 1 else f"{name} ({_letter(k)})" if name else _letter(k)
+        for k, name in enumerate(names)
+    ]
+
+
+def _letter(position: int) -> str:
+    letters = ""
+    while position >= 0:
+        letters, position = chr(65 + position % 26) + letters, position // 26 - 1
+    return f"column {letters}"
+
+
+def packed_names(corner: str) -> list[str]:
+    """Eurostat packs its keys into the first column, under a name such as unit,geo\\time."""
+    match = re.fullmatch(r"(\w+(?:,\w+)*)\\\w+", corner)
+    return match[1].split(",") if match else []

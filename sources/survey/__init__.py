@@ -1,0 +1,1 @@
+"""Looking at a source to draft its spec. Only `init` guesses: a run follows the spec."""

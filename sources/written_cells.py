@@ -1,0 +1,117 @@
+"""Read the numbers and dates in a tidy table of text."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from eigenrank.messages.errors import InputError
+from eigenrank.schemas.text import to_arrow
+from eigenrank.sources.cross_table import TidyTable
+from eigenrank.sources.names import fold_name
+from eigenrank.sources.sheets import NUMBER, PERCENTAGE
+from eigenrank.sources.wanted import WantedColumns
+from eigenrank.sources.written_dates import iso_dates
+from eigenrank.sources.written_numbers import WrittenNumbers, decimal_mark
+from eigenrank.spec.source import Source
+
+
+def read_written(
+    table: TidyTable, source: Source, wanted: WantedColumns, usual: str | None
+) -> tuple[pa.Table, bool]:
+    """The wanted columns, and whether any has percentages. `usual` is the file's usual decimal mark."""
+    names = list(table.cells.columns)
+    cells = {k: _texts(table.cells.iloc[:, k]) for k in wanted.among(names)}
+    long = [fold_name(wanted.long.indicator), fold_name(wanted.long.value)] if wanted.long else []
+    label, value = ({fold_name(names[k]): k for k in cells}.get(name) for name in long or ["", ""])
+
+    def written(k: int, name: str, rows: NDArray[np.intp] | None = None) -> WrittenNumbers:
+        kinds = np.zeros(len(cells[k]), np.int8) if table.kinds is None else table.kinds[:, k]
+        own, kinds = (cells[k], kinds) if rows is None else (cells[k].take(rows), kinds[rows])
+        return WrittenNumbers(name, own, kinds >= NUMBER, kinds == PERCENTAGE)
+
+    numbers = {k: written(k, names[k]) for k in cells if wanted.may_be_number(names[k]) and k != value}
+    # Each indicator of a long table has its own units and marks, so it is read as a column of its own.
+    groups: dict[int, NDArray[np.intp]] = {}
+    if label is not None and value is not None:
+        labels = pd.Series(cells[label], dtype=pd.ArrowDtype(pa.string()))
+        for name, rows in labels.groupby(labels).indices.items():
+            if wanted.is_survey or name in wanted.numbers:
+                groups[key := len(names) + len(groups)] = np.asarray(rows)
+                numbers[key] = written(value, str(name), groups[key])
+    try:
+        read = _read_numbers(numbers, source, wanted, usual)
+        for k in cells.keys() - numbers.keys() - {value}:
+            # Excel is told to keep an id's zeros by ="007".
+            cells[k] = pc.replace_substring_regex(cells[k], '^="(.*)"$', r"\1")
+            cells[k] = pc.replace_substring(cells[k], "\N{NO-BREAK SPACE}", " ")
+            if fold_name(names[k]) == fold_name(wanted.time or ""):
+                cells[k] = iso_dates(names[k], cells[k], source.date_order)
+    except InputError as error:
+        raise InputError(f"{source.origin}: {error}") from None
+    if value is not None and groups:
+        cells[value] = _merged(
+            cells[value], [(rows, read.get(k, numbers[k].cells)) for k, rows in groups.items()]
+        )
+    columns = [read.get(k, column) for k, column in cells.items()]
+    return pa.table(columns, [names[k] for k in cells]), any(each.has_percent for each in numbers.values())
+
+
+def _texts(column: "pd.Series[str]") -> pa.Array:
+    return to_arrow(column).cast(pa.string()).combine_chunks().fill_null("")
+
+
+def _merged(column: pa.Array, pieces: list[tuple[NDArray[np.intp], pa.Array]]) -> pa.Array:
+    """The column with these rows replaced: numbers if all of it is, and text otherwise."""
+    rows = np.concatenate([each for each, _ in pieces])
+    is_numbers = len(rows) == len(column) and all(each.type == pa.float64() for _, each in pieces)
+    arrays = [each if is_numbers else each.cast(pa.string()) for _, each in pieces]
+    order = len(rows) + np.arange(len(column))
+    order[rows] = np.arange(len(rows))
+    return pa.concat_arrays(arrays if is_numbers else [*arrays, column]).take(order)
+
+
+def _read_numbers(
+    columns: dict[int, WrittenNumbers], source: Source, wanted: WantedColumns, usual: str | None
+) -> dict[int, pa.Array]:
+    """A column that need not be numbers is read as such only if most of it is."""
+    required = set(map(fold_name, wanted.numbers))
+    in_file = {
+        mark
+        for column in columns.values()
+        if not required or fold_name(column.name) in required
+        for mark in column.marks
+    }
+    read = {}
+    for k, column in columns.items():
+        is_compared = fold_name(column.name) in map(fold_name, wanted.compared_above_one)
+        if is_compared and source.path.suffix.lower() == ".xlsb" and _may_be_fractions(column):
+            raise InputError(
+                f'Column "{column.name}" may be shown as percentages, and the spec compares it with a number '
+                "above 1. The formats of xlsb cannot be read: save it as .xlsx."
+            )
+        if is_compared and column.has_percent and not source.percent:
+            raise InputError(
+                f'Column "{column.name}" has percentages, and the spec compares it with a number above 1. '
+                "Set source.percent to points (12% is 12) or fraction (12% is 0.12)."
+            )
+        try:
+            numbers = column.read(source.decimal or decimal_mark(column, in_file, usual), source.percent)
+        except InputError:
+            if fold_name(column.name) in required:
+                raise
+            continue
+        if fold_name(column.name) in required or numbers.type == pa.float64() or _mostly_numbers(numbers):
+            read[k] = numbers
+    return read
+
+
+def _may_be_fractions(column: WrittenNumbers) -> bool:
+    return bool(
+        column.typed.any() and (np.abs(column.cells.filter(column.typed).cast(pa.float64())) <= 1).all()
+    )
+
+
+def _mostly_numbers(cells: pa.Array) -> bool:
+    return bool(pc.mean(pc.match_substring_regex(cells, r"^[-+\d.e]+$")).as_py() > 0.5)

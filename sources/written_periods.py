@@ -1,0 +1,87 @@
+"""Periods where people put them: in headers, names and titles, in pieces, and as split years."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from datetime import date, timedelta
+from itertools import permutations
+
+from eigenrank.spec.periods import parse_day, parse_period
+
+ANY_DATE = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4}\b.*")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
+_SPLIT_YEAR = re.compile(r"(?i)(?:fy ?)?([12]\d{3}) ?[-–/] ?(\d\d|\d{4})")
+# Footnote marks and codes, as in 2020 [YR2020], 2021 (p), 2022* or R's X2023.
+_DECORATION = re.compile(r"\s*(?:\[.*\]|\(.*\)|[*†‡¹²³]+|(?<=\d) [a-z])$|^(?:YR|[YXF])(?=\d{4}$)")
+_PREFIXES = {"half": "H", "quarter": "Q", "month": "M"}
+
+
+def split_year(text: str) -> int | None:
+    """The first year of 2006/07."""
+    match = _SPLIT_YEAR.fullmatch(text)
+    return int(match[1]) if match and str(int(match[1]) + 1).endswith(match[2]) else None
+
+
+def serial_day(text: str) -> date | None:
+    """A spreadsheet's number for a day between 1954 and 2091."""
+    is_serial = re.fullmatch(r"[2-6]\d{4}(?:\.\d+)?", text, re.ASCII)
+    return date(1899, 12, 30) + timedelta(int(float(text))) if is_serial else None
+
+
+def names_period(text: str) -> bool:
+    return bool(parse_period(text) or parse_day(text) or split_year(text) or ANY_DATE.fullmatch(text))
+
+
+def joined_period(pieces: Sequence[str], frequency: str | None = None) -> str:
+    """One text from such as 2021 and Q1, or Jan and 2021. A bare 3 needs the `frequency`."""
+    bare = [each for each in dict.fromkeys(_DECORATION.sub("", piece) for piece in pieces) if each]
+    if len(bare) == 2:
+        for year, rest in permutations(bare):
+            numbered = _PREFIXES.get(frequency or "", "") + rest if rest.isdecimal() else rest
+            for text in (
+                f"{year}-{numbered}",
+                f"{rest} {year}",
+                f"{year.rstrip('年')}年{rest}",
+                f"{year}{numbered}",
+            ):
+                if (
+                    (frequency or not rest.isdecimal())
+                    and (whole := parse_period(year))
+                    and parse_period(text)
+                ):
+                    return text if whole.months == 12 else " ".join(bare)
+    return " ".join(bare)
+
+
+def is_period_piece(text: str, frequency: str | None = None) -> bool:
+    """Whether it names a period, or a part of a year."""
+    return bool(joined_period([text])) and any(
+        names_period(joined_period([*year, text], frequency)) for year in ([], ["2000"])
+    )
+
+
+def find_period(text: str) -> tuple[str, str]:
+    """The one period in a text such as kpis_2024Q1, or else ""; and the rest of the text."""
+    text = unicodedata.normalize("NFKC", text)
+    dashed, years = text.replace("_", "-"), list(_YEAR.finditer(text))
+    if not years:
+        return "", text
+
+    def is_edge(at: int) -> bool:
+        pair = text[at - 1 : at + 1] if at else ""
+        return not (len(pair) == 2 and pair.isascii() and (pair.isdecimal() or pair.isalpha()))
+
+    starts = filter(is_edge, range(max(years[0].start() - 10, 0), years[0].start() + 1))
+    ends = list(filter(is_edge, range(years[-1].end(), min(years[-1].end() + 8, len(text)) + 1)))
+    for start, end in sorted(((a, b) for a in starts for b in ends), key=lambda span: span[0] - span[1]):
+        if (found := dashed[start:end]) == found.strip() and names_period(found):
+            rest = re.sub(
+                r"\(\s*\)|\[\s*\]", "", text[:start].rstrip(" _-.,") + " " + text[end:].lstrip(" _-.,")
+            )
+            return found, " ".join(rest.split())
+    return "", text
+
+
+def period_in(name: str) -> str:
+    """The period, or the part of a year, that a file, a sheet or a title names; or else ""."""
+    return find_period(name)[0] or (name if is_period_piece(name) else "")

@@ -1,0 +1,72 @@
+"""Put a drafted spec through the checks of a real run, so that `init` writes none that is then refused."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from eigenrank.messages.errors import InputError
+from eigenrank.methods import diagnostics
+from eigenrank.methods.moments import Sample
+from eigenrank.spec.drafting import Survey
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.series import FactorsSpec, MonitorSpec
+from eigenrank.tasks.ingestion.ingest import read_rows
+from eigenrank.tasks.orient import orient
+from eigenrank.tasks.screening.screen import screen
+from eigenrank.tasks.series.timeline import read_timeline
+from eigenrank.tasks.validation.validate import validate
+
+_SHOWN_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The periods that pass, why any other is `refused`, and the last one's size and first rows.
+
+    `summaries` are not ranked, and the `opposed` indicators go against the others.
+    """
+
+    periods: list[str]
+    refused: dict[str, str]
+    entities: int
+    rows: pd.DataFrame
+    summaries: list[str]
+    opposed: dict[str, float]
+    ignored: list[str]
+
+
+def try_ranking(spec: Spec) -> Trial:
+    """Raises the last period's error, if none passes."""
+    source, refused, last = read_rows(spec), {}, None
+    for period in source.periods:
+        try:
+            last = screen.fn(validate.fn(source, period, spec), spec, source)
+        except InputError as error:
+            refused[period] = str(error)
+    if last is None:
+        raise InputError(refused[source.periods[-1]])
+    names, oriented = list(spec.indicators), orient.fn(last, spec).oriented
+    shown = last.entities[["entity_label"]].set_axis([spec.entity.id], axis="columns")
+    shown = shown.assign(**({spec.period.column: last.period} if spec.period else {}))
+    opposed = diagnostics.opposed(Sample.of(oriented.to_numpy()).whole)
+    return Trial(
+        [period for period in source.periods if period not in refused],
+        refused,
+        len(last.ranked),
+        pd.concat([shown, last.source_values], axis="columns")[last.is_ranked].head(_SHOWN_ROWS),
+        last.entities["entity_label"][last.is_summary].tolist(),
+        {names[j]: each for j, each in opposed.items()},
+        source.findings["message"].tolist(),
+    )
+
+
+def try_series(found: Survey) -> tuple[Survey, pd.DataFrame]:
+    """The survey, with the first half as a monitor's training; and the first rows."""
+    is_monitor = found.settings["kind"] == "monitor"
+    timeline = read_timeline.fn((MonitorSpec if is_monitor else FactorsSpec).parse(found.spec({})))
+    readings = timeline.read(slice(0, min(len(timeline.times), _SHOWN_ROWS)), timeline.spec.variables)
+    if is_monitor:
+        first, middle = (timeline.clock.show(timeline.times[k]) for k in (0, len(timeline.times) // 2))
+        found = replace(found, settings=found.settings | {"train": {"from": first, "to": middle}})
+    times = pd.Series(map(timeline.clock.show, readings.series.times), name=timeline.spec.time)
+    return found, pd.concat([times, readings.frame], axis="columns")

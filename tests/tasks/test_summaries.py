@@ -1,0 +1,61 @@
+"""Rows that are no entity are held out, and real entities are not."""
+
+import numpy as np
+import pytest
+
+from eigenrank.methods.summaries import summary_rows
+
+from helpers import evaluate, findings, suppliers
+from real_tables import DEVELOPMENT, HELD_OUT, table
+
+COUNTRIES = ["France", "Kenya", "South Africa", "Central African Republic", "American Samoa", "Korea, Rep."]
+
+
+def held_out(*names):
+    frame = suppliers(len(names)).assign(supplier=names)
+    return set(findings(evaluate(frame), "total_row")["entity"])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["World", "EU27_2020", "High income", "Median", "National average", "Mittelwert", "全国", "Moyenne"],
+)
+def test_a_summary_is_known_by_its_name(name):
+    assert held_out("Acme", "Borg", "Cox", "Dorn", name) == {name}
+
+
+def test_groups_of_countries_are_summaries_only_among_countries():
+    groups = ["South Asia", "North America", "Small states"]
+    assert held_out(*COUNTRIES, *groups) == set(groups)
+    assert held_out("FRA", "KEN", "ZAF", "XKX", "WLD", "SSF") == {"WLD", "SSF"}
+    assert held_out("Europe", "South Asia", "North America", "Pacific", "EA19") == set()
+
+
+def test_max_is_a_person_unless_min_is_there_too():
+    assert held_out("Anna", "Ben", "Cleo", "Max") == set()
+    assert held_out("Anna", "Ben", "Cleo", "Max", "Min") == {"Max", "Min"}
+
+
+@pytest.mark.parametrize("ways", [["sum"] * 4, ["mean"] * 4, ["sum", "sum", "mean", "max"]])
+def test_a_row_that_equals_the_sum_or_mean_of_the_others_is_held_out_until_accepted(ways):
+    frame = suppliers().round(2)
+    frame.loc[40] = ["Group", *frame.agg(dict(zip("abcd", ways, strict=True))).round(2)]
+    result = evaluate(frame)
+    assert result.ranking.query("status == 'excluded'")["entity"].tolist() == ["Group"]
+    assert findings(result, "total_row")["severity"].tolist() == ["warning"]
+    assert findings(evaluate(frame, accept=[{"entity": "Group", "reason": "real"}]), "total_row").empty
+
+
+def test_no_real_or_evenly_spread_entity_is_taken_for_a_sum_or_mean():
+    tables = [table(name)[0].drop(columns="entity").to_numpy() for name in DEVELOPMENT | HELD_OUT]
+    assert not any(summary_rows(each).any() for each in [*tables, np.outer(np.arange(1001.0), [1, 2, 3, 4])])
+
+
+def test_rows_below_a_blank_one_are_held_out_and_the_run_verifies(project):
+    frame = suppliers().round(1)
+    frame.loc[39, "supplier"] = "Target"
+    text = frame.to_csv(index=False).replace("Target", ",,,,\nTarget")
+    (project.folder / "k.csv").write_text(text, "utf-8")
+    project.create(frame, source={"file": "k.csv"}).evaluate()
+    assert project.values("SELECT entity FROM ranking WHERE status = 'excluded'") == ["Target"]
+    assert "is reproduced" in project.run("verify", "--direct")
