@@ -9,6 +9,7 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 from eigenrank.spec.loading import load_job
 from eigenrank.spec.series import MonitorSpec
+from eigenrank.tasks import ingest, load_spec, validate
 
 from dictionary import PAGE, dictionary
 from helpers import ROOT, Project
@@ -60,3 +61,15 @@ def test_the_python_and_sql_examples_run_on_the_demo(tmp_path, monkeypatch):
     for code in examples("python"):
         exec(code, {})
     assert [len(project.query(sql)) for sql in examples("sql")] == [50, 1, 12, 1]
+
+
+@pytest.mark.parametrize("example", [each for each in examples("text") if "│ layout" in each])
+def test_each_layout_reads_its_table(tmp_path, example):
+    table, settings = zip(*(line.split("│") for line in example.splitlines()), strict=True)
+    files = re.split(r"\[(.*)\]\n", "".join(line.strip() + "\n" for line in table))
+    for name, text in zip(files[1::2] or ["k.csv"], files[2::2] or files, strict=True):
+        (tmp_path / name).write_text(text, "utf-8")
+    shared = "source: .\nentity: town\nperiod: year\nindicators: {income: positive, jobs: positive}\n"
+    (tmp_path / "spec.yaml").write_text(shared + settings[0].strip(), "utf-8")
+    spec = load_spec(tmp_path / "spec.yaml")
+    assert validate(ingest(spec), "2021", spec).values.iloc[0].tolist() == [61, 3.1]
