@@ -5,6 +5,7 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError, counted, did_you_mean
 from eigenrank.schemas.coercion import as_text
+from eigenrank.sources.names import fold_name
 from eigenrank.spec.evaluation import LongLayout, Spec
 
 
@@ -16,6 +17,8 @@ def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str) -> tupl
     name_codes, names = pd.factorize(as_text(rows[long.indicator]), use_na_sentinel=False)
     place = origin if spec.layout else f'{origin}, column "{long.indicator}"'
     measures = list(dict.fromkeys(spec.measures.values()))
+    folded = {fold_name(name): name for name in measures}
+    names = names.map(lambda name: name if name in measures else folded.get(fold_name(str(name)), name))
     if absent := [name for name in measures if name not in names and name not in spec.temporary_columns]:
         headline = f"{place}: {counted(len(absent), 'indicator')} cannot be found."
         details = [f'No row has "{name}".{did_you_mean(name, names.dropna())}' for name in absent]

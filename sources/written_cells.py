@@ -36,8 +36,9 @@ def read_written(
     groups: dict[int, NDArray[np.intp]] = {}
     if label is not None and value is not None:
         labels = pd.Series(cells[label], dtype=pd.ArrowDtype(pa.string()))
+        sought = set(map(fold_name, wanted.numbers))
         for name, rows in labels.groupby(labels).indices.items():
-            if wanted.is_survey or name in wanted.numbers:
+            if wanted.is_survey or fold_name(str(name)) in sought:
                 groups[key := len(names) + len(groups)] = np.asarray(rows)
                 numbers[key] = written(value, str(name), groups[key])
     try:

@@ -8,7 +8,9 @@ from itertools import permutations
 
 from eigenrank.spec.periods import parse_day, parse_period
 
-ANY_DATE = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4}\b.*")
+ANY_DATE = re.compile(
+    r"(?i)(?:\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[- ][a-z]{3,9}[- ]\d{4}|[a-z]{3,9} \d\d?, \d{4})\b.*"
+)
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
 _SPLIT_YEAR = re.compile(r"(?i)(?:fy ?)?([12]\d{3}) ?[-–/] ?(\d\d|\d{4})")
 # Footnote marks and codes, as in 2020 [YR2020], 2021 (p), 2022* or R's X2023.

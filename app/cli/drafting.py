@@ -24,6 +24,7 @@ _ANSWERS = {"+": "positive", "-": "negative", "t": "target", "i": "interval", "s
 @click.option("--out", type=PATH, metavar="SPEC", help="Default: SOURCE's name with .yaml, in this folder.")
 @click.option("--table", metavar="NAME", help="The table, if a DuckDB file has several.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook. Default: those that hold the table.")
+@click.option("--source", "keys", multiple=True, metavar="KEY=VALUE", help="Such as date_order=dmy.")
 @click.option("--kind", type=click.Choice(["evaluation", "monitor", "factors"]), default="evaluation")
 @click.option("--entity", metavar="COLUMN", help="What is ranked. Default: a guess.")
 @click.option("--period", "--time", metavar="COLUMN", help="The period or time column. Default: a guess.")
@@ -42,6 +43,7 @@ def init(
     out: Path | None,
     table: str | None,
     sheet: str | None,
+    keys: Sequence[str],
     kind: str,
     rest: str | None,
     language: str | None,
@@ -56,12 +58,12 @@ def init(
     spec = out or Path(f"{(source.parent if '*' in source.name else source).absolute().stem}.yaml")
     if spec.exists():
         raise SpecError(f"{spec} exists already. Choose another name with --out.")
+    given = dict(each.partition("=")[::2] for each in keys) | ({"sheet": sheet} if sheet else {})
+    data = source_at(source, table, given)
     if kind == "evaluation":
-        found, directions, opposed, next_step = _draft_ranking(
-            source_at(source, table, sheet), spec, rest, options
-        )
+        found, directions, opposed, next_step = _draft_ranking(data, spec, rest, options)
     else:
-        found, rows = try_series(survey_series(source_at(source, table, sheet), kind, options["period"]))
+        found, rows = try_series(survey_series(data, kind, options["period"]))
         _show_understanding(found, spec)
         _show_rows(rows)
         directions, opposed, next_step = {}, {}, f"Next: eigenrank {kind} {pasteable(spec)}"
@@ -98,7 +100,8 @@ def _draft_ranking(
         trial = try_ranking(spec)
     except InputError as error:
         raise InputError(
-            f"{error}\nNo spec was written. If the table was misread, see eigenrank init --help."
+            f"{error}\nNo spec was written. "
+            "Give init any key of source as --source KEY=VALUE; and if it misread the table, see its --help."
         ) from None
 
     periods = [period for period in trial.periods if period]

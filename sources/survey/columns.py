@@ -1,18 +1,23 @@
 """Guess which columns hold the entities, the periods and the indicators, and what any other is."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from eigenrank.messages.errors import SpecError, did_you_mean, listed
+from eigenrank.messages.errors import InputError, SpecError, did_you_mean, listed
 from eigenrank.schemas.coercion import as_numbers, as_text
+from eigenrank.schemas.table import with_columns
+from eigenrank.schemas.text import from_arrow, to_arrow
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.summary_names import are_countries
 from eigenrank.sources.survey import clues
-from eigenrank.sources.written_periods import is_period_piece, names_period, serial_day, split_year
+from eigenrank.sources.written_dates import iso_dates
+from eigenrank.sources.written_periods import ANY_DATE, is_period_piece, names_period, serial_day, split_year
 from eigenrank.spec.evaluation import MAX_INDICATORS
 from eigenrank.spec.periods import parse_day, parse_period
 
@@ -61,6 +66,16 @@ def find_column(written: str, names: list[str], kind: str) -> str:
 def distinct_texts(column: "pd.Series[Any]") -> list[str]:
     spaced = column.iloc[:: len(column) // 100_000 + 1]
     return as_text(pd.Series(spaced.dropna().unique()).head(2_000)).dropna().tolist()
+
+
+def with_iso_dates(rows: pd.DataFrame, order: str | None) -> pd.DataFrame:
+    """Dates as a run will read them. Those that it will call ambiguous stay as they are."""
+    dates = {}
+    for name in (name for name in rows if ANY_DATE.fullmatch(str(rows[name].iloc[0]))):
+        with suppress(InputError):
+            written = to_arrow(as_text(rows[name]).fillna("")).combine_chunks()
+            dates[str(name)] = from_arrow(iso_dates(str(name), written, order).cast(pa.large_string()))
+    return with_columns(rows, dates)
 
 
 def kind_of(name: str, column: "pd.Series[Any]") -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError, SpecError, listed
 from eigenrank.schemas.coercion import as_numbers
+from eigenrank.sources.names import fold_name
 from eigenrank.sources.parts import column_names, packed_names, unambiguous
 from eigenrank.sources.reading import SourceRows, read_source
 from eigenrank.sources.survey import clues
@@ -26,6 +27,7 @@ from eigenrank.sources.survey.columns import (
     find_column,
     frequency_of,
     kind_of,
+    with_iso_dates,
 )
 from eigenrank.sources.survey.tables import Arrangement, arrange
 from eigenrank.sources.wanted import WantedColumns
@@ -54,7 +56,7 @@ def survey(source: Source, hints: Hints) -> Survey:
     layout = Layout(**found.layout)
     names = {role: getattr(hints, role, None) or role for role in KEY_ROLES if role in layout.roles}
     loaded = _read(found, names)
-    rows = loaded.rows
+    rows = with_iso_dates(loaded.rows, source.date_order)
     kinds = {str(name): kind_of(str(name), rows[name]) for name in rows if name not in (INDICATOR, VALUE)}
     kinds |= {name: NUMBERS for name in kinds if name in hints.named}
     entity, period = (
@@ -86,7 +88,7 @@ def survey(source: Source, hints: Hints) -> Survey:
             f"Its columns are: {listed(list(kinds), 20)}."
         )
     if loaded.has_percentages:
-        found.source["percent"] = "points"
+        found.source.setdefault("percent", "points")
     written = Layout(**found.layout).model_dump(mode="json", exclude_defaults=True)
     return Survey(
         Source(**found.source),
@@ -110,13 +112,16 @@ def _melted_indicators(
         left_out = {name: kind for name, kind in left_out.items() if kind != NUMBERS}
     stubs = [name for name, kind in kinds.items() if kind != NUMBERS or layout.has_keys_across]
     loaded, columns = _read(found, names, stubs), {}
-    for name, rows in loaded.rows[loaded.rows[INDICATOR] != ""].groupby(INDICATOR, sort=False):
-        if clues.names_rank(str(name)) and name not in hints.named:
-            left_out[str(name)] = RANK
+    named = loaded.rows[loaded.rows[INDICATOR] != ""]
+    spelt = {fold_name(name): name for name in named[INDICATOR].unique()[::-1]}
+    for key, rows in named.groupby(named[INDICATOR].map(fold_name), sort=False):
+        name = spelt[str(key)]
+        if clues.names_rank(name) and name not in hints.named:
+            left_out[name] = RANK
         elif np.isfinite(as_numbers(rows[VALUE])).any():
-            columns[str(name)] = rows[VALUE]
+            columns[name] = rows[VALUE]
         else:
-            left_out[str(name)] = "has no numbers"
+            left_out[name] = "has no numbers"
     return loaded, columns, left_out
 
 
@@ -144,11 +149,9 @@ def _read(found: Arrangement, names: dict[str, str], stubs: list[str] | None = N
     loaded = read_source(source, wanted)
     if loaded.rows.empty:
         raise InputError(f"{source.origin} has no rows. Load the data, then run again.")
-    return (
-        read_source(source.model_copy(update={"percent": "points"}), wanted)
-        if loaded.has_percentages
-        else loaded
-    )
+    if loaded.has_percentages and not source.percent:
+        return read_source(source.model_copy(update={"percent": "points"}), wanted)
+    return loaded
 
 
 def _fill_down(found: Arrangement) -> None:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from eigenrank.messages.errors import SpecError, listed
 from eigenrank.schemas.coercion import as_text
@@ -18,6 +18,7 @@ from eigenrank.sources.survey.headers import Head, header_roles, split_head
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.workbooks import WORKBOOKS
 from eigenrank.sources.written_periods import is_period_piece, period_in
+from eigenrank.spec.job import Job
 from eigenrank.spec.layout import Layout
 from eigenrank.spec.source import Source
 
@@ -60,13 +61,17 @@ class Arrangement:
     left_out: dict[str, str] = field(default_factory=dict)
 
 
-def source_at(path: Path, table: str | None, sheet: str | None) -> Source:
-    if path.suffix.lower() not in _DATABASES:
-        return Source(file=path, sheet=sheet)
-    tables = [table] if table else table_names(path)
-    if len(tables) != 1:
-        raise SpecError(f"{path} has {len(tables)} tables: {listed(tables, 20)}. Choose one with --table.")
-    return Source(database=path, table=tables[0])
+def source_at(path: Path, table: str | None, keys: dict[str, str]) -> Source:
+    """`keys` are any others that the user gives for `source`."""
+    written: dict[str, Any] = {"file": path}
+    if path.suffix.lower() in _DATABASES:
+        tables = [table] if table else table_names(path)
+        if len(tables) != 1:
+            raise SpecError(
+                f"{path} has {len(tables)} tables: {listed(tables, 20)}. Choose one with --table."
+            )
+        written = {"database": path, "table": tables[0]}
+    return cast(Source, Job.parse({"source": written | keys}, place="--source").source)
 
 
 def arrange(source: Source, across: str | None) -> Arrangement:
@@ -92,7 +97,11 @@ def arrange(source: Source, across: str | None) -> Arrangement:
 
     tops = {len(table.head.titles) + 1 if table.head.header else 0 for table in tables}
     is_found_by_name = len(roles) == 1 and all(first.stub_names) and roles != ("entity",)
-    if len(tops) == 1 and (tops == {0} or len(roles) > 1 or not (is_found_by_name or tops == {1})):
+    if (
+        source.header_row is None
+        and len(tops) == 1
+        and (tops == {0} or len(roles) > 1 or not (is_found_by_name or tops == {1}))
+    ):
         found.source["header_row"] = tops.pop()
     _name_sections(found)
     return found

@@ -308,3 +308,17 @@ def test_a_stray_cell_far_from_the_table_is_not_read(tmp_path):
     book.save(tmp_path / "k.xlsx")
     with pytest.raises(eigenrank.InputError, match="past the limit"):
         values(tmp_path / "spec.yaml")
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%d %b %Y", "%b %d, %Y"])
+def test_dates_in_any_form_show_their_frequency(tmp_path, form):
+    frame = TIDY.assign(year=pd.to_datetime(TIDY["year"].astype(str) + "-01-02").dt.strftime(form))
+    source, options = save(tmp_path, csv(frame, index=False)), ["--source", "date_order=dmy"] * ("/" in form)
+    if options:
+        assert "--source KEY=VALUE" in init(source, succeeds=False)[1]
+    assert values(init(source, *options)[0]) == EXPECTED
+
+
+def test_an_indicator_spelt_in_two_ways_is_one(tmp_path):
+    text = LAYOUTS["years across"]["k.csv"].replace("Dale,income", "Dale,Income")
+    assert values(init(save(tmp_path, {"k.csv": text}))[0]) == EXPECTED
