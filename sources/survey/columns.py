@@ -138,7 +138,7 @@ def assign_roles(
     times = [
         name
         for name in times
-        if count(*base, name) > count(*base) or (sizes[name] == 1 and clues.names_time(name))
+        if count(*base, name) > 1.2 * count(*base) or (sizes[name] == 1 and clues.names_time(name))
     ]
     times.sort(
         key=lambda name: (

@@ -57,13 +57,14 @@ def split_head(rows: list[list[str]], wide: int, is_fixed: bool = False) -> Head
     below = [row for row in rows[wide + 1 :] if sum(map(bool, row)) > 1] or rows[wide:]
     numeric = [k for k, cells in enumerate(zip(*below, strict=True)) if _are_measurements(cells)]
 
+    if numeric[:1] == [0] and _counts_up([row[0] for row in below]):
+        del numeric[0]
+
     def labels_columns(row: list[str]) -> bool:
         cells = [row[k] for k in numeric if not is_blank(row[k])]
-        numbers = [cell for cell in cells if is_number(cell) and not names_period(joined_period([cell]))]
-        counts_up = (
-            len(numbers) > 2 and all(map(str.isdecimal, numbers)) and {*np.diff([*map(int, numbers)])} == {1}
-        )
-        return bool(cells) and (2 * len(numbers) < len(cells) or (counts_up and row is rows[wide]))
+        numbers = [cell for cell in cells if is_number(cell) and not _is_time(cell)]
+        most = len(cells) / 2 if row is rows[wide] else 1
+        return bool(cells) and (len(numbers) < most or (_counts_up(numbers) and row is rows[wide]))
 
     start, stop = wide, wide + (is_fixed or not numeric or labels_columns(rows[wide]))
     while (
@@ -82,6 +83,16 @@ def split_head(rows: list[list[str]], wide: int, is_fixed: bool = False) -> Head
     stop += stop - start > 1 and is_bare[:1] == [True] and sum(is_bare) == 1
     titles = [" ".join(" ".join(row).split()) for row in rows[:start]]
     return Head(titles, rows[start:stop], rows[stop:] or [[""] * width], numeric)
+
+
+def _is_time(cell: str) -> bool:
+    return bool(re.search(r"(?:19|20)\d\d|[-/.].*[-/.]", cell)) and names_period(joined_period([cell]))
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether they number rows or columns."""
+    numbers = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,3}", cell)]
+    return len(numbers) == len(cells) > 2 and {*np.diff(numbers)} == {1}
 
 
 def _is_caption(row: list[str], below: list[str]) -> bool:
@@ -147,7 +158,7 @@ def _names_entities(head: Head, row: list[str], place: str, stated: str | None, 
     names = sorted(set(filter(None, row)))
     if len(names) < 3 or stated == "indicator":
         return False
-    stubs = {" ".join(head.labels[k]): head.column(k) for k in head.stubs}
+    stubs = {" ".join(head.labels[k]): head.column(k) for k in head.stubs if not _counts_up(head.column(k))}
     worded = {name: cells for name, cells in stubs.items() if not all(is_period_piece(c) for c in cells if c)}
     if stated == "entity" or are_countries(names):
         return is_longest or are_countries(names)
@@ -163,15 +174,16 @@ def _names_entities(head: Head, row: list[str], place: str, stated: str | None, 
         return is_longest
     if not stubs or not is_longest or (worded and len(names) <= len({*zip(*worded.values(), strict=True)})):
         return False
-    if not worded:
-        (times, *more), is_whole = stubs.values(), len(names) == len(row)
-        # Times down the side: a column for each entity, unless they are of quite different sizes.
-        return (len(set(times)) == len(times) or bool(more)) and not (is_whole and _scale_spread(head) > 2)
-    ratio = _scale_ratio(head)
+    if len({*zip(*stubs.values(), strict=True)}) < len(head.column(0)):
+        return False
+    # With only times down the side, columns of about one size are entities, and others may be too.
+    ratio = (
+        _scale_ratio(head) if worded else 0.0 if len(names) < len(row) or _scale_spread(head) < 0.5 else 0.5
+    )
     if 0.1 < ratio < 1:
         raise SpecError(
             f"{place}: are {listed(names, 4)} the entities or the indicators? "
-            "Say so with --across entity or --across indicator."
+            "Say so with --across entity or --across indicator; or, for a time series, use --kind."
         )
     return ratio <= 0.1
 
