@@ -80,8 +80,9 @@ class Finding(Enum):
     )
     TOTAL_ROW = warning(
         "total_row",
-        '"{entity}" is not ranked: it looks like a summary of other rows. To rank it, list it under accept.',
-        "“{entity}”未参与排名：它看起来是合计或汇总行。如需参与排名，请列入 accept。",
+        '"{entity}" is not ranked: its name, its values or a blank row above it mark it as a summary. '
+        "To rank it, list it under accept.",
+        "“{entity}”未参与排名：从名称、数值或上方的空行看，它是合计或汇总行。如需参与排名，请列入 accept。",
     )
     SUM_OVER_GAPS = warning(
         "gaps_in_rows",

@@ -10,7 +10,8 @@ from eigenrank.methods.arrays import Flags, Floats
 from eigenrank.methods.diagnostics import Suitability, assess
 from eigenrank.methods.factor_analysis import Factors, extract
 from eigenrank.methods.model import Model, fit
-from eigenrank.methods.moments import Sample
+from eigenrank.methods.moments import Moments, Sample
+from eigenrank.methods.ranks import MIN_ENTITIES
 from eigenrank.methods.recipe import Recipe
 
 
@@ -51,6 +52,12 @@ class GroupFit:
     def score_range(self) -> tuple[float, float]:
         scores = self.model.scores(self.sample)
         return float(scores.min()), float(scores.max())
+
+    @cached_property
+    def inliers(self) -> Moments:
+        """Of the entities that are no outliers, if enough are left."""
+        is_enough = (~self.outliers).sum() >= MIN_ENTITIES
+        return self.sample.without(np.flatnonzero(self.outliers)) if is_enough else self.sample.whole
 
     @cached_property
     def under_pca(self) -> dict[str, Suitability]:

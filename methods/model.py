@@ -10,13 +10,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from eigenrank.methods import pca
-from eigenrank.methods.aggregation import AGGREGATIONS, GEOMETRIC_FLOOR, Member
+from eigenrank.methods.aggregation import AGGREGATIONS, Member
 from eigenrank.methods.arrays import Floats, fill_columns, map_blocks, shares_of
 from eigenrank.methods.moments import Moments, Sample, Stack
 from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.scaling import Scaler, fit_scaler, top_of
 from eigenrank.methods.weighting import weigh
 
+_NEARLY_ZERO = 1e-9
 # Gives the (..., n) scaled values of a column.
 Columns = Callable[[int], Floats]
 
@@ -193,7 +194,7 @@ def _fit_node(
         lowest, highest = ((extreme - scaler.centre) / scaler.spread for extreme in moments.extremes)
         # Between goalposts a score must not depend on the others' values. A geometric mean cannot reach 0.
         top = top_of(recipe.scaling)
-        lowest = np.where(fixed, top * GEOMETRIC_FLOOR * (recipe.aggregation == "geometric"), lowest)
+        lowest = np.where(fixed, top * _NEARLY_ZERO * (recipe.aggregation == "geometric"), lowest)
         highest = np.where(fixed, top, highest)
     weights = weights if recipe.is_plain_pca and recipe.uses_textbook else shares_of(weights)
     return recipe, Node(recipe.name, tuple(members), recipe.aggregation, weights, lowest, highest)

@@ -7,6 +7,8 @@ from eigenrank.methods.arrays import Flags, Floats
 _FEWEST_ROWS = 5
 # So rarely may a table of real entities have a row that matches as well.
 _CHANCE = 1e-4
+_RUN_CHANCE = 1e-3
+_LONGEST_RUN = 60
 
 
 def summary_rows(values: Floats) -> Flags:
@@ -38,4 +40,24 @@ def _rounding(values: Floats) -> float:
     for decimals in range(9):
         if np.mean(np.abs(values - values.round(decimals)) <= 1e-13 * size) > 0.75:
             return max(0.5 * 10.0**-decimals, 1e-13 * size)
-    return 1e-9 * size
+    return max(1e-9 * size, 1e-300)
+
+
+def subtotal_rows(values: Floats) -> Flags:
+    """Of (n, p) values in the source's order: rows that sum up the next ones, or the ones before."""
+    n, p = values.shape
+    filled, found = np.nan_to_num(values), np.zeros(n, dtype=bool)
+    rounding = np.array([_rounding(column) for column in filled.T])
+    for rows, flags in ((filled, found), (filled[::-1], found[::-1])):
+        sums = np.vstack([np.zeros(p), rows.cumsum(axis=0)])
+        for length in range(2, min(n - 1, _LONGEST_RUN) + 1):
+            heads, slack = rows[: n - length], rounding * np.sqrt(length + 1)
+            fits = np.abs(sums[length + 1 :] - sums[1 : n - length + 1] - heads) <= slack
+            # In each column that fits, how rarely so many digits would agree by chance.
+            chance = np.where(fits, 4 * slack / np.maximum(np.abs(heads), 4 * slack), 1.0)
+            is_run = np.abs(heads - rows[1 : n - length + 1]).max(axis=1) > slack.max()
+            flags[: n - length] |= (
+                is_run & (2 * fits.sum(axis=1) > p) & (chance.prod(axis=1) < _RUN_CHANCE / n)
+            )
+    # One alone is not how tables are subtotalled.
+    return found if found.sum() > 1 else np.zeros(n, dtype=bool)

@@ -9,7 +9,7 @@ from eigenrank.methods.arrays import Floats, Integers, batches, map_threads
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.model import Model, fit, score_each
 from eigenrank.methods.moments import Sample
-from eigenrank.methods.ranks import MIN_ENTITIES, centred_ranks, rank, share_displaced, top_size
+from eigenrank.methods.ranks import centred_ranks, rank, share_displaced, top_size
 from eigenrank.methods.recipe import Recipe
 
 # The verdict rests on these. Other methods are expected to disagree.
@@ -34,13 +34,12 @@ def _with_method(recipe: Recipe, method: str) -> Recipe:
 
 def fit_variants(fitted: GroupFit, methods: Sequence[str]) -> dict[str, Model]:
     """The model under the other scaling, as in the textbook, without outliers, and by other methods."""
-    sample, recipe, outliers = fitted.sample, fitted.model.recipe, fitted.outliers
+    sample, recipe = fitted.sample, fitted.model.recipe
     textbook = recipe if recipe.is_plain_pca else Recipe(components=recipe.components)
-    inliers = sample.without(np.flatnonzero(outliers)) if (~outliers).sum() >= MIN_ENTITIES else sample.whole
     return {
         recipe.other_scaling: fit(sample.whole, recipe.throughout(scaling=recipe.other_scaling)),
         "textbook": fit(sample.whole, replace(textbook, formula="textbook", sign="largest")),
-        "without_outliers": fit(inliers, recipe),
+        "without_outliers": fit(fitted.inliers, recipe),
         **{name: fit(sample.whole, _with_method(recipe, name)) for name in recipe.other_methods(methods)},
     }
 

@@ -64,6 +64,10 @@ def _read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) -
         (k for k, name in enumerate(names) if name or pc.any(pc.not_equal(columns[k], "")).as_py()), 0
     )
     kept, ignored = _data_rows(columns, body.short, keys or [first], bool(keys) or not layout.fill_down)
+    # A header may be repeated, on each printed page or over each block.
+    for row in np.flatnonzero(np.asarray(pc.equal(columns[first], header[0][first].strip())) & kept).tolist():
+        if [column[row].as_py() for column in columns] == [cell.strip() for cell in header[0]]:
+            kept[row], ignored[row] = False, " ".join(header[0])
     table = pa.table(columns, list(map(str, range(len(columns)))))
     cells = (table if kept.all() else table.filter(kept)).to_pandas(types_mapper=pd.ArrowDtype)
     titles = [" ".join(" ".join(row).split()) for row in sheet.head[:top]]

@@ -1,12 +1,17 @@
 """Turn a source with a row for each value into one with a column for each indicator."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError, counted, did_you_mean
-from eigenrank.schemas.coercion import as_text
+from eigenrank.schemas.coercion import as_numbers, as_text
 from eigenrank.sources.names import fold_name
 from eigenrank.spec.evaluation import LongLayout, Spec
+
+_Codes = NDArray[np.integer[Any]]
 
 
 def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -33,6 +38,15 @@ def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str) -> tupl
         *(as_text(rows[column]) for column in spec.key_columns),
     ]
     key = rows.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
+    pairs = [
+        [measures.index(spec.measures[part]) for part in (name, other)]
+        for name, each in spec.indicators.items()
+        for other in (each.denominator, each.weight_by)
+        if other
+    ]
+    if pairs:
+        key = _pairing_key(rows.drop(columns=[long.indicator, long.value]), key, indicator, wanted)
+        _require_pairs(rows, spec, long, key, indicator, pairs, origin)
     cell = pd.Series(key[wanted] * p + indicator[wanted])
     repeat = np.zeros(len(rows), dtype=np.int64)
     repeat[wanted] = cell.groupby(cell, sort=False).cumcount()
@@ -47,3 +61,51 @@ def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str) -> tupl
     columns = {name: values.take(source_row[j], allow_fill=True) for j, name in enumerate(measures)}
     stated = pd.DataFrame(source_row.T >= 0, wide.index, measures)
     return pd.concat([wide, pd.DataFrame(columns, index=wide.index)], axis="columns"), stated
+
+
+def _pairing_key(others: pd.DataFrame, key: _Codes, indicator: _Codes, wanted: _Codes) -> _Codes:
+    """The key, refined by each column that tells repeats apart but keeps indicators together."""
+
+    def counts(codes: _Codes) -> tuple[int, int]:
+        cells = pd.DataFrame({"key": codes[wanted], "indicator": indicator[wanted]}).drop_duplicates()
+        return len(cells), int(cells["key"].duplicated(keep=False).sum())
+
+    cells, paired = counts(key)
+    for _, column in others.items():
+        if cells == len(wanted):
+            break
+        refined = pd.factorize(key * (len(key) + 1) + pd.factorize(column)[0] + 1)[0]
+        more_cells, more_paired = counts(refined)
+        if more_cells > cells and 2 * more_paired * cells > paired * more_cells:
+            key, cells, paired = refined, more_cells, more_paired
+    return key
+
+
+def _require_pairs(
+    rows: pd.DataFrame,
+    spec: Spec,
+    long: LongLayout,
+    key: _Codes,
+    indicator: _Codes,
+    pairs: list[list[int]],
+    origin: str,
+) -> None:
+    """Refuse repeats whose order would decide the result: those of a weighted mean, or with a gap."""
+    is_gap = np.isnan(as_numbers(rows[long.value]))
+    is_weighted = any(each.weight_by for each in spec.indicators.values())
+    for pair in pairs:
+        top, bottom = (np.bincount(key[indicator == j], minlength=key.max() + 1) for j in pair)
+        has_gap = np.bincount(key[np.isin(indicator, pair) & is_gap], minlength=key.max() + 1) > 0
+        is_open = (
+            (np.maximum(top, bottom) > 1)
+            & (np.minimum(top, bottom) > 0)
+            & (is_weighted | has_gap | (top != bottom))
+        )
+        if spec.aggregates and is_open.any():
+            row = int(is_open[key].argmax())
+            first, second = (rows[long.indicator].iloc[int((indicator == j).argmax())] for j in pair)
+            raise InputError(
+                f'{origin}: {spec.entity.id} "{rows[spec.entity.id].iloc[row]}" has several rows of '
+                f"{first} and {second}, and nothing says which belong together. "
+                "Add a column that does, such as a date."
+            )

@@ -61,7 +61,9 @@ def text_sheets(source: Source) -> list[Sheet]:
         ) from None
     rows = HEAD_ROWS + (source.header_row or 0)
     sheets = []
-    for name in [source.delimiter] if source.delimiter else _DELIMITERS:
+    # Of two that fit as well, the first is taken.
+    usual = sorted(_DELIMITERS, key=lambda name: (name == "tab") != (source.path.suffix.lower() == ".tsv"))
+    for name in [source.delimiter] if source.delimiter else usual:
         head = list(islice(_records(text[:2_000_000], _DELIMITERS[name]), rows))
         sheets.append(Sheet(name, head, partial(_lines_below, text, _DELIMITERS[name], head, source.path)))
     return sheets

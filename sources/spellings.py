@@ -1,6 +1,6 @@
 """Find names that are spelt in several ways: in case, in spaces, or in how an accent is encoded."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,9 +21,12 @@ class Spellings(NamedTuple):
 
 
 def unify(
-    column: "pd.Series[Any]", period: NDArray[np.intp], row_keys: Sequence[Any] | None
+    column: "pd.Series[Any]",
+    period: NDArray[np.intp],
+    row_keys: Sequence[Any] | None,
+    preferred: Collection[str],
 ) -> tuple["pd.Series[Any]", list[Spellings]]:
-    """The column with each name spelt as in the first period that has it, and the names that vary.
+    """The column with each name spelt as `preferred`, or else as it first was, and the names that vary.
 
     Spellings stay apart if making them one would repeat a row: one with the same period and `row_keys`.
     Those are None where rows may repeat.
@@ -43,9 +46,9 @@ def unify(
     spelt = rows.drop_duplicates()
     apart = set() if row_keys is None else set(spelt["kind"][spelt.drop(columns="name").duplicated()])
     uses = rows.groupby(["kind", "period", "name"]).size().reset_index(name="uses")
-    ordered = uses.sort_values(["period", "uses", "name"], ascending=[True, False, True]).drop_duplicates(
-        "name"
-    )
+    uses["is_other"] = ~uses["name"].isin(preferred)
+    order = ["is_other", "period", "uses", "name"]
+    ordered = uses.sort_values(order, ascending=[True, True, False, True]).drop_duplicates("name")
     found = [Spellings(names.tolist(), kind not in apart) for kind, names in ordered.groupby("kind")["name"]]
     chosen = {name: each.names[0] for each in found if each.merged for name in each.names[1:]}
     return text.map(chosen).fillna(text).astype(TEXT) if chosen else column, found

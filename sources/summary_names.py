@@ -18,13 +18,16 @@ _STATISTIC = (
 _SUMMARY = (
     rf"(?i)^(?:{_STATISTIC})\.?\s*[:：]?$|\S (?:average|avg\.?|mean|median)$|durchschnitt$"
     r"|^(?:average|mean) (?:of |\()|^(?:moyenne|promedio|m[eé]dia|total) (?:na[ctz]ional|g[eé]n[eé]ral)"
+    r"|^(?:weights?|weighting|权重)(?: ?\(%\))?$"
     r"|平均(?:值|数|水平)?$|^全\s*[国省市区县]$|^(?:world|monde|welt|世界|全球|oecd)(?: members|\s*\(.*\))?$"
     r"|^all (?:countries|regions|states|provinces|suppliers|branches|areas)$|^owid_(?:wrl|[a-z]{2}c)$"
     r"|^eu[ -]?2[78](?:_\d{4})?$|^european union\b|^euro ?(?:area|zone)\b"
     r"|^(?:high|low|(?:lower |upper |low & )?middle)[ -]income(?: countries)?$"
 )
-# Alone, either could be a person.
-_EXTREMES = (r"(?i)^min\.?:?$", r"(?i)^max\.?:?$")
+# Alone, Max could be a person, and Target a company.
+_PAIRS = (("min", "max"), ("weights?|weighting|权重", "targets?|goal|目标值?"))
+# The parts of China, among its provinces.
+_ZONES = r"^(?:[东中西]\s*部|东\s*北)(?:\s*地\s*区)?$"
 # These could be someone's sales regions or codes, so they count only among countries.
 _GROUP = (
     r"(?i)\b(?:africa|asia|europe|americas?|oceania|pacific|caribbean|middle east|arab (?:world|states)"
@@ -42,10 +45,12 @@ def is_summary(names: "pd.Series[str]") -> NDArray[np.bool_]:
     """Names such as Total, Median or EU27; and, among countries, such as South Asia."""
     if len(names) > _MOST_NAMES:
         return _matches(names, TOTAL)
-    found, extremes = _matches(names, f"{TOTAL}|{_SUMMARY}"), [_matches(names, each) for each in _EXTREMES]
-    if all(each.any() for each in extremes):
-        found |= np.any(extremes, axis=0)
-    if (groups := _matches(names, _GROUP)).any() and are_countries(names[~groups].dropna().unique().tolist()):
+    found = _matches(names, f"{TOTAL}|{_SUMMARY}")
+    for pair in ([_matches(names, rf"(?i)^(?:{name})\.?:?$") for name in each] for each in _PAIRS):
+        found |= np.any(pair, axis=0) & all(each.any() for each in pair)
+    zones, groups = _matches(names, _ZONES), _matches(names, _GROUP)
+    found |= zones & (len(names) > 3 * zones.sum())
+    if 0 < 2 * groups.sum() < len(names) and are_countries(names[~groups].dropna().unique().tolist()):
         groups[groups] = [fold_name(name) not in _countries() for name in names[groups]]
         found |= groups
     return found
@@ -66,4 +71,4 @@ def _countries() -> frozenset[str]:
 
     keys = ("name", "official_name", "common_name", "alpha_2", "alpha_3")
     names = {fold_name(getattr(country, key, "")) for country in pycountry.countries for key in keys}
-    return frozenset(names - {""})
+    return frozenset(names - {""} | {name.replace("south ", "s. ") for name in names if name})

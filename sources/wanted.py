@@ -80,8 +80,11 @@ def wanted_for_ranking(spec: Spec) -> WantedColumns:
         ),
         time=time,
         needs_zone=True,
-        # An expectation may be about any column.
-        everything=bool(spec.expectations),
+        # An expectation may be about any column, and any may pair the rows of a ratio.
+        everything=bool(
+            spec.expectations
+            or (long and any(each.denominator or each.weight_by for each in indicators.values()))
+        ),
         long=long,
         layout=spec.layout,
         roles={

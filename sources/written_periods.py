@@ -15,6 +15,10 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
 _SPLIT_YEAR = re.compile(r"(?i)(?:fy ?)?([12]\d{3}) ?[-–/] ?(\d\d|\d{4})")
 # Footnote marks and codes, as in 2020 [YR2020], 2021 (p), 2022* or R's X2023.
 _DECORATION = re.compile(r"\s*(?:\[.*\]|\(.*\)|[*†‡¹²³]+|(?<=\d) [a-z])$|^(?:YR|[YXF])(?=\d{4}$)")
+# FY22, Jan-24 or Q1 24.
+_SHORT_YEAR = re.compile(
+    r"(?i)^(fy ?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q[1-4])[- ])([0-3]\d)$"
+)
 _PREFIXES = {"half": "H", "quarter": "Q", "month": "M"}
 
 
@@ -37,6 +41,7 @@ def names_period(text: str) -> bool:
 def joined_period(pieces: Sequence[str], frequency: str | None = None) -> str:
     """One text from such as 2021 and Q1, or Jan and 2021. A bare 3 needs the `frequency`."""
     bare = [each for each in dict.fromkeys(_DECORATION.sub("", piece) for piece in pieces) if each]
+    bare = [_SHORT_YEAR.sub(lambda found: f"{found[1]}20{found[2]}", each) for each in bare]
     if len(bare) == 2:
         for year, rest in permutations(bare):
             numbered = _PREFIXES.get(frequency or "", "") + rest if rest.isdecimal() else rest

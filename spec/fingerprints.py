@@ -20,10 +20,11 @@ ALGORITHM_VERSION = 2
 
 _WEIGHING = dict.fromkeys(("method", "aggregation", "weights", "judgements", "combine"), True)
 _TREATMENTS = ("goalposts", "transform", "winsorize")
+_DERIVATION = ("column", "aggregate", "weight_by", "denominator")
 _METHOD = {
     **_WEIGHING,
-    **dict.fromkeys(("scaling", "skew", "baseline"), True),
-    "indicators": {"__all__": {"direction", "reciprocal", "target", "interval", "denominator", *_TREATMENTS}},
+    **dict.fromkeys(("aggregate", "scaling", "skew", "baseline"), True),
+    "indicators": {"__all__": {"direction", "reciprocal", "target", "interval", *_DERIVATION, *_TREATMENTS}},
     "dimensions": {"__all__": {"members", *_WEIGHING}},
     "pca": {"formula", "components", "sign", "denominator"},
 }

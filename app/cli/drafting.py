@@ -115,7 +115,7 @@ def _draft_ranking(
     for message in trial.ignored:
         say(message)
     if trial.summaries:
-        say(f"Not ranked, as summaries of other rows: {listed(trial.summaries, 60)}.")
+        say(f"Not ranked, as summaries by name, value or place: {listed(trial.summaries, 60)}.")
     if trial.refused:
         found = found.skipping(list(trial.refused))
         say(f"Listed under period.skip, since they cannot be ranked: {listed(list(trial.refused), 60)}.")

@@ -17,11 +17,14 @@ class Clue:
         return bool(self._pattern.search(fold_name(spaced)))
 
 
-names_entities = Clue(
-    r"\b(?:countr(?:y|ies)|economy|region|state|province|city|county|district|geo|ref area|location|entity"
-    r"|supplier|vendor|branch|store|school|hospital|company|firm|land|pays|país)s?\b"
-    r"|地区|省份|城市|国家|供应商|公司|企业"
+_ENTITIES = (
+    "country|economy|region|state|province|city|county|district|geo|ref area|location|entity|supplier|vendor"
+    "|branch|store|school|hospital|company|firm|airline|plant|site|land|pays|país"
 )
+names_entities = Clue(rf"\b(?:{_ENTITIES}|countries)s?\b|地区|省份|城市|国家|供应商|公司|企业")
+# Whole numbers under "store" are ids, and under "stores" a count.
+is_kind_of_entity = Clue(rf"^(?!economy|land|location)(?:{_ENTITIES})$")
+names_summary = Clue(r"^(?:(?:grand )?total|average|合计|总计|总分|平均分?)$")
 names_indicators = Clue(
     r"\b(?:indicator|indic|series|variable|measure|metric|kpi|na item|subject|indikator|indicateur|indicador"
     r"|kennzahl|criteri(?:on|a))s?\b|指标"

@@ -22,15 +22,16 @@ from eigenrank.spec.evaluation import MAX_INDICATORS
 from eigenrank.spec.periods import parse_day, parse_period
 
 # Each kind of column, by why one is left out.
-NUMBERS = "has numbers that the header does not place"
+NUMBERS = "has numbers under a header that does not fit the layout"
 TEXT = "is text"
 EMPTY = "is empty"
 TIMES = "has dates or years, which do not divide the rows into periods"
-PARTS_OF_YEARS = "has months or quarters"
+PARTS_OF_YEARS = "has periods, or parts of them, that are not needed"
 STAMP = "says when the file was made"
 ID = "is an id"
 COUNTER = "numbers the rows"
 RANK = "is a rank already"
+SUMMARY = "sums up other columns"
 
 
 @dataclass
@@ -85,6 +86,8 @@ def kind_of(name: str, column: "pd.Series[Any]") -> str:
     # A stray word does not make a column text: evaluating it will name the cell.
     is_numeric = column.dtype.kind in "biuf" or sum(map(clues.is_number, texts)) >= 0.8 * len(texts)
     is_whole, is_timed = all(text.isdecimal() for text in texts), clues.names_time(name)
+    if is_whole and clues.is_kind_of_entity(name):
+        return ID
     if all(map(names_period, texts)) and (
         not is_numeric or is_timed or not texts[0].replace(".", "").isdecimal()
     ):
@@ -99,6 +102,8 @@ def kind_of(name: str, column: "pd.Series[Any]") -> str:
         counts_up = 5 * (np.diff(as_numbers(column)) == 1).sum() > 4 * (len(column) - 1)
         if counts_up or not re.match(r"(?i)column|index$", name):
             return COUNTER
+    if clues.names_summary(name):
+        return SUMMARY
     return ID if is_whole and clues.names_id(name) else RANK if clues.names_rank(name) else NUMBERS
 
 
@@ -118,7 +123,7 @@ def assign_roles(
     rows: pd.DataFrame, kinds: dict[str, str], entity: str | None, period: str | None, known: list[str]
 ) -> Roles:
     """`entity` and `period` are taken as given, if they are. `known` columns tell rows apart already."""
-    keys = [name for name, kind in kinds.items() if kind not in (NUMBERS, EMPTY, RANK)]
+    keys = [name for name, kind in kinds.items() if kind not in (NUMBERS, EMPTY, RANK, SUMMARY)]
     codes = pd.DataFrame(
         {name: pd.factorize(rows[name])[0] for name in {*keys, *known, *filter(None, (entity, period))}}
     )

@@ -106,8 +106,11 @@ def _are_measurements(cells: tuple[str, ...]) -> bool:
     return bool(numbers) and 2 * len(numbers) >= len(filled)
 
 
-def header_roles(head: Head, place: str, stated: str | None) -> tuple[Any, ...]:
-    """For `layout.header`. `stated` is the user's word on what a row of names stands for."""
+def header_roles(head: Head, place: str, stated: str | None, has_year: bool) -> tuple[Any, ...]:
+    """For `layout.header`. `stated` is the user's word on what a row of names stands for.
+
+    `has_year` says whether anything but the header names one.
+    """
     labels = [head.labels[k] for k in head.numeric]
     rows = (
         [list(row) for row in zip(*labels, strict=True)]
@@ -116,6 +119,13 @@ def header_roles(head: Head, place: str, stated: str | None) -> tuple[Any, ...]:
     )
     roles: list[str] = [_time_role(row) if stated != "indicator" or len(rows) > 1 else "" for row in rows]
     roles = roles if {*roles} != {"skip"} else [""] * len(roles)
+    # Q1 to Q4 of no year are questions.
+    if (
+        roles == ["period"]
+        and not has_year
+        and not any(names_period(joined_period([each])) for each in rows[0])
+    ):
+        roles = [""]
     texts = [k for k, role in enumerate(roles) if not role]
     for k in texts[1:]:
         upper = [cell for cell in rows[k - 1] if cell]
@@ -144,7 +154,7 @@ def _time_role(row: list[str]) -> str:
         return "period"
     found = [each for each in map(find_period, filled) if all(each)]
     periods_of = Counter(rest for _, rest in set(found))
-    is_grid = len(found) > 0.7 * len(filled) and min(periods_of.values()) > 1
+    is_grid = sum(count for count in periods_of.values() if count > 1) > 0.7 * len(filled)
     return "indicator_and_period" if is_grid else ""
 
 
@@ -159,7 +169,11 @@ def _names_entities(head: Head, row: list[str], place: str, stated: str | None, 
     if len(names) < 3 or stated == "indicator":
         return False
     stubs = {" ".join(head.labels[k]): head.column(k) for k in head.stubs if not _counts_up(head.column(k))}
-    worded = {name: cells for name, cells in stubs.items() if not all(is_period_piece(c) for c in cells if c)}
+    worded = {
+        name: cells
+        for name, cells in stubs.items()
+        if clues.is_kind_of_entity(name) or not all(map(is_period_piece, filter(None, cells)))
+    }
     if stated == "entity" or are_countries(names):
         return is_longest or are_countries(names)
     if any(
@@ -176,10 +190,8 @@ def _names_entities(head: Head, row: list[str], place: str, stated: str | None, 
         return False
     if len({*zip(*stubs.values(), strict=True)}) < len(head.column(0)):
         return False
-    # With only times down the side, columns of about one size are entities, and others may be too.
-    ratio = (
-        _scale_ratio(head) if worded else 0.0 if len(names) < len(row) or _scale_spread(head) < 0.5 else 0.5
-    )
+    # With only times down the side, the names could be either, unless each spans several columns.
+    ratio = _scale_ratio(head) if worded else 0.0 if len(names) < len(row) else 0.5
     if 0.1 < ratio < 1:
         raise SpecError(
             f"{place}: are {listed(names, 4)} the entities or the indicators? "
@@ -199,10 +211,6 @@ def _sizes(head: Head) -> Any:
         if any(row)
     ]
     return np.ma.masked_invalid(sizes)
-
-
-def _scale_spread(head: Head) -> float:
-    return float(np.ptp(_sizes(head).mean(axis=0)))
 
 
 def _scale_ratio(head: Head) -> float:

@@ -15,9 +15,11 @@ from eigenrank.sources.parts import column_names, packed_names, unambiguous
 from eigenrank.sources.reading import SourceRows, read_source
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.columns import (
+    COUNTER,
     EMPTY,
     NUMBERS,
     RANK,
+    SUMMARY,
     TEXT,
     TIMES,
     Roles,
@@ -58,7 +60,10 @@ def survey(source: Source, hints: Hints) -> Survey:
     loaded = _read(found, names)
     rows = with_iso_dates(loaded.rows, source.date_order)
     kinds = {str(name): kind_of(str(name), rows[name]) for name in rows if name not in (INDICATOR, VALUE)}
-    kinds |= {name: NUMBERS for name in kinds if name in hints.named}
+    is_alone = list(kinds.values()).count(NUMBERS) < 2 and not layout.melts
+    kinds |= {
+        name: NUMBERS for name, kind in kinds.items() if name in hints.named or (kind == SUMMARY and is_alone)
+    }
     entity, period = (
         names.get(role) or (given and find_column(given, list(kinds), "column"))
         for role, given in (("entity", hints.entity), ("period", hints.period))
@@ -66,7 +71,8 @@ def survey(source: Source, hints: Hints) -> Survey:
     known = [name for name in (INDICATOR, names.get("group")) if name and name in rows]
     kinds = {name: kind for name, kind in kinds.items() if name not in known}
     roles = assign_roles(rows, kinds, entity, period, known)
-    _ask_what_is_ranked(rows, roles, hints, source.origin)
+    if not hints.entity and "entity" not in names:
+        _ask_what_is_ranked(rows, roles, source.origin)
 
     settings: dict[str, Any] = {
         "entity": {"id": roles.entity, "label": roles.label} if roles.label else roles.entity
@@ -121,7 +127,9 @@ def _melted_indicators(
         elif np.isfinite(as_numbers(rows[VALUE])).any():
             columns[name] = rows[VALUE]
         else:
-            left_out[name] = "has no numbers"
+            left_out[name] = (
+                f"has no number that can be read, but {listed(distinct_texts(rows[VALUE])[:2]) or 'gaps'}"
+            )
     return loaded, columns, left_out
 
 
@@ -165,20 +173,25 @@ def _fill_down(found: Arrangement) -> None:
         if (
             own
             and own[0]
-            and all(after)
-            and len(set(after)) < len(after)
+            and all(after[row] for row, cell in enumerate(own) if not cell)
             and len(set(filled)) == len(filled) <= len(own) / 2
         ):
             found.layout.setdefault("fill_down", []).append(names[k])
 
 
-def _ask_what_is_ranked(rows: pd.DataFrame, roles: Roles, hints: Hints, origin: str) -> None:
+def _ask_what_is_ranked(rows: pd.DataFrame, roles: Roles, origin: str) -> None:
+    plain = roles.entity.partition(" (column ")[0]
+    for name in (name for name in roles.unused if name.startswith(f"{plain} (column ")):
+        if not rows[name].equals(rows[roles.entity]):
+            raise SpecError(
+                f'{origin} seems to have tables side by side, under "{roles.entity}" and "{name}". '
+                "Put them one below the other, or on sheets of their own."
+            )
     choices = choices_of_entity(rows, roles.kinds)
-    is_serial = clues.names_transactions(roles.entity) or (
-        clues.names_counter(roles.entity) and bool(choices)
-    )
-    if not hints.entity and (roles.repeated or (is_serial and choices)):
-        raise UnknownEntityError(origin, choices or [roles.entity])
+    has_others = bool({*choices} - {roles.entity})
+    is_serial = clues.names_transactions(roles.entity) or roles.kinds[roles.entity] == COUNTER
+    if roles.repeated or (is_serial and has_others):
+        raise UnknownEntityError(origin, choices if is_serial else [*dict.fromkeys([roles.entity, *choices])])
 
 
 class UnknownEntityError(SpecError):

@@ -17,7 +17,7 @@ from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.headers import Head, header_roles, split_head
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.workbooks import WORKBOOKS
-from eigenrank.sources.written_periods import is_period_piece, period_in
+from eigenrank.sources.written_periods import is_period_piece, joined_period, period_in
 from eigenrank.spec.job import Job
 from eigenrank.spec.layout import Layout
 from eigenrank.spec.source import Source
@@ -80,7 +80,9 @@ def arrange(source: Source, across: str | None) -> Arrangement:
     chosen = [_alike(tables) for tables in files]
     tables = [table for each in chosen for table in each]
     first = tables[0]
-    roles = header_roles(first.head, source.origin, across)
+    roles = header_roles(
+        first.head, source.origin, across, bool(_year_around(first)) or not _is_undated(first)
+    )
     found = Arrangement(source.model_dump(exclude_none=True), {"header": roles}, first)
     for table in (table for table in files[0] if table not in tables):
         found.left_out[f"sheet {table.sheet}"] = (
@@ -104,6 +106,7 @@ def arrange(source: Source, across: str | None) -> Arrangement:
     ):
         found.source["header_row"] = tops.pop()
     _name_sections(found)
+    _find_year(found)
     return found
 
 
@@ -189,6 +192,36 @@ def _name_parts(found: Arrangement, place: str, tables: list[Table], names: list
         layout |= {"title": role, "title_row": distinct[0] + 1}
     else:
         layout[place] = role
+
+
+def _year_around(table: Table) -> dict[str, Any]:
+    """The keys of a layout that would take a year from the table's title, sheet or file."""
+    titles: list[tuple[dict[str, Any], str]] = [
+        ({"title": "period", "title_row": k + 1}, text) for k, text in enumerate(table.head.titles)
+    ]
+    places: list[tuple[dict[str, Any], str]] = [
+        *titles,
+        ({"sheet": "period"}, table.sheet),
+        ({"file": "period"}, table.file.stem),
+    ]
+    return next((keys for keys, text in places if clues.is_year(period_in(text).strip("年度"))), {})
+
+
+def _find_year(found: Arrangement) -> None:
+    """Months or quarters that stand alone need their year."""
+    layout, first = Layout(**found.layout), found.first
+    places = {"sheet": first.sheet, "file": first.file.stem}
+    pieces = [period_in(text) for place, text in places.items() if layout.around.get(place) == "period"]
+    pieces += first.value_names if "period" in layout.across else []
+    if not pieces or "period" in (layout.title, layout.section) or not _is_undated(first):
+        return
+    if not any(re.search(r"\d{4}|\d\D\d+\D\d", joined_period([each])) for each in pieces):
+        if not (keys := _year_around(first)):
+            raise SpecError(
+                f'{first.file.name}: "{min(pieces)}" is a part of a year, and nothing says of which. '
+                "Put the year in the file's name, the sheet's or a title."
+            )
+        found.layout |= keys
 
 
 def _is_undated(table: Table) -> bool:

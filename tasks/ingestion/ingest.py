@@ -132,6 +132,7 @@ def _unchunked(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _unify_spellings(rows: pd.DataFrame, period: Integers, spec: Spec, findings: Findings) -> pd.DataFrame:
     """One spelling of each group and entity, unless the spec takes them exactly as written."""
+    mentioned = [*spec.exclude, *(entry.entity for entry in spec.accept)]
     for column in () if spec.entity.exact else spec.key_columns:
         others = [
             name
@@ -139,7 +140,7 @@ def _unify_spellings(rows: pd.DataFrame, period: Integers, spec: Spec, findings:
             if name and name != column
         ]
         unified, found = unify(
-            rows[column], period, None if spec.aggregates else [rows[name] for name in others]
+            rows[column], period, None if spec.aggregates else [rows[name] for name in others], mentioned
         )
         rows = with_columns(rows, {column: unified}) if found else rows
         for names, merged in found:

@@ -47,7 +47,7 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, 
 def report_opposed(findings: Findings, group: str, fitted: GroupFit, spec: Spec) -> list[str]:
     """Report the indicators whose direction seems reversed, and return their labels."""
     found = []
-    for column, correlation in diagnostics.opposed(fitted.sample.whole).items():
+    for column, correlation in diagnostics.opposed(fitted.inliers).items():
         name, indicator = list(spec.indicators.items())[column]
         if indicator.direction in ("positive", "negative") and not indicator.trade_off:
             findings.add(

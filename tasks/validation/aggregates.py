@@ -12,6 +12,7 @@ from eigenrank.spec.evaluation import Spec
 
 # The other entities' spread counts as much as so many of an entity's own rows.
 _BORROWED_ROWS = 2
+_FEWEST_FOR_GROWTH = 5
 
 
 class CombinationRule(NamedTuple):
@@ -108,8 +109,22 @@ def _standard_errors(entity: Integers, top: Floats, bottom: Floats, used: Intege
     with np.errstate(over="ignore", invalid="ignore"):
         residuals = top - (tops * inverse * np.sign(sizes))[entity] * bottom
         squares = np.bincount(entity, residuals**2, len(used)) * used / np.maximum(used - 1, 1)
-        pooled = squares.sum() * reciprocal_or_zero(np.abs(sizes[used > 1]).sum(keepdims=True))
+        growth = _spread_growth(tops * inverse, squares * inverse, used)
+        pooled = (
+            growth * (squares / growth).sum() * reciprocal_or_zero(np.abs(sizes[used > 1]).sum(keepdims=True))
+        )
         own = np.maximum(used - 1, 0)
         variance = (own * squares * inverse + _BORROWED_ROWS * pooled) / (own + _BORROWED_ROWS)
         errors = np.sqrt(variance * inverse)
     return np.where((used > 0) & (errors < LARGEST_NUMBER), errors, np.nan)
+
+
+def _spread_growth(means: Floats, variances: Floats, used: Integers) -> Floats:
+    """Each entity's likely variance, up to a factor. For amounts, it is a power of the mean."""
+    known = (used > 2) & (variances > 0) & np.isfinite(variances)
+    if known.sum() < _FEWEST_FOR_GROWTH or not (means[known] > 0).all():
+        return np.ones(len(means))
+    sizes = np.log(np.maximum(means, means[known].min()) / means[known].max())
+    centred = sizes[known] - sizes[known].mean()
+    power = np.clip(centred @ np.log(variances[known]) / max(centred @ centred, 1e-12), 0, 2)
+    return np.asarray(np.exp(np.maximum(power * sizes, -200)))

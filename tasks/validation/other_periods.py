@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eigenrank.methods import boxplot
 from eigenrank.methods.arrays import Flags, Floats
+from eigenrank.methods.typos import find_typos
 from eigenrank.schemas.coercion import LARGEST_NUMBER, as_text
 from eigenrank.schemas.results import CARRIED, KEYS
 from eigenrank.schemas.source import read_cells
 from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import parse_period
-from eigenrank.tasks.stages import Ingested
-from eigenrank.tasks.validation.entities import entity_rows
+from eigenrank.tasks.stages import NEAREST_PERIODS, Ingested
+from eigenrank.tasks.validation.entities import entity_rows, is_listed
 
 # So many entities show how far off a filled-in value is likely to be.
 _COMPARED = 200
@@ -33,7 +35,7 @@ def carried_values(
         np.flatnonzero(is_gap.any(axis=1)), np.linspace(0, len(values) - 1, _COMPARED, dtype=np.intp)
     )
     wanted, now = entities.iloc[rows], values[rows]
-    values_of = cache(lambda other: values_in(source, other, wanted, spec))
+    values_of = cache(lambda other: _trusted_values(source, other, wanted, spec))
     earlier, later = source.neighbours(period)
     before = _nearest(earlier, values_of, np.isnan(now))
     after = _nearest(later if spec.missing.method == "interpolate" else [], values_of, before != "")
@@ -49,6 +51,33 @@ def carried_values(
         cells = {"indicator": names, "value": filled[row, column], "error": misses[column]}
         found.append(CARRIED.frame(**wanted.iloc[row], **cells, from_period=first, to_period=last or None))
     return stack(found)
+
+
+def _trusted_values(source: Ingested, period: str, wanted: pd.DataFrame, spec: Spec) -> Floats:
+    """Without those that are out of range, or that look like a typing error and are not accepted."""
+    values = values_in(source, period, wanted, spec)
+    nearby = [other for side in source.neighbours(period) for other in side[:NEAREST_PERIODS]]
+    others = cache(lambda: np.array([values_in(source, other, wanted, spec) for other in nearby]))
+    accepted = is_listed(wanted, [each.entity for each in spec.accept if each.period in (None, period)])
+    for j, indicator in enumerate(spec.indicators.values()):
+        column = values[:, j]
+        # A range is about the source's cells, which a total or a ratio may lie outside.
+        if indicator.range and not (
+            indicator.denominator or (indicator.aggregate or spec.aggregate) in ("sum", "count")
+        ):
+            low, high = (np.nan if end is None else end for end in indicator.range)
+            column[(column < low) | (column > high)] = np.nan
+        found = None if spec.aggregates or indicator.denominator else boxplot.inspect(column)
+        for typo in find_typos(column, found.ordered, found.box) if found else ():
+            own = others()[:, typo.row, j]
+            if (
+                not accepted[typo.row]
+                and not np.isnan(own).all()
+                and not typo.is_usual(own)
+                and typo.confirmed_by(float(np.nanmedian(own)))
+            ):
+                column[typo.row] = np.nan
+    return values
 
 
 def _nearest(periods: list[str], values_of: Callable[[str], Floats], sought: Flags) -> NDArray[Any]:

@@ -57,7 +57,7 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     _check_measures(cells, spec, place)
     _check_ratios(entities, found.values, spec, place)
 
-    is_summary = find_summaries(entities, found.values[:, :p], source.apart, spec)
+    is_summary = find_summaries(entities, found.values[:, :p], cells[spec.entity.id], source.apart, spec)
     checks = CHECKS.from_rows([])
     if spec.has_rules:
         from eigenrank.tasks.validation.rules import run_rules

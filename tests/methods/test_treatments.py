@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import eigenrank
 
-from helpers import by_entity, evaluate, findings, quarters, suppliers
+from helpers import by_entity, evaluate, findings, quarters, spec_for, suppliers
 
 HDI = {
     "entity": "country",
@@ -88,3 +88,20 @@ def test_skew_treatment_counts_tied_points():
     frame.loc[:5, "a"] = [900] * 5 + [800]
     assert findings(evaluate(frame, skew="treat"), "logged")["indicator"].tolist() == ["a"]
     assert len(findings(evaluate(frame, skew="treat_distinct"), "winsorized")) == 6
+
+
+@pytest.mark.parametrize(("wrong", "keys"), [(1030, {}), (150, {"range": [0, 140]})])
+def test_a_gap_is_not_filled_from_a_value_that_its_own_period_refuses(wrong, keys):
+    frame = quarters("2021", "2022", "2023", "2024")
+    frame.loc[[0, 40, 80, 120], "a"] = 100, np.nan, wrong, 106
+    spec = spec_for(frame, missing="interpolate", indicators={"a": {"direction": "positive", **keys}})
+    assert (
+        eigenrank.evaluate(frame, spec, "2022").contributions.query("entity == 'S00'")["value"].iloc[0] == 102
+    )
+
+
+def test_near_a_lower_goalpost_the_geometric_mean_is_still_the_formulas():
+    frame = pd.DataFrame({"supplier": list("xyz"), "a": [0, 0.5, 60], "b": [90, 50, 60]})
+    posts = {name: {"direction": "positive", "goalposts": [0, 100]} for name in "ab"}
+    result = evaluate(frame, indicators=posts, method="equal", aggregation="geometric")
+    assert_allclose(by_entity(result), [0, 0.05, 0.6], atol=1e-4)

@@ -322,3 +322,34 @@ def test_dates_in_any_form_show_their_frequency(tmp_path, form):
 def test_an_indicator_spelt_in_two_ways_is_one(tmp_path):
     text = LAYOUTS["years across"]["k.csv"].replace("Dale,income", "Dale,Income")
     assert values(init(save(tmp_path, {"k.csv": text}))[0]) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("files", "periods"),
+    [
+        ({"k.csv": "KPIs 2024\ntown,Jan,Feb\nA,1,2\nB,3,5\nC,4,1\n"}, ["2024-01", "2024-02"]),
+        ({"k.csv": "town,FY22,FY23\nA,1,2\nB,3,5\nC,4,1\n"}, ["2022", "2023"]),
+        ({"k.csv": "town,Q1,Q2\nA,1,2\nB,3,5\nC,4,1\n"}, [""]),
+        ({"k 2024.xlsx": {"Q1": BY_YEAR[2021], "Q2": BY_YEAR[2022]}}, ["2024-Q1", "2024-Q2"]),
+        ({"k.xlsx": {"Jan 24": BY_YEAR[2021], "Feb 24": BY_YEAR[2022]}}, ["2024-01", "2024-02"]),
+    ],
+)
+def test_a_part_of_a_year_finds_its_year(tmp_path, files, periods):
+    assert list(ingest(load_spec(init(save(tmp_path, files))[0])).periods) == periods
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("year,revenue,cost,staff\n2021,50,40,30\n2022,55,42,31\n2023,58,47,35\n", "--across entity"),
+        ("town,jobs,,town,jobs\nA,1,,D,4\nB,2,,E,7\nC,5,,F,6\n", "side by side"),
+    ],
+)
+def test_what_could_be_read_in_two_ways_is_a_question(tmp_path, text, phrase):
+    assert phrase in init(save(tmp_path, {"k.csv": text}), succeeds=False)[1]
+
+
+def test_numbered_stores_are_entities_and_a_total_is_no_indicator(tmp_path):
+    frame = BY_YEAR[2021].drop(columns="town").assign(store=range(2001, 2008)).eval("Total = income + jobs")
+    spec = load_spec(init(save(tmp_path, csv(frame, index=False)))[0])
+    assert (spec.entity.id, spec.period, list(spec.indicators)) == ("store", None, ["income", "jobs"])

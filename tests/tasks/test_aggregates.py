@@ -98,3 +98,35 @@ def test_a_run_with_gates_thin_samples_and_interpolation_verifies(project, rows)
     ).evaluate()
     assert {"gated", "low_volume"} <= set(project.values("SELECT status FROM ranking"))
     assert project.run("verify", "--direct").count("is reproduced") == 3
+
+
+def test_a_long_source_pairs_its_rows_by_their_other_columns_or_is_refused(rows):
+    rows["month"] = rows.index // 20
+    long = rows.melt(["supplier", "month"]).sample(frac=1, random_state=0).assign(line=range(180))
+    indicators = {"a": {"direction": "positive", "aggregate": "weighted_mean", "weight_by": "units"}}
+    spec = {
+        "entity": "supplier",
+        "long": {"indicator": "variable", "value": "value"},
+        "indicators": indicators,
+    }
+    expected = values_of(of_a(rows, aggregate="weighted_mean", weight_by="units"))
+    assert_allclose(values_of(eigenrank.evaluate(long, spec)), expected)
+    with pytest.raises(eigenrank.InputError, match="which belong together"):
+        eigenrank.evaluate(long.drop(columns="month"), spec)
+
+
+def test_small_entities_do_not_borrow_the_spread_of_large_ones():
+    sizes = np.repeat(2.0 ** np.arange(20), 12)
+    frame = pd.DataFrame(
+        {"supplier": sizes.astype(str), "a": sizes * np.random.default_rng(0).normal(1, 0.1, 240)}
+    )
+    ranking = evaluate(frame, aggregate="mean").ranking
+    assert (ranking["rank_low"] == ranking["rank_high"]).all()
+
+
+def test_another_aggregate_is_another_method(project, rows):
+    project.create(
+        pd.concat(rows.assign(quarter=each) for each in ("2024Q1", "2024Q2")), aggregate="mean"
+    ).evaluate()
+    project.configure(aggregate="max").evaluate("--period", "2024Q2")
+    assert project.values("SELECT count(rank_change) FROM ranking") == [0]

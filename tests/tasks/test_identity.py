@@ -53,3 +53,9 @@ def test_others_dropping_out_is_no_like_for_like_progress(project):
         assert changes.loc[["S18", "S10", "S11"]].to_numpy().tolist() == [[6, 0], [5, -1], [7, 1]]
         assert changes.loc["new"].isna().all()
     assert "ranked in both" in project.run("explain", "S18")
+
+
+def test_an_entity_is_excluded_by_any_of_its_spellings():
+    frame = quarters("2024Q1", "2024Q2")
+    frame.loc[44, "supplier"] = "s04"
+    assert (evaluate(frame, exclude={"s04": "closed"}).ranking["status"] == "excluded").sum() == 2

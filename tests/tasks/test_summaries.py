@@ -1,14 +1,23 @@
 """Rows that are no entity are held out, and real entities are not."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from eigenrank.methods.summaries import summary_rows
+from eigenrank.methods.summaries import subtotal_rows, summary_rows
 
 from helpers import evaluate, findings, suppliers
 from real_tables import DEVELOPMENT, HELD_OUT, table
 
-COUNTRIES = ["France", "Kenya", "South Africa", "Central African Republic", "American Samoa", "Korea, Rep."]
+COUNTRIES = [
+    "France",
+    "Kenya",
+    "South Africa",
+    "Central African Republic",
+    "American Samoa",
+    "Korea, Rep.",
+    "Peru",
+]
 
 
 def held_out(*names):
@@ -48,7 +57,10 @@ def test_a_row_that_equals_the_sum_or_mean_of_the_others_is_held_out_until_accep
 
 def test_no_real_or_evenly_spread_entity_is_taken_for_a_sum_or_mean():
     tables = [table(name)[0].drop(columns="entity").to_numpy() for name in DEVELOPMENT | HELD_OUT]
-    assert not any(summary_rows(each).any() for each in [*tables, np.outer(np.arange(1001.0), [1, 2, 3, 4])])
+    assert not any(
+        summary_rows(each).any() or subtotal_rows(each[:500]).any()
+        for each in [*tables, np.outer(np.arange(1001.0), [1, 2, 3, 4])]
+    )
 
 
 def test_rows_below_a_blank_one_are_held_out_and_the_run_verifies(project):
@@ -59,3 +71,19 @@ def test_rows_below_a_blank_one_are_held_out_and_the_run_verifies(project):
     project.create(frame, source={"file": "k.csv"}).evaluate()
     assert project.values("SELECT entity FROM ranking WHERE status = 'excluded'") == ["Target"]
     assert "is reproduced" in project.run("verify", "--direct")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_subtotals_of_a_pivot_table_are_held_out(order):
+    frame = suppliers(12).round(1).set_index("supplier")
+    parts = [(name, frame[rows]) for name, rows in (("East", slice(5)), ("West", slice(5, None)))]
+    pivot = pd.concat(each for name, part in parts for each in (part.sum().to_frame(name).T, part))[::order]
+    assert set(findings(evaluate(pivot.rename_axis("supplier").reset_index()), "total_row")["entity"]) == {
+        "East",
+        "West",
+    }
+
+
+def test_a_scorecards_weights_and_targets_are_no_suppliers():
+    assert held_out("Acme", "Borg", "Cox", "Weight", "Target") == {"Weight", "Target"}
+    assert held_out("Acme", "Borg", "Cox", "Target") == set()
