@@ -46,18 +46,22 @@ def _rounding(values: Floats) -> float:
 def subtotal_rows(values: Floats) -> Flags:
     """Of (n, p) values in the source's order: rows that sum up the next ones, or the ones before."""
     n, p = values.shape
-    filled, found = np.nan_to_num(values), np.zeros(n, dtype=bool)
+    filled = np.nan_to_num(values)
     rounding = np.array([_rounding(column) for column in filled.T])
-    for rows, flags in ((filled, found), (filled[::-1], found[::-1])):
+    for step in (1, -1):
+        rows, runs = filled[::step], np.zeros(n, dtype=np.intp)
         sums = np.vstack([np.zeros(p), rows.cumsum(axis=0)])
+        largest = np.abs(rows[1:])
         for length in range(2, min(n - 1, _LONGEST_RUN) + 1):
             heads, slack = rows[: n - length], rounding * np.sqrt(length + 1)
             fits = np.abs(sums[length + 1 :] - sums[1 : n - length + 1] - heads) <= slack
-            # In each column that fits, how rarely so many digits would agree by chance.
-            chance = np.where(fits, 4 * slack / np.maximum(np.abs(heads), 4 * slack), 1.0)
-            is_run = np.abs(heads - rows[1 : n - length + 1]).max(axis=1) > slack.max()
-            flags[: n - length] |= (
-                is_run & (2 * fits.sum(axis=1) > p) & (chance.prod(axis=1) < _RUN_CHANCE / n)
-            )
-    # One alone is not how tables are subtotalled.
-    return found if found.sum() > 1 else np.zeros(n, dtype=bool)
+            # Zeros add up anywhere, and so does a repeated value beside them.
+            largest = np.maximum(largest[:-1], np.abs(rows[length:]))
+            fits &= np.abs(heads) > np.maximum(largest + slack, 4 * slack)
+            # How rarely so many digits would agree by chance.
+            chance = (4 * slack / np.where(fits, np.abs(heads), 4 * slack)).prod(axis=1)
+            runs[: n - length][(2 * fits.sum(axis=1) > p) & (chance < _RUN_CHANCE / n)] = length + 1
+        # A large portion may be the sum of smaller ones too, but subtotals divide up the whole table.
+        if np.count_nonzero(runs) > 1 and runs.sum() > n / 2:
+            return runs[::step] > 0
+    return np.zeros(n, dtype=bool)

@@ -140,9 +140,14 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
         height, values = len(cells), list(across)
         cells, kinds = (_melted(each, values) for each in (cells, kinds))
         for role, found in pieces.items():
-            pieces[role] = [each if isinstance(each, str) else np.tile(each, len(values)) for each in found]
+            pieces[role] = [
+                each
+                if isinstance(each, str)
+                else pd.Categorical(each).take(np.tile(np.arange(height), len(values)))
+                for each in found
+            ]
         for k, role in enumerate(() if layout.value else layout.across):
-            pieces[role].append(np.repeat([each[k] for each in across.values()], height))
+            pieces[role].append(pd.Categorical([each[k] for each in across.values()]).repeat(height))
         pieces["indicator"] = pieces["indicator"] or [""]
 
     made = {**wanted.roles, **({"indicator": INDICATOR} if layout.melts else {})}
@@ -246,10 +251,14 @@ def _joined_name(texts: Sequence[str]) -> str:
 
 def _joined(pieces: list[Any], length: int, join: Callable[[Sequence[str]], str]) -> Any:
     """Each row's pieces as one text, worked out once for each distinct set."""
-    columns = {k: each if isinstance(each, str) else np.asarray(each) for k, each in enumerate(pieces)}
-    frame = pd.DataFrame(columns, index=range(length), dtype=TEXT).fillna("")
-    codes, distinct = pd.MultiIndex.from_frame(frame).factorize()
-    return pd.array([join(each) for each in distinct], dtype=TEXT).take(codes)
+    columns = [
+        pd.Categorical([each]).repeat(length) if isinstance(each, str) else pd.Categorical(each)
+        for each in pieces
+    ]
+    frame = pd.DataFrame(dict(enumerate(columns)))
+    codes = frame.groupby(list(frame), sort=False, dropna=False).ngroup()
+    distinct = frame[~codes.duplicated()].astype(TEXT).fillna("").to_numpy().tolist()
+    return pd.array([join(each) for each in distinct], dtype=TEXT).take(codes.to_numpy())
 
 
 def _stacked(tables: list[TidyTable]) -> TidyTable:
