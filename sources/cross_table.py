@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError, counted, did_you_mean, listed
 from eigenrank.schemas.coercion import as_text
+from eigenrank.schemas.table import with_columns
 from eigenrank.schemas.text import TEXT
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.parts import Part, column_names, packed_names, spread_header, unambiguous
@@ -124,7 +125,7 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
             pieces[role].append(text)
         else:
             pieces[role].append(_text_around(part, place, role))
-    cells = cells.assign(**{name: as_text(cells[name]).ffill() for name in layout.fill_down})
+    cells = with_columns(cells, {name: as_text(cells[name]).ffill() for name in layout.fill_down})
     for role in ("indicator", "period"):
         pieces[role] += [as_text(cells[name]) for name in getattr(layout, role)]
     _require_keys(cells, [name for name in wanted.as_laid_out.keys if name not in layout.indicator], part)
@@ -164,7 +165,12 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
 
 def _unpacked(cells: pd.DataFrame, wanted: WantedColumns) -> pd.DataFrame:
     corner = str(cells.columns[0])
-    if corner in wanted.as_laid_out.columns or not (names := packed_names(corner)):
+    names = packed_names(corner)
+    if (
+        not names
+        or corner in wanted.as_laid_out.columns
+        or len({*names, *cells}) < len(names) + cells.shape[1]
+    ):
         return cells
     keys = (
         as_text(cells[corner])

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenrank.sources.names import fold_name
-from eigenrank.spec.layout import Layout
+from eigenrank.spec.layout import INDICATOR, VALUE, Layout
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,8 @@ def column_names(header: list[list[str]], layout: Layout) -> list[str]:
 
 def unambiguous(names: list[str]) -> list[str]:
     """A column with no name is "column C", and one whose name repeats is "Rank (column C)"."""
-    uses = Counter(map(fold_name, names))
+    # A melted table has columns of its own.
+    uses = Counter(map(fold_name, [*(name or _letter(k) for k, name in enumerate(names)), INDICATOR, VALUE]))
     return [
         name if name and uses[fold_name(name)] == 1 else f"{name} ({_letter(k)})" if name else _letter(k)
         for k, name in enumerate(names)

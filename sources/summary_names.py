@@ -51,14 +51,19 @@ def is_summary(names: "pd.Series[str]") -> NDArray[np.bool_]:
     zones, groups = _matches(names, _ZONES), _matches(names, _GROUP)
     found |= zones & (len(names) > 3 * zones.sum())
     if 0 < 2 * groups.sum() < len(names) and are_countries(names[~groups].dropna().unique().tolist()):
-        groups[groups] = [fold_name(name) not in _countries() for name in names[groups]]
+        groups[groups] = [_letters(name) not in _countries() for name in names[groups]]
         found |= groups
     return found
 
 
 def are_countries(names: list[str]) -> bool:
     """Whether most are the name or ISO code of one."""
-    return 2 * sum(fold_name(name) in _countries() for name in names) > len(names)
+    return 2 * sum(_letters(name) in _countries() for name in names) > len(names)
+
+
+def _letters(name: str) -> str:
+    """So that South.Africa and South Africa* are the country."""
+    return "".join(filter(str.isalnum, fold_name(name)))
 
 
 def _matches(names: "pd.Series[str]", pattern: str) -> NDArray[np.bool_]:
@@ -70,5 +75,5 @@ def _countries() -> frozenset[str]:
     import pycountry
 
     keys = ("name", "official_name", "common_name", "alpha_2", "alpha_3")
-    names = {fold_name(getattr(country, key, "")) for country in pycountry.countries for key in keys}
-    return frozenset(names - {""} | {name.replace("south ", "s. ") for name in names if name})
+    names = {_letters(getattr(country, key, "")) for country in pycountry.countries for key in keys}
+    return frozenset(names - {""} | {name.replace("south", "s") for name in names if name})

@@ -7,6 +7,7 @@ import pandas as pd
 from eigenrank.messages.errors import InputError
 from eigenrank.methods import diagnostics
 from eigenrank.methods.moments import Sample
+from eigenrank.schemas.table import with_columns
 from eigenrank.spec.drafting import Survey
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
@@ -47,7 +48,7 @@ def try_ranking(spec: Spec) -> Trial:
         raise InputError(refused[source.periods[-1]])
     names, oriented = list(spec.indicators), orient.fn(last, spec).oriented
     shown = last.entities[["entity_label"]].set_axis([spec.entity.id], axis="columns")
-    shown = shown.assign(**({spec.period.column: last.period} if spec.period else {}))
+    shown = with_columns(shown, {spec.period.column: last.period} if spec.period else {})
     opposed = diagnostics.opposed(Sample.of(oriented.to_numpy()).whole)
     return Trial(
         [period for period in source.periods if period not in refused],

@@ -22,7 +22,7 @@ def survey_series(source: Source, kind: str, time: str | None) -> Survey:
     times = [
         name
         for name, each in kinds.items()
-        if each in (TIMES, STAMP) or clues.is_instant(str(rows[name].iloc[0]))
+        if each in (TIMES, STAMP) or any(map(clues.is_instant, rows[name].head(1).map(str)))
     ]
     times = times or [
         name

@@ -10,6 +10,7 @@ from eigenrank.schemas.coercion import as_text
 from eigenrank.sources.databases import table_names
 from eigenrank.sources.files import find_header, read_sheets
 from eigenrank.sources.names import fold_name
+from eigenrank.sources.parts import unambiguous
 from eigenrank.sources.reading import files_of, read_parts
 from eigenrank.sources.sheets import HEAD_ROWS
 from eigenrank.sources.statistics_files import STATISTICS_FILES
@@ -184,7 +185,7 @@ def _name_parts(found: Arrangement, place: str, tables: list[Table], names: list
     else:
         role = "indicator"
         if "indicator" in across and len(layout["header"]) == 1:
-            layout["value"] = first.head.labels[first.head.numeric[0]][0]
+            layout["value"] = unambiguous([each[0] for each in first.head.labels])[first.head.numeric[0]]
     is_nameless = place == "file" or re.fullmatch(
         r"(?i)(?:sheet|tabelle|feuil|hoja|table|工作表)\s*\d+", names[0]
     )

@@ -36,6 +36,7 @@ def test_a_summary_is_known_by_its_name(name):
 def test_groups_of_countries_are_summaries_only_among_countries():
     groups = ["South Asia", "North America", "Small states"]
     assert held_out(*COUNTRIES, *groups) == set(groups)
+    assert held_out("France", "Kenya", "Peru", "Chad", "South.Africa", "S. Africa") == set()
     assert held_out("FRA", "KEN", "ZAF", "XKX", "WLD", "SSF") == {"WLD", "SSF"}
     assert held_out("Europe", "South Asia", "North America", "Pacific", "EA19") == set()
 
