@@ -122,7 +122,12 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
                 for row, each in zip(headings.index, headings, strict=True)
                 if role == "skip"
             ]
-            pieces[role].append(text)
+            text = text.fillna(part.around.get("section", ""))
+            pieces[role].append(
+                text.map({each: period_in(each) or each for each in text.unique()})
+                if role == "period"
+                else text
+            )
         else:
             pieces[role].append(_text_around(part, place, role))
     cells = with_columns(cells, {name: as_text(cells[name]).ffill() for name in layout.fill_down})

@@ -71,6 +71,7 @@ def _read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) -
     table = pa.table(columns, list(map(str, range(len(columns)))))
     cells = (table if kept.all() else table.filter(kept)).to_pandas(types_mapper=pd.ArrowDtype)
     titles = [" ".join(" ".join(row).split()) for row in sheet.head[:top]]
+    heading = next(filter(None, titles[::-1]), "")
     if layout.title_row:
         titles = titles[layout.title_row - 1 : layout.title_row]
     return Part(
@@ -79,6 +80,7 @@ def _read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) -
         cells.set_axis(range(len(columns)), axis="columns").set_axis(rows.stop + np.flatnonzero(kept)),
         {
             "file": source.path.stem,
+            "section": heading,
             "sheet": sheet.name * is_workbook,
             "title": next(filter(None, titles), ""),
         },

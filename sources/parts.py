@@ -17,9 +17,9 @@ from eigenrank.spec.layout import INDICATOR, VALUE, Layout
 class Part:
     """`cells` has numbered columns, and the source's row numbers, from 0, as its index.
 
-    `around` has the texts of its file, sheet and title. If it `is_written`, its cells are all text, with a
-    workbook's `kinds` or a text file's `usual_decimal`. `ignored` has the rows that were left out, and
-    `apart` those that stand below the table.
+    `around` has the texts of its file, sheet, title and first section. If it `is_written`, its cells are all
+    text, with a workbook's `kinds` or a text file's `usual_decimal`. `ignored` has the rows that were left
+    out, and `apart` those that stand below the table.
     """
 
     place: str

@@ -41,9 +41,12 @@ class Head:
 
     @property
     def headings(self) -> list[str]:
-        """The rows of one cell that divide the body into sections, if it begins with one."""
+        """The rows of one cell that divide the whole body into sections."""
         rows = [[cell for cell in row if cell] for row in self.body if any(row)]
         lone = [k for k, cells in enumerate(rows[:-1]) if len(cells) == 1 and len(rows[k + 1]) > 1]
+        # Where each block has the header again, the first one's heading stands above it.
+        if lone and all([rows[k + 1]] == [[*filter(None, row)] for row in self.header] for k in lone):
+            return [*filter(None, self.titles)][-1:] + [rows[k][0] for k in lone]
         return [rows[k][0] for k in lone] if len(lone) > 1 and lone[0] <= 1 else []
 
     def column(self, k: int) -> list[str]:

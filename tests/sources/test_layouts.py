@@ -91,6 +91,9 @@ LAYOUTS = {
     "a section for each year": {
         "k.csv": sections({y: each.set_index("town") for y, each in BY_YEAR.items()})
     },
+    "a block for each year": {
+        "k.csv": "\n".join(f"Year {year}\n{each.to_csv(index=False)}" for year, each in BY_YEAR.items())
+    },
     "names only where they change": csv(
         TIDY.sort_values("town").assign(town=lambda rows: rows["town"].mask(rows["town"].duplicated())),
         index=False,
