@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -49,20 +49,25 @@ def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
             f"{parts[0].place}: a layout takes up to {MAX_VALUES:,} cells. Reshape it in source.query."
         )
     tables, above, below = [], set[str](), set[str]()
+    any_apart = any(part.apart for part in parts)
     for part in parts:
         table = _named(part, layout, wanted)
-        if any(each.apart for each in parts) and (entity := wanted.roles.get("entity")) in list(table.cells):
+        if any_apart and (entity := wanted.roles.get("entity")) in list(table.cells):
             names, is_apart = as_text(table.cells[[entity]].iloc[:, 0]), table.cells.index.isin(part.apart)
             above |= {*names[~is_apart]}
             below |= {*names[is_apart].dropna()}
         if wanted.layout or several:
             table = _arranged(table, part, layout, wanted)
-        ignored = [f'{row + 1} "{text:.60}"' for row, text in sorted(part.ignored.items())] + [*table.ignored]
+        ignored = [*_quoted_rows(sorted(part.ignored.items())), *table.ignored]
         tables.append(
             replace(table, ignored=tuple(f"{part.place}: {each}" if several else each for each in ignored))
         )
     whole = _stacked(tables) if wanted.layout or several else tables[0]
     return replace(whole, apart=frozenset(below - above))
+
+
+def _quoted_rows(rows: Iterable[tuple[int, str]]) -> list[str]:
+    return [f'{row + 1} "{text:.60}"' for row, text in rows]
 
 
 def _named(part: Part, layout: Layout, wanted: WantedColumns) -> TidyTable:
@@ -117,11 +122,8 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
     for place, role in layout.around.items():
         if place == "section":
             cells, text, headings = _under_sections(cells)
-            ignored = [
-                f'{row + 1} "{each:.60}"'
-                for row, each in zip(headings.index, headings, strict=True)
-                if role == "skip"
-            ]
+            if role == "skip":
+                ignored = _quoted_rows(zip(headings.index, headings, strict=True))
             text = text.fillna(part.around.get("section", ""))
             pieces[role].append(
                 text.map({each: period_in(each) or each for each in text.unique()})
@@ -225,9 +227,8 @@ def _value_columns(
     if layout.value:
         return {layout.value: []}, []
     across, unplaced = {}, []
-    for name in (name for name in cells if name in labels):
-        if name in (*wanted.as_laid_out.columns, *layout.skip, *layout.fill_down):
-            continue
+    others = {*wanted.as_laid_out.columns, *layout.skip, *layout.fill_down}
+    for name in (name for name in cells if name in labels and name not in others):
         texts = [
             text
             for label, role in zip(labels[str(name)], layout.header, strict=True)

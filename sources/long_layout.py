@@ -46,7 +46,8 @@ def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str) -> tupl
     ]
     if pairs:
         key = _pairing_key(rows.drop(columns=[long.indicator, long.value]), key, indicator, wanted)
-        _require_pairs(rows, spec, long, key, indicator, pairs, origin)
+        if spec.aggregates:
+            _require_pairs(rows, spec, long, key, indicator, pairs, origin)
     cell = pd.Series(key[wanted] * p + indicator[wanted])
     repeat = np.zeros(len(rows), dtype=np.int64)
     repeat[wanted] = cell.groupby(cell, sort=False).cumcount()
@@ -101,7 +102,7 @@ def _require_pairs(
             & (np.minimum(top, bottom) > 0)
             & (is_weighted | has_gap | (top != bottom))
         )
-        if spec.aggregates and is_open.any():
+        if is_open.any():
             row = int(is_open[key].argmax())
             first, second = (rows[long.indicator].iloc[int((indicator == j).argmax())] for j in pair)
             raise InputError(

@@ -118,9 +118,8 @@ class WrittenNumbers:
         percentages, empty = np.zeros((2, len(cells)), dtype=bool)
         percentages[~self._is_plain] = is_percent
         empty[~self._is_plain] = _matches(self._bare, _EMPTY)
-        shown = self.shown
-        self._refuse_mixed_units(numbers, (percentages | shown) & readable, percent)
-        scaled, factor = (shown, 100) if percent == "points" else (percentages, 0.01)
+        self._refuse_mixed_units(numbers, (percentages | self.shown) & readable, percent)
+        scaled, factor = (self.shown, 100) if percent == "points" else (percentages, 0.01)
         # 7.7 × 0.01 is not quite 0.077, and a gate would notice.
         numbers[scaled] = [float(f"{each:.15g}") for each in numbers[scaled] * factor]
         for word, number in _TRUTHS.items() if not (readable | empty).all() else ():
@@ -156,11 +155,6 @@ class WrittenNumbers:
             raise InputError(
                 f'Column "{self.name}" mixes the currencies {" and ".join(signs)}. Convert them to one.'
             )
-
-
-def is_empty(cells: pa.Array) -> NDArray[np.bool_]:
-    """Which cells are blank, or a mark for no value."""
-    return _matches(pc.utf8_normalize(cells, "NFKC"), _EMPTY)
 
 
 def decimal_mark(column: WrittenNumbers, in_file: set[str], usual: str | None) -> str:

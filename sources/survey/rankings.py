@@ -11,7 +11,7 @@ import pandas as pd
 from eigenrank.messages.errors import InputError, SpecError, listed
 from eigenrank.schemas.coercion import as_numbers
 from eigenrank.sources.names import fold_name
-from eigenrank.sources.parts import column_names, packed_names, unambiguous
+from eigenrank.sources.parts import packed_names
 from eigenrank.sources.reading import SourceRows, read_source
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.columns import (
@@ -138,7 +138,7 @@ def _read(found: Arrangement, names: dict[str, str], stubs: list[str] | None = N
     layout, head = Layout(**found.layout), found.first.head
     is_final = stubs is not None
     if stubs is None:
-        own = unambiguous(column_names(head.header or [[""] * len(head.body[0])], layout))
+        own = found.columns
         stubs = [own[k] for k in head.stubs if not packed_names(own[k])] if layout.melts else []
     stubs = [name for name in stubs if name not in names.values()]
     wanted = WantedColumns(
@@ -165,7 +165,7 @@ def _read(found: Arrangement, names: dict[str, str], stubs: list[str] | None = N
 def _fill_down(found: Arrangement) -> None:
     """A pivot table names a row only where the name changes, in the columns before its last of names."""
     head = found.first.head
-    names = unambiguous(column_names(head.header or [[""] * len(head.body[0])], Layout(**found.layout)))
+    names = found.columns
     leading = [k for k in head.stubs if head.numeric and k < head.numeric[0]]
     for k, following in pairwise(leading):
         own, after = head.column(k), head.column(following)
@@ -258,7 +258,7 @@ def _descriptions(
     layout, head = Layout(**found.layout), found.first.head
     keys = {name: {"label": label} for name, label in loaded.labels.items() if label != name}
     dimensions: dict[str, list[str]] = {}
-    for name, labels in zip(unambiguous(column_names(head.header, layout)), head.labels, strict=False):
+    for name, labels in zip(found.columns, head.labels, strict=False):
         for role, label in zip(layout.header, labels, strict=False):
             if name in indicators and label and label != name and role == "unit":
                 keys.setdefault(name, {})["unit"] = label.strip("()[]（）")

@@ -10,7 +10,7 @@ from eigenrank.schemas.coercion import as_text
 from eigenrank.sources.databases import table_names
 from eigenrank.sources.files import find_header, read_sheets
 from eigenrank.sources.names import fold_name
-from eigenrank.sources.parts import unambiguous
+from eigenrank.sources.parts import column_names, unambiguous
 from eigenrank.sources.reading import files_of, read_parts
 from eigenrank.sources.sheets import HEAD_ROWS
 from eigenrank.sources.statistics_files import STATISTICS_FILES
@@ -60,6 +60,12 @@ class Arrangement:
     layout: dict[str, Any]
     first: Table
     left_out: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[str]:
+        """What a spec with this layout calls the first table's columns."""
+        head = self.first.head
+        return unambiguous(column_names(head.header or [[""] * len(head.body[0])], Layout(**self.layout)))
 
 
 def source_at(path: Path, table: str | None, keys: dict[str, str]) -> Source:
