@@ -8,12 +8,13 @@ from eigenrank.messages.errors import EigenrankError, InputError, SpecError, War
 
 if TYPE_CHECKING:
     from eigenrank.api import Evaluation, IncompleteEvaluationError, evaluate
-    from eigenrank.monitor_api import MonitorModel, fit_monitor
+    from eigenrank.series_api import Factors, MonitorModel, find_factors, fit_monitor
     from eigenrank.step_api import StepFrames, orient, score, screen
 
 __all__ = [
     "EigenrankError",
     "Evaluation",
+    "Factors",
     "IncompleteEvaluationError",
     "InputError",
     "MonitorModel",
@@ -21,6 +22,7 @@ __all__ = [
     "StepFrames",
     "WarehouseError",
     "evaluate",
+    "find_factors",
     "fit_monitor",
     "orient",
     "score",
@@ -35,7 +37,7 @@ os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")
 
 def __getattr__(name: str) -> Any:
     """Import the API on first use, so that `eigenrank --help` need not wait for pandas and Prefect."""
-    for module in ("api", "step_api", "monitor_api") if name in __all__ else ():
+    for module in ("api", "step_api", "series_api") if name in __all__ else ():
         if found := getattr(import_module(f"eigenrank.{module}"), name, None):
             return found
     raise AttributeError(f"module 'eigenrank' has no attribute {name!r}")

@@ -9,7 +9,8 @@ import pandas as pd
 from prefect import flow
 
 from eigenrank.messages.errors import InputError, SpecError
-from eigenrank.schemas.runs import Run
+from eigenrank.schemas.runs import Run, failures_of
+from eigenrank.sources.times import Clock
 from eigenrank.spec.job import Job
 from eigenrank.spec.loading import load_publishable
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
@@ -24,6 +25,7 @@ from eigenrank.tasks.series import (
     read_timeline,
     recall_progress,
     report_series,
+    split_units,
     train,
     watch,
 )
@@ -31,16 +33,21 @@ from eigenrank.tasks.series import (
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a flow run did. `run` is None if there was nothing new, and `episodes` are a monitor's new ones.
+    """What a flow run did. It has no `runs` if nothing was new, and else one for each unit that had news.
 
-    `known_messages` are about a training that an earlier run did.
+    `episodes` are a monitor's new ones, and `known_messages` are about a training that an earlier run did.
     """
 
-    run: Run | None
+    runs: Sequence[Run] = ()
     report: Path | None = None
     episodes: pd.DataFrame = field(default_factory=pd.DataFrame)
-    time_is_number: bool = False
+    clock: Clock | None = None
     known_messages: Sequence[str] = ()
+
+    @property
+    def run(self) -> Run | None:
+        """The only run of a spec without units."""
+        return self.runs[0] if self.runs else None
 
 
 @flow(name="monitor", persist_result=False, on_failure=[tell_failure])
@@ -56,18 +63,29 @@ def monitor(spec: str, first_time: str | None = None, last_time: str | None = No
     if not settings.train:
         raise SpecError(f"{spec}: key train is required. Add train: {{from: 2026-01-01, to: 2026-01-31}}.")
     with _failure_published(settings):
-        timeline = with_retries(read_timeline, settings.schedule)(settings)
-        progress = recall_progress(timeline, settings, first_time)
-        trained = train(timeline, read_stretch(timeline, settings.train), settings, progress)
-        run = watch(timeline, trained, settings, progress, last_time=last_time)
-    if not run:
-        return Outcome(None)
-    publish([run], settings)
-    # A backfill goes over the past on purpose. Late and corrected rows may bring news.
-    episodes = announce_alarms(settings, progress.last_time if first_time else run.replaces_after)
-    report = report_series(settings) if settings.report else None
-    known_messages = trained.findings["message"].tolist() if trained.evidence is None else []
-    return Outcome(run, report, episodes, timeline.clock.is_numeric, known_messages)
+        timelines = split_units(with_retries(read_timeline, settings.schedule)(settings))
+    runs, since, known_messages = [], {}, []
+    for timeline in timelines:
+        try:
+            progress = recall_progress(timeline, settings, first_time)
+            trained = train(timeline, read_stretch(timeline, settings.train), settings, progress)
+            run = watch(timeline, trained, settings, progress, last_time=last_time)
+        except InputError as error:
+            runs.append(Run.failed(timeline.unit, error))
+            continue
+        if run:
+            runs.append(run)
+            # A backfill goes over the past on purpose. Late and corrected rows may bring news.
+            since[timeline.unit] = progress.last_time if first_time else run.replaces_after
+            known_messages += trained.findings["message"].tolist() if trained.evidence is None else []
+    if not runs:
+        return Outcome()
+    publish(runs, settings)
+    episodes = announce_alarms(settings, since) if since else pd.DataFrame()
+    report = report_series(settings, None, timelines) if since and settings.report else None
+    if failures := failures_of(runs):
+        raise InputError(failures + ("\nThe other units were published." if since else ""))
+    return Outcome(runs, report, episodes, timelines[0].clock, known_messages)
 
 
 @flow(name="factors", persist_result=False, on_failure=[tell_failure])
@@ -82,7 +100,7 @@ def factors(spec: str) -> Outcome:
         timeline = with_retries(read_timeline, settings.schedule)(settings)
         run = find_factors(timeline, make_stationary(timeline, settings), settings)
     publish([run], settings)
-    return Outcome(run, report_series(settings) if settings.report else None)
+    return Outcome([run], report_series(settings) if settings.report else None)
 
 
 @contextmanager

@@ -145,7 +145,8 @@ METHOD_STEPS = {
     "sign_absolute": (
         "Sign rule: every entry of an eigenvector counts by its absolute value, so doing better never "
         "lowers a score. This ranks much as equal weights do, and related indicators still count twice.",
-        "符号规则：特征向量各分量取绝对值，因此指标变好不会降低得分。其排名与等权法十分接近，且相关指标仍会被重复计分。",
+        "符号规则：特征向量各分量取绝对值，因此指标变好不会降低得分。其排名与等权法十分接近，"
+        "且相关指标仍会被重复计分。",
     ),
     "denominator_retained": (
         "Denominator: each retained eigenvalue is divided by the sum of the retained ones.",

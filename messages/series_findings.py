@@ -3,18 +3,55 @@
 from enum import Enum
 
 from eigenrank.messages.findings import note, warning
+from eigenrank.messages.words import Words
+
+A_WEEK = Words(", or {count:,.1f} a week", "，即每周 {count:,.1f} 次")
 
 
 class SeriesFinding(Enum):
     """In the order in which they deserve attention. {indicator} is the variable."""
 
+    DEAD = warning(
+        "dead_sensor",
+        "{indicator} has had no reading since {first} or earlier. The other variables are scored without it. "
+        "Repair the sensor.",
+        "{indicator} 自 {first} 或更早起没有读数，其余变量仍照常计分。请修复该传感器。",
+    )
     UNSCORED = warning(
         "unscored_rows",
-        "{count:,} rows, the first at {first}, cannot be scored, mostly for lack of {indicator}. "
-        "Nor can rows whose lags reach them. Repair that sensor, or take it out of the variables.",
-        "自 {first} 起有 {count:,} 行无法计分，主要因为缺少 {indicator}；滞后涉及它们的行亦然。"
-        "请修复该传感器，或将其从 variables "
-        "中去掉。",
+        "{count:,} rows, the first at {first}, have no measurement at all, and cannot be scored. "
+        "If the plant was stopped, say so under running.",
+        "自 {first} 起有 {count:,} 行没有任何测量值，无法计分。若当时已停机，请在 running 中说明。",
+    )
+    INSENSITIVE = warning(
+        "cannot_be_trusted",
+        "This monitor cannot be trusted to see faults: it would miss a step of five standard deviations in "
+        "{count:,} of its {total:,} measurements, which wander or jump in training: {names}. "
+        "Train on a longer or steadier stretch.",
+        "此监测模型不足以信赖：{total:,} 个测量变量中有 {count:,} 个在训练期间漂移或跳变，"
+        "即使出现五个标准差的阶跃也会漏检：{names}。请改用更长或更平稳的训练区间。",
+    )
+    HIGH_LIMIT = warning(
+        "upsets_in_training",
+        "This monitor cannot be trusted to see small faults: upsets in training put its limit at {times:.0f} "
+        "times its usual statistic. The roughest variables are {names}. Label the upsets, or train around "
+        "them.",
+        "此监测模型难以发现较小的故障：训练期间的扰动使控制限高达统计量常值的 {times:.0f} 倍。"
+        "波动最剧烈的变量为 {names}。请为扰动加上标签，或在训练区间中避开它们。",
+    )
+    UNSTEADY = warning(
+        "unsteady_training",
+        "The training is too unsteady to promise {rate:.2%} false alarms: its last quarter had {share:.1%}, "
+        "mainly from {names}. Train for longer, or on every season and mode.",
+        "训练数据不够平稳，无法保证 {rate:.2%} 的误报率：其最后四分之一的误报率为 {share:.1%}，"
+        "主要来自 {names}。请延长训练区间，使其涵盖各个季节与工况。",
+    )
+    OUTDATED_MODEL = warning(
+        "outdated_model",
+        "Model {version} was fitted by release 0.1.0, whose limits miss slow drift, and the source no longer "
+        "has its training rows. Move train to a stretch that the source has.",
+        "模型 {version} 由 0.1.0 版拟合，其控制限会漏检缓慢漂移，且数据源中已无其训练数据。"
+        "请将 train 改为数据源现有的区间。",
     )
     TRAINING_FAULT = warning(
         "fault_in_training",
@@ -30,42 +67,74 @@ class SeriesFinding(Enum):
         "{indicator} 有 {count:,} 行训练数据读数为 {value:.10g}，远离其他数值，已被剔除；此类数据会触发报警。"
         "若它表示无读数，请将单元格留空。",
     )
-    FREQUENT_SPIKES = warning(
-        "frequent_spikes",
-        "{share:.1%} of the training rows are spikes, mainly in {names}. Such rows raise alarms, so expect "
-        "more than {rate:.2%}. If they are normal running, take those out of the variables.",
-        "{share:.1%} 的训练数据为尖峰，主要来自 {names}。此类数据会触发报警，因此报警率将高于 {rate:.2%}。"
-        "若属正常工况，请将这些变量从 variables 中去掉。",
-    )
     DRIFT_FOLLOWED = warning(
         "drift_in_training",
-        "{indicator} wanders during training, so its changes are watched, and its level only for drift "
-        "three times as fast. Train for longer, or set drift: alarm.",
-        "{indicator} 在训练期间持续漂移，因此监测其变化量；其水平仅在漂移快三倍时报警。"
+        "{indicator} wanders during training, so a slow move is seen only beyond {step:.3g}, which is "
+        "{times:,.0f} standard deviations. Train for longer, or set drift: alarm.",
+        "{indicator} 在训练期间持续漂移，缓慢变化须超过 {step:.3g}（{times:,.0f} 个标准差）才会报警。"
         "请延长训练区间，或设置 drift: alarm。",
     )
     DRIFT_WATCHED = warning(
         "drift_in_training",
         "{indicator} wanders during training, so expect alarms as it goes on. "
-        "Train for longer, or use lags with drift: follow.",
-        "{indicator} 在训练期间持续漂移，继续漂移将会报警。请延长训练区间，或用滞后并设置 drift: follow。",
+        "Train for longer, or set drift: follow.",
+        "{indicator} 在训练期间持续漂移，继续漂移将会报警。请延长训练区间，或设置 drift: follow。",
     )
     STUCK = warning(
         "stuck_sensor",
         "{indicator} reads {value:.10g} for {count:,} rows from {first}. Check the sensor.",
         "{indicator} 自 {first} 起连续 {count:,} 行读数均为 {value:.10g}。请检查传感器。",
     )
-    CONSTANT = warning(
+    CONSTANT = note(
         "constant_variable",
-        "{indicator} is constant or mostly empty in the fitted stretch, so it is left out. Check the sensor.",
-        "{indicator} 在拟合区间内为常数或大部分缺失，已被排除。请检查传感器。",
+        "{indicator} is constant in training, so any other value raises an alarm in its name.",
+        "{indicator} 在训练期间为常数，出现任何其他值都会以其名义报警。",
+    )
+    MOSTLY_EMPTY = warning(
+        "mostly_empty",
+        "{indicator} lacks too many readings in training, so it is not watched. Train on a stretch that has "
+        "them.",
+        "{indicator} 在训练期间缺失过多，未被监测。请改用其有读数的区间训练。",
+    )
+    NO_STATE = warning(
+        "not_watched",
+        "{indicator} is no measurement, and its values are too many or too fleeting for states such as on "
+        "and off, so it is not watched. If it should be numbers, correct its cells.",
+        "{indicator} 不是测量值，其取值过多或不再重现，也不能视为开、关之类的状态，因此未被监测。"
+        "若应为数值，请更正其单元格。",
+    )
+    SHORT_SERIES = warning(
+        "constant_variable",
+        "{indicator} is constant or has under {least} values, so it is left out.",
+        "{indicator} 为常数或不足 {least} 个数值，已被排除。",
     )
     CONSTANT_MOVED = warning(
         "constant_variable_moved",
-        "{indicator} was constant in training, and reads {value:.10g} at {first}. "
-        "It is not watched: train on a stretch in which it varies.",
-        "{indicator} 在训练期间为常数，但在 {first} 读数为 {value:.10g}。该变量未被监测，"
-        "请改用其有变化的区间训练。",
+        "{indicator} was constant in training, and reads {value} at {first}, which raises an alarm. "
+        "If that is normal, add a stretch to train in which it varies.",
+        "{indicator} 在训练期间为常数，但在 {first} 读数为 {value}，因此报警。"
+        "若属正常，请在 train 中加入其有变化的区间。",
+    )
+    NEW_STATE = warning(
+        "new_state",
+        '{indicator} reads "{value}" at {first}, as it never did in training, which raises an alarm. '
+        "If that is normal, add a stretch to train that has it.",
+        "{indicator} 在 {first} 的取值“{value}”从未在训练中出现，因此报警。若属正常，请在 train "
+        "中加入含该取值的区间。",
+    )
+    ROUNDED = warning(
+        "resolution_changed",
+        "{indicator} now comes in steps of {grid:.3g}, coarser than in training. That is allowed for, so its "
+        "smallest faults are no longer seen. Check how it is stored.",
+        "{indicator} 现以 {grid:.3g} 为步长，比训练时更粗。计分已作相应放宽，其最小的故障不再可见。"
+        "请检查其存储精度。",
+    )
+    SHIFT_LEARNT = warning(
+        "shift_learnt",
+        "Alarms lasted the whole window from {first} to {last}, so retraining took it as the new normal. "
+        "If it was a fault, label it, and score again from its start.",
+        "{first} 至 {last} 的整个窗口持续报警，重新训练已将其视为新的常态。若实为故障，请加上标签，"
+        "并从其起点重新计分。",
     )
     TEXT = warning(
         "text_in_numbers",
@@ -80,9 +149,9 @@ class SeriesFinding(Enum):
     )
     LITTLE_TRAINING = warning(
         "little_training",
-        "{count:,} rows are under three for each of {columns:,} lagged columns, "
-        "so small faults may be missed. Use a longer stretch, or fewer lags.",
-        "{count:,} 行不足滞后列数（{columns:,}）的三倍，小的故障可能漏检。请延长区间或减少滞后阶数。",
+        "{count:,} training rows are too few to promise a false-alarm rate. Train on {least:,} or more, "
+        "spread over the plant's usual changes.",
+        "{count:,} 行训练数据太少，无法保证误报率。请至少使用 {least:,} 行，并涵盖常见的工况变化。",
     )
     THEORY = warning(
         "theory_limits",
@@ -93,9 +162,10 @@ class SeriesFinding(Enum):
     )
     RETRAINING_HELD = warning(
         "retraining_held",
-        "Retraining was skipped {count:,} times from {first} on, as its window had a fault or too few rows. "
-        "If the plant has changed for good, move train.",
-        "自 {first} 起有 {count:,} 次未重新训练，因窗口内有故障或数据过少。若工况已永久改变，请调整 train。",
+        "Retraining was skipped {count:,} times from {first} on, as half of its window had alarms, or it had "
+        "too few rows. Alarms that last a whole window become the new normal.",
+        "自 {first} 起有 {count:,} 次未重新训练，因窗口内过半报警或数据过少。"
+        "报警持续满一个窗口后将视为新的常态。",
     )
     SHORT_WINDOW = warning(
         "short_window",
@@ -132,21 +202,61 @@ class SeriesFinding(Enum):
         "The rows were not in time order, and were sorted.",
         "数据未按时间排序，已自动排序。",
     )
+    REHEARSED = note(
+        "checked_false_alarms",
+        "Fitted on the first three quarters of its training, it alarmed on {share:.1%} of the last {rows:,} "
+        "rows, against {rate:.2%} asked for. Episodes: {episodes:,}{weekly}.",
+        "以前四分之三的训练数据拟合后，其余 {rows:,} 行中有 {share:.1%} 报警（设定值 {rate:.2%}），共 "
+        "{episodes:,} 次事件{weekly}。",
+    )
+    STATES = note(
+        "state_variables",
+        "These are states, which help to predict the measurements, and whose switching is no alarm: {names}.",
+        "以下变量为状态量，用于预测测量值，其切换不会报警：{names}。",
+    )
+    GAPS = note(
+        "sensor_gaps",
+        "{indicator} has long gaps, of {count:,} rows in all, which were scored without it.",
+        "{indicator} 有较长的缺失，共 {count:,} 行，这些行未使用该变量计分。",
+    )
+    RAGGED = note(
+        "ragged_panel",
+        "{share:.1%} of the values are absent, most of them in {names}, and were estimated from the factors.",
+        "{share:.1%} 的数值缺失，主要在 {names}，已按因子估计。",
+    )
+    THIN_ROWS = note(
+        "rows_left_out",
+        "{count:,} rows, between {first} and {last}, have too few series or lags, and get no factors.",
+        "{first} 至 {last} 之间有 {count:,} 行的序列或滞后不足，未计算因子。",
+    )
+    EXTREMES = note(
+        "extreme_values",
+        "{count:,} values lie over ten interquartile ranges from their median, and count as absent: in "
+        "{names}.",
+        "{count:,} 个数值偏离中位数十个四分位距以上，已按缺失处理，涉及 {names}。",
+    )
     LAGS = note(
         "lags",
-        "Lags: {lags}. BIC suggests {bic}, and AIC {aic}. The lag_choice view has the evidence.",
-        "滞后阶数：{lags}。BIC 建议 {bic}，AIC 建议 {aic}。依据见 lag_choice 视图。",
+        "Lags: {lags}. Of 0 to {most}, BIC suggests {bic}, and AIC {aic}. The lag_choice view has the "
+        "evidence.",
+        "滞后阶数：{lags}。在 0 至 {most} 阶中，BIC 建议 {bic}，AIC 建议 {aic}。依据见 lag_choice 视图。",
+    )
+    LAGS_UNTRIED = note(
+        "lags",
+        "Lags: {lags}. The rows are too few for so many variables to compare numbers of lags.",
+        "滞后阶数：{lags}。相对于变量个数，行数太少，无法比较不同的滞后阶数。",
     )
     RESCORED = note(
         "rescored",
-        "The row of {first} came late or was corrected, so everything from it on was scored again.",
-        "{first} 的数据迟到或已更正，因此自该时刻起已重新计分。",
+        "The row of {first} came late or was corrected or deleted, so everything from it on was scored "
+        "again.",
+        "{first} 的数据迟到、已更正或已删除，因此自该时刻起已重新计分。",
     )
     NEW_MODEL = note(
         "new_model",
-        "The spec or the training rows have changed, so model {version} scores from here on. "
+        "The spec, the training rows or the method have changed, so model {version} scores from here on. "
         "eigenrank monitor --from TIME scores earlier rows with it too.",
-        "配置或训练数据已变化，此后由模型 {version} 计分。"
+        "配置、训练数据或算法已变化，此后由模型 {version} 计分。"
         "eigenrank monitor --from TIME 可使此前的数据也改用该模型。",
     )
     JUDGED = note(

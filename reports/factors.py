@@ -1,49 +1,108 @@
 """The HTML report of a factor analysis."""
 
+import json
+
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.series_labels import SERIES_TEXTS
-from eigenrank.messages.words import Language
+from eigenrank.methods.series.dynamic_factors import WIDE_PANEL
 from eigenrank.reports.page import numbers
-from eigenrank.reports.series import render_series, time_text
+from eigenrank.reports.series import render_series, shared_parts
 from eigenrank.reports.tables import column
+from eigenrank.sources.times import Clock
+from eigenrank.spec.series import FactorsSpec
+from eigenrank.warehouse.series_reading import Results
 
-_MOST_FACTORS = 4
+_MOST_CHARTED = 8
+_MOST_DESCRIBED = 20
 _MOST_SERIES = 40
 _MOST_POINTS = 5_000
+_NAMED_SERIES = 6
 
 
-def factors_report(results: dict[str, pd.DataFrame], name: str, language: Language) -> str:
-    text = Texts(language, SERIES_TEXTS)
+def factors_report(results: Results, spec: FactorsSpec) -> str:
+    text = Texts(spec.language, SERIES_TEXTS)
     series = results["factor_series"].sort_values("lead", ascending=False)
     factors, loadings = (
-        results[each].query(f"factor <= {_MOST_FACTORS}") for each in ("factors", "factor_loadings")
+        results[each].query(f"factor <= {_MOST_CHARTED}") for each in ("factors", "factor_loadings")
     )
-    is_number = bool(factors["sample"].notna().all())
+    clock = Clock("", spec.timezone, bool(factors["sample"].notna().all()))
     values = factors.pivot(index="time", columns="factor", values="value")
     values = values.iloc[:: len(values) // _MOST_POINTS + 1]
-    charted = series.loc[series["correlation"].abs().nlargest(_MOST_SERIES).index, "variable"]
-    by_lag = (
-        loadings.pivot(index="variable", columns=["factor", "lag"], values="loading")
-        .loc[charted]
-        .sort_index(axis=1)
+    # Of a series' loadings on one factor, the largest over the lags.
+    strongest = results["factor_loadings"].sort_values("loading", key=abs, ascending=False, kind="stable")
+    strongest = strongest.drop_duplicates(["factor", "variable"])
+    by_lag = loadings.pivot(index="variable", columns=["factor", "lag"], values="loading").sort_index(axis=1)
+    best = strongest.query(f"factor <= {_MOST_CHARTED}").drop_duplicates("variable")
+    charted = (
+        best.groupby("factor").head(_MOST_SERIES // values.shape[1]) if len(best) > _MOST_SERIES else best
     )
-    data = {
-        "times": [time_text(time, is_number) for time in values.index],
-        "isNumber": is_number,
+    by_lag = by_lag.loc[charted.sort_values("factor", kind="stable")["variable"]]
+    lags = int(loadings["lag"].max())
+    columns = [
+        f"F{factor}" + f"<br>{text('lag')} {lag}" * bool(lags) for factor, lag in by_lag.columns.to_numpy()
+    ]
+    data, context = shared_parts(results, text)
+    data |= {
+        "times": clock.texts(values.index.to_series()),
+        "isNumber": clock.is_numeric,
         "factors": [[text("factor", number=number), numbers(each, 4)] for number, each in values.items()],
-        "series": charted.tolist(),
-        "columns": [
-            [text("factor", number=factor), f"{text('lag')} {lag}"] for factor, lag in by_lag.columns.tolist()
-        ],
-        "loadings": numbers(by_lag.round(2)),
+        "loadings": [by_lag.index.tolist(), columns, numbers(by_lag.round(2))],
     }
     listing = [
-        *(column(text(key), series[key]) for key in ("variable", "transform")),
+        column(text("variable"), series["variable"]),
+        column(text("transform"), (text(f"transform_{name}") for name in series["transform"])),
         *(column(text(key), series[key], ".3f") for key in ("p_before", "p_after")),
         *(column(text(key), series[key], ".2f") for key in ("correlation", "lead")),
         column(text("role"), map(text, series["role"])),
     ]
-    headline = text("first_factor", share=results["factor_shares"]["share"].max(), count=len(series))
-    return render_series("factors", results, text, name, data, headline=headline, series=listing)
+    shares = results["factor_shares"].query("retained").set_index("factor")["share"].sort_index()
+    rule = json.loads(results["run"]["spec"][0])["components"] or (
+        "bai_ng" if len(series) >= WIDE_PANEL else "elbow"
+    )
+    return render_series(
+        "factors",
+        results,
+        text,
+        spec,
+        [data],
+        headline=text("first_factor", share=shares.max(), count=len(series)),
+        meanings=[
+            _meaning(number, share, strongest[strongest["factor"] == number], text)
+            for number, share in enumerate(shares.head(_MOST_DESCRIBED), 1)
+        ],
+        series=listing,
+        loadings_note=text("loadings_shown", shown=len(by_lag), total=len(series)),
+        steps=[
+            text("made_stationary", stated=int(series["is_override"].sum()), total=len(series)),
+            text(
+                "factors_found",
+                lags=lags,
+                count=len(shares),
+                share=shares.sum(),
+                rule=text(f"by_{rule}") if rule in ("bai_ng", "elbow") else text("by_spec"),
+            ),
+            text("leads_found"),
+        ],
+        **context,
+    )
+
+
+def _meaning(number: int, share: float, loadings: pd.DataFrame, text: Texts) -> str:
+    """A factor in words, from its `loadings` in falling order of size."""
+    chief = loadings[loadings["loading"].abs() >= loadings["loading"].abs().max() / 2].head(_NAMED_SERIES)
+    sides = [
+        text(
+            key,
+            names=", ".join(
+                f"{name} ({abs(size):.2f})" for name, size in rows[["variable", "loading"]].to_numpy()
+            ),
+        )
+        for key, rows in (
+            ("rises_with", chief[chief["loading"] > 0]),
+            ("falls_with", chief[chief["loading"] < 0]),
+        )
+        if len(rows)
+    ]
+    return " ".join([text("factor_share", number=number, share=share), *sides])

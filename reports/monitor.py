@@ -1,72 +1,173 @@
-"""The HTML report of a monitor."""
+"""The HTML report of a monitor: its state now, its episodes, and then its model. Each unit has an article."""
 
 import json
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.series_labels import SERIES_TEXTS
-from eigenrank.messages.words import Language
 from eigenrank.reports.page import numbers
-from eigenrank.reports.series import render_series, time_text
-from eigenrank.reports.tables import column
+from eigenrank.reports.series import render_series, shared_parts
+from eigenrank.reports.tables import ShownTable, column
+from eigenrank.schemas.monitors import STATISTICS
+from eigenrank.sources.times import Clock, as_stamps
+from eigenrank.spec.series import MonitorSpec
+from eigenrank.warehouse.series_reading import Results
+
+# These findings bear on whether "no alarm" can be believed, so the report opens with them.
+_URGENT = (
+    "dead_sensor",
+    "stuck_sensor",
+    "cannot_be_trusted",
+    "upsets_in_training",
+    "unsteady_training",
+    "outdated_model",
+)
+_TONES = {"normal": "stable", "in_alarm": "reference_only", "unscored": "caution", "stopped": "note"}
+_RECENT = 8
+_MOST_LOADED, _MOST_COMPONENTS, _MOST_BARS = 30, 5, 20
 
 
-def monitor_report(results: dict[str, pd.DataFrame], name: str, language: Language) -> str:
-    text = Texts(language, SERIES_TEXTS)
-    chart = results["chart"]
-    alarms = results["alarms"]
-    spec = json.loads(results["run"]["spec"][0])
-    models = results["models"].to_dict("records")
-    last = results["last"].dropna(subset="alarm")
-    is_number = models[-1]["time_is_number"]
-
-    def shown(times: Any) -> list[str]:
-        return [time_text(time, is_number) for time in times]
-
-    state = "unscored" if last.empty else "in_alarm" if last["alarm"].iloc[0] else "normal"
-    base = next(each for each in reversed(models) if not each["is_retrained"])
-    causes = dict(list(results["causes"].groupby("time")))
-    data = {
-        "times": shown(chart["time"]),
-        "isNumber": is_number,
-        "training": shown((base["trained_from"], base["trained_to"])),
-        **{
-            key: [numbers(chart[each], 4) for each in (key, f"{key}_limit")]
-            for key in ("statistic", "t2", "spe")
-        },
-        "causes": [
-            [causes[time]["variable"].tolist(), numbers(causes[time]["share"], 3)]
-            for time in alarms["peak_time"]
-        ],
-    }
-    first, final = shown((models[-1]["trained_from"], models[-1]["trained_to"]))
+def monitor_report(units: dict[str, Results], spec: MonitorSpec) -> str:
+    text = Texts(spec.language, SERIES_TEXTS)
+    data, articles = zip(
+        *(_article(unit, results, text, spec) for unit, results in units.items()), strict=True
+    )
+    overview = [
+        column(spec.per or text("unit"), units),
+        column(text("state"), (each["headline"] for each in articles)),
+        column(text("episodes"), (each["total"] for each in articles), ",d"),
+    ]
+    newest = max(units.values(), key=lambda results: results["run"]["finished_at"][0])
     return render_series(
-        "monitor",
-        results,
-        text,
-        name,
-        data,
-        headline=text(state, time="".join(shown(last["time"])), variables="".join(alarms["variables"][:1])),
-        tone={"normal": "stable", "in_alarm": "reference_only", "unscored": "caution"}[state],
-        summary=text(
+        "monitor", newest, text, spec, data, articles=articles, overview=overview * (len(units) > 1)
+    )
+
+
+def _article(
+    unit: str, results: Results, text: Texts, spec: MonitorSpec
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    chart, alarms, last, models = (results[key] for key in ("chart", "alarms", "last", "models"))
+    model = {str(key): value for key, value in models.iloc[-1].items()}
+    base = json.loads(models.loc[~models["is_retrained"], "details"].iloc[-1])
+    used = json.loads(results["run"]["spec"][0])
+    clock = Clock("", used["timezone"], bool(model["time_is_number"]), base.get("has_offset", False))
+    zone = f" ({clock.zone_name})" if clock.zone_name else ""
+    data, context = shared_parts(results, text)
+    stretches = models.loc[~models["is_retrained"], ["trained_from", "trained_to"]].tail(1).to_numpy()
+    stretches = as_stamps(np.array(base["stretches"])) if "stretches" in base else stretches
+    data |= {
+        "times": clock.texts(chart["time"]),
+        "isNumber": clock.is_numeric,
+        "training": [clock.texts(pd.Series(each)) for each in stretches],
+        **{key: [numbers(chart[each], 4) for each in (key, f"{key}_limit")] for key in STATISTICS},
+        "scores": [numbers(chart[key], 3) for key in ("pc1", "pc2")],
+        "episodes": _episodes(results, clock),
+        **_components(results),
+    }
+    state = _state(last)
+    ongoing = alarms[alarms["end_time"].isin(last["time"])]
+    first, final = clock.texts(pd.Series([model["trained_from"], model["trained_to"]]))
+    total = int(alarms["total"].iloc[0]) if len(alarms) else 0
+    return data, context | {
+        "unit": unit,
+        "headline": text(
+            state,
+            time="".join(clock.texts(last["time"])) + zone,
+            variables="".join(ongoing["variables"]) or text("too_recent"),
+        ),
+        "tone": _TONES[state],
+        "summary": text(
             "alarm_share",
             alarms=chart["new_alarms"].sum(),
             rows=chart["new"].sum(),
-            rate=spec["false_alarm_rate"],
+            rate=used["false_alarm_rate"],
         ),
-        episodes=[
-            column(text("start"), shown(alarms["start_time"])),
-            column(text("end"), shown(alarms["end_time"])),
-            column(text("rows"), alarms["alarm_rows"], ",d"),
-            column(text("peak"), alarms["peak"], ",.1f"),
-            column(text("variables"), alarms["variables"]),
-            column(text("in_training"), ("✓" * each for each in alarms["in_training"])),
+        "urgent": [
+            message for each in context["findings"] if each["code"] in _URGENT for message in each["messages"]
         ],
-        steps=[
-            text("model", first=first, last=final, **{str(key): value for key, value in models[-1].items()}),
-            text("choices", **spec),
-            text("utc"),
+        "total": total,
+        "recent": _episode_table(alarms.head(_RECENT), clock, zone, text),
+        "episodes": _episode_table(alarms, clock, zone, text) if len(alarms) > _RECENT else None,
+        "unlisted": total - len(alarms),
+        "tags": _tag_table(results["monitor_tags"], text),
+        "steps": [
+            text("model", first=first, last=final + zone, **model | {"model": text(model["model"])}),
+            text(f"rule_{used['alarm']}"),
+            text(f"limits_{used['limits']}", rate=used["false_alarm_rate"], smoothing=used["smoothing"]),
+            text("own_limits"),
         ],
+    }
+
+
+def _state(last: pd.DataFrame) -> str:
+    if not last["is_running"].all():
+        return "stopped"
+    return "unscored" if last["alarm"].isna().all() else "in_alarm" if last["alarm"].iloc[0] else "normal"
+
+
+def _episodes(results: Results, clock: Clock) -> list[dict[str, Any]]:
+    """For each, its ends, its chief variables with their shares, and any traces of them."""
+    alarms, causes = results["alarms"], results["causes"].query("share >= 0.005")
+    names, shares = (causes.groupby("start_time")[key].agg(list).to_dict() for key in ("variable", "share"))
+    traces: dict[Any, list[object]] = {}
+    if len(traced := results.get("traces", pd.DataFrame())):
+        traced = traced.assign(time=clock.texts(traced["time"]))
+        for (start, name), rows in traced.groupby(["start_time", "variable"], sort=False):
+            actual = rows["actual"].infer_objects()
+            shown = numbers(actual, 6) if actual.dtype.kind == "f" else actual.fillna("").tolist()
+            traces.setdefault(start, []).append(
+                [name, rows["time"].tolist(), shown, numbers(rows["expected"], 6)]
+            )
+    ends = zip(*(clock.texts(alarms[key]) for key in ("start_time", "end_time")), strict=True)
+    return [
+        {
+            "ends": own,
+            "names": names.get(start, []),
+            "shares": numbers(shares.get(start, []), 3),
+            "traces": traces.get(start, []),
+        }
+        for start, own in zip(alarms["start_time"], ends, strict=True)
+    ]
+
+
+def _episode_table(alarms: pd.DataFrame, clock: Clock, zone: str, text: Texts) -> ShownTable:
+    return [
+        column(text("start") + zone, clock.texts(alarms["start_time"])),
+        column(text("end"), clock.texts(alarms["end_time"])),
+        column(text("rows"), alarms["alarm_rows"], ",d"),
+        column(text("peak"), alarms["peak"], ",.1f"),
+        column(text("kind"), map(text, alarms["alarm_kind"])),
+        column(text("variables"), alarms["variables"]),
+    ]
+
+
+def _components(results: Results) -> dict[str, Any]:
+    """The explained variance, and the latest row's loadings of the variables that load most."""
+    shown = results["monitor_components"].head(_MOST_BARS)
+    own = results["monitor_loadings"].query(f"lag == 0 and component <= {_MOST_COMPONENTS}")
+    loadings = own.pivot(index="variable", columns="component", values="loading")
+    loadings = loadings.loc[loadings.abs().max(axis=1).nlargest(_MOST_LOADED).index]
+    return {
+        "variance": [numbers(shown["share"], 3), shown["retained"].tolist()],
+        "loadings": [
+            loadings.index.tolist(),
+            [f"PC{number}" for number in loadings],
+            numbers(loadings.round(2)),
+        ],
+    }
+
+
+def _tag_table(tags: pd.DataFrame, text: Texts) -> ShownTable:
+    tags = tags.assign(times=tags["detectable_step"] / tags["deviation"]).sort_values(
+        "times", ascending=False
     )
+    return [
+        column(text("sensor"), tags["variable"]),
+        column(text("role"), (text(f"role_{role}") for role in tags["role"])),
+        *(column(text(f"tag_{key}"), tags[key], ".4g") for key in ("mean", "deviation")),
+        column(text("detectable_step"), tags["detectable_step"], ".3g"),
+        column(text("in_deviations"), tags["times"], ",.1f"),
+    ]

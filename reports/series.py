@@ -5,43 +5,43 @@ from typing import Any
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
+from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.reports.page import numbers, render
 from eigenrank.reports.tables import ShownTable, column
-
-
-def time_text(time: pd.Timestamp, is_number: bool) -> str:
-    return f"{time.timestamp():.12g}" if is_number else str(time)
+from eigenrank.spec.job import Job
+from eigenrank.warehouse.series_reading import Results
 
 
 def render_series(
-    kind: str,
-    results: dict[str, pd.DataFrame],
-    text: Texts,
-    name: str,
-    data: dict[str, Any],
-    **context: object,
+    kind: str, results: Results, text: Texts, spec: Job, data: object, **context: object
 ) -> str:
-    run = results["run"].iloc[0]
-    findings = results["findings"]
+    kicker = f"{text(kind)} · {results['run']['finished_at'][0]:%Y-%m-%d}"
+    words = {key: text(key) for key in ("lag", "actual", "expected", "component")}
+    return render(
+        f"{kind}.html", {"articles": data, "words": words}, t=text, title=spec.name, kicker=kicker, **context
+    )
+
+
+def shared_parts(results: Results, text: Texts) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Of the findings and the lags: what an article's script needs, and what its template does."""
     by_variable = results["autocorrelations"].groupby("variable")
-    data["correlations"] = [
+    correlations = [
         [numbers(rows[key], 3) for key in ("acf", "pacf")] + [rows["band"].iloc[0]] for _, rows in by_variable
     ]
-    words = "message" if run["language"] == text.language else "translation"
-    return render(
-        f"{kind}.html",
-        data | {"lag": text("lag")},
-        t=text,
-        title=name,
-        kicker=f"{text(kind)} · {run['finished_at']:%Y-%m-%d}",
-        variables=list(by_variable.groups),
-        lag_choice=_lag_choice(results["lag_choice"], text),
-        findings=[
-            {"severity": severity, "messages": rows[words].tolist(), "more": 0}
-            for (severity, _), rows in findings.groupby(["severity", "code"], sort=False)
-        ],
-        **context,
+    words = "message" if results["run"]["language"][0] == text.language else "translation"
+    order = [each.value.code for each in SeriesFinding]
+    findings = [
+        {"severity": severity, "code": code, "messages": rows[words].tolist(), "more": 0}
+        for (severity, code), rows in results["findings"].groupby(["severity", "code"], sort=False)
+    ]
+    findings.sort(
+        key=lambda each: (each["severity"] != "warning", [*order, each["code"]].index(each["code"]))
     )
+    return {"correlations": correlations}, {
+        "variables": list(by_variable.groups),
+        "lag_choice": _lag_choice(results["lag_choice"], text),
+        "findings": findings,
+    }
 
 
 def _lag_choice(rows: pd.DataFrame, text: Texts) -> ShownTable:

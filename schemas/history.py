@@ -5,8 +5,7 @@ from dataclasses import replace
 from eigenrank.schemas.baselines import BASELINE_ROWS
 from eigenrank.schemas.grid import measures_of
 from eigenrank.schemas.results import BASELINE_ID, KEYS, RESULT_TABLES
-from eigenrank.schemas.runs import ALGORITHM, EVALUATION, PERIOD, RUNS, SPEC, VERSIONS
-from eigenrank.schemas.series import SERIES_TABLES
+from eigenrank.schemas.runs import ALGORITHM, EVALUATION, PERIOD, RUNS, SERIES_TABLES, SPEC, VERSIONS
 from eigenrank.schemas.table import BIGINT, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 from eigenrank.schemas.views import PUBLISHED_AT, STORED_REVISIONS
 

@@ -12,9 +12,11 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError
 from eigenrank.schemas.baselines import Baseline
+from eigenrank.schemas.factors import FACTOR_TABLES
 from eigenrank.schemas.grid import Grid
+from eigenrank.schemas.monitors import MONITOR_TABLES
 from eigenrank.schemas.results import BASELINE_ID, MAIN_TABLES, RESULT_TABLES
-from eigenrank.schemas.series import SERIES_TABLES
+from eigenrank.schemas.series import EVIDENCE_TABLES
 from eigenrank.schemas.table import BIGINT, DATE, TIMESTAMP, VARCHAR, Column, Table
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import ALGORITHM_VERSION, method_key
@@ -25,7 +27,9 @@ SUCCEEDED = "succeeded"
 FAILED = "failed"
 
 EVALUATION = Column("evaluation", VARCHAR, "The spec's name.")
-PERIOD = Column("period", VARCHAR, "2024, 2024-H1, 2024-Q1 or 2024-03; '' without periods.")
+PERIOD = Column(
+    "period", VARCHAR, "2024, 2024-H1, 2024-Q1 or 2024-03; '' without periods. For a monitor, its unit."
+)
 RUN_ID = Column("run_id", VARCHAR, "The run: one attempt at one period.")
 PERIOD_START = Column("period_start", DATE, "The period's first day.", nullable=True)
 FLOW_RUN_ID = Column("flow_run_id", VARCHAR, "The Prefect flow run; NULL with --direct.", nullable=True)
@@ -76,6 +80,7 @@ RUNS = Table(
     },
 )
 
+SERIES_TABLES = (*MONITOR_TABLES, *EVIDENCE_TABLES, *FACTOR_TABLES)
 _TABLES = {table.name: table for table in (*RESULT_TABLES, *SERIES_TABLES)}
 
 

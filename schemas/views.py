@@ -5,9 +5,11 @@ from dataclasses import replace
 from pandera.pandas import DataFrameSchema
 
 from eigenrank.messages.errors import did_you_mean
+from eigenrank.schemas.factors import FACTOR_VIEWS
+from eigenrank.schemas.monitors import MONITOR_VIEWS
 from eigenrank.schemas.results import ENTITY, GROUP, KEYS, ORIGINALS, RANKING, SHOWN_TABLES, SOURCE_ROWS
 from eigenrank.schemas.runs import ALGORITHM, EVALUATION, PERIOD, PERIOD_START, RUN_ID, RUNS
-from eigenrank.schemas.series import EVIDENCE_VIEWS, FACTOR_VIEWS, MONITOR_VIEWS
+from eigenrank.schemas.series import EVIDENCE_VIEWS
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
 PUBLISHED_AT = Column("published_at", TIMESTAMP, "When the run reached the warehouse, in UTC.", nullable=True)

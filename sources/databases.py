@@ -103,6 +103,8 @@ def _fetch(relation: duckdb.DuckDBPyRelation, wanted: WantedColumns, timezone: s
             relation = relation.filter(
                 f"c{position} BETWEEN {' AND '.join(map(literal, wanted.between or ()))}"
             )
+        if wanted.having and fold_name(names[position]) == fold_name(wanted.having[0]):
+            relation = relation.filter(f"c{position} IN ({', '.join(map(literal, wanted.having[1]))})")
     table = relation.to_arrow_table()
     frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
     return frame.set_axis([names[position] for position in selected], axis="columns")

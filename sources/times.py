@@ -1,5 +1,6 @@
 """A time column as whole microseconds. A column of numbers counts as seconds."""
 
+import re
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -20,11 +21,12 @@ _OFFSET = r":\d\d(?:\.\d+)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$"
 
 @dataclass(frozen=True)
 class Clock:
-    """How a column's times are read: in UTC if they carry an offset or there is a `zone`, else as written."""
+    """How a column's times are read: in UTC if they have an offset or there is a `zone`, else as written."""
 
     column: str
     zone: str | None
     is_numeric: bool
+    has_offset: bool = False
 
     @classmethod
     def of(cls, column: "pd.Series[Any]", zone: str | None) -> "Clock":
@@ -32,7 +34,8 @@ class Clock:
         is_numeric = column.dtype.kind in "iuf" or (
             column.dtype.kind != "M" and bool(np.isfinite(as_numbers(head)).all())
         )
-        return cls(str(column.name), zone, is_numeric)
+        has_offset = not is_numeric and any(re.search(_OFFSET, str(each)) for each in head[:1])
+        return cls(str(column.name), zone, is_numeric, has_offset)
 
     def read(self, column: "pd.Series[Any]", origin: str) -> NDArray[np.int64]:
         if self.is_numeric:
@@ -73,8 +76,10 @@ class Clock:
                     ),
                 )
         if self.zone and stamps.tz is None:
-            # When clocks go back, the first of two equal readings is the summer one.
-            stamps = stamps.tz_localize(self.zone, ambiguous=~stamps.duplicated(), nonexistent="NaT")
+            # When clocks go back, the earlier of two equal readings is the summer one.
+            is_newest_first = (stamps[1:] < stamps[:-1]).sum() > (stamps[1:] > stamps[:-1]).sum()
+            is_summer = ~stamps.duplicated("last" if is_newest_first else "first")
+            stamps = stamps.tz_localize(self.zone, ambiguous=is_summer, nonexistent="NaT")
         return np.asarray((stamps.tz_convert(None) if stamps.tz else stamps).as_unit("us")).view(np.int64)
 
     def bound(self, written: str | None, is_end: bool) -> int:
@@ -94,11 +99,32 @@ class Clock:
                 f'"{written}" is not a time like those of "{self.column}". Write {example}.'
             ) from None
 
-    def length(self, written: float | timedelta) -> int:
+    def length(self, written: float | timedelta, key: str = "retrain") -> int:
         if isinstance(written, timedelta) == self.is_numeric:
             how = "a plain number" if self.is_numeric else "its unit, as in 30d"
-            raise SpecError(f'retrain: write each length with {how}, to suit column "{self.column}".')
+            raise SpecError(f'{key}: write each length with {how}, to suit column "{self.column}".')
         return round((written.total_seconds() if isinstance(written, timedelta) else written) * SECOND)
+
+    @property
+    def zone_name(self) -> str | None:
+        """The zone in which times are shown; None if they are numbers, or nothing says."""
+        return None if self.is_numeric else self.zone or ("UTC" if self.has_offset else None)
+
+    def local(self, stored: "pd.Series[Any]") -> "pd.Series[Any]":
+        """A column of the warehouse's times as numbers, if they were, or in their zone."""
+        if self.is_numeric:
+            return stored.astype("datetime64[us]").astype("int64") / SECOND
+        return stored.dt.tz_localize("UTC").dt.tz_convert(self.zone_name) if self.zone_name else stored
+
+    def texts(self, stored: "pd.Series[Any]") -> list[str]:
+        """The same as text, without the zone, and no finer than they all need."""
+        local = self.local(stored)
+        if self.is_numeric:
+            return [f"{number:.12g}" for number in local]
+        local = local.dt.tz_localize(None)
+        texts = local.astype(str)
+        has_seconds = not local.eq(local.dt.floor("min")).all()
+        return list(texts if has_seconds else texts.str[:16])
 
     def show(self, time: int | np.integer[Any]) -> str:
         if self.is_numeric:

@@ -1,6 +1,6 @@
 """Which columns and rows of a source a spec needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from eigenrank.sources.names import fold_name
@@ -27,6 +27,8 @@ class WantedColumns:
     everything: bool = False
     # The least and the greatest `time`, as the source holds them, of the rows wanted.
     between: tuple[object, object] | None = None
+    # A key, and the values of it that those rows have.
+    having: tuple[str, Sequence[object]] | None = None
     long: LongLayout | None = None
     layout: Layout | None = None
     roles: Mapping[str, str] = field(default_factory=dict)
@@ -96,9 +98,14 @@ def wanted_for_ranking(spec: Spec) -> WantedColumns:
     )
 
 
-def wanted_for_series(spec: SeriesSpec, variables: Sequence[str] | None) -> WantedColumns:
-    """The time, the labels and the `variables`; or every column, if none are named."""
+def wanted_for_series(
+    spec: SeriesSpec, variables: Sequence[str] | None, named: Collection[str] = ()
+) -> WantedColumns:
+    """The spec's own columns and the `variables`, or else every column. `named` ones are text."""
+    keys = (spec.time, *filter(None, [spec.unit_column]))
     labels = (spec.label_column,) if spec.label_column else ()
-    numbers = tuple(variables or ())
-    columns = (spec.time, *labels, *numbers)
-    return WantedColumns(columns, (spec.time,), labels, numbers, time=spec.time, everything=not numbers)
+    texts = (*labels, *named, *(getattr(spec, "categorical", None) or ()))
+    bounded = [name for name, condition in spec.conditions.items() if not condition.equals]
+    numbers = tuple(name for name in (*(variables or ()), *bounded) if name not in texts)
+    columns = tuple(dict.fromkeys((*keys, *texts, *spec.conditions, *numbers)))
+    return WantedColumns(columns, keys, texts, numbers, time=spec.time, everything=not variables)

@@ -29,11 +29,15 @@ _SERIES_OPTIONS = {
     "monitor": """
 # Optional, with the defaults. See docs/monitoring.md.
 # false_alarm_rate: 0.01
+# running: {COLUMN: {min: 1}}  # other rows are shutdowns, and are not scored
+# per: COLUMN  # a model for each unit or operating mode
+# min_duration: 30m  # shorter episodes are not listed
 # schedule: "*/15 * * * *"  # for eigenrank serve
 """,
     "factors": """
 # Optional. See docs/monitoring.md.
 # transform: {COLUMN: log_difference}  # for a series with a trend
+# transform_table: transforms.csv  # series, and their transforms or FRED-MD's codes
 """,
 }
 _OPTIONS = """

@@ -12,7 +12,7 @@ from eigenrank.spec.job import Job
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.spec.yaml_file import read_yaml
 
-_KINDS: dict[str, type[Job]] = {"evaluation": Spec, "monitor": MonitorSpec, "factors": FactorsSpec}
+KINDS: dict[str, type[Job]] = {"evaluation": Spec, "monitor": MonitorSpec, "factors": FactorsSpec}
 
 J = TypeVar("J", bound=Job)
 SpecLike = Job | Mapping[str, Any] | str | PathLike[str]
@@ -36,11 +36,11 @@ def load_job(spec: SpecLike, kind: type[J]) -> J:
     path = Path(expanduser(spec))  # noqa: PTH111
     written = read_yaml(path)
     stated = str(written.get("kind") or "") if isinstance(written, dict) else ""
-    if stated and stated not in _KINDS:
+    if stated and stated not in KINDS:
         raise SpecError(
-            f'{path}: kind "{stated}" is not a choice.{did_you_mean(stated, _KINDS)} Use {", ".join(_KINDS)}.'
+            f'{path}: kind "{stated}" is not a choice.{did_you_mean(stated, KINDS)} Use {", ".join(KINDS)}.'
         )
-    loaded = _KINDS.get(stated, Spec if kind is Job else kind).parse(written, path.parent, str(path))
+    loaded = KINDS.get(stated, Spec if kind is Job else kind).parse(written, path.parent, str(path))
     if not isinstance(loaded, kind):
         command = loaded.kind.replace("evaluation", "evaluate")
         raise SpecError(

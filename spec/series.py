@@ -3,15 +3,19 @@
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, WrapValidator, model_validator
 
+from eigenrank.messages.errors import did_you_mean
+from eigenrank.methods.series.dynamic_factors import TRANSFORMS
 from eigenrank.spec.job import Job
 from eigenrank.spec.schedule import Duration
 from eigenrank.spec.section import Name, Section
-from eigenrank.spec.weighing import Retention
+from eigenrank.spec.source import Source
+from eigenrank.spec.weighing import Retention, retention
 
 MAX_VARIABLES = 1_000
 MAX_LAGS = 50
+MAX_UNITS = 200
 MAX_LAGGED_COLUMNS = 3_000
 
 Moment = Annotated[
@@ -37,11 +41,43 @@ class Stretch(Section):
     last: Moment = Field(alias="to")
 
 
-class Retraining(Section):
-    """Lengths of time; or plain numbers, if the time column holds numbers."""
+def _one_or_several(written: Any, _: object) -> Any:
+    """Left to itself, pydantic would give each mistake once for each form."""
+    if isinstance(written, list | tuple):
+        return TypeAdapter(Annotated[tuple[Stretch, ...], Field(min_length=1)]).validate_python(written)
+    return written if written is None else Stretch.model_validate(written)
 
-    window: Annotated[float, Field(gt=0, lt=1e12)] | Duration
-    every: Annotated[float, Field(gt=0, lt=1e12)] | Duration
+
+# A plain number, if the time column holds numbers.
+Length = Annotated[float, Field(gt=0, lt=1e12)] | Duration
+
+
+class Retraining(Section):
+    window: Length
+    every: Length
+
+
+def _as_texts(written: Any) -> Any:
+    return [
+        str(each) if isinstance(each, bool) else each
+        for each in (written if isinstance(written, list | tuple) else [written])
+    ]
+
+
+class Condition(Section):
+    """On one column: that it `equals` one of some values, or lies between bounds, which are included."""
+
+    shorthand = "equals"
+
+    equals: Annotated[tuple[Name, ...], BeforeValidator(_as_texts), Field(min_length=1)] | None = None
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="after")
+    def _check_one_kind(self) -> Self:
+        if bool(self.equals) == (self.min is not None or self.max is not None):
+            raise ValueError("Give a value, as in status: ON, or bounds, as in speed: {min: 100}.")
+        return self
 
 
 class SeriesSpec(Job):
@@ -54,21 +90,34 @@ class SeriesSpec(Job):
         return getattr(self, "labels", None)
 
     @property
+    def unit_column(self) -> str | None:
+        """The column whose every value has a monitor of its own."""
+        return getattr(self, "per", None)
+
+    @property
+    def conditions(self) -> dict[str, Condition]:
+        """What holds while a monitor's plant is running."""
+        return getattr(self, "running", None) or {}
+
+    @property
     def columns(self) -> list[str]:
-        return [self.time, *filter(None, [self.label_column]), *(self.variables or ())]
+        return [self.time, *filter(None, [self.label_column, self.unit_column]), *(self.variables or ())]
 
     @model_validator(mode="after")
     def _check_roles(self) -> Self:
         columns = self.columns
         if twice := [name for name in columns if columns.count(name) > 1]:
-            raise ValueError(f'"{twice[0]}" is named twice among time, labels and variables. Keep one.')
+            raise ValueError(f'"{twice[0]}" is named twice among time, labels, per and variables. Keep one.')
         return self
 
 
 class MonitorSpec(SeriesSpec):
     kind: Literal["monitor"] = "monitor"
     labels: Name | None = None
-    train: Stretch | None = None
+    categorical: tuple[Name, ...] | None = None
+    running: dict[Name, Condition] | None = None
+    per: Name | None = None
+    train: Annotated[Stretch | tuple[Stretch, ...] | None, WrapValidator(_one_or_several)] = None
     validation: Stretch | None = None
     model: Literal["dpca", "pca", "kpca", "dipca"] = "dpca"
     lags: Annotated[Literal["auto"] | int, _lags("auto")] = "auto"
@@ -76,7 +125,7 @@ class MonitorSpec(SeriesSpec):
     false_alarm_rate: float = Field(default=0.01, ge=1e-9, le=0.25)
     alarm: Literal["residual", "combined", "t2_or_spe"] = "residual"
     limits: Literal["cross_validated", "theory"] = "cross_validated"
-    scaling: Literal["zscore", "robust"] = "zscore"
+    scaling: Literal["zscore", "robust", "iqr"] = "zscore"
     # T² follows the slowest states, so smoothing it gains nothing and upsets its limit.
     smoothing: float = Field(
         default_factory=lambda earlier: 1.0 if earlier.get("alarm") == "t2_or_spe" else 0.2, ge=0.01, le=1
@@ -85,9 +134,12 @@ class MonitorSpec(SeriesSpec):
     retrain: Annotated[
         Retraining | None, BeforeValidator(lambda written: None if written == "never" else written)
     ] = None
+    min_duration: Length | None = None
 
     @model_validator(mode="after")
     def _check_choices(self) -> Self:
+        for name in set(self.categorical or ()).difference(self.variables or self.categorical or ()):
+            raise ValueError(f'categorical: "{name}" is not among the variables. Add it there.')
         if self.model == "pca" and self.lags not in ("auto", 0):
             raise ValueError("model: pca has no lags. Use model: dpca, or remove lags.")
         if self.model == "dipca" and self.lags == 0:
@@ -99,11 +151,32 @@ class MonitorSpec(SeriesSpec):
         return self
 
 
+def _transform(written: Any) -> str:
+    names = list(TRANSFORMS)
+    by_code = {str(code): name for code, name in enumerate(names, 1)}
+    if (name := by_code.get(str(written), written)) not in names:
+        raise ValueError(
+            f'"{written}" is not a choice.{did_you_mean(str(written), names)} Use {", ".join(names)}, '
+            f"or 1 to {len(names)} for those."
+        )
+    return str(name)
+
+
+Transforms = dict[Name, Annotated[str, PlainValidator(_transform)]]
+
+
 class FactorsSpec(SeriesSpec):
     kind: Literal["factors"] = "factors"
     lags: Annotated[Literal["auto", "aic", "bic"] | int, _lags("auto", "aic", "bic")] = "auto"
-    components: Retention = "elbow"
-    transform: dict[
-        Name,
-        Literal["none", "log", "difference", "log_difference", "second_difference", "log_second_difference"],
-    ] = Field(default_factory=dict)
+    components: Annotated[
+        Retention | Literal["bai_ng"] | None,
+        PlainValidator(
+            lambda written: written if written in ("bai_ng", None) else retention(written, "bai_ng")
+        ),
+    ] = None
+    transform: Transforms = Field(default_factory=dict)
+    transform_table: Source | None = None
+
+    def portable(self) -> Self:
+        table = self.transform_table and self.transform_table.without_folders()
+        return super().portable().model_copy(update={"transform_table": table})

@@ -14,8 +14,8 @@ from eigenrank.spec.section import Name, Section
 MAX_DEPTH = 10
 
 
-def _retention(written: Any) -> Any:
-    rules = ("auto", "kaiser", "elbow")
+def retention(written: Any, *other_rules: str) -> Any:
+    rules = ("auto", "kaiser", "elbow", *other_rules)
     if isinstance(written, str) and re.fullmatch(r"(\d+\.?\d*|\.\d+)%", written):
         written = float(written[:-1]) / 100
     if written in rules or (type(written) is int and written >= 1):
@@ -23,7 +23,7 @@ def _retention(written: Any) -> Any:
     if isinstance(written, float) and 0 < written <= 1:
         return written
     raise ValueError(
-        f'"{written}" is not a choice.{did_you_mean(str(written), rules)} Use auto, kaiser, elbow, '
+        f'"{written}" is not a choice.{did_you_mean(str(written), rules)} Use {", ".join(rules)}, '
         "a count such as 3, or a share such as 0.85."
     )
 
@@ -34,7 +34,7 @@ def _known_method(name: str) -> str:
     return name
 
 
-Retention = Annotated[Literal["auto", "kaiser", "elbow"] | int | float, PlainValidator(_retention)]
+Retention = Annotated[Literal["auto", "kaiser", "elbow"] | int | float, PlainValidator(retention)]
 Method = Annotated[str, AfterValidator(_known_method)]
 _Shares = Annotated[
     dict[Method, Annotated[Ratio, Field(gt=0)]],

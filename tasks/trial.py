@@ -70,4 +70,7 @@ def try_series(found: Survey) -> tuple[Survey, pd.DataFrame]:
         first, middle = (timeline.clock.show(timeline.times[k]) for k in (0, len(timeline.times) // 2))
         found = replace(found, settings=found.settings | {"train": {"from": first, "to": middle}})
     times = pd.Series(map(timeline.clock.show, readings.series.times), name=timeline.spec.time)
-    return found, pd.concat([times, readings.frame], axis="columns")
+    shown = with_columns(
+        readings.frame, {name: readings.frame[name].map(texts) for name, texts in readings.named.items()}
+    )
+    return found, pd.concat([times, shown], axis="columns")

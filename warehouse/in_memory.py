@@ -1,28 +1,50 @@
-"""The views that look across periods, over runs that were never published."""
+"""The views, by the warehouse's own SQL, over runs that were never published."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
 
 from eigenrank.schemas.history import DECISIONS
+from eigenrank.schemas.monitors import MONITOR_CAUSES, MONITOR_MODELS, MONITOR_ROWS, MONITOR_VIEWS
+from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import Table, stack
-from eigenrank.sources.connections import in_memory
+from eigenrank.sources.connections import Connection, in_memory
 from eigenrank.warehouse.layout import HISTORY, states_statement, view_query
 from eigenrank.warehouse.transfer import fetch, to_table
 
 
 def view_of_runs(view: Table, records: pd.DataFrame, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """A view, by the warehouse's own SQL, from the runs' rows in `runs` and in its table, in their order."""
-    stored = stack([each.assign(run_number=number) for number, each in enumerate(tables)])
-    frames = {
-        "runs": records.assign(run_number=range(len(records)), published_at=np.datetime64("NaT", "us")),
-        "decisions": DECISIONS.from_rows([]),
-        view.name: stored.assign(position=range(len(stored))),
+    """A view of one table, from the runs' rows in `runs` and in that table, in their order."""
+    stored = _numbered(tables)
+    with _history(records, {view.name: stored.assign(position=range(len(stored)))}) as connection:
+        return fetch(connection, view, f"FROM ({view_query(view)}) ORDER BY period, position")
+
+
+def monitor_view(view: Table, records: pd.DataFrame, runs: Sequence[Run]) -> pd.DataFrame:
+    """One of a monitor's views, in the order of its key."""
+    tables = {
+        each.name: _numbered([run.frame(each.name) for run in runs])
+        for each in (MONITOR_ROWS, MONITOR_CAUSES, MONITOR_MODELS)
     }
+    with _history(records, tables) as connection:
+        for each in MONITOR_VIEWS[: MONITOR_VIEWS.index(view) + 1]:
+            connection.execute(f"CREATE VIEW {each.name} AS {view_query(each)}")
+        order = ", ".join(view.key).replace("variable", "rank")
+        return fetch(connection, view, f"FROM {view.name} ORDER BY {order}")
+
+
+def _numbered(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    return stack([each.assign(run_number=number) for number, each in enumerate(tables)])
+
+
+@contextmanager
+def _history(records: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> Iterator[Connection]:
+    runs = records.assign(run_number=range(len(records)), published_at=np.datetime64("NaT", "us"))
     with in_memory() as connection:
         connection.execute(f"CREATE SCHEMA {HISTORY}")
-        for name, frame in frames.items():
+        for name, frame in {"runs": runs, "decisions": DECISIONS.from_rows([]), **tables}.items():
             connection.from_arrow(to_table(frame)).create(f"{HISTORY}.{name}")
         connection.execute(states_statement())
-        return fetch(connection, view, f"FROM ({view_query(view)}) ORDER BY period, position")
+        yield connection

@@ -101,7 +101,7 @@ def view_query(view: Table) -> str:
             "run.is_current OR run.kind = 'monitor'" if "model_version" in view.names else "run.is_current"
         )
         return (
-            f"SELECT run.evaluation AS {view.names[0]}, run.period, run.run_id, "
+            f"SELECT run.evaluation AS {view.names[0]}, run.period, run.period AS unit, run.run_id, "
             f"stored.* {shown} WHERE {counts}"
         )
     (across,) = (column for column in view.columns if column.name == view.across)

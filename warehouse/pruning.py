@@ -4,7 +4,8 @@ from datetime import datetime
 from pathlib import Path
 
 from eigenrank.schemas.history import RUN_TABLES
-from eigenrank.schemas.series import MONITOR_CAUSES, MONITOR_ROWS, SERIES_TABLES
+from eigenrank.schemas.monitors import MONITOR_CAUSES, MONITOR_ROWS
+from eigenrank.schemas.runs import SERIES_TABLES
 from eigenrank.sources.connections import Connection, rows
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.reading import reading
@@ -17,10 +18,23 @@ ORDER BY run_number
 """
 
 
+# All but each unit's last are folded into that one.
+_FOLDED = f"""
+SELECT period, list(run_number ORDER BY run_number), list(run_id ORDER BY run_number)
+FROM {HISTORY}.run_states
+WHERE evaluation = ? AND kind = 'monitor' AND state IN ('continued', 'current') AND published_at <= ?
+GROUP BY period HAVING count(*) > 1 ORDER BY period
+"""
+
+
 def prune(path: Path, evaluation: str, before: datetime, dry_run: bool) -> list[tuple[str, str]]:
-    """Delete the superseded and failed runs published by then, and return their periods and ids."""
+    """Delete the superseded and failed runs published by then, and fold a monitor's into one.
+
+    Returns the periods and ids of those that are gone.
+    """
     with reading(path) if dry_run else editing(path, must_exist=True) as connection:
         found = rows(connection, _PRUNABLE, evaluation, before)
+        folded = rows(connection, _FOLDED, evaluation, before)
         if not dry_run:
             for table in (*(each.name for each in RUN_TABLES), "runs"):
                 rows(
@@ -28,39 +42,47 @@ def prune(path: Path, evaluation: str, before: datetime, dry_run: bool) -> list[
                     f"DELETE FROM {HISTORY}.{table} WHERE run_number IN ?",
                     [number for number, *_ in found],
                 )
-            _merge_continued(connection, evaluation)
+            for _, numbers, _ in folded:
+                _fold(connection, numbers)
+            if folded:
+                # The Parquet files of a number never change.
+                own = f"FROM {HISTORY}.runs WHERE evaluation = ?"
+                ((numbers, shift),) = rows(
+                    connection,
+                    f"SELECT list(run_number), (SELECT max(run_number) FROM {HISTORY}.runs) + 1 - "
+                    f"min(run_number) {own}",
+                    evaluation,
+                )
+                for table in (*(each.name for each in RUN_TABLES), "runs"):
+                    rows(
+                        connection,
+                        f"UPDATE {HISTORY}.{table} SET run_number = run_number + ? WHERE run_number IN ?",
+                        shift,
+                        numbers,
+                    )
             for table in ("baselines", "baseline_rows"):
                 used = f"SELECT baseline_id FROM {HISTORY}.runs WHERE baseline_id IS NOT NULL"
                 connection.execute(f"DELETE FROM {HISTORY}.{table} WHERE baseline_id NOT IN ({used})")
-    return [(period, run_id) for _, period, run_id in found]
+    gone = [(period, run_id) for _, period, run_id in found]
+    return gone + [(unit, run_id) for unit, _, ids in folded for run_id in ids[:-1]]
 
 
-def _merge_continued(connection: Connection, monitor: str) -> None:
-    """Fold a monitor's runs into its latest, so that frequent runs do not pile up.
-
-    No row that is shown changes.
-    """
-    sql = (
-        f"SELECT run_number FROM {HISTORY}.run_states WHERE evaluation = ? "
-        "AND state IN ('continued', 'current') AND kind = 'monitor' ORDER BY 1"
-    )
-    numbers = [number for (number,) in rows(connection, sql, monitor)]
-    if len(numbers) < 2:
-        return
+def _fold(connection: Connection, numbers: list[int]) -> None:
+    """Give the rows of a monitor's first runs to the last of them. No row that is shown changes."""
     for table in (MONITOR_ROWS, MONITOR_CAUSES):
         sql = (
             f"DELETE FROM {HISTORY}.{table.name} AS stored USING {HISTORY}.run_states AS run WHERE "
-            "run.run_number = stored.run_number AND run.evaluation = ? AND stored.time > run.valid_until"
+            "run.run_number = stored.run_number AND run.run_number IN ? AND stored.time > run.valid_until"
         )
-        rows(connection, sql, monitor)
+        rows(connection, sql, numbers)
+    *earlier, last = numbers
     for name in ("findings", "provenance", "runs"):
-        rows(connection, f"DELETE FROM {HISTORY}.{name} WHERE run_number IN ?", numbers[:-1])
-    rows(connection, f"UPDATE {HISTORY}.runs SET replaces_after = NULL WHERE run_number = ?", numbers[-1])
-    # It gets a new number, since the Parquet files of a number never change.
-    for name in ("findings", "provenance", "runs", *(table.name for table in SERIES_TABLES)):
+        rows(connection, f"DELETE FROM {HISTORY}.{name} WHERE run_number IN ?", earlier)
+    rows(connection, f"UPDATE {HISTORY}.runs SET replaces_after = NULL WHERE run_number = ?", last)
+    for table in SERIES_TABLES:
         rows(
             connection,
-            f"UPDATE {HISTORY}.{name} SET run_number = ? WHERE run_number IN ?",
-            numbers[-1] + 1,
-            numbers,
+            f"UPDATE {HISTORY}.{table.name} SET run_number = ? WHERE run_number IN ?",
+            last,
+            earlier,
         )

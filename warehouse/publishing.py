@@ -69,11 +69,11 @@ def publish(
 
 
 def _refuse_conflicts(connection: Connection, name: str, kind: str, runs: Sequence[Run]) -> None:
-    sql = f"SELECT kind, run_id FROM {HISTORY}.runs WHERE evaluation = ? AND status = 'succeeded'"
-    ((other, latest),) = rows(connection, f"{sql} ORDER BY run_number DESC LIMIT 1", name) or [(kind, None)]
-    if other != kind:
+    own = f"FROM {HISTORY}.runs WHERE evaluation = ? AND status = 'succeeded'"
+    for (other,) in rows(connection, f"SELECT DISTINCT kind {own} AND kind <> ?", name, kind):
         raise WarehouseError(f'The warehouse has a spec of kind {other} named "{name}". Choose another name.')
-    if kind == "monitor" and any(run.has_results and run.follows != latest for run in runs):
+    latest = dict(rows(connection, f"SELECT period, arg_max(run_id, run_number) {own} GROUP BY period", name))
+    if kind == "monitor" and any(run.has_results and run.follows != latest.get(run.period) for run in runs):
         raise WarehouseHeldError(
             f"Another run of {name} was published meanwhile. Run again to continue from it."
         )

@@ -1,75 +1,99 @@
 """Read back what the reports and announcements of monitors and factor analyses show."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from eigenrank.schemas.series import ALARMS, FACTOR_VIEWS
+from eigenrank.schemas.factors import FACTOR_VIEWS
+from eigenrank.schemas.monitors import ALARMS, MODEL_TABLES
+from eigenrank.schemas.table import stack
 from eigenrank.sources.connections import Connection, rows
+from eigenrank.sources.times import as_time
 from eigenrank.warehouse.layout import HISTORY
+from eigenrank.warehouse.monitor_history import MonitorHistory
 from eigenrank.warehouse.reading import no_results, reading
 from eigenrank.warehouse.transfer import fetch, fetch_frame
+
+Results = dict[str, pd.DataFrame]
 
 # A report charts so many of the latest sampling steps, as the highest value in each of so many parts.
 _CHARTED_STEPS = 100_000
 _PARTS = 1_500
-_LISTED_EPISODES = 200
+_LISTED_EPISODES = 5_000
+_MOST_CAUSES = 5
 _CHART = """
 SELECT
     arg_max(time, coalesce(statistic, -1)) AS time, count(alarm) AS scored, count(*) FILTER (alarm) AS alarms,
     count(alarm) FILTER (NOT in_training) AS new, count(*) FILTER (alarm AND NOT in_training) AS new_alarms,
-    max(COLUMNS('^(t2|spe|statistic)(_limit)?$'))
-FROM monitoring WHERE monitor = $1 AND time >= make_timestamp($2)
-GROUP BY (epoch_us(time) - $2) // $3 ORDER BY time
+    max(COLUMNS('^(t2|spe|statistic)(_limit)?$')), arg_max(COLUMNS('^pc[0-9]$'), statistic)
+FROM monitoring WHERE monitor = $1 AND unit = $2 AND time >= make_timestamp($3)
+GROUP BY (epoch_us(time) - $3) // $4 ORDER BY time
 """
 
 
-def episodes(path: Path, name: str, after: int | None) -> pd.DataFrame:
+def new_episodes(path: Path, name: str, after: Mapping[str, int | None]) -> pd.DataFrame:
+    """Those outside training that were confirmed after each unit's time, and that no earlier run had."""
+    sql = (
+        "FROM alarms WHERE monitor = $1 AND unit = $2 AND NOT in_training "
+        "AND coalesce(confirmed_time > make_timestamp($3::BIGINT), true) AND (start_time, confirmed_time) "
+        f"NOT IN (SELECT (episode_start, time) FROM {HISTORY}.monitor_rows JOIN {HISTORY}.run_states USING "
+        "(run_number) WHERE evaluation = $1 AND period = $2 AND NOT is_current AND time > "
+        "make_timestamp($3::BIGINT) AND episode_start IS NOT NULL) ORDER BY start_time"
+    )
     with reading(path) as connection:
-        sql = (
-            "FROM alarms WHERE monitor = $1 AND NOT in_training "
-            "AND coalesce(start_time > make_timestamp($2::BIGINT), true) AND start_time NOT IN ("
-            f"SELECT time FROM {HISTORY}.monitor_rows JOIN {HISTORY}.run_states USING (run_number) "
-            "WHERE evaluation = $1 AND NOT is_current AND time > make_timestamp($2::BIGINT) "
-            "AND time = episode_start) ORDER BY start_time"
-        )
-        return fetch(connection, ALARMS, sql, name, after)
+        return stack([fetch(connection, ALARMS, sql, name, *each) for each in after.items()])
 
 
-def monitor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
+def monitor_results(path: Path, name: str) -> dict[str, Results]:
+    """What the report shows of each unit."""
     with reading(path) as connection:
-        results = _shared(connection, path, name)
-        sql = (
-            f"SELECT stored.* FROM {HISTORY}.monitor_models AS stored JOIN {HISTORY}.runs "
-            "USING (run_number) WHERE evaluation = ? ORDER BY model_version"
+        units = rows(
+            connection, "SELECT period FROM runs WHERE evaluation = ? AND is_current ORDER BY 1", name
         )
-        results["models"] = fetch_frame(connection, sql, name)
-        step = json.loads(results["models"]["details"].iloc[-1])["step"]
-        sql = (
-            "SELECT coalesce(epoch_us(min(time)), 0), coalesce(epoch_us(max(time)), 0) "
-            "FROM monitoring WHERE monitor = ?"
-        )
-        first, last = rows(connection, sql, name)[0]
-        first = max(first, last - int(_CHARTED_STEPS * step))
-        results["chart"] = fetch_frame(connection, _CHART, name, first, (last - first) // _PARTS + 1)
-        results["last"] = fetch_frame(
-            connection, "FROM monitoring WHERE monitor = ? AND time = make_timestamp(?)", name, last
-        )
-        listed = (
-            "FROM alarms WHERE monitor = $1 AND end_time >= make_timestamp($2) "
-            f"ORDER BY end_time = make_timestamp($3) DESC, alarm_rows * peak DESC LIMIT {_LISTED_EPISODES}"
-        )
-        results["alarms"] = fetch_frame(connection, listed, name, first, last)
-        sql = (
-            "FROM monitor_causes WHERE monitor = $1 AND time IN (SELECT peak_time "
-            f"FROM ({listed})) ORDER BY share DESC"
-        )
-        results["causes"] = fetch_frame(connection, sql, name, first, last)
-    return results
+        if not units:
+            raise no_results(path)
+        return {
+            unit: _shared(connection, path, name, unit) | _of_unit(connection, name, unit)
+            for (unit,) in units
+        }
 
 
-def factor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
+def _of_unit(connection: Connection, name: str, unit: str) -> Results:
+    def query(sql: str, *more: object) -> pd.DataFrame:
+        return fetch_frame(connection, sql, name, unit, *more)
+
+    own = "WHERE monitor = $1 AND unit = $2"
+    models = MonitorHistory(connection, name, unit).models()
+    step = json.loads(models["details"].iloc[-1])["step"]
+    sql = f"SELECT coalesce(epoch_us(min(time)), 0), coalesce(epoch_us(max(time)), 0) FROM monitoring {own}"
+    first, last = rows(connection, sql, name, unit)[0]
+    first = max(first, last - int(_CHARTED_STEPS * step))
+    alarms = query(
+        f"SELECT *, count(*) OVER () AS total FROM alarms {own} AND NOT in_training "
+        f"ORDER BY start_time DESC LIMIT {_LISTED_EPISODES}"
+    )
+    since = as_time(alarms["start_time"].min()) if len(alarms) else last
+    latest = f"{own} AND model_version = {models['model_version'].iloc[-1]}"
+    return {
+        "models": models,
+        "alarms": alarms,
+        "chart": query(_CHART, first, (last - first) // _PARTS + 1),
+        "last": query(f"FROM monitoring {own} AND time = make_timestamp($3)", last),
+        "causes": query(
+            f"FROM alarm_causes {own} AND start_time >= make_timestamp($3) AND rank <= {_MOST_CAUSES} ORDER "
+            "BY rank",
+            since,
+        ),
+        **{
+            table.name: query(f"FROM {table.name} {latest} ORDER BY {', '.join(table.key)}")
+            for table in MODEL_TABLES
+        },
+    }
+
+
+def factor_results(path: Path, name: str) -> Results:
     with reading(path) as connection:
         own = {
             view.name: fetch(connection, view, f"FROM {view.name} WHERE analysis = ?", name)
@@ -78,18 +102,16 @@ def factor_results(path: Path, name: str) -> dict[str, pd.DataFrame]:
         return _shared(connection, path, name) | own
 
 
-def _shared(connection: Connection, path: Path, name: str) -> dict[str, pd.DataFrame]:
-    run = fetch_frame(connection, "FROM runs WHERE evaluation = ? AND is_current", name)
-    if run.empty:
-        raise no_results(path)
-    latest = "WHERE name = ? QUALIFY model_version = max(model_version) OVER ()"
-    return {
-        "run": run,
-        "findings": fetch_frame(
-            connection, "FROM findings WHERE evaluation = ? ORDER BY severity DESC, code, indicator", name
-        ),
-        "lag_choice": fetch_frame(connection, f"FROM lag_choice {latest} ORDER BY lags", name),
-        "autocorrelations": fetch_frame(
-            connection, f"FROM autocorrelations {latest} ORDER BY variable, lag", name
-        ),
+def _shared(connection: Connection, path: Path, name: str, unit: str = "") -> Results:
+    own = "WHERE evaluation = ? AND period = ?"
+    latest = "WHERE name = ? AND unit = ? QUALIFY model_version = max(model_version) OVER ()"
+    queries = {
+        "run": f"FROM runs {own} AND is_current",
+        "findings": f"FROM findings {own} ORDER BY severity DESC, code, indicator",
+        "lag_choice": f"FROM lag_choice {latest} ORDER BY lags",
+        "autocorrelations": f"FROM autocorrelations {latest} ORDER BY variable, lag",
     }
+    results = {key: fetch_frame(connection, sql, name, unit) for key, sql in queries.items()}
+    if results["run"].empty:
+        raise no_results(path)
+    return results

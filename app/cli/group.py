@@ -80,13 +80,12 @@ def run_flow(name: str, spec: Path, direct: bool, *arguments: object) -> Any:
     """Run the flow `module.function` on a spec. The server starts while the libraries are imported."""
     from eigenrank.progress import progress
     from eigenrank.server import prefect_server
+    from eigenrank.spec.loading import KINDS, load_publishable
 
     module, _, function = name.partition(".")
-    if not spec.is_file():
-        # Say so before a server is started for nothing.
-        load_any(spec)
+    # A wrong spec is refused before a server is started for nothing.
+    load_publishable(spec, KINDS.get(function, KINDS["evaluation"]))
     with progress(), nullcontext(str) if direct else prefect_server() as reach:
         flow = getattr(import_module(f"eigenrank.flows.{module}"), function)
-        load_any(spec)
         reach()
         return (flow.fn if direct else flow)(str(spec.absolute()), *arguments)

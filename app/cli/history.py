@@ -81,7 +81,8 @@ def prune(spec: Path, keep_days: int, dry_run: bool) -> None:
     pruned = pruning.prune(settings.warehouse, settings.name, utc_now() - timedelta(days=keep_days), dry_run)
     for period, run_id in pruned:
         say(f"{period:8} {run_id}")
-    say(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(pruned), 'run')}.")
+    kept = " The rows that they scored stay." if settings.kind == "monitor" and pruned else ""
+    say(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(pruned), 'run')}.{kept}")
 
 
 @main.command()

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from eigenrank.cli.group import direct_option, load_any, main, run_flow, say, spec_argument
-from eigenrank.messages.errors import counted
+from eigenrank.messages.errors import counted, listed
 
 _LISTED = 5
 
@@ -19,23 +19,22 @@ _LISTED = 5
 def monitor(spec: Path, first: str | None, last: str | None, direct: bool) -> None:
     """Score a plant's new rows against its normal running, and publish the alarms."""
     outcome = run_flow("series.monitor", spec, direct, first, last)
-    if not outcome.run:
+    if not outcome.runs:
         say("No new rows.")
         return
-    from eigenrank.reports.series import time_text
-
-    tables, episodes = outcome.run.tables, outcome.episodes
+    episodes, clock = outcome.episodes, outcome.clock
+    rows = sum(len(run.frame("monitor_rows")) for run in outcome.runs)
     say(
-        f"Scored {counted(len(tables.get('monitor_rows', ())), 'row')}: "
-        f"{counted(len(episodes), 'new episode')} of alarms."
+        f"Scored {counted(rows, 'row')}: {counted(len(episodes), 'new episode')} of alarms."
         + (f" The {_LISTED} largest:" if len(episodes) > _LISTED else "")
     )
     gravest = episodes.assign(size=episodes["alarm_rows"] * episodes["peak"]).nlargest(_LISTED, "size")
-    for each in gravest.sort_values("start_time").to_dict("records"):
-        span = (
-            f"{time_text(each['start_time'], outcome.time_is_number)}, {counted(each['alarm_rows'], 'row')}"
-        )
-        say(f"  {span}, up to {each['peak']:.1f} times the limit: {each['variables']}")
+    gravest = gravest.sort_values("start_time")
+    for start, each in zip(clock.texts(gravest["start_time"]), gravest.to_dict("records"), strict=True):
+        when = " ".join(filter(None, (each["unit"], start, clock.zone_name)))
+        kind = "" if each["alarm_kind"] == "pattern" else f" ({each['alarm_kind'].replace('_', ' ')})"
+        size = f"{counted(each['alarm_rows'], 'row')}, up to {each['peak']:.1f} times the limit"
+        say(f"  {when}, {size}: {each['variables']}{kind}")
     _conclude(outcome, spec, "SELECT * FROM alarms ORDER BY start_time DESC")
 
 
@@ -51,17 +50,22 @@ def factors(spec: Path, direct: bool) -> None:
         f"The first holds {shares['share'][0]:.0%} of the variance."
     )
     for role, rows in series.groupby("role"):
-        say(f"  {role}: {', '.join(rows['variable'])}")
+        say(f"  {role}: {listed(rows['variable'].tolist(), 12)}")
     _conclude(outcome, spec, "SELECT * FROM factors WHERE factor = 1 ORDER BY time")
 
 
 def _conclude(outcome: Any, spec: Path, query: str) -> None:
-    findings = outcome.run.tables["findings"]
-    findings = findings[~findings["message"].isin(outcome.known_messages)]
+    from eigenrank.schemas.table import stack
+
+    findings = stack([run.tables["findings"].assign(unit=run.period) for run in outcome.runs])
+    findings = findings[
+        ~findings["message"].isin(outcome.known_messages) | findings["code"].eq("outdated_model")
+    ]
     for (severity, code), rows in findings.sort_values("severity", ascending=False).groupby(
         ["severity", "code"], sort=False
     ):
-        say(f"{severity} {code} ({len(rows):,}): {rows['message'].iloc[0]}")
+        unit, message = rows[["unit", "message"]].iloc[0]
+        say(f"{severity} {code} ({len(rows):,}): {unit and f'{unit}: '}{message}")
     say(f"Published to {load_any(spec).warehouse}\n  {query}")
     if outcome.report:
         say(f"Report: {outcome.report}")

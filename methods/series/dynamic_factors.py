@@ -2,34 +2,45 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from eigenrank.methods import pca
-from eigenrank.methods.arrays import Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
 from eigenrank.methods.series.lagging import Lagging
 
-# Whether logs are taken, and then how many differences.
+# Whether logs are taken, and then how many differences. They are in the order of FRED-MD's codes, 1 to 7.
 TRANSFORMS = {
     "none": (False, 0),
-    "log": (True, 0),
     "difference": (False, 1),
-    "log_difference": (True, 1),
     "second_difference": (False, 2),
+    "log": (True, 0),
+    "log_difference": (True, 1),
     "log_second_difference": (True, 2),
+    "growth_difference": (False, 1),
 }
 SIGNIFICANCE = 0.05
 # A difference too many costs a little noise, and one too few makes a spurious factor.
 _CLEARLY = 0.01
 _MOST_LEAD = 4
 _MOST_TESTED = 5_000
+_MOST_FACTORS = 20
+# Bai and Ng's criterion needs many series.
+WIDE_PANEL = 20
+# In interquartile ranges from the median, as McCracken and Ng have it.
+_EXTREME = 10
+
+
+FactorRule = pca.Retention | Literal["bai_ng"]
 
 
 @dataclass(frozen=True)
 class DynamicFactors:
     """(m, k) factors of variance 1, and their (k, L + 1, p) correlations with each lagged series.
 
-    `leads` are in rows, against the first factor's main series; `ties` are the correlations there.
+    `leads` are in rows, against the first factor's main series, and NaN if they are unclear.
+    `ties` are the correlations there.
     """
 
     values: Floats
@@ -41,6 +52,9 @@ class DynamicFactors:
 
 def transformed(values: Floats, name: str) -> Floats:
     logged, differences = TRANSFORMS[name]
+    if name == "growth_difference":
+        before = np.append(np.nan, values[:-1])
+        values = values / np.where(before == 0, np.nan, before) - 1
     return np.diff(np.log(values) if logged else values, differences, prepend=[np.nan] * differences)
 
 
@@ -56,49 +70,100 @@ def unit_root_p(values: Floats) -> float:
 
 
 def choose_transform(values: Floats) -> str:
-    """The fewest differences that make it stationary; of logs, if its changes grow with its level."""
+    """The fewest differences that make it stationary; of logs, if it grows or stays well above zero."""
     known = values[np.isfinite(values)]
     if unit_root_p(known) < _CLEARLY:
         return "none"
-    changes = np.abs(np.diff(known))
-    low = known[:-1] <= np.median(known)
-    logged = (
-        known.min() > 0 and 0 < low.sum() < len(low) and changes[~low].mean() > 1.25 * changes[low].mean()
-    )
+    logged = known.min() > 0
+    if logged:
+        growth = np.diff(np.log(known))
+        # The log of a rate that comes near zero would swing wildly there.
+        logged = (
+            abs(growth.mean()) * np.sqrt(len(growth)) > 2 * growth.std() or known.min() > known.max() / 10
+        )
     once, twice = (
         ("log_difference", "log_second_difference") if logged else ("difference", "second_difference")
     )
     return once if unit_root_p(transformed(known, once)) < _CLEARLY else twice
 
 
-def extract_factors(values: Floats, rows: Integers, lags: int, components: pca.Retention) -> DynamicFactors:
-    p = values.shape[1]
-    lagging = Lagging(lags, values[rows].mean(axis=0), np.zeros(p, dtype=bool))
+def extremes(values: Floats) -> Flags:
+    """The values that would make a factor of their own."""
+    lower, middle, upper = np.nanquantile(values, [0.25, 0.5, 0.75], axis=0)
+    return np.asarray((np.abs(values - middle) > _EXTREME * (upper - lower)) & (upper > lower))
+
+
+def bai_ng(eigenvalues: Floats, rows: int) -> int:
+    """The number of factors, at least one, with the least of Bai and Ng's second criterion."""
+    columns = len(eigenvalues)
+    shorter = min(rows, columns)
+    counts = np.arange(1, max(min(_MOST_FACTORS, shorter // 4), 1) + 1)
+    left = np.maximum(eigenvalues.sum() - np.cumsum(eigenvalues)[counts - 1], 1e-300)
+    return int(
+        counts[np.argmin(np.log(left) + counts * (rows + columns) / (rows * columns) * np.log(shorter))]
+    )
+
+
+def completed(values: Floats, rule: FactorRule) -> Floats:
+    """The panel with its gaps estimated from its factors, by Stock and Watson's EM algorithm."""
+    from statsmodels.multivariate.pca import PCA
+
+    gaps = np.isnan(values)
+    if not gaps.any():
+        return values
+    filled = np.where(gaps, np.nanmean(values, axis=0), values)
+    count = int(_analyse(np.atleast_2d(np.corrcoef(filled.T)), len(values), rule).retained.sum())
+    # It would drop the rows and the series that have fewer values than there are factors.
+    count = min(count, _MOST_FACTORS, int((~gaps).sum(axis=0).min()), int((~gaps).sum(axis=1).min()))
+    with warnings.catch_warnings(action="ignore"):
+        estimate = PCA(values, count, missing="fill-em", method="eig", tol_em=1e-4).projection
+    return np.where(gaps, estimate, values)
+
+
+def extract_factors(
+    values: Floats, observed: Floats, rows: Integers, lags: int, rule: FactorRule
+) -> DynamicFactors:
+    """From `values` without gaps in these rows and their lags. Leads go by what was `observed` of them."""
+    lagging = Lagging(lags, values[rows].mean(axis=0))
     sums = lagging.sums(values, rows)
-    correlation = sums.covariance() / np.outer(sums.deviation, sums.deviation)
-    analysis = pca.analyse(correlation, correlation.diagonal() > 0.5, components)
+    analysis = _analyse(sums.covariance() / np.outer(sums.deviation, sums.deviation), len(rows), rule)
     own = analysis.components
-    roots = np.sqrt(analysis.components.eigenvalues[analysis.retained])
+    roots = np.sqrt(own.eigenvalues[analysis.retained])
     vectors = (own.eigenvectors * pca.signs(own, "sum")[0])[:, analysis.retained]
     factors = np.concatenate(
         lagging.map(lambda block: (block - sums.mean) / sums.deviation @ (vectors / roots), values, rows)
     )
-    leads, ties = _leads(values, rows, factors[:, 0], lags)
-    return DynamicFactors(factors, (vectors * roots).T.reshape(-1, lags + 1, p), own, leads, ties)
+    leads, ties = _leads(observed, rows, factors[:, 0], lags)
+    return DynamicFactors(factors, (vectors * roots).T.reshape(len(roots), lags + 1, -1), own, leads, ties)
+
+
+def _analyse(correlation: Floats, rows: int, rule: FactorRule) -> pca.Analysis:
+    components = pca.decompose(correlation, correlation.diagonal() > 0.5)
+    return pca.Analysis(
+        components, pca.retain(components, bai_ng(components.eigenvalues, rows) if rule == "bai_ng" else rule)
+    )
 
 
 def _leads(values: Floats, rows: Integers, factor: Floats, lags: int) -> tuple[Floats, Floats]:
     """Where each series' correlation with the factor peaks, refined by a parabola through its neighbours."""
-    centred = np.nan_to_num(values - np.nanmean(values, axis=0))
-    padded = np.pad(
-        centred * reciprocal_or_zero(centred.std(axis=0)), ((_MOST_LEAD + lags, _MOST_LEAD), (0, 0))
-    )
+    centred = values - np.nanmean(values, axis=0)
+    padded = np.pad(centred, ((_MOST_LEAD + lags, _MOST_LEAD), (0, 0)), constant_values=np.nan)
     shifts = np.arange(-_MOST_LEAD, lags + _MOST_LEAD + 1)
-    cross = np.array([factor @ padded[rows + _MOST_LEAD + lags - shift] / len(rows) for shift in shifts])
+
+    def correlations(shifted: Floats) -> Floats:
+        known, filled = np.isfinite(shifted), np.nan_to_num(shifted)
+        return np.asarray(
+            factor @ filled * reciprocal_or_zero(np.sqrt(factor**2 @ known * (filled**2).sum(axis=0)))
+        )
+
+    cross = np.array([correlations(padded[rows + _MOST_LEAD + lags - shift]) for shift in shifts])
     peak = np.abs(cross).argmax(axis=0)
     series = np.arange(values.shape[1])
     before, top, after = (
         np.abs(cross)[np.clip(peak + move, 0, len(shifts) - 1), series] for move in (-1, 0, 1)
     )
     leads = shifts[peak] + (after - before) / 2 * reciprocal_or_zero(2 * top - before - after)
-    return leads - np.quantile(leads, 0.5, weights=top**2 + 1e-12, method="inverted_cdf"), cross[peak, series]
+    leads -= np.quantile(leads, 0.5, weights=top**2 + 1e-12, method="inverted_cdf")
+    # A peak that is within a standard error of the search's edge may really lie beyond it.
+    is_clear = top - np.abs(cross[[0, -1]]).max(axis=0) > (1 - top**2) / np.sqrt(len(rows))
+    return np.where(is_clear, leads, np.nan), cross[peak, series]

@@ -14,38 +14,19 @@ _TROUBLED_SHARE = 0.4
 
 @dataclass(frozen=True)
 class Episode:
-    """The times of an episode's first and latest alarm, and its highest statistic in limits."""
+    """The times of an episode's first and latest alarm."""
 
     start: int
     end: int
-    peak: float
 
 
-def gather(
-    times: Integers, ratios: Floats, step: float, latest: Episode | None
-) -> tuple[Integers, Flags, Episode | None]:
-    """Gather alarms that follow the `latest` episode into episodes.
-
-    Returns each alarm's episode start, whether it is that episode's highest so far, and the last episode.
-    """
+def gather(times: Integers, step: float, latest: Episode | None) -> tuple[Integers, Episode | None]:
+    """The start of each alarm's episode, for alarms that follow the `latest` one; and the last episode."""
     if not len(times):
-        return times, np.zeros(0, dtype=bool), latest
-    begins = np.append(
-        not latest or times[0] - latest.end > QUIET_STEPS * step, np.diff(times) > QUIET_STEPS * step
-    )
-    starts = np.empty_like(times)
-    records = np.empty(len(times), dtype=bool)
-    edges = np.union1d([0, len(times)], np.flatnonzero(begins)).tolist()
-    for rows in map(slice, edges, edges[1:]):
-        start, peak = (
-            (latest.start, latest.peak)
-            if latest and not begins[rows.start]
-            else (int(times[rows.start]), 0.0)
-        )
-        peaks = np.maximum.accumulate(np.append(peak, ratios[rows]))
-        starts[rows] = start
-        records[rows] = np.diff(peaks) > 0
-    return starts, records, Episode(start, int(times[-1]), float(peaks[-1]))
+        return times, latest
+    begins = np.diff(times, prepend=latest.end if latest else times[0]) > QUIET_STEPS * step
+    starts = np.maximum.accumulate(np.where(begins, times, latest.start if latest else times[0]))
+    return starts, Episode(int(starts[-1]), int(times[-1]))
 
 
 def near_frequent_alarms(alarms: Flags) -> Flags:

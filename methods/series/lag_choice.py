@@ -39,31 +39,33 @@ class LagEvidence:
         return max(int(self.bic.argmin()), min(by_pacf, _MODEST))
 
 
-def weigh_lags(series: Series, step: float, excluded: Flags, drifting: Flags) -> LagEvidence:
-    """The evidence for each number of lags that leaves three of the latest rows for each lagged column."""
+def weigh_lags(series: Series, step: float, excluded: Flags, width: int = 0) -> LagEvidence:
+    """The evidence for each number of lags that leaves three of the latest rows for each lagged column.
+
+    A model whose `width` is more than these variables has as many columns for each lag.
+    """
     p = series.values.shape[1]
     total = int((~excluded).sum())
     latest = slice(np.flatnonzero(~excluded)[-max(_MOST_ROWS, 10 * p) :][0], None)
     series, excluded = series[latest], excluded[latest]
     values = series.filled(step, look_ahead=True)
-    values = np.where(drifting, np.diff(values, axis=0, prepend=values[:1]), values)
-    depth = series.depth(values, step, excluded)
+    depth = series.complete_depth(values, step, excluded)
     most = min(_MOST_TRIED, max(_MOST_COLUMNS // p - 1, 1))
-    while most and ((depth >= most).sum() * total / (~excluded).sum()) < _ROWS_PER_COLUMN * p * (most + 1):
+    while most and ((depth >= most).sum() * total / (~excluded).sum()) < _ROWS_PER_COLUMN * max(p, width) * (
+        most + 1
+    ):
         most -= 1
     usable = depth >= 0
     if usable.sum() < 2:
         return LagEvidence(np.zeros((0, p)), np.zeros((0, p)), 1.0, np.zeros(1), np.zeros(1))
     origin = values[usable].mean(axis=0)
-    sums = Lagging(most, origin, np.zeros(p, dtype=bool)).sums(values, np.flatnonzero(depth >= most))
+    sums = Lagging(most, origin).sums(values, np.flatnonzero(depth >= most))
     covariance = sums.covariance() / np.outer(sums.deviation, sums.deviation)
     fits = []
-    for width in range(p, p * (most + 2), p):
-        residuals = innovations(covariance[:width, :width], p)
+    for end in range(p, p * (most + 2), p):
+        residuals = innovations(covariance[:end, :end], p)
         fits.append(
-            np.linalg.slogdet(
-                residuals.T @ covariance[:width, :width] @ residuals + RIDGE * np.eye(p)
-            ).logabsdet
+            np.linalg.slogdet(residuals.T @ covariance[:end, :end] @ residuals + RIDGE * np.eye(p)).logabsdet
         )
     penalty = np.arange(most + 1) * p * p / sums.count
     acf = _autocorrelations(

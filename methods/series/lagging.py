@@ -23,6 +23,13 @@ class Series:
     def __getitem__(self, rows: slice | Flags) -> "Series":
         return Series(self.times[rows], self.values[rows])
 
+    def without(self, rows: Flags) -> "Series":
+        return self[~rows] if rows.any() else self
+
+    def only(self, columns: Integers) -> "Series":
+        is_all = np.array_equal(columns, np.arange(self.values.shape[1]))
+        return self if is_all else Series(self.times, self.values.take(columns, axis=1))
+
     @property
     def usual_step(self) -> float:
         return float(np.median(np.diff(self.times)))
@@ -59,25 +66,24 @@ class Series:
                 column[empty[short]] = column[before[short]]
         return filled
 
-    def depth(self, filled: Floats, step: float, excluded: Flags | bool = False) -> Integers:
-        """How many rows of unbroken history each row has; −1 if it cannot be used itself."""
-        rows = np.arange(len(filled))
-        bad = np.isnan(filled.sum(axis=1)) | excluded
-        depth = rows - np.maximum.accumulate(np.where(bad, rows + 1, rows * self.breaks(step)))
+    def depth(self, unusable: Flags, step: float) -> Integers:
+        """How many rows of unbroken history each row has; −1 if it is `unusable` itself."""
+        rows = np.arange(len(unusable))
+        return rows - np.maximum.accumulate(np.where(unusable, rows + 1, rows * self.breaks(step)))
+
+    def complete_depth(self, filled: Floats, step: float, excluded: Flags | bool = False) -> Integers:
+        """The same for a fit, which takes only rows that have every value once short gaps are `filled`."""
+        depth = self.depth(np.isnan(filled.sum(axis=1)) | excluded, step)
         # A row with no reading at all may bridge a gap, but says nothing itself.
         return depth if filled is self.values else np.where(np.isnan(self.values).all(axis=1), -1, depth)
 
 
 @dataclass(frozen=True)
 class Lagging:
-    """Makes z(t) = [x(t), x(t−1), …, x(t−L)], less an origin that keeps large values precise.
-
-    A `drifting` variable enters by its changes, so its oldest column is zero.
-    """
+    """Makes z(t) = [x(t), x(t−1), …, x(t−L)], less an origin that keeps large values precise."""
 
     lags: int
     origin: Floats
-    drifting: Flags
 
     @property
     def width(self) -> int:
@@ -86,9 +92,6 @@ class Lagging:
     def matrix(self, values: Floats, rows: Integers) -> Floats:
         windows = values.take(rows[:, None] - np.arange(self.lags + 1), axis=0)
         windows -= self.origin
-        if self.drifting.any():
-            levels = windows[:, :, self.drifting]
-            windows[:, :, self.drifting] = -np.diff(levels, axis=1, append=levels[:, -1:])
         return windows.reshape(len(rows), self.width)
 
     def map(self, function: Callable[[Floats], Result], values: Floats, rows: Integers) -> list[Result]:

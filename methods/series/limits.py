@@ -10,8 +10,8 @@ from eigenrank.methods.series.detectors import Detector
 
 # The smoothed statistic remembers at most this multiple of its limit, so that the all-clear comes soon.
 MEMORY = 4.0
-# With about so many independent exceedances, their quantile is better than any assumed distribution.
-_ENOUGH_EXCEEDANCES = 20
+_TAIL_ROWS = 50
+_FEW_ROWS = 10
 
 
 def smooth(raw: Floats, weight: float, usual: float, limit: float = np.inf, last: float = np.nan) -> Floats:
@@ -28,11 +28,25 @@ def smooth(raw: Floats, weight: float, usual: float, limit: float = np.inf, last
     return np.fromiter(levels, np.float64, len(raw) + 1)[1:]
 
 
+def soften(raw: Floats, knee: float) -> Floats:
+    """Logarithmic above the knee, so that one transient is no long episode, while more is still more."""
+    return np.minimum(raw, knee) + knee * np.log(np.maximum(raw / knee, 1.0)) if knee < np.inf else raw
+
+
 def held_out_limit(raw: Floats, weight: float, rate: float) -> float:
+    """An upper quantile of the smoothed statistic, with an exponential tail beyond its highest values.
+
+    The rate is lowered by a standard error of its estimate, since later rows are never calmer than these.
+    """
     smoothed = smooth(raw, weight, float(raw.mean()))
-    if len(raw) * rate * weight >= _ENOUGH_EXCEEDANCES:
-        return float(np.quantile(smoothed, 1 - rate))
-    return _scaled_chi_square(float(smoothed.mean()), float(smoothed.var()), rate)
+    expected = len(raw) * rate
+    expected /= 1 + 1 / np.sqrt(max(expected * weight, 1.0))
+    count = int(max(expected, min(_TAIL_ROWS, len(raw) / 10), 1))
+    highest = np.partition(smoothed, -count - 1)[-count - 1 :]
+    excess = highest[1:] - highest[0]
+    # Capped where an exponential tail hardly reaches, so that one upset does not stretch it.
+    tail = highest[0] + np.minimum(excess, 6 * np.median(excess)).mean() * np.log(count / expected)
+    return float(max(tail, np.quantile(smoothed, 1 - expected / len(raw)) if expected >= _FEW_ROWS else 0.0))
 
 
 def theory_limits(detector: Detector, n: int, weights: Floats, rate: float) -> Floats:

@@ -1,32 +1,37 @@
-"""A fitted monitor: a detector with its limits. It scores any stretch as it would inside a longer one."""
+"""A fitted monitor. It scores any stretch as it would inside a longer one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy import special
 
-from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.methods.moments import Stack
-from eigenrank.methods.scaling import fit_scaler
-from eigenrank.methods.series.detectors import Detector, Settings, fault_shares, fit_detector
-from eigenrank.methods.series.drift_limit import DriftLimit
-from eigenrank.methods.series.kernel import landmarks_for
-from eigenrank.methods.series.lagging import SHORT_GAP, Lagging, Series, Sums
-from eigenrank.methods.series.limits import held_out_limit, smooth, theory_limits
+from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.series.blur import Blur
+from eigenrank.methods.series.detectors import KEPT_SCORES, Detector, fault_shares
+from eigenrank.methods.series.lagging import SHORT_GAP, Lagging, Series
+from eigenrank.methods.series.limits import smooth, soften
+from eigenrank.methods.series.own_limits import LEVEL_ROWS, OwnLimits
+from eigenrank.methods.series.tags import Tags
 
-FOLDS = 10
-_MOST_SAMPLED = 4_000
-# Subtraction loses digits when a fold holds nearly all of a column's squares.
-_CANCELLATION = 1e-6
-# With every component retained, SPE is rounding error.
-_LEAST_LIMIT = 1e-8
+# Of two that hold, an alarm is of the later kind.
+KINDS = ("pattern", "swing", "drift", "new_state")
+# A new state has no size, and counts as so many times a limit.
+_NEW_STATE = 2.0
 
 
 @dataclass(frozen=True)
 class Monitor:
-    """A detector with its limits. The (3,) arrays are for T², SPE and the alarm rule's statistic."""
+    """A detector with its limits. The (3,) arrays are for T², SPE and the alarm rule's statistic.
 
+    Attributes:
+        weights, usual: Of the smoothing, and where it starts.
+        knee: Where the rule's statistic turns logarithmic.
+        finest: For each measurement, the finest rounding that would matter.
+    """
+
+    tags: Tags
     lagging: Lagging
     step: float
     detector: Detector
@@ -34,158 +39,178 @@ class Monitor:
     weights: Floats
     usual: Floats
     limits: Floats
-    drift_limit: DriftLimit | None
+    knee: float
+    own_limits: OwnLimits
+    finest: Floats
 
     @property
     def context(self) -> int:
-        """How many earlier rows bear on a row's unsmoothed statistics."""
-        return self.lagging.lags + SHORT_GAP
+        """How many earlier rows bear on a row, but for the smoothing."""
+        return self.lagging.lags + SHORT_GAP + 2 * LEVEL_ROWS
 
-    def score(self, series: Series, skip: int = 0, previous: Floats | None = None) -> Floats:
-        """(n − skip, 3) statistics, NaN where a row cannot be scored. `previous` are the last row's."""
-        values = series.filled(self.step, look_ahead=False)
-        rows = skip + np.flatnonzero(series.depth(values, self.step)[skip:] >= self.lagging.lags)
-        raw = np.full((len(values) - skip, 3), np.nan, order="F")
-        raw[rows - skip] = np.concatenate(self.lagging.map(self.detector.measure, values, rows))
-        if self.drift_limit:
-            distances = self.drift_limit.distances(Series(series.times, values)[skip:]).max(axis=1)
-            k = 1 if self.t2_or_spe else 2
-            raw[:, k] = np.maximum(raw[:, k], self.limits[k] * np.where(distances > 1, distances**2, 0.0))
-        for k in range(3):
-            weight, usual, limit = (float(each[k]) for each in (self.weights, self.usual, self.limits))
-            raw[:, k] = smooth(
-                raw[:, k], weight, usual, limit, np.nan if previous is None else float(previous[k])
-            )
+    def score(self, series: Series, skip: int = 0, previous: Floats | None = None) -> "ScoredRows":
+        """All but the first `skip` rows. `previous` is what was `carried` from the row before them."""
+        window = Window.of(self, series)
+        rows = skip + np.flatnonzero(window.is_scored[skip:])
+        measured = np.full((len(series.times) - skip, 3 + KEPT_SCORES), np.nan, order="F")
+        measured[rows - skip] = window.map(self._measure, rows)
+        raw = measured[:, 2].copy()
+        measured[:, 2] = soften(raw, self.knee)
+        starts = np.full(3, np.nan) if previous is None else previous
+        for k, settings in enumerate(
+            np.column_stack([self.weights, self.usual, self.limits, starts]).tolist()
+        ):
+            measured[:, k] = smooth(measured[:, k], *settings)
         if self.t2_or_spe:
-            raw[:, 2] = (raw[:, :2] / self.limits[:2]).max(axis=1)
-        return raw
+            raw = measured[:, 2] = (measured[:, :2] / self.limits[:2]).max(axis=1)
+        carried = measured[:, 2].copy()
+        excesses = [(j, kind, ratios[skip:]) for j, kind, ratios in self._excesses(series, window)]
+        kinds = np.zeros(len(raw), np.int8)
+        for _, kind, ratios in excesses:
+            over = np.flatnonzero(ratios > 1)
+            measured[over, 2] = np.maximum(measured[over, 2], self.limits[2] * ratios[over])
+            kinds[over] = np.maximum(kinds[over], KINDS.index(kind))
+        surprise = np.minimum(raw / self.limits[2], 1.0)
+        return ScoredRows(window, skip, measured[:, :3], carried, measured[:, 3:], kinds, surprise, excesses)
 
-    def fault_shares(self, series: Series, rows: Integers) -> Floats:
-        """(m, p) shares of the given scored rows' statistics that each variable would explain alone."""
+    @property
+    def quadratic_forms(self) -> list[Floats]:
+        """Matrices F of the charts that raise alarms: one does so when ‖scaled row × F‖² stays above 1."""
         detector = self.detector
-        values = series.filled(self.step, look_ahead=False)
-        factor = detector.whitening
-        if self.t2_or_spe and not detector.row_kernel:
-            loadings = detector.loadings
-            within = loadings / np.sqrt(detector.eigenvalues[: loadings.shape[1]] * self.limits[0])
-            factor = np.hstack(
-                [within, (np.eye(len(loadings)) - loadings @ loadings.T) / np.sqrt(self.limits[1])]
-            )
-            factor = factor if detector.mapping is None else detector.mapping @ factor
-        p = values.shape[1]
-        shares = np.concatenate(
-            self.lagging.map(lambda block: fault_shares(detector.scale(block), factor, p), values, rows)
-        )
-        if self.drift_limit:
-            shares[self.drift_limit.distances(Series(series.times[rows], values[rows])) > 1] = 1.0
-        return shares
+        if not self.t2_or_spe or detector.row_kernel:
+            beyond = max(self.limits[2] / self.knee, 1.0)
+            return [detector.whitening / np.sqrt(min(self.limits[2], self.knee) * np.exp(beyond - 1))]
+        loadings = detector.loadings
+        forms = [
+            loadings / np.sqrt(detector.eigenvalues[: loadings.shape[1]] * self.limits[0]),
+            (np.eye(len(loadings)) - loadings @ loadings.T) / np.sqrt(self.limits[1]),
+        ]
+        return forms if detector.mapping is None else [detector.mapping @ form for form in forms]
+
+    @property
+    def detectable_steps(self) -> Floats:
+        """The least lasting step in each measurement alone that holds the alarm, in its own units."""
+        own, q = self.own_limits, len(self.lagging.origin)
+        m = len(own.drift)
+        steps = own.drift * own.deviation[:m]
+        headroom = 1 - self.usual / self.limits
+        charts = zip(self.quadratic_forms, headroom[:2] if self.t2_or_spe else headroom[2:], strict=False)
+        for form, room in charts if not self.detector.row_kernel else ():
+            response = (form / self.detector.spread[:, None]).reshape(-1, q, form.shape[1]).sum(axis=0)[:m]
+            steps = np.minimum(steps, np.sqrt(max(room, 0.0) / (np.vecdot(response, response) + 1e-300)))
+        return np.asarray(steps)
+
+    def expected(self, series: Series) -> Floats:
+        """(n, p): what the other variables imply of each measurement that has a reading."""
+        window, own, m = Window.of(self, series), self.own_limits, len(self.tags.measured)
+        values = window.series.values
+        expected = np.full(series.values.shape, np.nan)
+        expected[:, self.tags.measured] = values[:, :m] - own.levels(values, window.blur) * own.deviation[:m]
+        return expected
+
+    def _measure(self, scaled: Floats, cost: Floats | float) -> Floats:
+        measured = self.detector.measure(scaled)
+        measured[:, 2] += 0.0 if self.detector.row_kernel else cost
+        return measured
+
+    def _excesses(self, series: Series, window: "Window") -> list[tuple[int, str, Floats]]:
+        own = self.own_limits.excesses(window.series, series.breaks(self.step), window.blur)
+        return [
+            *((int(self.tags.measured[column]), kind, ratios) for column, kind, ratios in own),
+            *(
+                (j, "new_state", np.where(rows, _NEW_STATE, 0.0))
+                for j, rows in self.tags.new_states(series.values).items()
+            ),
+        ]
 
 
 @dataclass(frozen=True)
-class Fitted:
-    """A monitor, the `rows` that it was fitted on, and the `spikes` left out as too far from the rest."""
+class Window:
+    """A stretch as a monitor's columns, with short gaps filled. A row is scored if it has any measurement."""
 
     monitor: Monitor
-    rows: Integers
-    spikes: Integers
+    series: Series
+    blur: Blur
+    is_scored: Flags
+
+    @classmethod
+    def of(cls, monitor: Monitor, series: Series) -> "Window":
+        m, lags = len(monitor.tags.measured), monitor.lagging.lags
+        columns = Series(series.times, monitor.tags.columns(series.values))
+        filled = columns.filled(monitor.step, look_ahead=False)
+        is_empty: Any = np.zeros(len(filled), dtype=bool)
+        unfilled = is_empty
+        if filled is not columns.values:
+            is_empty, unfilled = (np.isnan(each[:, :m]).all(axis=1) for each in (columns.values, filled))
+        blur = Blur.of(filled, lags, monitor.finest, monitor.own_limits.deviation)
+        is_scored = (series.depth(unfilled, monitor.step) >= lags) & ~is_empty
+        return cls(monitor, Series(series.times, filled), blur, is_scored)
+
+    def map(self, function: Callable[[Floats, Floats | float], Floats], rows: Integers) -> Floats:
+        """A function of these rows of the scaled lag matrix, and of what reconstructing them has cost."""
+        lagging, detector = self.monitor.lagging, self.monitor.detector
+        starts = np.arange(0, lagging.width, len(lagging.origin))
+
+        def apply(block: Floats, columns: Integers, variances: Floats) -> Floats:
+            scaled = detector.scale(block)
+            return function(scaled, detector.reconstruct(scaled, columns, variances) if len(columns) else 0.0)
+
+        results, order = [], []
+        for places, columns, variances in self.blur.groups(rows):
+            own = partial(
+                apply,
+                columns=np.add.outer(starts, columns).ravel(),
+                variances=np.tile(variances, len(starts)),
+            )
+            results += lagging.map(own, self.series.values, rows[places])
+            order.append(places)
+        found = np.concatenate(results)
+        return found if len(order) == 1 else found[np.argsort(np.concatenate(order))]
 
 
-def least_rows(p: int, lags: int) -> int:
-    """How many training rows it takes for each fold to leave more rows than there are lagged columns."""
-    return int(1.25 * p * (lags + 1)) + 30 + 2 * lags
+@dataclass(frozen=True)
+class ScoredRows:
+    """The n rows of a `window` after its first `skip`. Their numbers are NaN where they cannot be scored.
 
-
-def fit_monitor(
-    series: Series, step: float, excluded: Flags, lagging: Lagging, settings: Settings
-) -> Fitted | None:
-    """Fit a detector and its limits on the rows that are not excluded; None if too few can be used."""
-    values = series.filled(step, look_ahead=True)
-    rows = np.flatnonzero(series.depth(values, step, excluded) >= lagging.lags)
-    least = least_rows(values.shape[1], lagging.lags)
-    if len(rows) < least:
-        return None
-    detector, held_out = _cross_validate(values, rows, lagging, settings)
-    spikes = (
-        _spikes(held_out[:, 2], detector.whitening.shape[1])
-        & (settings.limits != "theory")
-        & (not detector.row_kernel)
-    )
-    if spikes.any() and len(rows) - spikes.sum() >= least:
-        detector, held_out = _cross_validate(values, rows[~spikes], lagging, settings)
-    else:
-        spikes[:] = False
-
-    t2_or_spe = settings.alarm == "t2_or_spe"
-    rate = settings.false_alarm_rate
-    weights = np.where([t2_or_spe, t2_or_spe, not t2_or_spe], settings.smoothing, 1.0)
-    if settings.limits == "theory":
-        limits = theory_limits(detector, len(rows), weights, rate)
-        usual = np.minimum(held_out.mean(axis=0), theory_limits(detector, len(rows), weights, 0.5))
-    else:
-        limits = np.array([held_out_limit(held_out[:, k], float(weights[k]), rate) for k in range(3)])
-        usual = held_out.mean(axis=0)
-    limits = np.where([False, False, t2_or_spe], 1.0, np.maximum(limits, _LEAST_LIMIT))
-    kept = rows[~spikes]
-    drift_limit = (
-        DriftLimit.of(Series(series.times[kept], values[kept]), lagging.drifting)
-        if lagging.drifting.any()
-        else None
-    )
-    return Fitted(
-        Monitor(lagging, step, detector, t2_or_spe, weights, usual, limits, drift_limit), kept, rows[spikes]
-    )
-
-
-def _cross_validate(
-    values: Floats, rows: Integers, lagging: Lagging, settings: Settings
-) -> tuple[Detector, Floats]:
-    """The detector of all rows, and each row's statistics under one fitted without its fold.
-
-    L rows on each side of the fold are purged too, since their windows overlap it.
+    Attributes:
+        statistics: (n, 3). A variable that is past its own limit raises the last one as far past its limit.
+        carried: The last one before that, from which the smoothing goes on.
+        scores: On the first principal components.
+        kinds: Places in KINDS.
+        surprise: The unsmoothed statistic as a share of its limit, up to 1.
+        excesses: A variable, a kind, and its (n,) multiples of that limit.
     """
-    folds = np.array_split(rows, FOLDS)
-    lags = lagging.lags
-    by_fold = [lagging.sums(values, fold) for fold in folds]
-    total = reduce(Sums.plus, by_fold)
-    sampled = rows[:: len(rows) // _MOST_SAMPLED + 1] if settings.model == "kpca" else rows[:0]
-    sample = lagging.matrix(values, sampled)
-    robust = robust_scale(values, rows, lagging) if settings.scaling == "robust" else None
 
-    def fit(sums: Sums, sample: Floats) -> Detector:
-        centre, spread = robust or (sums.mean, sums.deviation)
-        return fit_detector(
-            centre,
-            spread,
-            sums.covariance(centre),
-            sample,
-            landmarks_for(len(sampled)),
-            values.shape[1],
-            settings,
+    window: Window
+    skip: int
+    statistics: Floats
+    carried: Floats
+    scores: Floats
+    kinds: Integers
+    surprise: Floats
+    excesses: list[tuple[int, str, Floats]]
+
+    @property
+    def alarms(self) -> Flags:
+        return np.asarray(self.statistics[:, 2] > self.window.monitor.limits[2])
+
+    def causes(self, rows: Integers) -> tuple[Floats, Floats]:
+        """Each variable's (m, p) share in these rows' alarms, and how much each row says of its episode.
+
+        A row that is itself normal, and alarms only because of those before it, says little.
+        """
+        monitor = self.window.monitor
+        factor, variables = np.hstack(monitor.quadratic_forms), monitor.tags.variables
+        by_column = self.window.map(
+            lambda scaled, _: fault_shares(scaled, factor, len(variables)), self.skip + rows
         )
-
-    held_out = []
-    for fold, own in zip(folds, by_fold, strict=True):
-        apart = partial(_apart, first=fold[0] - lags, last=fold[-1] + lags)
-        purged = rows[~apart(rows) & ((rows < fold[0]) | (rows > fold[-1]))]
-        others = total.plus(own, -1).plus(lagging.sums(values, purged), -1)
-        if (others.products.diagonal() < _CANCELLATION * total.products.diagonal()).any():
-            others = lagging.sums(values, rows[apart(rows)])
-        held_out += lagging.map(fit(others, sample[apart(sampled)]).measure, values, fold)
-    return fit(total, sample), np.concatenate(held_out)
-
-
-def _apart(rows: Integers, first: int, last: int) -> Flags:
-    return (rows < first) | (rows > last)
-
-
-def robust_scale(values: Floats, rows: Integers, lagging: Lagging) -> tuple[Floats, Floats]:
-    """Each lagged column's median and MAD, of at most about 20,000 evenly spaced rows."""
-    scaler = fit_scaler(Stack.of(lagging.matrix(values, rows[:: len(rows) // 20_000 + 1]).T), "robust")
-    return scaler.centre, scaler.spread
-
-
-def _spikes(statistics: Floats, dimensions: int) -> Flags:
-    """Twice as far out as one normal row in a million. A few such would raise the limit for good."""
-    far = 2 * special.chdtri(dimensions, 1e-6) / special.chdtri(dimensions, 0.5)
-    spikes: Flags = statistics > far * np.median(statistics)
-    return spikes
+        shares, own = np.zeros((2, len(rows), len(monitor.tags.reach)))
+        for column, j in enumerate(variables.tolist()):
+            np.maximum(shares[:, j], by_column[:, column], out=shares[:, j])
+        for j, _, ratios in self.excesses:
+            np.maximum(own[:, j], ratios[rows] * (ratios[rows] > 1), out=own[:, j])
+        highest, surprise = own.max(axis=1, keepdims=True), self.surprise[rows, None]
+        shares = np.where(
+            highest > 0, np.maximum((own * reciprocal_or_zero(highest)) ** 2, shares * surprise / 2), shares
+        )
+        return shares, np.where(highest > 0, 1.0, surprise)[:, 0]

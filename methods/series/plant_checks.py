@@ -1,4 +1,4 @@
-"""What in a stretch of plant data is not steady running: drift, faults, stuck sensors and cycles."""
+"""What in a stretch of plant data is not steady running: faults, stuck sensors and cycles."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,8 +9,8 @@ from eigenrank.methods import pca
 from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
 from eigenrank.methods.scaling import median
 from eigenrank.methods.series.detectors import RIDGE
+from eigenrank.methods.series.folds import robust_scale
 from eigenrank.methods.series.lagging import Lagging
-from eigenrank.methods.series.monitor import robust_scale
 
 STUCK_ROWS = 30
 _BLOCKS = 20
@@ -26,10 +26,10 @@ def thinned(values: Floats) -> tuple[Floats, Integers]:
     return centred * reciprocal_or_zero(centred.std(axis=0)), rows
 
 
-def find_faults_and_drift(standard: Floats, rows: Integers, n: int) -> tuple[Flags, Flags, Flags]:
-    """Which of n rows hold a fault, in which variables, and which variables drift.
+def find_faults(standard: Floats, rows: Integers, n: int) -> tuple[Flags, Flags]:
+    """Which of n rows hold a fault, and in which variables.
 
-    One that is steady but for an excursion has a fault. One that wanders even without it drifts.
+    One that is steady but for an excursion has a fault. One that wanders even without it has none.
     """
     blocks = np.array_split(standard, _BLOCKS)
     far = _far_blocks(standard)
@@ -41,7 +41,7 @@ def find_faults_and_drift(standard: Floats, rows: Integers, n: int) -> tuple[Fla
             drifting[j] = _wanders(np.concatenate(steady))[j]
     far &= ~drifting
     starts = [part[0] for part in np.array_split(rows, _BLOCKS)]
-    return np.repeat(_widened(far.any(axis=1)), np.diff([*starts, n])), np.asarray(far.any(axis=0)), drifting
+    return np.repeat(_widened(far.any(axis=1)), np.diff([*starts, n])), np.asarray(far.any(axis=0))
 
 
 def _wanders(standard: Floats) -> Flags:

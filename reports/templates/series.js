@@ -1,7 +1,8 @@
-Promise.all([loadData(), loadPlotly()]).then(([data]) => {
-  const article = document.querySelector("article"), variable = document.getElementById("variable");
-  const episodes = [...article.querySelectorAll(".ranking tbody tr")], x = data.times;
+// Draws the article of one unit of a monitor, or of a factor analysis.
+function drawSeries(article, data, words) {
+  const variable = article.querySelector(".variable"), x = data.times;
   const xaxis = { type: data.isNumber ? "linear" : "date", showgrid: false };
+  const shade = ([x0, x1], fillcolor) => ({ type: "rect", x0, x1, yref: "paper", y0: 0, y1: 1, fillcolor, line: { width: 1, color: fillcolor }, layer: "below" });
   let chosen = 0;
 
   function controlChart(element) {
@@ -11,7 +12,7 @@ Promise.all([loadData(), loadPlotly()]).then(([data]) => {
       { x, y: over, mode: "markers", marker: { color: COLOURS.red, size: 4 }, hoverinfo: "skip" },
       { x, y: limits, mode: "lines", line: { color: COLOURS.red, width: 1, dash: "dash", shape: "hv" }, hoverinfo: "skip" },
     ];
-    const [x0, x1] = data.training, shapes = [{ type: "rect", x0, x1, yref: "paper", y0: 0, y1: 1, fillcolor: "#eef2f6", line: { width: 0 }, layer: "below" }];
+    const shapes = data.training.map((ends) => shade(ends, "#eef2f6"));
     return plot(element, traces, 220, { shapes, xaxis: { ...xaxis, range: [x[0], x.at(-1)] }, yaxis: { type: "log", dtick: "D2", minorloglabels: "complete" } });
   }
 
@@ -21,10 +22,39 @@ Promise.all([loadData(), loadPlotly()]).then(([data]) => {
     spe: controlChart,
 
     causes(element) {
-      const [names, shares] = data.causes[chosen];
-      episodes.forEach((row, k) => row.classList.toggle("selected", k === chosen));
-      article.querySelector(".chosen").textContent = episodes[chosen].cells[0].textContent;
+      const { ends, names, shares } = data.episodes[chosen];
+      for (const row of article.querySelectorAll(".episodes tbody tr")) row.classList.toggle("selected", row.sectionRowIndex === chosen);
+      article.querySelector(".chosen").textContent = ends[0];
       return bars(element, names.map((name) => label(name)), shares, shares.map((share) => `${Math.round(100 * share)}%`), { tickformat: ".0%" });
+    },
+
+    async traces(element) {
+      const { ends, traces } = data.episodes[chosen];
+      article.querySelector(".traced").hidden = !traces.length;
+      article.querySelector(".untraced").hidden = traces.length > 0;
+      for (const old of element.querySelectorAll(".js-plotly-plot")) Plotly.purge(old);
+      element.replaceChildren();
+      for (const [name, times, actual, expected] of traces) {
+        element.append(Object.assign(document.createElement("h3"), { textContent: name }), document.createElement("div"));
+        const lines = [
+          { x: times, y: actual.map((value) => (typeof value === "string" ? label(value) : value)), name: words.actual, mode: "lines", line: { color: COLOURS.navy, width: 1.5 } },
+          { x: times, y: expected, name: words.expected, mode: "lines", line: { color: COLOURS.grey, width: 1.5, dash: "dot" } },
+        ];
+        await plot(element.lastChild, lines, 170, { xaxis, shapes: [shade(ends, "#fbedeb")], showlegend: true, legend: { orientation: "h", y: 1, yanchor: "bottom" } });
+      }
+    },
+
+    variance(element) {
+      const [shares, retained] = data.variance, color = retained.map((kept) => (kept ? COLOURS.navy : COLOURS.pale));
+      const trace = { type: "bar", x: shares.map((_, k) => k + 1), y: shares, marker: { color }, hoverinfo: "x+y" };
+      return plot(element, [trace], 220, { xaxis: { dtick: 1, showgrid: false, title: { text: words.component } }, yaxis: { tickformat: ".0%" } });
+    },
+
+    scores(element) {
+      const [first, second] = data.scores, [values, limits] = data.statistic, isFlat = second.every((score) => score === null);
+      const color = values.map((value, k) => (value > limits[k] ? COLOURS.red : COLOURS.blue));
+      const trace = { x: isFlat ? x : first, y: isFlat ? first : second, text: x, mode: "markers", marker: { color, size: 4, opacity: 0.6 }, hoverinfo: "text" };
+      return plot(element, [trace], 320, { xaxis: isFlat ? xaxis : { title: { text: "PC1" } }, yaxis: { title: { text: isFlat ? "PC1" : "PC2" } } });
     },
 
     correlations(element) {
@@ -32,7 +62,7 @@ Promise.all([loadData(), loadPlotly()]).then(([data]) => {
       const [acf, pacf, band] = data.correlations[variable.selectedIndex], lags = acf.map((_, k) => k + 1);
       const traces = [["ACF", acf, COLOURS.pale], ["PACF", pacf, COLOURS.navy]].map(([name, y, color]) => ({ type: "bar", name, x: lags, y, marker: { color } }));
       const shapes = [band, -band].map((y) => ({ type: "line", xref: "paper", x0: 0, x1: 1, y0: y, y1: y, line: { color: COLOURS.red, width: 1, dash: "dash" } }));
-      return plot(element, traces, 260, { shapes, showlegend: true, xaxis: { dtick: 1, showgrid: false, title: { text: data.lag } } });
+      return plot(element, traces, 260, { shapes, showlegend: true, xaxis: { dtick: 1, showgrid: false, title: { text: words.lag } } });
     },
 
     factors(element) {
@@ -40,11 +70,34 @@ Promise.all([loadData(), loadPlotly()]).then(([data]) => {
       return plot(element, traces, 320, { showlegend: true, xaxis });
     },
 
-    loadings: (element) => heatmap(element, data.series.map((name) => label(name)), data.columns.map((parts) => parts.join("<br>")), data.loadings, { side: "top" }),
+    loadings(element) {
+      const [names, columns, cells] = data.loadings;
+      return heatmap(element, names.map((name) => label(name)), columns, cells, { side: "top" });
+    },
   };
 
   const redraw = (name) => charts[name](article.querySelector(`[data-chart=${name}]`));
   variable.onchange = () => redraw("correlations");
-  episodes.forEach((row, k) => Object.assign(row, { tabIndex: 0, onfocus: () => ((chosen = k), redraw("causes")) }));
+  for (const row of article.querySelectorAll(".episodes tbody tr")) {
+    row.tabIndex = 0;
+    row.onclick = () => {
+      chosen = row.sectionRowIndex;
+      redraw("causes"), redraw("traces");
+      article.querySelector(".episode").scrollIntoView({ block: "nearest" });
+    };
+    row.onkeydown = (event) => event.key === "Enter" && row.click();
+  }
   drawAll(article, charts);
+}
+
+Promise.all([loadData(), loadPlotly()]).then(([data]) => {
+  const articles = [...document.querySelectorAll("article")], unit = document.getElementById("unit"), drawn = new Set();
+  function show() {
+    const k = unit ? unit.selectedIndex : 0;
+    articles.forEach((article, j) => (article.hidden = j !== k));
+    if (!drawn.has(k)) drawSeries(articles[k], data.articles[k], data.words);
+    drawn.add(k);
+  }
+  if (unit) unit.onchange = show;
+  show();
 });

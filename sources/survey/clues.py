@@ -32,6 +32,7 @@ names_indicators = Clue(
 names_time = Clue(
     r"year|quarter|month|period|date|\bday\b|\btime|jahr|ann[ée]e|año|\bfy\b|\bqtr\b|[年季月期]|时间"
 )
+names_calendar = Clue(r"^(?:year|quarter|month|week|day|weekday|date|season|年份?|月份?|季度|日期|星期)$")
 names_date = Clue(r"date|datum|\bday$|period|month$|日期")
 names_part_of_year = Clue(r"^(?:quarter|qtr|q|季度)$|^(?:month|月份?)$")
 names_stamp = Clue(r"updat|export|extract|download|modified|printed|generated|loaded|retrieved|更新|导出")

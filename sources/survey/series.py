@@ -1,15 +1,34 @@
 """Survey a source for a monitor or a factor analysis: its time and its variables."""
 
+from typing import Any
+
+import pandas as pd
+
 from eigenrank.messages.errors import InputError, SpecError, listed
+from eigenrank.methods.series.tags import MOST_NAMED_STATES
 from eigenrank.sources.reading import read_source
 from eigenrank.sources.survey import clues
-from eigenrank.sources.survey.columns import COUNTER, NUMBERS, STAMP, TIMES, find_column, kind_of
+from eigenrank.sources.survey.columns import (
+    COUNTER,
+    NUMBERS,
+    PARTS_OF_YEARS,
+    STAMP,
+    TEXT,
+    TIMES,
+    distinct_texts,
+    find_column,
+    kind_of,
+)
 from eigenrank.sources.survey.tables import arrange
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.drafting import Survey
 from eigenrank.spec.source import Source
 
 _names_faults = clues.Clue(r"^(?:is )?(?:faults?|anomaly|attack|att flag|labels?|changepoint|故障)$")
+
+
+def _is_state(name: str, column: "pd.Series[Any]") -> bool:
+    return len(distinct_texts(column)) <= MOST_NAMED_STATES and not clues.names_calendar(name)
 
 
 def survey_series(source: Source, kind: str, time: str | None) -> Survey:
@@ -42,13 +61,18 @@ def survey_series(source: Source, kind: str, time: str | None) -> Survey:
     faults = [name for name in kinds if _names_faults(name)]
     labels = {"labels": faults[0]} if faults and kind == "monitor" else {}
     kinds |= dict.fromkeys(faults, "marks known faults")
-    variables = [name for name, each in kinds.items() if each == NUMBERS]
-    if not variables:
+    states = [
+        name
+        for name, each in kinds.items()
+        if kind == "monitor" and each in (TEXT, PARTS_OF_YEARS) and _is_state(name, rows[name])
+    ]
+    variables = [name for name, each in kinds.items() if each == NUMBERS or name in states]
+    if len(variables) == len(states):
         raise InputError(f"{source.origin} has no column of numbers beside {time}. Check the file.")
     left_out = {
         f'column "{name}"': "is no measurement" if each == TIMES else each
         for name, each in kinds.items()
-        if each != NUMBERS and name not in labels.values()
+        if name not in variables and name not in labels.values()
     }
     return Survey(
         source, {"kind": kind, "time": time, **labels, "variables": variables}, {}, found.left_out | left_out

@@ -1,13 +1,14 @@
 """The steps of a monitor and of a factor analysis, checked like those in `eigenrank.tasks`."""
 
 from eigenrank.tasks.publish import publish
-from eigenrank.tasks.report import report_series
-from eigenrank.tasks.series.factors import find_factors, make_stationary
+from eigenrank.tasks.series.factors import find_factors
 from eigenrank.tasks.series.monitor.announce import announce_alarms
 from eigenrank.tasks.series.monitor.progress import recall_progress
 from eigenrank.tasks.series.monitor.train import train
 from eigenrank.tasks.series.monitor.watch import watch
-from eigenrank.tasks.series.timeline import read_stretch, read_timeline
+from eigenrank.tasks.series.report import report_series
+from eigenrank.tasks.series.stationary import make_stationary
+from eigenrank.tasks.series.timeline import read_stretch, read_timeline, split_units
 
 __all__ = [
     "announce_alarms",
@@ -18,6 +19,7 @@ __all__ = [
     "read_timeline",
     "recall_progress",
     "report_series",
+    "split_units",
     "train",
     "watch",
 ]

@@ -1,90 +1,28 @@
-"""Make economic series stationary, and find their common factors."""
-
-from dataclasses import dataclass
+"""Find the common factors of stationary series, whose starts and ends may differ."""
 
 import numpy as np
-import pandas as pd
 
-from eigenrank.messages.errors import InputError, SpecError, did_you_mean
+from eigenrank.messages.errors import InputError, listed
 from eigenrank.messages.series_findings import SeriesFinding
+from eigenrank.methods.arrays import Floats, Integers
 from eigenrank.methods.series import dynamic_factors
-from eigenrank.methods.series.dynamic_factors import SIGNIFICANCE, TRANSFORMS
+from eigenrank.methods.series.dynamic_factors import WIDE_PANEL, FactorRule
 from eigenrank.methods.series.lag_choice import weigh_lags
 from eigenrank.methods.series.lagging import Series
-from eigenrank.schemas import series as tables
+from eigenrank.schemas import factors as tables
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.results import FINDINGS
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import stack
 from eigenrank.sources.times import SECOND, as_stamps
 from eigenrank.spec.series import FactorsSpec
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series import inspection
-from eigenrank.tasks.series.data_quality import DataQuality
 from eigenrank.tasks.series.inspection import evidence_tables
-from eigenrank.tasks.series.readings import Readings
+from eigenrank.tasks.series.stationary import Stationary
 from eigenrank.tasks.series.timeline import Timeline
 
 _RELATED = 0.3
-
-
-@dataclass(frozen=True)
-class Stationary:
-    """The transformed series, and for each the first columns of its row in `factor_series`."""
-
-    readings: Readings
-    tests: pd.DataFrame
-    findings: pd.DataFrame
-
-    def check(self, spec: FactorsSpec) -> None:
-        self.readings.check(spec)
-        FINDINGS.validate(self.findings)
-
-
-@step
-def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
-    """Transform each series as the spec says, or else by the fewest differences that make it stationary.
-
-    Args:
-        timeline: The result of `read_timeline`.
-    Returns:
-        The transformed series, and their unit-root tests.
-    Raises:
-        SpecError: A transform names no variable.
-        InputError: There are too few rows, or a log is asked of a series that is not positive.
-    """
-    readings = timeline.read(timeline.span(None), spec.variables)
-    findings = Findings(spec)
-    for name in spec.transform.keys() - set(readings.variables):
-        raise SpecError(f'transform: "{name}" is not a variable.{did_you_mean(name, readings.variables)}')
-    names, _ = inspection.usable_variables(readings, timeline, findings)
-    inspection.check_width(len(names), spec.lags if isinstance(spec.lags, int) else 0)
-    series = readings.only(names)
-    DataQuality().add(readings, series.times[0]).report(findings, timeline)
-    inspection.report_sampling(series, series.usual_step, findings)
-    levels = series.filled(series.usual_step, look_ahead=True)
-    breaks = series.breaks(series.usual_step)
-    values = np.empty(levels.shape)
-    tests = []
-    for column, (name, level) in enumerate(zip(names, levels.T, strict=True)):
-        transform = spec.transform.get(name) or dynamic_factors.choose_transform(level)
-        logged, differences = TRANSFORMS[transform]
-        if logged and np.nanmin(level) <= 0:
-            raise InputError(
-                f"transform: {name} goes down to {np.nanmin(level):g}, which has no log. Use difference."
-            )
-        # A change across a long gap is not one step's.
-        values[:, column] = dynamic_factors.transformed(
-            np.where(breaks, np.nan, level) if differences else level, transform
-        )
-        before, after = map(dynamic_factors.unit_root_p, (level, values[:, column]))
-        if after >= SIGNIFICANCE:
-            findings.add(SeriesFinding.NOT_STATIONARY, indicator=name, transform=transform, p=after)
-        tests.append((name, transform, name in spec.transform, before, after))
-    stationary = Readings(Series(series.times, values), names, readings.faults, readings.repeats)
-    return Stationary(
-        stationary, pd.DataFrame(tests, columns=tables.FACTOR_SERIES.names[:5]), findings.frame()
-    )
+_LEAST_PRESENT = 0.25
 
 
 @step
@@ -96,34 +34,37 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
     Returns:
         The run, for `publish`.
     Raises:
-        InputError: Too few rows have every series.
+        InputError: Too few rows have enough series.
     """
-    series = stationary.readings.series
-    names = stationary.readings.variables
-    findings = Findings(spec)
-    step = series.usual_step
-    p = len(names)
-    evidence = weigh_lags(series, step, np.zeros(len(series.times), dtype=bool), np.zeros(p, dtype=bool))
+    series, names = stationary.readings.series, stationary.readings.variables
+    findings, step = Findings(spec), series.usual_step
+    rule = spec.components or ("bai_ng" if len(names) >= WIDE_PANEL else "elbow")
+    observed, panel = _panel(series, names, rule, findings)
+    evidence = weigh_lags(panel, step, np.zeros(len(series.times), dtype=bool))
     lags = (
         spec.lags
         if isinstance(spec.lags, int)
         else int((evidence.aic if spec.lags == "aic" else evidence.bic).argmin())
     )
-    rows = np.flatnonzero(series.depth(series.values, step) >= lags)
-    if len(rows) < inspection.LEAST_ROWS or np.ptp(series.values[rows], axis=0).max() < 1e-12:
+    rows = np.flatnonzero(panel.complete_depth(panel.values, step) >= lags)
+    if len(rows) < inspection.LEAST_ROWS or np.ptp(panel.values[rows], axis=0).max() < 1e-12:
         raise InputError(
-            f"{timeline.origin}: {len(rows)} rows have every series and its lags, and factors need "
+            f"{timeline.origin}: {len(rows)} rows have enough series and lags, and factors need "
             f"{inspection.LEAST_ROWS} that vary. Leave out the shortest series, or use fewer lags."
         )
-    found = dynamic_factors.extract_factors(series.values, rows, lags, spec.components)
-    findings.add(SeriesFinding.LAGS, lags=lags, bic=evidence.bic.argmin(), aic=evidence.aic.argmin())
+    # Differences and lags always cost the first few.
+    if len(lost := np.delete(series.times, [*range(lags + 2), *rows])):
+        first, last = map(timeline.clock.show, lost[[0, -1]])
+        findings.add(SeriesFinding.THIN_ROWS, count=len(lost), first=first, last=last)
+    found = dynamic_factors.extract_factors(panel.values, observed, rows, lags, rule)
+    inspection.report_lags(evidence, lags, findings)
     k = len(found.loadings)
     times = series.times[rows]
     shares = found.components.shares[found.components.shares > 0]
     factor, lag, column = np.indices(found.loadings.shape).reshape(3, -1)
     roles = np.select(
-        [np.abs(found.ties) < _RELATED, found.leads >= 0.5, found.leads <= -0.5],
-        ["unrelated", "leading", "trailing"],
+        [np.abs(found.ties) < _RELATED, np.isnan(found.leads), found.leads >= 0.5, found.leads <= -0.5],
+        ["unrelated", "unclear", "leading", "trailing"],
         "coincident",
     )
     results = {
@@ -146,3 +87,31 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
         "findings": stack([stationary.findings, findings.frame()]),
     }
     return Run(tables=results)
+
+
+def _panel(series: Series, names: list[str], rule: FactorRule, findings: Findings) -> tuple[Floats, Series]:
+    """The values without their extremes; and with their gaps filled, in the rows that have enough series."""
+
+    def most_of(counts: Integers) -> str:
+        return listed([names[j] for j in np.argsort(-counts, kind="stable") if counts[j]])
+
+    if (extreme := dynamic_factors.extremes(series.values)).any():
+        findings.add(SeriesFinding.EXTREMES, count=int(extreme.sum()), names=most_of(extreme.sum(axis=0)))
+    observed = np.where(extreme, np.nan, series.values)
+    gaps = np.isnan(observed)
+    enough = (~gaps).sum(axis=1) >= max(_LEAST_PRESENT * len(names), min(2, len(names)))
+    # A difference leaves no value in the first rows, which is no gap to fill.
+    enough[:2] &= ~gaps[:2, ~gaps[2]].any(axis=1)
+    panel = np.full(observed.shape, np.nan)
+    if (
+        enough.sum() >= inspection.LEAST_ROWS
+        and (np.fmax.reduce(observed[enough]) > np.fmin.reduce(observed[enough])).all()
+    ):
+        panel[enough] = dynamic_factors.completed(observed[enough], rule)
+        if gaps[enough].any():
+            findings.add(
+                SeriesFinding.RAGGED, share=gaps[enough].mean(), names=most_of(gaps[enough].sum(axis=0))
+            )
+    else:
+        panel = np.where(gaps.any(axis=1, keepdims=True), np.nan, observed)
+    return observed, Series(series.times, panel)

@@ -9,43 +9,28 @@ from eigenrank.methods.arrays import Flags
 from eigenrank.methods.series import plant_checks
 from eigenrank.methods.series.lag_choice import LagEvidence
 from eigenrank.methods.series.lagging import Series
-from eigenrank.schemas.coercion import SMALLEST_NUMBER
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.series import AUTOCORRELATIONS, LAG_CHOICE
 from eigenrank.sources.times import SECOND, Clock
 from eigenrank.spec.series import MAX_LAGGED_COLUMNS, MAX_VARIABLES
-from eigenrank.tasks.series.readings import Readings
 from eigenrank.tasks.series.timeline import Timeline
 
 LEAST_ROWS = 30
 
 
-def usable_variables(
-    readings: Readings, timeline: Timeline, findings: Findings
-) -> tuple[list[str], dict[str, float]]:
-    """The variables that vary, and the values of those that are constant. A mostly empty one is neither."""
-    values = readings.series.values
-    if len(values) < LEAST_ROWS:
+def check_length(rows: int, timeline: Timeline) -> None:
+    if rows < LEAST_ROWS:
         raise InputError(
-            f"{timeline.origin}: {len(values)} rows are too few to fit. "
-            f"Use a stretch of {LEAST_ROWS} or more."
+            f"{timeline.origin}: {rows} rows are too few to fit. Use a stretch of {LEAST_ROWS} or more."
         )
-    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
-    present = np.ones(len(lowest), dtype=bool)
-    for column in np.flatnonzero(np.isnan(values.sum(axis=0))):
-        present[column] = np.isnan(values[:, column]).mean() <= 0.5
-    varies = highest - lowest > 1e-13 * np.maximum(np.abs(lowest), np.abs(highest)) + SMALLEST_NUMBER
-    names = np.array(readings.variables, dtype=object)
-    for name in names[~(present & varies)]:
-        findings.add(SeriesFinding.CONSTANT, indicator=name)
-    if not (present & varies).any():
+
+
+def check_labels(labelled: Flags) -> None:
+    if (~labelled).sum() < LEAST_ROWS:
         raise InputError(
-            f"{timeline.origin}: "
-            "every variable is constant or mostly empty in the stretch to fit. Choose another."
+            f"The labels leave {(~labelled).sum()} normal rows to train on. "
+            "In them, 0 or an empty cell means normal."
         )
-    return names[present & varies].tolist(), dict(
-        zip(names[present & ~varies], lowest[present & ~varies].tolist(), strict=True)
-    )
 
 
 def check_width(p: int, lags: int) -> None:
@@ -80,15 +65,8 @@ def report_stuck(
         )
 
 
-def find_faults_and_drift(
-    series: Series, names: list[str], labelled: Flags, clock: Clock, findings: Findings
-) -> tuple[Flags, Flags]:
-    """The rows to leave out, the labelled faults among them, and the variables that drift."""
-    if (~labelled).sum() < LEAST_ROWS:
-        raise InputError(
-            f"The labels leave {(~labelled).sum()} normal rows to train on. "
-            "In them, 0 or an empty cell means normal."
-        )
+def find_faults(series: Series, names: list[str], labelled: Flags, clock: Clock, findings: Findings) -> Flags:
+    """The rows to leave out of a fit: the `labelled` ones, and those in which measurements are far off."""
     excluded = labelled.copy()
     for column, value in plant_checks.placeholders(series.values):
         found = series.values[:, column] == value
@@ -97,9 +75,9 @@ def find_faults_and_drift(
     normal = np.flatnonzero(~excluded)
     # With fewer, a twentieth is too short to have a level.
     if len(normal) < 100:
-        return excluded, np.zeros(len(names), dtype=bool)
+        return excluded
     standard, rows = plant_checks.thinned(series.values[normal] if excluded.any() else series.values)
-    faulty, culprits, drifting = plant_checks.find_faults_and_drift(standard, rows, len(normal))
+    faulty, culprits = plant_checks.find_faults(standard, rows, len(normal))
     if faulty.any() and faulty.mean() <= 0.5:
         excluded[normal[faulty]] = True
         first, last = map(clock.show, series.times[normal[faulty][[0, -1]]])
@@ -107,7 +85,20 @@ def find_faults_and_drift(
         findings.add(
             SeriesFinding.TRAINING_FAULT, count=int(faulty.sum()), first=first, last=last, names=culpable
         )
-    return excluded, drifting
+    return excluded
+
+
+def report_lags(evidence: LagEvidence, lags: int, findings: Findings) -> None:
+    if len(evidence.bic) > 1:
+        findings.add(
+            SeriesFinding.LAGS,
+            lags=lags,
+            bic=evidence.bic.argmin(),
+            aic=evidence.aic.argmin(),
+            most=len(evidence.bic) - 1,
+        )
+    else:
+        findings.add(SeriesFinding.LAGS_UNTRIED, lags=lags)
 
 
 def evidence_tables(

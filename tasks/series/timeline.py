@@ -1,27 +1,31 @@
 """Read time-ordered data a stretch at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import NotReadyError
+from eigenrank.messages.errors import InputError, NotReadyError
 from eigenrank.methods.arrays import Integers
+from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.stages import TIMES
 from eigenrank.sources.loading import load
 from eigenrank.sources.times import Clock, as_stamps
 from eigenrank.sources.wanted import WantedColumns, wanted_for_series
-from eigenrank.spec.series import SeriesSpec, Stretch
+from eigenrank.spec.series import MAX_UNITS, SeriesSpec, Stretch
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.series.readings import Readings, tidy_readings
+from eigenrank.tasks.series.readings import Readings, is_stopped, tidy_readings
+
+_NO_UNIT = "(empty)"
 
 
 @dataclass(frozen=True)
 class Timeline:
     """The distinct `times` of a source, and how to find their rows.
 
-    `rows` is all of a frame or a parsed file, and only the time column of a database or Parquet file.
+    `rows` is all of a frame or a parsed file, and only the time and unit of a database or Parquet file.
     `order` sorts the rows, if they need it, and `firsts` says where each time begins in that order.
     """
 
@@ -33,6 +37,12 @@ class Timeline:
     times: Integers
     order: Integers | None
     firsts: Integers | None
+    unit: str = ""
+
+    @property
+    def period(self) -> str:
+        """What its runs are filed under."""
+        return self.unit
 
     def check(self, spec: SeriesSpec | None) -> None:
         TIMES.validate(TIMES.frame(time=as_stamps(self.times)))
@@ -43,30 +53,53 @@ class Timeline:
         )
         return slice(int(np.searchsorted(self.times, first)), self.count_until(last))
 
+    def spans(self, stretches: Stretch | Sequence[Stretch] | None) -> list[slice]:
+        """Of those stretches that have rows."""
+        spans = map(self.span, stretches if isinstance(stretches, Sequence) else [stretches])
+        return [span for span in spans if span.stop > span.start]
+
     def count_until(self, time: int) -> int:
         """How many of the times are not after this one."""
         return int(np.searchsorted(self.times, time, "right"))
 
-    def read(self, span: slice, variables: Sequence[str] | None, optional: Sequence[str] = ()) -> Readings:
-        """The readings at these places: of the `variables`, or else of every column of numbers."""
-        start, stop = (span.start, span.stop) if self.firsts is None else self.firsts[[span.start, span.stop]]
-        rows = self.rows.iloc[slice(start, stop) if self.order is None else self.order[start:stop]]
-        wanted = wanted_for_series(self.spec, variables)
+    def read(
+        self,
+        span: slice | Integers,
+        variables: Sequence[str] | None,
+        named: Collection[str] | None = None,
+        optional: Sequence[str] = (),
+    ) -> Readings:
+        """The readings at these rising places: of the `variables`, or else of every column."""
+        wanted = wanted_for_series(self.spec, variables, named or ())
+        times = self.times[span]
+        places = span if self.firsts is None else self._rows_of(span)
+        rows = self.rows.iloc[places if self.order is None else self.order[places]]
         if self.is_whole:
             rows = load(self.spec, wanted, rows, optional, self.origin)[1].rows
-            counts = 1 if self.firsts is None else np.diff(self.firsts[span.start : span.stop + 1])
-            return tidy_readings(rows, np.repeat(self.times[span], counts), variables, self.spec)
-        written = rows[self.spec.time]
+            counts = 1 if self.firsts is None else np.diff(self.firsts)[span]
+            return tidy_readings(rows, np.repeat(times, counts), variables, named, self.spec)
+        written, per = rows[self.spec.time], self.spec.unit_column
         wanted = replace(wanted, between=(written.min(), written.max()))
+        if per and self.unit != _NO_UNIT:
+            wanted = replace(wanted, having=(per, rows[per].unique().tolist()))
         rows = load(self.spec, wanted, None, optional)[1].rows
-        times = self.clock.read(rows[self.spec.time], self.origin)
-        inside = np.flatnonzero((times >= self.times[span.start]) & (times <= self.times[span.stop - 1]))
-        inside = inside[np.argsort(times[inside], kind="stable")]
+        rows = rows[_units_of(rows[per]) == self.unit] if per else rows
+        found = self.clock.read(rows[self.spec.time], self.origin)
+        inside = np.flatnonzero(
+            (found >= times[0]) & (found <= times[-1]) if isinstance(span, slice) else np.isin(found, times)
+        )
+        inside = inside[np.argsort(found[inside], kind="stable")]
         rows = rows if np.array_equal(inside, np.arange(len(rows))) else rows.take(inside)
-        readings = tidy_readings(rows, times[inside], variables, self.spec)
-        if not np.array_equal(readings.series.times, self.times[span]):
+        readings = tidy_readings(rows, found[inside], variables, named, self.spec)
+        if not np.array_equal(readings.series.times, times):
             raise NotReadyError(f"{self.origin} changed while it was being read. Run again.")
         return readings
+
+    def _rows_of(self, span: slice | Integers) -> slice | Integers:
+        assert self.firsts is not None
+        if isinstance(span, slice):
+            return slice(*self.firsts[[span.start, span.stop]])
+        return np.flatnonzero(np.repeat(np.isin(np.arange(len(self.times)), span), np.diff(self.firsts)))
 
 
 @step
@@ -82,41 +115,74 @@ def read_timeline(spec: SeriesSpec, frame: pd.DataFrame | None = None) -> Timeli
         InputError: A column is missing, or a time cannot be read.
     """
     is_whole = frame is not None or not spec.source or not spec.source.is_queryable
+    keys = (spec.time, *filter(None, [spec.unit_column]))
     is_file = is_whole and frame is None
     origin, loaded = load(
-        spec,
-        wanted_for_series(spec, spec.variables) if is_file else WantedColumns((spec.time,), (spec.time,)),
-        frame,
+        spec, wanted_for_series(spec, spec.variables) if is_file else WantedColumns(keys, keys), frame
     )
-    clock = Clock.of(loaded.rows[spec.time], spec.timezone)
-    times = clock.read(loaded.rows[spec.time], origin)
-    order = np.argsort(times, kind="stable") if (times[1:] < times[:-1]).any() else None
-    times = times if order is None else times[order]
-    is_first = np.append(True, times[1:] != times[:-1])
-    firsts = None if is_first.all() else np.append(np.flatnonzero(is_first), len(times))
-    return Timeline(
-        spec,
-        origin,
-        clock,
-        loaded.rows,
-        is_whole,
-        times if firsts is None else times[is_first],
-        order,
-        firsts,
-    )
+    return _timeline(spec, origin, loaded.rows, is_whole)
 
 
 @step
-def read_stretch(timeline: Timeline, stretch: Stretch | None) -> Readings | None:
-    """Read the values of a stretch of time.
+def split_units(timeline: Timeline) -> list[Timeline]:
+    """Give each unit or operating mode a timeline of its own.
 
     Args:
         timeline: The result of `read_timeline`.
+    Returns:
+        One for each value of the spec's column `per`; without that key, the same one.
+    Raises:
+        InputError: That column has too many values.
+    """
+    spec, rows = timeline.spec, timeline.rows
+    if not (per := spec.unit_column):
+        return [timeline]
+    # A mode that never counts as running needs no model.
+    rows = rows[~is_stopped(rows, {name: each for name, each in spec.conditions.items() if name == per})]
+    if rows.empty:
+        raise InputError(f'{timeline.origin}: running holds for no value of "{per}". Correct it.')
+    by_unit = rows.groupby(_units_of(rows[per]))
+    if by_unit.ngroups > MAX_UNITS:
+        raise InputError(
+            f'{timeline.origin}, column "{per}" has {by_unit.ngroups:,} values, and per takes {MAX_UNITS} at '
+            "most. "
+            "Name the column of units or operating modes, or select some with a query."
+        )
+    return [
+        _timeline(spec, f"{timeline.origin}, {per} {unit}", own, timeline.is_whole, str(unit))
+        for unit, own in by_unit
+    ]
+
+
+@step
+def read_stretch(timeline: Timeline, stretch: Stretch | Sequence[Stretch] | None) -> Readings | None:
+    """Read the values of a stretch of time, or of several.
+
+    Args:
+        timeline: The result of `read_timeline`, or one of `split_units`.
         stretch: Such as the spec's `train`. None is the whole timeline.
     Returns:
         The readings; None if the source has no rows in the stretch.
     Raises:
         InputError: A variable's column is missing, or there is no column of numbers.
     """
-    span = timeline.span(stretch)
-    return timeline.read(span, timeline.spec.variables) if span.stop > span.start else None
+    if not (spans := timeline.spans(stretch)):
+        return None
+    places = spans[0] if len(spans) == 1 else np.unique(np.r_[*spans])
+    return timeline.read(places, timeline.spec.variables)
+
+
+def _units_of(column: "pd.Series[Any]") -> "pd.Series[str]":
+    return as_text(column).fillna(_NO_UNIT)
+
+
+def _timeline(spec: SeriesSpec, origin: str, rows: pd.DataFrame, is_whole: bool, unit: str = "") -> Timeline:
+    clock = Clock.of(rows[spec.time], spec.timezone)
+    times = clock.read(rows[spec.time], origin)
+    order = np.argsort(times, kind="stable") if (times[1:] < times[:-1]).any() else None
+    times = times if order is None else times[order]
+    is_first = np.append(True, times[1:] != times[:-1])
+    firsts = None if is_first.all() else np.append(np.flatnonzero(is_first), len(times))
+    return Timeline(
+        spec, origin, clock, rows, is_whole, times if firsts is None else times[is_first], order, firsts, unit
+    )

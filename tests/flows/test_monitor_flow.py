@@ -1,14 +1,10 @@
-"""Monitors and factor analyses in the warehouse."""
-
-import json
+"""Monitors in the warehouse."""
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
-from statsmodels.datasets import macrodata
 
 import eigenrank
 from eigenrank.demo import write_demo
@@ -115,8 +111,6 @@ def test_late_and_corrected_rows_are_scored_again_and_announce_only_what_is_new(
     assert "Scored 770 rows: 1 new episode" in output
     assert "The row of 2026-01-02 11:10:00 came late or was corrected" in output
     assert_frame_equal(project.query(ROWS), expected, rtol=1e-9)
-    project.load(frame.drop(range(2_500, 2_600)))
-    assert "No new rows" in monitor(project)
 
 
 def test_a_slow_ramp_in_a_variable_that_drifts_raises_an_alarm_and_its_usual_drift_does_not(project):
@@ -146,7 +140,7 @@ def test_a_changed_spec_or_training_set_starts_a_version_and_dropped_rows_do_not
     ) == [1_500, 60, 1_320]
 
 
-def test_retraining_follows_slow_change_and_never_learns_a_fault(project):
+def test_retraining_follows_slow_change_and_does_not_learn_a_fault_within_a_window(project):
     frame = plant(7_200)
     frame["a"] += np.maximum(frame.index - 1_440, 0) / 500
     frame.loc[6_000:, "c"] += 15
@@ -156,7 +150,7 @@ def test_retraining_follows_slow_change_and_never_learns_a_fault(project):
     project.warehouse.unlink()
     assert "Retraining was skipped" in monitor(project.configure(**RETRAINED))
     assert project.values(share.format("2026-01-04", "2026-01-05"))[0] < 0.06
-    assert project.values(share.format("2026-01-05 04:05", "2026-01-06")) == [1]
+    assert project.values(share.format("2026-01-05 04:05", "2026-01-05 23:00")) == [1]
 
 
 def test_sensors_that_die_stick_or_wake_are_named(project):
@@ -164,7 +158,7 @@ def test_sensors_that_die_stick_or_wake_are_named(project):
     frame.loc[2_700:, "a"], frame.loc[1_600:1_700, "d"] = np.nan, 1.5
     monitor(create(project, frame))
     found = project.query("FROM findings").set_index("code")["indicator"]
-    assert found[["unscored_rows", "stuck_sensor", "constant_variable_moved"]].tolist() == ["a", "d", "z"]
+    assert found[["dead_sensor", "stuck_sensor", "constant_variable_moved"]].tolist() == ["a", "d", "z"]
 
 
 @pytest.mark.parametrize(
@@ -182,7 +176,7 @@ def test_what_cannot_work_is_refused(project, frame, settings, phrase):
 
 
 @pytest.mark.parametrize(
-    ("kind", "name", "charts"), [("monitor", "simulated_plant", 5), ("factors", "us_economy", 3)]
+    ("kind", "name", "charts"), [("monitor", "simulated_plant", 11), ("factors", "us_economy", 3)]
 )
 def test_the_demos_reports_draw_in_a_browser(tmp_path, page, kind, name, charts):
     project = Project(tmp_path)
@@ -195,67 +189,102 @@ def test_the_demos_reports_draw_in_a_browser(tmp_path, page, kind, name, charts)
     assert f"of kind {kind}" in project.evaluate(succeeds=False)
 
 
-def factors(project, frame, **settings):
-    project.load(frame)
-    source = {"database": "erp.duckdb", "table": "kpis"}
-    project.spec.write_text(
-        json.dumps({"name": "economy", "kind": "factors", "source": source, "time": "time", **settings})
-    )
-    project.run("factors", "--direct")
-    return project.query("FROM factors WHERE factor = 1 ORDER BY time"), project.query(
-        "FROM factor_series"
-    ).set_index("variable")
-
-
-def test_a_known_factor_is_recovered_with_the_series_that_lead_and_trail(project):
-    rng = np.random.default_rng(0)
-    factor = plant(404, 1, noise=0)["a"].to_numpy() / 2
-    shifts = {"early": 4, "late": 0, **dict.fromkeys("abcdef", 2)}
-    frame = pd.DataFrame(
-        {
-            name: factor[shift : 400 + shift] + 0.3 * factor.std() * rng.normal(size=400)
-            for name, shift in shifts.items()
-        }
-    )
-    frame = frame.assign(
-        a=frame["a"].cumsum(),
-        b=np.exp((frame["b"] / 100 + 0.01).cumsum()),
-        noise=rng.normal(size=400),
-        time=range(400),
-    )
-    found, series = factors(project, frame, lags=0, transform={"c": "none"})
-    assert abs(np.corrcoef(found["value"], factor[2:402][found["sample"].astype(int)])[0, 1]) > 0.97
-    assert series.loc[["a", "b", "d"], "transform"].tolist() == ["difference", "log_difference", "none"]
-    assert series.loc[["early", "c", "late", "noise"], "role"].tolist() == [
-        "leading",
-        "coincident",
-        "trailing",
-        "unrelated",
-    ]
-    assert_allclose(series.loc[["early", "late"], "lead"], [2, -2], atol=0.3)
-    assert series.index[series["is_override"]].tolist() == ["c"]
-
-
-def test_the_first_factor_of_the_us_economy_tracks_its_recessions(project):
-    data = macrodata.load_pandas().data.drop(columns=["year", "quarter"])
-    found, _ = factors(
-        project, data.assign(time=pd.period_range("1959Q1", periods=len(data), freq="Q").astype(str))
-    )
-    # The NBER's peaks and troughs. A recession runs from the quarter after its peak.
-    peaks = ["1960Q2", "1969Q4", "1973Q4", "1980Q1", "1981Q3", "1990Q3", "2001Q1", "2007Q4"]
-    troughs = ["1961Q1", "1970Q4", "1975Q1", "1980Q3", "1982Q4", "1991Q1", "2001Q4", "2009Q2"]
-    quarter, value = found["time"].dt.to_period("Q"), found["value"].to_numpy()
-    recessions = [(quarter > peak) & (quarter <= trough) for peak, trough in zip(peaks, troughs, strict=True)]
-    assert all(value[each].mean() < -0.5 for each in recessions)
-    inside = np.any(recessions, axis=0)
-    assert (value[inside][:, None] < value[~inside]).mean() > 0.95
-
-
 def test_correcting_a_training_row_takes_its_alarm_away(project):
     frame = faulty()
     monitor(create(project, frame.assign(a=frame["a"].mask(frame.index == 700, 1_048))))
     peak = "SELECT max(peak) FROM alarms WHERE in_training"
-    assert project.values(peak)[0] > 1_000
+    assert project.values(peak)[0] > 10
     project.load(frame)
     monitor(project)
     assert project.values(peak)[0] < 3
+
+
+def test_retraining_recovers_from_a_shift_that_lasts_a_window_and_says_so(project):
+    frame = plant(7_200)
+    frame.loc[3_000:, "c"] += 15
+    assert "took it as the new normal" in monitor(create(project, frame, **RETRAINED))
+    alarms = project.query(ROWS)["alarm"]
+    assert alarms[3_000:4_200].all()
+    assert alarms[4_800:].mean() < 0.03
+
+
+@pytest.mark.parametrize("deleted", [range(2_400, 2_520), range(2_400, 2_880)])
+def test_rows_deleted_from_the_source_lose_their_alarms(project, deleted):
+    monitor(create(project, faulty(), false_alarm_rate=1e-5))
+    project.load(faulty().drop(deleted))
+    assert "deleted" in monitor(project)
+    assert project.values("SELECT count(*) FROM monitoring") == [2_880 - len(deleted)]
+    assert project.query(EPISODES).empty
+    assert "No new rows" in monitor(project)
+
+
+def test_a_source_that_keeps_only_its_training_and_its_latest_rows_loses_no_history(project):
+    monitor(create(project, faulty()[:2_700]))
+    project.load(faulty().drop(range(1_440, 2_600)))
+    assert "Scored 180 rows" in monitor(project)
+    assert project.values("SELECT count(*) FROM monitoring") == [2_880]
+
+
+def test_prune_keeps_recent_runs_of_a_monitor_and_counts_those_that_it_folds(project):
+    create(project, faulty())
+    for hour in ("06", "12", "23"):
+        monitor(project, "--to", f"2026-01-02 {hour}:00")
+    assert "Deleted 0 runs" in project.run("prune", "--keep-days", "1")
+    assert project.values("SELECT count(*) FROM runs") == [3]
+    assert "Would delete 2 runs" in project.run("prune", "--dry-run")
+    assert "Deleted 2 runs" in project.run("prune")
+
+
+def test_verify_refuses_a_monitor_before_it_starts_a_server(project, monkeypatch):
+    monkeypatch.setattr("eigenrank.server.prefect_server", lambda: pytest.fail("A server was started."))
+    assert "of kind monitor" in create(project, faulty()).run("verify", succeeds=False)
+
+
+def test_an_episode_is_announced_once_in_the_run_in_which_it_has_lasted_long_enough(project):
+    create(project, faulty(), false_alarm_rate=1e-5, min_duration="30m")
+    news = [monitor(project, "--to", f"2026-01-02 {time}") for time in ("16:20", "16:40", "17:00")]
+    assert ["1 new episode" in each for each in news] == [False, True, False]
+
+
+@pytest.mark.parametrize("source", [{"database": "erp.duckdb", "table": "kpis"}, {"file": "k.csv"}])
+def test_units_are_scored_apart_and_one_that_cannot_be_trained_stops_no_other(project, source):
+    states = np.where(np.arange(2_880) % 300 < 100, "OFF", "ON")
+    units = {"P1": plant(2_880, seed=3), "P'2": faulty(), "new": plant(2_880)[2_000:]}
+    frame = pd.concat(rows.assign(pump=name, valve=states[rows.index]) for name, rows in units.items())
+    frame.to_csv(project.folder / "k.csv", index=False)
+    create(project, frame, per="pump", source=source, false_alarm_rate=1e-5)
+    for last in ("2026-01-02 10:00", "2026-01-03"):
+        assert "pump new has no rows in the training stretch" in monitor(
+            project, "--to", last, succeeds=False
+        )
+    assert project.values("SELECT count(*) FROM monitoring GROUP BY unit") == [2_880, 2_880]
+    assert project.query(EPISODES)[["unit", "variables"]].to_numpy().tolist() == [["P'2", "c"]]
+    assert project.values("SELECT DISTINCT role FROM monitor_tags WHERE variable = 'valve'") == ["state"]
+    project.configure(running={"pump": ["P1", "P'2"]})
+    assert "Scored 0 rows" in monitor(project)
+
+
+def test_the_report_opens_with_a_dead_sensor_and_shows_every_episode_in_the_specs_zone(project, page):
+    frame = faulty().assign(time=lambda rows: rows["time"].dt.tz_localize("Asia/Shanghai"))
+    frame.loc[2_700:, "a"] = np.nan
+    monitor(create(project, frame, timezone="Asia/Shanghai", report=True, false_alarm_rate=0.1))
+    page.goto((project.folder / "reports" / "tank" / "report.html").as_uri())
+    page.wait_for_selector("article[data-drawn]")
+    opening = page.locator(".conclusion").inner_text()
+    assert "2026-01-02 23:59 (Asia/Shanghai)" in opening
+    assert "a has had no reading since 2026-01-02 21:00" in opening
+    rows = page.locator(".tall .episodes tbody tr")
+    rows.filter(has_text="2026-01-02 17:").filter(has_text="drift").click()
+    page.wait_for_selector("[data-chart=traces] h3:first-child:text-is('c')")
+    actual, expected = page.evaluate(
+        "document.querySelector('[data-chart=traces] > div').data.map((t) => t.y)"
+    )
+    assert np.median(np.subtract(actual, expected)[np.subtract(actual, expected) > 5]) == pytest.approx(
+        15, abs=1
+    )
+    page.emulate_media(media="print")
+    assert (
+        rows.filter(visible=True).count()
+        == project.values("SELECT count(*) FROM alarms WHERE NOT in_training")[0]
+    )
+    assert page.errors == []

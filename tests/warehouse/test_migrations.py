@@ -123,12 +123,25 @@ def test_new_runs_compare_with_old_ones_on_the_old_baseline_and_decisions_stand(
 
 
 @pytest.mark.parametrize("name", ["drifting", "kernel", "inner"])
-def test_a_monitor_carries_on_with_its_stored_model(released, tmp_path_factory, name):
-    old, new = released(name), job(tmp_path_factory.mktemp("new"), name)
-    assert "Scored 70 rows" in old.run("monitor", "--direct")
-    new.run("monitor", "--direct")
-    sql = f"FROM monitoring WHERE monitor = '{name}' ORDER BY time"
-    assert_frame_equal(old.query(sql), new.query(sql), rtol=1e-6)
+def test_a_monitor_keeps_its_rows_and_carries_on_with_a_model_of_this_release(released, name):
+    project = released(name)
+    sql = (
+        f"SELECT time, statistic, alarm, model_version FROM monitoring WHERE monitor = '{name}' ORDER BY time"
+    )
+    before = project.query(sql)
+    assert "Scored 70 rows" in project.run("monitor", "--direct")
+    assert_frame_equal(project.query(sql)[:450], before)
+    assert project.query(sql)["model_version"][450:].min() > before["model_version"].max()
+
+
+@pytest.mark.parametrize("name", ["drifting", "kernel", "inner"])
+def test_a_stored_model_whose_training_rows_are_gone_scores_as_it_did(released, name):
+    project = released(name)
+    sql = f"SELECT t2, spe, statistic FROM monitoring WHERE monitor = '{name}' ORDER BY time LIMIT 15 OFFSET 435"
+    before = project.query(sql)
+    project.load(JOBS[name][0][100:])
+    assert "fitted by release 0.1.0" in project.run("monitor", "--direct", "--from", "2026-01-01 07:15")
+    assert_frame_equal(project.query(sql), before, rtol=1e-6)
 
 
 @pytest.mark.parametrize("array", ["leash.width", "detector.loadings"])

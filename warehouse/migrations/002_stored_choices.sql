@@ -34,3 +34,64 @@ CREATE TABLE run_history.standard_errors (
 CREATE TABLE run_history.gate_values (
     run_number BIGINT NOT NULL, group_name VARCHAR NOT NULL, entity VARCHAR NOT NULL, value DOUBLE[] NOT NULL
 );
+
+-- A monitor's rows say what kind of alarm they have, and whether they were trained on.
+ALTER TABLE run_history.monitor_rows ADD COLUMN carried DOUBLE;
+ALTER TABLE run_history.monitor_rows ADD COLUMN alarm_kind VARCHAR;
+ALTER TABLE run_history.monitor_rows ADD COLUMN is_running BOOLEAN;
+ALTER TABLE run_history.monitor_rows ADD COLUMN in_training BOOLEAN;
+ALTER TABLE run_history.monitor_rows ADD COLUMN pc1 DOUBLE;
+ALTER TABLE run_history.monitor_rows ADD COLUMN pc2 DOUBLE;
+ALTER TABLE run_history.monitor_rows ADD COLUMN pc3 DOUBLE;
+UPDATE run_history.monitor_rows AS stored
+SET carried = statistic, is_running = true, in_training = time BETWEEN trained_from AND trained_to,
+    alarm_kind = CASE WHEN episode_start IS NOT NULL THEN 'pattern' END
+FROM (
+    SELECT own.run_number, model_version, trained_from, trained_to
+    FROM run_history.monitor_models
+    JOIN run_history.runs AS fitting USING (run_number)
+    JOIN run_history.runs AS own USING (evaluation)
+) AS model
+WHERE model.run_number = stored.run_number AND model.model_version = stored.model_version;
+ALTER TABLE run_history.monitor_rows ALTER is_running SET NOT NULL;
+ALTER TABLE run_history.monitor_rows ALTER in_training SET NOT NULL;
+
+-- Format 1 explained an episode by its peak, the last of its rows here. The others now weigh next to nothing.
+ALTER TABLE run_history.monitor_causes ADD COLUMN rank BIGINT;
+ALTER TABLE run_history.monitor_causes ADD COLUMN weight DOUBLE;
+ALTER TABLE run_history.monitor_causes ADD COLUMN episode_start TIMESTAMP;
+UPDATE run_history.monitor_causes AS stored
+SET rank = found.rank, weight = found.weight, episode_start = found.episode_start
+FROM (
+    SELECT
+        run_number, time, variable, scored.episode_start,
+        row_number() OVER (PARTITION BY run_number, time ORDER BY share DESC, variable) AS rank,
+        CASE WHEN time = max(time) OVER (PARTITION BY evaluation, scored.episode_start) THEN 1 ELSE 1e-30 END AS weight
+    FROM run_history.monitor_causes
+    JOIN run_history.monitor_rows AS scored USING (run_number, time)
+    JOIN run_history.runs USING (run_number)
+) AS found
+WHERE found.run_number = stored.run_number AND found.time = stored.time AND found.variable = stored.variable;
+ALTER TABLE run_history.monitor_causes ALTER rank SET NOT NULL;
+ALTER TABLE run_history.monitor_causes ALTER weight SET NOT NULL;
+ALTER TABLE run_history.monitor_causes ALTER episode_start SET NOT NULL;
+
+-- What a monitor's training showed.
+ALTER TABLE run_history.monitor_models ADD COLUMN min_duration DOUBLE;
+ALTER TABLE run_history.monitor_models ADD COLUMN checked_rows BIGINT;
+ALTER TABLE run_history.monitor_models ADD COLUMN checked_false_alarms DOUBLE;
+ALTER TABLE run_history.monitor_models ADD COLUMN checked_episodes BIGINT;
+ALTER TABLE run_history.monitor_models ADD COLUMN checked_episodes_per_week DOUBLE;
+CREATE TABLE run_history.monitor_tags (
+    run_number BIGINT NOT NULL, model_version BIGINT NOT NULL, variable VARCHAR NOT NULL, role VARCHAR NOT NULL,
+    mean DOUBLE, deviation DOUBLE, detectable_step DOUBLE, drift_limit DOUBLE
+);
+CREATE TABLE run_history.monitor_components (
+    run_number BIGINT NOT NULL, model_version BIGINT NOT NULL, component BIGINT NOT NULL,
+    eigenvalue DOUBLE NOT NULL, share DOUBLE NOT NULL, retained BOOLEAN NOT NULL
+);
+CREATE TABLE run_history.monitor_loadings (
+    run_number BIGINT NOT NULL, model_version BIGINT NOT NULL, component BIGINT NOT NULL,
+    variable VARCHAR NOT NULL, lag BIGINT NOT NULL, loading DOUBLE NOT NULL
+);
+ALTER TABLE run_history.factor_series ALTER lead DROP NOT NULL;

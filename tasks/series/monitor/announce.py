@@ -1,10 +1,12 @@
 """Tell Prefect of a monitor's new alarms."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 from prefect.events import emit_event
 
 from eigenrank.messages.errors import counted, listed
-from eigenrank.schemas.series import ALARMS
+from eigenrank.schemas.monitors import ALARMS
 from eigenrank.spec.series import MonitorSpec
 from eigenrank.tasks.announce import create_table_artifact
 from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
@@ -16,15 +18,15 @@ _MOST_EVENTS = 1_000
 
 
 @step
-def announce_alarms(spec: MonitorSpec, after: int | None) -> pd.DataFrame:
+def announce_alarms(spec: MonitorSpec, after: Mapping[str, int | None]) -> pd.DataFrame:
     """Find the new episodes outside training. In a flow run, each becomes a Prefect event.
 
     Args:
-        after: Only those that began after this time, in microseconds.
+        after: For each unit, or for '' without units: only those confirmed after this time, in microseconds.
     Returns:
         Their rows of `alarms`.
     """
-    episodes = series_reading.episodes(spec.warehouse, spec.name, after)
+    episodes = series_reading.new_episodes(spec.warehouse, spec.name, after)
     ALARMS.validate(episodes)
     if in_flow_run() and len(episodes):
         variables = listed(episodes["variables"].unique().tolist())

@@ -9,15 +9,20 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.messages.errors import WarehouseError
+from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.methods.arrays import Floats
 from eigenrank.methods.series.detectors import Settings
 from eigenrank.methods.series.monitor import Monitor
+from eigenrank.methods.series.rehearsal import Rehearsal
+from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.monitors import MONITOR_ARRAYS, MONITOR_MODELS, STATISTICS
 from eigenrank.schemas.results import FINDINGS
 from eigenrank.schemas.runs import Run
-from eigenrank.schemas.series import MONITOR_ARRAYS, MONITOR_MODELS, STATISTICS
-from eigenrank.sources.times import as_stamps, as_time
+from eigenrank.schemas.table import stack
+from eigenrank.sources.times import SECOND, Clock, as_stamps, as_time
 from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.series import MonitorSpec
+from eigenrank.tasks.series.monitor.model_tables import model_tables
 from eigenrank.tasks.series.monitor.stored_form import FORM, from_arrays, to_arrays
 
 # A key leaves out these choices, the first release's defaults. So a changed default makes a new model.
@@ -29,8 +34,11 @@ _UNSTATED |= {"alarm": "residual", "limits": "cross_validated", "scaling": "zsco
 class Trained:
     """A trained monitor, with what is known of its training.
 
-    `constants` are the variables left out, with their value. `key` is equal for the same choices and rows,
-    and `base` is the key of the model that sliding windows began from. `evidence` is None once it is stored.
+    Attributes:
+        key, base: Equal for the same choices and rows; and that of the model that sliding windows began from.
+        variables, named: The columns that it reads, and those of them that are text.
+        stretches: The first and last time of each.
+        evidence: Its rows of other tables; None once it is stored.
     """
 
     version: int
@@ -38,12 +46,21 @@ class Trained:
     base: str
     monitor: Monitor
     variables: list[str]
-    constants: dict[str, float]
+    named: list[str]
     seldom_repeats: list[bool]
-    stretch: tuple[int, int]
+    stretches: list[tuple[int, int]]
     rows: int
     findings: pd.DataFrame
     evidence: dict[str, pd.DataFrame] | None = None
+    rehearsal: Rehearsal | None = None
+
+    @property
+    def first_time(self) -> int:
+        return min(first for first, _ in self.stretches)
+
+    @property
+    def last_time(self) -> int:
+        return max(last for _, last in self.stretches)
 
     def check(self, spec: MonitorSpec) -> None:
         Run(tables={FINDINGS.name: self.findings, **(self.evidence or {})}).check(spec)
@@ -53,6 +70,14 @@ def settings_of(spec: MonitorSpec) -> Settings:
     return Settings(**{each.name: getattr(spec, each.name) for each in fields(Settings)})
 
 
+def min_duration_of(spec: MonitorSpec, clock: Clock) -> int:
+    return clock.length(spec.min_duration, "min_duration") if spec.min_duration else 0
+
+
+def episodes_per_week(rehearsal: Rehearsal, step: float) -> float:
+    return rehearsal.episodes * 7 * 86_400 * SECOND / (rehearsal.rows * step)
+
+
 def spec_key(spec: MonitorSpec) -> str:
     """Equal for specs that train and score alike."""
     operational = {"name", "source", "warehouse", "schedule", "report", "language"}
@@ -60,7 +85,7 @@ def spec_key(spec: MonitorSpec) -> str:
     return fingerprint({key: value for key, value in choices.items() if value != _UNSTATED.get(key)})
 
 
-def stored_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> dict[str, pd.DataFrame]:
+def stored_tables(trained: Trained, spec: MonitorSpec, clock: Clock) -> dict[str, pd.DataFrame]:
     """A model's rows of the warehouse's tables; none if it is stored already."""
     if trained.evidence is None:
         return {}
@@ -69,7 +94,9 @@ def stored_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> 
         "form": FORM,
         "base": trained.base,
         "variables": trained.variables,
-        "constants": trained.constants,
+        "named": trained.named,
+        "stretches": trained.stretches,
+        "has_offset": clock.has_offset,
         "lively": trained.seldom_repeats,
         "findings": trained.findings.to_numpy().tolist(),
         "language": spec.language,
@@ -80,16 +107,26 @@ def stored_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> 
         "model": spec.model,
         "lags": monitor.lagging.lags,
         "components": kernel.retained if kernel else monitor.detector.loadings.shape[1],
-        "trained_from": as_stamps(trained.stretch[0]),
-        "trained_to": as_stamps(trained.stretch[1]),
+        "trained_from": as_stamps(trained.first_time),
+        "trained_to": as_stamps(trained.last_time),
         "trained_rows": trained.rows,
         **{f"{name}_limit": limit for name, limit in zip(STATISTICS, monitor.limits, strict=True)},
         "is_retrained": trained.key != trained.base,
-        "time_is_number": time_is_number,
+        "time_is_number": clock.is_numeric,
         "spec_key": spec_key(spec),
         "data_key": trained.key,
         "details": json.dumps(details),
+        "min_duration": min_duration_of(spec, clock) / SECOND,
     }
+    if rehearsal := trained.rehearsal:
+        record |= {
+            "checked_rows": rehearsal.rows,
+            "checked_false_alarms": rehearsal.alarms / rehearsal.rows,
+            "checked_episodes": rehearsal.episodes,
+            "checked_episodes_per_week": None
+            if clock.is_numeric
+            else episodes_per_week(rehearsal, monitor.step),
+        }
     arrays = (
         (trained.version, name, np.array(array.shape, np.int64), array.ravel())
         for name, array in to_arrays(monitor).items()
@@ -97,6 +134,7 @@ def stored_tables(trained: Trained, spec: MonitorSpec, time_is_number: bool) -> 
     return {
         MONITOR_MODELS.name: MONITOR_MODELS.from_records([record]),
         MONITOR_ARRAYS.name: MONITOR_ARRAYS.from_rows(arrays),
+        **model_tables(monitor, trained.variables, trained.version),
         **trained.evidence,
     }
 
@@ -106,22 +144,27 @@ def load_model(record: dict[Any, Any], arrays: Mapping[str, Floats], spec: Monit
     details = json.loads(record["details"])
     place = f"{spec.warehouse}: model {record['model_version']} of {spec.name}"
     try:
-        if details["form"] != FORM:
+        if details["form"] > FORM:
             raise WarehouseError(
                 f"{place} has form {details['form']}, and this eigenrank reads {FORM}. Upgrade it."
             )
         findings = FINDINGS.from_rows(details["findings"])
         if details["language"] != spec.language:
             findings = findings.assign(message=findings["translation"], translation=findings["message"])
+        whole = as_time(record["trained_from"]), as_time(record["trained_to"])
+        if details["form"] == 1:
+            outdated = Findings(spec)
+            outdated.add(SeriesFinding.OUTDATED_MODEL, version=record["model_version"])
+            findings = stack([outdated.frame(), findings])
         return Trained(
             version=record["model_version"],
             key=record["data_key"],
             base=details["base"],
-            monitor=from_arrays(arrays, record["model"]),
+            monitor=from_arrays(arrays, record["model"], details["form"]),
             variables=details["variables"],
-            constants=details["constants"],
+            named=details.get("named", []),
             seldom_repeats=details["lively"],
-            stretch=(as_time(record["trained_from"]), as_time(record["trained_to"])),
+            stretches=[(first, last) for first, last in details.get("stretches", [whole])],
             rows=record["trained_rows"],
             findings=findings,
         )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from eigenrank.warehouse.reading import opened
 
 # Each run reads so many of the latest values again. Reading all would take longer with every run.
 _RECHECKED_CELLS = 5_000_000
+_END_OF_TIME = 2**62
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Progress:
         versions: Every stored model's version, by its key.
         trained: This spec's stored models, oldest first, but for those that sliding windows made.
         after: Rows after this time are to be scored. It is before `last_time` in a backfill, or if the row
-            of the time `corrected` came late or was changed.
+            of the time `corrected` came late, was changed or was deleted.
         model, statistics, episode: Those of the last row by then.
         alarm_times: Those in the retraining window that ends then.
     """
@@ -52,7 +54,7 @@ class Progress:
 
 @step
 def recall_progress(timeline: Timeline, spec: MonitorSpec, first_time: str | None = None) -> Progress:
-    """Read from the warehouse all that the monitor's other steps need, and notice late and corrected rows.
+    """Read from the warehouse all that the monitor's other steps need, and notice changed rows.
 
     Args:
         timeline: The result of `read_timeline`.
@@ -65,7 +67,7 @@ def recall_progress(timeline: Timeline, spec: MonitorSpec, first_time: str | Non
     with opened(spec.warehouse) as connection:
         if not connection:
             return Progress()
-        history = MonitorHistory(connection, spec.name)
+        history = MonitorHistory(connection, spec.name, timeline.unit)
         records = {each["model_version"]: each for each in history.models().to_dict("records")}
         own = {version: each for version, each in records.items() if each["spec_key"] == spec_key(spec)}
 
@@ -73,9 +75,13 @@ def recall_progress(timeline: Timeline, spec: MonitorSpec, first_time: str | Non
             return load_model(records[version], history.arrays(version), spec)
 
         last_run, failed_last = history.last_run()
-        last_time, scored = history.extent(int(timeline.times[0]))
         versions = {each["data_key"]: version for version, each in records.items()}
         trained = [load(version) for version, each in own.items() if not each["is_retrained"]]
+        # A source may keep only its training rows and its latest ones.
+        kept_until = max((each.last_time for each in trained), default=int(timeline.times[0]) - 1)
+        later = timeline.times[timeline.count_until(kept_until) :]
+        dropped = kept_until, int(later[0]) if len(later) else _END_OF_TIME
+        last_time, scored = history.extent(dropped[1])
         progress = Progress(versions, trained, last_run, last_time, bool(failed_last))
         if last_time is None:
             return progress
@@ -84,8 +90,10 @@ def recall_progress(timeline: Timeline, spec: MonitorSpec, first_time: str | Non
             after = min(
                 after, max(timeline.clock.bound(first_time, is_end=False), int(timeline.times[0])) - 1
             )
-        variables = {version: json.loads(each["details"])["variables"] for version, each in own.items()}
-        changed = _first_change(timeline, history, variables, timeline.count_until(last_time), scored)
+        details = {version: json.loads(each["details"]) for version, each in own.items()}
+        stop = timeline.count_until(last_time)
+        as_many = scored == np.searchsorted(later, last_time, "right")
+        changed = _first_change(timeline, history, details, stop, as_many, dropped)
         if changed is not None and changed <= after:
             progress, after = replace(progress, corrected=changed), changed - 1
         for version, *statistics in history.row_at(after):
@@ -98,31 +106,39 @@ def recall_progress(timeline: Timeline, spec: MonitorSpec, first_time: str | Non
 
 
 def _first_change(
-    timeline: Timeline, history: MonitorHistory, variables: dict[int, list[str]], stop: int, scored: int
+    timeline: Timeline,
+    history: MonitorHistory,
+    details: dict[int, Any],
+    stop: int,
+    as_many: bool,
+    dropped: tuple[int, int],
 ) -> int | None:
-    """The time of the first of `stop` rows that came late or was corrected. A deleted row is no change.
+    """The time of the first row that came late or was corrected, among `stop` of them, or was deleted.
 
-    `variables` are those of each model of this spec. What another spec scored stays until a backfill.
+    `details` are those of each model of this spec: what another spec scored stays until a backfill. While
+    the source has `as_many` rows as were scored, only the latest are compared. Rows before its first one,
+    or between the times `dropped`, have aged out of it, which is no change.
     """
     if not stop:
         return None
-    names = variables[max(variables)] if variables else []
+    latest_model = details[max(details)] if details else {}
+    names = latest_model.get("variables", [])
     recent = max(stop - _RECHECKED_CELLS // (len(names) or 1), 0)
-    start = 0 if stop > scored else recent
+    start = recent if as_many else 0
     times = timeline.times[start:stop]
-    stored = history.checksums(int(times[0]))
+    stored = history.checksums(int(times[0]), dropped)
     if stored.empty:
         return int(times[0])
+    deleted = stored["time"].to_numpy()
+    deleted = deleted[times[np.searchsorted(times, deleted).clip(max=len(times) - 1)] != deleted]
     stored = stored.take(np.searchsorted(stored["time"], times).clip(max=len(stored) - 1))
     changed = stored["time"].to_numpy() != times
     latest = stored[recent - start :]
-    comparable = (
-        latest["model_version"].isin([key for key, each in variables.items() if each == names]).to_numpy()
-    )
-    if comparable.any():
-        readings = timeline.read(slice(recent, stop), names, optional=names)
+    alike = [version for version, each in details.items() if each["variables"] == names]
+    if (comparable := latest["model_version"].isin(alike).to_numpy()).any():
+        readings = timeline.read(slice(recent, stop), names, latest_model.get("named", ()), optional=names)
         # A column that has left the source calls for a new model, and changes no earlier row.
         if timeline.spec.variables or not np.isnan(readings.series.values).all(axis=0).any():
             differs = checksums(readings.series.values, readings.faults) != latest["checksum"].to_numpy()
             changed[recent - start :] |= comparable & differs
-    return int(times[changed.argmax()]) if changed.any() else None
+    return min((*times[changed][:1].tolist(), *deleted[:1].tolist()), default=None)

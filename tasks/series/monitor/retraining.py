@@ -1,4 +1,4 @@
-"""Refit a monitor on a sliding window, without learning a fault as the new normal."""
+"""Refit a monitor on a sliding window. A change is the new normal only once it has lasted a whole window."""
 
 from dataclasses import replace
 
@@ -9,13 +9,16 @@ from eigenrank.messages.errors import SpecError
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.series.episodes import near_frequent_alarms
-from eigenrank.methods.series.monitor import fit_monitor, least_rows
+from eigenrank.methods.series.fitting import fit_monitor, least_rows
+from eigenrank.methods.series.rehearsal import rehearse
+from eigenrank.methods.series.tags import Tags
 from eigenrank.schemas.findings import Findings
 from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.series import MonitorSpec, Retraining
-from eigenrank.tasks.series.monitor.models import Trained, settings_of
+from eigenrank.tasks.series.inspection import LEAST_ROWS
+from eigenrank.tasks.series.monitor.models import Trained, min_duration_of, settings_of
 from eigenrank.tasks.series.monitor.progress import Progress
-from eigenrank.tasks.series.monitor.watcher import Watcher
+from eigenrank.tasks.series.monitor.watcher import Watcher, read_for
 from eigenrank.tasks.series.timeline import Timeline
 
 _LEAST_ROWS_BETWEEN = 20
@@ -38,10 +41,12 @@ def watch_and_retrain(
     versions = progress.versions | {trained.key: trained.version}
     new, held = [], []
     start = places.start
-    for place, end in _due_refits(spec.retrain, timeline, trained.stretch[1], start, places.stop).items():
+    for place, end in _due_refits(spec.retrain, timeline, trained.last_time, start, places.stop).items():
         alarms = np.append(alarms[alarms > end - window], watcher.advance(start, place))
         start = place
-        model = _retrained(watcher.trained, timeline, (end - window, end), alarms, spec, len(versions) + 1)
+        model = _retrained(
+            watcher.trained, timeline, (end - window, end), alarms, spec, len(versions) + 1, findings
+        )
         if not model:
             held.append(end)
             continue
@@ -59,7 +64,7 @@ def _check_retraining(retrain: Retraining, timeline: Timeline, trained: Trained)
     window, every = (
         timeline.clock.length(each) / trained.monitor.step for each in (retrain.window, retrain.every)
     )
-    needed = least_rows(len(trained.variables), trained.monitor.lagging.lags)
+    needed = least_rows(len(trained.monitor.tags.variables), trained.monitor.lagging.lags)
     if every < _LEAST_ROWS_BETWEEN:
         raise SpecError(
             f"retrain.every is about {every:.0f} rows. Make it {_LEAST_ROWS_BETWEEN} rows or more."
@@ -92,31 +97,44 @@ def _retrained(
     alarms: Integers,
     spec: MonitorSpec,
     version: int,
+    findings: Findings,
 ) -> Trained | None:
-    """None while the plant is in trouble, or if too little of the window was free of it."""
+    """A fit on the window's rows that were free of trouble; None if they are under half of it.
+
+    Once the trouble has outlasted every row that the current model knows, all rows are fitted.
+    """
     span = slice(*np.searchsorted(timeline.times, window, "right").tolist())
     if span.stop <= span.start:
         return None
-    readings = timeline.read(span, current.variables)
-    monitor = current.monitor
-    series = readings.series
-    excluded = near_frequent_alarms(np.isin(series.times, alarms)) | readings.faults
-    if (
-        excluded[-1]
-        or excluded.mean() > 0.5
-        or not (np.fmax.reduce(series.values) > np.fmin.reduce(series.values)).all()
-    ):
+    readings = read_for(current, timeline, span)
+    readings = readings.where(~readings.stopped)
+    series, monitor = readings.series, current.monitor
+    if len(series.times) < LEAST_ROWS:
         return None
-    if not (fitted := fit_monitor(series, monitor.step, excluded, monitor.lagging, settings_of(spec))):
+    troubled = near_frequent_alarms(np.isin(series.times, alarms))
+    is_shift = troubled.mean() > 0.5 and window[0] >= current.last_time
+    excluded = readings.faults | (troubled & (not is_shift))
+    if excluded.mean() > 0.5:
         return None
-    key = fingerprint([current.base, window], readings.frame, pd.DataFrame({"": excluded}))
-    stretch = int(series.times[0]), int(series.times[-1])
+    named, lags = np.isin(current.variables, current.named), monitor.lagging.lags
+    normal = series.without(excluded)
+    tags = Tags.of(normal, monitor.step, named)
+    if not (fitted := fit_monitor(series, monitor.step, excluded, tags, lags, settings_of(spec))):
+        return None
+    if is_shift:
+        findings.add(
+            SeriesFinding.SHIFT_LEARNT,
+            first=timeline.clock.show(series.times[0]),
+            last=timeline.clock.show(series.times[-1]),
+        )
+    min_duration = min_duration_of(spec, timeline.clock)
     return replace(
         current,
         version=version,
-        key=key,
+        key=fingerprint([current.base, window], readings.frame, pd.DataFrame({"": excluded})),
         monitor=fitted.monitor,
-        stretch=stretch,
+        stretches=[(int(normal.times[0]), int(normal.times[-1]))],
         rows=len(fitted.rows),
         evidence={},
+        rehearsal=rehearse(series, monitor.step, excluded, named, lags, settings_of(spec), min_duration),
     )

@@ -9,12 +9,13 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError, NotReadyError, listed
 from eigenrank.messages.series_findings import SeriesFinding
-from eigenrank.methods.arrays import Flags
 from eigenrank.methods.series import plant_checks
+from eigenrank.methods.series.fitting import Fitted, fit_monitor, least_rows
 from eigenrank.methods.series.lag_choice import LagEvidence, weigh_lags
-from eigenrank.methods.series.lagging import Lagging, Series
-from eigenrank.methods.series.monitor import Fitted, fit_monitor, least_rows
+from eigenrank.methods.series.rehearsal import rehearse
+from eigenrank.methods.series.tags import Tags
 from eigenrank.schemas.findings import Findings
+from eigenrank.sources.survey.clues import names_calendar
 from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.series import MonitorSpec
 from eigenrank.tasks.runtime.flow_run import report_progress
@@ -22,14 +23,15 @@ from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series import inspection
 from eigenrank.tasks.series.data_quality import DataQuality
 from eigenrank.tasks.series.inspection import evidence_tables
-from eigenrank.tasks.series.monitor.models import Trained, settings_of, spec_key
+from eigenrank.tasks.series.monitor.fit_findings import report_fit, report_trust
+from eigenrank.tasks.series.monitor.models import Trained, min_duration_of, settings_of, spec_key
 from eigenrank.tasks.series.monitor.progress import Progress
+from eigenrank.tasks.series.monitor.stored_form import FORM
 from eigenrank.tasks.series.readings import Readings
 from eigenrank.tasks.series.timeline import Timeline
 
 # More lags must spare at least this share of the validation rows' errors.
 _WORTH_A_LAG = 0.01
-_LIKE_LOADINGS = 0.9
 
 
 @step
@@ -39,7 +41,7 @@ def train(
     """Fit a monitor on a stretch of normal running, unless that very model is stored.
 
     Args:
-        timeline: The result of `read_timeline`.
+        timeline: The result of `read_timeline`, or one of `split_units`.
         training: The result of `read_stretch`.
         progress: The result of `recall_progress`, if the model is to be published.
     Returns:
@@ -50,16 +52,21 @@ def train(
     """
     stored = progress.trained if progress else []
     # Sources often drop their oldest rows. That is no reason to lose the model.
-    if stored and timeline.times[0] > stored[-1].stretch[0]:
+    if stored and timeline.times[0] > stored[-1].first_time:
         return stored[-1]
     if not training:
         first, last = map(timeline.clock.show, timeline.times[[0, -1]])
         raise NotReadyError(
             f"{timeline.origin} has no rows in the training stretch: "
             f"it runs from {first} to {last}. Correct train."
+            + (
+                " A unit or mode needs a stretch of its own, or leaving out under running."
+                if timeline.unit
+                else ""
+            )
         )
     others = pd.DataFrame({"": training.series.times, "fault": training.faults})
-    key = fingerprint(spec_key(spec), training.frame, others) if progress else ""
+    key = fingerprint([spec_key(spec), FORM], training.frame, others) if progress else ""
     for each in stored:
         if each.key == key:
             return each
@@ -68,56 +75,94 @@ def train(
 
 
 def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, version: int) -> Trained:
-    findings = Findings(spec)
-    clock = timeline.clock
-    names, constants = inspection.usable_variables(training, timeline, findings)
-    inspection.check_width(len(names), 0 if spec.lags == "auto" else spec.lags)
-    series = training.only(names)
-    step = series.usual_step
+    findings, clock = Findings(spec), timeline.clock
+    min_duration = min_duration_of(spec, clock)
+    DataQuality().add(training, training.series.times[0]).report(findings, timeline)
+    if (~training.stopped).sum() < min(inspection.LEAST_ROWS, len(training.stopped)):
+        raise InputError(
+            f"{timeline.origin}: running holds in only {(~training.stopped).sum()} of the "
+            f"{len(training.stopped):,} training rows. Correct running or train."
+        )
+    training = training.where(~training.stopped)
+    inspection.check_length(len(training.faults), timeline)
+    inspection.check_labels(training.faults)
+    step = training.series.usual_step
+    names, tags = _usable_variables(training, step, timeline, findings)
+    series, named = training.only(names), np.isin(names, list(training.named))
+    measured, measurements = [names[j] for j in tags.measured], series.only(tags.measured)
+    inspection.check_width(len(tags.variables), 0 if spec.lags == "auto" else spec.lags)
     seldom_repeats = plant_checks.repeat_shares(series.values) < 0.3
-    DataQuality().add(training, series.times[0]).report(findings, timeline)
+    seldom_repeats[tags.owners] = False
     inspection.report_sampling(series, step, findings)
     inspection.report_stuck(series, names, seldom_repeats, clock, findings)
-    excluded, drifting = inspection.find_faults_and_drift(series, names, training.faults, clock, findings)
-    followed = drifting & (spec.drift == "follow" and spec.model != "pca" and spec.lags != 0)
-    origin = series.typical
+    excluded = inspection.find_faults(measurements, measured, training.faults, clock, findings)
 
     @cache
     def fit(lags: int) -> Fitted | None:
-        return fit_monitor(series, step, excluded, Lagging(lags, origin, followed), settings_of(spec))
+        return fit_monitor(series, step, excluded, tags, lags, settings_of(spec))
 
-    evidence = weigh_lags(series, step, excluded, followed)
-    fewest = int(spec.model == "dipca" or followed.any())
+    evidence = weigh_lags(measurements, step, excluded, len(tags.variables))
+    fewest = int(spec.model == "dipca")
     errors = _validation_errors(timeline, training, names, spec, fit, range(fewest, len(evidence.bic)))
     lags = _choose_lags(spec, evidence, errors, fewest)
     if not (fitted := fit(lags)):
         raise InputError(
-            f"{timeline.origin}: {len(names)} variables with "
-            f"{lags} lags need {least_rows(len(names), lags):,} normal training rows without long gaps, "
+            f"{timeline.origin}: {len(names)} variables with {lags} lags need "
+            f"{least_rows(len(tags.variables), lags):,} normal training rows without long gaps, "
             f"and the stretch has {(~excluded).sum():,} at most. Lengthen it, or use fewer of either."
         )
-    for column in np.flatnonzero(drifting):
-        findings.add(
-            SeriesFinding.DRIFT_FOLLOWED if followed.any() else SeriesFinding.DRIFT_WATCHED,
-            indicator=names[column],
-        )
-    _report_fit(fitted, series, names, excluded, timeline, spec, findings)
-    findings.add(SeriesFinding.LAGS, lags=lags, bic=evidence.bic.argmin(), aic=evidence.aic.argmin())
-    tables = evidence_tables(evidence, names, lags, version, errors)
-    stretch = (int(series.times[0]), int(series.times[-1]))
+    rehearsal = rehearse(series, step, excluded, named, lags, settings_of(spec), min_duration)
+    report_trust(fitted, rehearsal, names, clock, spec, findings)
+    report_fit(fitted, series, excluded, timeline, spec, findings)
+    inspection.report_lags(evidence, lags, findings)
+    times = timeline.times
     return Trained(
-        version,
-        key,
-        key,
-        fitted.monitor,
-        names,
-        constants,
-        seldom_repeats.tolist(),
-        stretch,
-        len(fitted.rows),
-        findings.frame(),
-        tables,
+        version=version,
+        key=key,
+        base=key,
+        monitor=fitted.monitor,
+        variables=names,
+        named=[name for name in names if name in training.named],
+        seldom_repeats=seldom_repeats.tolist(),
+        stretches=[
+            (int(times[span.start]), int(times[span.stop - 1])) for span in timeline.spans(spec.train)
+        ],
+        rows=len(fitted.rows),
+        findings=findings.frame(),
+        evidence=evidence_tables(evidence, measured, lags, version, errors),
+        rehearsal=rehearsal,
     )
+
+
+def _usable_variables(
+    training: Readings, step: float, timeline: Timeline, findings: Findings
+) -> tuple[list[str], Tags]:
+    """Those that can be watched, and their roles. A finding names each of the others."""
+    names = training.variables
+    inspection.check_width(len(names), 0)
+    tags = Tags.of(training.series.without(training.faults), step, np.isin(names, list(training.named)))
+    states = Counter(tags.owners.tolist())
+    kept = tags.measured.tolist()
+    for j in sorted({*range(len(names))} - {*kept}):
+        name = names[j]
+        # Next month would be a new state.
+        is_calendar = j in states and not timeline.spec.variables and names_calendar(name)
+        if j in states and not is_calendar:
+            kept.append(j)
+            if states[j] == 1:
+                findings.add(SeriesFinding.CONSTANT, indicator=name)
+        elif is_calendar or len(training.named.get(name, ())) > 2:
+            findings.add(SeriesFinding.NO_STATE, indicator=name)
+        else:
+            findings.add(SeriesFinding.MOSTLY_EMPTY, indicator=name)
+    if not len(tags.measured):
+        raise InputError(
+            f"{timeline.origin}: no measurement varies in the stretch to fit. Every variable is constant, "
+            "mostly empty or a state such as on and off. Choose another stretch, or other variables."
+        )
+    if states_of := [names[j] for j in kept if states[j] > 1]:
+        findings.add(SeriesFinding.STATES, names=listed(states_of, 20))
+    return [names[j] for j in sorted(kept)], tags.only(np.sort(kept))
 
 
 def _validation_errors(
@@ -133,14 +178,17 @@ def _validation_errors(
         return {}
     if spec.validation:
         span = timeline.span(spec.validation)
-        if span.stop <= span.start or not (training := timeline.read(span, names)).faults.any():
+        if (
+            span.stop <= span.start
+            or not (training := timeline.read(span, names, training.named)).faults.any()
+        ):
             raise InputError(
                 f"{timeline.origin} has no labelled fault in the validation stretch. Correct validation."
             )
     errors, faults = {}, training.faults
     for lags in tried if faults.any() else ():
         if fitted := fit(lags):
-            alarms = fitted.monitor.score(training.only(names))[:, 2] > fitted.monitor.limits[2]
+            alarms = fitted.monitor.score(training.only(names)).alarms
             errors[lags] = (
                 float((alarms & ~faults).sum() / max((~faults).sum(), 1)),
                 float((~alarms[faults]).mean()),
@@ -157,40 +205,3 @@ def _choose_lags(
         least = min(map(sum, errors.values()))
         return min(lags for lags, each in errors.items() if sum(each) <= least + _WORTH_A_LAG)
     return max(evidence.for_monitoring, fewest)
-
-
-def _report_fit(
-    fitted: Fitted,
-    series: Series,
-    names: list[str],
-    excluded: Flags,
-    timeline: Timeline,
-    spec: MonitorSpec,
-    findings: Findings,
-) -> None:
-    lagging, step = fitted.monitor.lagging, fitted.monitor.step
-    if len(fitted.spikes):
-        findings.add(
-            SeriesFinding.SPIKES,
-            count=len(fitted.spikes),
-            first=timeline.clock.show(series.times[fitted.spikes[0]]),
-        )
-    if (share := len(fitted.spikes) / (len(fitted.rows) + len(fitted.spikes))) > spec.false_alarm_rate:
-        chief = Counter(
-            np.nan_to_num(fitted.monitor.fault_shares(series, fitted.spikes)).argmax(axis=1).tolist()
-        )
-        culprits = listed([names[column] for column, _ in chief.most_common(3)])
-        findings.add(SeriesFinding.FREQUENT_SPIKES, share=share, names=culprits, rate=spec.false_alarm_rate)
-    if len(fitted.rows) < 3 * lagging.width:
-        findings.add(SeriesFinding.LITTLE_TRAINING, count=len(fitted.rows), columns=lagging.width)
-    if spec.limits == "theory":
-        findings.add(SeriesFinding.THEORY)
-    if (
-        cosine := plant_checks.scaling_agreement(series.filled(step, look_ahead=True), fitted.rows, lagging)
-    ) < _LIKE_LOADINGS:
-        findings.add(SeriesFinding.SCALING, cosine=cosine)
-    if spec.retrain:
-        standard, rows = plant_checks.thinned(series.values[~excluded])
-        cycle = plant_checks.cycle_length(standard) * rows[1] * step
-        if cycle and (cycles := timeline.clock.length(spec.retrain.window) / cycle) < 5:
-            findings.add(SeriesFinding.SHORT_WINDOW, cycles=cycles)

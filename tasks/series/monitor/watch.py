@@ -44,7 +44,7 @@ def watch(
     start = 0 if after is None else timeline.count_until(after)
     done = NEVER if progress.last_time is None else progress.last_time
     stop = timeline.count_until(max(clock.bound(last_time, is_end=True), done))
-    if start == stop and trained.evidence is None and not progress.failed_last:
+    if start == stop and trained.evidence is None and not progress.failed_last and progress.corrected is None:
         return None
     if progress.versions and trained.evidence is not None:
         findings.add(SeriesFinding.NEW_MODEL, version=trained.version)
@@ -61,9 +61,9 @@ def watch(
 
     parts = defaultdict(list, monitor_rows=watcher.rows, monitor_causes=watcher.causes)
     for model in models:
-        for name, rows in stored_tables(model, spec, clock.is_numeric).items():
+        for name, rows in stored_tables(model, spec, clock).items():
             parts[name].append(rows)
-    found = stack([findings.frame(), watcher.findings(), trained.findings])
+    found = stack([findings.frame(), watcher.health.findings(timeline), trained.findings])
     tables = {name: stack(each) for name, each in parts.items() if each}
     tables["findings"] = found.drop_duplicates(["code", "indicator"], ignore_index=True)
-    return Run(tables=tables, replaces_after=after, follows=progress.last_run)
+    return Run(timeline.unit, tables, replaces_after=after, follows=progress.last_run)

@@ -1,31 +1,47 @@
 """Score a timeline stretch by stretch, carrying over what makes each stretch continue the one before."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.methods.arrays import Floats, Integers
-from eigenrank.methods.series import episodes, plant_checks
+from eigenrank.methods.series import episodes
 from eigenrank.methods.series.episodes import Episode
-from eigenrank.methods.series.lagging import Series
-from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.series import MONITOR_CAUSES, MONITOR_ROWS, STATISTICS
-from eigenrank.schemas.table import stack
+from eigenrank.methods.series.monitor import KINDS, ScoredRows
+from eigenrank.schemas.monitors import MONITOR_CAUSES, MONITOR_ROWS, SCORE_COLUMNS, STATISTICS
 from eigenrank.schemas.text import from_arrow
 from eigenrank.sources.times import NEVER, as_stamps
-from eigenrank.tasks.series.data_quality import DataQuality
-from eigenrank.tasks.series.inspection import report_stuck
 from eigenrank.tasks.series.monitor.models import Trained
+from eigenrank.tasks.series.monitor.sensor_health import SensorHealth
 from eigenrank.tasks.series.readings import Readings, checksums
 from eigenrank.tasks.series.timeline import Timeline
 
 _CHUNK_CELLS = 1_500_000
 _MOST_CAUSES = 5
+
+
+def read_for(trained: Trained, timeline: Timeline, span: slice) -> Readings:
+    """A model's variables. One that the spec does not name may have left the source, and is then empty."""
+    optional = () if timeline.spec.variables else trained.variables
+    return timeline.read(span, trained.variables, trained.named, optional)
+
+
+def chunk_rows(trained: Trained) -> int:
+    return max(_CHUNK_CELLS // len(trained.variables), 1_000)
+
+
+def row_columns(scored: ScoredRows) -> dict[str, Any]:
+    """What the Python API and the warehouse both have of each row."""
+    kinds = pa.array(KINDS, pa.large_string()).take(pa.array(scored.kinds, mask=~scored.alarms))
+    return {
+        **dict(zip(STATISTICS, scored.statistics.T, strict=True)),
+        "alarm_kind": from_arrow(kinds),
+        **dict(zip((each.name for each in SCORE_COLUMNS), scored.scores.T, strict=True)),
+    }
 
 
 @dataclass
@@ -38,109 +54,57 @@ class Watcher:
     episode: Episode | None = None
     rows: list[pd.DataFrame] = field(default_factory=list)
     causes: list[pd.DataFrame] = field(default_factory=list)
-    _quality: DataQuality = field(default_factory=DataQuality)
-    _sensors: list[pd.DataFrame] = field(default_factory=list)
-    _lacking: Counter[str] = field(default_factory=Counter)
-    _unscored: list[Integers] = field(default_factory=list)
-    _judged: Integers = field(default_factory=lambda: np.zeros(4, dtype=np.int64))
+    health: SensorHealth = field(default_factory=SensorHealth)
 
-    def score(self, start: int, stop: int, also: Sequence[str] = ()) -> Iterator[tuple[Readings, Floats]]:
-        """Chunks of readings, with the (m, 3) statistics of their last m rows. The rest is their context."""
-        variables, monitor = self.trained.variables, self.trained.monitor
-        size = max(_CHUNK_CELLS // len(variables), 1_000)
+    def score(self, start: int, stop: int) -> Iterator[tuple[Readings, ScoredRows]]:
+        """Chunks of readings, of which all but the first few, their context, are scored."""
+        monitor, size = self.trained.monitor, chunk_rows(self.trained)
         for first in range(start, stop, size):
-            skip = min(first, max(monitor.context, plant_checks.STUCK_ROWS))
-            readings = self.timeline.read(
-                slice(first - skip, min(first + size, stop)), [*variables, *also], also
-            )
-            statistics = monitor.score(readings.only(variables), skip, self.previous)
-            self.previous = statistics[-1].copy()
-            yield readings, statistics
+            skip = min(first, monitor.context)
+            readings = read_for(self.trained, self.timeline, slice(first - skip, min(first + size, stop)))
+            scored = monitor.score(readings.series, skip, self.previous)
+            self.previous = np.append(scored.statistics[-1, :2], scored.carried[-1])
+            yield readings, scored
 
     def advance(self, start: int, stop: int) -> Integers:
         """Add the `rows` and `causes` of these places in the timeline, and return the times of the alarms."""
-        trained, monitor = self.trained, self.trained.monitor
+        trained = self.trained
         alarm_times = [np.zeros(0, np.int64)]
-        for readings, statistics in self.score(start, stop, list(trained.constants)):
-            series = readings.only(trained.variables)
-            skip = len(series.times) - len(statistics)
-            times, faults = series.times[skip:], readings.faults[skip:]
-            alarms = np.flatnonzero(statistics[:, 2] > monitor.limits[2])
-            ratios = statistics[alarms, 2] / monitor.limits[2]
+        for readings, scored in self.score(start, stop):
+            series, faults = readings.series[scored.skip :], readings.faults[scored.skip :]
+            times, alarms = series.times, np.flatnonzero(scored.alarms)
             starts = np.full(len(times), NEVER)
-            starts[alarms], peaks, self.episode = episodes.gather(
-                times[alarms], ratios, monitor.step, self.episode
-            )
-            self._record_causes(series, skip + alarms[peaks])
-            self._inspect(readings, series, skip, statistics[:, 2])
+            starts[alarms], self.episode = episodes.gather(times[alarms], trained.monitor.step, self.episode)
+            if len(alarms):
+                self.causes.append(self._causes(scored, alarms, times[alarms], starts[alarms]))
+            self.health.add(readings, scored, trained, self.timeline)
             self.rows.append(
                 MONITOR_ROWS.frame(
                     time=as_stamps(times),
                     model_version=trained.version,
-                    **dict(zip(STATISTICS, statistics.T, strict=True)),
                     episode_start=as_stamps(starts),
                     is_fault=faults,
-                    checksum=checksums(series.values[skip:], faults),
+                    checksum=checksums(series.values, faults),
+                    carried=scored.carried,
+                    is_running=~readings.stopped[scored.skip :],
+                    in_training=np.any(
+                        [(times >= first) & (times <= last) for first, last in trained.stretches], axis=0
+                    ),
+                    **row_columns(scored),
                 )
             )
             alarm_times.append(times[alarms])
         return np.concatenate(alarm_times)
 
-    def findings(self) -> pd.DataFrame:
-        """Of everything scored so far; for each sensor, the first of a kind."""
-        findings = Findings(self.timeline.spec)
-        clock = self.timeline.clock
-        self._quality.report(findings, self.timeline)
-        if self._unscored:
-            first = clock.show(self._unscored[0][0])
-            count = sum(map(len, self._unscored))
-            findings.add(
-                SeriesFinding.UNSCORED, indicator=self._lacking.most_common(1)[0][0], count=count, first=first
-            )
-        if self.timeline.spec.label_column and self._judged.any():
-            quiet, false, missed, found = self._judged.tolist()
-            findings.add(
-                SeriesFinding.JUDGED, false=false, normal=quiet + false, found=found, faulty=missed + found
-            )
-        return stack([findings.frame(), *self._sensors]).drop_duplicates(
-            ["code", "indicator"], ignore_index=True
+    def _causes(self, scored: ScoredRows, rows: Integers, times: Integers, starts: Integers) -> pd.DataFrame:
+        shares, weights = scored.causes(rows)
+        chief = np.argsort(-shares, axis=1, kind="stable")[:, :_MOST_CAUSES]
+        count = chief.shape[1]
+        return MONITOR_CAUSES.frame(
+            time=as_stamps(times.repeat(count)),
+            variable=from_arrow(pa.array(self.trained.variables, pa.large_string()).take(chief.ravel())),
+            share=np.take_along_axis(shares, chief, axis=1).ravel(),
+            rank=np.tile(np.arange(1, count + 1), len(rows)),
+            weight=weights.repeat(count),
+            episode_start=as_stamps(starts.repeat(count)),
         )
-
-    def _record_causes(self, series: Series, rows: Integers) -> None:
-        if len(rows):
-            shares = self.trained.monitor.fault_shares(series, rows)
-            chief = np.argsort(-shares, axis=1, kind="stable")[:, :_MOST_CAUSES]
-            self.causes.append(
-                MONITOR_CAUSES.frame(
-                    time=as_stamps(series.times[rows].repeat(chief.shape[1])),
-                    variable=from_arrow(
-                        pa.array(self.trained.variables, pa.large_string()).take(chief.ravel())
-                    ),
-                    share=np.take_along_axis(shares, chief, axis=1).ravel(),
-                )
-            )
-
-    def _inspect(self, readings: Readings, series: Series, skip: int, statistic: Floats) -> None:
-        trained = self.trained
-        clock = self.timeline.clock
-        times = series.times[skip:]
-        self._quality.add(readings, times[0])
-        sensors = Findings(self.timeline.spec)
-        report_stuck(series, trained.variables, np.array(trained.seldom_repeats), clock, sensors)
-        for name, value in trained.constants.items():
-            values = readings.only([name]).values[skip:, 0]
-            for row in np.flatnonzero(np.abs(values - value) > 1e-12 * abs(value))[:1]:
-                sensors.add(
-                    SeriesFinding.CONSTANT_MOVED,
-                    indicator=name,
-                    value=values[row],
-                    first=clock.show(times[row]),
-                )
-        self._sensors.append(sensors.frame())
-        unscored = np.isnan(statistic)
-        gaps = np.isnan(series.values[skip:][unscored])
-        if gaps.any():
-            self._unscored.append(times[unscored][gaps.any(axis=1)])
-            self._lacking.update(dict(zip(trained.variables, gaps.sum(axis=0).tolist(), strict=True)))
-        outcomes = 2 * readings.faults[skip:] + (statistic > trained.monitor.limits[2])
-        self._judged += np.bincount(outcomes[~unscored], minlength=4)

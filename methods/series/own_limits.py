@@ -1,0 +1,177 @@
+"""Each measurement's own limits, on its level and on its swings.
+
+The joint statistic predicts a slow ramp away, and one limit serves all of its variables. These limits see
+the ramp, and no other variable can widen them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage, special
+
+from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.scaling import median
+from eigenrank.methods.series.blur import Blur
+from eigenrank.methods.series.lagging import Series, Sums
+
+# A level is the median of so many rows. The latest few must agree, so that the all-clear comes soon.
+LEVEL_ROWS = 31
+_LATEST_ROWS = 5
+# In standard deviations. Plants move less than this from season to season, whatever their training showed.
+LEAST_DRIFT = 4.0
+_CHANCE_OF_DRIFT = 1e-5
+# Keeps the relations between near copies from being trusted far from the training rows.
+_SHRINKAGE = 0.1
+_SWING_ROWS = 10
+_SWING_MARGIN = 2.0
+_MOST_BLOCKS = 2_000
+_LEAST_BLOCKS = 12
+
+
+class Excess(NamedTuple):
+    """A column that passes its own limit of a `kind` in some rows, with its (n,) multiples of that limit."""
+
+    column: int
+    kind: str
+    ratios: Floats
+
+
+@dataclass(frozen=True)
+class OwnLimits:
+    """For q columns, of which the first m are measurements.
+
+    A measurement's level is how far it is from what the other columns imply, in its own deviations.
+
+    Attributes:
+        mean, deviation: (q,), in training.
+        precision: (q, q), the inverse of their correlations.
+        drift: (m,) limits of the levels.
+        swing: (m,) limits of the mean change from row to row.
+    """
+
+    mean: Floats
+    deviation: Floats
+    precision: Floats
+    drift: Floats
+    swing: Floats
+
+    def levels(self, values: Floats, blur: Blur) -> Floats:
+        """(n, m) levels of single rows; 0 for an empty cell, which takes no part in the others'."""
+        m = len(self.drift)
+        standard = values - self.mean
+        standard *= 1 / self.deviation
+        # A variable that is far out of its range says no more of the others.
+        within = standard.clip(-LEAST_DRIFT, LEAST_DRIFT)
+        levels = within @ (self.precision[:, :m] / self.precision.diagonal()[:m])
+        for rows, gone in blur.gaps(len(self.mean)):
+            part = self.precision[:, gone]
+            rest = self.precision - part @ np.linalg.solve(part[gone], part.T)
+            weights = rest * reciprocal_or_zero(rest.diagonal() * ~gone)
+            levels[rows] = np.where(gone, 0.0, within[rows]) @ weights[:, :m]
+        beyond = np.subtract(standard, within, out=standard)[:, :m]
+        return np.asarray(levels + (np.nan_to_num(beyond) if blur.variances else beyond))
+
+    def excesses(self, series: Series, breaks: Flags, blur: Blur) -> Iterator[Excess]:
+        values, m = series.values, len(self.drift)
+        levels = self.levels(values, blur)
+        for j in np.flatnonzero(np.maximum(levels.max(axis=0), -levels.min(axis=0)) > self.drift).tolist():
+            lasting, latest = (np.abs(_trailing_median(levels[:, j], n)) for n in (LEVEL_ROWS, _LATEST_ROWS))
+            # It must have moved itself, or else it is another variable that has left it.
+            moved = np.abs(_trailing_median((values[:, j] - self.mean[j]) / self.deviation[j], LEVEL_ROWS))
+            yield Excess(j, "drift", np.minimum(np.minimum(lasting, latest), 2 * moved) / self.drift[j])
+        changes = _changes(values[:, :m], breaks)
+        for j, variances in blur.variances.items():
+            if j < m:
+                changes[:, j] = np.maximum(changes[:, j] - np.sqrt(12 * variances), 0.0)
+        changes *= 1 / (_SWING_ROWS * self.swing)
+        # A huge change would cost the running sum its precision.
+        totals = np.cumsum(np.minimum(changes, 100.0, out=changes), axis=0)
+        swings = np.concatenate([totals[:_SWING_ROWS], totals[_SWING_ROWS:] - totals[:-_SWING_ROWS]])
+        for j in np.flatnonzero(swings.max(axis=0) > 1).tolist():
+            yield Excess(j, "swing", swings[:, j])
+
+
+@dataclass(frozen=True)
+class Wandering:
+    """Of m held-out levels: their root mean square, their greatest, and how many were independent."""
+
+    usual: Floats
+    greatest: Floats
+    independent: Floats
+
+    @property
+    def limits(self) -> Floats:
+        return np.asarray(np.maximum(np.maximum(self._interval, self.greatest), LEAST_DRIFT))
+
+    @property
+    def excess_variances(self) -> Floats:
+        """What the prediction interval implies, beyond the variance that training had."""
+        return np.asarray((self._interval / special.ndtri(_CHANCE_OF_DRIFT / 2)) ** 2 - self.usual**2)
+
+    @property
+    def _interval(self) -> Floats:
+        """For predicting a level. With few independent ones, as in a trend, it is very wide."""
+        quantile = -special.stdtrit(np.maximum(self.independent - 1, 1), _CHANCE_OF_DRIFT / 2)
+        return np.asarray(quantile * self.usual * np.sqrt(1 + 1 / self.independent))
+
+    @property
+    def variances(self) -> Floats:
+        """Of the offset that a level may have later: that between the means of two such stretches."""
+        return np.asarray(2 * self.usual**2 / self.independent)
+
+
+def precision_of(sums: Sums, deviation: Floats) -> Floats:
+    """Of the first columns of a lag matrix, which are the latest row's."""
+    q = len(deviation)
+    correlation = sums.covariance()[:q, :q] / np.outer(deviation, deviation)
+    return np.asarray(np.linalg.inv(correlation + _SHRINKAGE * np.eye(q)))
+
+
+def wandering_of(values: Floats, folds: Sequence[Integers], fits: Sequence[OwnLimits]) -> Wandering:
+    """From blocks of the rows of `folds`, each under the one of `fits` that was made without it."""
+    n = sum(map(len, folds))
+    length = max(min(LEVEL_ROWS, n // _LEAST_BLOCKS), 1)
+    places = np.add.outer(
+        np.arange(0, n - length + 1, length * (n // length // _MOST_BLOCKS + 1)), np.arange(length)
+    )
+    is_wanted = np.zeros(n, dtype=bool)
+    is_wanted[places] = True
+    wanted = np.split(is_wanted, np.cumsum([len(fold) for fold in folds])[:-1])
+    levels = [
+        fit.levels(values[fold[own]], Blur({})) for fit, fold, own in zip(fits, folds, wanted, strict=True)
+    ]
+    medians = median(np.ascontiguousarray(np.concatenate(levels).reshape(len(places), length, -1).mT))
+    return Wandering(np.sqrt(np.mean(medians**2, axis=0)), np.abs(medians).max(axis=0), _independent(medians))
+
+
+def swing_limits(measurements: Floats, unusable: Flags) -> Floats:
+    """Well beyond the largest in training. `unusable` rows do not follow on from a normal one."""
+    changes = _changes(measurements, unusable)
+    blocks = changes[: len(changes) // _SWING_ROWS * _SWING_ROWS].reshape(-1, _SWING_ROWS, changes.shape[1])
+    largest = blocks.sum(axis=1).max(axis=0) / _SWING_ROWS
+    return np.where(largest > 0, _SWING_MARGIN * largest, np.inf)
+
+
+def _changes(values: Floats, skipped: Flags) -> Floats:
+    changes = np.zeros(values.shape)
+    np.abs(np.subtract(values[1:], values[:-1], out=changes[1:]), out=changes[1:])
+    changes[skipped] = 0.0
+    return np.asarray(np.fmax(changes, 0.0, out=changes))
+
+
+def _trailing_median(column: Floats, rows: int) -> Floats:
+    padded = np.concatenate([np.zeros(rows), np.nan_to_num(column)])
+    return np.asarray(ndimage.median_filter(padded, rows, origin=rows // 2)[rows:])
+
+
+def _independent(series: Floats) -> Floats:
+    """The effective sample size, from the autocorrelations up to the first that is negative."""
+    n = len(series)
+    power = np.abs(np.fft.rfft(series - series.mean(axis=0), 2 * n, axis=0)) ** 2
+    covariances = np.fft.irfft(power, axis=0)[:n]
+    correlations = covariances * reciprocal_or_zero(covariances[0])
+    return np.asarray(
+        n / np.maximum(2 * (correlations * np.cumprod(correlations > 0, axis=0)).sum(axis=0) - 1, 1)
+    )

@@ -1,0 +1,54 @@
+"""How a monitor would have done: fit it on the start of its training, and count its alarms on the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenrank.methods.arrays import Flags, Floats
+from eigenrank.methods.series.detectors import Settings
+from eigenrank.methods.series.episodes import gather
+from eigenrank.methods.series.fitting import fit_monitor
+from eigenrank.methods.series.lagging import Series
+from eigenrank.methods.series.tags import Tags
+
+_FITTED_SHARE = 0.75
+_MOST_EXPLAINED = 2_000
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """Of so many normal `rows`, the `alarms` and their `episodes`, and each variable's (p,) share in them."""
+
+    rows: int
+    alarms: int
+    episodes: int
+    shares: Floats
+
+
+def rehearse(
+    series: Series,
+    step: float,
+    excluded: Flags,
+    named: Flags,
+    lags: int,
+    settings: Settings,
+    min_duration: int,
+) -> Rehearsal | None:
+    """On the last quarter of the normal rows. None if the rest are too few to fit."""
+    normal = np.flatnonzero(~excluded)
+    cut = int(normal[int(_FITTED_SHARE * len(normal))])
+    tags = Tags.of(series[:cut].without(excluded[:cut]), step, named)
+    if not (fitted := fit_monitor(series[:cut], step, excluded[:cut], tags, lags, settings)):
+        return None
+    start = max(cut - fitted.monitor.context, 0)
+    later = series[start:]
+    if excluded[start:].any():
+        later = Series(later.times, np.where(excluded[start:, None], np.nan, later.values))
+    scored = fitted.monitor.score(later, cut - start)
+    alarms = np.flatnonzero(scored.alarms)
+    times = series.times[cut + alarms]
+    starts, _ = gather(times, step, None)
+    shares, weights = scored.causes(alarms[:: len(alarms) // _MOST_EXPLAINED + 1])
+    rows = int(np.isfinite(scored.statistics[:, 2]).sum())
+    episodes = len(np.unique(starts[times - starts >= min_duration]))
+    return Rehearsal(rows, len(alarms), episodes, weights @ shares) if rows else None

@@ -1,0 +1,113 @@
+"""Which variables are measurements and which are states, such as on and off; and their columns in a model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.methods.series.lagging import Series
+
+MOST_NAMED_STATES = 20
+_MOST_NUMBERED_STATES = 8
+# A number with few values that changes more often than this is a coarse measurement.
+_MOST_SWITCHING = 0.1
+_SAMPLED = 2_000
+_SAME = 1e-12
+
+
+@dataclass(frozen=True)
+class Tags:
+    """The `measured` variables, and each known state's variable (its owner) and value.
+
+    A model's columns are the measurements, then a 0/1 column for each state but its owner's first. States
+    help to predict the measurements, and are not predicted: a switch is no surprise. A constant has one
+    state. A value as far from every known state as its variable's (p,) `reach` is new.
+    """
+
+    measured: Integers
+    owners: Integers
+    states: Floats
+    reach: Floats
+
+    @classmethod
+    def of(cls, training: Series, step: float, named: Flags) -> "Tags":
+        """From rows of normal running. The values of `named` variables are codes for texts."""
+        values = training.values
+        sample = np.sort(values[:: len(values) // _SAMPLED + 1], axis=0)
+        is_few = (np.diff(sample, axis=0) > 0).sum(axis=0) < _MOST_NUMBERED_STATES
+        lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+        size = _SAME * np.maximum(np.abs(lowest), np.abs(highest)) + 1e-100
+        measured, owners, states = [], [], []
+        for j in np.flatnonzero(_mostly_present(training, step)).tolist():
+            if highest[j] - lowest[j] <= size[j]:
+                found = lowest[j : j + 1]
+            else:
+                found = _states(values[:, j], bool(named[j])) if named[j] or is_few[j] else lowest[:0]
+            owners += [j] * len(found)
+            states += found.tolist()
+            measured += [j] * (not len(found) and not named[j])
+        reach = np.where(named, 0.5, np.maximum(highest - lowest, 2 * size))
+        return cls(np.array(measured, np.intp), np.array(owners, np.intp), np.array(states), reach)
+
+    @property
+    def variables(self) -> Integers:
+        """The variable behind each of a model's columns."""
+        return np.concatenate([self.measured, self.owners[1:][np.diff(self.owners) == 0]])
+
+    def only(self, kept: Integers) -> "Tags":
+        """For a table of just these rising variables, which include every measurement."""
+        stays = np.isin(self.owners, kept)
+        measured, owners = np.searchsorted(kept, self.measured), np.searchsorted(kept, self.owners[stays])
+        return Tags(measured, owners, self.states[stays], self.reach[kept])
+
+    def columns(self, values: Floats) -> Floats:
+        """A model's columns. A new state is a gap in them."""
+        if len(self.measured) == values.shape[1]:
+            return values
+        columns = [values[:, self.measured]]
+        for j in np.unique(self.owners).tolist():
+            nearest, is_known = self._nearest(values[:, j], j)
+            others = np.arange(1, (self.owners == j).sum())
+            columns.append(np.where(is_known[:, None], nearest[:, None] == others, np.nan))
+        return np.ascontiguousarray(np.hstack(columns))
+
+    def new_states(self, values: Floats) -> dict[int, Flags]:
+        """The rows in which a variable is in a state that training never had, if it has any."""
+        found = {
+            j: ~self._nearest(values[:, j], j)[1] & ~np.isnan(values[:, j])
+            for j in np.unique(self.owners).tolist()
+        }
+        return {j: rows for j, rows in found.items() if rows.any()}
+
+    def _nearest(self, column: Floats, j: int) -> tuple[Integers, Flags]:
+        known = self.states[self.owners == j]
+        nearest = np.searchsorted((known[1:] + known[:-1]) / 2, column)
+        return nearest, np.abs(column - known[nearest]) < self.reach[j]
+
+
+def _states(column: Floats, is_named: bool) -> Floats:
+    """A variable's sorted states; none for a measurement, or for a text that only names batches or days."""
+    known = column[~np.isnan(column)]
+    distinct, switches = np.unique(known), np.count_nonzero(np.diff(known))
+    if is_named:
+        is_state = len(distinct) <= MOST_NAMED_STATES and (len(distinct) == 2 or switches >= len(distinct))
+    else:
+        is_state = distinct.tolist() == [0, 1] or (
+            len(distinct) <= _MOST_NUMBERED_STATES and switches < _MOST_SWITCHING * len(known)
+        )
+    return distinct if is_state else distinct[:0]
+
+
+def _mostly_present(training: Series, step: float) -> Flags:
+    """The variables that leave half of the rows complete. Those with the most gaps go first."""
+    kept = np.ones(training.values.shape[1], dtype=bool)
+    gappy = np.flatnonzero(np.isnan(training.values.sum(axis=0)))
+    empty = np.isnan(training.values[:, gappy])
+    has_any = np.isfinite(training.values).any(axis=1) if len(gappy) == len(kept) else slice(None)
+    long_gaps = np.isnan(Series(training.times, training.values[:, gappy]).filled(step, True))[has_any]
+    incomplete = np.zeros(len(long_gaps), dtype=bool)
+    for k in np.argsort(long_gaps.sum(axis=0), kind="stable"):
+        half = len(incomplete) / 2
+        kept[gappy[k]] = empty[has_any, k].sum() < half and (incomplete | long_gaps[:, k]).sum() <= half
+        incomplete |= long_gaps[:, k] & kept[gappy[k]]
+    return kept

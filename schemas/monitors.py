@@ -1,0 +1,276 @@
+"""The tables that a monitor stores, and the views over them."""
+
+from dataclasses import replace
+
+from eigenrank.methods.series.detectors import KEPT_SCORES
+from eigenrank.methods.series.monitor import KINDS
+from eigenrank.schemas.series import LAG, MODEL_VERSION, SAMPLE, TIME, UNIT, VARIABLE, as_view
+from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
+
+_MONITOR = Column("monitor", VARCHAR, "The spec's name.")
+_EPISODE = Column(
+    "episode_start", TIMESTAMP, "The first alarm of the episode; NULL without an alarm.", nullable=True
+)
+STATISTICS = {
+    "t2": "Hotelling's T² over the retained components",
+    "spe": "The squared prediction error over the rest",
+    "statistic": "What the alarm rule compares with its limit",
+}
+_MEASURES = tuple(
+    Column(name, DOUBLE, f"{text}; NULL where the row cannot be scored.", True)
+    for name, text in STATISTICS.items()
+)
+_LIMITS = tuple(Column(f"{name}_limit", DOUBLE, f"The control limit of {name}.") for name in STATISTICS)
+_IS_FAULT = Column("is_fault", BOOLEAN, "Whether the labels say that there is a fault; false without labels.")
+_CHECKSUM = Column("checksum", BIGINT, "Of the readings that were scored, so that a correction is noticed.")
+_KIND = Column(
+    "alarm_kind",
+    VARCHAR,
+    "pattern: the variables together. One variable's own limit: drift, of its level; swing; or new_state.",
+    nullable=True,
+    choices=KINDS,
+)
+_IS_RUNNING = Column("is_running", BOOLEAN, "Whether the spec's running holds. Other rows are not scored.")
+_IN_TRAINING = Column("in_training", BOOLEAN, "Whether the row is in a training stretch of its model.")
+SCORE_COLUMNS = tuple(
+    Column(f"pc{number}", DOUBLE, f"The score on principal component {number}, if it is retained.", True)
+    for number in range(1, KEPT_SCORES + 1)
+)
+_CARRIED = Column(
+    "carried", DOUBLE, "The statistic but for the variables' own limits, which is smoothed on.", True
+)
+MONITOR_ROWS = Table(
+    "monitor_rows",
+    "One row for each time scored.",
+    ("time",),
+    (
+        TIME,
+        MODEL_VERSION,
+        *_MEASURES,
+        _EPISODE,
+        _IS_FAULT,
+        _CHECKSUM,
+        _CARRIED,
+        _KIND,
+        _IS_RUNNING,
+        _IN_TRAINING,
+        *SCORE_COLUMNS,
+    ),
+)
+_SHARE = Column(
+    "share", DOUBLE, "The share of the statistic that a fault in this variable alone would explain."
+)
+_RANK = Column("rank", BIGINT, "1 has the largest share.")
+MONITOR_CAUSES = Table(
+    "monitor_causes",
+    "One row for each of the chief variables of each alarm.",
+    ("time", "variable"),
+    (
+        TIME,
+        VARIABLE,
+        _SHARE,
+        _RANK,
+        Column("weight", DOUBLE, "How much the row counts in its episode: little if it is itself normal."),
+        replace(_EPISODE, meaning="The first alarm of the episode.", nullable=False),
+    ),
+)
+
+
+MONITOR_MODELS = Table(
+    "monitor_models",
+    "One row for each model of a monitor.",
+    ("model_version",),
+    (
+        MODEL_VERSION,
+        Column("model", VARCHAR, "dpca, pca, kpca or dipca."),
+        Column("lags", BIGINT, "How many earlier rows a row is judged with."),
+        Column("components", BIGINT, "How many components T² is over."),
+        Column("trained_from", TIMESTAMP, "The first row of its training stretch."),
+        Column("trained_to", TIMESTAMP, "The last one."),
+        Column("trained_rows", BIGINT, "How many rows were fitted."),
+        *_LIMITS,
+        Column("is_retrained", BOOLEAN, "Whether a sliding window made it."),
+        Column("time_is_number", BOOLEAN, "Whether the time column holds numbers."),
+        Column("spec_key", VARCHAR, "Equal for models of the same choices."),
+        Column("data_key", VARCHAR, "Equal for models of the same choices and training rows."),
+        Column(
+            "details",
+            VARCHAR,
+            "The version of its stored form, its variables and its training's findings, as JSON.",
+        ),
+        Column("min_duration", DOUBLE, "In seconds: a shorter episode is not listed in alarms.", True),
+        Column(
+            "checked_rows", BIGINT, "The last quarter of its training, scored by a fit on the rest.", True
+        ),
+        Column("checked_false_alarms", DOUBLE, "The share of those rows with an alarm.", True),
+        Column("checked_episodes", BIGINT, "The episodes among them.", True),
+        Column(
+            "checked_episodes_per_week",
+            DOUBLE,
+            "The same for a week of rows; NULL if times are numbers.",
+            True,
+        ),
+    ),
+)
+
+
+MONITOR_ARRAYS = Table(
+    "monitor_arrays",
+    "One row for each array of numbers in each model.",
+    ("model_version", "name"),
+    (
+        MODEL_VERSION,
+        Column("name", VARCHAR, "Such as detector.loadings."),
+        Column("shape", BIGINT.list, "Its size along each axis."),
+        Column("numbers", DOUBLE.list, "Its entries, row by row."),
+    ),
+)
+
+
+MONITOR_TAGS = Table(
+    "monitor_tags",
+    "One row for each variable of each model.",
+    ("model_version", "variable"),
+    (
+        MODEL_VERSION,
+        VARIABLE,
+        Column(
+            "role",
+            VARCHAR,
+            "A measurement is predicted, a state helps to, and a constant may not move.",
+            choices=("measurement", "state", "constant"),
+        ),
+        Column("mean", DOUBLE, "A measurement's, in training.", True),
+        Column("deviation", DOUBLE, "Its standard deviation.", True),
+        Column(
+            "detectable_step",
+            DOUBLE,
+            "The least lasting step in it alone that holds the alarm, in its units.",
+            True,
+        ),
+        Column(
+            "drift_limit",
+            DOUBLE,
+            "How far it may lie from what the other variables imply, in its units.",
+            True,
+        ),
+    ),
+)
+
+_COMPONENT = Column("component", BIGINT, "1 explains the most.")
+MONITOR_COMPONENTS = Table(
+    "monitor_components",
+    "One row for each principal component of each model.",
+    ("model_version", "component"),
+    (
+        MODEL_VERSION,
+        _COMPONENT,
+        Column("eigenvalue", DOUBLE, "The variance of its scores."),
+        Column("share", DOUBLE, "Its share of the variance."),
+        Column("retained", BOOLEAN, "Whether T² is over it."),
+    ),
+)
+
+MONITOR_LOADINGS = Table(
+    "monitor_loadings",
+    "One row for each model, each of its first ten retained components, each measurement and each lag.",
+    ("model_version", "component", "variable", "lag"),
+    (
+        MODEL_VERSION,
+        _COMPONENT,
+        VARIABLE,
+        LAG,
+        Column("loading", DOUBLE, "The entry of the unit eigenvector."),
+    ),
+)
+
+MODEL_TABLES = (MONITOR_TAGS, MONITOR_COMPONENTS, MONITOR_LOADINGS)
+MONITOR_TABLES = (MONITOR_ROWS, MONITOR_CAUSES, MONITOR_MODELS, MONITOR_ARRAYS, *MODEL_TABLES)
+
+MONITORING = Table(
+    "monitoring",
+    "One row for each time that a monitor has scored.",
+    ("monitor", "unit", "time"),
+    (
+        _MONITOR,
+        TIME,
+        *(column for pair in zip(_MEASURES, _LIMITS, strict=True) for column in pair),
+        Column(
+            "alarm",
+            BOOLEAN,
+            "Whether the statistic is over its limit; NULL where the row cannot be scored.",
+            True,
+        ),
+        MODEL_VERSION,
+        _EPISODE,
+        _IS_FAULT,
+        _IN_TRAINING,
+        SAMPLE,
+        UNIT,
+        _KIND,
+        _IS_RUNNING,
+        *SCORE_COLUMNS,
+    ),
+    {
+        "alarm = statistic > statistic_limit": lambda rows: (
+            rows["alarm"] == (rows["statistic"] > rows["statistic_limit"])
+        )
+    },
+)
+
+
+ALARMS = Table(
+    "alarms",
+    "One row for each episode: alarms at most ten sampling steps apart, for min_duration or longer.",
+    ("monitor", "unit", "start_time"),
+    (
+        _MONITOR,
+        Column("start_time", TIMESTAMP, "Its first alarm."),
+        Column("end_time", TIMESTAMP, "Its latest alarm."),
+        Column("alarm_rows", BIGINT, "How many alarms it has."),
+        Column("peak_time", TIMESTAMP, "When the statistic was highest."),
+        Column("peak", DOUBLE, "The statistic then, as a multiple of its limit."),
+        Column("variables", VARCHAR, "The variables behind its alarms, the chief one first."),
+        replace(MODEL_VERSION, meaning="The model that scored the peak."),
+        Column("in_training", BOOLEAN, "Whether it began in a training stretch."),
+        UNIT,
+        replace(
+            _KIND, meaning="The alarm_kind of half of its rows or more; or else pattern.", nullable=False
+        ),
+        Column("confirmed_time", TIMESTAMP, "The alarm by which it had lasted min_duration."),
+    ),
+    {
+        "start_time ≤ peak_time ≤ end_time": lambda rows: rows["peak_time"].between(
+            rows["start_time"], rows["end_time"]
+        )
+    },
+)
+MODELS_VIEW = as_view(_MONITOR, MONITOR_MODELS, ("spec_key", "data_key", "details"))
+CAUSES_VIEW = replace(
+    MONITOR_CAUSES,
+    key=("monitor", "unit", *MONITOR_CAUSES.key),
+    columns=(_MONITOR, *MONITOR_CAUSES.columns, UNIT),
+)
+ALARM_CAUSES = Table(
+    "alarm_causes",
+    "One row for each of the chief variables of each episode.",
+    ("monitor", "unit", "start_time", "variable"),
+    (
+        _MONITOR,
+        UNIT,
+        Column("start_time", TIMESTAMP, "The episode's first alarm."),
+        VARIABLE,
+        replace(
+            _SHARE, meaning="Its mean share over the episode's alarms. Related variables' shares overlap."
+        ),
+        _RANK,
+    ),
+)
+MONITOR_VIEWS = (
+    MODELS_VIEW,
+    MONITORING,
+    CAUSES_VIEW,
+    ALARM_CAUSES,
+    ALARMS,
+    *(as_view(_MONITOR, table) for table in MODEL_TABLES),
+)

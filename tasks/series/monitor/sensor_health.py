@@ -1,0 +1,99 @@
+"""What scoring shows of the sensors themselves: which are dead, stuck, rounded or in a new state."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.series_findings import SeriesFinding
+from eigenrank.methods.arrays import Integers
+from eigenrank.methods.series.lagging import SHORT_GAP
+from eigenrank.methods.series.monitor import ScoredRows
+from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.table import stack
+from eigenrank.tasks.series.data_quality import DataQuality
+from eigenrank.tasks.series.inspection import report_stuck
+from eigenrank.tasks.series.monitor.models import Trained
+from eigenrank.tasks.series.readings import Readings
+from eigenrank.tasks.series.timeline import Timeline
+
+# Chance puts a few readings in a row on a coarser grid, but never so many.
+_LEAST_ROUNDED = 30
+
+
+@dataclass
+class SensorHealth:
+    """Gathers findings over the chunks of a run; for each sensor, the first of a kind."""
+
+    _quality: DataQuality = field(default_factory=DataQuality)
+    _found: list[pd.DataFrame] = field(default_factory=list)
+    _gaps: Counter[str] = field(default_factory=Counter)
+    _silent_since: dict[str, int] = field(default_factory=dict)
+    _unscored: list[Integers] = field(default_factory=list)
+    _judged: Integers = field(default_factory=lambda: np.zeros(4, dtype=np.int64))
+
+    def add(self, readings: Readings, scored: ScoredRows, trained: Trained, timeline: Timeline) -> None:
+        series, names, clock, skip = readings.series, trained.variables, timeline.clock, scored.skip
+        times, values = series.times[skip:], series.values[skip:]
+        self._quality.add(readings, times[0])
+        found = Findings(timeline.spec)
+        report_stuck(series, names, np.array(trained.seldom_repeats), clock, found)
+        for j, kind, ratios in scored.excesses:
+            for row in np.flatnonzero(ratios > 1)[:1] if kind == "new_state" else ():
+                is_constant = (trained.monitor.tags.owners == j).sum() == 1
+                value = readings.named.get(names[j], {}).get(values[row, j], f"{values[row, j]:.10g}")
+                finding = SeriesFinding.CONSTANT_MOVED if is_constant else SeriesFinding.NEW_STATE
+                found.add(finding, indicator=names[j], value=value, first=clock.show(times[row]))
+        for column, variances in scored.window.blur.variances.items():
+            rounded = np.isfinite(variances) & (variances > 0)
+            if rounded[skip:].any() and rounded.sum() >= max(_LEAST_ROUNDED, len(rounded) / 10):
+                name, grid = (
+                    names[trained.monitor.tags.variables[column]],
+                    np.sqrt(12 * np.median(variances[rounded])),
+                )
+                found.add(SeriesFinding.ROUNDED, indicator=name, grid=grid)
+        self._found.append(found.frame())
+        self._add_gaps(readings, skip)
+        is_scored = scored.window.is_scored[skip:]
+        if (
+            empty := ~is_scored
+            & ~readings.stopped[skip:]
+            & np.isnan(values[:, trained.monitor.tags.measured]).all(axis=1)
+        ).any():
+            self._unscored.append(times[empty])
+        self._judged += np.bincount((2 * readings.faults[skip:] + scored.alarms)[is_scored], minlength=4)
+
+    def findings(self, timeline: Timeline) -> pd.DataFrame:
+        findings, clock = Findings(timeline.spec), timeline.clock
+        for name, since in self._silent_since.items():
+            findings.add(SeriesFinding.DEAD, indicator=name, first=clock.show(since))
+        for name in sorted(self._gaps.keys() - self._silent_since.keys()):
+            findings.add(SeriesFinding.GAPS, indicator=name, count=self._gaps[name])
+        self._quality.report(findings, timeline)
+        if self._unscored:
+            count = sum(map(len, self._unscored))
+            findings.add(SeriesFinding.UNSCORED, count=count, first=clock.show(self._unscored[0][0]))
+        if timeline.spec.label_column and self._judged.any():
+            quiet, false, missed, found = self._judged.tolist()
+            findings.add(
+                SeriesFinding.JUDGED, false=false, normal=quiet + false, found=found, faulty=missed + found
+            )
+        return stack([findings.frame(), *self._found]).drop_duplicates(
+            ["code", "indicator"], ignore_index=True
+        )
+
+    def _add_gaps(self, readings: Readings, skip: int) -> None:
+        """Among running rows in which other sensors read."""
+        series, before, self._silent_since = readings.series, self._silent_since, {}
+        gappy = np.flatnonzero(np.isnan(series.values.sum(axis=0)))
+        rows = np.flatnonzero(~np.isnan(series.values).all(axis=1)) if len(gappy) else gappy
+        for j in gappy.tolist():
+            name, places = readings.variables[j], np.arange(len(rows))
+            last_read = np.maximum.accumulate(np.where(np.isnan(series.values[rows, j]), -1, places))
+            is_long = places - last_read > SHORT_GAP
+            if count := int(is_long[rows >= skip].sum()):
+                self._gaps[name] += count
+            if is_long[-1:].any():
+                since = int(series.times[rows[last_read[-1] + 1]])
+                self._silent_since[name] = before.get(name, since) if last_read[-1] < 0 else since

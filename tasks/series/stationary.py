@@ -1,0 +1,120 @@
+"""Make economic series stationary, as the spec, a table of transforms or their own course says."""
+
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.errors import InputError, SpecError, did_you_mean
+from eigenrank.messages.series_findings import SeriesFinding
+from eigenrank.methods.series import dynamic_factors
+from eigenrank.methods.series.dynamic_factors import SIGNIFICANCE, TRANSFORMS
+from eigenrank.methods.series.lagging import Series
+from eigenrank.schemas import factors as tables
+from eigenrank.schemas.coercion import SMALLEST_NUMBER, as_text
+from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.results import FINDINGS
+from eigenrank.sources.names import fold_name
+from eigenrank.sources.reading import read_source
+from eigenrank.sources.wanted import WantedColumns
+from eigenrank.spec.series import FactorsSpec
+from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.series import inspection
+from eigenrank.tasks.series.data_quality import DataQuality
+from eigenrank.tasks.series.readings import Readings
+from eigenrank.tasks.series.timeline import Timeline
+
+
+@dataclass(frozen=True)
+class Stationary:
+    """The transformed series, and for each the first columns of its row in `factor_series`."""
+
+    readings: Readings
+    tests: pd.DataFrame
+    findings: pd.DataFrame
+
+    def check(self, spec: FactorsSpec) -> None:
+        self.readings.check(spec)
+        FINDINGS.validate(self.findings)
+
+
+@step
+def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
+    """Transform each series as the spec says, or else by the fewest differences that make it stationary.
+
+    Args:
+        timeline: The result of `read_timeline`.
+    Returns:
+        The transformed series, and their unit-root tests.
+    Raises:
+        SpecError: A transform names no variable.
+        InputError: There are too few rows, or a log is asked of a series that is not positive.
+    """
+    readings = timeline.read(timeline.span(None), spec.variables)
+    findings = Findings(spec)
+    for name in spec.transform.keys() - set(readings.variables):
+        raise SpecError(f'transform: "{name}" is not a variable.{did_you_mean(name, readings.variables)}')
+    stated = _tabled_transforms(spec, readings.variables) | spec.transform
+    inspection.check_length(len(readings.faults), timeline)
+    names = _varying(readings, timeline, findings)
+    inspection.check_width(len(names), spec.lags if isinstance(spec.lags, int) else 0)
+    series = readings.only(names)
+    DataQuality().add(readings, series.times[0]).report(findings, timeline)
+    inspection.report_sampling(series, series.usual_step, findings)
+    levels = series.filled(series.usual_step, look_ahead=True)
+    breaks = series.breaks(series.usual_step)
+    values = np.empty(levels.shape)
+    tests = []
+    for column, (name, level) in enumerate(zip(names, levels.T, strict=True)):
+        transform = stated.get(name) or dynamic_factors.choose_transform(level)
+        logged, differences = TRANSFORMS[transform]
+        if logged and np.nanmin(level) <= 0:
+            raise InputError(
+                f"transform: {name} goes down to {np.nanmin(level):g}, which has no log. Use difference."
+            )
+        # A change across a long gap is not one step's.
+        values[:, column] = dynamic_factors.transformed(
+            np.where(breaks, np.nan, level) if differences else level, transform
+        )
+        before, after = map(dynamic_factors.unit_root_p, (level, values[:, column]))
+        if after >= SIGNIFICANCE:
+            findings.add(SeriesFinding.NOT_STATIONARY, indicator=name, transform=transform, p=after)
+        tests.append((name, transform, name in stated, before, after))
+    stationary = replace(readings, series=Series(series.times, values), variables=names)
+    return Stationary(
+        stationary, pd.DataFrame(tests, columns=tables.FACTOR_SERIES.names[:5]), findings.frame()
+    )
+
+
+def _varying(readings: Readings, timeline: Timeline, findings: Findings) -> list[str]:
+    values = readings.series.values
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    usable = highest - lowest > 1e-13 * np.maximum(np.abs(lowest), np.abs(highest)) + SMALLEST_NUMBER
+    usable &= np.isfinite(values).sum(axis=0) >= inspection.LEAST_ROWS
+    for name in compress(readings.variables, ~usable):
+        findings.add(SeriesFinding.SHORT_SERIES, indicator=name, least=inspection.LEAST_ROWS)
+    if not usable.any():
+        raise InputError(f"{timeline.origin}: every series is constant or nearly empty. Check the source.")
+    return list(compress(readings.variables, usable))
+
+
+def _tabled_transforms(spec: FactorsSpec, variables: list[str]) -> dict[str, str]:
+    """From the first two columns of `transform_table`. It may list series that the source lacks."""
+    if not (source := spec.transform_table):
+        return {}
+    try:
+        rows = read_source(source, WantedColumns(everything=True)).rows
+    except InputError as error:
+        raise InputError(f"transform_table: {error}") from None
+    own = {fold_name(name): name for name in variables}
+    pairs = zip(*(as_text(rows.iloc[:, k]) for k in (0, 1)), strict=True) if rows.shape[1] > 1 else []
+    written = {
+        own[key]: code for name, code in pairs if (key := fold_name(str(name))) in own and pd.notna(code)
+    }
+    if not written:
+        raise InputError(
+            f"{source.origin} names none of the series. Give it a header, then a series in the first column "
+            "and its transform in the second."
+        )
+    return FactorsSpec.parse({"time": spec.time, "transform": written}, place=source.origin).transform

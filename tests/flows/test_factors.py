@@ -1,0 +1,82 @@
+"""Factor analyses in the warehouse."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+from numpy.testing import assert_allclose
+from statsmodels.datasets import macrodata
+
+from helpers import plant
+
+
+def factors(project, frame, **settings):
+    project.load(frame)
+    source = {"database": "erp.duckdb", "table": "kpis"}
+    project.spec.write_text(
+        json.dumps({"name": "economy", "kind": "factors", "source": source, "time": "time", **settings})
+    )
+    project.run("factors", "--direct")
+    return project.query("FROM factors WHERE factor = 1 ORDER BY time"), project.query(
+        "FROM factor_series"
+    ).set_index("variable")
+
+
+def test_a_known_factor_is_recovered_with_the_series_that_lead_and_trail(project):
+    rng = np.random.default_rng(0)
+    factor = plant(404, 1, noise=0)["a"].to_numpy() / 2
+    shifts = {"early": 4, "late": 0, **dict.fromkeys("abcdef", 2)}
+    frame = pd.DataFrame(
+        {
+            name: factor[shift : 400 + shift] + 0.3 * factor.std() * rng.normal(size=400)
+            for name, shift in shifts.items()
+        }
+    )
+    frame = frame.assign(
+        a=frame["a"].cumsum(),
+        b=np.exp((frame["b"] / 100 + 0.01).cumsum()),
+        noise=rng.normal(size=400),
+        time=range(400),
+    )
+    found, series = factors(project, frame, lags=0, transform={"c": "none"})
+    assert abs(np.corrcoef(found["value"], factor[2:402][found["sample"].astype(int)])[0, 1]) > 0.97
+    assert series.loc[["a", "b", "d"], "transform"].tolist() == ["difference", "log_difference", "none"]
+    assert series.loc[["early", "c", "late", "noise"], "role"].tolist() == [
+        "leading",
+        "coincident",
+        "trailing",
+        "unrelated",
+    ]
+    assert_allclose(series.loc[["early", "late"], "lead"], [2, -2], atol=0.3)
+    assert series.index[series["is_override"]].tolist() == ["c"]
+
+
+def test_the_first_factor_of_the_us_economy_tracks_its_recessions(project):
+    data = macrodata.load_pandas().data.drop(columns=["year", "quarter"])
+    found, _ = factors(
+        project, data.assign(time=pd.period_range("1959Q1", periods=len(data), freq="Q").astype(str))
+    )
+    # The NBER's peaks and troughs. A recession runs from the quarter after its peak.
+    peaks = ["1960Q2", "1969Q4", "1973Q4", "1980Q1", "1981Q3", "1990Q3", "2001Q1", "2007Q4"]
+    troughs = ["1961Q1", "1970Q4", "1975Q1", "1980Q3", "1982Q4", "1991Q1", "2001Q4", "2009Q2"]
+    quarter, value = found["time"].dt.to_period("Q"), found["value"].to_numpy()
+    recessions = [(quarter > peak) & (quarter <= trough) for peak, trough in zip(peaks, troughs, strict=True)]
+    assert all(value[each].mean() < -0.5 for each in recessions)
+    inside = np.any(recessions, axis=0)
+    assert (value[inside][:, None] < value[~inside]).mean() > 0.95
+
+
+def test_series_that_start_late_cost_no_rows_and_the_report_says_what_each_factor_is(project):
+    rng = np.random.default_rng(0)
+    known = rng.normal(size=(300, 2))
+    frame = pd.DataFrame(known[:, np.arange(30) // 20] + 0.5 * rng.normal(size=(300, 30))).add_prefix("s")
+    frame.iloc[:200, 12:24] = np.nan
+    (project.folder / "codes.csv").write_text("series,code\nS0,1\ns29,none\nelsewhere,5\n")
+    found, series = factors(project, frame.assign(time=range(300)), transform_table="codes.csv")
+    assert project.values("SELECT count(*) FROM factor_shares WHERE retained") == [2]
+    assert np.corrcoef(found["value"], known[:, 0])[0, 1] > 0.95
+    assert sorted(series.index[series["is_override"]]) == ["s0", "s29"]
+    page = (project.folder / "reports" / "economy" / "report.html").read_text("utf-8")
+    assert re.search(r"Factor 2 holds \S+ of the variance. It (rises with|moves against) s2\d", page)
+    assert str(project.folder) not in project.values("SELECT spec FROM runs")[0]
