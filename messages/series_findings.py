@@ -103,6 +103,11 @@ class SeriesFinding(Enum):
         "{indicator} 不是测量值，其取值过多或不再重现，也不能视为开、关之类的状态，因此未被监测。"
         "若应为数值，请更正其单元格。",
     )
+    COUNTER = warning(
+        "not_watched",
+        "{indicator} only ever rises, as a total does, so it is not watched. Watch its rate in its place.",
+        "{indicator} 只增不减，属于累计量，未被监测。请改为监测其变化率。",
+    )
     SHORT_SERIES = warning(
         "constant_variable",
         "{indicator} is constant or has under {least} values, so it is left out.",

@@ -6,7 +6,6 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.series_labels import SERIES_TEXTS
-from eigenrank.methods.series.dynamic_factors import WIDE_PANEL
 from eigenrank.reports.page import numbers
 from eigenrank.reports.series import render_series, shared_parts
 from eigenrank.reports.tables import column
@@ -23,7 +22,11 @@ _NAMED_SERIES = 6
 
 def factors_report(results: Results, spec: FactorsSpec) -> str:
     text = Texts(spec.language, SERIES_TEXTS)
-    series = results["factor_series"].sort_values("lead", ascending=False)
+    series = results["factor_series"]
+    series = series.assign(
+        lead=series["lead"].mask(series["role"] == "unrelated"), size=series["correlation"].abs()
+    )
+    series = series.sort_values(["lead", "size"], ascending=False)
     factors, loadings = (
         results[each].query(f"factor <= {_MOST_CHARTED}") for each in ("factors", "factor_loadings")
     )
@@ -58,9 +61,7 @@ def factors_report(results: Results, spec: FactorsSpec) -> str:
         column(text("role"), map(text, series["role"])),
     ]
     shares = results["factor_shares"].query("retained").set_index("factor")["share"].sort_index()
-    rule = json.loads(results["run"]["spec"][0])["components"] or (
-        "bai_ng" if len(series) >= WIDE_PANEL else "elbow"
-    )
+    rule = FactorsSpec.parse(json.loads(results["run"]["spec"][0])).rule_for(len(series))
     return render_series(
         "factors",
         results,

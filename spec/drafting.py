@@ -35,7 +35,7 @@ _SERIES_OPTIONS = {
 # schedule: "*/15 * * * *"  # for eigenrank serve
 """,
     "factors": """
-# Optional. See docs/monitoring.md.
+# Optional. See docs/factors.md.
 # transform: {COLUMN: log_difference}  # for a series with a trend
 # transform_table: transforms.csv  # series, and their transforms or FRED-MD's codes
 """,

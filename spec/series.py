@@ -16,6 +16,8 @@ from eigenrank.spec.weighing import Retention, retention
 MAX_VARIABLES = 1_000
 MAX_LAGS = 50
 MAX_UNITS = 200
+# Bai and Ng's criterion needs many series.
+_WIDE_PANEL = 20
 MAX_LAGGED_COLUMNS = 3_000
 
 Moment = Annotated[
@@ -176,6 +178,10 @@ class FactorsSpec(SeriesSpec):
     ] = None
     transform: Transforms = Field(default_factory=dict)
     transform_table: Source | None = None
+
+    def rule_for(self, series: int) -> Retention | Literal["bai_ng"]:
+        """How many factors to keep of so many series."""
+        return self.components or ("bai_ng" if series >= _WIDE_PANEL else "elbow")
 
     def portable(self) -> Self:
         table = self.transform_table and self.transform_table.without_folders()

@@ -8,7 +8,7 @@ from eigenrank.demo import write_demo
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 from eigenrank.spec.loading import load_job
-from eigenrank.spec.series import MonitorSpec
+from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks import ingest, load_spec, validate
 
 from dictionary import PAGE, dictionary
@@ -40,7 +40,12 @@ def test_every_link_leads_somewhere():
 
 
 @pytest.mark.parametrize(
-    ("kind", "pages"), [(Spec, ["spec", "other-methods"]), (MonitorSpec, ["spec", "monitoring"])]
+    ("kind", "pages"),
+    [
+        (Spec, ["spec", "other-methods"]),
+        (MonitorSpec, ["spec", "monitoring"]),
+        (FactorsSpec, ["spec", "monitoring", "factors"]),
+    ],
 )
 def test_every_key_is_documented(kind, pages):
     text = "".join((ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in pages)

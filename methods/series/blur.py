@@ -12,6 +12,7 @@ from eigenrank.methods.arrays import Flags, Floats, Integers
 
 # So many readings in a row on a coarser grid are no accident.
 _ROUNDED_ROWS = 8
+_REMEMBERED_ROWS = 50
 # In standard deviations. A stuck sensor is on every grid, and must stay in view.
 _COARSEST = 2.0
 _SAMPLED = 2_000
@@ -72,11 +73,13 @@ def _rounding(values: Floats, finest: Floats, deviation: Floats) -> Iterator[tup
     suspects = _on_grid(values[::_ROUNDED_ROWS], finest).any(axis=0)
     for j in np.flatnonzero(suspects).tolist():
         column, grid = values[:, j], finest[j]
-        # A pump at rest reads 0, whatever its resolution.
-        is_rounded = _any_of_last(column != 0, _ROUNDED_ROWS)
+        is_rounded = np.ones(len(column), dtype=bool)
         variances = np.zeros(len(column))
         while grid <= _COARSEST * deviation[j] and is_rounded.any():
-            is_rounded &= ~_any_of_last(~_on_grid(column, grid), _ROUNDED_ROWS)
+            on_grid = _on_grid(column, grid)
+            is_rounded &= ~_any_of_last(~on_grid, _ROUNDED_ROWS)
+            # A pump at rest reads 0, whatever its resolution.
+            is_rounded &= _any_of_last(on_grid & (column != 0), _REMEMBERED_ROWS)
             variances[is_rounded] = grid**2 / 12
             grid *= 10
         if variances.any():

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -26,13 +25,8 @@ _CLEARLY = 0.01
 _MOST_LEAD = 4
 _MOST_TESTED = 5_000
 _MOST_FACTORS = 20
-# Bai and Ng's criterion needs many series.
-WIDE_PANEL = 20
 # In interquartile ranges from the median, as McCracken and Ng have it.
 _EXTREME = 10
-
-
-FactorRule = pca.Retention | Literal["bai_ng"]
 
 
 @dataclass(frozen=True)
@@ -93,26 +87,38 @@ def extremes(values: Floats) -> Flags:
     return np.asarray((np.abs(values - middle) > _EXTREME * (upper - lower)) & (upper > lower))
 
 
-def bai_ng(eigenvalues: Floats, rows: int) -> int:
-    """The number of factors, at least one, with the least of Bai and Ng's second criterion."""
-    columns = len(eigenvalues)
+def bai_ng(values: Floats) -> int:
+    """The number of factors, at least one, with the least of Bai and Ng's second criterion.
+
+    Each correlation is of the rows that have both series, since filled gaps would make factors of their own.
+    """
+    eigenvalues = np.linalg.eigvalsh(_pairwise_correlations(values))[::-1]
+    rows, columns = 1 / np.mean(1 / np.isfinite(values).sum(axis=0)), values.shape[1]
     shorter = min(rows, columns)
-    counts = np.arange(1, max(min(_MOST_FACTORS, shorter // 4), 1) + 1)
-    left = np.maximum(eigenvalues.sum() - np.cumsum(eigenvalues)[counts - 1], 1e-300)
+    counts = np.arange(1, max(min(_MOST_FACTORS, int(shorter) // 4), 1) + 1)
+    left = np.maximum(np.abs(eigenvalues).sum() - np.cumsum(eigenvalues)[counts - 1], 1e-300)
     return int(
         counts[np.argmin(np.log(left) + counts * (rows + columns) / (rows * columns) * np.log(shorter))]
     )
 
 
-def completed(values: Floats, rule: FactorRule) -> Floats:
+def _pairwise_correlations(values: Floats) -> Floats:
+    known = np.isfinite(values).astype(np.float64)
+    centred = np.nan_to_num(values - np.nanmean(values, axis=0))
+    squares = np.square(centred).T @ known
+    return np.asarray(centred.T @ centred * reciprocal_or_zero(np.sqrt(squares * squares.T)))
+
+
+def completed(values: Floats, rule: pca.Retention) -> Floats:
     """The panel with its gaps estimated from its factors, by Stock and Watson's EM algorithm."""
     from statsmodels.multivariate.pca import PCA
 
     gaps = np.isnan(values)
     if not gaps.any():
         return values
-    filled = np.where(gaps, np.nanmean(values, axis=0), values)
-    count = int(_analyse(np.atleast_2d(np.corrcoef(filled.T)), len(values), rule).retained.sum())
+    count = int(
+        pca.analyse(_pairwise_correlations(values), np.ones(values.shape[1], dtype=bool), rule).retained.sum()
+    )
     # It would drop the rows and the series that have fewer values than there are factors.
     count = min(count, _MOST_FACTORS, int((~gaps).sum(axis=0).min()), int((~gaps).sum(axis=1).min()))
     with warnings.catch_warnings(action="ignore"):
@@ -121,12 +127,13 @@ def completed(values: Floats, rule: FactorRule) -> Floats:
 
 
 def extract_factors(
-    values: Floats, observed: Floats, rows: Integers, lags: int, rule: FactorRule
+    values: Floats, observed: Floats, rows: Integers, lags: int, rule: pca.Retention
 ) -> DynamicFactors:
     """From `values` without gaps in these rows and their lags. Leads go by what was `observed` of them."""
     lagging = Lagging(lags, values[rows].mean(axis=0))
     sums = lagging.sums(values, rows)
-    analysis = _analyse(sums.covariance() / np.outer(sums.deviation, sums.deviation), len(rows), rule)
+    correlation = sums.covariance() / np.outer(sums.deviation, sums.deviation)
+    analysis = pca.analyse(correlation, correlation.diagonal() > 0.5, rule)
     own = analysis.components
     roots = np.sqrt(own.eigenvalues[analysis.retained])
     vectors = (own.eigenvectors * pca.signs(own, "sum")[0])[:, analysis.retained]
@@ -135,13 +142,6 @@ def extract_factors(
     )
     leads, ties = _leads(observed, rows, factors[:, 0], lags)
     return DynamicFactors(factors, (vectors * roots).T.reshape(len(roots), lags + 1, -1), own, leads, ties)
-
-
-def _analyse(correlation: Floats, rows: int, rule: FactorRule) -> pca.Analysis:
-    components = pca.decompose(correlation, correlation.diagonal() > 0.5)
-    return pca.Analysis(
-        components, pca.retain(components, bai_ng(components.eigenvalues, rows) if rule == "bai_ng" else rule)
-    )
 
 
 def _leads(values: Floats, rows: Integers, factor: Floats, lags: int) -> tuple[Floats, Floats]:

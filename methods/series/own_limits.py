@@ -21,6 +21,8 @@ LEVEL_ROWS = 31
 _LATEST_ROWS = 5
 # In standard deviations. Plants move less than this from season to season, whatever their training showed.
 LEAST_DRIFT = 4.0
+# A trend that goes on for several training lengths is degradation, however usual.
+_MOST_DRIFT = 12.0
 _CHANCE_OF_DRIFT = 1e-5
 # Keeps the relations between near copies from being trusted far from the training rows.
 _SHRINKAGE = 0.1
@@ -103,12 +105,18 @@ class Wandering:
 
     @property
     def limits(self) -> Floats:
-        return np.asarray(np.maximum(np.maximum(self._interval, self.greatest), LEAST_DRIFT))
+        return np.asarray(np.maximum(self._interval.clip(LEAST_DRIFT, _MOST_DRIFT), self.greatest))
 
     @property
     def excess_variances(self) -> Floats:
         """What the prediction interval implies, beyond the variance that training had."""
-        return np.asarray((self._interval / special.ndtri(_CHANCE_OF_DRIFT / 2)) ** 2 - self.usual**2)
+        return np.asarray(
+            np.maximum(
+                (self._interval.clip(max=_MOST_DRIFT) / special.ndtri(_CHANCE_OF_DRIFT / 2)) ** 2
+                - self.usual**2,
+                0.0,
+            )
+        )
 
     @property
     def _interval(self) -> Floats:

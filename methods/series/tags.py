@@ -33,8 +33,8 @@ class Tags:
     def of(cls, training: Series, step: float, named: Flags) -> "Tags":
         """From rows of normal running. The values of `named` variables are codes for texts."""
         values = training.values
-        sample = np.sort(values[:: len(values) // _SAMPLED + 1], axis=0)
-        is_few = (np.diff(sample, axis=0) > 0).sum(axis=0) < _MOST_NUMBERED_STATES
+        sample = values[:: len(values) // _SAMPLED + 1]
+        is_few = (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0) < _MOST_NUMBERED_STATES
         lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
         size = _SAME * np.maximum(np.abs(lowest), np.abs(highest)) + 1e-100
         measured, owners, states = [], [], []
@@ -45,7 +45,11 @@ class Tags:
                 found = _states(values[:, j], bool(named[j])) if named[j] or is_few[j] else lowest[:0]
             owners += [j] * len(found)
             states += found.tolist()
-            measured += [j] * (not len(found) and not named[j])
+            measured += [j] * (
+                not len(found)
+                and not named[j]
+                and not (is_counter(sample[:, j]) and is_counter(values[:, j]))
+            )
         reach = np.where(named, 0.5, np.maximum(highest - lowest, 2 * size))
         return cls(np.array(measured, np.intp), np.array(owners, np.intp), np.array(states), reach)
 
@@ -83,6 +87,12 @@ class Tags:
         known = self.states[self.owners == j]
         nearest = np.searchsorted((known[1:] + known[:-1]) / 2, column)
         return nearest, np.abs(column - known[nearest]) < self.reach[j]
+
+
+def is_counter(column: Floats) -> bool:
+    """Whether it only ever rises, as a total does. It has no normal level."""
+    steps = np.diff(column[~np.isnan(column)])
+    return bool((steps >= 0).all() and (steps > 0).sum() >= _MOST_NUMBERED_STATES)
 
 
 def _states(column: Floats, is_named: bool) -> Floats:

@@ -4,9 +4,9 @@ import numpy as np
 
 from eigenrank.messages.errors import InputError, listed
 from eigenrank.messages.series_findings import SeriesFinding
-from eigenrank.methods.arrays import Floats, Integers
+from eigenrank.methods.arrays import Flags, Floats
+from eigenrank.methods.pca import Retention
 from eigenrank.methods.series import dynamic_factors
-from eigenrank.methods.series.dynamic_factors import WIDE_PANEL, FactorRule
 from eigenrank.methods.series.lag_choice import weigh_lags
 from eigenrank.methods.series.lagging import Series
 from eigenrank.schemas import factors as tables
@@ -38,8 +38,12 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
     """
     series, names = stationary.readings.series, stationary.readings.variables
     findings, step = Findings(spec), series.usual_step
-    rule = spec.components or ("bai_ng" if len(names) >= WIDE_PANEL else "elbow")
-    observed, panel = _panel(series, names, rule, findings)
+    if (extreme := dynamic_factors.extremes(series.values)).any():
+        findings.add(SeriesFinding.EXTREMES, count=int(extreme.sum()), names=_most_flagged(extreme, names))
+    observed = np.where(extreme, np.nan, series.values)
+    stated = spec.rule_for(len(names))
+    rule = dynamic_factors.bai_ng(observed) if stated == "bai_ng" else stated
+    panel = Series(series.times, _without_gaps(observed, names, rule, findings))
     evidence = weigh_lags(panel, step, np.zeros(len(series.times), dtype=bool))
     lags = (
         spec.lags
@@ -89,29 +93,24 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
     return Run(tables=results)
 
 
-def _panel(series: Series, names: list[str], rule: FactorRule, findings: Findings) -> tuple[Floats, Series]:
-    """The values without their extremes; and with their gaps filled, in the rows that have enough series."""
-
-    def most_of(counts: Integers) -> str:
-        return listed([names[j] for j in np.argsort(-counts, kind="stable") if counts[j]])
-
-    if (extreme := dynamic_factors.extremes(series.values)).any():
-        findings.add(SeriesFinding.EXTREMES, count=int(extreme.sum()), names=most_of(extreme.sum(axis=0)))
-    observed = np.where(extreme, np.nan, series.values)
+def _without_gaps(observed: Floats, names: list[str], rule: Retention, findings: Findings) -> Floats:
+    """The rows that have enough series, with their gaps filled. The other rows are empty."""
     gaps = np.isnan(observed)
     enough = (~gaps).sum(axis=1) >= max(_LEAST_PRESENT * len(names), min(2, len(names)))
     # A difference leaves no value in the first rows, which is no gap to fill.
     enough[:2] &= ~gaps[:2, ~gaps[2]].any(axis=1)
+    kept = observed[enough]
+    if len(kept) < inspection.LEAST_ROWS or not (np.fmax.reduce(kept) > np.fmin.reduce(kept)).all():
+        return np.where(gaps.any(axis=1, keepdims=True), np.nan, observed)
+    if gaps[enough].any():
+        findings.add(
+            SeriesFinding.RAGGED, share=gaps[enough].mean(), names=_most_flagged(gaps[enough], names)
+        )
     panel = np.full(observed.shape, np.nan)
-    if (
-        enough.sum() >= inspection.LEAST_ROWS
-        and (np.fmax.reduce(observed[enough]) > np.fmin.reduce(observed[enough])).all()
-    ):
-        panel[enough] = dynamic_factors.completed(observed[enough], rule)
-        if gaps[enough].any():
-            findings.add(
-                SeriesFinding.RAGGED, share=gaps[enough].mean(), names=most_of(gaps[enough].sum(axis=0))
-            )
-    else:
-        panel = np.where(gaps.any(axis=1, keepdims=True), np.nan, observed)
-    return observed, Series(series.times, panel)
+    panel[enough] = dynamic_factors.completed(kept, rule)
+    return panel
+
+
+def _most_flagged(cells: Flags, names: list[str]) -> str:
+    counts = cells.sum(axis=0)
+    return listed([names[j] for j in np.argsort(-counts, kind="stable") if counts[j]])

@@ -104,7 +104,9 @@ def _tabled_transforms(spec: FactorsSpec, variables: list[str]) -> dict[str, str
     if not (source := spec.transform_table):
         return {}
     try:
-        rows = read_source(source, WantedColumns(everything=True)).rows
+        header = tuple(read_source(source, WantedColumns(everything=True)).rows.columns[:2])
+        # Among numbers, "none" would be an empty cell.
+        rows = read_source(source, WantedColumns(header, texts=header)).rows
     except InputError as error:
         raise InputError(f"transform_table: {error}") from None
     own = {fold_name(name): name for name in variables}

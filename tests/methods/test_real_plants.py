@@ -75,4 +75,4 @@ def test_bai_and_ngs_criterion_agrees_with_statsmodels():
         .dropna()
     )
     own = PCA(growth.to_numpy(), 20)
-    assert bai_ng(np.linalg.eigvalsh(growth.corr())[::-1], len(growth)) == own.ic[:, 1].argmin()
+    assert bai_ng(growth.to_numpy()) == own.ic[:, 1].argmin()

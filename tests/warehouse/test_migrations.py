@@ -137,7 +137,8 @@ def test_a_monitor_keeps_its_rows_and_carries_on_with_a_model_of_this_release(re
 @pytest.mark.parametrize("name", ["drifting", "kernel", "inner"])
 def test_a_stored_model_whose_training_rows_are_gone_scores_as_it_did(released, name):
     project = released(name)
-    sql = f"SELECT t2, spe, statistic FROM monitoring WHERE monitor = '{name}' ORDER BY time LIMIT 15 OFFSET 435"
+    own = f"FROM monitoring WHERE monitor = '{name}'"
+    sql = f"SELECT t2, spe, statistic {own} ORDER BY time LIMIT 15 OFFSET 435"
     before = project.query(sql)
     project.load(JOBS[name][0][100:])
     assert "fitted by release 0.1.0" in project.run("monitor", "--direct", "--from", "2026-01-01 07:15")

@@ -13,7 +13,7 @@ from eigenrank.methods.series import plant_checks
 from eigenrank.methods.series.fitting import Fitted, fit_monitor, least_rows
 from eigenrank.methods.series.lag_choice import LagEvidence, weigh_lags
 from eigenrank.methods.series.rehearsal import rehearse
-from eigenrank.methods.series.tags import Tags
+from eigenrank.methods.series.tags import Tags, is_counter
 from eigenrank.schemas.findings import Findings
 from eigenrank.sources.survey.clues import names_calendar
 from eigenrank.spec.fingerprints import fingerprint
@@ -151,6 +151,8 @@ def _usable_variables(
             kept.append(j)
             if states[j] == 1:
                 findings.add(SeriesFinding.CONSTANT, indicator=name)
+        elif name not in training.named and is_counter(training.series.values[:, j]):
+            findings.add(SeriesFinding.COUNTER, indicator=name)
         elif is_calendar or len(training.named.get(name, ())) > 2:
             findings.add(SeriesFinding.NO_STATE, indicator=name)
         else:
