@@ -10,7 +10,6 @@ from prefect import flow
 
 from eigenrank.messages.errors import InputError, SpecError
 from eigenrank.schemas.runs import Run, failures_of
-from eigenrank.sources.times import Clock
 from eigenrank.spec.job import Job
 from eigenrank.spec.loading import load_publishable
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
@@ -29,6 +28,7 @@ from eigenrank.tasks.series import (
     train,
     watch,
 )
+from eigenrank.tasks.series.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Outcome:
     runs: Sequence[Run] = ()
     report: Path | None = None
     episodes: pd.DataFrame = field(default_factory=pd.DataFrame)
-    clock: Clock | None = None
+    timeline: Timeline | None = None
     known_messages: Sequence[str] = ()
 
     @property
@@ -85,7 +85,7 @@ def monitor(spec: str, first_time: str | None = None, last_time: str | None = No
     report = report_series(settings, None, timelines) if since and settings.report else None
     if failures := failures_of(runs):
         raise InputError(failures + ("\nThe other units were published." if since else ""))
-    return Outcome(runs, report, episodes, timelines[0].clock, known_messages)
+    return Outcome(runs, report, episodes, timelines[0], known_messages)
 
 
 @flow(name="factors", persist_result=False, on_failure=[tell_failure])

@@ -22,7 +22,7 @@ def monitor(spec: Path, first: str | None, last: str | None, direct: bool) -> No
     if not outcome.runs:
         say("No new rows.")
         return
-    episodes, clock = outcome.episodes, outcome.clock
+    episodes, clock = outcome.episodes, outcome.timeline.clock
     rows = sum(len(run.frame("monitor_rows")) for run in outcome.runs)
     say(
         f"Scored {counted(rows, 'row')}: {counted(len(episodes), 'new episode')} of alarms."

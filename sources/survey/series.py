@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 
 from eigenrank.messages.errors import InputError, SpecError, listed
-from eigenrank.methods.series.tags import MOST_NAMED_STATES
 from eigenrank.sources.reading import read_source
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.columns import (
@@ -22,13 +21,14 @@ from eigenrank.sources.survey.columns import (
 from eigenrank.sources.survey.tables import arrange
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.drafting import Survey
+from eigenrank.spec.series import MAX_STATES
 from eigenrank.spec.source import Source
 
 _names_faults = clues.Clue(r"^(?:is )?(?:faults?|anomaly|attack|att flag|labels?|changepoint|故障)$")
 
 
 def _is_state(name: str, column: "pd.Series[Any]") -> bool:
-    return len(distinct_texts(column)) <= MOST_NAMED_STATES and not clues.names_calendar(name)
+    return len(distinct_texts(column)) <= MAX_STATES and not clues.names_calendar(name)
 
 
 def survey_series(source: Source, kind: str, time: str | None) -> Survey:

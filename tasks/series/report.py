@@ -10,8 +10,8 @@ from eigenrank.reports.monitor import monitor_report
 from eigenrank.reports.writing import report_folder, save
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.series.monitor.traces import read_traces
 from eigenrank.tasks.series.timeline import Timeline, read_timeline, split_units
+from eigenrank.tasks.series.traces import read_traces
 from eigenrank.warehouse.series_reading import factor_results, monitor_results
 
 

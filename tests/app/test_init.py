@@ -72,6 +72,6 @@ def test_percentages_stay_as_shown_and_an_id_gets_its_label(project):
 def test_a_time_series_gets_a_spec_that_runs(project, kind):
     plant(400).assign(state="ON", fault=0).to_csv(project.folder / "k.csv")
     output = project.init(project.folder / "k.csv", "--kind", kind)
-    assert "variables: [a, b, c, d, e]" in output
-    assert 'Left out: column "state" is text' in output
+    assert f"variables: [a, b, c, d, e{', state' * (kind == 'monitor')}]" in output
+    assert ('Left out: column "state" is text' in output) == (kind == "factors")
     assert "report.html" in project.run(kind, "--direct")

@@ -168,7 +168,7 @@ def test_an_evaluation_is_sound_or_refused(seed):
 @pytest.mark.parametrize("seed", range(SEEDS // 2))
 def test_a_monitor_is_sound_or_refused(seed):
     if (scored := monitor_case(seed)) is not None:
-        numbers = scored.dropna(subset="alarm").drop(columns=["time", "alarm"]).to_numpy()
+        numbers = scored.dropna(subset="alarm").filter(regex="^(t2|spe|statistic)").to_numpy()
         assert len(numbers)
         assert np.isfinite(numbers).all()
         assert (numbers >= 0).all()
