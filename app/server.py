@@ -4,12 +4,20 @@ import logging
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.request import getproxies
 
 import httpx
-from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+from prefect.settings import (
+    PREFECT_API_AUTH_STRING,
+    PREFECT_API_URL,
+    get_current_settings,
+    temporary_settings,
+)
 
 from eigenrank.messages.errors import EigenrankError
 
@@ -28,12 +36,16 @@ _TEMPORARY = {
 
 
 @contextmanager
-def prefect_server(host: str = "127.0.0.1", port: int = 0) -> Iterator[Callable[[], str]]:
+def prefect_server(
+    host: str = "127.0.0.1", port: int = 0, specs: Sequence[Path] = ()
+) -> Iterator[Callable[[], str]]:
     """Yields a function that waits for the server and returns its API's URL, so that it starts meanwhile.
 
-    Without a port the server is temporary, and has no UI and no scheduler.
+    Without a port the server is temporary, and has no UI and no scheduler. One of our own also serves the
+    reports of the `specs`.
     """
     settings = get_current_settings()
+    _bypass_proxy(host)
     if settings.api.url:
         yield partial(_reach, settings.api.url)
         return
@@ -57,8 +69,9 @@ def prefect_server(host: str = "127.0.0.1", port: int = 0) -> Iterator[Callable[
         host,
         str(port),
         str(settings.home / "eigenrank-start.lock"),
+        *map(str, specs),
     ]
-    # In a session of its own it is spared Ctrl-C, and so can still record that the runs were stopped.
+    # In a group of its own it is spared Ctrl-C, and so can still record that the runs were stopped.
     process = subprocess.Popen(
         command,
         stdin=subprocess.PIPE,
@@ -66,6 +79,7 @@ def prefect_server(host: str = "127.0.0.1", port: int = 0) -> Iterator[Callable[
         env=environment,
         text=True,
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
     try:
         if not process.stdout or not (bound := process.stdout.readline().strip()):
@@ -74,7 +88,11 @@ def prefect_server(host: str = "127.0.0.1", port: int = 0) -> Iterator[Callable[
             )
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         url = f"http://{f'[{local}]' if ':' in local else local}:{bound}/api"
-        with temporary_settings({PREFECT_API_URL: url}):
+        password = settings.server.api.auth_string
+        credentials: dict[Any, str] = (
+            {PREFECT_API_AUTH_STRING: password.get_secret_value()} if password else {}
+        )
+        with temporary_settings({PREFECT_API_URL: url, **credentials}):
             try:
                 yield partial(_await_start, url)
             finally:
@@ -85,6 +103,14 @@ def prefect_server(host: str = "127.0.0.1", port: int = 0) -> Iterator[Callable[
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()
+
+
+def _bypass_proxy(host: str) -> None:
+    """Prefect's client would send even this machine's own addresses to a proxy in the environment."""
+    if getproxies():
+        exempt = [getproxies().get("no", ""), "127.0.0.1", "localhost", "::1", host.replace("0.0.0.0", "")]
+        hosts = dict.fromkeys(name for each in exempt for name in each.split(",") if name.strip(": "))
+        os.environ["no_proxy"] = os.environ["NO_PROXY"] = "*" if "*" in hosts else ",".join(hosts)
 
 
 def _await_start(url: str) -> str:

@@ -1,7 +1,7 @@
 """A Prefect server that prints its port, and stops when its standard input closes.
 
 So it never outlives the command that started it, even one that is killed.
-Usage: python -m eigenrank.server_process HOST PORT LOCK_FILE
+Usage: python -m eigenrank.server_process HOST PORT LOCK_FILE [SPEC...], whose reports it serves too.
 """
 
 import gc
@@ -10,11 +10,14 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 
-def main(host: str, port: str, lock_file: str) -> None:
+def main(host: str, port: str, lock_file: str, *specs: str) -> None:
     try:
         listener = socket.create_server(
             (host, int(port)), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -40,9 +43,8 @@ def main(host: str, port: str, lock_file: str) -> None:
     # Two servers that start together would both migrate Prefect's database.
     starting = FileLock(lock_file, thread_local=False)
     starting.acquire()
-    config = uvicorn.Config(
-        create_app(final=True), log_level="error", lifespan="on", timeout_graceful_shutdown=5
-    )
+    app = _with_reports(create_app(final=True), specs) if specs else create_app(final=True)
+    config = uvicorn.Config(app, log_level="error", lifespan="on", timeout_graceful_shutdown=5)
     server = running = uvicorn.Server(config)
     gc.freeze()
     gc.enable()
@@ -54,6 +56,20 @@ def main(host: str, port: str, lock_file: str) -> None:
 
     threading.Thread(target=release_when_started, daemon=True).start()
     running.run([listener])
+
+
+def _with_reports(prefect: Any, specs: Sequence[str]) -> Any:
+    from prefect.settings import get_current_settings
+
+    from eigenrank.report_server import report_app
+
+    password = get_current_settings().server.api.auth_string
+    reports = report_app([Path(each) for each in specs], password.get_secret_value() if password else None)
+
+    async def app(scope: Any, receive: Any, send: Any) -> None:
+        await (reports if scope.get("path") == "/reports" else prefect)(scope, receive, send)
+
+    return app
 
 
 if __name__ == "__main__":

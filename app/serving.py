@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import signal
+import threading
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -16,9 +17,10 @@ from uuid import UUID
 from prefect import Flow
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter
+from prefect.exceptions import ObjectNotFound
 from prefect.runner import Runner
 from prefect.schedules import Cron
-from prefect.settings import PREFECT_API_AUTH_STRING, get_current_settings, temporary_settings
+from prefect.settings import get_current_settings
 from prefect.states import Scheduled
 from prefect.types.entrypoint import EntrypointType
 
@@ -29,8 +31,9 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 from eigenrank.spec.loading import load_publishable
 from eigenrank.spec.periods import Calendar
+from eigenrank.spec.schedule import next_time
 from eigenrank.tasks.ingestion.catch_up import missed_times
-from eigenrank.tasks.runtime.flow_run import SERVED
+from eigenrank.tasks.runtime.flow_run import SERVED, SERVES_REPORTS
 
 _LOG = logging.getLogger("eigenrank")
 _RUNS_AT_ONCE = 4
@@ -53,32 +56,51 @@ def serve(paths: Sequence[Path], host: str, port: int) -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    with (
-        temporary_settings({PREFECT_API_AUTH_STRING: password.get_secret_value()} if password else {}),
-        prefect_server(host, port) as reach,
-    ):
+    with prefect_server(host, port, list(specs)) as reach:
         url = reach()
-        os.environ[SERVED] = "1"
+        os.environ |= {SERVED: "1", SERVES_REPORTS: "" if settings.api.url else "1"}
         # A run that waits for late data holds its place, so each spec adds one.
         runner = Runner(
             "eigenrank", pause_on_shutdown=False, prefetch_seconds=0, limit=_RUNS_AT_ONCE + len(specs)
         )
         for path, spec in specs.items():
-            crons = spec.schedule.crons(getattr(spec, "calendar", Calendar())) if spec.schedule else []
-            if isinstance(spec, Spec):
-                _deploy(runner, ranking.backfill, path, spec, [])
-                _catch_up(_deploy(runner, ranking.scheduled, path, spec, crons), spec)
-            else:
-                # Its next run takes up whatever was missed. Runs build on each other, so they take turns.
-                _deploy(runner, getattr(series, spec.kind), path, spec, crons, at_once=1)
-            _LOG.info(
-                "Serving %s: %s",
-                spec.name,
-                f"{spec.schedule.every} ({spec.zone})" if spec.schedule else "no schedule",
-            )
+            _LOG.info("Serving %s: %s", spec.name, _serve_one(runner, path, spec))
         _LOG.info("Prefect UI: %s. Stop with Ctrl-C.", settings.ui_url or url.removesuffix("/api"))
         asyncio.run(_run(runner))
         _LOG.info("Stopped. Any run that was in progress is cancelled.")
+
+
+def _serve_one(runner: Runner, path: Path, spec: Job) -> str:
+    """Deploy a spec's flows, and say when it next falls due. A schedule that was paused stays so."""
+    crons = spec.schedule.crons(getattr(spec, "calendar", Calendar())) if spec.schedule else []
+    flow = ranking.scheduled if isinstance(spec, Spec) else getattr(series, spec.kind)
+    is_paused, inactive = _paused(f"{flow.name}/{_deployment_name(spec)}")
+    schedules = [Cron(line, timezone=str(spec.zone), active=line not in inactive) for line in crons]
+    active = [line for line in crons if line not in inactive and not is_paused]
+    if isinstance(spec, Spec):
+        _deploy(runner, ranking.backfill, path, spec)
+        deployment = _deploy(runner, flow, path, spec, schedules=schedules, paused=is_paused)
+        if active:
+            _catch_up(deployment, spec)
+    else:
+        # Its next run takes up whatever was missed. Runs build on each other, so they take turns.
+        _deploy(runner, flow, path, spec, schedules=schedules, paused=is_paused, concurrency_limit=1)
+    if not spec.schedule:
+        return "no schedule"
+    due = min((next_time(line, spec.now()) for line in active), default=None)
+    return f"{spec.schedule.every} ({spec.zone}), " + (f"next due {due:%Y-%m-%d %H:%M}" if due else "paused")
+
+
+def _paused(name: str) -> tuple[bool, set[str]]:
+    """Whether the whole deployment is, and the cron lines of the schedules that are."""
+    with get_client(sync_client=True) as client:
+        try:
+            deployment = client.read_deployment_by_name(name)
+        except ObjectNotFound:
+            return False, set()
+    return deployment.paused, {
+        getattr(each.schedule, "cron", "") for each in deployment.schedules if not each.active
+    }
 
 
 async def _run(runner: Runner) -> None:
@@ -86,7 +108,17 @@ async def _run(runner: Runner) -> None:
     for name in ("SIGINT", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), runner.handle_sigterm)
+    if hasattr(signal, "pthread_sigmask"):
+        # Ctrl-C reaches the runs' processes too, which would crash before they could be cancelled.
+        # They inherit this block, and a thread takes the signal for the runner.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        threading.Thread(target=_forward_interrupt, daemon=True).start()
     await runner.start()
+
+
+def _forward_interrupt() -> None:
+    signal.sigwait({signal.SIGINT})
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _is_loopback(host: str) -> bool:
@@ -100,21 +132,13 @@ def _deployment_name(spec: Job) -> str:
     return re.sub(r"[/%&<>.]", "-", spec.name)
 
 
-def _deploy(
-    runner: Runner,
-    flow: Flow[..., Any],
-    path: Path,
-    spec: Job,
-    crons: Sequence[str],
-    at_once: int | None = None,
-) -> UUID:
+def _deploy(runner: Runner, flow: Flow[..., Any], path: Path, spec: Job, **options: Any) -> UUID:
     deployment: Any = flow.to_deployment(
         _deployment_name(spec),
-        schedules=[Cron(line, timezone=str(spec.zone)) for line in crons],
-        concurrency_limit=at_once,
         parameters={"spec": str(path)},
         description=(flow.description or "").partition("\n")[0],
         entrypoint_type=EntrypointType.MODULE_PATH,
+        **options,
     )
     return cast(UUID, runner.add_deployment(deployment))
 

@@ -46,8 +46,10 @@ def show_results(publication: Publication, spec: Spec) -> None:
         console.print(plain(f"Published {published} to {spec.warehouse}"), soft_wrap=True)
         query = f"SELECT * FROM ranking WHERE evaluation = {literal(spec.name)} AND is_latest ORDER BY rank"
         console.print(plain(f"  {query}"), soft_wrap=True)
-    if publication.report:
-        console.print(plain(f"Report: {publication.report}"), soft_wrap=True)
+        for period, path in publication.reports.items():
+            console.print(
+                plain(f"Report{f' of {period}' * (path != publication.report)}: {path}"), soft_wrap=True
+            )
 
 
 def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:

@@ -44,7 +44,7 @@ def evaluate_period(
             return rank_panel(panel, spec, source, baseline)
         fingerprint = panel.fingerprint(spec, baseline.baseline.id if baseline else None)
         if fingerprint == published.get(period):
-            return Run(period, skipped=True)
+            return Run(period, fingerprint=fingerprint, skipped=True)
         return replace(rank_panel(panel, spec, source, baseline), fingerprint=fingerprint)
 
 
@@ -65,7 +65,10 @@ def evaluate_periods(source: Ingested, spec: Spec, memory: Memory | None = None)
                 partial(evaluate_period, source, period, spec, each, published)
                 for period, each in baselines.items()
             ]
-        return list(map(_or_failed, baselines, pending))
+        runs = list(map(_or_failed, baselines, pending))
+    return [
+        replace(run, read_at=source.read_at, is_absent=run.period not in source.positions) for run in runs
+    ]
 
 
 def fit_baselines(

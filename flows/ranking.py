@@ -1,13 +1,14 @@
 """The flows that rank and publish: on request, over a range of periods, and on a schedule."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 from prefect import flow
 
 from eigenrank.flows.evaluation import evaluate_periods
-from eigenrank.messages.errors import InputError
+from eigenrank.messages.errors import InputError, OutdatedSkipError
 from eigenrank.schemas.contract import checked_once
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
@@ -17,28 +18,52 @@ from eigenrank.spec.periods import period_label
 from eigenrank.spec.schedule import Schedule
 from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall, report
 from eigenrank.tasks.ingestion.await_period import UNSCHEDULED
-from eigenrank.tasks.publication import PeriodsFailedError, Publication
+from eigenrank.tasks.publication import Publication, complete, despite_problems
 from eigenrank.tasks.runtime.flow_run import name_flow_run, scheduled_time, tell_failure
 from eigenrank.tasks.runtime.step import with_retries
 from eigenrank.tasks.stages import Ingested
 
 
+@dataclass(frozen=True)
+class _Choices:
+    """How the three flows differ. A run that `is_whole` is of every period in the source."""
+
+    skip_unchanged: bool
+    refit_baseline: bool = False
+    replace: bool = False
+    is_whole: bool = False
+    waiting: Schedule | None = None
+
+
 @flow(name="evaluate", persist_result=False, on_failure=[tell_failure])
-def evaluate(spec: str, periods: Sequence[str] | None = None, refit_baseline: bool = False) -> Publication:
+def evaluate(
+    spec: str, periods: Sequence[str] | None = None, refit_baseline: bool = False, replace: bool = False
+) -> Publication:
     """Rank the entities of a source and publish the results.
 
     Args:
         spec: The absolute path of the spec file.
         periods: Periods such as 2024 or 2024-Q1. Leave empty for every finished period in the source.
         refit_baseline: Fit the baseline again from today's source, in place of the stored one.
+        replace: Take the place of a different spec that has the same name.
     """
     settings = load_publishable(spec, Spec)
-    return _rank(partial(ingest, settings, periods), settings, periods or (), refit_baseline=refit_baseline)
+    return _rank(
+        partial(ingest, settings, periods),
+        settings,
+        periods or (),
+        _Choices(False, refit_baseline, replace, is_whole=not periods),
+    )
 
 
 @flow(name="backfill", persist_result=False, on_failure=[tell_failure])
 def backfill(
-    spec: str, first_period: str, last_period: str, force: bool = False, refit_baseline: bool = False
+    spec: str,
+    first_period: str,
+    last_period: str,
+    force: bool = False,
+    refit_baseline: bool = False,
+    replace: bool = False,
 ) -> Publication:
     """Evaluate a range of periods again, after their data or the spec was corrected.
 
@@ -48,12 +73,11 @@ def backfill(
         last_period: The last period of the range, which is included.
         force: Also evaluate periods whose inputs, spec and baseline have not changed.
         refit_baseline: Fit the baseline again from today's source, in place of the stored one.
+        replace: Take the place of a different spec that has the same name.
     """
     settings = load_publishable(spec, Spec)
     read = partial(ingest_range, settings, first_period, last_period)
-    return _rank(
-        read, settings, {first_period, last_period}, skip_unchanged=not force, refit_baseline=refit_baseline
-    )
+    return _rank(read, settings, {first_period, last_period}, _Choices(not force, refit_baseline, replace))
 
 
 @flow(name="scheduled", persist_result=False, on_failure=[tell_failure])
@@ -67,35 +91,33 @@ def scheduled(spec: str, frequency: Literal["year", "half", "quarter", "month"] 
     settings = load_publishable(spec, Spec)
     waiting = settings.schedule or UNSCHEDULED
     read = partial(with_retries(await_period, waiting), settings, scheduled_time(), frequency)
-    return _rank(read, settings, (), skip_unchanged=True, waiting=waiting)
+    return _rank(read, settings, (), _Choices(skip_unchanged=True, waiting=waiting))
 
 
 @checked_once()
-def _rank(
-    read: Callable[[], Ingested],
-    spec: Spec,
-    named: Sequence[str] | set[str],
-    skip_unchanged: bool = False,
-    refit_baseline: bool = False,
-    waiting: Schedule | None = None,
-) -> Publication:
+def _rank(read: Callable[[], Ingested], spec: Spec, named: Collection[str], choices: _Choices) -> Publication:
     labels = sorted({period_label(str(period)) for period in named})
+    name_flow_run(spec.name, labels)
     try:
-        runs = _evaluate(read(), spec, skip_unchanged, refit_baseline, waiting)
+        runs, in_source = _evaluate(read(), spec, choices)
     except InputError as error:
-        runs = [Run.failed(period, error) for period in (labels if len(labels) == 1 else [error.period])]
-    publication = with_retries(publish, waiting)(runs, spec, restore=len(labels) == len(runs) == 1)
+        runs, in_source = [Run.failed(labels[0] if len(labels) == 1 else error.period, error)], []
+    store = partial(
+        with_retries(publish, choices.waiting), runs, spec, replace=choices.replace, in_source=in_source
+    )
+    try:
+        publication = despite_problems(partial(store, restore=len(labels) == len(runs) == 1))
+    except OutdatedSkipError:
+        return _rank(read, spec, named, replace(choices, skip_unchanged=False))
+    publication = despite_problems(partial(report, publication, spec, every_period=bool(labels)))
     announce(publication, spec)
-    publication = report(publication, spec)
-    if any(run.error for run in runs):
-        raise PeriodsFailedError(publication)
-    return publication
+    return complete(publication)
 
 
-def _evaluate(
-    source: Ingested, spec: Spec, skip_unchanged: bool, refit_baseline: bool, waiting: Schedule | None
-) -> list[Run]:
-    """Apart from `_rank`, so that the source's memory is free again before publishing begins."""
+def _evaluate(source: Ingested, spec: Spec, choices: _Choices) -> tuple[list[Run], list[str]]:
+    """The runs, and the source's periods if they are of all. Its memory is free again before publishing."""
     name_flow_run(spec.name, source.periods)
-    keys = {baseline_key(spec, period) for period in source.periods if not refit_baseline}
-    return evaluate_periods(source, spec, with_retries(recall, waiting)(spec, keys, skip_unchanged))
+    keys = {baseline_key(spec, period) for period in source.periods if not choices.refit_baseline}
+    memory = with_retries(recall, choices.waiting)(spec, keys, choices.skip_unchanged)
+    in_source = list(source.positions) if choices.is_whole and spec.period else []
+    return evaluate_periods(source, spec, memory), in_source

@@ -1,19 +1,23 @@
 """The flows over time-ordered data: monitoring, and dynamic factors."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 from prefect import flow
+from pydantic import WithJsonSchema
 
-from eigenrank.messages.errors import InputError, SpecError
-from eigenrank.schemas.runs import Run, failures_of
-from eigenrank.spec.job import Job
+from eigenrank.messages.errors import EigenrankError, InputError, SpecError
+from eigenrank.schemas.runs import Run
 from eigenrank.spec.loading import load_publishable
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
-from eigenrank.tasks.runtime.flow_run import tell_failure
+from eigenrank.tasks.publication import Publication, complete, despite_problems
+from eigenrank.tasks.runtime.flow_run import name_flow_run, tell_failure
 from eigenrank.tasks.runtime.step import with_retries
 from eigenrank.tasks.series import (
     announce_alarms,
@@ -25,6 +29,8 @@ from eigenrank.tasks.series import (
     recall_progress,
     report_series,
     split_units,
+    summarize_factors,
+    summarize_monitor,
     train,
     watch,
 )
@@ -50,63 +56,81 @@ class Outcome:
         return self.runs[0] if self.runs else None
 
 
+# The UI's form has a plain box only for a parameter of one type.
+OptionalText = Annotated[str | None, WithJsonSchema({"type": "string"})]
+
+
 @flow(name="monitor", persist_result=False, on_failure=[tell_failure])
-def monitor(spec: str, first_time: str | None = None, last_time: str | None = None) -> Outcome:
+def monitor(
+    spec: str, first_time: OptionalText = "", last_time: OptionalText = "", replace: bool = False
+) -> Outcome:
     """Score the rows that are new since the last run, and publish their alarms.
 
     Args:
         spec: The absolute path of the spec file.
         first_time: To backfill, score again from this time on, such as 2026-02-01 or 2026-02-01 08:15.
         last_time: Leave new rows after this time for a later run.
+        replace: Take the place of a different spec that has the same name.
     """
     settings = load_publishable(spec, MonitorSpec)
     if not settings.train:
         raise SpecError(f"{spec}: key train is required. Add train: {{from: 2026-01-01, to: 2026-01-31}}.")
-    with _failure_published(settings):
+    name_flow_run(settings.name)
+    runs: list[Run] = []
+    timelines, since, announced, known_messages = [], {}, {}, []
+    with _failure_among(runs):
         timelines = split_units(with_retries(read_timeline, settings.schedule)(settings))
-    runs, since, known_messages = [], {}, []
     for timeline in timelines:
-        try:
-            progress = recall_progress(timeline, settings, first_time)
+        with _failure_among(runs, timeline.unit):
+            progress = recall_progress(timeline, settings, first_time or None)
             trained = train(timeline, read_stretch(timeline, settings.train), settings, progress)
-            run = watch(timeline, trained, settings, progress, last_time=last_time)
-        except InputError as error:
-            runs.append(Run.failed(timeline.unit, error))
-            continue
-        if run:
-            runs.append(run)
+            runs += filter(None, [watch(timeline, trained, settings, progress, last_time=last_time or None)])
+            since[timeline.unit] = progress.after
             # A backfill goes over the past on purpose. Late and corrected rows may bring news.
-            since[timeline.unit] = progress.last_time if first_time else run.replaces_after
+            announced[timeline.unit] = progress.last_time if first_time else progress.after
             known_messages += trained.findings["message"].tolist() if trained.evidence is None else []
-    if not runs:
-        return Outcome()
-    publish(runs, settings)
-    episodes = announce_alarms(settings, since) if since else pd.DataFrame()
-    report = report_series(settings, None, timelines) if since and settings.report else None
-    if failures := failures_of(runs):
-        raise InputError(failures + ("\nThe other units were published." if since else ""))
-    return Outcome(runs, report, episodes, timelines[0], known_messages)
+    publication = despite_problems(partial(publish, runs, settings, replace=replace))
+    episodes = announce_alarms(settings, announced) if announced else pd.DataFrame()
+    publication = _with_report(publication, settings, timelines)
+    first = next(iter(timelines), None)
+    summarize_monitor(publication, settings, first, episodes, since)
+    return Outcome(complete(publication).runs, publication.report, episodes, first, known_messages)
 
 
 @flow(name="factors", persist_result=False, on_failure=[tell_failure])
-def factors(spec: str) -> Outcome:
+def factors(spec: str, replace: bool = False) -> Outcome:
     """Find the common factors of economic series, and publish them.
 
     Args:
         spec: The absolute path of the spec file.
+        replace: Take the place of a different spec that has the same name.
     """
     settings = load_publishable(spec, FactorsSpec)
-    with _failure_published(settings):
+    name_flow_run(settings.name)
+    runs: list[Run] = []
+    with _failure_among(runs):
         timeline = with_retries(read_timeline, settings.schedule)(settings)
-        run = find_factors(timeline, make_stationary(timeline, settings), settings)
-    publish([run], settings)
-    return Outcome([run], report_series(settings) if settings.report else None)
+        runs.append(find_factors(timeline, make_stationary(timeline, settings), settings))
+    publication = _with_report(despite_problems(partial(publish, runs, settings, replace=replace)), settings)
+    summarize_factors(publication, settings)
+    return Outcome(complete(publication).runs, publication.report)
 
 
 @contextmanager
-def _failure_published(spec: Job) -> Iterator[None]:
+def _failure_among(runs: list[Run], unit: str = "") -> Iterator[None]:
+    """Bad input gives a failed run, which is published, and stops no other unit."""
     try:
         yield
     except InputError as error:
-        publish([Run.failed("", error)], spec)
-        raise
+        runs.append(Run.failed(unit, error))
+
+
+def _with_report(
+    publication: Publication, spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()
+) -> Publication:
+    if not spec.report or not any(run.has_results for run in publication.runs):
+        return publication
+    try:
+        return dataclasses.replace(publication, report=report_series(spec, None, timelines))
+    except EigenrankError as error:
+        return publication.with_problem(f"The results were published, but not the report: {error}")

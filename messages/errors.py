@@ -63,3 +63,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def listed(names: Sequence[str], most: int = 8) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+class OutdatedSkipError(WarehouseError):
+    """A period was skipped as unchanged, and an older reading of the source has been published since."""

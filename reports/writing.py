@@ -1,10 +1,7 @@
 """Write a published run's report and workbook, beside the warehouse."""
 
-import os
-import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from uuid import uuid4
 
 from eigenrank.messages.errors import EigenrankError, did_you_mean
 from eigenrank.reports.html import html_report
@@ -13,17 +10,41 @@ from eigenrank.reports.page import file_name
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
+from eigenrank.warehouse.files import make_folder, replacing, share_like
 from eigenrank.warehouse.reading import list_runs
 
 
-def refresh_report(spec: Spec, at_hand: Sequence[Run] = ()) -> Path | None:
-    """Write the report of the latest period, or delete it if the views show none."""
-    path = report_folder(spec) / "report.html"
-    if not list_runs(spec.warehouse, spec.name)["is_current"].any():
+def refresh_reports(
+    spec: Spec, at_hand: Sequence[Run] = (), changed: Collection[str] = (), wanted: Collection[str] = ()
+) -> tuple[Path | None, dict[str, Path]]:
+    """The latest period's report, and by period those of others; none if the views show no period.
+
+    Another period gets one if it is `wanted`, or has `changed` since one was written.
+    """
+    path, runs = report_folder(spec) / "report.html", list_runs(spec.warehouse, spec.name)
+    if not (shown := runs["period"][runs["is_current"]].tolist()):
         path.unlink(missing_ok=True)
-        return None
-    report = load_report_data(spec, at_hand=at_hand)
-    return save(path, html_report(report, report.groups).encode(), spec)
+        return None, {}
+    page = period_page(spec, None, at_hand)
+    written = {}
+    for period in shown:
+        own = period_folder(spec, period) / "report.html"
+        if period in changed and own.with_suffix(".xlsx").exists():
+            written[period] = write_reports(spec, period, None, None)[0]
+        elif (period in wanted and period != shown[-1]) or (period in changed and own.exists()):
+            written[period] = save(
+                own, page if period == shown[-1] else period_page(spec, period, at_hand), spec
+            )
+    return save(path, page, spec), {shown[-1]: path} | written
+
+
+def period_page(spec: Spec, period: str | None, at_hand: Sequence[Run] = ()) -> bytes:
+    report = load_report_data(spec, period, at_hand)
+    return html_report(report, report.groups).encode()
+
+
+def period_folder(spec: Job, period: str, group: str | None = None) -> Path:
+    return report_folder(spec) / file_name("-".join(filter(None, (period or "ranking", group))))
 
 
 def write_reports(spec: Spec, period: str | None, group: str | None, folder: Path | None) -> list[Path]:
@@ -37,9 +58,7 @@ def write_reports(spec: Spec, period: str | None, group: str | None, folder: Pat
         raise EigenrankError(
             f'{spec.name} {report.run.period} has no ranked group "{group}".{hint} Correct --group.'
         )
-    folder = folder or report_folder(spec) / file_name(
-        "-".join(filter(None, (report.run.period or "ranking", group)))
-    )
+    folder = folder or period_folder(spec, report.run.period, group)
     contents = {
         "report.html": html_report(report, groups).encode(),
         "report.xlsx": workbook(report, groups),
@@ -53,13 +72,10 @@ def report_folder(spec: Job) -> Path:
 
 def save(path: Path, content: bytes, spec: Job) -> Path:
     """Write a file whole or not at all, and as private as the warehouse."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    pending = path.with_name(f".{uuid4().hex}.tmp")
-    try:
+    like = spec.warehouse.stat()
+    make_folder(path.parent, like)
+    with replacing(path) as pending:
         pending.touch(0o600)
         pending.write_bytes(content)
-        if os.name != "nt":
-            shutil.copymode(spec.warehouse, pending)
-        return pending.replace(path)
-    finally:
-        pending.unlink(missing_ok=True)
+        share_like(pending, like)
+    return path

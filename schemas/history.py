@@ -5,7 +5,16 @@ from dataclasses import replace
 from eigenrank.schemas.baselines import BASELINE_ROWS
 from eigenrank.schemas.grid import measures_of
 from eigenrank.schemas.results import BASELINE_ID, KEYS, RESULT_TABLES
-from eigenrank.schemas.runs import ALGORITHM, EVALUATION, PERIOD, RUNS, SERIES_TABLES, SPEC, VERSIONS
+from eigenrank.schemas.runs import (
+    ALGORITHM,
+    EVALUATION,
+    IDENTITY,
+    PERIOD,
+    RUNS,
+    SERIES_TABLES,
+    SPEC,
+    VERSIONS,
+)
 from eigenrank.schemas.table import BIGINT, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 from eigenrank.schemas.views import PUBLISHED_AT, STORED_REVISIONS
 
@@ -36,7 +45,7 @@ _LABELS = Table(
 )
 
 # Kept apart from the list of runs, which every query reads.
-PROVENANCE = Table("provenance", "One row for each run.", (), (SPEC, VERSIONS, ALGORITHM))
+PROVENANCE = Table("provenance", "One row for each run.", (), (SPEC, VERSIONS, ALGORITHM, IDENTITY))
 
 # The rows of a run never change once it is published.
 RUN_TABLES = tuple(map(_stored, (*RESULT_TABLES, STORED_REVISIONS, _LABELS, PROVENANCE, *SERIES_TABLES)))
@@ -46,13 +55,13 @@ STORED_RUNS = replace(RUNS, columns=(RUN_NUMBER, *_LISTED, PUBLISHED_AT))
 
 DECISIONS = Table(
     "decisions",
-    "One row for each time that a period was locked, unlocked, withdrawn or restored.",
+    "One row for each time that a period was locked, unlocked, withdrawn, retired or restored.",
     ("decision_number",),
     (
         Column("decision_number", BIGINT, "Later decisions have higher numbers."),
         EVALUATION,
         PERIOD,
-        Column("action", VARCHAR, "lock, unlock, withdraw or restore."),
+        Column("action", VARCHAR, "lock, unlock, withdraw, retire or restore."),
         replace(RUN_NUMBER, meaning="The run that was locked, or that was shown.", nullable=True),
         Column("decided_at", TIMESTAMP, "When, in UTC."),
         Column("reason", VARCHAR, "Why, if it was said.", nullable=True),

@@ -19,7 +19,7 @@ from eigenrank.schemas.results import BASELINE_ID, MAIN_TABLES, RESULT_TABLES
 from eigenrank.schemas.series import EVIDENCE_TABLES
 from eigenrank.schemas.table import BIGINT, DATE, TIMESTAMP, VARCHAR, Column, Table
 from eigenrank.spec.evaluation import Spec
-from eigenrank.spec.fingerprints import ALGORITHM_VERSION, method_key
+from eigenrank.spec.fingerprints import ALGORITHM_VERSION, method_key, spec_identity
 from eigenrank.spec.job import Job
 from eigenrank.spec.periods import parse_period
 
@@ -37,6 +37,13 @@ SPEC = Column("spec", VARCHAR, "The spec with every default filled in, as JSON."
 VERSIONS = Column("versions", VARCHAR, "The versions of eigenrank and its libraries, as JSON.")
 ALGORITHM = Column(
     "algorithm", BIGINT, "The version of the computation, which rises whenever results change.", nullable=True
+)
+
+READ_AT = Column(
+    "read_at", TIMESTAMP, "When the source was last read with this result, in UTC.", nullable=True
+)
+IDENTITY = Column(
+    "identity", VARCHAR, "Hashes that tell this spec from another of the same name.", nullable=True
 )
 
 RUNS = Table(
@@ -72,6 +79,8 @@ RUNS = Table(
         SPEC,
         VERSIONS,
         ALGORITHM,
+        READ_AT,
+        IDENTITY,
     ),
     {
         "a failed run has an error, and no other has": lambda rows: (
@@ -92,8 +101,11 @@ def utc_now() -> datetime:
 class Run:
     """The result tables of one period, or of a series, by name; or the error that stopped it.
 
-    A run that is `skipped` found nothing changed since the last one, and has neither. A monitor's run
-    `follows` the one with that id, and its rows replace those for the times after `replaces_after`.
+    Attributes:
+        skipped: Nothing had changed since the last run, so it has neither.
+        is_absent: It failed because the source does not have the period.
+        read_at: When reading the source began. Of two runs, the later reading wins.
+        follows, replaces_after: The id of a monitor's run before, and the time after which its rows hold.
     """
 
     period: str = ""
@@ -103,6 +115,8 @@ class Run:
     fingerprint: str | None = None
     error: str | None = None
     skipped: bool = False
+    is_absent: bool = False
+    read_at: datetime | None = None
     follows: str | None = None
     replaces_after: int | None = None
     run_id: str = field(default_factory=lambda: str(uuid4()))
@@ -145,10 +159,12 @@ def describe_runs(runs: Sequence[Run], spec: Job, flow_run_id: str | None = None
         "spec": spec.as_stored(),
         "versions": _library_versions(),
         "algorithm": ALGORITHM_VERSION,
+        "identity": spec_identity(spec),
     }
     records = []
     for run in runs:
         record = shared | vars(run) | {"status": FAILED if run.error else SUCCEEDED}
+        record["read_at"] = run.read_at or run.finished_at
         record["baseline_id"] = run.baseline and run.baseline.id
         if isinstance(spec, Spec):
             record |= {"seed": spec.robustness.seed, "method_key": method_key(spec, run.period)}

@@ -8,13 +8,24 @@ from eigenrank.messages.errors import did_you_mean
 from eigenrank.schemas.factors import FACTOR_VIEWS
 from eigenrank.schemas.monitors import MONITOR_VIEWS
 from eigenrank.schemas.results import ENTITY, GROUP, KEYS, ORIGINALS, RANKING, SHOWN_TABLES, SOURCE_ROWS
-from eigenrank.schemas.runs import ALGORITHM, EVALUATION, PERIOD, PERIOD_START, RUN_ID, RUNS
+from eigenrank.schemas.runs import (
+    ALGORITHM,
+    EVALUATION,
+    IDENTITY,
+    PERIOD,
+    PERIOD_START,
+    READ_AT,
+    RUN_ID,
+    RUNS,
+)
 from eigenrank.schemas.series import EVIDENCE_VIEWS
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
 PUBLISHED_AT = Column("published_at", TIMESTAMP, "When the run reached the warehouse, in UTC.", nullable=True)
 _STATE = Column(
-    "state", VARCHAR, "current, locked, draft, superseded, withdrawn or failed; or continued, of a monitor."
+    "state",
+    VARCHAR,
+    "current, locked, draft, superseded, withdrawn, retired or failed; or continued, of a monitor.",
 )
 
 
@@ -70,11 +81,12 @@ REVISIONS = _with_run(
 RUNS_VIEW = replace(
     RUNS,
     columns=(
-        *(column for column in RUNS.columns if column is not ALGORITHM),
+        *(column for column in RUNS.columns if column not in (ALGORITHM, READ_AT, IDENTITY)),
         PUBLISHED_AT,
         _STATE,
         Column("is_current", BOOLEAN, "Whether the views show this run."),
         ALGORITHM,
+        READ_AT,
     ),
 )
 

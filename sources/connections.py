@@ -40,7 +40,9 @@ def attached(path: Path, read_only: bool = True) -> Iterator[Connection]:
     # DuckDB 2's own format cannot be opened by the 1.x drivers in BI tools.
     options = "READ_ONLY" if read_only else "READ_WRITE" if path.exists() else "STORAGE_VERSION 'v1.0.0'"
     with in_memory() as connection:
-        connection.execute(f"ATTACH {literal(path)} (TYPE duckdb, {options})")
+        # The connection's own database has that name.
+        alias = " AS memory_file" if path.name.lower().partition(".")[0] == "memory" else ""
+        connection.execute(f"ATTACH {literal(path)}{alias} (TYPE duckdb, {options})")
         name = rows(connection, "SELECT database_name FROM duckdb_databases() WHERE path IS NOT NULL")[0][0]
         connection.execute(f"USE {identifier(name)}")
         yield connection

@@ -84,16 +84,7 @@ def _fetch(relation: duckdb.DuckDBPyRelation, wanted: WantedColumns, timezone: s
     kinds = list(map(str, relation.types))
     for position in wanted.among(names):
         name, kind = names[position], kinds[position]
-        if (
-            wanted.needs_zone
-            and fold_name(name) == fold_name(wanted.time or "")
-            and kind.endswith("WITH TIME ZONE")
-            and not timezone
-        ):
-            raise SpecError(
-                f'Column "{name}" holds instants, whose period depends on the time zone. '
-                "Say whose calendar counts, as in timezone: Asia/Shanghai."
-            )
+        wanted.check_zone(name, kind.endswith("WITH TIME ZONE"), timezone)
         selected[position] = (
             f"{_cast(f'#{position + 1}', kind, not wanted.may_be_number(name))} AS c{position}"
         )

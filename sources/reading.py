@@ -9,6 +9,7 @@ from eigenrank.messages.errors import InputError, NotReadyError, did_you_mean
 from eigenrank.sources.cross_table import tidy
 from eigenrank.sources.databases import query_source
 from eigenrank.sources.parts import Part
+from eigenrank.sources.postgres import query_postgres
 from eigenrank.sources.statistics_files import STATISTICS_FILES, read_statistics_file
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.source import PARQUET, Source
@@ -32,7 +33,7 @@ class SourceRows:
 def files_of(source: Source) -> list[Source]:
     """The source itself, or one for each file of its folder or pattern."""
     path = source.path
-    if not source.is_several and path.is_file():
+    if source.url_env or (not source.is_several and path.is_file()):
         return [source]
     found: list[Path] = []
     if source.is_several:
@@ -57,7 +58,9 @@ def read_parts(source: Source, wanted: WantedColumns, timezone: str | None = Non
     """The tables of one file or database."""
     path, labels = source.path, dict[str, str]()
     try:
-        if source.is_queryable:
+        if source.url_env:
+            frame = query_postgres(source, wanted, timezone)
+        elif source.is_queryable:
             frame = query_source(source, wanted, timezone)
         elif path.suffix.lower() in STATISTICS_FILES:
             frame, labels = read_statistics_file(path, wanted)

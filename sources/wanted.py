@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from eigenrank.messages.errors import SpecError
 from eigenrank.sources.names import fold_name
 from eigenrank.spec.evaluation import LongLayout, Spec
 from eigenrank.spec.layout import INDICATOR, KEY_ROLES, VALUE, Layout
@@ -55,6 +56,18 @@ class WantedColumns:
         sought = set(map(fold_name, self.columns))
         everything = self.everything or not sought <= set(folded)
         return [position for position, name in enumerate(folded) if name and (everything or name in sought)]
+
+    def check_zone(self, name: str, holds_instants: bool, timezone: str | None) -> None:
+        if (
+            self.needs_zone
+            and holds_instants
+            and not timezone
+            and fold_name(name) == fold_name(self.time or "")
+        ):
+            raise SpecError(
+                f'Column "{name}" holds instants, whose period depends on the time zone. '
+                "Say whose calendar counts, as in timezone: Asia/Shanghai."
+            )
 
     def may_be_number(self, name: str) -> bool:
         return fold_name(name) not in map(fold_name, (*self.keys, *self.texts))

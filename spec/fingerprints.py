@@ -6,7 +6,8 @@ They are of the spec with its defaults filled in, so that a changed default coun
 import hashlib
 import json
 from importlib.metadata import version
-from itertools import chain
+from itertools import chain, takewhile
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.job import Job
 
 # Raise this with any change to the results of an unchanged spec on unchanged data.
 ALGORITHM_VERSION = 2
@@ -31,7 +33,9 @@ _METHOD = {
 # What cannot change a baseline's values. Every other key can, and so can any that is added later.
 _NOT_SCREENING = {
     **_WEIGHING,
-    **dict.fromkeys(("name", "warehouse", "schedule", "language", "report", "dask", "dimensions"), True),
+    **dict.fromkeys(
+        ("name", "warehouse", "publish_to", "schedule", "language", "report", "dask", "dimensions"), True
+    ),
     **dict.fromkeys(("scaling", "skew", "pca", "robustness", "sensitivity"), True),
     "indicators": {
         "__all__": {
@@ -64,8 +68,24 @@ def fingerprint(facts: object, *frames: pd.DataFrame) -> str:
 
 def run_fingerprint(spec: Spec, baseline_id: str | None, *inputs: pd.DataFrame) -> str:
     """Equal for runs that must give the same results."""
-    choices = spec.model_dump(mode="json", exclude={"source", "warehouse", "schedule", "dask", "report"})
+    choices = spec.model_dump(
+        mode="json", exclude={"source", "warehouse", "schedule", "dask", "report", "publish_to"}
+    )
     return fingerprint([choices, baseline_id, ALGORITHM_VERSION, version("eigenrank")], *inputs)
+
+
+def spec_identity(spec: Job) -> str | None:
+    """Two hashes: of where the spec's file lies beside its warehouse, and of what it says."""
+    if not spec.file:
+        return None
+
+    def beside(path: Path) -> list[str]:
+        own, home = path.resolve().parts, spec.warehouse.resolve().parent.parts
+        shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(own, home, strict=False))))
+        return list(own[shared:])
+
+    source = spec.source and not spec.source.url_env and beside(spec.source.path)
+    return f"{fingerprint(beside(spec.file))} {fingerprint([spec.as_stored(), source])}"
 
 
 def method_key(spec: Spec, period: str) -> str:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field, PrivateAttr, ValidationError
 
 from eigenrank.messages.errors import SpecError, did_you_mean
 from eigenrank.messages.words import Language
 from eigenrank.spec.schedule import Schedule
 from eigenrank.spec.section import Section, describe
-from eigenrank.spec.source import Source, SpecPath
+from eigenrank.spec.source import Destination, Source, SpecPath
 
 
 def _timezone(name: str) -> str:
@@ -23,15 +23,25 @@ def _timezone(name: str) -> str:
     return name
 
 
+def _warehouse(path: Path) -> Path:
+    if path.name.lower().partition(".")[0] == "run_history":
+        raise ValueError("DuckDB could not tell this file from the schema run_history in it. Rename it.")
+    return path
+
+
 class Job(Section):
     kind: str = ""
     name: str = ""
     source: Source | None = None
-    warehouse: SpecPath = Field(default=Path("warehouse.duckdb"), validate_default=True)
+    warehouse: Annotated[SpecPath, AfterValidator(_warehouse)] = Field(
+        default=Path("warehouse.duckdb"), validate_default=True
+    )
+    publish_to: Destination | None = None
     timezone: Annotated[str, AfterValidator(_timezone)] | None = None
     schedule: Schedule | None = None
     language: Language = "en"
     report: bool = True
+    _file: Path | None = PrivateAttr(None)
 
     @classmethod
     def parse(cls, written: object, folder: Path = Path(), place: str = "The spec") -> Self:
@@ -47,6 +57,15 @@ class Job(Section):
             ]
             raise SpecError(f"{place} is not valid.", problems) from None
 
+    def read_from(self, file: Path) -> Self:
+        self._file = file.absolute()
+        return self
+
+    @property
+    def file(self) -> Path | None:
+        """The one that the spec was read from, if any."""
+        return self._file
+
     @property
     def zone(self) -> tzinfo:
         return ZoneInfo(self.timezone) if self.timezone else UTC
@@ -60,4 +79,4 @@ class Job(Section):
 
     def as_stored(self) -> str:
         """JSON with every default filled in. Readers of the warehouse learn no paths from it."""
-        return self.portable().model_dump_json(exclude={"warehouse"})
+        return self.portable().model_dump_json(exclude={"warehouse", "publish_to"})

@@ -46,7 +46,7 @@ def load_job(spec: SpecLike, kind: type[J]) -> J:
         raise SpecError(
             f"{spec} is of kind {loaded.kind}, which this does not apply to. See eigenrank {command}."
         )
-    return loaded
+    return loaded.read_from(path)
 
 
 def load_publishable(spec: SpecLike, kind: type[J]) -> J:

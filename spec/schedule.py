@@ -1,10 +1,9 @@
 """The part of a spec that says when to run, and which period a run at a given time is for."""
 
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Annotated, Any
 
 import pytimeparse2
-from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
 from eigenrank.messages.errors import did_you_mean
@@ -27,14 +26,24 @@ def _duration(written: Any) -> Any:
     return timedelta(seconds=seconds)
 
 
+def next_time(cron: str, after: datetime) -> datetime:
+    """By Prefect's own scheduler, since dialects of cron differ. `after` has the cron line's zone."""
+    from prefect.server.schemas.schedules import CronSchedule
+    from prefect.utilities.asyncutils import run_coro_as_sync
+
+    schedule = CronSchedule(cron=cron, timezone=str(after.tzinfo))
+    due: Any = run_coro_as_sync(schedule.get_dates(1, after + timedelta(microseconds=1)))
+    return datetime.fromtimestamp(due[0].timestamp(), after.tzinfo)
+
+
 def _timetable(written: str) -> str:
     if written not in NAMED:
         try:
-            CronSim(written if len(written.split()) == 5 else "", datetime(_COMMON_YEAR, 1, 1))
-        except CronSimError:
+            next_time(written if len(written.split()) == 5 else "", datetime.now(UTC))
+        except ValueError:
             raise ValueError(
-                f'"{written}" is not a schedule.{did_you_mean(written, NAMED)} Use {", ".join(NAMED)}, '
-                'or five cron fields such as "0 6 10 * *".'
+                f'"{written}" is not a schedule, or never falls due.{did_you_mean(written, NAMED)} Use '
+                f'{", ".join(NAMED)}, or five cron fields such as "0 6 10 * *".'
             ) from None
     return written
 
@@ -76,7 +85,7 @@ class Schedule(Section):
         times = []
         for line in self.crons(calendar):
             after = start.astimezone(zone)
-            while (due := next(CronSim(line, after), None)) and due <= end:
+            while (due := next_time(line, after)) <= end:
                 times.append(due)
                 after = datetime.combine(due.date(), time(23, 59, 59), zone)
         return sorted(times)

@@ -1,33 +1,37 @@
 """Show what a flow run published in Prefect's log and as its artifacts."""
 
-import json
-import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
-from prefect.artifacts import create_markdown_artifact
 
 from eigenrank.messages.errors import listed
+from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
-from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.tasks.publication import Publication
+from eigenrank.tasks.runtime.artifacts import bullets, create_artifact, report_link, table
 from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
 from eigenrank.tasks.runtime.step import step
 
 _MOST_ROWS = 100
-_SHOWN = {
-    "ranking": ["group_name", "rank", "entity_label", "score", "rank_low", "rank_high", "status"],
-    "verdicts": ["group_name", "verdict", "reasons"],
-    "findings": ["group_name", "severity", "code", "message"],
-    "revisions": ["group_name", "entity", "rank_before", "rank"],
+_LEAST_OF_A_GROUP = 3
+_OUTCOMES = {
+    "current": "published",
+    "skipped": "unchanged",
+    "overtaken": "overtaken by a later run",
+    "draft": "locked, kept as a draft",
+    "withdrawn": "withdrawn, still hidden",
+    "failed": "failed",
 }
 
 
 @step
 def announce(publication: Publication, spec: Spec) -> None:
-    """In a flow run, log what was published, and attach each period's ranking, verdict and findings.
+    """In a flow run, log what was published, and attach a summary and each period's results.
 
     Args:
-        publication: The result of `publish`.
+        publication: The result of `publish` or of `report`.
     """
     if not in_flow_run():
         return
@@ -36,43 +40,77 @@ def announce(publication: Publication, spec: Spec) -> None:
     for note in publication.notes():
         log(note)
         tell_operator(f"{spec.name}: {note}")
+    revisions = publication.named_revisions()
+    _summarize(publication, spec)
     for run in publication.runs:
-        if run.has_results:
-            tables = run.tables | {
-                "revisions": publication.revisions[publication.revisions["run_id"] == run.run_id]
-            }
-            tables["findings"] = tables["findings"].sort_values("severity", ascending=False, kind="stable")
-            title = f"{spec.name} {run.period} ({publication.states[run.run_id]})"
-            for name, columns in _SHOWN.items():
-                if name != "revisions" or len(tables[name]):
-                    create_table_artifact(
-                        spec.name,
-                        f"{run.period} {name.removesuffix('s') if name == 'verdicts' else name}",
-                        f"{title}: {name}",
-                        tables[name][columns],
-                    )
+        if run.has_results and publication.state_of(run) not in ("skipped", "overtaken"):
+            for subject, text in _results(run, revisions[revisions["run_id"] == run.run_id], spec).items():
+                title = f"{spec.name} {run.period} ({publication.state_of(run)}): {subject}"
+                create_artifact(spec.name, f"{run.period} {subject}", title, text)
 
 
-def create_table_artifact(owner: str, subject: str, title: str, rows: pd.DataFrame) -> None:
-    """Show a table's first rows on the flow run.
+def _summarize(publication: Publication, spec: Spec) -> None:
+    runs, moved = publication.runs[-_MOST_ROWS:], publication.revisions["run_id"].value_counts()
+    outcomes = {run.run_id: _OUTCOMES.get(publication.state_of(run), "published") for run in publication.runs}
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in Counter(outcomes.values()).items())
+    has_report = [publication.state_of(run) not in ("failed", "withdrawn") for run in runs]
+    periods: dict[str, Any] = {
+        "Period": [run.period for run in runs],
+        "Outcome": [outcomes[run.run_id] for run in runs],
+        "Verdict": [", ".join(run.frame("verdicts")["verdict"].unique()) for run in runs],
+        "Warnings": [(run.frame("findings")["severity"] == "warning").sum() or "" for run in runs],
+        "Ranks moved": [moved.get(run.run_id, "") for run in runs],
+        "Report": [
+            report_link(spec, run.period, publication.reports.get(run.period)) if is_shown else ""
+            for run, is_shown in zip(runs, has_report, strict=True)
+        ],
+    }
+    errors = list(dict.fromkeys(run.error for run in publication.runs if run.error))
+    create_artifact(
+        spec.name,
+        "summary",
+        f"{spec.name}: {counts}",
+        bullets("What went wrong", [*errors, *publication.problems]),
+        table(periods, len(publication.runs)),
+        bullets("What changed", publication.notes()),
+    )
 
-    Prefect keeps the versions of one owner's subject together.
-    """
-    shown = json.loads(rows.head(_MOST_ROWS).to_json(orient="values", double_precision=4, date_format="iso"))
-    lines = [map(_inert, rows.columns), ["---"] * rows.shape[1], *(map(_inert, row) for row in shown)]
-    table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    more = f"\n\nThe warehouse has {len(rows) - len(shown):,} more rows." if len(rows) > len(shown) else ""
-    # A key has only lower-case letters, digits and dashes, so a hash tells other names apart.
-    owner = owner if re.fullmatch(r"[a-z0-9_]+", owner) else f"{owner} {fingerprint(owner)[:6]}"
-    key = "-".join(re.findall(r"[a-z0-9]+", f"{owner} {subject}".lower()))
-    create_markdown_artifact(f"### {_inert(title)}\n\n{table}{more}", key=key, description=_inert(title))
 
+def _results(run: Run, revisions: pd.DataFrame, spec: Spec) -> dict[str, str]:
+    """A period's tables, by subject. The ranking has the top of every group."""
+    ranking, verdicts, findings = (run.tables[name] for name in ("ranking", "verdicts", "findings"))
+    each = max(_MOST_ROWS // ranking["group_name"].nunique(), _LEAST_OF_A_GROUP)
+    top = ranking.sort_values(["group_name", "rank"]).groupby("group_name").head(each).head(10 * _MOST_ROWS)
+    findings = findings.sort_values("severity", ascending=False, kind="stable")
 
-def _inert(cell: object) -> str:
-    """Text that Markdown shows as it is: whatever could begin markup is a character reference."""
-    text = " ".join(str("" if cell is None else cell).split())
-    return re.sub(
-        r"[\\`*\[\]<>&|~!#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.",
-        lambda mark: f"&#{ord(mark[0])};",
-        text,
+    def shown(rows: pd.DataFrame, total: int, **columns: Iterable[object]) -> str:
+        groups = {spec.group: rows["group_name"]} if spec.group else {}
+        return table(groups | {name.replace("_", " "): cells for name, cells in columns.items()}, total)
+
+    ranges = top["rank_low"].astype("string") + "\N{EN DASH}" + top["rank_high"].astype("string")
+    scores = top["score"].map("{:.3f}".format, na_action="ignore")
+    few, moves, some = verdicts.head(10 * _MOST_ROWS), revisions.head(_MOST_ROWS), findings.head(_MOST_ROWS)
+    return {
+        "ranking": shown(
+            top,
+            len(ranking),
+            Rank=top["rank"].astype("string").fillna(top["status"]),
+            Name=top["entity_label"],
+            Score=scores,
+            Range=ranges,
+        ),
+        "verdict": shown(few, len(verdicts), Verdict=few["verdict"], Why=few["reasons"]),
+        "findings": shown(some, len(findings), Severity=some["severity"], Finding=some["message"]),
+    } | (
+        {
+            "revisions": shown(
+                moves,
+                len(revisions),
+                Name=moves["entity_label"],
+                Rank_before=moves["rank_before"],
+                Rank_now=moves["rank"],
+            )
+        }
+        if len(moves)
+        else {}
     )

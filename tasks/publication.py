@@ -1,7 +1,7 @@
-"""What publishing did to the warehouse, and the error of a run in which some periods failed."""
+"""What publishing did to the warehouse, and the error of a run in which not everything was published."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -17,21 +17,50 @@ _NAMED_MOVES = 8
 
 @dataclass(frozen=True)
 class Publication:
-    """The runs that were published, each one's state in `runs` by its id, and their rows of `revisions`."""
+    """The runs that were published, and their rows of `revisions`.
+
+    Attributes:
+        states: By id, each one's state in `runs`; or `skipped` or `overtaken`, if it was not stored.
+        report, reports: The latest period's, and those of other periods that were written, by period.
+        retired: The periods that are no longer shown, since the source contradicts them.
+        problems: What went wrong once the warehouse had the runs.
+    """
 
     warehouse: Path
     runs: Sequence[Run]
     states: dict[str, str]
     revisions: pd.DataFrame
     report: Path | None = None
+    reports: Mapping[str, Path] = field(default_factory=dict)
+    retired: Sequence[str] = ()
+    problems: Sequence[str] = ()
 
     def check(self, spec: Job) -> None:
         REVISIONS.validate(self.revisions)
         for run in self.runs:
             run.check(spec)
 
+    def with_problem(self, problem: str) -> "Publication":
+        return replace(self, problems=(*self.problems, problem))
+
+    def state_of(self, run: Run) -> str:
+        return self.states.get(run.run_id, "skipped")
+
     def periods(self, state: str) -> list[str]:
-        return [run.period for run in self.runs if self.states.get(run.run_id, "skipped") == state]
+        return [run.period for run in self.runs if self.state_of(run) == state]
+
+    def named_revisions(self) -> pd.DataFrame:
+        """With `entity_label`. An entity that is gone has only its id."""
+        revised = set(self.revisions["run_id"])
+        labels = [
+            run.tables["ranking"][[*KEYS, "entity_label"]].assign(run_id=run.run_id)
+            for run in self.runs
+            if run.run_id in revised
+        ]
+        if not labels:
+            return self.revisions.assign(entity_label="")
+        named = self.revisions.merge(pd.concat(labels), "left", ["run_id", *KEYS])
+        return named.assign(entity_label=named["entity_label"].fillna(named["entity"]))
 
     def notes(self) -> list[str]:
         """What became of the periods that were not simply published, and whose rank moved."""
@@ -39,6 +68,10 @@ class Publication:
             note.format(periods=listed([period or "the ranking" for period in periods]))
             for state, note in (
                 ("skipped", "Unchanged, so skipped: {periods}. Force a backfill to evaluate anyway."),
+                (
+                    "overtaken",
+                    "Not stored, since a later reading of the source was published first: {periods}.",
+                ),
                 ("draft", "Locked, so kept as a draft: {periods}. The revisions view has the differences."),
                 (
                     "withdrawn",
@@ -47,11 +80,14 @@ class Publication:
             )
             if (periods := self.periods(state))
         ]
-        for period, rows in self.revisions.groupby("period"):
+        if self.retired:
+            retired = listed([period or "the ranking without a period" for period in self.retired])
+            notes.append(
+                f"No longer in the source, so retired: {retired}. eigenrank restore shows a period again."
+            )
+        for period, rows in self.named_revisions().groupby("period"):
             ranks = rows[["rank_before", "rank"]].astype("string").fillna("unranked")
-            (ranking,) = (run.tables["ranking"] for run in self.runs if run.period == period)
-            labels = rows.merge(ranking, "left", KEYS)["entity_label"].set_axis(rows.index)
-            moves = labels.fillna(rows["entity"]) + " " + ranks["rank_before"] + " → " + ranks["rank"]
+            moves = rows["entity_label"] + " " + ranks["rank_before"] + " → " + ranks["rank"]
             moves += (" in " + rows["group_name"]).where(rows["group_name"] != "", "")
             where = f"{period!s}: " if period else ""
             notes.append(
@@ -60,17 +96,31 @@ class Publication:
         return notes
 
 
-class PeriodsFailedError(InputError):
-    """Raised once every period has had its turn, and the good ones are published."""
+class IncompletePublicationError(InputError):
+    """Raised once every period has had its turn, and all that could be published is."""
 
     def __init__(self, publication: Publication) -> None:
-        failed = [run.period for run in publication.runs if run.error]
-        outcome = f"Not published: {listed(failed, 40)}. The other periods were not affected."
-        everything = len(failed) == len(publication.runs)
-        super().__init__(
-            f"{failures_of(publication.runs)}\n{'Nothing was published.' if everything else outcome}"
-        )
+        lines = list(publication.problems)
+        if failed := [run.period for run in publication.runs if run.error]:
+            some = f"Not published: {listed(failed, 40)}. The others were not affected."
+            everything = len(failed) == len(publication.runs)
+            lines = [failures_of(publication.runs), "Nothing was published." if everything else some, *lines]
+        super().__init__("\n".join(lines))
         self.publication = publication
 
     def __reduce__(self) -> tuple[object, ...]:
         return InputError, self.args
+
+
+def despite_problems(step: Callable[[], Publication]) -> Publication:
+    """A step's publication, with what went wrong in it, so that the steps after it still have their turn."""
+    try:
+        return step()
+    except IncompletePublicationError as error:
+        return error.publication
+
+
+def complete(publication: Publication) -> Publication:
+    if publication.problems or any(run.error for run in publication.runs):
+        raise IncompletePublicationError(publication)
+    return publication

@@ -3,16 +3,17 @@
 from collections.abc import Collection, Sequence
 from typing import cast
 
-from eigenrank.messages.errors import SpecError
+from eigenrank.messages.errors import SpecError, WarehouseError, listed
 from eigenrank.schemas.runs import RUNS, Run, describe_runs
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
-from eigenrank.tasks.publication import Publication
+from eigenrank.tasks.publication import IncompletePublicationError, Publication
 from eigenrank.tasks.runtime.flow_run import flow_run_id, report_progress
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Compared, Memory
 from eigenrank.tasks.tabulation.tabulate import tabulate
 from eigenrank.warehouse import publishing, recalling
+from eigenrank.warehouse.postgres_copy import update_postgres
 
 
 @step
@@ -35,23 +36,47 @@ def recall(spec: Spec, baseline_keys: Collection[str] | None = None, fingerprint
 
 
 @step
-def publish(runs: Sequence[Run | Compared], spec: Job, restore: bool = False) -> Publication:
-    """Add runs to the spec's warehouse, all of them or none.
+def publish(
+    runs: Sequence[Run | Compared],
+    spec: Job,
+    restore: bool = False,
+    *,
+    replace: bool = False,
+    in_source: Sequence[str] = (),
+) -> Publication:
+    """Add runs to the spec's warehouse, all of them or none, and bring its copies up to date.
 
     Args:
         runs: Results of `tabulate`, `watch` or `find_factors`; or of `compare`, which are tabulated first.
         restore: Whether to show withdrawn periods among them again.
+        replace: Whether this spec may take the place of a different one of the same name.
+        in_source: For a run of the whole source, all of its periods. Those that they contradict are retired.
     Returns:
         What became of each run, and whose rank moved.
     Raises:
         SpecError: The spec has no name.
-        WarehouseError: The warehouse is held by another program, or cannot be written. It is then as it was.
+        WarehouseError: The warehouse is held by another program, cannot be written, or has results that
+            these would wrongly replace. It is then as it was.
+        IncompletePublicationError: The warehouse has the runs, but PostgreSQL does not.
     """
     if not spec.name:
         raise SpecError("The spec needs a name to publish under. Add name: suppliers.")
     ready = [tabulate(each, cast(Spec, spec)) if isinstance(each, Compared) else each for each in runs]
-    new = [run for run in ready if not run.skipped]
-    records = describe_runs(new, spec, flow_run_id())
+    records = describe_runs(ready, spec, flow_run_id())
     RUNS.validate(records)
     report_progress(f"Writing {spec.warehouse.name}")
-    return Publication(spec.warehouse, ready, *publishing.publish(spec.warehouse, records, new, restore))
+    stored = publishing.publish(spec, records, ready, in_source, restore, replace)
+    publication = Publication(
+        spec.warehouse, ready, stored.states, stored.revisions, retired=stored.leftovers.retired
+    )
+    if doubtful := stored.leftovers.doubtful:
+        publication = publication.with_problem(
+            f"{spec.name} still shows {listed(doubtful)} as its latest, and the source ends with "
+            f"{in_source[-1]}. If that was a mistake, run: eigenrank withdraw SPEC --period {doubtful[-1]}. "
+            "If this source is only a part of the history, name its periods with --period, or backfill them."
+        )
+    try:
+        update_postgres(spec)
+    except WarehouseError as error:
+        raise IncompletePublicationError(publication.with_problem(str(error))) from None
+    return publication

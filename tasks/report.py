@@ -3,31 +3,39 @@
 from dataclasses import replace
 
 from eigenrank.messages.errors import EigenrankError
-from eigenrank.reports.writing import refresh_report
+from eigenrank.reports.writing import refresh_reports
 from eigenrank.spec.evaluation import Spec
-from eigenrank.tasks.publication import Publication
+from eigenrank.tasks.publication import IncompletePublicationError, Publication
 from eigenrank.tasks.runtime.flow_run import report_progress
 from eigenrank.tasks.runtime.step import step
 
+_MOST_PERIODS = 24
+
 
 @step
-def report(publication: Publication, spec: Spec) -> Publication:
-    """Bring the HTML report of the latest period up to date, unless the spec has `report: false`.
+def report(publication: Publication, spec: Spec, every_period: bool = False) -> Publication:
+    """Bring the HTML reports up to date, unless the spec has `report: false`.
+
+    They are the latest period's, and that of any other published one whose ranks moved or that has one.
 
     Args:
         publication: The result of `publish`.
+        every_period: Whether to write those of the others too, up to the latest 24.
     Returns:
-        The same, with the report's path.
+        The same, with the reports' paths.
     Raises:
-        EigenrankError: The report cannot be written. The results stay published.
+        IncompletePublicationError: A report cannot be written. The results stay published.
     """
-    if not spec.report or not publication.periods("current"):
+    if not spec.report or all(run.error for run in publication.runs):
         return publication
     report_progress("Writing the report")
+    published, revised = publication.periods("current"), set(publication.revisions["period"])
+    wanted = [period for period in published if every_period or period in revised][-_MOST_PERIODS:]
     try:
-        return replace(publication, report=refresh_report(spec, publication.runs))
-    except OSError as error:
-        raise EigenrankError(
-            f"The results were published, but the report cannot be written: {error}. "
-            "Correct that, or set report: false."
-        ) from None
+        latest, others = refresh_reports(spec, publication.runs, published, wanted)
+    except (OSError, EigenrankError) as error:
+        problem = (
+            f"The results were published, but not the report: {error} Correct that, or set report: false."
+        )
+        raise IncompletePublicationError(publication.with_problem(problem)) from None
+    return replace(publication, report=latest, reports=others)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any, TypeVar
 
 import numpy as np
@@ -48,6 +49,7 @@ class Ingested:
     findings: pd.DataFrame
     unfinished: tuple[str, ...] = ()
     apart: frozenset[str] = frozenset()
+    read_at: datetime | None = None
 
     def rows_of(self, period: str) -> pd.DataFrame:
         positions = self.positions[period]

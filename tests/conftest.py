@@ -2,7 +2,11 @@ import contextvars
 import os
 import re
 import shutil
+import subprocess
 import tempfile
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -82,3 +86,51 @@ def page(_browser):
     )
     yield tab
     tab.close()
+
+
+@pytest.fixture(scope="session")
+def _postgres_port():
+    """A server of the tests' own, on loopback. PostgreSQL will not run as root, so root lends it a user."""
+    from helpers import free_port
+
+    debians = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    if not (initdb := debians[-1] if debians else shutil.which("initdb")):
+        pytest.skip("needs PostgreSQL's server programs")
+    user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory(prefix="eigenrank-postgres-") as folder:
+        if user:
+            shutil.chown(folder, user)
+        Path(folder, "password").write_text("s3cret-pass")
+        run = partial(subprocess.run, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        run(
+            [
+                initdb,
+                "data",
+                "--no-sync",
+                "-E",
+                "UTF8",
+                "--no-locale",
+                "-U",
+                "admin",
+                "--pwfile=password",
+                "-A",
+                "md5",
+            ]
+        )
+        control, port = [Path(initdb).with_name("pg_ctl"), "-D", "data"], free_port()
+        run([*control, "start", "-o", f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off"])
+        yield port
+        run([*control, "stop", "-m", "immediate"])
+
+
+@pytest.fixture
+def postgres(_postgres_port, monkeypatch):
+    """A connection to an empty database, whose URL is in BI_URL."""
+    import psycopg
+
+    server, name = f"postgresql://admin:s3cret-pass@127.0.0.1:{_postgres_port}", f"test_{uuid4().hex}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    monkeypatch.setenv("BI_URL", f"{server}/{name}")
+    with psycopg.connect(f"{server}/{name}", autocommit=True) as connection:
+        yield connection

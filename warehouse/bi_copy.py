@@ -1,18 +1,25 @@
 """A copy of the views for BI servers, which shows new results on a connection that is held open.
 
 A process that has the warehouse open goes on seeing the file that it opened. So beside it lies a small
-database that is never replaced, of the same views over Parquet files. A run's files never change, and
-one further file, swapped in last, says which runs are shown.
+database that is never replaced, of the same views over Parquet files. Each table has a file for each run
+that a view can show, and that file never changes. One further file, swapped in last, lists those runs.
 """
 
 import glob
+import os
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+from uuid import uuid4
 
 from eigenrank.schemas.history import PROVENANCE, RUN_TABLES
+from eigenrank.schemas.monitors import MONITOR_TABLES
+from eigenrank.schemas.series import EVIDENCE_TABLES
+from eigenrank.schemas.views import RUNS_VIEW
 from eigenrank.sources.connections import Connection, attached, literal, rows
-from eigenrank.spec.fingerprints import fingerprint
+from eigenrank.warehouse.files import make_folder, share_like
 from eigenrank.warehouse.layout import (
     HISTORY,
     STATES,
@@ -23,138 +30,151 @@ from eigenrank.warehouse.layout import (
     view_statements,
 )
 
-# A pattern that matches no file is an error, so a run that is never shown has an empty file of each table.
-# Its folder must sort last: DuckDB plans from the first file, and would read every run's if that were empty.
-_EMPTY_RUN = 9
-_PENDING = ".pending"
+# A pattern that matches no file is an error. This one must sort last: DuckDB plans from the first.
+_EMPTY = "empty"
+_PENDING = "pending"
+_RETIRED = "retired"
 # The states are CSV, which DuckDB opens once in a query. It would misread Parquet that is replaced meanwhile.
 _CSV = {"header": "true", "delim": "','", "quote": literal('"'), "escape": literal('"'), "nullstr": "'NULL'"}
+_LISTED = f"FROM {HISTORY}.{STATES} WHERE is_current OR is_last_attempt OR state = 'draft'"
+# A monitor's rows are all filed under its latest run, so that frequent runs do not pile up.
+_FILED_UNDER = f"""
+SELECT run.run_number, run.valid_until, shown.run_number AS filed_under
+FROM {HISTORY}.{STATES} AS run JOIN {HISTORY}.{STATES} AS shown USING (evaluation, period)
+WHERE shown.is_current AND run.kind = 'monitor'
+"""
+_TABLES = tuple(table for table in RUN_TABLES if table.name != PROVENANCE.name)
+_CARRIED_ON = {table.name for table in (*MONITOR_TABLES, *EVIDENCE_TABLES)}
 
 
 def database_of(warehouse: Path) -> Path:
     return warehouse.with_name(f"{warehouse.stem}_bi.duckdb")
 
 
-def is_current(warehouse: Path) -> bool:
-    """Whether the last change reached the copy, and the copy has this release's layout where it was made."""
-    folder = _folder(warehouse.resolve())
-    return not any(folder.glob(f"*{_PENDING}")) and _written_script(warehouse.resolve()).startswith(
-        _stamp(folder)
-    )
-
-
 @dataclass(frozen=True)
 class Staged:
-    """Files that readers do not see yet, the views over them, and the folders that are of no more use.
-
-    Under a new layout, the runs' files are all `rewritten`.
-    """
+    """Files that readers do not use yet: those `needed` in the `folder`, and the views over them."""
 
     warehouse: Path
+    folder: Path
+    needed: set[Path]
     script: str
-    stale: set[Path]
-    rewritten: list[Path]
 
     def switch(self) -> None:
-        for file in self.rewritten:
-            target = _folder(self.warehouse) / "runs" / file.parent.name / file.name
-            target.parent.mkdir(exist_ok=True)
-            file.replace(target)
-        if (pending := _folder(self.warehouse) / f"{STATES}{_PENDING}").exists():
-            pending.replace(pending.with_suffix(".csv"))
+        root, like = self.folder.parent, self.warehouse.stat()
+        (self.folder / f"{STATES}.{_PENDING}").replace(self.folder / f"{STATES}.csv")
         # The views name the files by absolute path, so they are made again if the warehouse has moved.
-        if self.script != _written_script(self.warehouse):
-            _write_views(self.warehouse, self.script)
-        for folder in self.stale:
-            shutil.rmtree(folder, ignore_errors=True)
+        written = root / "views.sql"
+        if not (
+            database_of(self.warehouse).exists()
+            and written.exists()
+            and written.read_text("utf-8") == self.script
+        ):
+            _write_views(self.warehouse, root, self.script)
+        for each in (written, database_of(self.warehouse)):
+            share_like(each, like)
+        for earlier_layout in {*root.iterdir()} - {written, self.folder}:
+            shutil.rmtree(
+                earlier_layout, ignore_errors=True
+            ) if earlier_layout.is_dir() else earlier_layout.unlink()
+        self._retire({*self.folder.glob("*/*.parquet")} - self.needed, like)
+
+    def _retire(self, files: set[Path], like: os.stat_result) -> None:
+        """Each becomes a link until the next change.
+
+        A query that has listed the file can then still open it, and the next one does not list it.
+        """
+        retired = self.folder / _RETIRED
+        shutil.rmtree(retired, ignore_errors=True)
+        make_folder(retired, like)
+        for file in files:
+            kept, link = retired / f"{file.parent.name}-{file.stem}", retired / "link"
+            with suppress(OSError):
+                if not file.is_symlink():
+                    kept.hardlink_to(file)
+                    link.symlink_to(Path("..", _RETIRED, kept.name))
+                    link.replace(file)
+                    continue
+            # Windows keeps a file that is open, which no view reads any more.
+            with suppress(PermissionError, FileNotFoundError):
+                file.unlink()
 
 
-def stage(connection: Connection, warehouse: Path, mode: int) -> Staged:
-    """Write the files of the warehouse-to-be, whose permissions are `mode`."""
-    folder = _folder(warehouse)
-    (folder / "runs").mkdir(parents=True, exist_ok=True)
-    # Whoever may not read the warehouse may not read its copy.
-    if folder.stat().st_mode & 0o044 != mode & 0o044:
-        folder.chmod(0o700 | mode & 0o066 | (mode & 0o044) >> 2)
-    needed = {f"run_number={each}": each for each in _run_numbers(connection, PROVENANCE.name)}
-    present = {each.name for each in (folder / "runs").glob("run_number=*")}
-    anew = folder / f"runs{_PENDING}"
-    shutil.rmtree(anew, ignore_errors=True)
-    if present and not _written_script(warehouse).startswith(_stamp(folder)):
-        targets = {anew / name: number for name, number in needed.items()}
-    else:
-        targets = {folder / "runs" / name: number for name, number in needed.items() if name not in present}
-    if targets:
-        _write_runs(connection, targets, folder / f"run{_PENDING}")
-    options = ", ".join(f"{key} {value}" for key, value in _CSV.items())
-    states = literal(folder / f"{STATES}{_PENDING}")
-    connection.execute(f"COPY (FROM {HISTORY}.{STATES}) TO {states} (FORMAT csv, FORCE_QUOTE *, {options})")
-    stale = {anew, *(folder / "runs" / name for name in present - set(needed))}
-    return Staged(warehouse, _script(connection, folder), stale, list(anew.glob("*/*")))
-
-
-def _write_runs(connection: Connection, numbers: dict[Path, int], pending: Path) -> None:
-    """Each run's folder appears whole, with a file for each table that it has rows in."""
-    filled = {each.name: _run_numbers(connection, each.name, min(numbers.values())) for each in RUN_TABLES}
+def stage(connection: Connection, warehouse: Path, like: os.stat_result) -> Staged:
+    """Write the files that the warehouse-to-be needs and the copy lacks, with permissions `like` its own."""
+    folder = warehouse.with_name(f"{warehouse.stem}_bi_files") / layout_fingerprint()[:8]
     # Keeping the rows in order would hold a large run in memory twice.
     connection.execute("SET preserve_insertion_order = false")
-    for target, number in numbers.items():
-        shutil.rmtree(pending, ignore_errors=True)
-        pending.mkdir()
-        for name in (name for name, runs in filled.items() if number in runs):
-            connection.execute(
-                f"COPY (SELECT * EXCLUDE (run_number) FROM {HISTORY}.{name} WHERE run_number = {number}) "
-                f"TO {literal(pending / f'{name}.parquet')} (FORMAT parquet, ROW_GROUP_SIZE_BYTES '16MB')"
-            )
-        target.parent.mkdir(exist_ok=True)
-        pending.rename(target)
-
-
-def _run_numbers(connection: Connection, table: str, least: int = 0) -> set[int]:
-    found = rows(connection, f"SELECT DISTINCT run_number FROM {HISTORY}.{table} WHERE run_number >= {least}")
-    return {_EMPTY_RUN, *(number for (number,) in found)}
-
-
-def _folder(warehouse: Path) -> Path:
-    return warehouse.with_name(f"{warehouse.stem}_bi_files")
-
-
-def _stamp(folder: Path) -> str:
-    """The first line of the views' script, which says what layout and place the copy was made for."""
-    return f"-- {fingerprint([layout_fingerprint(), str(folder)])}\n"
-
-
-def _root(folder: Path) -> str:
-    """The start of a quoted pattern for files in the folder."""
-    return literal(f"{glob.escape(folder.as_posix())}/")[:-1]
-
-
-def _script(connection: Connection, folder: Path) -> str:
-    by_run = "hive_partitioning = true, hive_types = {'run_number': 'BIGINT'}"
-    sources = {
-        each.name: f"read_parquet({_root(folder)}runs/*/{each.name}.parquet', {by_run})"
-        for each in RUN_TABLES
+    for name, sql in {"listed": _LISTED, "filed": _FILED_UNDER}.items():
+        connection.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {sql}")
+    snapshot = uuid4().hex
+    queries = {
+        folder / name / f"{key}.parquet": sql for (name, key), sql in _files(connection, snapshot).items()
     }
+    for each in (folder.parent, folder, *{file.parent for file in queries}):
+        each.mkdir(exist_ok=True)
+        share_like(each, like)
+    pending = folder / _PENDING
+    for file, sql in queries.items():
+        if file.is_symlink() or not file.exists():
+            connection.execute(
+                f"COPY ({sql}) TO {literal(pending)} (FORMAT parquet, ROW_GROUP_SIZE_BYTES '16MB')"
+            )
+            share_like(pending, like)
+            pending.replace(file)
+        share_like(file, like)
+    options = ", ".join(f"{key} {value}" for key, value in _CSV.items())
+    states, listed = folder / f"{STATES}.{_PENDING}", f"SELECT *, '{snapshot}' AS snapshot FROM temp.listed"
+    connection.execute(f"COPY ({listed}) TO {literal(states)} (FORMAT csv, FORCE_QUOTE *, {options})")
+    share_like(states, like)
+    return Staged(warehouse, folder, set(queries), _script(rows(connection, f"DESCRIBE {listed}"), folder))
+
+
+def _files(connection: Connection, snapshot: str) -> dict[tuple[str, str], str]:
+    """The query of each file, by its table and its name. The list of all runs is new in every `snapshot`."""
+    runs = f"SELECT *, '{snapshot}' AS snapshot FROM runs"
+    files, numbers = {}, []
+    for table in _TABLES:
+        stored = f"{HISTORY}.{table.name}"
+        files[table.name, _EMPTY] = f"FROM {stored} LIMIT 0"
+        if table.name in _CARRIED_ON:
+            stored = (
+                "(SELECT stored.* REPLACE (coalesce(filed_under, run_number) AS run_number) "
+                f"FROM {stored} AS stored LEFT JOIN temp.filed USING (run_number) "
+                f"WHERE {'time <= valid_until' if 'time' in table.names else 'true'})"
+            )
+        numbers.append((table.name, stored))
+    has_rows = " UNION ALL ".join(
+        f"SELECT DISTINCT {k}, run_number FROM {stored} SEMI JOIN temp.listed USING (run_number)"
+        for k, (_, stored) in enumerate(numbers)
+    )
+    for k, number in rows(connection, has_rows):
+        name, stored = numbers[k]
+        files[name, str(number)] = f"FROM {stored} WHERE run_number = {number}"
+    return files | {(RUNS_VIEW.name, _EMPTY): f"{runs} LIMIT 0", (RUNS_VIEW.name, snapshot): runs}
+
+
+def _script(described: list[tuple[Any, ...]], folder: Path) -> str:
+    """The views, for states with the `described` columns."""
+    root = literal(f"{glob.escape(folder.as_posix())}/")[:-1]
+
+    def parquet(name: str) -> str:
+        return f"read_parquet({root}{name}/**', hive_partitioning = false)"
+
     off = ("auto_detect", "allow_quoted_nulls", "parallel", "hive_partitioning")
     options = ", ".join(f"{key} = {value}" for key, value in (_CSV | dict.fromkeys(off, "false")).items())
-    described = rows(connection, f"DESCRIBE {HISTORY}.{STATES}")
     columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind, *_ in described)
-    sources[STATES] = f"read_csv({_root(folder)}{STATES}.csv', {options}, columns = {{{columns}}})"
+    sources = {table.name: parquet(table.name) for table in _TABLES}
+    sources[STATES] = f"read_csv({root}{STATES}.csv', {options}, columns = {{{columns}}})"
+    runs = f"FROM {parquet(RUNS_VIEW.name)} WHERE snapshot = (SELECT max(snapshot) FROM {HISTORY}.{STATES})"
     views = (f"CREATE OR REPLACE VIEW {HISTORY}.{name} AS FROM {source}" for name, source in sources.items())
-    return ";\n".join(
-        [f"{_stamp(folder)}CREATE SCHEMA IF NOT EXISTS {HISTORY}", *views, *view_statements(), ""]
-    )
+    first = f"CREATE SCHEMA IF NOT EXISTS {HISTORY}; DROP VIEW IF EXISTS {HISTORY}.{PROVENANCE.name}"
+    return ";\n".join([first, *views, *view_statements({RUNS_VIEW.name: runs}), ""])
 
 
-def _written_script(warehouse: Path) -> str:
-    script = _folder(warehouse) / "views.sql"
-    return script.read_text("utf-8") if script.exists() and database_of(warehouse).exists() else ""
-
-
-def _write_views(warehouse: Path, script: str) -> None:
-    folder, database = _folder(warehouse), database_of(warehouse)
-    pending = folder / f"views{_PENDING}"
-    for leftover in folder.glob(f"{pending.name}*"):
+def _write_views(warehouse: Path, root: Path, script: str) -> None:
+    database, pending = database_of(warehouse), root / f"views.{_PENDING}"
+    for leftover in root.glob(f"{pending.name}*"):
         leftover.unlink()
     if database.exists():
         shutil.copy(database, pending)
@@ -164,5 +184,6 @@ def _write_views(warehouse: Path, script: str) -> None:
         connection.execute(f"BEGIN; {script} COMMIT")
         rebind_users_views(connection)
         connection.execute("CHECKPOINT")
+    share_like(pending, warehouse.stat())
     pending.replace(database)
-    (folder / "views.sql").write_text(script, "utf-8")
+    (root / "views.sql").write_text(script, "utf-8")

@@ -24,7 +24,7 @@ def decide(
     with editing(path, must_exist=True) as connection:
         sql = (
             f"SELECT period, state, run_number FROM {HISTORY}.run_states WHERE evaluation = ? "
-            "AND (is_current OR state = 'withdrawn') ORDER BY run_number"
+            "AND (is_current OR state IN ('withdrawn', 'retired')) ORDER BY run_number"
         )
         periods = {each: rest for each, *rest in rows(connection, sql, evaluation)}
         if period not in periods:
@@ -34,6 +34,8 @@ def decide(
                 f"with --period. It has: {listed(known) or 'none'}."
             )
         state, number = periods[period]
+        # Nobody decided to hide a retired period, so it may still be withdrawn for good.
+        state = {"retired": "current" if action == "withdraw" else "withdrawn"}.get(state, state)
         if obstacle := _OBSTACLES.get((action, state)):
             raise WarehouseError(f"{evaluation} {period} {obstacle}.")
         if run_id:

@@ -1,11 +1,12 @@
 """Write the views as Parquet, for tools that have no DuckDB driver."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from eigenrank.schemas.table import Table
 from eigenrank.sources.connections import identifier, literal, rows
+from eigenrank.warehouse.files import replacing
 from eigenrank.warehouse.reading import no_results, reading
 
 
@@ -21,8 +22,13 @@ def export(path: Path, views: Iterable[Table], name: str, folder: Path) -> list[
         if not any(rows(connection, f"{select} LIMIT 1", name) for select in selects.values()):
             raise no_results(path)
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".export-", dir=folder) as pending:
-            for view, select in selects.items():
-                target = literal(Path(pending, f"{view}.parquet"))
-                rows(connection, f"COPY ({select}) TO {target} (FORMAT parquet)", name)
-            return [file.replace(folder / file.name) for file in sorted(Path(pending).iterdir())]
+        targets = [folder / f"{view}.parquet" for view in selects]
+        with ExitStack() as pending:
+            for target, select in zip(targets, selects.values(), strict=True):
+                rows(
+                    connection,
+                    f"COPY ({select}) TO {literal(pending.enter_context(replacing(target)))} (FORMAT "
+                    "parquet)",
+                    name,
+                )
+        return targets

@@ -1,6 +1,6 @@
 """The warehouse's tables and views, made from their declarations in `schemas`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -39,7 +39,7 @@ def table_statements() -> list[str]:
 @cache
 def refresh_script() -> str:
     """The SQL that makes every view anew, and comments on the stored tables."""
-    comments = (line for table in STORED_TABLES for line in _comments("TABLE", f"{HISTORY}.", table))
+    comments = (line for table in STORED_TABLES for line in comment_statements("TABLE", f"{HISTORY}.", table))
     return ";\n".join([states_statement(), *view_statements(), *comments])
 
 
@@ -74,13 +74,15 @@ def has_history(connection: Connection, name: str) -> bool:
     return bool(rows(connection, sql, HISTORY, name))
 
 
-def view_statements() -> list[str]:
+def view_statements(queries: Mapping[str, str] | None = None) -> list[str]:
+    """The views with their comments. `queries` stand in for some of their own."""
     statements = []
     for view in VIEWS:
         columns = ", ".join(map(identifier, view.names))
+        query = (queries or {}).get(view.name) or view_query(view)
         statements += [
-            f"CREATE OR REPLACE VIEW {view.name} AS SELECT {columns} FROM ({view_query(view)})",
-            *_comments("VIEW", "", view),
+            f"CREATE OR REPLACE VIEW {view.name} AS SELECT {columns} FROM ({query})",
+            *comment_statements("VIEW", "", view),
         ]
     return statements
 
@@ -115,7 +117,7 @@ def view_query(view: Table) -> str:
     )
 
 
-def _comments(kind: str, schema: str, table: Table) -> list[str]:
+def comment_statements(kind: str, schema: str, table: Table) -> list[str]:
     name = schema + table.name
     columns = (
         f"COMMENT ON COLUMN {name}.{identifier(each.name)} IS {literal(each.meaning)}"

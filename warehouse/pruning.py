@@ -44,22 +44,6 @@ def prune(path: Path, evaluation: str, before: datetime, dry_run: bool) -> list[
                 )
             for _, numbers, _ in folded:
                 _fold(connection, numbers)
-            if folded:
-                # The Parquet files of a number never change.
-                own = f"FROM {HISTORY}.runs WHERE evaluation = ?"
-                ((numbers, shift),) = rows(
-                    connection,
-                    f"SELECT list(run_number), (SELECT max(run_number) FROM {HISTORY}.runs) + 1 - "
-                    f"min(run_number) {own}",
-                    evaluation,
-                )
-                for table in (*(each.name for each in RUN_TABLES), "runs"):
-                    rows(
-                        connection,
-                        f"UPDATE {HISTORY}.{table} SET run_number = run_number + ? WHERE run_number IN ?",
-                        shift,
-                        numbers,
-                    )
             for table in ("baselines", "baseline_rows"):
                 used = f"SELECT baseline_id FROM {HISTORY}.runs WHERE baseline_id IS NOT NULL"
                 connection.execute(f"DELETE FROM {HISTORY}.{table} WHERE baseline_id NOT IN ({used})")

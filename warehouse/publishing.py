@@ -2,22 +2,30 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from eigenrank.messages.errors import WarehouseError, WarehouseHeldError
 from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.history import PROVENANCE, STORED_RUNS
 from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.runs import Run, utc_now
 from eigenrank.schemas.views import REVISIONS
 from eigenrank.sources.connections import Connection, rows
-from eigenrank.warehouse import bi_copy
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.job import Job
+from eigenrank.warehouse.conflicts import (
+    check_same_spec,
+    is_outdated,
+    refuse_fork,
+    refuse_other_kind,
+    settle_races,
+)
 from eigenrank.warehouse.decisions import record_decision
 from eigenrank.warehouse.layout import HISTORY
+from eigenrank.warehouse.retiring import Leftovers, retire_leftovers
 from eigenrank.warehouse.swap import editing
 from eigenrank.warehouse.transfer import fetch, insert, to_table, with_lists
 
@@ -32,50 +40,72 @@ WHERE new.rank IS DISTINCT FROM old.rank
 """
 
 
-def publish(
-    path: Path, records: pd.DataFrame, runs: Sequence[Run], restore: bool
-) -> tuple[dict[str, str], pd.DataFrame]:
-    """Add runs of one spec, with their rows in `runs`. One that is there already is left alone.
+@dataclass(frozen=True)
+class Stored:
+    """What became of each run, by its id; their rows of `revisions`; and what became of other periods."""
 
-    Returns each run's state by its id, and their rows of `revisions`.
-    """
-    if not runs and bi_copy.is_current(path):
-        return {}, REVISIONS.from_rows([])
-    ids = records["run_id"].tolist()
-    with editing(path) as connection:
-        known = [
+    states: dict[str, str]
+    revisions: pd.DataFrame
+    leftovers: Leftovers
+
+
+def publish(
+    spec: Job,
+    records: pd.DataFrame,
+    runs: Sequence[Run],
+    in_source: Sequence[str],
+    restore: bool,
+    replace: bool,
+) -> Stored:
+    """Add runs of one spec, with their rows in `runs`. One that is there already is left alone."""
+    ids, name = records["run_id"].tolist(), spec.name
+    with editing(spec.warehouse) as connection:
+        known = {
             each for (each,) in rows(connection, f"SELECT run_id FROM {HISTORY}.runs WHERE run_id IN ?", ids)
+        }
+        runs = [run for run in runs if run.run_id not in known]
+        refuse_other_kind(connection, spec)
+        is_other_spec = check_same_spec(connection, spec, replace)
+        if spec.kind == "monitor":
+            refuse_fork(connection, name, runs)
+        outcomes, leftovers = settle_races(connection, name, runs), Leftovers()
+        if isinstance(spec, Spec) and not is_outdated(connection, name, runs):
+            leftovers = retire_leftovers(connection, spec, runs, in_source, is_other_spec)
+        # A period that never existed is a slip of the pen, and no attempt to keep on record.
+        attempted = {
+            each
+            for (each,) in rows(connection, f"SELECT period FROM {HISTORY}.runs WHERE evaluation = ?", name)
+        }
+        new = [
+            run
+            for run in runs
+            if not (run.skipped or run.run_id in outcomes or (run.is_absent and run.period not in attempted))
         ]
-        if new := [run for run in runs if run.run_id not in known]:
-            name, kind = records[["evaluation", "kind"]].iloc[0]
-            _refuse_conflicts(connection, name, kind, new)
-            by_number = dict(enumerate(new, _next_run_number(connection)))
-            _insert_results(connection, by_number)
-            _record_changes(connection, name, by_number, restore)
-            records = records[~records["run_id"].isin(known)].assign(
-                run_number=list(by_number), published_at=utc_now()
-            )
-            for table in (STORED_RUNS, PROVENANCE):
-                insert(
-                    connection,
-                    f"{HISTORY}.{table.name}",
-                    to_table(records[[*{"run_number", *table.names}]]).to_batches(),
-                )
+        if restore:
+            _restore(connection, name, [run.period for run in runs if not run.error])
+        if new:
+            _store(connection, name, records, new)
         states = rows(connection, f"SELECT run_id, state FROM {HISTORY}.run_states WHERE run_id IN ?", ids)
         largest_first = "ORDER BY period, abs(rank - rank_before) DESC, group_name, entity"
-        return dict(states), fetch(
-            connection, REVISIONS, f"FROM revisions WHERE run_id IN ? {largest_first}", ids
+        revisions = fetch(connection, REVISIONS, f"FROM revisions WHERE run_id IN ? {largest_first}", ids)
+        return Stored(
+            {run.run_id: "failed" for run in runs if run.error} | outcomes | dict(states),
+            revisions,
+            leftovers,
         )
 
 
-def _refuse_conflicts(connection: Connection, name: str, kind: str, runs: Sequence[Run]) -> None:
-    own = f"FROM {HISTORY}.runs WHERE evaluation = ? AND status = 'succeeded'"
-    for (other,) in rows(connection, f"SELECT DISTINCT kind {own} AND kind <> ?", name, kind):
-        raise WarehouseError(f'The warehouse has a spec of kind {other} named "{name}". Choose another name.')
-    latest = dict(rows(connection, f"SELECT period, arg_max(run_id, run_number) {own} GROUP BY period", name))
-    if kind == "monitor" and any(run.has_results and run.follows != latest.get(run.period) for run in runs):
-        raise WarehouseHeldError(
-            f"Another run of {name} was published meanwhile. Run again to continue from it."
+def _store(connection: Connection, name: str, records: pd.DataFrame, runs: Sequence[Run]) -> None:
+    by_number = dict(enumerate(runs, _next_run_number(connection)))
+    _insert_results(connection, by_number)
+    _record_revisions(connection, name, by_number)
+    records = records[records["run_id"].isin([run.run_id for run in runs])]
+    records = records.assign(run_number=list(by_number), published_at=utc_now())
+    for table in (STORED_RUNS, PROVENANCE):
+        insert(
+            connection,
+            f"{HISTORY}.{table.name}",
+            to_table(records[[*{"run_number", *table.names}]]).to_batches(),
         )
 
 
@@ -117,17 +147,18 @@ def _insert_baseline(connection: Connection, baseline: Baseline) -> None:
         )
 
 
-def _record_changes(connection: Connection, name: str, runs: dict[int, Run], restore: bool) -> None:
-    """Whose rank differs from the run that is shown; or that a withdrawn period is shown again."""
-    sql = f"SELECT period, state, run_number, run_id FROM {HISTORY}.run_states WHERE evaluation = ?"
-    before = {
-        period: rest
-        for period, *rest in rows(connection, f"{sql} AND (is_current OR state = 'withdrawn')", name)
-    }
+def _record_revisions(connection: Connection, name: str, runs: dict[int, Run]) -> None:
+    """Whose rank differs from the run that is shown."""
+    sql = f"SELECT period, run_number, run_id FROM {HISTORY}.run_states WHERE evaluation = ? AND is_current"
+    shown = {period: rest for period, *rest in rows(connection, sql, name)}
     for number, run in runs.items():
-        if "ranking" in run.tables and run.period in before:
-            state, old, old_id = before[run.period]
-            if state != "withdrawn":
-                connection.execute(_REVISE, {"new": number, "old": old, "old_id": old_id})
-            elif restore:
-                record_decision(connection, name, run.period, "restore", number, "Evaluated again by name.")
+        if "ranking" in run.tables and run.period in shown:
+            old, old_id = shown[run.period]
+            connection.execute(_REVISE, {"new": number, "old": old, "old_id": old_id})
+
+
+def _restore(connection: Connection, name: str, periods: Sequence[str]) -> None:
+    sql = f"SELECT period, max(run_number) FROM {HISTORY}.run_states WHERE evaluation = ?"
+    for period, number in rows(connection, f"{sql} AND state = 'withdrawn' GROUP BY period", name):
+        if period in periods:
+            record_decision(connection, name, period, "restore", number, "Evaluated again by name.")

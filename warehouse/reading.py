@@ -131,7 +131,8 @@ def read_run(path: Path, run_id: str) -> tuple[Run, Spec]:
 
 
 def stored_spec(stored: str, run_id: str) -> Spec:
-    return Spec.parse(json.loads(stored), place=f"The spec stored with run {run_id}")
+    """Without its schedule, which bears on no result, and may be in an earlier release's dialect."""
+    return Spec.parse(json.loads(stored) | {"schedule": None}, place=f"The spec stored with run {run_id}")
 
 
 def read_baseline(connection: Connection, baseline_id: str) -> Baseline:

@@ -27,7 +27,7 @@ def baselines(path: Path, evaluation: str, keys: Collection[str] | None) -> dict
 def fingerprints(path: Path, evaluation: str) -> dict[str, str]:
     """Of each period's last attempt. A failure has none, so the period is not skipped after one."""
     sql = f"SELECT period, fingerprint FROM {HISTORY}.run_states WHERE evaluation = ? AND is_last_attempt"
-    return dict(_rows(path, f"{sql} AND fingerprint IS NOT NULL", evaluation))
+    return dict(_rows(path, f"{sql} AND fingerprint IS NOT NULL AND state <> 'retired'", evaluation))
 
 
 def entity_count(path: Path, evaluation: str, period: str) -> int:

@@ -115,3 +115,18 @@ def _shared(connection: Connection, path: Path, name: str, unit: str = "") -> Re
     if results["run"].empty:
         raise no_results(path)
     return results
+
+
+def episodes_since(path: Path, name: str, after: Mapping[str, int | None]) -> pd.DataFrame:
+    """Those outside training with an alarm after each unit's time, or in its last row, which `is_open`.
+
+    One that `is_earlier` began by that time.
+    """
+    sql = (
+        "SELECT *, end_time = (SELECT max(time) FROM monitoring WHERE monitor = $1 AND unit = $2) AS "
+        "is_open, coalesce(start_time <= make_timestamp($3::BIGINT), false) AS is_earlier FROM alarms "
+        "WHERE monitor = $1 AND unit = $2 AND NOT in_training "
+        "AND (is_open OR coalesce(end_time > make_timestamp($3::BIGINT), true))"
+    )
+    with reading(path) as connection:
+        return stack([fetch_frame(connection, sql, name, *each) for each in after.items()])

@@ -16,6 +16,7 @@ from filelock import FileLock
 from eigenrank.messages.errors import WarehouseError
 from eigenrank.sources.connections import Connection, attached, wait_for_lock
 from eigenrank.warehouse import bi_copy
+from eigenrank.warehouse.files import share_like
 from eigenrank.warehouse.migrations import bring_up_to_date
 from eigenrank.warehouse.reading import no_results
 
@@ -44,7 +45,9 @@ def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
                 yield connection
                 connection.commit()
                 connection.execute("CHECKPOINT")
-                staged = bi_copy.stage(connection, path, draft.stat().st_mode)
+                staged = bi_copy.stage(connection, path, draft.stat())
+            with suppress(FileNotFoundError):
+                share_like(Path(f"{path}.lock"), draft.stat())
             if os.name == "nt":
                 # Windows cannot rename over an open file, which also keeps writers safe there.
                 guard.close()
@@ -78,10 +81,7 @@ def _copy_guarded(path: Path, draft: Path, guard: ExitStack) -> None:
     # Closing any handle on a file drops the process's POSIX locks on it, so this one stays open too.
     original = guard.enter_context(path.open("rb"))
     with draft.open("wb") as copy:
-        shutil.copymode(path, draft)
-        if hasattr(os, "chown"):
-            with suppress(PermissionError):
-                os.chown(draft, path.stat().st_uid if os.geteuid() == 0 else -1, path.stat().st_gid)
+        share_like(draft, path.stat())
         shutil.copyfileobj(original, copy, 1 << 22)
 
 

@@ -13,6 +13,7 @@ from eigenrank.cli.group import (
     load_any,
     main,
     pasteable,
+    replace_option,
     run_flow,
     say,
     spec_argument,
@@ -53,10 +54,11 @@ def demo(context: click.Context, folder: Path, kind: str, direct: bool) -> None:
 @spec_argument
 @click.option("--period", "periods", multiple=True, metavar="P", help="Only this period. May be repeated.")
 @_refit_option
+@replace_option
 @direct_option
-def evaluate(spec: Path, periods: Sequence[str], refit_baseline: bool, direct: bool) -> None:
+def evaluate(spec: Path, periods: Sequence[str], refit_baseline: bool, replace: bool, direct: bool) -> None:
     """Rank every finished period in the source, and publish the results."""
-    _rank("evaluate", spec, direct, list(periods) or None, refit_baseline)
+    _rank("evaluate", spec, direct, list(periods) or None, refit_baseline, replace)
 
 
 @main.command()
@@ -65,13 +67,18 @@ def evaluate(spec: Path, periods: Sequence[str], refit_baseline: bool, direct: b
 @click.option("--to", "last", required=True, metavar="P", help="The last period, which is included.")
 @click.option("--force", is_flag=True, help="Also evaluate periods in which nothing has changed.")
 @_refit_option
+@replace_option
 @direct_option
-def backfill(spec: Path, first: str, last: str, force: bool, refit_baseline: bool, direct: bool) -> None:
+def backfill(
+    spec: Path, first: str, last: str, force: bool, refit_baseline: bool, replace: bool, direct: bool
+) -> None:
     """Rank a range of periods again, and say whose rank moved. A monitor takes times instead."""
     if load_any(spec).kind == "monitor":
-        click.get_current_context().invoke(monitor, spec=spec, first=first, last=last, direct=direct)
+        click.get_current_context().invoke(
+            monitor, spec=spec, first=first, last=last, replace=replace, direct=direct
+        )
     else:
-        _rank("backfill", spec, direct, first, last, force, refit_baseline)
+        _rank("backfill", spec, direct, first, last, force, refit_baseline, replace)
 
 
 @main.command()

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 PATH = click.Path(path_type=Path)
 spec_argument = click.argument("spec", type=PATH)
 direct_option = click.option("--direct", is_flag=True, help="Run the same tasks without a Prefect server.")
+replace_option = click.option(
+    "--replace", is_flag=True, help="Take the place of a different spec of the same name."
+)
 
 
 class _Commands(click.Group):
@@ -34,7 +37,8 @@ class _Commands(click.Group):
         atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
+                # Redirected, Windows would use a code page that has no Chinese.
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except EigenrankError as error:

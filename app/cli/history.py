@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -17,12 +18,18 @@ _DECISIONS = {
 }
 
 
+def _update_postgres(spec: Any) -> None:
+    from eigenrank.warehouse.postgres_copy import update_postgres
+
+    update_postgres(spec)
+
+
 def _add_decision(action: str, outcome: str, summary: str) -> None:
     @spec_argument
     @click.option("--period", default="", metavar="P", help="Needed unless the spec has no periods.")
     @click.option("--reason", metavar="TEXT", help="Kept in the warehouse with the decision.")
     def decide(spec: Path, period: str, reason: str | None, run_id: str | None = None) -> None:
-        from eigenrank.reports.writing import refresh_report, report_folder
+        from eigenrank.reports.writing import refresh_reports, report_folder
         from eigenrank.tasks.verify import choose_runs
         from eigenrank.warehouse import decisions
 
@@ -32,9 +39,10 @@ def _add_decision(action: str, outcome: str, summary: str) -> None:
             period = period or its_period
         label = period_label(period)
         changed = decisions.decide(settings.warehouse, settings.name, label, action, run_id, reason)
-        if changed and (report_folder(settings) / "report.html").exists():
-            refresh_report(settings)
+        if changed and (settings.report or (report_folder(settings) / "report.html").exists()):
+            refresh_reports(settings, changed=[label])
         say(f"{f'{settings.name} {label}'.strip()} {'is now' if changed else 'was already'} {outcome}.")
+        _update_postgres(settings)
 
     if action == "lock":
         click.option("--run", "run_id", metavar="ID", help="Pin this run, in place of the one shown.")(decide)
@@ -83,17 +91,21 @@ def prune(spec: Path, keep_days: int, dry_run: bool) -> None:
         say(f"{period:8} {run_id}")
     kept = " The rows that they scored stay." if settings.kind == "monitor" and pruned else ""
     say(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(pruned), 'run')}.{kept}")
+    if not dry_run:
+        _update_postgres(settings)
 
 
 @main.command()
 @spec_argument
 def upgrade(spec: Path) -> None:
-    """Bring the warehouse and its BI copy up to this release, as the next run would."""
+    """Bring the warehouse and its copies up to this release, as the next run would."""
     from eigenrank.warehouse.swap import editing
 
-    with editing(warehouse := load_any(spec).warehouse, must_exist=True):
+    settings = load_any(spec)
+    with editing(settings.warehouse, must_exist=True):
         pass
-    say(f"{warehouse} is up to date.")
+    _update_postgres(settings)
+    say(f"{settings.warehouse} is up to date.")
 
 
 @main.command()

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from eigenrank.cli.group import direct_option, load_any, main, run_flow, say, spec_argument
+from eigenrank.cli.group import direct_option, load_any, main, replace_option, run_flow, say, spec_argument
 from eigenrank.messages.errors import counted, listed
 
 _LISTED = 5
@@ -15,10 +15,11 @@ _LISTED = 5
 @spec_argument
 @click.option("--from", "first", metavar="TIME", help="Backfill: score again from this time on.")
 @click.option("--to", "last", metavar="TIME", help="Leave later new rows for another run.")
+@replace_option
 @direct_option
-def monitor(spec: Path, first: str | None, last: str | None, direct: bool) -> None:
+def monitor(spec: Path, first: str | None, last: str | None, replace: bool, direct: bool) -> None:
     """Score a plant's new rows against its normal running, and publish the alarms."""
-    outcome = run_flow("series.monitor", spec, direct, first, last)
+    outcome = run_flow("series.monitor", spec, direct, first, last, replace)
     if not outcome.runs:
         say("No new rows.")
         return
@@ -40,10 +41,11 @@ def monitor(spec: Path, first: str | None, last: str | None, direct: bool) -> No
 
 @main.command()
 @spec_argument
+@replace_option
 @direct_option
-def factors(spec: Path, direct: bool) -> None:
+def factors(spec: Path, replace: bool, direct: bool) -> None:
     """Find the common factors of economic series, and publish them."""
-    outcome = run_flow("series.factors", spec, direct)
+    outcome = run_flow("series.factors", spec, direct, replace)
     shares, series = (outcome.run.tables[name] for name in ("factor_shares", "factor_series"))
     say(
         f"{counted(shares['retained'].sum(), 'factor')} of {len(series):,} series. "

@@ -11,6 +11,7 @@ from eigenrank.messages.findings import Finding
 from eigenrank.methods.arrays import Integers
 from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.runs import utc_now
 from eigenrank.schemas.table import with_columns
 from eigenrank.sources.loading import load
 from eigenrank.sources.long_layout import widen
@@ -79,6 +80,11 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
         raise SpecError("A backfill of several periods needs a period column. Name one under period.")
     source = read_rows(spec, label=str(ends[0]))
     period = calendar.containing(start, months_in(source))
+    if calendar.start(period) != start or calendar.start(calendar.containing(stop, period.months)) != stop:
+        raise SpecError(
+            f"The range from {ends[0]} to {ends[1]} cuts through the source's periods, such as {period}. "
+            "Give whole ones."
+        )
     periods = []
     while calendar.start(period) < stop:
         if period in ends or not spec.is_unfinished(str(period)):
@@ -93,6 +99,7 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
 
 def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") -> Ingested:
     """Every period of the source. With no period column it has one, which is called `label`."""
+    read_at = utc_now()
     origin, loaded = load(spec, wanted_for_ranking(spec), frame, spec.temporary_columns)
     rows = loaded.rows
     if spec.period:
@@ -116,7 +123,16 @@ def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") ->
             raise InputError(f"{origin}: period.skip lists every period. Remove one from it.")
     _report_rows(findings, rows, loaded, spec)
     rows = _unchunked(rows) if len(found) > 1 else rows
-    return Ingested(origin, rows, stated, positions, tuple(positions), findings.frame(), apart=loaded.apart)
+    return Ingested(
+        origin,
+        rows,
+        stated,
+        positions,
+        tuple(positions),
+        findings.frame(),
+        apart=loaded.apart,
+        read_at=read_at,
+    )
 
 
 def months_in(source: Ingested) -> int:

@@ -8,14 +8,16 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from coolname.data import config
 from prefect import get_run_logger
 from prefect.context import FlowRunContext
 from prefect.runtime import flow_run
 
 from eigenrank.messages.words import printable
 
-# `serve` sets this in the environment of its flow runs.
+# `serve` sets these in the environment of its flow runs.
 SERVED = "EIGENRANK_SERVED"
+SERVES_REPORTS = "EIGENRANK_SERVES_REPORTS"
 
 
 def in_flow_run() -> bool:
@@ -33,16 +35,24 @@ def scheduled_time() -> datetime:
     return datetime.fromtimestamp(flow_run.scheduled_start_time.timestamp(), UTC)
 
 
-def name_flow_run(job: str, periods: Sequence[str]) -> None:
-    """Prefect's own names, such as brave-otter, do not say which periods a run was for."""
-    if context := FlowRunContext.get():
-        span = " to ".join(dict.fromkeys((periods[0], periods[-1])))
+def name_flow_run(job: str, ends: Sequence[str] = ()) -> None:
+    """Prefect's own names, such as brave-otter, do not say what a run was for. One that was typed is kept."""
+    if (context := FlowRunContext.get()) and context.flow_run and _is_made_up(context.flow_run.name):
+        span = " to ".join(dict.fromkeys((*ends[:1], *ends[-1:])))
         context.client.set_flow_run_name(flow_run.id, f"{job} {span}".strip())
 
 
-def log(message: str) -> None:
+def _is_made_up(name: str) -> bool:
+    lists: Any = config
+    animals = (
+        word for key, each in lists.items() if key.startswith("animal") for word in each.get("words", ())
+    )
+    return bool(re.fullmatch(r"[a-z]+-[a-z]+", name)) and name.partition("-")[2] in animals
+
+
+def log(message: str, level: int = logging.INFO) -> None:
     if in_flow_run():
-        get_run_logger().info("%s", message)
+        get_run_logger().log(level, "%s", message)
 
 
 def report_progress(message: str) -> None:

@@ -8,6 +8,7 @@ from eigenrank.tasks.series.monitor.train import train
 from eigenrank.tasks.series.monitor.watch import watch
 from eigenrank.tasks.series.report import report_series
 from eigenrank.tasks.series.stationary import make_stationary
+from eigenrank.tasks.series.summary import summarize_factors, summarize_monitor
 from eigenrank.tasks.series.timeline import read_stretch, read_timeline, split_units
 
 __all__ = [
@@ -20,6 +21,8 @@ __all__ = [
     "recall_progress",
     "report_series",
     "split_units",
+    "summarize_factors",
+    "summarize_monitor",
     "train",
     "watch",
 ]

@@ -90,7 +90,7 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
         **evidence_tables(evidence, names, lags, 1, {}),
         "findings": stack([stationary.findings, findings.frame()]),
     }
-    return Run(tables=results)
+    return Run(tables=results, read_at=timeline.read_at)
 
 
 def _without_gaps(observed: Floats, names: list[str], rule: Retention, findings: Findings) -> Floats:

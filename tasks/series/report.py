@@ -29,14 +29,16 @@ def report_series(
     Raises:
         WarehouseError: The spec has no results yet.
     """
-    if isinstance(spec, MonitorSpec):
-        units = monitor_results(spec.warehouse, spec.name)
-        # Without its source, the report has all but the traces.
-        with suppress(InputError):
-            for timeline in timelines or split_units.fn(read_timeline.fn(spec)):
-                if results := units.get(timeline.unit):
-                    results["traces"] = read_traces(timeline, results, spec, 1 / len(units))
-        page = monitor_report(units, spec)
-    else:
-        page = factors_report(factor_results(spec.warehouse, spec.name), spec)
-    return save((folder or report_folder(spec)) / "report.html", page.encode(), spec)
+    return save((folder or report_folder(spec)) / "report.html", series_page(spec, timelines), spec)
+
+
+def series_page(spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()) -> bytes:
+    if isinstance(spec, FactorsSpec):
+        return factors_report(factor_results(spec.warehouse, spec.name), spec).encode()
+    units = monitor_results(spec.warehouse, spec.name)
+    # Without its source, the report has all but the traces.
+    with suppress(InputError):
+        for timeline in timelines or split_units.fn(read_timeline.fn(spec)):
+            if results := units.get(timeline.unit):
+                results["traces"] = read_traces(timeline, results, spec, 1 / len(units))
+    return monitor_report(units, spec).encode()

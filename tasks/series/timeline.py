@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from eigenrank.messages.errors import InputError, NotReadyError
 from eigenrank.methods.arrays import Integers
 from eigenrank.schemas.coercion import as_text
+from eigenrank.schemas.runs import utc_now
 from eigenrank.schemas.stages import TIMES
 from eigenrank.sources.loading import load
 from eigenrank.sources.times import Clock, as_stamps
@@ -38,6 +40,7 @@ class Timeline:
     order: Integers | None
     firsts: Integers | None
     unit: str = ""
+    read_at: datetime | None = None
 
     @property
     def period(self) -> str:
@@ -116,11 +119,12 @@ def read_timeline(spec: SeriesSpec, frame: pd.DataFrame | None = None) -> Timeli
     """
     is_whole = frame is not None or not spec.source or not spec.source.is_queryable
     keys = (spec.time, *filter(None, [spec.unit_column]))
+    read_at = utc_now()
     is_file = is_whole and frame is None
     origin, loaded = load(
         spec, wanted_for_series(spec, spec.variables) if is_file else WantedColumns(keys, keys), frame
     )
-    return _timeline(spec, origin, loaded.rows, is_whole)
+    return replace(_timeline(spec, origin, loaded.rows, is_whole), read_at=read_at)
 
 
 @step

@@ -103,6 +103,10 @@ def test_a_flow_run_publishes_the_good_periods_and_fails_naming_the_bad(client, 
     texts = {each.key: each.data for each in artifacts if each.type == "markdown"}
     assert set(texts) == {
         f"suppliers-2024-q{number}-{name}" for number in (1, 3) for name in ("ranking", "verdict", "findings")
-    }
+    } | {"suppliers-summary"}
+    assert all(
+        phrase in texts["suppliers-summary"]
+        for phrase in ("2 published, 2 failed", "more than one row", "report.html")
+    )
     rendered = MarkdownIt().enable("table").render(texts["suppliers-2024-q1-ranking"])
     assert "<td>[x](http://a.b) &lt;img&gt; | *y*</td>" in rendered

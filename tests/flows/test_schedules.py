@@ -59,7 +59,12 @@ def test_a_run_is_for_the_last_period_closed_in_the_specs_time_zone(schedule, ti
 
 @pytest.mark.parametrize(
     ("schedule", "phrase"),
-    [("quaterly", 'Did you mean "quarterly"'), ({"every": "annual", "delay": 10}, "with its unit")],
+    [
+        ("0 6 LW * *", "is not a schedule"),
+        ("0 6 15 * 1#1", "never falls due"),
+        ("quaterly", 'Did you mean "quarterly"'),
+        ({"every": "annual", "delay": 10}, "with its unit"),
+    ],
 )
 def test_a_wrong_schedule_is_refused(schedule, phrase):
     with pytest.raises(eigenrank.SpecError, match=phrase):

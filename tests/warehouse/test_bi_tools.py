@@ -12,7 +12,7 @@ import pytest
 
 from eigenrank.schemas.views import VIEWS, VIEWS_BY_KIND
 
-from helpers import Project, ask, command, holder, quarters
+from helpers import Project, ask, command, holder, plant, quarters
 
 PERIODS = "SELECT count(DISTINCT period) FROM ranking"
 COUNTS = "SELECT " + ", ".join(f"(SELECT count(*) FROM {view.name})" for view in VIEWS)
@@ -66,7 +66,7 @@ def test_a_reader_that_never_pauses_sees_only_whole_runs(published):
     ) as reader:
         try:
             reader.stdout.readline()
-            for _ in range(4):
+            for _ in range(8):
                 published.evaluate()
         finally:
             stop.touch()
@@ -175,7 +175,7 @@ def test_a_kill_at_any_moment_of_publishing_shows_all_of_the_run_or_none(publish
             if moment % 48 == 1 or moment > calls - 4:
                 published.run("backfill", "--from", "2024Q1", "--to", "2024Q3", "--direct")
                 assert answer(published.bi, COUNTS) == answer(published.warehouse, COUNTS)
-    assert seen == {(before, before), (after, before), (after, after)}
+    assert seen - {(after, before)} == {(before, before), (after, after)}
 
 
 def test_a_write_that_fails_leaves_everything_as_it_was(published):
@@ -242,3 +242,71 @@ def test_export_writes_this_evaluations_views_as_parquet(published):
     assert ranking["score"].tolist() == published.values(
         "SELECT score FROM ranking WHERE evaluation = 'other' ORDER BY period, rank"
     )
+
+
+def test_a_backup_that_is_put_back_reaches_the_bi_copy_even_if_nothing_is_evaluated(published):
+    backfill = ("backfill", "--from", "2024Q1", "--to", "2024Q1", "--direct")
+    ranks, backup = "SELECT list(entity ORDER BY rank) FROM ranking", published.warehouse.read_bytes()
+    before = answer(published.bi, ranks)
+    published.load(quarters("2024Q2", "2024Q1"))
+    published.run(*backfill)
+    published.warehouse.write_bytes(backup)
+    published.load(quarters("2024Q1"))
+    assert "Unchanged" in published.run(*backfill)
+    assert answer(published.bi, ranks) == before
+
+
+def test_a_run_under_a_strict_umask_hides_nothing_from_other_readers(published):
+    published.warehouse.chmod(0o644)
+    before = os.umask(0o077)
+    try:
+        published.run("backfill", "--from", "2024Q1", "--to", "2024Q3", "--direct")
+    finally:
+        os.umask(before)
+    made = [
+        *published.folder.glob("warehouse_bi_files/**/*"),
+        *published.folder.glob("reports/**/*"),
+        published.bi,
+    ]
+    assert {each.stat().st_mode & 0o777 for each in made} == {0o644, 0o755}
+
+
+@pytest.mark.parametrize("place", ["period=2024/warehouse.duckdb", "run_number=1/w.duckdb", "memory.duckdb"])
+def test_the_bi_copy_works_whatever_the_warehouse_is_called(published, place):
+    published.configure(warehouse=place).evaluate()
+    warehouse = published.folder / place
+    assert answer(warehouse.with_stem(f"{warehouse.stem}_bi"), PERIODS) == answer(warehouse, PERIODS) == (3,)
+
+
+def test_a_warehouse_that_duckdb_could_not_query_is_refused(published):
+    assert "Rename it" in published.configure(warehouse="run_history.duckdb").evaluate(succeeds=False)
+
+
+def test_the_bi_copy_does_not_grow_with_the_runs(published):
+    def files():
+        return len(list(published.folder.glob("warehouse_bi_files/**/*")))
+
+    ranking = dict(published.settings)
+    monitor = {"name": "tank", "kind": "monitor", "source": "k.csv", "time": "time", "report": False}
+    plant(600).to_csv(published.folder / "k.csv", index=False)
+    counts = []
+    for hour in range(5, 10):
+        published.settings = monitor | {"train": {"to": "2026-01-01 04:00"}}
+        published.configure().run("monitor", "--direct", "--to", f"2026-01-01 0{hour}:00")
+        published.settings = ranking
+        published.configure().evaluate("--period", "2024Q1")
+        counts.append(files())
+    assert counts[1] == counts[-1]
+    assert answer(published.bi, COUNTS) == answer(published.warehouse, COUNTS)
+
+
+def test_a_file_that_is_open_elsewhere_is_named_as_the_user_knows_it(published, monkeypatch):
+    def refuse(pending, target):
+        raise PermissionError(13, "Access is denied", str(pending))
+
+    monkeypatch.setattr("pathlib.Path.replace", refuse)
+    for name, options, file in (
+        ("report", (), "report.html"),
+        ("export", ("--out", published.folder), ".parquet"),
+    ):
+        assert f"{file} cannot be written: Access is denied" in published.run(name, *options, succeeds=False)

@@ -124,7 +124,6 @@ def test_pruning_deletes_only_superseded_runs(published):
     assert "Deleted 3 runs" in published.run("prune")
     assert states(published) == ["locked", "draft"]
     assert published.values("SELECT count(*) FROM run_history.contributions") == [120]
-    assert len(list(published.folder.glob("*_bi_files/runs/*/ranking.parquet"))) == 3 + 1
     assert published.query("FROM ranking ORDER BY period, entity").equals(before)
     published.run("verify", "--direct")
 

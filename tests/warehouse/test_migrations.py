@@ -228,7 +228,7 @@ def test_the_bi_copy_of_an_earlier_layout_is_written_again(project):
     project.create(suppliers()).evaluate()
     files = project.folder / "warehouse_bi_files"
     (files / "views.sql").write_text("CREATE SCHEMA IF NOT EXISTS run_history")
-    for each in files.glob("runs/*/ranking.parquet"):
-        pd.read_parquet(each).drop(columns="distance").to_parquet(each)
+    next(each for each in files.iterdir() if each.is_dir()).rename(files / "runs")
     project.run("upgrade")
     assert contents(project.folder / "warehouse_bi.duckdb") == contents(project.warehouse)
+    assert not (files / "runs").exists()

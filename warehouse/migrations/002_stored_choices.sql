@@ -95,3 +95,8 @@ CREATE TABLE run_history.monitor_loadings (
     variable VARCHAR NOT NULL, lag BIGINT NOT NULL, loading DOUBLE NOT NULL
 );
 ALTER TABLE run_history.factor_series ALTER lead DROP NOT NULL;
+
+-- Which of two runs read the source later, and which spec each came from.
+ALTER TABLE run_history.runs ADD COLUMN read_at TIMESTAMP;
+UPDATE run_history.runs SET read_at = finished_at;
+ALTER TABLE run_history.provenance ADD COLUMN identity VARCHAR;

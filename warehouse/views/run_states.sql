@@ -11,6 +11,8 @@ judged AS (
         CASE decided.action
             WHEN 'withdraw' THEN NULL
             WHEN 'lock' THEN decided.decided_number
+            -- A retired period comes back with its next successful run.
+            WHEN 'retire' THEN nullif(max(CASE WHEN run.status = 'succeeded' THEN run.run_number END) OVER same_period, decided.decided_number)
             ELSE max(CASE WHEN run.status = 'succeeded' THEN run.run_number END) OVER same_period
         END AS shown_number,
         run.run_number = max(run.run_number) OVER same_period AS is_last_attempt,
@@ -40,6 +42,7 @@ SELECT
     CASE
         WHEN status = 'failed' THEN 'failed'
         WHEN action = 'withdraw' THEN 'withdrawn'
+        WHEN shown_number IS NULL THEN 'retired'
         WHEN judged.run_number > shown_number THEN 'draft'
         WHEN judged.run_number < shown_number AND kind = 'monitor' THEN 'continued'
         WHEN judged.run_number < shown_number THEN 'superseded'

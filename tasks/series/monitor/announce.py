@@ -8,7 +8,6 @@ from prefect.events import emit_event
 from eigenrank.messages.errors import counted, listed
 from eigenrank.schemas.monitors import ALARMS
 from eigenrank.spec.series import MonitorSpec
-from eigenrank.tasks.announce import create_table_artifact
 from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
 from eigenrank.tasks.runtime.step import step
 from eigenrank.warehouse import series_reading
@@ -43,5 +42,4 @@ def announce_alarms(spec: MonitorSpec, after: Mapping[str, int | None]) -> pd.Da
             .to_dict("records")
         ):
             emit_event(ALARM_EVENT, resource, payload={str(key): value for key, value in episode.items()})
-        create_table_artifact(spec.name, "alarms", f"{spec.name}: new alarms", episodes[::-1])
     return episodes

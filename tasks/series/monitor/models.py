@@ -80,7 +80,7 @@ def episodes_per_week(rehearsal: Rehearsal, step: float) -> float:
 
 def spec_key(spec: MonitorSpec) -> str:
     """Equal for specs that train and score alike."""
-    operational = {"name", "source", "warehouse", "schedule", "report", "language"}
+    operational = {"name", "source", "warehouse", "publish_to", "schedule", "report", "language"}
     choices = spec.model_dump(mode="json", exclude=operational, exclude_none=True)
     return fingerprint({key: value for key, value in choices.items() if value != _UNSTATED.get(key)})
 

@@ -1,0 +1,71 @@
+"""Markdown for a flow run's page in the Prefect UI. Users' text stays text in it."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import pandas as pd
+from prefect.artifacts import create_markdown_artifact
+
+from eigenrank.messages.errors import counted
+from eigenrank.spec.fingerprints import fingerprint
+from eigenrank.spec.job import Job
+from eigenrank.tasks.runtime.flow_run import SERVES_REPORTS
+
+
+class Link(str):
+    """Markdown of our own."""
+
+
+def inert(cell: object) -> str:
+    """Text that Markdown shows as it is: whatever could begin markup is a character reference."""
+    text = " ".join(str("" if cell is None else cell).split())
+    return re.sub(
+        r"[\\`*\[\]<>&|~!#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.",
+        lambda mark: f"&#{ord(mark[0])};",
+        text,
+    )
+
+
+def table(columns: Mapping[str, Iterable[object]], total: int | None = None) -> str:
+    """Cells are shown as text, unless they are Link. `total` is how many rows there are in all."""
+    rows = list(zip(*columns.values(), strict=True))
+    lines = [map(inert, columns), ["---"] * len(columns), *(map(_cell, row) for row in rows)]
+    more = (
+        f"\n\nThe warehouse has {counted(total - len(rows), 'more row')}."
+        if total and total > len(rows)
+        else ""
+    )
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines) + more
+
+
+def bullets(heading: str, lines: Sequence[str], most: int = 20) -> str:
+    shown = [*map(inert, lines[:most]), *[f"and {len(lines) - most:,} more"] * (len(lines) > most)]
+    return "\n".join([f"**{heading}**\n", *(f"- {line}" for line in shown)]) if lines else ""
+
+
+def report_link(spec: Job, period: str, path: Path | None) -> Link | str:
+    """A link under `eigenrank serve`; or else the report's file, or the command that writes it."""
+    if os.environ.get(SERVES_REPORTS):
+        return Link(f"[Open the report](/reports?{urlencode({'name': spec.name, 'period': period})})")
+    return str(
+        path
+        or f"eigenrank report {spec.file.name if spec.file else 'SPEC'}"
+        + f" --period {period}" * bool(period)
+    )
+
+
+def create_artifact(owner: str, subject: str, title: str, *parts: str) -> None:
+    """Prefect keeps the versions of one owner's subject together."""
+    # A key has only lower-case letters, digits and dashes, so a hash tells other names apart.
+    owner = owner if re.fullmatch(r"[a-z0-9_]+", owner) else f"{owner} {fingerprint(owner)[:6]}"
+    key = "-".join(re.findall(r"[a-z0-9]+", f"{owner} {subject}".lower()))
+    markdown = "\n\n".join([f"### {inert(title)}", *filter(None, parts)])
+    create_markdown_artifact(markdown, key=key, description=inert(title))
+
+
+def _cell(cell: Any) -> str:
+    return cell if isinstance(cell, Link) else inert(None if pd.isna(cell) else cell)
