@@ -23,6 +23,13 @@ class SeriesFinding(Enum):
         "If the plant was stopped, say so under running.",
         "自 {first} 起有 {count:,} 行没有任何测量值，无法计分。若当时已停机，请在 running 中说明。",
     )
+    UNLAGGED = warning(
+        "rows_without_lags",
+        "{count:,} rows cannot be scored, since the rows before them are absent. If readings now come less "
+        "often, train on a stretch at the new rate, or set lags: 0.",
+        "{count:,} 行因缺少此前的数据而无法计分。若采样频率已降低，请改用新频率下的区间训练，或设置 lags: "
+        "0。",
+    )
     INSENSITIVE = warning(
         "cannot_be_trusted",
         "This monitor cannot be trusted to see faults: it would miss a step of five standard deviations in "
@@ -169,7 +176,7 @@ class SeriesFinding(Enum):
         "retraining_held",
         "Retraining was skipped {count:,} times from {first} on, as half of its window had alarms, or it had "
         "too few rows. Alarms that last a whole window become the new normal.",
-        "自 {first} 起有 {count:,} 次未重新训练，因窗口内过半报警或数据过少。"
+        "自 {first} 起有 {count:,} 次未重新训练，因窗口内过半报警、传感器失效或数据过少。"
         "报警持续满一个窗口后将视为新的常态。",
     )
     SHORT_WINDOW = warning(
@@ -197,9 +204,9 @@ class SeriesFinding(Enum):
     )
     UNEVEN = note(
         "uneven_sampling",
-        "{share:.0%} of the steps differ from the usual {step:.6g} by over a half, and {breaks:,} are long "
+        "{share:.0%} of the steps differ from the usual {step} by over a half, and {breaks:,} are long "
         "gaps. Lags count rows, and none spans a long gap. Resample if that is wrong.",
-        "{share:.0%} 的采样间隔与常规间隔 {step:.6g} 相差一半以上，其中 {breaks:,} 处为长间断。滞后按行计，"
+        "{share:.0%} 的采样间隔与常规间隔 {step} 相差一半以上，其中 {breaks:,} 处为长间断。滞后按行计，"
         "且不跨越长间断。如不合适，请先重采样。",
     )
     UNSORTED = note(
@@ -228,6 +235,17 @@ class SeriesFinding(Enum):
         "ragged_panel",
         "{share:.1%} of the values are absent, most of them in {names}, and were estimated from the factors.",
         "{share:.1%} 的数值缺失，主要在 {names}，已按因子估计。",
+    )
+    SEASONAL = note(
+        "seasons_removed",
+        "These follow the seasons, so each month's or quarter's mean was taken out: {names}.",
+        "以下序列有季节性，已减去各月或各季度的均值：{names}。",
+    )
+    SPARSE_SERIES = warning(
+        "lower_frequency",
+        "{indicator} has a value only every {rows:g} rows, which would give it a false lead, so it is left "
+        "out. Bring all series to one frequency.",
+        "{indicator} 每 {rows:g} 行才有一个数值，会产生虚假的领先关系，已被排除。请统一各序列的频率。",
     )
     THIN_ROWS = note(
         "rows_left_out",

@@ -22,6 +22,7 @@ _COMMENTS = {
     "period": "each period has a ranking of its own",
     "group": "a ranking within each group",
     "aggregate": "of an entity's rows: mean | sum | median | min | max | p90",
+    "per": "each has a model of its own",
     "labels": "known faults, which are kept out of the fit",
     "train": "a stretch of normal operation: correct it if it is not",
 }

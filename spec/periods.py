@@ -33,6 +33,7 @@ _FORMS = [
         (1, rf"(?P<number>\d\d?)[-/]{_YEAR}"),
         (1, rf"{_YEAR} ?年 ?(?P<number>\d\d?) ?月份?"),
         (1, rf"(?P<number>[a-z]{{3,9}}){_GAP}{_YEAR}"),
+        (1, rf"{_YEAR}{_GAP}(?P<number>[a-z]{{3,9}})"),
     ]
 ]
 _DAY = re.compile(r"([12]\d{3})(?:[-/.年](\d\d?)[-/.月](\d\d?)日?|(\d\d)(\d\d))(?:[ t][\d:.]+)?", re.ASCII)

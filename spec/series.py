@@ -158,7 +158,7 @@ class MonitorSpec(SeriesSpec):
 def _transform(written: Any) -> str:
     names = list(TRANSFORMS)
     by_code = {str(code): name for code, name in enumerate(names, 1)}
-    if (name := by_code.get(str(written), written)) not in names:
+    if (name := by_code.get(str(written).removesuffix(".0"), written)) not in names:
         raise ValueError(
             f'"{written}" is not a choice.{did_you_mean(str(written), names)} Use {", ".join(names)}, '
             f"or 1 to {len(names)} for those."
@@ -180,6 +180,7 @@ class FactorsSpec(SeriesSpec):
     ] = None
     transform: Transforms = Field(default_factory=dict)
     transform_table: Source | None = None
+    seasons: Literal["remove", "keep"] = "remove"
 
     def rule_for(self, series: int) -> Retention | Literal["bai_ng"]:
         """How many factors to keep of so many series."""

@@ -10,7 +10,14 @@ from eigenrank.messages.errors import listed
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.publication import Publication
-from eigenrank.tasks.runtime.artifacts import bullets, create_artifact, report_link, table
+from eigenrank.tasks.runtime.artifacts import (
+    BELOW_FIRST,
+    FIRST_ON_PAGE,
+    bullets,
+    create_artifact,
+    report_link,
+    table,
+)
 from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
 from eigenrank.tasks.runtime.step import step
 
@@ -46,7 +53,7 @@ def announce(publication: Publication, spec: Spec) -> None:
         if run.has_results and publication.state_of(run) not in ("skipped", "overtaken"):
             for subject, text in _results(run, revisions[revisions["run_id"] == run.run_id], spec).items():
                 title = f"{spec.name} {run.period} ({publication.state_of(run)}): {subject}"
-                create_artifact(spec.name, f"{run.period} {subject}", title, text)
+                create_artifact(spec.name, f"{run.period} {subject}", title, text, ids=BELOW_FIRST)
 
 
 def _summarize(publication: Publication, spec: Spec) -> None:
@@ -73,6 +80,7 @@ def _summarize(publication: Publication, spec: Spec) -> None:
         bullets("What went wrong", [*errors, *publication.problems]),
         table(periods, len(publication.runs)),
         bullets("What changed", publication.notes()),
+        ids=FIRST_ON_PAGE,
     )
 
 

@@ -14,7 +14,7 @@ from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.ingestion.ingest import read_rows
 from eigenrank.tasks.orient import orient
 from eigenrank.tasks.screening.screen import screen
-from eigenrank.tasks.series.timeline import read_timeline
+from eigenrank.tasks.series.timeline import read_timeline, split_units
 from eigenrank.tasks.validation.validate import validate
 
 _SHOWN_ROWS = 4
@@ -65,6 +65,7 @@ def try_series(found: Survey) -> tuple[Survey, pd.DataFrame]:
     """The survey, with the first half as a monitor's training; and the first rows."""
     is_monitor = found.settings["kind"] == "monitor"
     timeline = read_timeline.fn((MonitorSpec if is_monitor else FactorsSpec).parse(found.spec({})))
+    timeline = split_units.fn(timeline)[0]
     readings = timeline.read(slice(0, min(len(timeline.times), _SHOWN_ROWS)), timeline.spec.variables)
     if is_monitor:
         first, middle = (timeline.clock.show(timeline.times[k]) for k in (0, len(timeline.times) // 2))

@@ -77,9 +77,12 @@ def _rounding(values: Floats, finest: Floats, deviation: Floats) -> Iterator[tup
         variances = np.zeros(len(column))
         while grid <= _COARSEST * deviation[j] and is_rounded.any():
             on_grid = _on_grid(column, grid)
-            is_rounded &= ~_any_of_last(~on_grid, _ROUNDED_ROWS)
-            # A pump at rest reads 0, whatever its resolution.
-            is_rounded &= _any_of_last(on_grid & (column != 0), _REMEMBERED_ROWS)
+            # A pump at rest reads 0, whatever its resolution, so only other readings count.
+            telling = np.cumsum(on_grid & (column != 0))
+            since_off_grid = telling - np.maximum.accumulate(np.where(on_grid, -_ROUNDED_ROWS, telling))
+            recent = telling - np.pad(telling, (_REMEMBERED_ROWS, 0))[: len(telling)]
+            is_unbroken = ~_any_of_last(~on_grid, _REMEMBERED_ROWS)
+            is_rounded &= (np.minimum(since_off_grid, recent) >= _ROUNDED_ROWS) | (is_unbroken & (recent > 0))
             variances[is_rounded] = grid**2 / 12
             grid *= 10
         if variances.any():

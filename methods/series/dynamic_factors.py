@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from eigenrank.methods import pca
 from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
@@ -22,6 +23,7 @@ TRANSFORMS = {
 SIGNIFICANCE = 0.05
 # A difference too many costs a little noise, and one too few makes a spurious factor.
 _CLEARLY = 0.01
+_SEASONAL = 1e-6
 _MOST_LEAD = 4
 _MOST_TESTED = 5_000
 _MOST_FACTORS = 20
@@ -63,7 +65,22 @@ def unit_root_p(values: Floats) -> float:
         return float(np.nan_to_num(adfuller((known - known.mean()) / known.std(), autolag="AIC")[1], nan=1.0))
 
 
-def choose_transform(values: Floats) -> str:
+def seasonal_pattern(values: Floats, seasons: Integers) -> Floats:
+    """Each row's seasonal mean, about the whole mean; zeros unless an F test leaves no doubt of it."""
+    known = np.isfinite(values)
+    centred, counts = (
+        values[known] - values[known].mean(),
+        np.bincount(seasons[known], minlength=seasons.max() + 1),
+    )
+    pattern = (np.bincount(seasons[known], centred, len(counts)) / np.maximum(counts, 1))[seasons]
+    k, between = np.count_nonzero(counts), float(pattern[known] @ pattern[known])
+    if k < 2 or len(centred) < 3 * k:
+        return np.zeros(len(values))
+    ratio = between / (k - 1) / max((centred @ centred - between) / (len(centred) - k), 1e-300)
+    return np.asarray(pattern * (special.fdtrc(k - 1, len(centred) - k, ratio) < _SEASONAL))
+
+
+def choose_transform(values: Floats, seasons: Integers) -> str:
     """The fewest differences that make it stationary; of logs, if it grows or stays well above zero."""
     known = values[np.isfinite(values)]
     if unit_root_p(known) < _CLEARLY:
@@ -78,7 +95,9 @@ def choose_transform(values: Floats) -> str:
     once, twice = (
         ("log_difference", "log_second_difference") if logged else ("difference", "second_difference")
     )
-    return once if unit_root_p(transformed(known, once)) < _CLEARLY else twice
+    changes = transformed(known, once)
+    changes -= seasonal_pattern(changes, seasons[np.isfinite(values)])
+    return once if unit_root_p(changes) < _CLEARLY else twice
 
 
 def extremes(values: Floats) -> Flags:

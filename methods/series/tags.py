@@ -65,28 +65,33 @@ class Tags:
         return Tags(measured, owners, self.states[stays], self.reach[kept])
 
     def columns(self, values: Floats) -> Floats:
-        """A model's columns. A new state is a gap in them."""
+        """A model's columns. A number near the known states, such as a new setpoint, is interpolated."""
         if len(self.measured) == values.shape[1]:
             return values
+        from scipy.interpolate import make_interp_spline
+
         columns = [values[:, self.measured]]
         for j in np.unique(self.owners).tolist():
-            nearest, is_known = self._nearest(values[:, j], j)
-            others = np.arange(1, (self.owners == j).sum())
-            columns.append(np.where(is_known[:, None], nearest[:, None] == others, np.nan))
+            known = self.states[self.owners == j]
+            if len(known) > 1:
+                weights = make_interp_spline(known, np.eye(len(known))[:, 1:], k=1)(
+                    np.nan_to_num(values[:, j])
+                )
+                columns.append(np.where(self._is_known(values[:, j], j)[:, None], weights, np.nan))
         return np.ascontiguousarray(np.hstack(columns))
 
     def new_states(self, values: Floats) -> dict[int, Flags]:
         """The rows in which a variable is in a state that training never had, if it has any."""
         found = {
-            j: ~self._nearest(values[:, j], j)[1] & ~np.isnan(values[:, j])
+            j: ~self._is_known(values[:, j], j) & ~np.isnan(values[:, j])
             for j in np.unique(self.owners).tolist()
         }
         return {j: rows for j, rows in found.items() if rows.any()}
 
-    def _nearest(self, column: Floats, j: int) -> tuple[Integers, Flags]:
+    def _is_known(self, column: Floats, j: int) -> Flags:
         known = self.states[self.owners == j]
         nearest = np.searchsorted((known[1:] + known[:-1]) / 2, column)
-        return nearest, np.abs(column - known[nearest]) < self.reach[j]
+        return np.asarray(np.abs(column - known[nearest]) < self.reach[j])
 
 
 def is_counter(column: Floats) -> bool:

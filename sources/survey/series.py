@@ -19,6 +19,7 @@ from eigenrank.sources.survey.columns import (
     kind_of,
 )
 from eigenrank.sources.survey.tables import arrange
+from eigenrank.sources.units import find_unit_column
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.drafting import Survey
 from eigenrank.spec.series import MAX_STATES
@@ -58,6 +59,8 @@ def survey_series(source: Source, kind: str, time: str | None) -> Survey:
         else max(times, key=lambda name: rows[name].nunique())
     )
     del kinds[time]
+    per = find_unit_column(rows, rows[time], kinds) if kind == "monitor" else None
+    kinds.pop(per or "", None)
     faults = [name for name in kinds if _names_faults(name)]
     labels = {"labels": faults[0]} if faults and kind == "monitor" else {}
     kinds |= dict.fromkeys(faults, "marks known faults")
@@ -75,5 +78,8 @@ def survey_series(source: Source, kind: str, time: str | None) -> Survey:
         if name not in variables and name not in labels.values()
     }
     return Survey(
-        source, {"kind": kind, "time": time, **labels, "variables": variables}, {}, found.left_out | left_out
+        source,
+        {"kind": kind, "time": time, **({"per": per} if per else {}), **labels, "variables": variables},
+        {},
+        found.left_out | left_out,
     )

@@ -4,16 +4,20 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode
+from uuid import UUID
 
 import pandas as pd
 from prefect.artifacts import create_markdown_artifact
+from prefect.client.orchestration import get_client
 
 from eigenrank.messages.errors import counted
 from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.job import Job
 from eigenrank.tasks.runtime.flow_run import SERVES_REPORTS
+
+FIRST_ON_PAGE, BELOW_FIRST = range(7 * 2**125, 2**128), range(7 * 2**125)
 
 
 class Link(str):
@@ -58,13 +62,18 @@ def report_link(spec: Job, period: str, path: Path | None) -> Link | str:
     )
 
 
-def create_artifact(owner: str, subject: str, title: str, *parts: str) -> None:
-    """Prefect keeps the versions of one owner's subject together."""
+def create_artifact(owner: str, subject: str, title: str, *parts: str, ids: range = range(2**128)) -> None:
+    """Prefect keeps the versions of one owner's subject together.
+
+    Its UI lists a run's artifacts by their random ids, highest first, so one is drawn until it is among `ids`.
+    """
     # A key has only lower-case letters, digits and dashes, so a hash tells other names apart.
     owner = owner if re.fullmatch(r"[a-z0-9_]+", owner) else f"{owner} {fingerprint(owner)[:6]}"
     key = "-".join(re.findall(r"[a-z0-9]+", f"{owner} {subject}".lower()))
     markdown = "\n\n".join([f"### {inert(title)}", *filter(None, parts)])
-    create_markdown_artifact(markdown, key=key, description=inert(title))
+    while (drawn := cast(UUID, create_markdown_artifact(markdown, key, inert(title)))).int not in ids:
+        with get_client(sync_client=True) as client:
+            client.delete_artifact(drawn)
 
 
 def _cell(cell: Any) -> str:

@@ -18,6 +18,10 @@ from eigenrank.messages.words import printable
 # `serve` sets these in the environment of its flow runs.
 SERVED = "EIGENRANK_SERVED"
 SERVES_REPORTS = "EIGENRANK_SERVES_REPORTS"
+_FORM_ADJECTIVES = (
+    "Awesome Ergonomic Fantastic Generic Gorgeous Handcrafted Handmade Incredible Intelligent Licensed "
+    "Practical Refined Rustic Sleek Small Tasty Unbranded"
+)
 
 
 def in_flow_run() -> bool:
@@ -43,11 +47,13 @@ def name_flow_run(job: str, ends: Sequence[str] = ()) -> None:
 
 
 def _is_made_up(name: str) -> bool:
+    """By the server, as brave-otter, or by the UI's form, as Rustic-Guppy."""
     lists: Any = config
     animals = (
         word for key, each in lists.items() if key.startswith("animal") for word in each.get("words", ())
     )
-    return bool(re.fullmatch(r"[a-z]+-[a-z]+", name)) and name.partition("-")[2] in animals
+    first, _, second = name.partition("-")
+    return (first.islower() and second in animals) or (first in _FORM_ADJECTIVES.split() and second.istitle())
 
 
 def log(message: str, level: int = logging.INFO) -> None:

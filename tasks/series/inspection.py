@@ -45,11 +45,12 @@ def check_width(p: int, lags: int) -> None:
         )
 
 
-def report_sampling(series: Series, step: float, findings: Findings) -> None:
+def report_sampling(series: Series, step: float, clock: Clock, findings: Findings) -> None:
     uneven = float((np.abs(np.diff(series.times) - step) > step / 2).mean())
     breaks = int(series.breaks(step).sum())
     if uneven > 0.1 or breaks:
-        findings.add(SeriesFinding.UNEVEN, share=uneven, step=step / SECOND, breaks=breaks)
+        shown = f"{step / SECOND:.6g}" + " s" * (not clock.is_numeric)
+        findings.add(SeriesFinding.UNEVEN, share=uneven, step=shown, breaks=breaks)
 
 
 def report_stuck(

@@ -16,6 +16,7 @@ from eigenrank.schemas.contract import check_numbers
 from eigenrank.schemas.stages import TIMES
 from eigenrank.schemas.table import with_columns
 from eigenrank.sources.times import as_stamps
+from eigenrank.sources.units import find_unit_column
 from eigenrank.spec.series import Condition, MonitorSpec, SeriesSpec
 
 _NORMAL = ("0", "0.0", "false", "no", "n", "ok", "none", "normal", "good", "正常", "否")
@@ -95,6 +96,10 @@ def tidy_readings(
     repeated = times[1:] == times[:-1]
     firsts = np.flatnonzero(np.append(True, ~repeated))
     if repeated.any():
+        if is_monitor and named is None and (per := find_unit_column(rows, times, rows.columns)):
+            raise InputError(
+                f'Each time has a row for each "{per}", and they are not to be averaged. Add per: {per}.'
+            )
         by_time = pd.DataFrame(values, columns=list(columns)).groupby(times)
         values = np.array(with_columns(by_time.mean(), by_time[list(codes)].last()), order="C")
         faults, stopped = np.logical_or.reduceat(faults, firsts), np.logical_and.reduceat(stopped, firsts)

@@ -6,8 +6,9 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import InputError, SpecError, did_you_mean
+from eigenrank.messages.errors import InputError, SpecError, did_you_mean, listed
 from eigenrank.messages.series_findings import SeriesFinding
+from eigenrank.methods.arrays import Integers
 from eigenrank.methods.series import dynamic_factors
 from eigenrank.methods.series.dynamic_factors import SIGNIFICANCE, TRANSFORMS
 from eigenrank.methods.series.lagging import Series
@@ -17,6 +18,7 @@ from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.results import FINDINGS
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.reading import read_source
+from eigenrank.sources.times import SECOND, as_stamps
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.series import FactorsSpec
 from eigenrank.tasks.runtime.step import step
@@ -61,13 +63,13 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
     inspection.check_width(len(names), spec.lags if isinstance(spec.lags, int) else 0)
     series = readings.only(names)
     DataQuality().add(readings, series.times[0]).report(findings, timeline)
-    inspection.report_sampling(series, series.usual_step, findings)
+    inspection.report_sampling(series, series.usual_step, timeline.clock, findings)
     levels = series.filled(series.usual_step, look_ahead=True)
     breaks = series.breaks(series.usual_step)
     values = np.empty(levels.shape)
-    tests = []
+    tests, seasonal, seasons = [], [], _seasons(series, timeline, spec)
     for column, (name, level) in enumerate(zip(names, levels.T, strict=True)):
-        transform = stated.get(name) or dynamic_factors.choose_transform(level)
+        transform = stated.get(name) or dynamic_factors.choose_transform(level, seasons)
         logged, differences = TRANSFORMS[transform]
         if logged and np.nanmin(level) <= 0:
             raise InputError(
@@ -77,14 +79,27 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
         values[:, column] = dynamic_factors.transformed(
             np.where(breaks, np.nan, level) if differences else level, transform
         )
+        if (pattern := dynamic_factors.seasonal_pattern(values[:, column], seasons)).any():
+            values[:, column] -= pattern
+            seasonal.append(name)
         before, after = map(dynamic_factors.unit_root_p, (level, values[:, column]))
         if after >= SIGNIFICANCE:
             findings.add(SeriesFinding.NOT_STATIONARY, indicator=name, transform=transform, p=after)
         tests.append((name, transform, name in stated, before, after))
+    if seasonal:
+        findings.add(SeriesFinding.SEASONAL, names=listed(seasonal))
     stationary = replace(readings, series=Series(series.times, values), variables=names)
     return Stationary(
         stationary, pd.DataFrame(tests, columns=tables.FACTOR_SERIES.names[:5]), findings.frame()
     )
+
+
+def _seasons(series: Series, timeline: Timeline, spec: FactorsSpec) -> Integers:
+    """Each row's month, if the rows are months or quarters; or else the same for all."""
+    days = series.usual_step / SECOND / 86_400
+    if timeline.clock.is_numeric or spec.seasons == "keep" or not 27 < days < 93:
+        return np.zeros(len(series.times), np.intp)
+    return timeline.clock.local(pd.Series(as_stamps(series.times))).dt.month.to_numpy(np.intp)
 
 
 def _varying(readings: Readings, timeline: Timeline, findings: Findings) -> list[str]:
@@ -94,6 +109,10 @@ def _varying(readings: Readings, timeline: Timeline, findings: Findings) -> list
     usable &= np.isfinite(values).sum(axis=0) >= inspection.LEAST_ROWS
     for name in compress(readings.variables, ~usable):
         findings.add(SeriesFinding.SHORT_SERIES, indicator=name, least=inspection.LEAST_ROWS)
+    for j in np.flatnonzero(usable & np.isnan(values).any(axis=0)):
+        if (rows := np.median(np.diff(np.flatnonzero(np.isfinite(values[:, j]))))) > 1:
+            findings.add(SeriesFinding.SPARSE_SERIES, indicator=readings.variables[j], rows=rows)
+            usable[j] = False
     if not usable.any():
         raise InputError(f"{timeline.origin}: every series is constant or nearly empty. Check the source.")
     return list(compress(readings.variables, usable))

@@ -1,11 +1,15 @@
 """Real servers, runners, workers and clusters."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
-from datetime import UTC, datetime
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import takewhile
+from zoneinfo import ZoneInfo
 
 import httpx
 import psutil
@@ -22,42 +26,82 @@ def published(project):
     return project.values("SELECT period FROM verdicts ORDER BY 1") if project.warehouse.exists() else []
 
 
-def test_serve_catches_up_backfills_from_the_ui_and_leaves_no_process_behind(project, page):
-    years, port = [str(datetime.now(UTC).year - back) for back in (3, 2, 1)], free_port()
-    project.create(quarters(*years), schedule="annual", timezone="Asia/Shanghai")
-    url = f"http://127.0.0.1:{port}"
-    environment = os.environ | {
+@contextmanager
+def serving(project, port):
+    """Behind a password and a dead proxy. Yields its lines; Ctrl-C then goes to its whole group."""
+    environment = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")} | {
         "PREFECT_HOME": str(project.folder / "prefect"),
         "PREFECT_RUNNER_POLL_FREQUENCY": "1",
+        "PREFECT_SERVER_API_AUTH_STRING": "ops:secret",
+        "HTTP_PROXY": f"http://127.0.0.1:{free_port()}",
     }
+    arguments = command("serve", project.spec, "--port", port)
     with subprocess.Popen(
-        command("serve", project.spec, "--port", port), env=environment, stderr=subprocess.PIPE, text=True
+        arguments, env=environment, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as serve:
         try:
-            assert any(url in line for line in serve.stderr)
-            eventually(lambda: published(project) == years[2:], 120)
-            backfill = httpx.get(f"{url}/api/deployments/name/backfill/suppliers").json()
-            page.goto(f"{url}/v2/deployments/deployment/{backfill['id']}/run")
-            page.get_by_text("The first period of the range").wait_for()
-            page.get_by_label("first_period").fill(years[0])
-            page.get_by_label("last_period").fill(years[1])
-            page.get_by_role("button", name="Submit").click()
-            eventually(lambda: published(project) == years, 120)
-            foreign = httpx.get(f"{url}/api/health", headers={"Origin": "http://elsewhere.test"})
-            assert "access-control-allow-origin" not in foreign.headers
-            (schedule,) = httpx.get(f"{url}/api/deployments/name/scheduled/suppliers").json()["schedules"]
-            assert schedule["schedule"].items() >= {"cron": "0 0 1 1 *", "timezone": "Asia/Shanghai"}.items()
+            said = list(takewhile(lambda line: "Prefect UI" not in line, serve.stderr))
+            yield said
             children = psutil.Process(serve.pid).children(recursive=True)
         finally:
-            serve.send_signal(signal.SIGINT)
-        said = serve.stderr.read()
-    assert "Traceback" not in said
-    assert f"suppliers: published {years[2]}." in said
-    assert serve.returncode == 0
-    assert children
+            os.killpg(serve.pid, signal.SIGINT)
+        said += serve.stderr.readlines()
+    assert (serve.returncode, "Traceback" in "".join(said), bool(children)) == (0, False, True)
     eventually(
         lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in children), 10
     )
+
+
+def test_serve_catches_up_backfills_from_the_ui_links_reports_and_stops_cleanly(project, page):
+    year, port = datetime.now(ZoneInfo("Asia/Shanghai")).year, free_port()
+    # The latest year's data is late, so its run waits.
+    years = [str(year - back) for back in (3, 2)]
+    project.create(quarters(*years), schedule="annual", timezone="Asia/Shanghai")
+    url = f"http://127.0.0.1:{port}"
+    api = httpx.Client(base_url=f"{url}/api", auth=("ops", "secret"), trust_env=False)
+
+    def states():
+        return sorted(run["state_name"] for run in api.post("/flow_runs/filter").json())
+
+    with serving(project, port) as said:
+        assert f"next due {year + 1}-01-01 00:00" in "".join(said)
+        backfill = api.get("/deployments/name/backfill/suppliers").json()
+        page.goto(f"{url}/v2/deployments/deployment/{backfill['id']}/run")
+        page.locator("input[type=password]").fill("ops:secret")
+        page.keyboard.press("Enter")
+        page.get_by_label("first_period").fill(years[0])
+        page.get_by_label("last_period").fill(years[1])
+        page.get_by_role("button", name="Submit").click()
+        eventually(lambda: states() == ["Completed", "Running"], 120)
+        assert published(project) == years
+        assert f"suppliers {years[0]} to {years[1]}" in [
+            run["name"] for run in api.post("/flow_runs/filter").json()
+        ]
+        link = re.search(r"\((/reports\S+)\)", api.get("/artifacts/suppliers-summary/latest").json()["data"])[
+            1
+        ]
+        assert f"<h1>Ranking of suppliers, {years[0]}" in api.get(url + link).text
+        assert api.get(url + link, auth=("ops", "guess")).status_code == 401
+        assert (
+            "access-control-allow-origin"
+            not in api.get("/health", headers={"Origin": "http://a.test"}).headers
+        )
+        scheduled = api.get("/deployments/name/scheduled/suppliers").json()
+        (schedule,) = scheduled["schedules"]
+        assert schedule["schedule"].items() >= {"cron": "0 0 1 1 *", "timezone": "Asia/Shanghai"}.items()
+        api.patch(f"/deployments/{scheduled['id']}/schedules/{schedule['id']}", json={"active": False})
+    with serving(project, port) as said:
+        assert "paused" in "".join(said)
+        assert states() == ["Cancelled", "Completed"]
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page(project):
+    done = subprocess.run(
+        command("runs", project.folder / "在.yaml"),
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+    )
+    assert "在.yaml" in done.stderr.decode()
 
 
 def test_serve_refuses_another_address_without_authentication(project):

@@ -1,11 +1,14 @@
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from prefect.client.schemas.filters import ArtifactFilter
 
-from helpers import evaluate, eventually, findings, quarters, task_states
+from eigenrank.flows import ranking
+
+from helpers import evaluate, eventually, findings, quarters, suppliers, task_states
 
 YEAR = quarters("2024Q1", "2024Q2", "2024Q3", "2024Q4")
 VALUES = "SELECT * EXCLUDE (run_id, published_at) FROM ranking ORDER BY period, entity"
@@ -108,5 +111,22 @@ def test_a_flow_run_publishes_the_good_periods_and_fails_naming_the_bad(client, 
         phrase in texts["suppliers-summary"]
         for phrase in ("2 published, 2 failed", "more than one row", "report.html")
     )
+    assert max((each for each in artifacts if each.key), key=lambda each: each.id).key == "suppliers-summary"
     rendered = MarkdownIt().enable("table").render(texts["suppliers-2024-q1-ranking"])
     assert "<td>[x](http://a.b) &lt;img&gt; | *y*</td>" in rendered
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"), [("brave-otter", False), ("Rustic-Zuchon", False), ("fix-freight", True)]
+)
+def test_a_typed_name_is_kept_and_the_ranking_artifact_has_the_top_of_every_group(
+    client, project, given, kept
+):
+    project.create(
+        suppliers(240).assign(region=np.repeat(["east", "north", "west"], 80)), group="region", report=False
+    )
+    state = ranking.evaluate.with_options(flow_run_name=given)(str(project.spec), return_state=True)
+    run = client.read_flow_run(state.state_details.flow_run_id)
+    assert run.name == (given if kept else "suppliers")
+    artifacts = client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [run.id]}))
+    assert "| west | 1 |" in next(each.data for each in artifacts if each.key == "suppliers-ranking")

@@ -80,3 +80,13 @@ def test_series_that_start_late_cost_no_rows_and_the_report_says_what_each_facto
     page = (project.folder / "reports" / "economy" / "report.html").read_text("utf-8")
     assert re.search(r"Factor 2 holds \S+ of the variance. It (rises with|moves against) s2\d", page)
     assert str(project.folder) not in project.values("SELECT spec FROM runs")[0]
+
+
+def test_a_shared_season_is_no_factor_and_a_quarterly_series_gets_no_false_lead(project):
+    rng = np.random.default_rng(0)
+    common, season = rng.normal(size=(240, 1)), np.tile(4 * np.sin(np.arange(12)), 20)[:, None]
+    frame = pd.DataFrame((common + season + rng.normal(size=(240, 6)) / 2).cumsum(axis=0)).add_prefix("s")
+    frame = frame.assign(q=frame["s0"][::3], time=pd.date_range("2000", periods=240, freq="MS"))
+    found, series = factors(project, frame, lags=0)
+    assert np.corrcoef(found["value"], common[1:, 0])[0, 1] > 0.9
+    assert "q" not in series.index

@@ -5,9 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from prefect.client.schemas.filters import ArtifactFilter
 
 import eigenrank
 from eigenrank.demo import write_demo
+from eigenrank.flows import series
 
 from helpers import Project, eventually, plant
 
@@ -288,3 +290,40 @@ def test_the_report_opens_with_a_dead_sensor_and_shows_every_episode_in_the_spec
         == project.values("SELECT count(*) FROM alarms WHERE NOT in_training")[0]
     )
     assert page.errors == []
+
+
+def test_retraining_never_drops_a_sensor_that_is_out_for_a_while(project):
+    frame = plant(4_600)
+    frame.loc[2_000:3_599, "c"], frame.loc[3_600:, "c"] = np.nan, frame["c"][3_600:] + 15
+    monitor(create(project, frame, **RETRAINED))
+    assert project.query(ROWS)["alarm"][3_610:3_900].all()
+
+
+def test_readings_that_come_too_seldom_to_be_scored_are_named(project):
+    frame = faulty()
+    assert "rows_without_lags" in monitor(
+        create(project, frame[(frame.index < 1_500) | (frame.index % 6 == 0)])
+    )
+
+
+def test_machines_that_share_their_times_are_not_averaged_and_init_tells_them_apart(project):
+    frame = pd.concat(plant(1_500, seed=seed).assign(pump=name) for seed, name in enumerate("AB"))
+    assert "Add per: pump" in monitor(create(project, frame), succeeds=False)
+    frame.to_csv(project.folder / "k.csv", index=False)
+    project.spec = project.folder / "drafted.yaml"
+    assert "per: pump" in project.init(project.folder / "k.csv", "--kind", "monitor")
+    assert "Scored 3,000 rows" in monitor(project)
+
+
+def test_every_flow_run_says_what_it_scored_which_alarms_go_on_and_its_warnings(client, project):
+    frame = faulty()
+    frame.loc[2_300:, "a"] = np.nan
+    create(project, frame, false_alarm_rate=1e-5)
+    summaries = []
+    for ends in ((None, "2026-01-02 16:30"), (None, "2026-01-02 16:30"), ("2026-01-02 15:00", None)):
+        run_id = series.monitor(str(project.spec), *ends, return_state=True).state_details.flow_run_id
+        found = client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [run_id]}))
+        summaries += [each.data for each in found if each.key == "tank-summary"]
+    assert "| new | 2026-01-02 16:00" in summaries[0]
+    assert all(phrase in summaries[1] for phrase in ("No new rows", "| continuing |", "a has had no reading"))
+    assert "| scored again |" in summaries[2]

@@ -211,3 +211,11 @@ def test_an_episodes_cause_comes_from_all_of_its_rows_and_not_from_its_peak():
     assert episode["peak_time"] in frame["time"][5_500:5_503].tolist()
     causes = model.causes(frame).set_index("start_time").loc[episode["start_time"]]
     assert (episode["variables"], causes["variable"].iloc[0]) == ("c", "c")
+
+
+def test_a_loop_that_follows_a_new_setpoint_is_healthy_and_one_that_does_not_is_not():
+    setpoint = np.where(NORMAL.index >= 5_000, 64, np.take([50, 60, 70], NORMAL.index // 250 % 3))
+    frame = NORMAL.assign(setpoint=setpoint, a=NORMAL["a"] + setpoint)
+    model = fit(frame)
+    assert alarm_share(model, frame, slice(5_000, None)) < 0.03
+    assert alarm_share(model, with_fault(frame, "a", -4), slice(5_020, None)) > 0.9

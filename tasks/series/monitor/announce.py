@@ -28,7 +28,7 @@ def announce_alarms(spec: MonitorSpec, after: Mapping[str, int | None]) -> pd.Da
     episodes = series_reading.new_episodes(spec.warehouse, spec.name, after)
     ALARMS.validate(episodes)
     if in_flow_run() and len(episodes):
-        variables = listed(episodes["variables"].unique().tolist())
+        variables = listed(episodes["variables"].str.split(", ").explode().unique().tolist())
         tell_operator(f"{spec.name}: {counted(len(episodes), 'new episode')} of alarms, in {variables}.")
         if len(episodes) > _MOST_EVENTS:
             log(f"Of {len(episodes):,} new episodes, the latest {_MOST_EVENTS:,} become events.")

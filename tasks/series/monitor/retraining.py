@@ -119,6 +119,9 @@ def _retrained(
     named, lags = np.isin(current.variables, current.named), monitor.lagging.lags
     normal = series.without(excluded)
     tags = Tags.of(normal, monitor.step, named)
+    # A sensor that is absent or stuck for now would drop out, and come back unwatched.
+    if not np.isin(monitor.tags.measured, tags.measured).all():
+        return None
     if not (fitted := fit_monitor(series, monitor.step, excluded, tags, lags, settings_of(spec))):
         return None
     if is_shift:

@@ -20,6 +20,8 @@ from eigenrank.tasks.series.timeline import Timeline
 
 # Chance puts a few readings in a row on a coarser grid, but never so many.
 _LEAST_ROUNDED = 30
+# The first rows after any long gap have no lags.
+_FEW_UNLAGGED = 10
 
 
 @dataclass
@@ -31,6 +33,7 @@ class SensorHealth:
     _gaps: Counter[str] = field(default_factory=Counter)
     _silent_since: dict[str, int] = field(default_factory=dict)
     _unscored: list[Integers] = field(default_factory=list)
+    _unlagged: int = 0
     _judged: Integers = field(default_factory=lambda: np.zeros(4, dtype=np.int64))
 
     def add(self, readings: Readings, scored: ScoredRows, trained: Trained, timeline: Timeline) -> None:
@@ -47,7 +50,12 @@ class SensorHealth:
                 found.add(finding, indicator=names[j], value=value, first=clock.show(times[row]))
         for column, variances in scored.window.blur.variances.items():
             rounded = np.isfinite(variances) & (variances > 0)
-            if rounded[skip:].any() and rounded.sum() >= max(_LEAST_ROUNDED, len(rounded) / 10):
+            readings_there = scored.window.series.values[rounded, column]
+            # One that rests at a round value has not been rounded.
+            if (
+                rounded.sum() >= max(_LEAST_ROUNDED, len(rounded) / 10)
+                and np.count_nonzero(np.diff(readings_there)) > len(readings_there) / 50
+            ):
                 name, grid = (
                     names[trained.monitor.tags.variables[column]],
                     np.sqrt(12 * np.median(variances[rounded])),
@@ -62,6 +70,7 @@ class SensorHealth:
             & np.isnan(values[:, trained.monitor.tags.measured]).all(axis=1)
         ).any():
             self._unscored.append(times[empty])
+        self._unlagged += (~is_scored & ~readings.stopped[skip:] & ~empty).sum()
         self._judged += np.bincount((2 * readings.faults[skip:] + scored.alarms)[is_scored], minlength=4)
 
     def findings(self, timeline: Timeline) -> pd.DataFrame:
@@ -74,6 +83,8 @@ class SensorHealth:
         if self._unscored:
             count = sum(map(len, self._unscored))
             findings.add(SeriesFinding.UNSCORED, count=count, first=clock.show(self._unscored[0][0]))
+        if self._unlagged > max(self._judged.sum() / 10, _FEW_UNLAGGED):
+            findings.add(SeriesFinding.UNLAGGED, count=self._unlagged)
         if timeline.spec.label_column and self._judged.any():
             quiet, false, missed, found = self._judged.tolist()
             findings.add(

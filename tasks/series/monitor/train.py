@@ -93,7 +93,7 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
     inspection.check_width(len(tags.variables), 0 if spec.lags == "auto" else spec.lags)
     seldom_repeats = plant_checks.repeat_shares(series.values) < 0.3
     seldom_repeats[tags.owners] = False
-    inspection.report_sampling(series, step, findings)
+    inspection.report_sampling(series, step, clock, findings)
     inspection.report_stuck(series, names, seldom_repeats, clock, findings)
     excluded = inspection.find_faults(measurements, measured, training.faults, clock, findings)
 
@@ -149,7 +149,7 @@ def _usable_variables(
         is_calendar = j in states and not timeline.spec.variables and names_calendar(name)
         if j in states and not is_calendar:
             kept.append(j)
-            if states[j] == 1:
+            if states[j] == 1 and name not in timeline.spec.conditions:
                 findings.add(SeriesFinding.CONSTANT, indicator=name)
         elif name not in training.named and is_counter(training.series.values[:, j]):
             findings.add(SeriesFinding.COUNTER, indicator=name)
