@@ -10,7 +10,7 @@ from eigenrank.messages.errors import InputError
 from eigenrank.schemas.runs import Run, describe_runs, failures_of
 from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import repeated
-from eigenrank.schemas.views import RESULT_VIEWS
+from eigenrank.schemas.views import FIRM_GRADE, RESULT_VIEWS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.loading import SpecLike
 from eigenrank.tasks import ingest, load_spec
@@ -60,6 +60,8 @@ class Evaluation:
         }
         # A lone period has no other to differ from.
         lone = {"is_latest": True, "period_start": self._records["period_start"].to_numpy()[0]}
+        if name == "ranking":
+            lone["is_borderline"] = tables[0]["grade_chance"] < FIRM_GRADE
         return view.frame(**dict.fromkeys(view.names) | lone | columns | dict(stack(tables)))
 
 

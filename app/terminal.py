@@ -15,8 +15,9 @@ from eigenrank.messages.findings import CODES
 from eigenrank.progress import plain, plain_console
 from eigenrank.reports.explain import Passage
 from eigenrank.reports.report_data import GroupResults, ReportData
+from eigenrank.reports.tables import grade_text
 from eigenrank.schemas.runs import Run
-from eigenrank.schemas.views import RESULT_VIEWS
+from eigenrank.schemas.views import FIRM_GRADE, RESULT_VIEWS
 from eigenrank.sources.connections import literal
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.publication import Publication
@@ -64,6 +65,10 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
         console.print()
         console.print(plain(f"{title}: {verdict['ranked_count']:,} of {len(ranking):,} ranked", "bold"))
         console.print(_ranking_table(GroupResults(report, group)))
+        if spec.grades:
+            counts = ", ".join(f"{(ranking['grade'] == name).sum():,} {name}" for name in spec.grades.names)
+            borderline = (ranking["grade_chance"] < FIRM_GRADE).sum()
+            console.print(plain(f"Grades: {counts}. * marks the {borderline:,} that are borderline."))
         console.print(_weights_table(weights))
         console.print(
             Text.assemble(("Verdict: ", "bold"), (verdict["verdict"], _COLOURS[verdict["verdict"]]))
@@ -83,8 +88,9 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
 def _ranking_table(group: GroupResults) -> Table:
     ranked, entity = group.ranked, group.report.spec.entity
     beside = {_BESIDE[key]: cells for key, cells in group.beside_rank.items()}
+    grades = ["grade"] * bool(group.report.spec.grades)
     table = Table(box=box.SIMPLE_HEAD)
-    for heading in ("rank", "range", entity.label or entity.id, "score", "60-100", *beside):
+    for heading in ("rank", "range", entity.label or entity.id, "score", "60-100", *beside, *grades):
         table.add_column(plain(heading), justify="left" if len(table.columns) == 2 else "right")
     ends = [ranked] if len(ranked) <= 2 * _ENDS + 1 else [ranked.head(_ENDS), ranked.tail(_ENDS)]
     for end in ends:
@@ -97,8 +103,9 @@ def _ranking_table(group: GroupResults) -> Table:
                 f"{row.score:.3f}",
                 f"{row.score_100:.1f}",
                 *(f"{each[row.Index]:,}" for each in beside.values()),
+                *(grade_text(row.grade, row.grade_chance) for _ in grades),
             )
-            table.add_row(str(row.rank), span, plain(row.entity_label), *numbers)
+            table.add_row(str(row.rank), span, plain(row.entity_label), *map(plain, numbers))
     return table
 
 

@@ -34,7 +34,7 @@ def core(values, refits):
         ranks = rank(fit(sample.whole, RECIPE).scores(sample))
         if refits:
             models = draws.refit(sample, RECIPE, draws.draw_dropped(len(values), refits, 0.1, 0))
-            draws.rank_ranges(ranks, draws.rank_batches(models, sample))
+            draws.rank_ranges(ranks, draws.rank_batches(models, sample)[0])
     return ranks
 
 

@@ -16,7 +16,7 @@ from eigenrank.spec.fingerprints import baseline_key
 from eigenrank.spec.loading import load_publishable
 from eigenrank.spec.periods import period_label
 from eigenrank.spec.schedule import Schedule
-from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall, report
+from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall, report, scorecards
 from eigenrank.tasks.ingestion.await_period import UNSCHEDULED
 from eigenrank.tasks.publication import Publication, complete, despite_problems
 from eigenrank.tasks.runtime.flow_run import name_flow_run, scheduled_time, tell_failure
@@ -110,6 +110,8 @@ def _rank(read: Callable[[], Ingested], spec: Spec, named: Collection[str], choi
     except OutdatedSkipError:
         return _rank(read, spec, named, replace(choices, skip_unchanged=False))
     publication = despite_problems(partial(report, publication, spec, every_period=bool(labels)))
+    if spec.scorecards:
+        publication = despite_problems(partial(scorecards, publication, spec))
     announce(publication, spec)
     return complete(publication)
 

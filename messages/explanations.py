@@ -9,7 +9,6 @@ EXPLAIN_TEXTS = {
     "lifts": ("What lifts it", "加分项"),
     "holds": ("What holds it back", "减分项"),
     "median": ("Median", "中位数"),
-    "effect": ("Effect on score", "对得分的影响"),
     "above": (
         "Why {first} ({first_rank:,}) is above {second} ({second_rank:,}), by {gap:.4g}",
         "为什么 {first}（第 {first_rank:,}）高于 {second}（第 {second_rank:,}），相差 {gap:.4g}",

@@ -182,7 +182,7 @@ class Finding(Enum):
         "{entity} has an unusual combination of values (distance {distance:.1f}, limit {cutoff:.1f}), "
         "mainly in {causes}. Check them; the without_outliers variant shows their effect.",
         "{entity} 的数值组合异常（马氏距离 {distance:.1f}，界限 {cutoff:.1f}），主要来自 {causes}。请核对；"
-        "without_outliers 方案显示其影响。",
+        "“剔除异常值”方案显示其影响。",
     )
     BOXPLOT_OUTLIER = warning(
         "boxplot_outlier",

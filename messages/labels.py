@@ -4,6 +4,105 @@ from eigenrank.messages.words import Language, Words
 
 _TEXTS = {
     "report": ("Ranking report", "综合评价报告"),
+    "title": ("Ranking of {name}", "{name} 综合评价"),
+    "title_of": ("{title}, {period}", "{title}（{period}）"),
+    "contents": ("Contents", "目录"),
+    "is_low": ("low {name}", "{name}低"),
+    "is_high": ("high {name}", "{name}高"),
+    "is_on_target": ("{name} on target", "{name}达标"),
+    "is_off_target": ("{name} off target", "{name}偏离目标"),
+    "last": ("Last: {names}.", "排名最后：{names}。"),
+    "why_last": ("It is held back most by {names}.", "其主要不足在于：{names}。"),
+    "ungrouped": (
+        "Not ranked, as their groups are too small: {count:,}.",
+        "因所在分组对象过少而未参与排名：{count:,} 个。",
+    ),
+    "grade": ("Grade", "等级"),
+    "grades": ("Grades", "等级划分"),
+    "grades_note": (
+        "The percentage is the share of the draws in which an entity keeps its grade. * marks a borderline "
+        "one.",
+        "百分比为随机抽取中保持该等级的比例。* 表示等级处于临界。",
+    ),
+    "grade_chance": ("Chance of keeping it", "保持率"),
+    "grade_before": ("Before", "上期等级"),
+    "grade_moves": ("Moves between grades", "等级变动"),
+    "no_moves": ("Nobody's grade has changed.", "没有对象的等级发生变化。"),
+    "borderline": ("Borderline", "临界"),
+    "rule": ("Rule", "标准"),
+    "by_share": ("{bound:.0%} of the entities", "占 {bound:.0%}"),
+    "by_score": ("{bound:g} or more", "{bound:g} 分及以上"),
+    "graded": ("Grade {grade}.", "等级 {grade}。"),
+    "graded_firmly": (
+        "Grade {grade}, which holds in {chance:.0%} of the trials.",
+        "等级 {grade}，保持率 {chance:.0%}。",
+    ),
+    "graded_borderline": (
+        "Grade {grade}, but borderline: it holds in {chance:.0%} of the trials.",
+        "等级 {grade}，但处于临界：保持率 {chance:.0%}。",
+    ),
+    "years": ("Periods at a glance", "历期一览"),
+    "years_note": (
+        "The rank in each period, with the score of 60 to 100 below it, for the entities listed in the "
+        "ranking.",
+        "排名表所列对象在各期的名次，其下为百分制得分。",
+    ),
+    "years_cut": (
+        "The sheets by period hold the best {count:,} entities.",
+        "历期工作表仅含前 {count:,} 个对象。",
+    ),
+    "one_scale": (
+        "One baseline scored every period, so scores can be compared.",
+        "各期按同一基准计分，得分可以跨期比较。",
+    ),
+    "own_scales": (
+        "Each period has its own scale, so a score shows standing, and not progress. A baseline would show "
+        "both.",
+        "各期单独计分，得分只反映相对位置，不反映进步。设置基准后可跨期比较。",
+    ),
+    "score_trend": ("Score over time", "得分变化"),
+    "ranks_by_period": ("Ranks by period", "历期名次"),
+    "scores_by_period": ("Scores by period", "历期得分"),
+    "weights_by_period": ("Weights by period", "历期权重"),
+    "categories": ("Means by category", "分类均值"),
+    "categories_note": (
+        "The mean score of 60 to 100. All categories are scored by one model.",
+        "百分制得分的均值。各类别按同一模型计分。",
+    ),
+    "mean_rank": ("Mean rank", "平均名次"),
+    "what_if": ("What if the weights were different?", "如果权重不同会怎样？"),
+    "what_if_note": (
+        "Move a weight, or untick an indicator. Values, scales and who is ranked stay as published.",
+        "拖动权重或取消勾选某个指标。数值、尺度和参评对象保持不变。",
+    ),
+    "what_if_large": (
+        "This report is too large to hold the values that this needs.",
+        "本报告过大，未包含试算所需的数值。",
+    ),
+    "not_published": ("A trial: this is not the published ranking", "仅为试算，并非正式发布的排名"),
+    "trial_rank": ("Trial rank", "试算名次"),
+    "published_rank": ("Published", "正式名次"),
+    "reset": ("Back to the published weights", "恢复正式权重"),
+    "use": ("Use", "使用"),
+    "no_weights": ("Keep at least one weight above zero.", "请至少保留一个大于零的权重。"),
+    "own_value": ("Value", "数值"),
+    "peer_median": ("Peer median", "同组中位数"),
+    "effect": ("Effect on score", "对得分的影响"),
+    "was_imputed": ("filled in; the source has none", "填补值，源数据缺失"),
+    "was_winsorized": ("winsorized; the source has {value}", "缩尾值，源数据为 {value}"),
+    "foot": ("Show the last", "显示末尾"),
+    "top": ("Show the first", "显示开头"),
+    "showing_last": ("The last {shown} of {total}", "显示最后 {shown} 个，共 {total} 个"),
+    "hidden_components": (
+        "Tables and maps show the first {shown} of the {retained} retained components. The workbook has all.",
+        "共保留 {retained} 个主成分，图表显示前 {shown} 个，全部见于工作簿。",
+    ),
+    "correlated": ("Correlations with the components", "与各主成分的相关系数"),
+    "loadings_defined": ("Loadings: eigenvector × √eigenvalue", "载荷：特征向量 × √特征值"),
+    "farthest": ("Beyond the limit, farthest first:", "超出界限者（由远及近）："),
+    "manual": ("stated weights", "人工赋权"),
+    "ahp": ("AHP", "层次分析法"),
+    "combined": ("combined weights", "组合赋权"),
     "conclusion": ("Conclusion", "结论"),
     "headline": ("{first} ranks first of {n:,}", "{n:,} 个对象中，{first} 排名第一"),
     "headline_tied": ("{first} share first place of {n:,}", "{n:,} 个对象中，{first} 并列第一"),
@@ -32,7 +131,7 @@ _TEXTS = {
     ),
     "search": ("Search", "搜索"),
     "more": ("Show more", "显示更多"),
-    "showing": ("{shown} of {total}", "显示 {shown} 个，共 {total} 个"),
+    "showing": ("The first {shown} of {total}", "显示前 {shown} 个，共 {total} 个"),
     "cut": (
         "This holds the best {count:,} entities of the group. The warehouse has them all.",
         "此处仅含本组前 {count:,} 个对象，完整结果见数据仓库。",
@@ -138,6 +237,7 @@ _TEXTS = {
     "retained": ("Retained", "保留"),
     "loadings": ("Loadings", "载荷"),
     "rotated": ("Rotated loadings", "旋转后的载荷"),
+    "correlated_rotated": ("Correlations with the rotated components", "与旋转后各主成分的相关系数"),
     "score_coefficients": ("Score coefficients", "得分系数"),
     "factor_scores": ("Standardized component scores", "标准化主成分得分"),
     "screening": ("Unusual values", "异常值筛查"),
@@ -146,7 +246,6 @@ _TEXTS = {
         "各指标的分布（距中位数的四分位距倍数）",
     ),
     "distances": ("Robust Mahalanobis distance, by rank", "稳健马氏距离（按名次）"),
-    "limit": ("limit", "界限"),
     "findings": ("Findings", "发现与提示"),
     "warning": ("Warning", "警告"),
     "note": ("Note", "提示"),
@@ -176,6 +275,10 @@ _TEXTS = {
 }
 
 
+_SETTINGS = {"positive": "正向", "negative": "逆向", "target": "目标值", "interval": "区间"}
+_SETTINGS |= {"largest": "最大分量", "sum": "分量之和"}
+
+
 class Texts:
     def __init__(self, language: Language, own: dict[str, tuple[str, str]] | None = None) -> None:
         self.language: Language = language
@@ -188,3 +291,8 @@ class Texts:
 
 def label_of(key: str) -> Words:
     return Words(*_TEXTS.get(key, (key, key)))
+
+
+def setting_in_words(value: str) -> Words:
+    """A direction or a sign rule: in English as the spec has it, and in Chinese."""
+    return Words(value, _SETTINGS.get(value, value))

@@ -124,7 +124,29 @@ METHOD_STEPS = {
         "Combined: the geometric mean, in the stated shares, of each method's weights.",
         "组合赋权：按给定份额，对各方法的权重取加权几何平均。",
     ),
-    "stated": ("The spec gives {key}: {values}.", "配置中的 {key}：{values}。"),
+    "stated": ("The spec gives {key}: {values}.", "配置中的{key}：{values}。"),
+    "key_combine": ("the shares", "份额"),
+    "key_weights": ("the weights", "权重"),
+    "key_judgements": ("the judgements", "两两比较"),
+    "way_mean": ("mean", "均值"),
+    "way_sum": ("sum", "总和"),
+    "way_median": ("median", "中位数"),
+    "way_min": ("least", "最小值"),
+    "way_max": ("greatest", "最大值"),
+    "way_count": ("count", "行数"),
+    "way_weighted_mean": ("weighted mean", "加权均值"),
+    "percentile": ("percentile {rank}", "第 {rank} 百分位数"),
+    "pooled": ("pooled", "各期合并"),
+    "grades_by_share": (
+        "Grades: each level takes its share of the ranks, rounded, and tied entities share the better grade. "
+        "One that holds in under {firm:.0%} of the draws is borderline.",
+        "等级：各等级按其份额（四舍五入）依名次划分，并列者同取较高等级。保持率低于 {firm:.0%} 者为临界。",
+    ),
+    "grades_by_score": (
+        "Grades: the best level whose lowest score, of 60 to 100, the entity reaches before rounding. "
+        "One that holds in under {firm:.0%} of the draws is borderline.",
+        "等级：按未取整的百分制得分，取所达到的最高等级。保持率低于 {firm:.0%} 者为临界。",
+    ),
     "retain": (
         "Components: the covariance matrix of z is decomposed. "
         "Rule {rule} retains {k}, with {share:.1%} of the variance.",
@@ -132,8 +154,10 @@ METHOD_STEPS = {
     ),
     "rule_auto": (
         "auto (85% of the variance; 90% above 15 indicators)",
-        "auto（累计 85%；指标多于 15 个时 90%）",
+        "自动（累计 85%；指标多于 15 个时 90%）",
     ),
+    "rule_kaiser": ("kaiser (eigenvalues above the mean)", "特征值大于均值"),
+    "rule_elbow": ("elbow", "碎石图拐点"),
     "sign_largest": (
         "Sign rule: each eigenvector's largest entry is positive.",
         "符号规则：各特征向量中绝对值最大的分量取正。",

@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenrank.methods import pca
 from eigenrank.methods.arrays import Flags, Floats, Integers, batches, map_threads
+from eigenrank.methods.grades import Grading
 from eigenrank.methods.model import Model, fit
 from eigenrank.methods.moments import Moments, Sample
 from eigenrank.methods.orientation import Orientation
@@ -191,21 +192,33 @@ def _draws_of(models: Sequence[Model]) -> list[range]:
 
 
 def rank_batches(
-    models: Sequence[Model], scored: Sample, uncertain: UncertainValues | None = None
-) -> Integers:
-    """(B, n) ranks of everyone under each model, less the models in which nothing varies."""
+    models: Sequence[Model],
+    scored: Sample,
+    uncertain: UncertainValues | None = None,
+    grading: Grading | None = None,
+    baseline: Sample | None = None,
+) -> tuple[Integers, Integers]:
+    """(B, n) ranks of everyone under each model, less the models in which nothing varies.
+
+    Beside them are the (B, k) last ranks of the levels of a `grading`, on the scale of any `baseline`.
+    """
     draws = _draws_of(models)
     ranks = np.empty((draws[-1].stop, len(scored.values)), dtype=np.int32)
+    last_ranks = np.empty((len(ranks), len(grading.bounds) if grading else 0), dtype=np.int32)
 
     def fill(batch: int) -> None:
-        scores = models[batch].scores(scored)
+        model, own = models[batch], slice(draws[batch].start, draws[batch].stop)
+        scores = model.scores(scored)
         if uncertain:
-            scores[:, uncertain.rows] = models[batch].apply_each(uncertain.oriented(draws[batch]))
-        ranks[draws[batch].start : draws[batch].stop] = rank(scores)
+            scores[:, uncertain.rows] = model.apply_each(uncertain.oriented(draws[batch]))
+        ranks[own] = rank(scores)
+        if grading:
+            scale = model.scores(baseline) if baseline and grading.by == "score" else scores
+            last_ranks[own] = grading.last_ranks(scores, (scale.min(axis=-1), scale.max(axis=-1)))
 
     map_threads(fill, range(len(models)), ranks.size)
     usable = np.concatenate([model.coefficients.any(axis=-1) for model in models])
-    return ranks if usable.all() or not usable.any() else ranks[usable]
+    return (ranks, last_ranks) if usable.all() or not usable.any() else (ranks[usable], last_ranks[usable])
 
 
 def rank_ranges(ranks: Integers, others: Integers) -> tuple[Integers, Integers]:

@@ -114,4 +114,4 @@ def _rank_with_noise(model: Model, sample: Sample, draws: int, noise: float, see
 
         return replace(model, root=model.root.reweighted(factors))
 
-    return rank_batches([disturbed(part) for part in batches(draws, len(sample.values))], sample)
+    return rank_batches([disturbed(part) for part in batches(draws, len(sample.values))], sample)[0]

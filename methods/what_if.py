@@ -2,35 +2,40 @@
 
 import numpy as np
 
-from eigenrank.methods.arrays import Floats
+from eigenrank.methods.arrays import Flags, Floats
 from eigenrank.methods.model import Model
 from eigenrank.methods.orientation import Orientation
 
-_HALVINGS = 80
+_HALVINGS = 60
 # An indicator with no bound is tried up to so many times its range.
 _REACH = 1_000
 
 
 def needed_values(
-    orientation: Orientation, model: Model, own: Floats, goal: float, bounds: Floats, widths: Floats
+    orientation: Orientation, model: Model, own: Floats, goals: Floats, bounds: Floats, widths: Floats
 ) -> Floats:
-    """For each of p indicators, the nearest value that alone brings the score to `goal`; NaN if none does.
+    """For (m, p) values, the nearest that alone brings each row's score to its goal; NaN if none does.
 
-    `bounds` is (p, 2), infinite where there is none.
-    Scores never fall as values improve, so it bisects.
+    `bounds` is (p, 2), infinite where there is none. Scores never fall as values improve, so it bisects.
     """
-    best = np.empty(len(own))
+    p = own.shape[1]
+    best = np.empty(own.shape)
     for j, direction in enumerate(orientation.directions):
         if direction.kind == "interval":
-            best[j] = np.clip(own[j], direction.low, direction.high)
+            best[:, j] = np.clip(own[:, j], direction.low, direction.high)
         elif direction.kind == "reciprocal":
-            best[j] = own[j] / _REACH
+            best[:, j] = own[:, j] / _REACH
         else:
-            best[j] = own[j] + _REACH * widths[j] * (1 if direction.kind == "positive" else -1)
+            best[:, j] = own[:, j] + _REACH * widths[j] * (1 if direction.kind == "positive" else -1)
+    oriented = orientation.apply(own)
+    scores = model.apply(oriented)
 
-    def reaches(values: Floats) -> Floats:
-        trials = np.where(np.eye(len(own), dtype=bool), values, own)
-        return np.asarray(model.apply(orientation.apply(trials)) >= goal)
+    def reaches(values: Floats) -> Flags:
+        moved = orientation.apply(values)
+        if model.is_linear:
+            return np.asarray(scores[:, None] + (moved - oriented) * model.slopes >= goals[:, None])
+        trials = np.where(np.eye(p, dtype=bool), moved[:, None], oriented[:, None])
+        return np.asarray(model.apply(trials.reshape(-1, p)).reshape(own.shape) >= goals[:, None])
 
     short = own
     enough = np.clip(best, np.minimum(bounds[:, 0], own), np.maximum(bounds[:, 1], own))

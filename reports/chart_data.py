@@ -7,17 +7,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenrank.messages.labels import Texts
+from eigenrank.methods.model import Node
+from eigenrank.reports.over_time import by_period
 from eigenrank.reports.page import numbers, pack
-from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import retained_count
+from eigenrank.reports.report_data import MOST_EXACT_CELLS, GroupResults
+from eigenrank.reports.stored_model import stored_model
+from eigenrank.reports.tables import grade_text, retained_count
 from eigenrank.schemas.text import to_arrow
 
 MOST_ENTITIES = 120_000
 MOST_CHARTED = 40
 MOST_COMPONENTS = 8
 _MOST_CELLS = 3_600_000
-_MOST_EXACT_CELLS = 300_000
-_MOST_PAST_RANKS = 200_000
+_MOST_PAST_RANKS = 120_000
+_DIGITS = 12
 _MOST_POINTS = 1_500
 _MOST_OUTSIDE = 15
 # A rounded contribution is within 1% of a typical one.
@@ -35,7 +38,7 @@ def entity_limit(groups: list[GroupResults]) -> int:
 
 
 def is_exact(groups: list[GroupResults]) -> bool:
-    return sum(len(group.ranked) * len(group.weights) for group in groups) <= _MOST_EXACT_CELLS
+    return sum(len(group.ranked) * len(group.weights) for group in groups) <= MOST_EXACT_CELLS
 
 
 def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share: float) -> dict[str, Any]:
@@ -48,7 +51,9 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
     gaps = group.matrix("contributions", "contribution", ranked) - group.matrix(
         "contributions", "contribution"
     ).mean(axis=0)
-    history = group.report.history[group.report.history["group_name"] == group.name]
+    width = group.verdict["score_at_100"] - group.verdict["score_at_60"]
+    decimals = int(np.clip(3 - np.floor(np.log10(width or 1)), 0, 12))
+    grades = group.report.spec.grades
     return {
         "count": len(group.ranked),
         "names": ranking["entity_label"].tolist(),
@@ -60,15 +65,19 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         "down": _integers(ranked["rank_high"] - ranked["rank"]),
         "change": _integers(group.changes["rank_change"][: len(ranked)]),
         "beside": [[key, _integers(each[:limit])] for key, each in group.beside_rank.items()],
-        "scores": numbers(ranked["score"], 5 if exact else 4),
-        "ends": [group.verdict["score_at_60"], group.verdict["score_at_100"]],
+        # Each is rounded once, to what is shown.
+        "decimals": decimals,
+        "scores": ranked["score"].round(decimals).tolist(),
+        "points": ranked["score_100"].round(1).tolist(),
+        "grades": grades and list(map(grade_text, ranked["grade"], ranked["grade_chance"])),
+        "chances": _integers((100 * ranked["grade_chance"]).round().astype("Int64")),
         "indicators": weights["indicator_label"].tolist(),
         "units": [indicators[name].unit or "" for name in weights["indicator"]],
         "weights": numbers(weights["weight"] * np.sign(weights["coefficient"])),
         "charted": charted.tolist(),
         "gaps": numbers(gaps.ravel(), 4) if exact else _rounded(gaps),
-        "values": numbers(group.matrix("contributions", "value", ranked).ravel(), 6) if exact else None,
-        "history": _history(ranking, history, share),
+        **(_values(group, ranked) | {"model": _model(group, ranked)} if exact else {}),
+        "history": _history(group, ranking, share),
         **_structure(group, text, charted),
         "boxes": _boxes(group, charted),
         "distances": _distances(group),
@@ -86,15 +95,57 @@ def _rounded(gaps: NDArray[np.float64]) -> dict[str, object]:
     return {"step": step, "packed": pack(steps.view(np.uint8).reshape(-1, 2).T.tobytes(), level=1)}
 
 
-def _history(ranking: pd.DataFrame, history: pd.DataFrame, share: float) -> dict[str, object] | None:
-    periods = history["period"].unique().tolist()
-    if len(periods) < 2:
+def _values(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
+    """The values scored, the source's where they differ, the medians, and those of the period before."""
+    values, raw = group.matrix("contributions", "value", ranked).ravel(), group.raw_values(ranked).ravel()
+    treated = np.flatnonzero(values != raw)
+    found = {
+        "values": numbers(values, _DIGITS),
+        "originals": dict(zip(treated.tolist(), numbers(raw[treated], _DIGITS), strict=True)),
+        "medians": numbers(np.median(group.matrix("contributions", "value"), axis=0), _DIGITS),
+    }
+    if (before := group.report.before) is not None:
+        past = before[before["group_name"] == group.name].pivot(
+            index="entity", columns="indicator", values="value"
+        )
+        past = past.reindex(index=ranked["entity"], columns=group.weights["indicator"])
+        found["before"] = [group.report.periods[-2], numbers(past.to_numpy().ravel(), _DIGITS)]
+    return found
+
+
+def _model(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
+    """What the page needs to score under other weights: the tree, with each indicator's scaled values."""
+    orientation, model = stored_model(group)
+    oriented = orientation.apply(group.matrix("contributions", "value", ranked))
+    names, labels = group.weights["indicator"].tolist(), group.report.spec.labels
+    columns = model.columns(oriented)
+
+    def describe(node: Node) -> dict[str, object]:
+        members = []
+        for member, weight, *ends in zip(
+            node.members, node.weights.tolist(), node.lowest, node.highest, strict=True
+        ):
+            own: dict[str, object] = {"weight": weight, "ends": numbers(ends, 15)}
+            if isinstance(member, Node):
+                # A dimension's extremes move with its weights, unless a baseline or goalposts fix them.
+                scores = member.scores(columns)
+                own |= describe(member) | {"refitted": bool(np.allclose([scores.min(), scores.max()], ends))}
+            else:
+                own |= {"label": labels[names[member]], "scaled": numbers(columns(member), _DIGITS)}
+            members.append(own)
+        return {"label": labels.get(node.name), "aggregation": node.aggregation, "members": members}
+
+    return describe(model.root)
+
+
+def _history(group: GroupResults, ranking: pd.DataFrame, share: float) -> dict[str, object] | None:
+    if len(group.periods) < 2:
         return None
-    entities = ranking["entity"][: int(share * _MOST_PAST_RANKS) // len(periods)]
-    ranks = history[history["entity"].isin(entities)].pivot(index="entity", columns="period", values="rank")
+    entities = ranking[: int(share * _MOST_PAST_RANKS) // len(group.periods)]
     return {
-        "periods": periods,
-        "ranks": numbers(ranks.reindex(index=entities, columns=periods).astype(float), 9),
+        "periods": group.periods,
+        "ranks": numbers(by_period(group, "rank", entities), 9),
+        "scores": numbers(by_period(group, "score_100", entities).round(1), 9),
     }
 
 
@@ -141,7 +192,7 @@ def _boxes(group: GroupResults, charted: NDArray[np.intp]) -> list[dict[str, obj
                     (np.array([ordered[first], q1, median, q3, ordered[last - 1]]) - median) / unit, 3
                 ),
                 "outside": numbers((column[outside] - median) / unit, 3),
-                "who": [f"{ids.iloc[row]}: {column[row]:.6g}" for row in outside],
+                "who": [f"{ids.iloc[row]}: {column[row]:,.12g}" for row in outside],
             }
         )
     return boxes

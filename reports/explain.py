@@ -11,11 +11,10 @@ from eigenrank.messages.errors import EigenrankError, did_you_mean, listed
 from eigenrank.messages.explanations import EXPLAIN_TEXTS
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.methods.what_if import needed_values
 from eigenrank.reports.loading import load_report_data
 from eigenrank.reports.report_data import GroupResults, ReportData
-from eigenrank.reports.stored_model import stored_model
-from eigenrank.reports.tables import ShownColumn, ShownTable, column
+from eigenrank.reports.stored_model import values_to_reach
+from eigenrank.reports.tables import ShownColumn, ShownTable, column, grade_sentence
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.spec.evaluation import Spec
@@ -122,6 +121,8 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
         notes.append(text("apportioned"))
     if (entity.row["source_rows"] > 1).any():
         notes.insert(0, text("rows", count=entity["source_rows"]))
+    if pd.notna(entity["grade"]):
+        notes.insert(0, grade_sentence(entity["grade"], entity["grade_chance"], text))
     span = f"{text('range')}: {entity['rank_low']}–{entity['rank_high']}. " if group.verdict["refits"] else ""
     heading = text("is", name=name, rank=entity["rank"], n=len(group.ranked), score=entity["score"])
     return Passage(heading, notes=[f"{span}{text('verdict')}: {text(group.verdict['verdict'])}.", *notes])
@@ -205,18 +206,8 @@ def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
     ahead = group.ranked[group.ranked["rank"] < entity["rank"]]
     if ahead.empty:
         return []
-    values = group.matrix("contributions", "value")
-    spec = group.report.spec
     rival = ahead.iloc[-1]
-    # What nobody has below zero is taken to be unable to go there, unless the spec gives a range.
-    bounds = np.array(
-        [spec.indicators[name].range or (None, None) for name in group.weights["indicator"]], dtype=float
-    )
-    bounds = np.where(
-        np.isnan(bounds), np.where(values.min(axis=0)[:, None] >= 0, [0, np.inf], [-np.inf, np.inf]), bounds
-    )
-    widths = np.ptp(values, axis=0) + (np.ptp(values, axis=0) == 0)
-    needed = needed_values(*stored_model(group), own, rival["score"], bounds, widths)
+    (needed,), widths = values_to_reach(group, own[None], np.array([rival["score"]]))
     rows = np.argsort(np.abs(needed - own) / widths, kind="stable")[
         : min(np.isfinite(needed).sum(), _MOST_ROWS)
     ]

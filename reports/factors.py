@@ -44,7 +44,8 @@ def factors_report(results: Results, spec: FactorsSpec) -> str:
     by_lag = by_lag.loc[charted.sort_values("factor", kind="stable")["variable"]]
     lags = int(loadings["lag"].max())
     columns = [
-        f"F{factor}" + f"<br>{text('lag')} {lag}" * bool(lags) for factor, lag in by_lag.columns.to_numpy()
+        text("factor", number=factor) + f" {text('lag')} {lag}" * bool(lags)
+        for factor, lag in by_lag.columns.to_numpy()
     ]
     data, context = shared_parts(results, text)
     data |= {
@@ -74,6 +75,7 @@ def factors_report(results: Results, spec: FactorsSpec) -> str:
             for number, share in enumerate(shares.head(_MOST_DESCRIBED), 1)
         ],
         series=listing,
+        factor_names=[name for name, _ in data["factors"]],
         loadings_note=text("loadings_shown", shown=len(by_lag), total=len(series)),
         steps=[
             text("made_stationary", stated=int(series["is_override"].sum()), total=len(series)),

@@ -1,5 +1,6 @@
 """The HTML report of one run."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,8 @@ import pandas as pd
 
 from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
-from eigenrank.reports import chart_data, tables
-from eigenrank.reports.method_text import method_steps
+from eigenrank.reports import chart_data, over_time, tables
+from eigenrank.reports.method_text import method_steps, weighing_steps
 from eigenrank.reports.page import render
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import ShownTable, column
@@ -19,11 +20,31 @@ _LEADERS = 10
 _ENDS = 5
 _MOST_OF_A_KIND = 20
 _MOST_IN_APPENDIX = 20
-_SCRIPT_TEXTS = ("showing", "limit", "share", "cumulative", "rank", "component", *STATUSES)
+_MOST_LISTED = 200
+_SCRIPT_TEXTS = (
+    *(
+        "showing",
+        "showing_last",
+        "share",
+        "cumulative",
+        "rank",
+        "component",
+        "score_100",
+        "indicator",
+        "entity",
+    ),
+    *("own_value", "peer_median", "effect", "was_imputed", "was_winsorized", "use", "no_weights", *STATUSES),
+)
 
 
 def html_report(report: ReportData, groups: list[GroupResults]) -> str:
-    text = Texts(report.language)
+    text, is_whole = Texts(report.language), len(groups) == len(report.groups)
+    report = report.with_distinct_names()
+    groups = [GroupResults(report, group.name) for group in groups]
+    ranking = report.run.tables["ranking"]
+    ungrouped = ranking[~ranking["group_name"].isin([group.name for group in report.groups])][
+        : None if is_whole else 0
+    ]
     shown = groups[:MOST_GROUPS]
     limit, exact = chart_data.entity_limit(shown), chart_data.is_exact(shown)
     data = {
@@ -34,9 +55,14 @@ def html_report(report: ReportData, groups: list[GroupResults]) -> str:
         "ranking.html",
         data,
         t=text,
-        title=" · ".join(filter(None, (report.spec.name, report.run.period))),
+        title=report.title,
         report=report,
-        overview=_overview(report, text) if len(groups) > 1 else None,
+        overview=_overview(report, text) if len(groups) > 1 or len(ungrouped) else None,
+        ungrouped=[
+            column(text("entity"), ungrouped["entity_label"][:_MOST_LISTED]),
+            column(text("group"), ungrouped["group_name"][:_MOST_LISTED]),
+        ],
+        ungrouped_count=len(ungrouped),
         groups_cut=len(groups) > len(shown) and len(shown),
         exact=exact,
         groups=[_sections(group, text, limit) for group in shown],
@@ -65,7 +91,7 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
         "df": verdict["bartlett_df"],
         "alpha": verdict["cronbach_alpha"],
     }
-    most = chart_data.MOST_COMPONENTS
+    most, retained = chart_data.MOST_COMPONENTS, tables.retained_count(group)
     return {
         "name": group.name,
         "headline": headline,
@@ -74,6 +100,16 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
         "reasons": verdict[group.report.words_column("reasons")].splitlines(),
         "podium": leaders[:3].to_dict("records"),
         "beside": list(group.beside_rank),
+        "grades": spec.grades and over_time.grade_counts(group, text),
+        "moves": spec.grades and _first_rows(over_time.grade_moves(group, text), text),
+        "has_grades_before": group.changes["grade_before"].notna().any(),
+        "has_past": len(group.periods) > 1,
+        "has_one_scale": group.has_one_scale,
+        "past_weights": len(group.periods) > 1
+        and _first_rows(over_time.weights_over_time(group, text), text),
+        "categories": spec.category and _first_rows(over_time.category_means(group, text), text),
+        "weighing": list(weighing_steps(group)),
+        "hidden_components": retained > most and {"shown": most, "retained": retained},
         "has_ranges": bool(verdict["refits"]),
         "cut": len(group.ranking) > limit and limit,
         "widest": len(group.weights) > chart_data.MOST_CHARTED and chart_data.MOST_CHARTED,
@@ -89,12 +125,20 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
         "score_coefficients": tables.by_component(group, text, "score_coefficient", most),
         "factor_scores": "component_scores" in group.report.run.grids
         and tables.by_entity(group, text, leaders, "component_scores", "score", ".2f")[
-            : 2 + min(most, tables.retained_count(group))
+            : 2 + min(most, retained)
         ],
         "findings": _findings(group.findings),
         "steps": list(method_steps(group)),
         "parameters": tables.parameters(group, text),
         **_appendix(group, text),
+    }
+
+
+def _first_rows(listing: ShownTable, text: Texts) -> dict[str, Any]:
+    more = len(listing[0].cells) - _MOST_LISTED
+    return {
+        "table": [replace(each, cells=each.cells[:_MOST_LISTED]) for each in listing],
+        "note": text("and_more", count=more) if more > 0 else "",
     }
 
 

@@ -4,15 +4,19 @@ import json
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
-from eigenrank.reports.report_data import ReportData
+from eigenrank.reports.report_data import MOST_EXACT_CELLS, ReportData
 from eigenrank.schemas.runs import Run
-from eigenrank.schemas.views import RESULT_VIEWS
+from eigenrank.schemas.table import Table
+from eigenrank.schemas.views import CATEGORY_MEANS, INPUTS, RESULT_VIEWS
 from eigenrank.spec.evaluation import Spec
-from eigenrank.warehouse.reading import find_runs, list_runs, read_run, read_view, stored_spec
+from eigenrank.warehouse.reading import find_runs, list_runs, read_run, reading, select_view, stored_spec
 
-_MOST_PAST_PERIODS = 16
+_MOST_PAST_PERIODS = 24
 _MOST_PAST_RANKS = 1_500_000
+_HISTORY = ["period", "group_name", "entity", "rank", "score_100", "baseline_id"]
+_HISTORY += ["rank_change", "like_for_like_change", "grade_before"]
 
 
 def load_report_data(
@@ -28,13 +32,24 @@ def load_report_data(
     shown = runs["period"][runs["is_current"]].tolist()
     count = np.clip(_MOST_PAST_RANKS // len(run.tables["ranking"]), 1, _MOST_PAST_PERIODS)
     periods = shown[: shown.index(run.period) + 1][-count:] if with_history and len(shown) > 1 else []
-    columns = ["period", "group_name", "entity", "rank", "rank_change", "like_for_like_change"]
-    history = read_view(spec.warehouse, RESULT_VIEWS["ranking"], spec.name, columns, period=periods)
-    return ReportData(
-        run,
-        stored_spec(record["spec"], run_id),
-        spec.language,
-        history,
-        json.loads(record["versions"]),
-        record["state"] == "locked",
-    )
+    with reading(spec.warehouse) as connection:
+
+        def read(view: Table, columns: list[str] | None, periods: list[str]) -> pd.DataFrame:
+            return select_view(connection, view, spec.name, columns, period=periods)
+
+        values = run.grids["contributions"].matrices["value"].size
+        return ReportData(
+            run,
+            stored_spec(record["spec"], run_id),
+            spec.language,
+            read(RESULT_VIEWS["ranking"], _HISTORY, periods),
+            json.loads(record["versions"]),
+            record["state"] == "locked",
+            read(
+                RESULT_VIEWS["weights"],
+                ["period", "group_name", "indicator", "indicator_label", "weight"],
+                periods,
+            ),
+            read(CATEGORY_MEANS, None, periods or [run.period]),
+            read(INPUTS, None, periods[-2:-1]) if len(periods) > 1 and values <= MOST_EXACT_CELLS else None,
+        )

@@ -1,10 +1,11 @@
 """State every choice that a run made, well enough for someone else to reproduce its numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.method_steps import METHOD_STEPS
 from eigenrank.reports.report_data import GroupResults
+from eigenrank.schemas.views import FIRM_GRADE
 from eigenrank.spec.indicators import Indicator
 
 
@@ -26,6 +27,25 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     yield from _data_steps(group, text)
     yield text("orient")
     yield text("scale", how=text(f"scale_{spec.scaling}"))
+    yield from weighing_steps(group, with_scores=True)
+    if group.ranked["baseline_id"].notna().any():
+        yield text("baseline", n=verdict["fitted_count"], name=text(spec.baseline))
+    yield text("ranks", low=verdict["score_at_60"], high=verdict["score_at_100"])
+    if verdict["refits"]:
+        choices = spec.robustness
+        varied = (
+            text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise) for each in choices.vary
+        )
+        yield text("draws", count=verdict["refits"], varied=text("semicolon").join(varied), seed=choices.seed)
+    if spec.grades:
+        yield text(f"grades_by_{spec.grades.by}", firm=FIRM_GRADE)
+    yield text("run", run=run.run_id, time=run.finished_at, version=report.versions["eigenrank"])
+
+
+def weighing_steps(group: GroupResults, with_scores: bool = False) -> Iterator[str]:
+    """How the weights came about."""
+    report, spec = group.report, group.report.spec
+    text = Texts(report.language, METHOD_STEPS)
     for node in group.table("tree").drop_duplicates("dimension").fillna({"sign_rule": ""}).to_dict("records"):
         name = (
             text("of", name=report.spec.labels.get(node["dimension"], text("overall")))
@@ -44,24 +64,21 @@ def method_steps(group: GroupResults) -> Iterator[str]:
         )
         for key in ("combine", "weights", "judgements"):
             if stated := getattr(weighing, key):
-                yield text("stated", key=key, values=_written(stated))
+                yield text(
+                    "stated",
+                    key=text(f"key_{key}"),
+                    values=_written(
+                        stated, text if key == "combine" else lambda name: spec.labels.get(name, name)
+                    ),
+                )
         if node["sign_rule"]:
             retained = group.table("components").query("retained")
             if not spec.dimensions:
-                rule = text("rule_auto") if spec.pca.components == "auto" else spec.pca.components
+                rule = text(f"rule_{spec.pca.components}").removeprefix("rule_")
                 yield text("retain", rule=rule, k=len(retained), share=retained["share"].sum())
             yield f"{text('sign_' + node['sign_rule'])} {text(f'denominator_{spec.pca.denominator}')}"
-        yield text(node["aggregation"], node=name)
-    if group.ranked["baseline_id"].notna().any():
-        yield text("baseline", n=verdict["fitted_count"], name=spec.baseline)
-    yield text("ranks", low=verdict["score_at_60"], high=verdict["score_at_100"])
-    if verdict["refits"]:
-        choices = spec.robustness
-        varied = (
-            text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise) for each in choices.vary
-        )
-        yield text("draws", count=verdict["refits"], varied=text("semicolon").join(varied), seed=choices.seed)
-    yield text("run", run=run.run_id, time=run.finished_at, version=report.versions["eigenrank"])
+        if with_scores:
+            yield text(node["aggregation"], node=name)
 
 
 def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
@@ -73,12 +90,12 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     )
     yield text("data", n=len(group.ranked), total=len(group.ranking), p=len(group.weights), source=source)
     if spec.aggregate:
-        yield text("aggregate", name=text("indicator"), way=spec.aggregate)
+        yield text("aggregate", name=text("indicator"), way=_way(spec.aggregate, text))
     for name in group.weights["indicator"]:
         indicator = spec.indicators[name]
         label = group.report.spec.labels[name]
         if indicator.aggregate:
-            yield text("aggregate", name=label, way=indicator.aggregate)
+            yield text("aggregate", name=label, way=_way(indicator.aggregate, text))
         if indicator.denominator:
             yield text("denominator", name=label, denominator=indicator.denominator)
         if indicator.weight_by:
@@ -114,7 +131,13 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     )
 
 
-def _written(stated: object) -> str:
+def _way(aggregate: str, text: Texts) -> str:
+    return text("percentile", rank=aggregate[1:]) if aggregate[1:].isdecimal() else text(f"way_{aggregate}")
+
+
+def _written(stated: object, label: Callable[[str], str]) -> str:
     if isinstance(stated, dict):
-        return "{" + ", ".join(f"{key}: {_written(each)}" for key, each in stated.items()) + "}"
-    return "; ".join(map(_written, stated)) if isinstance(stated, tuple) else f"{stated:.4g}"
+        return "{" + ", ".join(f"{label(key)}: {_written(each, label)}" for key, each in stated.items()) + "}"
+    return (
+        "; ".join(_written(each, label) for each in stated) if isinstance(stated, tuple) else f"{stated:.4g}"
+    )

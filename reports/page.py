@@ -26,7 +26,12 @@ def render(template: str, data: object, **context: object) -> str:
     is_plain = len(text) <= _LARGEST_PLAIN_DATA
     # Inside a script element only "<" can begin markup, and JSON has another way to write it.
     embedded = text.replace("<", "\\u003c") if is_plain else pack(text.encode())
-    return _environment().get_template(template).render(data=Markup(embedded), plotly=_plotly(), **context)
+    return render_plain(template, data=Markup(embedded), plotly=_plotly(), **context)
+
+
+def render_plain(template: str, **context: object) -> str:
+    """A template that has no script."""
+    return _environment().get_template(template).render(**context)
 
 
 def pack(data: bytes, level: int = 6) -> str:

@@ -1,6 +1,6 @@
 """What a report is made from: one published run, group by group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,18 +9,23 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from eigenrank.messages.labels import Texts
 from eigenrank.messages.words import Language
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.text import to_arrow
 from eigenrank.spec.evaluation import Spec
 
+# Up to so many values, a report has each of them.
+MOST_EXACT_CELLS = 300_000
+
 
 @dataclass(frozen=True)
 class ReportData:
     """A published run, with the `spec` that it was made with and the `language` to write in.
 
-    `history` has rows of the `ranking` view up to this period.
+    `history`, `past_weights` and `category_means` have rows of the views up to this period, and `before` the
+    period before, if its values are wanted.
     """
 
     run: Run
@@ -29,10 +34,38 @@ class ReportData:
     history: pd.DataFrame
     versions: dict[str, str]
     is_locked: bool = False
+    past_weights: pd.DataFrame = field(default_factory=pd.DataFrame)
+    category_means: pd.DataFrame = field(default_factory=pd.DataFrame)
+    before: pd.DataFrame | None = None
 
     @cached_property
     def groups(self) -> list["GroupResults"]:
         return [GroupResults(self, name) for name in self.run.tables["verdicts"]["group_name"]]
+
+    @cached_property
+    def periods(self) -> list[str]:
+        """Those of the history, oldest first; none if there is only this one."""
+        return list(self.history["period"].unique())
+
+    @property
+    def title(self) -> str:
+        text = Texts(self.language)
+        title = self.spec.title or text("title", name=self.spec.name.replace("_", " "))
+        return text("title_of", title=title, period=self.run.period) if self.run.period else title
+
+    def with_distinct_names(self) -> "ReportData":
+        """Entities of one group that have the same name are shown with their ids."""
+        ranking = self.run.tables["ranking"]
+        if (
+            not self.spec.entity.label
+            or not (same := ranking.duplicated(["group_name", "entity_label"], keep=False)).any()
+        ):
+            return self
+        labels = ranking["entity_label"].mask(same, ranking["entity_label"] + " [" + ranking["entity"] + "]")
+        return replace(
+            self,
+            run=replace(self.run, tables=self.run.tables | {"ranking": ranking.assign(entity_label=labels)}),
+        )
 
     def words_column(self, own: str) -> str:
         return own if self.language == self.spec.language else "translation"
@@ -105,10 +138,24 @@ class GroupResults:
         return matrix[wanted[pd.Index(ids.iloc[wanted]).get_indexer(pd.Index(entities["entity"]))]]
 
     @cached_property
+    def history(self) -> pd.DataFrame:
+        return self.report.history[self.report.history["group_name"] == self.name]
+
+    @cached_property
+    def periods(self) -> list[str]:
+        return list(self.history["period"].unique())
+
+    @cached_property
+    def has_one_scale(self) -> bool:
+        """Whether one baseline scored all of its periods, so that their scores can be compared."""
+        baselines = self.history["baseline_id"][self.history["rank"].notna()].unique()
+        return len(baselines) == 1 and bool(pd.notna(baselines[0]))
+
+    @cached_property
     def changes(self) -> pd.DataFrame:
-        """`rank_change` and `like_for_like_change`, row for row with the ranking."""
-        history = self.report.history
-        now = history[(history["period"] == self.report.run.period) & (history["group_name"] == self.name)]
+        """`rank_change`, `like_for_like_change` and `grade_before`, row for row with the ranking."""
+        now = self.history[self.history["period"] == self.report.run.period]
+        now = now[["entity", "rank_change", "like_for_like_change", "grade_before"]]
         return self.ranking[["entity"]].merge(now, "left")
 
     @cached_property

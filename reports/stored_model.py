@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from eigenrank.methods.arrays import Floats, batches
 from eigenrank.methods.model import Model, Node
 from eigenrank.methods.orientation import Orientation
 from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.scaling import Scaler
 from eigenrank.methods.skew import Treatment
+from eigenrank.methods.what_if import needed_values
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.results import TREATMENT_COLUMNS
 from eigenrank.spec.recipe import direction_of
@@ -36,3 +40,20 @@ def stored_model(group: GroupResults) -> tuple[Orientation, Model]:
     return orientation, Model(
         recipe, Scaler(weights["centre"].to_numpy(), weights["spread"].to_numpy()), root
     )
+
+
+def values_to_reach(group: GroupResults, own: Floats, goals: Floats) -> tuple[Floats, Floats]:
+    """The (m, p) values of which any one would bring a row of `own` to its goal; and the (p,) ranges."""
+    values, indicators = group.matrix("contributions", "value"), group.report.spec.indicators
+    # What nobody has below zero is taken to be unable to go there, unless the spec gives a range.
+    bounds = np.array(
+        [indicators[name].range or (None, None) for name in group.weights["indicator"]], dtype=float
+    )
+    usual = np.where(values.min(axis=0)[:, None] >= 0, [0, np.inf], [-np.inf, np.inf])
+    bounds = np.where(np.isnan(bounds), usual, bounds)
+    widths = np.ptp(values, axis=0) + (np.ptp(values, axis=0) == 0)
+    model = stored_model(group)
+    parts = batches(len(own), own.shape[1] ** 2, 1)
+    return np.concatenate(
+        [needed_values(*model, own[part], goals[part], bounds, widths) for part in parts]
+    ), widths

@@ -11,6 +11,7 @@ import pandas as pd
 from eigenrank.messages.labels import Texts
 from eigenrank.reports.method_text import direction_text
 from eigenrank.reports.report_data import GroupResults
+from eigenrank.schemas.views import FIRM_GRADE
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,24 @@ ShownTable = list[ShownColumn]
 
 def column(heading: str, cells: Any, number_format: str = "") -> ShownColumn:
     return ShownColumn(heading, cells.tolist() if hasattr(cells, "tolist") else list(cells), number_format)
+
+
+def grade_text(grade: Any, chance: float) -> str:
+    """A star marks a borderline one."""
+    return "" if pd.isna(grade) else grade + "*" * bool(chance < FIRM_GRADE)
+
+
+def grade_sentence(grade: str, chance: float, text: Texts) -> str:
+    key = "graded" if np.isnan(chance) else "graded_borderline" if chance < FIRM_GRADE else "graded_firmly"
+    return text(key, grade=grade, chance=chance)
+
+
+def standing_text(name: str, is_good: bool, group: GroupResults, text: Texts) -> str:
+    """An indicator as a strength or a weakness, such as "low Poverty"."""
+    spec = group.report.spec
+    ways = {"positive": ("low", "high"), "negative": ("high", "low")}
+    way = ways.get(spec.indicators[name].direction, ("off_target", "on_target"))[is_good]
+    return text(f"is_{way}", name=spec.labels[name])
 
 
 def parameters(group: GroupResults, text: Texts) -> ShownTable:
@@ -146,15 +165,23 @@ def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
     first = ranked[ranked["rank"] == 1]
     names = comma.join(first["entity_label"][:3]) + ("…" if len(first) > 3 else "")
     headline = text("headline" if len(first) == 1 else "headline_tied", first=names, n=len(ranked))
-    lead = group.matrix("contributions", "contribution", first[:1])[0] - group.matrix(
-        "contributions", "contribution"
-    ).mean(axis=0)
-    strengths = [weights["indicator_label"].iloc[k] for k in np.argsort(-lead)[:3] if lead[k] > 0]
+    usual = group.matrix("contributions", "contribution").mean(axis=0)
+
+    def chief(entity: pd.DataFrame, is_good: bool) -> str:
+        effects = (group.matrix("contributions", "contribution", entity)[0] - usual) * (1 if is_good else -1)
+        names = (weights["indicator"].iloc[k] for k in np.argsort(-effects)[:3] if effects[k] > 0)
+        return comma.join(standing_text(name, is_good, group, text) for name in names)
+
+    last = ranked[ranked["rank"] == ranked["rank"].iloc[-1]]
+    strengths, weaknesses = chief(first[:1], True), chief(last[:1], False)
+    lasts = comma.join(last["entity_label"][:3]) + ("…" if len(last) > 3 else "")
     heaviest = weights.nlargest(3, "weight")[["indicator_label", "weight"]].to_numpy()
     unranked = len(group.ranking) - len(ranked)
     warnings = int((group.findings["severity"] == "warning").sum())
     sentences = (
-        len(first) == 1 and strengths and text("why_first", names=comma.join(strengths)),
+        len(first) == 1 and strengths and text("why_first", names=strengths),
+        len(last) < len(ranked) and text("last", names=lasts),
+        len(last) == 1 and weaknesses and text("why_last", names=weaknesses),
         np.ptp(weights["weight"]) > 1e-9
         and text("heaviest", names=comma.join(f"{name} ({weight:.1%})" for name, weight in heaviest)),
         unranked and text("unranked", count=unranked),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
-from eigenrank.reports import tables
+from eigenrank.reports import over_time, tables
 from eigenrank.reports.excel_writer import ExcelWriter
 from eigenrank.reports.method_text import method_steps
 from eigenrank.reports.report_data import GroupResults, ReportData
@@ -25,6 +25,8 @@ def workbook(report: ReportData, groups: Sequence[GroupResults]) -> bytes:
     for group in groups:
         _add_summary(writer, group, most)
     _add_ranking(writer, report, groups)
+    for group in groups:
+        _add_over_time(writer, group, _MOST_WORKED_CELLS // (len(groups) * max(len(report.periods), 1)))
     for group in groups:
         parameters = tables.parameters(group, text)
         rows = range(writer.next_row("weights"), writer.next_row("weights") + len(group.weights))
@@ -54,7 +56,7 @@ def _add_summary(writer: ExcelWriter, group: GroupResults, most: int) -> None:
         text("steps"),
     ]
     lines += [text("cut", count=most)] * (len(group.ranked) > most)
-    writer.add("summary", group.name, [column(f"{report.spec.name} {report.run.period}", [*lines, ""])])
+    writer.add("summary", group.name, [column(report.title, [*lines, ""])])
 
 
 def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[GroupResults]) -> None:
@@ -85,8 +87,35 @@ def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[Group
             column(text("change"), group.changes["rank_change"][:most], "d"),
             column(text("status"), map(text, rows["status"])),
             *(column(text(key), own[key], ",d") for key in beside),
+            *([column(report.spec.category, rows["category"])] if report.spec.category else []),
+            *(
+                [
+                    column(text("grade"), rows["grade"]),
+                    column(text("grade_chance"), rows["grade_chance"], ".0%"),
+                ]
+                if report.spec.grades
+                else []
+            ),
         ]
         writer.add("ranking", group.name, listing)
+
+
+def _add_over_time(writer: ExcelWriter, group: GroupResults, most: int) -> None:
+    text, spec, entities = writer.text, group.report.spec, group.ranking[:most]
+    has_past = len(group.report.periods) > 1
+    listings = {
+        "grades": spec.grades and over_time.grade_counts(group, text),
+        "grade_moves": spec.grades and has_past and over_time.grade_moves(group, text),
+        "ranks_by_period": has_past and over_time.years(group, text, entities, "rank", "d"),
+        "scores_by_period": has_past and over_time.years(group, text, entities, "score_100", ".1f"),
+        "weights_by_period": has_past and over_time.weights_over_time(group, text),
+        "categories": spec.category and over_time.category_means(group, text),
+    }
+    for key, listing in listings.items():
+        if isinstance(listing, list):
+            writer.add(key, group.name, listing)
+    if has_past and len(group.ranking) > most:
+        writer.add("summary", group.name, [column(group.report.title, [text("years_cut", count=most)])])
 
 
 def _add_tables(writer: ExcelWriter, group: GroupResults, entities: pd.DataFrame) -> None:

@@ -37,6 +37,7 @@ RANK = Column("rank", BIGINT, "1 is best; ties share the lower number.", within=
 SOURCE_ROWS = Column(
     "source_rows", BIGINT, "How many source rows stand behind the entity; NULL from release 0.1.0.", True
 )
+CATEGORY = Column("category", VARCHAR, "The entity's value of the spec's category.", nullable=True)
 BASELINE_ID = Column("baseline_id", VARCHAR, "The baseline: a fingerprint of its values.")
 TRANSLATION = Column(
     "translation", VARCHAR, "The same in Chinese, or in English if the spec's language is zh."
@@ -70,6 +71,11 @@ RANKING = Table(
             nullable=True,
         ),
         SOURCE_ROWS,
+        CATEGORY,
+        Column(
+            "grade", VARCHAR, "Its level of the spec's grades; NULL below them all, or without any.", True
+        ),
+        Column("grade_chance", DOUBLE, "The share of the draws in which it has that grade.", True, _SHARE),
     ),
     {
         "a ranked entity has a score and a rank, and no other has": lambda rows: (
@@ -116,6 +122,8 @@ WEIGHTS = Table(
             "The share of its variance that the retained components hold.",
             within=_SHARE,
         ),
+        Column("ideal_low", DOUBLE, "The target, or the start of the best interval.", True),
+        Column("ideal_high", DOUBLE, "The target, or the end of the best interval.", True),
     ),
     {"a group's weights sum to 1, or to 0 if nothing varies": _weights_add_up},
 )

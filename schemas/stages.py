@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenrank.schemas.results import ENTITY, ENTITY_LABEL, GROUP, RANK, SCORE, SOURCE_ROWS, STATUS
+from eigenrank.schemas.results import CATEGORY, ENTITY, ENTITY_LABEL, GROUP, RANK, SCORE, SOURCE_ROWS, STATUS
 from eigenrank.schemas.table import BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
 
@@ -26,6 +26,7 @@ ENTITIES = Table(
         ENTITY_LABEL,
         Column("peers", VARCHAR, "The value of missing.by, or ''.", nullable=True),
         SOURCE_ROWS,
+        CATEGORY,
     ),
     {"unique_and_sorted_by_group_and_entity": _in_key_order},
 )

@@ -7,7 +7,17 @@ from pandera.pandas import DataFrameSchema
 from eigenrank.messages.errors import did_you_mean
 from eigenrank.schemas.factors import FACTOR_VIEWS
 from eigenrank.schemas.monitors import MONITOR_VIEWS
-from eigenrank.schemas.results import ENTITY, GROUP, KEYS, ORIGINALS, RANKING, SHOWN_TABLES, SOURCE_ROWS
+from eigenrank.schemas.results import (
+    CATEGORY,
+    ENTITY,
+    GROUP,
+    INDICATOR,
+    KEYS,
+    ORIGINALS,
+    RANKING,
+    SHOWN_TABLES,
+    SOURCE_ROWS,
+)
 from eigenrank.schemas.runs import (
     ALGORITHM,
     EVALUATION,
@@ -21,6 +31,7 @@ from eigenrank.schemas.runs import (
 from eigenrank.schemas.series import EVIDENCE_VIEWS
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
+FIRM_GRADE = 0.8
 PUBLISHED_AT = Column("published_at", TIMESTAMP, "When the run reached the warehouse, in UTC.", nullable=True)
 _STATE = Column(
     "state",
@@ -50,14 +61,79 @@ def _ranking() -> Table:
         "like_for_like_change", BIGINT, "Places gained among the entities ranked in both periods.", True
     )
     # New columns go last, so that queries by position keep working.
-    own = (*table.columns[:split], *changes, *table.columns[split:-1])
-    return replace(table, columns=(*own, PERIOD_START, latest, PUBLISHED_AT, SOURCE_ROWS, alike))
+    added = table.columns.index(SOURCE_ROWS)
+    own = (*table.columns[:split], *changes, *table.columns[split:added])
+    graded = (
+        Column("is_borderline", BOOLEAN, f"Whether grade_chance is under {FIRM_GRADE:g}."),
+        Column(
+            "grade_before", VARCHAR, "Its grade in the preceding calendar period, by the same method.", True
+        ),
+    )
+    return replace(
+        table,
+        columns=(
+            *own,
+            PERIOD_START,
+            latest,
+            PUBLISHED_AT,
+            SOURCE_ROWS,
+            alike,
+            *table.columns[added + 1 :],
+            *graded,
+        ),
+    )
 
 
 RESULT_VIEWS = {table.name: _ranking() if table is RANKING else _with_run(table) for table in SHOWN_TABLES}
 
 INPUTS = _with_run(
     replace(ORIGINALS, name="inputs", grain="One row for each entity and indicator, ranked or not.")
+)
+
+SCORECARDS = _with_run(
+    Table(
+        "scorecards",
+        "One row for each ranked entity and indicator, beside the other entities of its group.",
+        (*KEYS, "indicator"),
+        (
+            GROUP,
+            ENTITY,
+            INDICATOR,
+            Column("value", DOUBLE, "The value scored, after any imputing or winsorizing."),
+            Column("source_value", DOUBLE, "The value in the source; NULL if it had none.", True),
+            Column("indicator_rank", BIGINT, "Its rank on this indicator alone; 1 is best."),
+            Column("peer_median", DOUBLE, "The group's median."),
+            Column(
+                "best_quartile",
+                DOUBLE,
+                "What the best quarter reaches; for a target or interval, how near to it.",
+            ),
+            Column("lift", DOUBLE, "What the indicator adds to its score, less what it adds on average."),
+            Column(
+                "obstacle_degree",
+                DOUBLE,
+                "Its share of the entity's weighted min-max shortfall from the best values; NULL with none.",
+                True,
+            ),
+        ),
+    )
+)
+
+CATEGORY_MEANS = _with_run(
+    Table(
+        "category_means",
+        "One row for each value of the spec's category among a group's ranked entities.",
+        ("group_name", "category"),
+        (
+            GROUP,
+            replace(CATEGORY, nullable=False),
+            Column("entities", BIGINT, "How many ranked entities it has."),
+            *(
+                Column(f"mean_{name}", DOUBLE, f"Their mean {name}.")
+                for name in ("score", "score_100", "rank")
+            ),
+        ),
+    )
 )
 
 STORED_REVISIONS = Table(
@@ -108,7 +184,15 @@ FRESHNESS = Table(
 
 _COMMON_VIEWS = (RESULT_VIEWS["findings"], RUNS_VIEW, FRESHNESS)
 VIEWS_BY_KIND = {
-    "evaluation": (*RESULT_VIEWS.values(), INPUTS, REVISIONS, RUNS_VIEW, FRESHNESS),
+    "evaluation": (
+        *RESULT_VIEWS.values(),
+        INPUTS,
+        SCORECARDS,
+        CATEGORY_MEANS,
+        REVISIONS,
+        RUNS_VIEW,
+        FRESHNESS,
+    ),
     "monitor": (*MONITOR_VIEWS, *EVIDENCE_VIEWS, *_COMMON_VIEWS),
     "factors": (*FACTOR_VIEWS, *EVIDENCE_VIEWS, *_COMMON_VIEWS),
 }

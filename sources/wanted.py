@@ -76,7 +76,7 @@ class WantedColumns:
 def wanted_for_ranking(spec: Spec) -> WantedColumns:
     time = spec.period.column if spec.period else None
     long = spec.long_columns
-    texts = (spec.entity.label, spec.missing.by, long and long.indicator)
+    texts = (spec.entity.label, spec.missing.by, spec.category, long and long.indicator)
     indicators = spec.indicators
     numbers = [
         column

@@ -44,6 +44,7 @@ _SERIES_OPTIONS = {
 _OPTIONS = """
 # Optional, with the defaults. See docs/spec.md.
 # group: COLUMN       # a ranking within each group
+# grades: {by: share, levels: {A: 0.2, B: 0.5, C: 0.3}}
 # method: pca         # distinct | entropy | critic | equal | manual | ahp | combined
 # missing: exclude    # mean | median | previous | interpolate | fail
 # outliers: flag      # winsorize | exclude | fail

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, field_v
 
 from eigenrank.messages.errors import InputError, did_you_mean
 from eigenrank.methods.weighting import methods_from_data
+from eigenrank.spec.grades import GradeLevels
 from eigenrank.spec.indicators import Aggregate, ColumnGate, Indicator
 from eigenrank.spec.job import Job
 from eigenrank.spec.layout import INDICATOR, VALUE, Layout
@@ -148,6 +149,7 @@ class Spec(Job, Weighing):
     entity: Entity
     period: PeriodColumn | None = None
     group: Name | None = None
+    category: Name | None = None
     indicators: dict[Name, Indicator] = Field(min_length=1, max_length=MAX_INDICATORS)
     aggregate: Aggregate | None = None
     min_rows: int = Field(default=1, ge=1)
@@ -167,6 +169,9 @@ class Spec(Job, Weighing):
     accept: tuple[Acceptance, ...] = ()
     sensitivity: Annotated[Sensitivity | None, BeforeValidator(_switch)] = None
     baseline: PeriodLabel = "each"
+    grades: GradeLevels | None = None
+    scorecards: bool = False
+    title: Name | None = None
     dask: Dask | None = None
 
     @field_validator("indicators", mode="before")
@@ -309,7 +314,7 @@ class Spec(Job, Weighing):
     @property
     def name_columns(self) -> list[str]:
         """The source columns that are read as text."""
-        names = (*self.key_columns, self.entity.label, self.missing.by)
+        names = (*self.key_columns, self.entity.label, self.missing.by, self.category)
         return [name for name in names if name and name not in self.measures]
 
     @property
@@ -317,7 +322,12 @@ class Spec(Job, Weighing):
         """Every source column that the spec names, those in `expectations` apart."""
         long = self.long_columns
         values = [long.indicator, long.value] if long else self.measures.values()
-        others = [self.entity.label, self.period.column if self.period else None, self.missing.by]
+        others = [
+            self.entity.label,
+            self.period.column if self.period else None,
+            self.missing.by,
+            self.category,
+        ]
         return list(dict.fromkeys([*self.key_columns, *filter(None, others), *values]))
 
     @property

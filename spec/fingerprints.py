@@ -37,6 +37,7 @@ _NOT_SCREENING = {
         ("name", "warehouse", "publish_to", "schedule", "language", "report", "dask", "dimensions"), True
     ),
     **dict.fromkeys(("scaling", "skew", "pca", "robustness", "sensitivity"), True),
+    **dict.fromkeys(("category", "grades", "scorecards", "title"), True),
     "indicators": {
         "__all__": {
             "direction",
@@ -69,7 +70,7 @@ def fingerprint(facts: object, *frames: pd.DataFrame) -> str:
 def run_fingerprint(spec: Spec, baseline_id: str | None, *inputs: pd.DataFrame) -> str:
     """Equal for runs that must give the same results."""
     choices = spec.model_dump(
-        mode="json", exclude={"source", "warehouse", "schedule", "dask", "report", "publish_to"}
+        mode="json", exclude={"source", "warehouse", "schedule", "dask", "report", "publish_to", "scorecards"}
     )
     return fingerprint([choices, baseline_id, ALGORITHM_VERSION, version("eigenrank")], *inputs)
 

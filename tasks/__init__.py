@@ -12,7 +12,7 @@ from eigenrank.tasks.ingestion.await_period import await_period
 from eigenrank.tasks.ingestion.ingest import ingest, ingest_range
 from eigenrank.tasks.orient import orient
 from eigenrank.tasks.publish import publish, recall
-from eigenrank.tasks.report import report
+from eigenrank.tasks.report import report, scorecards
 from eigenrank.tasks.scoring.score import score
 from eigenrank.tasks.screening.screen import screen
 from eigenrank.tasks.tabulation.tabulate import tabulate
@@ -32,6 +32,7 @@ __all__ = [
     "recall",
     "report",
     "score",
+    "scorecards",
     "screen",
     "tabulate",
     "validate",

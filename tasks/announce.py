@@ -106,6 +106,7 @@ def _results(run: Run, revisions: pd.DataFrame, spec: Spec) -> dict[str, str]:
             Name=top["entity_label"],
             Score=scores,
             Range=ranges,
+            **({"Grade": top["grade"]} if spec.grades else {}),
         ),
         "verdict": shown(few, len(verdicts), Verdict=few["verdict"], Why=few["reasons"]),
         "findings": shown(some, len(findings), Severity=some["severity"], Finding=some["message"]),

@@ -22,6 +22,7 @@ class Publication:
     Attributes:
         states: By id, each one's state in `runs`; or `skipped` or `overtaken`, if it was not stored.
         report, reports: The latest period's, and those of other periods that were written, by period.
+        scorecards: Their folder, if they were written.
         retired: The periods that are no longer shown, since the source contradicts them.
         problems: What went wrong once the warehouse had the runs.
     """
@@ -32,6 +33,7 @@ class Publication:
     revisions: pd.DataFrame
     report: Path | None = None
     reports: Mapping[str, Path] = field(default_factory=dict)
+    scorecards: Path | None = None
     retired: Sequence[str] = ()
     problems: Sequence[str] = ()
 
@@ -80,6 +82,8 @@ class Publication:
             )
             if (periods := self.periods(state))
         ]
+        if self.scorecards:
+            notes.append(f"Scorecards: {self.scorecards}")
         if self.retired:
             retired = listed([period or "the ranking without a period" for period in self.retired])
             notes.append(

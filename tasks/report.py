@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from eigenrank.messages.errors import EigenrankError
-from eigenrank.reports.writing import refresh_reports
+from eigenrank.reports.scorecards import write_scorecards
+from eigenrank.reports.writing import period_folder, refresh_reports
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.publication import IncompletePublicationError, Publication
 from eigenrank.tasks.runtime.flow_run import report_progress
@@ -39,3 +40,28 @@ def report(publication: Publication, spec: Spec, every_period: bool = False) -> 
         )
         raise IncompletePublicationError(publication.with_problem(problem)) from None
     return replace(publication, report=latest, reports=others)
+
+
+@step
+def scorecards(publication: Publication, spec: Spec) -> Publication:
+    """Write each entity's scorecard for the latest of the periods that were published, if the spec asks.
+
+    Args:
+        publication: The result of `publish`.
+    Returns:
+        The same, with the scorecards' folder.
+    Raises:
+        IncompletePublicationError: They cannot be written. The results stay published.
+    """
+    if not spec.scorecards or not (published := publication.periods("current")):
+        return publication
+    report_progress("Writing the scorecards")
+    try:
+        # Those of a corrected period would otherwise be out of date.
+        for period in published[:-1]:
+            if (period_folder(spec, period) / "scorecards").exists():
+                write_scorecards(spec, period, None)
+        return replace(publication, scorecards=write_scorecards(spec, published[-1], None)[0])
+    except (OSError, EigenrankError) as error:
+        problem = f"The results were published, but not the scorecards: {error}"
+        raise IncompletePublicationError(publication.with_problem(problem)) from None

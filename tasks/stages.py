@@ -12,6 +12,7 @@ from pandera.pandas import DataFrameSchema
 from eigenrank.messages.errors import InputError, listed
 from eigenrank.methods.arrays import Flags, Integers
 from eigenrank.methods.draws import Flips, Ranges
+from eigenrank.methods.grades import Grades
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.model import Model
 from eigenrank.methods.moments import Sample
@@ -257,6 +258,7 @@ class GroupComparison:
     ranges: Ranges | None
     sensitivity: Sensitivity | None
     verdict: Verdict
+    grades: Grades | None
 
 
 @dataclass(frozen=True, kw_only=True)

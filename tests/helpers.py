@@ -173,3 +173,9 @@ class Project:
 
     def values(self, sql):
         return self.query(sql).iloc[:, 0].tolist()
+
+
+def open_report(page, project, *options):
+    project.run("report", "--out", project.folder / "out", *options)
+    page.goto((project.folder / "out" / "report.html").as_uri())
+    page.wait_for_selector("article[data-drawn]")

@@ -15,7 +15,7 @@ from eigenrank.messages.findings import Finding
 from eigenrank.schemas.grid import measures_of
 from eigenrank.schemas.history import HISTORY_TABLES, RUN_TABLES
 from eigenrank.schemas.table import Table
-from eigenrank.schemas.views import VIEWS
+from eigenrank.schemas.views import FIRM_GRADE, VIEWS
 from eigenrank.sources.connections import Connection, identifier, literal, rows
 from eigenrank.spec.fingerprints import fingerprint
 
@@ -94,7 +94,7 @@ def view_query(view: Table) -> str:
         wording = Finding.METHOD_CHANGED.value
         texts = {"code": wording.code, "severity": wording.severity, **wording.message._asdict()}
         return Template(own.read_text("utf-8")).substitute(
-            {name: literal(text) for name, text in texts.items()}
+            {name: literal(text) for name, text in texts.items()}, firm_grade=FIRM_GRADE
         )
     shown = f"FROM {HISTORY}.{view.name} AS stored JOIN {HISTORY}.run_states AS run USING (run_number)"
     if not view.across:

@@ -73,23 +73,29 @@ def reading(path: Path) -> Iterator[Connection]:
 def read_view(
     path: Path, view: Table, evaluation: str, columns: list[str] | None = None, **equal: object
 ) -> pd.DataFrame:
+    with reading(path) as connection:
+        return select_view(connection, view, evaluation, columns, **equal)
+
+
+def select_view(
+    connection: Connection, view: Table, evaluation: str, columns: list[str] | None = None, **equal: object
+) -> pd.DataFrame:
     """One evaluation's rows of a view, oldest period first.
 
     `equal` gives values, or lists of them, that columns must have.
     """
     if columns:
         view = replace(view, columns=tuple(column for column in view.columns if column.name in columns))
+    if [] in equal.values():
+        return view.from_rows([])
     conditions = {"evaluation": evaluation, **equal}
     where = " AND ".join(
         f"{identifier(name)} {'IN' if isinstance(value, list) else '='} ?"
         for name, value in conditions.items()
     )
-    with reading(path) as connection:
-        sql = (
-            f"SELECT {', '.join(map(identifier, view.names))} FROM {identifier(view.name)} "
-            f"WHERE {where} ORDER BY period"
-        )
-        return fetch(connection, view, sql, *conditions.values())
+    names = ", ".join(map(identifier, view.names))
+    sql = f"SELECT {names} FROM {identifier(view.name)} WHERE {where} ORDER BY period"
+    return fetch(connection, view, sql, *conditions.values())
 
 
 def list_runs(path: Path, evaluation: str) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from eigenrank.cli.group import PATH, load, load_any, main, say, spec_argument
+from eigenrank.messages.errors import counted
 
 _period_option = click.option("--period", metavar="P", help="Default: the latest that is published.")
 
@@ -42,6 +43,24 @@ def report(spec: Path, out: Path | None, period: str | None, group: str | None, 
         else [report_series(settings, out)]
     ):
         say(f"Wrote {path}")
+
+
+@main.command()
+@spec_argument
+@click.option(
+    "--out", type=PATH, metavar="DIR", help="Default: reports/NAME/PERIOD/scorecards, beside the warehouse."
+)
+@_period_option
+@click.option("--language", type=click.Choice(["en", "zh"]), help="Default: the spec's.")
+def scorecards(spec: Path, out: Path | None, period: str | None, language: str | None) -> None:
+    """Write a page for each entity that can be sent to it, with nothing of the others in it."""
+    from eigenrank.reports.scorecards import write_scorecards
+
+    settings = load(spec)
+    folder, count = write_scorecards(
+        settings.model_copy(update={"language": language or settings.language}), period, out
+    )
+    say(f"Wrote {counted(count, 'scorecard')} to {folder}")
 
 
 @main.command()

@@ -5,6 +5,9 @@ name: us_states
 source: {database: us_states.duckdb, table: states}
 entity: state
 period: year
+title: Safety and prosperity in the US states
+grades: {by: share, levels: {A: 0.2, B: 0.5, C: 0.3}}
+scorecards: true
 
 indicators:
   homicide: {direction: negative, label: Homicides, unit: per 100000}

@@ -1,6 +1,5 @@
 "use strict";
 const COLOURS = { navy: "#1f3a5f", blue: "#2f6db3", pale: "#b9d0ea", red: "#c4553f", grey: "#9aa7b4", line: "#e6ebf0" };
-const DIVERGING = [[0, COLOURS.red], [0.5, "#ffffff"], [1, "#4a86c8"]];
 
 async function unpack(text) {
   const binary = atob(text), bytes = new Uint8Array(binary.length);
@@ -19,44 +18,103 @@ async function loadPlotly() {
   document.head.append(script);
 }
 
-// Plotly reads some markup in its labels.
-function label(text, most = 34) {
-  const letters = [...text];
-  const short = letters.length > most ? letters.slice(0, most - 1).join("") + "…" : text;
-  return short.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+function add(parent, tag, text = "", className = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
 }
 
-// Names go on an axis of positions, since Plotly would merge equal ones and read some as numbers.
-function namedAxis(names, more = {}) {
-  return { tickvals: names.map((_, k) => k), ticktext: names, showgrid: false, zeroline: false, ...more };
+const signed = (text) => text.replace("-", "−");
+const fill = (text, figures) => text.replace(/{(\w+)}/g, (_, key) => figures[key]);
+
+// Every digit before the point, and six in all.
+function number(value) {
+  if (value === null || value === undefined) return "–";
+  return signed(value.toLocaleString("en", Math.abs(value) >= 1e5 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 6 }));
 }
 
-function plot(element, traces, height, { xaxis, yaxis, ...layout } = {}) {
+// Plotly reads some markup in its texts.
+const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+// Whatever has users' names in it is plain HTML, which wraps them at any width. So is a chart's legend.
+function plot(element, traces, height, { xaxis, yaxis, legend, ...layout } = {}) {
   const axis = { automargin: true, fixedrange: true, gridcolor: COLOURS.line, zerolinecolor: COLOURS.grey };
-  return Plotly.react(element, traces, {
-    height,
+  // Dates are in figures, which need no translation.
+  const tickformatstops = [[null, 6e4, "%H:%M:%S<br>%Y-%m-%d"], [6e4, 8e7, "%H:%M<br>%Y-%m-%d"], [8e7, "M1", "%Y-%m-%d"], ["M1", "M6", "%Y-%m"], ["M6", null, "%Y"]]
+    .map(([from, to, value]) => ({ dtickrange: [from, to], value }));
+  const dates = xaxis?.type === "date" ? { tickformatstops, hoverformat: "%Y-%m-%d %H:%M" } : {};
+  const canvas = element.querySelector(".canvas") ?? add(element, "div", "", "canvas");
+  const keys = element.querySelector(".legend") ?? add(element, "p", "", "legend");
+  keys.replaceChildren();
+  for (const trace of legend ? traces : []) {
+    add(keys, "span", trace.name).style.setProperty("--key", trace.line?.color ?? [trace.marker.color].flat()[0]);
+  }
+  canvas.style.height = `${height}px`;
+  return Plotly.react(canvas, traces.map((trace) => ({ ...trace, name: plain(trace.name ?? "") })), {
     margin: { l: 10, r: 20, t: 10, b: 10 },
     font: { family: getComputedStyle(document.body).fontFamily, size: 12.5, color: "#1c2530" },
     showlegend: false,
-    xaxis: { ...axis, ...xaxis },
+    xaxis: { ...axis, ...dates, ...xaxis },
     yaxis: { ...axis, ticklabelstandoff: 6, ...yaxis },
     ...layout,
-  }, { displayModeBar: false });
+  }, { displayModeBar: false, responsive: true });
 }
 
-function bars(element, names, values, texts, xaxis = {}) {
-  const colour = values.map((value) => (value < 0 ? COLOURS.red : COLOURS.blue));
-  const reach = 0.14 * (Math.max(0, ...values) - Math.min(0, ...values));
-  const range = [Math.min(0, ...values.map((value) => (value < 0 ? value - reach : 0))), Math.max(0, ...values) + reach];
-  const trace = { type: "bar", orientation: "h", x: values, text: texts, textposition: "outside", cliponaxis: false, marker: { color: colour }, hoverinfo: "skip" };
-  return plot(element, [trace], 45 + 25 * names.length, { xaxis: { range, ...xaxis }, yaxis: namedAxis(names, { autorange: "reversed" }), bargap: 0.3 });
+function emptyTable(element, className, headings = []) {
+  element.replaceChildren();
+  const table = add(add(element, "div", "", "scroll"), "table", "", className);
+  const head = headings.length ? add(add(table, "thead"), "tr") : null;
+  headings.forEach((heading, k) => add(head, "th", heading, k ? "n" : ""));
+  return add(table, "tbody");
 }
 
-function heatmap(element, rows, columns, cells, xaxis = {}) {
-  const trace = { type: "heatmap", z: cells, zmin: -1, zmax: 1, colorscale: DIVERGING, xgap: 2, ygap: 2, hovertemplate: "%{y}<br>%{x}<br>%{z}<extra></extra>" };
-  if (columns.length <= 20) Object.assign(trace, { texttemplate: "%{z:.2f}", textfont: { size: 11, color: "#1c2530" }, showscale: false });
-  const height = 130 + (rows.length <= 20 ? 28 : 17) * rows.length;
-  return plot(element, [trace], height, { xaxis: namedAxis(columns, xaxis), yaxis: namedAxis(rows, { autorange: "reversed" }) });
+// Gives the place of a value, in percent, on a track that spans these values and 0.
+function scaleOf(values) {
+  const low = Math.min(0, ...values), width = Math.max(0, ...values) - low || 1;
+  return (value) => (100 * (value - low)) / width;
+}
+
+function stretch(track, from, to, className) {
+  const mark = add(track, "i", "", className);
+  Object.assign(mark.style, { left: `${Math.min(from, to)}%`, width: `${Math.abs(to - from)}%` });
+  return mark;
+}
+
+// `beside(line, k)` may add cells after a bar's name.
+function bars(element, names, values, texts, headings = [], beside = () => {}) {
+  const body = emptyTable(element, "bars", headings.length ? [...headings, ""] : []), at = scaleOf(values);
+  names.forEach((name, k) => {
+    const line = add(body, "tr");
+    add(line, "td", name);
+    beside(line, k);
+    add(line, "td", texts[k], "n").dataset.value = values[k];
+    stretch(add(add(line, "td", "", "bar"), "div"), at(0), at(values[k]), values[k] < 0 ? "less" : "");
+  });
+}
+
+function heatmap(element, rows, columns, cells) {
+  const body = emptyTable(element, "heatmap", ["", ...columns]);
+  rows.forEach((name, k) => {
+    const line = add(body, "tr");
+    add(line, "td", name);
+    for (const value of cells[k]) {
+      const cell = add(line, "td", value === null ? "" : signed(value.toFixed(2)), "n");
+      cell.style.background = `color-mix(in srgb, ${value < 0 ? COLOURS.red : "#4a86c8"} ${Math.abs(75 * value)}%, white)`;
+    }
+  });
+}
+
+// Shows the article that a selector names, also after Back, and `opens` it the first time.
+function chooseArticle(selector, opens) {
+  const articles = [...document.querySelectorAll("article")], opened = new Map();
+  function show(index = selector?.selectedIndex ?? 0) {
+    if (selector) selector.selectedIndex = index;
+    articles.forEach((article, k) => (article.hidden = k !== index));
+    if (!opened.has(index)) opened.set(index, opens(articles[index], index));
+    return opened.get(index);
+  }
+  selector?.addEventListener("change", () => show());
+  addEventListener("pageshow", () => setTimeout(show));
+  show();
+  return show;
 }
 
 // Draws every [data-chart] below `root`, one at a time so that the page stays responsive.

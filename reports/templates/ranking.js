@@ -1,39 +1,59 @@
-const PAGE_ROWS = 60, MOST_BARS = 40, TREND_LEADERS = 5;
-
-function add(parent, tag, text = "", className = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
-}
-
-const signed = (text) => text.replace("-", "−");
+const PAGE_ROWS = 60, PRINTED_ROWS = 1000;
 
 function addChange(line, change) {
   const text = change ? `${change > 0 ? "▲" : "▼"} ${Math.abs(change)}` : change === 0 ? "=" : "";
   add(line, "td", text, `n ${change > 0 ? "up" : change < 0 ? "down" : "muted"}`);
 }
 
+// The rows whose name or id has this text; one that is just that comes first.
+function matches(group, text) {
+  const sought = text.trim().toLowerCase(), rows = [...group.names.keys()];
+  if (!sought) return rows;
+  group.searched ??= group.names.map((name, row) => `\n${name}\n${group.ids?.[row] ?? ""}\n`.toLowerCase());
+  const isExact = (row) => group.searched[row].includes(`\n${sought}\n`);
+  return rows.filter((row) => group.searched[row].includes(sought)).sort((a, b) => isExact(b) - isExact(a));
+}
+
 class Group {
   constructor(article, data, texts) {
-    Object.assign(this, data, { article, texts, chosen: 0, limit: PAGE_ROWS });
-    this.labels = this.charted.map((k) => label(this.indicators[k]));
-    this.search = article.querySelector("input");
-    this.search.oninput = () => this.list(PAGE_ROWS);
-    article.querySelector("button").onclick = () => this.list(this.limit * 5);
+    Object.assign(this, data, { article, texts, chosen: 0, limit: PAGE_ROWS, atFoot: false });
+    this.charts = chartsOf(this);
+    this.search = article.querySelector("input[type=search]");
+    this.search.oninput = () => this.list(PAGE_ROWS, false);
+    article.querySelector(".more").onclick = () => this.list(this.limit * 5);
+    article.querySelector(".foot").onclick = () => this.list(PAGE_ROWS, true);
+    article.querySelector(".top").onclick = () => this.list(PAGE_ROWS, false);
+    addEventListener("beforeprint", () => this.list(Math.max(this.limit, PRINTED_ROWS)));
     this.list(PAGE_ROWS);
+    if (this.model) whatIf(article.querySelector(".what-if"), this);
+    for (const heading of article.querySelectorAll("section:not(.conclusion) > h2")) {
+      const link = add(article.querySelector("nav"), "a", heading.dataset.contents ?? heading.textContent, heading.closest(".tools") ? "tools" : "");
+      link.href = `#${(heading.id = `part-${document.querySelectorAll("nav a").length}`)}`;
+    }
   }
 
   rank(row) {
     return row + 1 - this.behind[row];
   }
 
-  list(limit) {
-    const sought = this.search.value.trim().toLowerCase(), found = [];
-    this.searched ??= sought ? this.names.map((name, row) => `${name} ${this.ids?.[row] ?? ""}`.toLowerCase()) : null;
-    this.names.forEach((_, row) => (!sought || this.searched[row].includes(sought)) && found.push(row));
-    this.limit = limit;
-    this.article.querySelector(".ranking tbody").replaceChildren(...found.slice(0, limit).map((row) => this.line(row)));
-    const counts = { shown: Math.min(limit, found.length), total: found.length };
-    this.article.querySelector(".showing").textContent = this.texts.showing.replace(/{(\w+)}/g, (_, key) => counts[key].toLocaleString("en"));
-    this.article.querySelector("button").hidden = found.length <= limit;
+  list(limit, atFoot = this.atFoot) {
+    const found = matches(this, this.search.value), rows = atFoot ? found.slice(-limit) : found.slice(0, limit), part = (name) => this.article.querySelector(name);
+    Object.assign(this, { limit, atFoot });
+    part(".ranking tbody").replaceChildren(...rows.map((row) => this.line(row)));
+    part(".showing").textContent = fill(this.texts[atFoot ? "showing_last" : "showing"], { shown: number(rows.length), total: number(found.length) });
+    part(".paging").hidden = found.length <= limit;
+    part(".foot").hidden = atFoot;
+    part(".top").hidden = !atFoot;
+    if (this.history) this.listYears(rows.filter((row) => this.history.ranks[row]));
+  }
+
+  listYears(rows) {
+    const { periods, ranks, scores } = this.history, body = emptyTable(this.article.querySelector(".years"), "small", [this.texts.entity, ...periods]);
+    for (const row of rows) {
+      const line = add(body, "tr");
+      add(line, "td", this.names[row]);
+      ranks[row].forEach((rank, k) => add(add(line, "td", number(rank), "n"), "small", scores[row][k]?.toFixed(1) ?? ""));
+    }
   }
 
   line(row) {
@@ -41,13 +61,13 @@ class Group {
     add(line, "td", isRanked ? this.rank(row) : "–", "n");
     add(line, "td", this.names[row]).title = this.ids?.[row] ?? "";
     if (!isRanked) {
-      add(line, "td", this.texts[this.statuses[row - this.scores.length]], "muted").colSpan = 5 + this.beside.length;
+      add(line, "td", this.texts[this.statuses[row - this.scores.length]], "muted").colSpan = 5 + this.beside.length + Boolean(this.grades);
       return line;
     }
-    const [at60, at100] = this.ends, score = this.scores[row], rank = this.rank(row);
-    const decimals = Math.min(Math.max(3 - Math.floor(Math.log10(at100 - at60 || 1)), 0), 12);
-    add(line, "td", signed(score.toFixed(decimals)), "n");
-    add(line, "td", (at100 > at60 ? 60 + (40 * (score - at60)) / (at100 - at60) : 80).toFixed(1), "n");
+    const rank = this.rank(row);
+    if (this.grades) add(add(line, "td", this.grades[row], "grade"), "span", this.chances.length ? ` ${this.chances[row]}%` : "", "muted");
+    add(line, "td", signed(this.scores[row].toFixed(this.decimals)), "n");
+    add(line, "td", this.points[row].toFixed(1), "n");
     addChange(line, this.change[row]);
     for (const [key, cells] of this.beside) {
       if (key === "like_for_like") addChange(line, cells[row]);
@@ -55,10 +75,10 @@ class Group {
     }
     const low = rank - (this.up[row] ?? 0), high = rank + (this.down[row] ?? 0);
     add(line, "td", this.up.length ? (low < high ? `${low}–${high}` : low) : "", "n");
-    // The track spans the rows on show, or a long ranking's ranges would all be dots at its start.
-    const last = this.search.value ? this.count : Math.min(this.count, 1.2 * this.limit);
-    const at = (place) => Math.min((100 * (place - 1)) / (last - 1), 100), track = add(add(line, "td"), "div", "", "track");
-    Object.assign(add(track, "i").style, { left: `${at(low)}%`, width: `${at(high) - at(low)}%` });
+    // The track spans the rows on show, or a long ranking's ranges would all be dots at its end.
+    const span = this.search.value ? this.count : Math.min(this.count, 1.2 * this.limit), first = this.atFoot ? this.count - span + 1 : 1;
+    const at = (place) => Math.min(Math.max((100 * (place - first)) / (span - 1), 0), 100), track = add(add(line, "td", "", "wide"), "div", "", "track");
+    stretch(track, at(low), at(high), "");
     add(track, "b").style.left = `${at(rank)}%`;
     line.tabIndex = 0;
     line.classList.toggle("selected", row === this.chosen);
@@ -71,7 +91,7 @@ class Group {
     this.chosen = row;
     this.list(this.limit);
     await plotly;
-    for (const chart of ["why", "trend"]) await this.charts[chart](this.article.querySelector(`[data-chart=${chart}]`));
+    for (const element of this.article.querySelectorAll("[data-chart=why], [data-chart$=rend]")) await this.charts[element.dataset.chart](element);
     this.article.querySelector(".why").scrollIntoView({ behavior: "smooth" });
   }
 
@@ -81,88 +101,23 @@ class Group {
     const bytes = (this.bytes ??= new Uint8Array(await (await unpack(this.gaps.packed)).arrayBuffer()));
     return this.indicators.map((_, k) => (bytes[row * p + k] + 256 * bytes[bytes.length / 2 + row * p + k] - 32896) * this.gaps.step);
   }
-
-  charts = {
-    why: async (element) => {
-      const row = this.chosen, gaps = await this.gapsOf(row), p = gaps.length;
-      this.article.querySelector(".chosen").textContent = this.names[row];
-      const order = [...gaps.keys()].sort((a, b) => Math.abs(gaps[b]) - Math.abs(gaps[a])).slice(0, MOST_BARS).sort((a, b) => gaps[b] - gaps[a]);
-      const value = (k) => (this.values ? `  <b>${label(`${this.values[row * p + k].toLocaleString("en", { maximumSignificantDigits: 5 })} ${this.units[k]}`.trim())}</b>` : "");
-      const texts = order.map((k) => signed((gaps[k] > 0 ? "+" : "") + gaps[k].toPrecision(2)));
-      return bars(element, order.map((k) => label(this.indicators[k]) + value(k)), order.map((k) => gaps[k]), texts);
-    },
-
-    trend: (element) => {
-      if (!this.history) return false;
-      const rows = [...new Set([...Array(TREND_LEADERS).keys(), this.chosen])].filter((row) => this.history.ranks[row]);
-      const shades = ["#2f6db3", "#4f9d8f", "#d39a2f", "#8a6bb1", "#7d8b99"];
-      const traces = rows.map((row) => ({
-        y: this.history.ranks[row], name: label(this.names[row]), mode: "lines+markers",
-        line: row === this.chosen ? { color: COLOURS.navy, width: 3.5 } : { color: shades[row], width: 1.4 },
-      }));
-      const worst = Math.max(...traces.flatMap((trace) => trace.y)), step = Math.ceil(worst / 10);
-      const yaxis = { range: [worst + step / 2, 1 - step / 2], tick0: 1, dtick: step, zeroline: false, title: { text: this.texts.rank } };
-      return plot(element, traces, 320, { showlegend: true, xaxis: namedAxis(this.history.periods.map((each) => label(each))), yaxis });
-    },
-
-    weights: (element) => {
-      const order = this.charted.toSorted((a, b) => this.weights[b] - this.weights[a]), weights = order.map((k) => this.weights[k]);
-      const texts = weights.map((weight) => signed(`${(100 * weight).toFixed(1)}%`));
-      return bars(element, order.map((k) => label(this.indicators[k])), weights, texts, { tickformat: "~%" });
-    },
-
-    correlations: (element) => heatmap(element, this.labels, this.labels, this.correlations, { tickangle: -35 }),
-
-    scree: (element) => {
-      let total = 0;
-      const x = this.shares.map((_, j) => j + 1), colour = x.map((j) => (j <= this.retained ? COLOURS.blue : COLOURS.pale));
-      const traces = [
-        { type: "bar", x, y: this.shares, name: this.texts.share, marker: { color: colour } },
-        { x, y: this.shares.map((share) => (total += share)), name: this.texts.cumulative, mode: "lines+markers", line: { color: COLOURS.navy } },
-      ];
-      const xaxis = { dtick: Math.ceil(x.length / 20), showgrid: false, title: { text: this.texts.component } };
-      return plot(element, traces, 280, { showlegend: true, xaxis, yaxis: { tickformat: ".0%", range: [0, 1.05] } });
-    },
-
-    loadings: (element) => {
-      const most = Math.floor(78 / Math.max(this.componentNames.length, 3));
-      const names = this.componentNames.map(([name, ...chief]) => [`<b>${label(name)}</b>`, ...chief.map((each) => label(each, most))].join("<br>"));
-      return names.length > 0 && heatmap(element, this.labels, names, this.loadings, { side: "top", tickangle: 0 });
-    },
-
-    boxes: (element) => {
-      const part = (k) => this.boxes.map((each) => each.box[k]), all = (get) => this.boxes.flatMap(get);
-      const traces = [
-        { type: "box", orientation: "h", y: [...this.boxes.keys()], lowerfence: part(0), q1: part(1), median: part(2), q3: part(3), upperfence: part(4), line: { color: COLOURS.navy, width: 1 }, fillcolor: COLOURS.pale, hoverinfo: "skip" },
-        { mode: "markers", x: all((each) => each.outside), y: all((each, k) => each.outside.map(() => k)), text: all((each) => each.who.map((who) => label(who, 80))), hoverinfo: "text", marker: { color: COLOURS.red, size: 6 } },
-      ];
-      return plot(element, traces, 45 + 26 * this.boxes.length, { yaxis: namedAxis(this.labels, { autorange: "reversed" }) });
-    },
-
-    distances: (element) => {
-      if (!this.distances) return false;
-      const { who, ranks, values, limit } = this.distances, named = Math.max(limit, values.toSorted((a, b) => b - a)[5] ?? 0);
-      const trace = {
-        mode: "markers+text", x: ranks, y: values, hovertext: who.map((each) => label(each, 80)), hoverinfo: "text+y", textposition: "top center", cliponaxis: false,
-        text: who.map((each, k) => (values[k] > named ? label(each) : "")), marker: { size: 6, color: values.map((value) => (value > limit ? COLOURS.red : COLOURS.blue)) },
-      };
-      const shapes = [{ type: "line", xref: "paper", x0: 0, x1: 1, y0: limit, y1: limit, line: { color: COLOURS.red, width: 1, dash: "dash" }, label: { text: this.texts.limit, textposition: "end" } }];
-      return plot(element, [trace], 280, { shapes, xaxis: { zeroline: false, title: { text: this.texts.rank } }, yaxis: { range: [0, 1.15 * Math.max(limit, ...values)] } });
-    },
-  };
 }
 
 const plotly = loadPlotly();
 loadData().then((data) => {
-  const articles = [...document.querySelectorAll("article")], opened = new Set();
-  async function show(index) {
-    articles.forEach((article, k) => (article.hidden = k !== index));
-    if (opened.has(index)) return;
-    opened.add(index);
-    const group = new Group(articles[index], data.groups[index], data.texts);
-    await plotly;
-    await drawAll(articles[index], group.charts);
+  const show = chooseArticle(document.getElementById("group"), (article, index) => {
+    const group = new Group(article, data.groups[index], data.texts);
+    group.search.onkeydown = (event) => event.key === "Enter" && find(group.search.value, index);
+    plotly.then(() => drawAll(article, group.charts));
+    return group;
+  });
+
+  // In the group on show, or else in the first that has a match.
+  function find(text, shown) {
+    const index = [shown, ...data.groups.keys()].find((k) => matches(data.groups[k], text).length);
+    if (index === undefined) return;
+    const group = show(index), [row] = matches(group, (group.search.value = text));
+    if (row < group.scores.length) group.choose(row);
+    else group.list(PAGE_ROWS, false);
   }
-  document.getElementById("group")?.addEventListener("change", (event) => show(Number(event.target.value)));
-  show(0);
 });

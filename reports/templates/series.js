@@ -25,7 +25,7 @@ function drawSeries(article, data, words) {
       const { ends, names, shares } = data.episodes[chosen];
       for (const row of article.querySelectorAll(".episodes tbody tr")) row.classList.toggle("selected", row.sectionRowIndex === chosen);
       article.querySelector(".chosen").textContent = ends[0];
-      return bars(element, names.map((name) => label(name)), shares, shares.map((share) => `${Math.round(100 * share)}%`), { tickformat: ".0%" });
+      return bars(element, names, shares, shares.map((share) => `${Math.round(100 * share)}%`));
     },
 
     async traces(element) {
@@ -37,17 +37,17 @@ function drawSeries(article, data, words) {
       for (const [name, times, actual, expected] of traces) {
         element.append(Object.assign(document.createElement("h3"), { textContent: name }), document.createElement("div"));
         const lines = [
-          { x: times, y: actual.map((value) => (typeof value === "string" ? label(value) : value)), name: words.actual, mode: "lines", line: { color: COLOURS.navy, width: 1.5 } },
+          { x: times, y: actual.map((value) => (typeof value === "string" ? plain(value) : value)), name: words.actual, mode: "lines", line: { color: COLOURS.navy, width: 1.5 } },
           { x: times, y: expected, name: words.expected, mode: "lines", line: { color: COLOURS.grey, width: 1.5, dash: "dot" } },
         ];
-        await plot(element.lastChild, lines, 170, { xaxis, shapes: [shade(ends, "#fbedeb")], showlegend: true, legend: { orientation: "h", y: 1, yanchor: "bottom" } });
+        await plot(element.lastChild, lines, 170, { xaxis, shapes: [shade(ends, "#fbedeb")], legend: true });
       }
     },
 
     variance(element) {
       const [shares, retained] = data.variance, color = retained.map((kept) => (kept ? COLOURS.navy : COLOURS.pale));
       const trace = { type: "bar", x: shares.map((_, k) => k + 1), y: shares, marker: { color }, hoverinfo: "x+y" };
-      return plot(element, [trace], 220, { xaxis: { dtick: 1, showgrid: false, title: { text: words.component } }, yaxis: { tickformat: ".0%" } });
+      return plot(element, [trace], 220, { xaxis: { dtick: Math.ceil(shares.length / 12), showgrid: false, title: { text: words.component } }, yaxis: { tickformat: ".0%" } });
     },
 
     scores(element) {
@@ -62,17 +62,18 @@ function drawSeries(article, data, words) {
       const [acf, pacf, band] = data.correlations[variable.selectedIndex], lags = acf.map((_, k) => k + 1);
       const traces = [["ACF", acf, COLOURS.pale], ["PACF", pacf, COLOURS.navy]].map(([name, y, color]) => ({ type: "bar", name, x: lags, y, marker: { color } }));
       const shapes = [band, -band].map((y) => ({ type: "line", xref: "paper", x0: 0, x1: 1, y0: y, y1: y, line: { color: COLOURS.red, width: 1, dash: "dash" } }));
-      return plot(element, traces, 260, { shapes, showlegend: true, xaxis: { dtick: 1, showgrid: false, title: { text: words.lag } } });
+      return plot(element, traces, 260, { shapes, legend: true, xaxis: { dtick: 2, showgrid: false, title: { text: words.lag } } });
     },
 
     factors(element) {
-      const traces = data.factors.map(([name, y], k) => ({ x, y, name, mode: "lines", visible: k ? "legendonly" : true, line: k ? { width: 1 } : { color: COLOURS.navy, width: 2 } }));
-      return plot(element, traces, 320, { showlegend: true, xaxis });
+      const choice = article.querySelector(".factor"), [, y] = data.factors[choice.selectedIndex];
+      choice.onchange = () => redraw("factors");
+      return plot(element, [{ x, y, mode: "lines", line: { color: COLOURS.navy, width: 1.5 }, hoverinfo: "x+y" }], 320, { xaxis });
     },
 
     loadings(element) {
       const [names, columns, cells] = data.loadings;
-      return heatmap(element, names.map((name) => label(name)), columns, cells, { side: "top" });
+      return heatmap(element, names, columns, cells);
     },
   };
 
@@ -91,13 +92,5 @@ function drawSeries(article, data, words) {
 }
 
 Promise.all([loadData(), loadPlotly()]).then(([data]) => {
-  const articles = [...document.querySelectorAll("article")], unit = document.getElementById("unit"), drawn = new Set();
-  function show() {
-    const k = unit ? unit.selectedIndex : 0;
-    articles.forEach((article, j) => (article.hidden = j !== k));
-    if (!drawn.has(k)) drawSeries(articles[k], data.articles[k], data.words);
-    drawn.add(k);
-  }
-  if (unit) unit.onchange = show;
-  show();
+  chooseArticle(document.getElementById("unit"), (article, k) => drawSeries(article, data.articles[k], data.words));
 });

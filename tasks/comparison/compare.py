@@ -8,8 +8,9 @@ import numpy as np
 from eigenrank.messages.errors import InputError, listed
 from eigenrank.messages.findings import Finding
 from eigenrank.methods import draws, sensitivity, verdict
-from eigenrank.methods.arrays import Flags, Integers
+from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.methods.draws import DrawPlan, UncertainValues
+from eigenrank.methods.grades import Grades
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.ranks import top_size
 from eigenrank.methods.variants import fit_variants, rank_variants
@@ -34,6 +35,7 @@ class _Group(NamedTuple):
 
     model: ScoredGroup
     shared: Alternatives | None
+    scores: Floats
     ranks: Integers
     suspects: int
     gaps: Flags
@@ -62,6 +64,7 @@ def compare(scored: Scored, spec: Spec) -> Compared:
         inputs = _Group(
             scored.models[group],
             shared.get(group),
+            scored.scores["score"].to_numpy()[rows],
             ranks[rows],
             int(suspect[rows].sum()),
             gaps[rows],
@@ -96,9 +99,16 @@ def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
     if not others or len(ranks) > len(fitted.outliers):
         others = fit_alternatives(fitted, len(ranks), spec, place)
     variants = rank_variants(others.variants, sample, ranks)
-    ranges = varied = None
+    ranges = varied = grades = drawn = drawn_last = None
+    grading = spec.grades.grading if spec.grades else None
     if others.draws:
-        ranges = draws.summarize_draws(ranks, draws.rank_batches(others.draws, sample, group.uncertain))
+        baseline = fitted.sample if group.model.on_baseline else None
+        drawn, drawn_last = draws.rank_batches(others.draws, sample, group.uncertain, grading, baseline)
+        ranges = draws.summarize_draws(ranks, drawn)
+    if grading:
+        grades = Grades.of(
+            ranks, grading.last_ranks(group.scores, group.model.score_range), drawn, drawn_last
+        )
     if asked := spec.sensitivity:
         top = min(asked.top or top_size(len(ranks)), len(ranks))
         varied = sensitivity.vary_choices(
@@ -123,7 +133,7 @@ def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
             for code, share in shares.items()
             if share > _FLIP_SHARE
         ]
-    return GroupComparison(variants, ranges, varied, verdict.judge(fitted, variants, ranges, doubts))
+    return GroupComparison(variants, ranges, varied, verdict.judge(fitted, variants, ranges, doubts), grades)
 
 
 def fit_alternatives(fitted: GroupFit, scored: int, spec: Spec, place: str) -> Alternatives:

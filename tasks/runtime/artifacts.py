@@ -65,7 +65,7 @@ def report_link(spec: Job, period: str, path: Path | None) -> Link | str:
 def create_artifact(owner: str, subject: str, title: str, *parts: str, ids: range = range(2**128)) -> None:
     """Prefect keeps the versions of one owner's subject together.
 
-    Its UI lists a run's artifacts by their random ids, highest first, so one is drawn until it is among `ids`.
+    Its UI lists a run's artifacts by their random ids, highest first, so one is drawn until it is in `ids`.
     """
     # A key has only lower-case letters, digits and dashes, so a hash tells other names apart.
     owner = owner if re.fullmatch(r"[a-z0-9_]+", owner) else f"{owner} {fingerprint(owner)[:6]}"

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from eigenrank.messages.findings import Finding
+from eigenrank.messages.labels import setting_in_words
 from eigenrank.methods import diagnostics, pca
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.group_fit import GroupFit
@@ -55,7 +56,7 @@ def report_opposed(findings: Findings, group: str, fitted: GroupFit, spec: Spec)
                 group,
                 indicator=name,
                 correlation=correlation,
-                direction=indicator.direction,
+                direction=setting_in_words(indicator.direction),
             )
             found.append(indicator.label or name)
     return found
@@ -116,7 +117,7 @@ def _diagnose_signs(report: _Report, fitted: GroupFit, names: list[str], departe
         for component in np.flatnonzero(pca.signs(components, rule)[1] & retained):
             report(
                 Finding.TEXTBOOK_TOSS_UP if departed else Finding.SIGN_TOSS_UP,
-                rule=rule,
+                rule=setting_in_words(rule),
                 component=component + 1,
             )
     for column in np.flatnonzero(pca.underweighted(coefficients, components.varies)):

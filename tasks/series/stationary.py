@@ -8,6 +8,8 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError, SpecError, did_you_mean, listed
 from eigenrank.messages.series_findings import SeriesFinding
+from eigenrank.messages.series_labels import SERIES_TEXTS
+from eigenrank.messages.words import Words
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.series import dynamic_factors
 from eigenrank.methods.series.dynamic_factors import SIGNIFICANCE, TRANSFORMS
@@ -84,7 +86,12 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
             seasonal.append(name)
         before, after = map(dynamic_factors.unit_root_p, (level, values[:, column]))
         if after >= SIGNIFICANCE:
-            findings.add(SeriesFinding.NOT_STATIONARY, indicator=name, transform=transform, p=after)
+            findings.add(
+                SeriesFinding.NOT_STATIONARY,
+                indicator=name,
+                transform=Words(transform, SERIES_TEXTS[f"transform_{transform}"][1]),
+                p=after,
+            )
         tests.append((name, transform, name in stated, before, after))
     if seasonal:
         findings.add(SeriesFinding.SEASONAL, names=listed(seasonal))
@@ -99,7 +106,7 @@ def _seasons(series: Series, timeline: Timeline, spec: FactorsSpec) -> Integers:
     days = series.usual_step / SECOND / 86_400
     if timeline.clock.is_numeric or spec.seasons == "keep" or not 27 < days < 93:
         return np.zeros(len(series.times), np.intp)
-    return timeline.clock.local(pd.Series(as_stamps(series.times))).dt.month.to_numpy(np.intp)
+    return np.asarray(timeline.clock.local(pd.Series(as_stamps(series.times))).dt.month, np.intp)
 
 
 def _varying(readings: Readings, timeline: Timeline, findings: Findings) -> list[str]:

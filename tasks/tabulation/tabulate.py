@@ -1,6 +1,7 @@
 """Lay a compared period out as its result tables."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 from functools import partial
 
 import numpy as np
@@ -36,7 +37,7 @@ def tabulate(compared: Compared, spec: Spec) -> Run:
     spec = spec.in_period(compared.period)
     tested = compared.comparisons
     tables = {
-        results.RANKING: _ranking(compared),
+        results.RANKING: _ranking(compared, spec),
         results.AGREEMENT: results.AGREEMENT.from_rows(_agreement(tested)),
         results.VERDICT_REASONS: results.VERDICT_REASONS.from_records(
             _verdict(compared, group, spec) for group in tested
@@ -59,7 +60,7 @@ def tabulate(compared: Compared, spec: Spec) -> Run:
     )
 
 
-def _ranking(compared: Compared) -> pd.DataFrame:
+def _ranking(compared: Compared, spec: Spec) -> pd.DataFrame:
     """Every entity, best first within its group, and the unranked last."""
     entities, n = compared.entities, len(compared.entities)
     groups = group_slices(entities)
@@ -71,15 +72,19 @@ def _ranking(compared: Compared) -> pd.DataFrame:
     in_order = scored[order]
     sources = [
         (
-            entities[["entity", "entity_label", "peers", "source_rows"]].rename(
-                columns={"peers": "peer_group"}
-            ),
+            entities[
+                ["entity", "entity_label", "peers", "source_rows", *["category"] * bool(spec.category)]
+            ].rename(columns={"peers": "peer_group"}),
             order,
         ),
         (compared.standing[["status", "distance"]], order),
         (compared.scores, in_order),
         (compared.ranges, in_order if len(compared.ranges) else np.full(n, -1)),
     ]
+    if graded := [each.grades for each in compared.comparisons.values() if each.grades]:
+        names = pd.array([*(spec.grades.names if spec.grades else ()), None], "str")
+        levels, chances = (np.concatenate(each) for each in zip(*map(astuple, graded), strict=True))
+        sources.append((pd.DataFrame({"grade": names.take(levels), "grade_chance": chances}), in_order))
     taken = {
         str(name): partial(each.array.take, rows, allow_fill=True)
         for frame, rows in sources
@@ -96,7 +101,7 @@ def _ranking(compared: Compared) -> pd.DataFrame:
         verdict=repeated(list(map(verdicts.get, groups)), sizes),
         ranked_count=np.repeat([len(each.sample.values) if each else 0 for each in models], sizes),
         baseline_id=repeated([baseline_id if each and each.on_baseline else None for each in models], sizes),
-        **columns,
+        **dict.fromkeys(("category", "grade", "grade_chance")) | columns,
     )
 
 

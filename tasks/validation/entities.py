@@ -1,6 +1,7 @@
 """From a period's source rows to one sorted row for each entity."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -55,7 +56,8 @@ def entity_rows(cells: pd.DataFrame, spec: Spec, stated: pd.DataFrame | None = N
         combined[name] = combine(rule.way, number, columns[name][positions], below, weights, own)
     # The least label is taken, where they differ, so that row order changes nothing.
     firsts = entities[is_first].reset_index(drop=True)
-    for name in [*["entity_label"] * bool(spec.entity.label), *["peers"] * bool(spec.missing.by)]:
+    described = {"entity_label": spec.entity.label, "peers": spec.missing.by, "category": spec.category}
+    for name in compress(described, described.values()):
         firsts[name] = entities[name].groupby(number).min()
     firsts["source_rows"] = pd.array(np.max([each.rows for each in combined.values()], axis=0), "Int64")
     return EntityRows(firsts, np.array([each.values for each in combined.values()]).T, combined)
@@ -75,6 +77,7 @@ def _sorted_names(cells: pd.DataFrame, positions: Integers, spec: Spec) -> pd.Da
         entity_label=labels,
         peers=text(spec.missing.by),
         source_rows=1,
+        category=text(spec.category) if spec.category else None,
     )
 
 

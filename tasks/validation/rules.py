@@ -8,7 +8,15 @@ import great_expectations as gx
 import pandas as pd
 from great_expectations.core import ExpectationValidationResult
 
-from eigenrank.messages.errors import SHOWN_DETAILS, SpecError, counted, did_you_mean
+from eigenrank.messages.errors import SHOWN_DETAILS, SpecError, did_you_mean
+from eigenrank.messages.rules import (
+    BROKEN_BY_FIGURE,
+    NO_EVIDENCE,
+    NOT_EVALUATED,
+    broken_by_rows,
+    rule_in_words,
+)
+from eigenrank.messages.words import Words
 from eigenrank.schemas.results import CHECKS
 from eigenrank.spec.evaluation import Rule, Spec
 from eigenrank.spec.expectations import arguments_of, columns_of, new_context, rules_of, to_expectation
@@ -17,8 +25,8 @@ from eigenrank.spec.expectations import arguments_of, columns_of, new_context, r
 _ONE_CONTEXT = threading.Lock()
 
 
-def run_rules(rows: pd.DataFrame, spec: Spec, summaries: list[str]) -> pd.DataFrame:
-    """The `checks` of one period's rows. An excluded entity, or a total, cannot break a rule."""
+def run_rules(rows: pd.DataFrame, spec: Spec, summaries: list[str]) -> tuple[pd.DataFrame, list[Words]]:
+    """The `checks` of one period's rows, and each in words. An excluded entity or a total breaks no rule."""
     rules = rules_of(spec)
     for column in (column for rule in rules for column in columns_of(rule)):
         if column not in rows.columns:
@@ -42,36 +50,33 @@ def run_rules(rows: pd.DataFrame, spec: Spec, summaries: list[str]) -> pd.DataFr
         result_format = {"result_format": "SUMMARY", "partial_unexpected_count": SHOWN_DETAILS}
         results = batch.validate(suite, result_format=result_format).results
     by_number = {each.expectation_config.meta["number"]: each for each in results if each.expectation_config}
-    return CHECKS.from_rows(
-        _check_row(rule, by_number[number], rows[spec.entity.id]) for number, rule in enumerate(rules)
-    )
+    outcomes = [
+        _outcome(rule, number, by_number[number], rows[spec.entity.id], spec)
+        for number, rule in enumerate(rules)
+    ]
+    return CHECKS.from_rows(row for row, _ in outcomes), [words for _, words in outcomes]
 
 
-def _check_row(
-    rule: Rule, result: ExpectationValidationResult, entities: "pd.Series[str]"
-) -> tuple[object, ...]:
+def _outcome(
+    rule: Rule, number: int, result: ExpectationValidationResult, entities: "pd.Series[str]", spec: Spec
+) -> tuple[tuple[object, ...], Words]:
     written: dict[str, Any] = result.to_json_dict()
-    kind = written["expectation_config"]["type"]
-    message = f"{kind}({', '.join(f'{key}={value}' for key, value in arguments_of(rule).items())})"
-    message += " is met." if result.success else f" is not met{_evidence(result, entities)}."
-    column = ", ".join(columns_of(rule))
+    kind, column = written["expectation_config"]["type"], ", ".join(columns_of(rule))
+    failure = None if result.success else _evidence(result, entities)
+    words = rule_in_words(kind, arguments_of(rule), number + 1, spec.labels.get(column, column), failure)
     count = result.result.get("unexpected_count")
-    return kind, column, rule.severity, bool(result.success), count, message, json.dumps(written)
+    return (kind, column, rule.severity, bool(result.success), count, words.en, json.dumps(written)), words
 
 
-def _evidence(result: ExpectationValidationResult, entities: "pd.Series[str]") -> str:
+def _evidence(result: ExpectationValidationResult, entities: "pd.Series[str]") -> Words:
     found = result.result
     if rows := found.get("partial_unexpected_index_list"):
-        values = found["partial_unexpected_list"]
-        shown = [
-            f'{entities.name} "{entities[row]}": {value}' for row, value in zip(rows, values, strict=True)
-        ]
-        more = ", ..." if found["unexpected_count"] > len(shown) else ""
-        return f" by {counted(found['unexpected_count'], 'row')}: {', '.join(shown)}{more}"
+        examples = list(zip(entities[rows], found["partial_unexpected_list"], strict=True))
+        return broken_by_rows(str(entities.name), examples, found["unexpected_count"])
     if "observed_value" in found:
-        return f": the data gives {found['observed_value']!s:.200}"
+        return BROKEN_BY_FIGURE.filled(observed=str(found["observed_value"]))
     raised = [result.exception_info, *result.exception_info.values()]
     causes = [
         each["exception_message"] for each in raised if hasattr(each, "get") and each.get("exception_message")
     ]
-    return f", as it cannot be evaluated: {causes[0].rstrip('.')}" if causes else ""
+    return NOT_EVALUATED.filled(cause=causes[0].rstrip(".")) if causes else NO_EVIDENCE

@@ -1,6 +1,7 @@
 """Check one period's rows against the structure that the spec implies, and against the user's rules."""
 
 from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from pandera.errors import SchemaError
 
 from eigenrank.messages.errors import SHOWN_DETAILS, InputError, counted, listed
 from eigenrank.messages.findings import Finding
+from eigenrank.messages.words import Words
 from eigenrank.methods.arrays import Floats
 from eigenrank.schemas.coercion import LARGEST_NUMBER
 from eigenrank.schemas.contract import enforce
@@ -59,15 +61,16 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
 
     is_summary = find_summaries(entities, found.values[:, :p], cells[spec.entity.id], source.apart, spec)
     checks = CHECKS.from_rows([])
+    outcomes: list[Words] = []
     if spec.has_rules:
         from eigenrank.tasks.validation.rules import run_rules
 
-        checks = run_rules(cells, spec, entities["entity"][is_summary].tolist())
+        checks, outcomes = run_rules(cells, spec, entities["entity"][is_summary].tolist())
     broken = [check for check in checks.to_dict("records") if not check["success"]] if len(checks) else []
     findings = _period_findings(source, period, len(entities), spec)
-    for check in broken:
+    for check, outcome in zip(broken, compress(outcomes, ~checks["success"]), strict=True):
         indicator = check["column_name"] if check["column_name"] in spec.indicators else ""
-        findings.add(Finding.FAILED_EXPECTATION, indicator=indicator, outcome=check["message"])
+        findings.add(Finding.FAILED_EXPECTATION, indicator=indicator, outcome=outcome)
     _report_gaps(findings, found, spec, place)
     errors = {
         name: each.errors

@@ -178,7 +178,7 @@ def test_what_cannot_work_is_refused(project, frame, settings, phrase):
 
 
 @pytest.mark.parametrize(
-    ("kind", "name", "charts"), [("monitor", "simulated_plant", 11), ("factors", "us_economy", 3)]
+    ("kind", "name", "charts"), [("monitor", "simulated_plant", 9), ("factors", "us_economy", 3)]
 )
 def test_the_demos_reports_draw_in_a_browser(tmp_path, page, kind, name, charts):
     project = Project(tmp_path)
@@ -186,7 +186,7 @@ def test_the_demos_reports_draw_in_a_browser(tmp_path, page, kind, name, charts)
     project.run(kind, "--direct")
     page.goto((tmp_path / "reports" / name / "report.html").as_uri())
     page.wait_for_selector("article[data-drawn]")
-    assert page.locator("[data-chart] .plot-container").count() == charts
+    assert page.locator("[data-chart]:has(.plot-container, tbody tr)").count() == charts
     assert page.errors == page.refused == []
     assert f"of kind {kind}" in project.evaluate(succeeds=False)
 
@@ -279,7 +279,7 @@ def test_the_report_opens_with_a_dead_sensor_and_shows_every_episode_in_the_spec
     rows.filter(has_text="2026-01-02 17:").filter(has_text="drift").click()
     page.wait_for_selector("[data-chart=traces] h3:first-child:text-is('c')")
     actual, expected = page.evaluate(
-        "document.querySelector('[data-chart=traces] > div').data.map((t) => t.y)"
+        "document.querySelector('[data-chart=traces] .canvas').data.map((t) => t.y)"
     )
     assert np.median(np.subtract(actual, expected)[np.subtract(actual, expected) > 5]) == pytest.approx(
         15, abs=1

@@ -119,7 +119,7 @@ def test_batched_refits_equal_fits_of_the_rows_that_are_left(settings):
     recipe, sample = recipe_for(load_spec(spec_for(FRAME, **settings))), Sample.of(VALUES)
     dropped = draws.draw_dropped(60, 30, 0.2, seed=0)
     alone = [fit(Sample.of(np.delete(VALUES, rows, axis=0)).whole, recipe).apply(VALUES) for rows in dropped]
-    batched = draws.rank_batches(draws.refit(sample, recipe, dropped), sample)
+    batched = draws.rank_batches(draws.refit(sample, recipe, dropped), sample)[0]
     assert_array_equal(batched, stats.rankdata(-np.array(alone), "min", axis=1))
 
 

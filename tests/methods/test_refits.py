@@ -22,7 +22,7 @@ SCALERS = {
 
 def fast_ranks(values, recipe, dropped):
     sample = Sample.of(values)
-    return draws.rank_batches(draws.refit(sample, recipe, dropped), sample)
+    return draws.rank_batches(draws.refit(sample, recipe, dropped), sample)[0]
 
 
 def naive_ranks(values, dropped, scaling, sign):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from helpers import quarters, suppliers
+from helpers import open_report, quarters, suppliers
 
 NAMES = [
     "=1+1",
@@ -23,10 +23,8 @@ EVERY_DIRECTION = {
 }
 
 
-def open_report(page, project, *options):
-    project.run("report", "--out", project.folder / "out", *options)
-    page.goto((project.folder / "out" / "report.html").as_uri())
-    page.wait_for_selector("article[data-drawn]")
+def effects(page):
+    return page.locator(".why [data-value]").evaluate_all("cells => cells.map((cell) => +cell.dataset.value)")
 
 
 def test_the_report_works_offline_and_keeps_names_as_text(project, page):
@@ -39,7 +37,7 @@ def test_the_report_works_offline_and_keeps_names_as_text(project, page):
     expected = project.values("SELECT entity FROM ranking WHERE is_latest ORDER BY rank")
     assert page.locator(".ranking tbody td:nth-child(2)").all_inner_texts() == expected
     assert page.locator(".conclusion h2").inner_text() == f"{expected[0]} ranks first of 40"
-    assert page.locator("[data-chart] .plot-container").count() == 8
+    assert page.locator("[data-chart]:has(.plot-container, tbody tr)").count() == 8
     assert "plant standard 4.2" in page.locator("main").inner_text()
 
     page.get_by_role("searchbox").fill("SCRIPT")
@@ -49,10 +47,8 @@ def test_the_report_works_offline_and_keeps_names_as_text(project, page):
         "SELECT contribution FROM contributions WHERE period = '2024-Q2' AND entity LIKE '</%' ORDER BY 1 "
         "DESC"
     )
-    assert_allclose(
-        page.evaluate("document.querySelector('[data-chart=why]').data[0].x"), project.values(sql), rtol=1e-3
-    )
-    assert page.locator("a").count() == 0
+    assert_allclose(effects(page), project.values(sql), rtol=1e-3)
+    assert page.locator("a:not([href^='#'])").count() == 0
     assert page.errors == page.refused == []
 
 
@@ -84,7 +80,7 @@ def test_a_hundred_thousand_entities_fit_in_ten_megabytes(project, page):
     page.wait_for_selector("article[data-drawn]")
     exact = project.values("SELECT contribution FROM contributions WHERE entity = 'S99999' ORDER BY 1 DESC")
     assert_allclose(
-        page.evaluate("document.querySelector('[data-chart=why]').data[0].x"),
+        effects(page),
         exact,
         atol=0.02 * pd.Series(exact).abs().mean(),
     )
@@ -93,9 +89,9 @@ def test_a_hundred_thousand_entities_fit_in_ten_megabytes(project, page):
 def test_the_flows_report_never_shows_a_withdrawn_period(project):
     project.create(quarters("2024Q1", "2024Q2")).evaluate()
     path = project.folder / "reports" / "suppliers" / "report.html"
-    assert "<h1>suppliers · 2024-Q2" in path.read_text("utf-8")
+    assert "<h1>Ranking of suppliers, 2024-Q2" in path.read_text("utf-8")
     project.run("withdraw", "--period", "2024Q2")
-    assert "<h1>suppliers · 2024-Q1" in path.read_text("utf-8")
+    assert "<h1>Ranking of suppliers, 2024-Q1" in path.read_text("utf-8")
     project.run("withdraw", "--period", "2024Q1")
     assert not path.exists()
 

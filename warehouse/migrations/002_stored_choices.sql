@@ -100,3 +100,18 @@ ALTER TABLE run_history.factor_series ALTER lead DROP NOT NULL;
 ALTER TABLE run_history.runs ADD COLUMN read_at TIMESTAMP;
 UPDATE run_history.runs SET read_at = finished_at;
 ALTER TABLE run_history.provenance ADD COLUMN identity VARCHAR;
+
+-- Grades and categories, and the targets that scorecards measure against.
+ALTER TABLE run_history.ranking ADD COLUMN category VARCHAR;
+ALTER TABLE run_history.ranking ADD COLUMN grade VARCHAR;
+ALTER TABLE run_history.ranking ADD COLUMN grade_chance DOUBLE;
+ALTER TABLE run_history.weights ADD COLUMN ideal_low DOUBLE;
+ALTER TABLE run_history.weights ADD COLUMN ideal_high DOUBLE;
+UPDATE run_history.weights AS stored
+SET ideal_low = coalesce(own ->> 'target', own ->> '/interval/0')::DOUBLE,
+    ideal_high = coalesce(own ->> 'target', own ->> '/interval/1')::DOUBLE
+FROM (
+    SELECT run_number, listed.key AS indicator, listed.value AS own
+    FROM run_history.provenance, json_each(spec, '$.indicators') AS listed
+) AS stated
+WHERE stated.run_number = stored.run_number AND stated.indicator = stored.indicator;

@@ -6,7 +6,9 @@ SELECT
     CASE WHEN earlier.rank + stored.rank IS NOT NULL THEN
         rank() OVER (both_periods ORDER BY earlier.rank) - rank() OVER (both_periods ORDER BY stored.rank)
     END AS like_for_like_change,
-    CASE WHEN earlier.baseline_id = stored.baseline_id THEN stored.score - earlier.score END AS score_change
+    CASE WHEN earlier.baseline_id = stored.baseline_id THEN stored.score - earlier.score END AS score_change,
+    coalesce(stored.grade_chance < $firm_grade, false) AS is_borderline,
+    earlier.grade AS grade_before
 FROM run_history.run_states AS run
 JOIN run_history.ranking AS stored ON stored.run_number = run.run_number
 LEFT JOIN (

@@ -1,0 +1,63 @@
+"""A user's rule, and why it is not met. In English it is quoted as Great Expectations has it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from eigenrank.messages.errors import counted
+from eigenrank.messages.words import Words
+
+_SUBJECTS = {
+    "column_values": "的数值",
+    "column_mean": "的均值",
+    "column_median": "的中位数",
+    "column_sum": "的总和",
+    "column_min": "的最小值",
+    "column_max": "的最大值",
+    "table_row_count": "行数",
+}
+_DEMANDS = {"to_not_be_null": "不得为空", "to_be_unique": "不得重复"}
+
+
+def _in_chinese(kind: str, arguments: Mapping[str, Any], number: int, column: str) -> str:
+    """What the rule demands; or, of a rare kind, only which of the rules it is."""
+    subject, _, demand = kind.removeprefix("expect_").partition("_to_")
+    bounds = "且".join(
+        f"{words} {arguments[key]}"
+        for key, words in (("min_value", "不低于"), ("max_value", "不高于"))
+        if arguments.get(key) is not None
+    )
+    demands = _DEMANDS | {
+        "to_be_between": f"应{bounds}",
+        "to_equal": f"应为 {arguments.get('value')}",
+        "to_be_in_set": f"应属于 {'、'.join(map(str, arguments.get('value_set') or ()))}",
+    }
+    if subject in _SUBJECTS and f"to_{demand}" in demands:
+        return f"{column} {_SUBJECTS[subject]}{demands[f'to_{demand}']}".strip()
+    return f"第 {number} 条规则" + f"（{column}）" * bool(column)
+
+
+def rule_in_words(
+    kind: str, arguments: Mapping[str, Any], number: int, column: str, failure: Words | None
+) -> Words:
+    """`failure` is one of the endings below, or None if the rule is met."""
+    call = f"{kind}({', '.join(f'{key}={value}' for key, value in arguments.items())})"
+    chinese = _in_chinese(kind, arguments, number, column)
+    if failure is None:
+        return Words(f"{call} is met.", f"{chinese}。")
+    return Words(f"{call} is not met{failure.en}.", f"{chinese}{failure.zh}。")
+
+
+def broken_by_rows(entity_column: str, examples: list[tuple[str, object]], count: int) -> Words:
+    shown = [(name, f"{value:.10g}" if isinstance(value, float) else value) for name, value in examples]
+    english = ", ".join(f'{entity_column} "{name}": {value}' for name, value in shown)
+    chinese = "、".join(f"{name}（{value}）" for name, value in shown)
+    more = count > len(shown)
+    return Words(
+        f" by {counted(count, 'row')}: {english}{', ...' * more}",
+        f"，有 {count:,} 行不符：{chinese}{'等' * more}",
+    )
+
+
+BROKEN_BY_FIGURE = Words(": the data gives {observed:.200}", "，实际为 {observed:.200}")
+NOT_EVALUATED = Words(", as it cannot be evaluated: {cause}", "无法检验")
+NO_EVIDENCE = Words("", "")

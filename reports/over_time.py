@@ -1,0 +1,80 @@
+"""A group's results over its periods, and by grade and category: tables for the report and the workbook."""
+
+import pandas as pd
+
+from eigenrank.messages.labels import Texts
+from eigenrank.reports.report_data import GroupResults
+from eigenrank.reports.tables import ShownTable, column, grade_text
+from eigenrank.schemas.views import FIRM_GRADE
+
+
+def by_period(group: GroupResults, measure: str, entities: pd.DataFrame) -> pd.DataFrame:
+    """A column of the ranking, with a row for each of these entities and a column for each period."""
+    history = group.history
+    cells = history[history["entity"].isin(entities["entity"])].pivot(
+        index="entity", columns="period", values=measure
+    )
+    return cells.reindex(index=entities["entity"], columns=group.periods).astype(float)
+
+
+def years(group: GroupResults, text: Texts, entities: pd.DataFrame, measure: str, form: str) -> ShownTable:
+    cells = by_period(group, measure, entities).reindex(columns=group.report.periods)
+    return [column(text("entity"), entities["entity_label"]), *_columns(cells, form)]
+
+
+def weights_over_time(group: GroupResults, text: Texts) -> ShownTable:
+    rows = group.report.past_weights
+    rows = rows[rows["group_name"] == group.name]
+    cells = rows.pivot(index="indicator", columns="period", values="weight").reindex(
+        columns=group.report.periods
+    )
+    cells = cells.sort_values(group.report.run.period, ascending=False)
+    labels = dict(rows[["indicator", "indicator_label"]].to_numpy())
+    return [column(text("indicator"), map(labels.get, cells.index)), *_columns(cells, ".1%")]
+
+
+def category_means(group: GroupResults, text: Texts) -> ShownTable:
+    """The mean of 60 to 100 in each period, for the categories of the latest, best first."""
+    rows, period = group.report.category_means, group.report.run.period
+    rows = rows[rows["group_name"] == group.name]
+    now = rows[rows["period"] == period].sort_values("mean_score", ascending=False)
+    cells = rows.pivot(index="category", columns="period", values="mean_score_100")
+    cells = cells.reindex(index=now["category"], columns=group.report.periods or [period])
+    return [
+        column(str(group.report.spec.category), now["category"]),
+        column(text("ranked_count"), now["entities"], ",d"),
+        column(text("mean_rank"), now["mean_rank"], ".1f"),
+        *_columns(cells.rename(columns={"": text("score_100")}), ".1f"),
+    ]
+
+
+def grade_counts(group: GroupResults, text: Texts) -> ShownTable:
+    grades, ranked = group.report.spec.grades, group.ranked
+    assert grades
+    by_grade = ranked.assign(is_close=ranked["grade_chance"] < FIRM_GRADE).groupby("grade")
+    ends = by_grade["rank"].agg(lambda ranks: "–".join(map(str, dict.fromkeys((ranks.min(), ranks.max())))))
+    rules = (text(f"by_{grades.by}", bound=grades.levels[name]) for name in grades.names)
+    return [
+        column(text("grade"), grades.names),
+        column(text("rule"), rules),
+        column(text("ranked_count"), by_grade.size().reindex(grades.names, fill_value=0), ",d"),
+        column(text("rank"), ends.reindex(grades.names), "s"),
+        column(text("borderline"), by_grade["is_close"].sum().reindex(grades.names, fill_value=0), ",d"),
+    ]
+
+
+def grade_moves(group: GroupResults, text: Texts) -> ShownTable:
+    """Those whose grade differs from the period before, the best now first."""
+    rows = group.ranked.assign(before=group.changes["grade_before"])
+    rows = rows[rows["before"].notna() & (rows["before"] != rows["grade"])]
+    return [
+        column(text("entity"), rows["entity_label"]),
+        column(text("rank"), rows["rank"], ",d"),
+        column(text("grade_before"), rows["before"]),
+        column(text("grade"), map(grade_text, rows["grade"], rows["grade_chance"])),
+        column(text("grade_chance"), rows["grade_chance"], ".0%"),
+    ]
+
+
+def _columns(cells: pd.DataFrame, form: str) -> ShownTable:
+    return [column(str(period), each, form) for period, each in cells.items()]

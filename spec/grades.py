@@ -1,0 +1,56 @@
+"""The part of a spec that sorts a ranking into tiers."""
+
+import re
+from itertools import accumulate
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from eigenrank.methods.grades import Grading
+from eigenrank.spec.section import Name, Section
+
+
+def _without_percent(written: Any) -> Any:
+    return (
+        float(written[:-1]) / 100
+        if isinstance(written, str) and re.fullmatch(r"[\d.]+%", written)
+        else written
+    )
+
+
+class GradeLevels(Section):
+    """Each level's share of the entities, best first; or its lowest `score_100`, in any order."""
+
+    by: Literal["share", "score"] = "share"
+    levels: dict[Name, Annotated[float, BeforeValidator(_without_percent)]] = Field(
+        min_length=2, max_length=20
+    )
+
+    @model_validator(mode="after")
+    def _check_levels(self) -> Self:
+        numbers = list(self.levels.values())
+        if self.by == "share" and (min(numbers) <= 0 or abs(sum(numbers) - 1) > 0.011):
+            raise ValueError(
+                f"The shares must be above 0 and add up to 1, not {sum(numbers):g}, as in "
+                "{A: 0.2, B: 0.5, C: 0.3}. For each level's lowest score, add by: score."
+            )
+        if self.by == "score" and (len(set(numbers)) < len(numbers) or not 60 < max(numbers) <= 100):
+            raise ValueError(
+                "Give each level a lowest score of its own, from 60 to 100, as in {A: 90, B: 75, C: 0}."
+            )
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        """Best first."""
+        return (
+            list(self.levels)
+            if self.by == "share"
+            else sorted(self.levels, key=self.levels.__getitem__)[::-1]
+        )
+
+    @property
+    def grading(self) -> Grading:
+        numbers = [self.levels[name] for name in self.names]
+        shares = (each / sum(numbers) for each in accumulate(numbers))
+        return Grading(self.by, tuple(shares if self.by == "share" else numbers))

@@ -1,0 +1,228 @@
+"""The reports as a reader meets them in a browser: what they say, in which language, and at what width."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from eigenrank.demo import write_demo
+
+from helpers import Project, evaluate, eventually, open_report, quarters, suppliers
+
+GRADES = {"levels": {"A": 0.2, "B": 0.5, "C": 0.3}}
+LONG = "Share of robberies in which a firearm of any kind was "
+BLEMISHES = Path(__file__).with_name("blemishes.js").read_text()
+RESIZED = """[...document.querySelectorAll(".canvas .main-svg")]
+  .every((each) => Math.abs(each.clientWidth - each.closest(".canvas").clientWidth) < 2)"""
+# Symbols, and the names of people, methods and keys, which Chinese texts write in Latin letters too.
+LATIN = "PCA PC KMO CRITIC TOPSIS SPE ACF PACF AIC BIC ADF EM UTC Bartlett Cronbach Bai Ng"
+LATIN += (
+    " df ln dev eigenrank verify accept missing transform trade_off true train lag_choice duckdb kpis erp"
+)
+
+
+def column(page, selector):
+    return page.locator(selector).all_inner_texts()
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_no_text_is_cut_or_overprinted_on_a_desktop_or_a_phone(project, page, language):
+    frame = quarters("2023Q3", "2023Q4", "2024Q1", "2024Q2", p=12).assign(size=["大型制造企业", "small"] * 80)
+    frame["supplier"] += [
+        "华东精密机械制造股份有限公司上海分公司",
+        " International Precision Engineering Holdings",
+    ] * 80
+    labels = [LONG + "used", LONG + "shown", "供应商准时交付率（按订单行加权并剔除不可抗力）"]
+    indicators = {
+        name: {"direction": "positive", "label": label} for name, label in zip("abc", labels, strict=True)
+    }
+    project.create(
+        frame, indicators=indicators, grades=GRADES, category="size", baseline="pooled", language=language
+    )
+    project.evaluate()
+    open_report(page, project)
+    assert all(label in page.locator("[data-chart=weights]").inner_text() for label in labels)
+    project.run("scorecards", "--out", project.folder / "cards")
+    for card in (None, max((project.folder / "cards").iterdir())):
+        if card:
+            page.goto(card.as_uri())
+        for width in (1280, 390):
+            page.set_viewport_size({"width": width, "height": 900})
+            eventually(lambda: page.evaluate(RESIZED))
+            assert page.evaluate(BLEMISHES) == []
+    assert page.errors == []
+
+
+def english_words(page, *own):
+    texts = page.evaluate("""[...document.querySelectorAll("body :not(script, noscript, style)")]
+      .flatMap((each) => [...each.childNodes])
+      .filter((node) => node.nodeType === Node.TEXT_NODE).map((node) => node.data)""")
+    # A run's id, and advice on what to type in the spec, are the same in any language.
+    text = re.sub(r"[0-9a-f-]{36}|[a-z_.]+: (\{[^}]*\}|[a-z_]+)", "", " ".join(texts))
+    return sorted(set(re.findall(r"[A-Za-z][A-Za-z_]+", text)) - {*LATIN.split(), *own})
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {
+            "grades": GRADES,
+            "outliers": "winsorize",
+            "aggregate": "median",
+            "baseline": "pooled",
+            "sensitivity": {"draws": 2},
+        },
+        {
+            "pca": {"sign": "largest", "components": "elbow", "rotation": "varimax"},
+            "aggregate": "p90",
+            "missing": "mean",
+        },
+        {
+            "method": "combined",
+            "combine": ["entropy", "manual"],
+            "weights": {"x": 1, "y": 2},
+            "aggregation": "topsis",
+            "dimensions": {
+                "x": ["a", "b"],
+                "y": {"members": ["c", "d"], "method": "ahp", "judgements": {"c": {"d": 2}}},
+            },
+        },
+    ],
+)
+def test_a_chinese_ranking_report_has_no_english_in_it(project, page, settings):
+    frame = quarters("2024Q1", "2024Q2", n=14).assign(supplier=lambda rows: rows["supplier"].str[1:] + "号")
+    frame.loc[[20, 21], ["a", "b"]] = [[np.nan, 100], [100, 170]]
+    rules = [
+        {
+            "type": "expect_column_values_to_be_between",
+            "column": "c",
+            "min_value": 100,
+            "severity": "warning",
+        },
+        {"type": "expect_column_values_to_be_increasing", "column": "c", "severity": "warning"},
+    ]
+    project.create(
+        frame, name="供应商", language="zh", expectations=rules, indicators={"d": "negative"}, **settings
+    )
+    project.evaluate()
+    open_report(page, project)
+    assert english_words(page) == []
+
+
+@pytest.mark.parametrize("kind", ["monitor", "factors"])
+def test_a_chinese_series_report_has_no_english_in_it_and_fits_a_phone(tmp_path, page, kind):
+    project = Project(tmp_path)
+    project.spec = write_demo(tmp_path, kind)
+    project.run(kind, "--direct")
+    page.set_viewport_size({"width": 390, "height": 900})
+    open_report(page, project, "--language", "zh")
+    assert (
+        english_words(
+            page,
+            project.spec.stem,
+            *project.values("SELECT DISTINCT rtrim(variable, '1') FROM autocorrelations"),
+        )
+        == []
+    )
+    assert page.evaluate(BLEMISHES) == []
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"scaling": "zscore"},
+        {"scaling": "minmax", "aggregation": "geometric"},
+        {"scaling": "minmax", "aggregation": "topsis"},
+        {
+            "aggregation": "topsis",
+            "dimensions": {"x": {"members": ["c", "d"], "method": "manual", "weights": {"c": 1, "d": 1}}},
+        },
+    ],
+)
+def test_other_weights_in_the_page_give_the_ranking_that_the_product_gives_them(project, page, settings):
+    frame, is_tree = suppliers(noise=3), "dimensions" in settings
+    stated = {"method": "manual", "weights": dict.fromkeys("abx" if is_tree else "abcd", 1)}
+    project.create(frame, indicators={"b": "negative"}, **settings, **stated).evaluate()
+    open_report(page, project)
+    trial, weights = ".trial tbody td:nth-child(2)", {"b": 50, "c": 10, "d": 35, "x": 20}
+    assert column(page, trial) == project.values("SELECT entity FROM ranking ORDER BY rank")
+    page.get_by_role("checkbox", name="a", exact=True).uncheck()
+    for name in "bcdx"[: 3 + is_tree]:
+        page.get_by_role("slider", name=name, exact=True).fill(str(weights[name]))
+    stated["weights"] = {name: weights[name] for name in ("bx" if is_tree else "bcd")}
+    if is_tree:
+        settings = settings | {
+            "dimensions": {"x": settings["dimensions"]["x"] | {"weights": {"c": 10, "d": 35}}}
+        }
+    expected = evaluate(frame.drop(columns="a"), indicators={"b": "negative"}, **settings, **stated).ranking
+    assert (
+        column(page, trial)
+        == expected["entity"].tolist()
+        != project.values("SELECT entity FROM ranking ORDER BY rank")
+    )
+    assert "not the published ranking" in page.locator(".trial").inner_text()
+
+
+def test_why_this_rank_marks_treated_values_and_gives_every_digit(project, page):
+    frame = quarters("2024Q1", "2024Q2").assign(c=lambda rows: (rows["c"] * 122_933).round())
+    frame.loc[45, ["a", "b"]] = [None, 5_200]
+    project.create(frame, missing="median", outliers="winsorize", indicators={"d": "negative"}).evaluate()
+    open_report(page, project)
+    assert column(page, ".ranking td:nth-child(3)") == [
+        f"{score:.3f}".replace("-", "−")
+        for score in project.values("SELECT score FROM ranking WHERE is_latest ORDER BY rank")
+    ]
+    page.get_by_role("searchbox").fill("s05")
+    page.keyboard.press("Enter")
+    page.locator(".chosen").get_by_text("S05").wait_for()
+    why = page.locator(".why").inner_text()
+    figures = (frame["c"][45], frame["c"][5], frame["c"][40:].median())
+    assert all(
+        each in why
+        for each in ("the source has 5,200", "the source has none", *map("{:,.0f}".format, figures[:2]))
+    )
+    assert re.search(
+        r"strengths are .*(high [abc]|low d).* Last: S\d\d", page.locator(".conclusion").inner_text()
+    )
+
+
+def test_everyone_can_be_found_whatever_their_group_place_or_name(project, page):
+    frame = suppliers(161).assign(region=["north"] * 130 + ["south"] * 30 + ["isles"])
+    frame["name"] = frame["supplier"].replace({"S003": "Acme", "S004": "Acme"})
+    project.create(frame, group="region", entity={"id": "supplier", "label": "name"}).evaluate()
+    open_report(page, project)
+    assert "S160" in page.locator("main > section").inner_text()
+    page.get_by_role("button", name="Show the last").click()
+    assert column(page, "article:visible .ranking td:first-child")[-1] == "130"
+    page.get_by_role("searchbox").fill("acme")
+    assert sorted(column(page, "article:visible .ranking td:nth-child(2)")) == ["Acme [S003]", "Acme [S004]"]
+    page.get_by_role("searchbox").fill("S140")
+    page.keyboard.press("Enter")
+    page.locator("article:visible .chosen").get_by_text("S140").wait_for()
+    page.goto("about:blank")
+    page.go_back()
+    page.wait_for_selector("article[data-drawn]:visible")
+    assert (
+        page.locator("#group option:checked").inner_text()
+        in page.locator("article:visible .kicker").text_content()
+    )
+
+
+def test_the_report_and_the_workbook_have_every_period_of_every_entity(project, page):
+    project.create(quarters("2022", "2023", "2024"), grades=GRADES).evaluate()
+    open_report(page, project)
+    ranks = (
+        project.query("FROM ranking")
+        .pivot(index="entity", columns="period", values="rank")
+        .sort_values("2024")
+    )
+    assert [int(cell.split()[0]) for cell in column(page, ".years td.n")] == ranks.stack().tolist()
+    book = pd.read_excel(
+        project.folder / "out" / "report.xlsx", ["Ranks by period", "Moves between grades"], index_col=0
+    )
+    assert book["Ranks by period"].stack().tolist() == ranks.stack().tolist()
+    assert set(book["Moves between grades"].index) == set(
+        project.values("SELECT entity FROM ranking WHERE is_latest AND grade <> grade_before")
+    )

@@ -1,0 +1,96 @@
+"""Scorecards, and the view of their figures."""
+
+import re
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from helpers import quarters, suppliers
+
+GRADES = {"levels": {"A": 0.2, "B": 0.5, "C": 0.3}}
+DIRECTIONS = {"b": "negative", "c": {"direction": "target", "target": 101, "basis": "The contract"}}
+
+
+def cards(project, *options):
+    project.run("scorecards", "--out", project.folder / "cards", *options)
+    return {path.stem: path.read_text("utf-8") for path in (project.folder / "cards").iterdir()}
+
+
+def test_the_view_has_each_indicators_rank_peers_and_obstacle_degree(project):
+    frame = suppliers(41)
+    project.create(frame, indicators=DIRECTIONS).evaluate()
+    rows = project.query("FROM scorecards").pivot(index="entity", columns="indicator")
+    values = frame.set_index("supplier")
+    merit = values.assign(b=-values["b"], c=-(values["c"] - 101).abs())
+    shortfall = (
+        (merit.max() - merit)
+        / (merit.max() - merit.min())
+        * project.values("SELECT weight FROM weights ORDER BY indicator")
+    )
+    assert_allclose(rows["obstacle_degree"], shortfall.div(shortfall.sum(axis=1), axis=0), atol=1e-9)
+    assert_allclose(rows["indicator_rank"].astype(float), merit.rank(ascending=False, method="min"))
+    assert_allclose(rows["peer_median"].iloc[0], values.median())
+    assert_allclose(rows["best_quartile"].iloc[0], merit.quantile(0.75).abs())
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_no_card_has_another_entitys_name_id_or_values(project, language):
+    frame = quarters("2024Q1", "2024Q2", n=25).round(3)
+    frame = frame.assign(
+        name="Firm " + frame["supplier"].str[::-1], region=(["north"] * 21 + ["isles"] * 3 + ["moon"]) * 2
+    )
+    frame.loc[[27, 47], "a"] = None
+    settings = {"entity": {"id": "supplier", "label": "name"}, "group": "region", "missing": "median"}
+    project.create(frame, grades=GRADES, indicators=DIRECTIONS, **settings).evaluate()
+    written = cards(project, "--language", language)
+    assert len(written) == 25
+    for stem, page in written.items():
+        is_own = frame["supplier"] == stem[-3:]
+        others, numbers = (
+            frame[~is_own],
+            set(map(float, re.findall(r"\d+\.\d\d+", page.partition("<body>")[2]))),
+        )
+        assert not [text for text in (*others["supplier"], *others["name"]) if text in page]
+        own = set(frame[is_own][list("abcd")].stack())
+        assert not numbers & set(others[list("abcd")].stack()) - own
+        assert frame[is_own]["b"].iloc[-1] in numbers | {round(frame[is_own]["b"].iloc[-1], 1)}
+        assert ("Peer median" in page or "同组中位数" in page) == stem.startswith("north")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"grades": GRADES},
+        {"grades": {"by": "score", "levels": {"A": 90, "B": 75, "C": 0}}, "aggregation": "topsis"},
+    ],
+)
+def test_what_a_card_says_would_reach_the_next_grade_does(project, settings):
+    frame = quarters("2024Q1")
+    # Under a baseline the model stands still, as the card assumes.
+    project.create(frame, indicators=DIRECTIONS, baseline="2024Q1", **settings).evaluate()
+    written, later = cards(project), []
+    for number, entity in enumerate(
+        project.values("SELECT entity FROM ranking WHERE grade <> 'A' ORDER BY rank")[::5]
+    ):
+        if way := re.search(r"To reach grade (\w).*?<li>(\w): from \S+ to ([\d.]+)", written[entity]):
+            rows = frame.assign(quarter=f"{2001 + number}Q1")
+            rows.loc[rows["supplier"] == entity, way[2]] = float(way[3])
+            later.append((rows, f"{2001 + number}-Q1", entity, way[1]))
+    project.load(pd.concat([frame, *(each[0] for each in later)]))
+    project.evaluate()
+    grades = project.query("FROM ranking").set_index(["period", "entity"])["grade"]
+    assert len(later) >= 3
+    assert [grades[period, entity] for _, period, entity, _ in later] == [grade for *_, grade in later]
+
+
+def test_the_flow_writes_them_on_request_and_each_prints_on_one_page(project, page):
+    frame = quarters("2024Q1", "2024Q2", p=12).replace({"S00": "../<b>x"})
+    project.create(frame, grades=GRADES, scorecards=True).evaluate()
+    project.load(frame[frame["supplier"] != "S01"])
+    project.evaluate()
+    paths = sorted(project.folder.glob("reports/suppliers/2024-Q2/scorecards/*"))
+    assert len(paths) == 39
+    page.goto(paths[-1].as_uri())
+    assert page.locator("h1").inner_text() == "../<b>x"
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 1
