@@ -122,8 +122,8 @@ class Finding(Enum):
         "negligible_weight",
         "{indicator} has {weight:.1%} of the weight, under half an equal share, so it hardly counts. "
         "If it is a must, give it a gate.",
-        "{indicator} 的权重仅为 {weight:.1%}，不到平均份额的一半，几乎不起作用。如属硬性要求，请为其设置 "
-        "gate。",
+        "{indicator} 的权重仅为 {weight:.1%}，不到平均份额的一半，几乎不起作用。如属硬性要求，"
+        "请为其设置门槛。",
     )
     SIGN_FLIPS = warning(
         "sign_flips",

@@ -14,13 +14,14 @@ import pandas as pd
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.scorecard_labels import SCORECARD_TEXTS
-from eigenrank.methods.arrays import Floats
+from eigenrank.methods.arrays import Flags, Floats
+from eigenrank.methods.what_if import needed_together
 from eigenrank.reports.loading import load_report_data
 from eigenrank.reports.method_text import direction_text
 from eigenrank.reports.over_time import by_period
 from eigenrank.reports.page import file_name, render_plain
 from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.stored_model import values_to_reach
+from eigenrank.reports.stored_model import stored_model, values_to_reach
 from eigenrank.reports.tables import ShownTable, column, grade_sentence, standing_text
 from eigenrank.reports.writing import period_folder, save
 from eigenrank.schemas.views import INPUTS, SCORECARDS
@@ -91,8 +92,10 @@ class _Cards:
         spread = np.where(spread > 0, spread, np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1.0))
         # Between a thirtieth and a third of the interquartile range.
         self.grid = 10.0 ** np.floor(np.log10(spread / 3))
+        self.extremes = values.min(axis=0), values.max(axis=0)
         self.goals, self.goal_names = self._goals()
         self.needed, self.widths = values_to_reach(group, values, self.goals)
+        self.together = self._together()
         self.past = by_period(group, "rank", ranked).iloc[:, -_TREND_PERIODS:]
         self.past_scores = by_period(group, "score_100", ranked).iloc[:, -_TREND_PERIODS:].to_numpy()
 
@@ -140,6 +143,16 @@ class _Cards:
             above = np.where(last_ranks[levels] > 0, np.searchsorted(last_ranks[1:], last_ranks[levels]), -1)
             goals = scores[last_ranks[levels] - 1]
         return goals, [text("next_grade", grade=grades.names[k]) if k >= 0 else None for k in above]
+
+    def _together(self) -> Flags:
+        """The indicators in which each entity would have to reach the best quarter, as its card shows it."""
+        weights, shown = self.group.weights, self._coarse(self.figures["best_quartile"][0])
+        is_distance = weights["direction"].isin(["target", "interval"])
+        aims = shown + np.where(is_distance, weights["ideal_high"], 0)
+        values = self.figures["value"]
+        return needed_together(
+            *stored_model(self.group), values, self.goals, aims, weights["weight"].to_numpy()
+        )
 
     def _tiles(self, row: int, entity: dict[Any, Any]) -> Iterator[tuple[str, str, list[str]]]:
         text, change = self.text, self.group.changes["rank_change"].iloc[row]
@@ -200,7 +213,7 @@ class _Cards:
         return [standing_text(self.names[k], is_good, self.group, self.text) for k in chosen]
 
     def _ways(self, row: int) -> Iterator[str]:
-        """The smallest changes that would each be enough, rounded to more than enough."""
+        """Changes that would each be enough, and that ask for nothing that no peer has achieved."""
         now, needed, weights = self.figures["value"][row], self.needed[row], self.group.weights
         rounded = self.grid * np.where(
             needed > now, np.ceil(needed / self.grid), np.floor(needed / self.grid)
@@ -208,12 +221,16 @@ class _Cards:
         # Past a target, more is worse again.
         low, high = (weights[key].to_numpy() for key in ("ideal_low", "ideal_high"))
         rounded = np.where(needed > now, np.fmin(rounded, high), np.fmax(rounded, low))
-        sizes = np.abs(needed - now) / self.widths
+        is_achieved = (self.extremes[0] <= needed) & (needed <= self.extremes[1])
+        sizes = np.where(is_achieved, np.abs(needed - now) / self.widths, np.nan)
         is_own = now == self.figures["source_value"][row]
         shown_now, shown_needed = _numbers(np.where(is_own, now, self._coarse(now))), _numbers(rounded)
         for k in np.argsort(sizes, kind="stable")[: min(np.isfinite(sizes).sum(), _NAMED)].tolist():
             label = self.group.report.spec.labels[self.names[k]]
             yield self.text("change_to", name=label, now=shown_now[k], needed=shown_needed[k])
+        if len(names := np.compress(self.together[row], self.names)) > 1:
+            labels = map(self.group.report.spec.labels.__getitem__, names)
+            yield self.text("together", names=self.text("comma").join(labels))
 
     def _trend(self, row: int) -> ShownTable | None:
         if self.past.shape[1] < 2:

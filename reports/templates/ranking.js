@@ -66,12 +66,13 @@ class Group {
     }
     const rank = this.rank(row);
     if (this.grades) add(add(line, "td", this.grades[row], "grade"), "span", this.chances.length ? ` ${this.chances[row]}%` : "", "muted");
-    add(line, "td", signed(this.scores[row].toFixed(this.decimals)), "n");
+    add(line, "td", signed(this.scores[row].toFixed(this.decimals)), "n extra");
     add(line, "td", this.points[row].toFixed(1), "n");
     addChange(line, this.change[row]);
     for (const [key, cells] of this.beside) {
       if (key === "like_for_like") addChange(line, cells[row]);
       else add(line, "td", cells[row]?.toLocaleString("en") ?? "", "n muted");
+      line.lastChild.classList.add("extra");
     }
     const low = rank - (this.up[row] ?? 0), high = rank + (this.down[row] ?? 0);
     add(line, "td", this.up.length ? (low < high ? `${low}–${high}` : low) : "", "n");

@@ -62,26 +62,36 @@ def test_no_card_has_another_entitys_name_id_or_values(project, language):
     "settings",
     [
         {"grades": GRADES},
-        {"grades": {"by": "score", "levels": {"A": 90, "B": 75, "C": 0}}, "aggregation": "topsis"},
+        {"grades": {"by": "score", "levels": {"A": 85, "B": 75, "C": 0}}, "aggregation": "topsis"},
     ],
 )
 def test_what_a_card_says_would_reach_the_next_grade_does(project, settings):
     frame = quarters("2024Q1")
     # Under a baseline the model stands still, as the card assumes.
     project.create(frame, indicators=DIRECTIONS, baseline="2024Q1", **settings).evaluate()
-    written, later = cards(project), []
-    for number, entity in enumerate(
-        project.values("SELECT entity FROM ranking WHERE grade <> 'A' ORDER BY rank")[::5]
-    ):
-        if way := re.search(r"To reach grade (\w).*?<li>(\w): from \S+ to ([\d.]+)", written[entity]):
-            rows = frame.assign(quarter=f"{2001 + number}Q1")
-            rows.loc[rows["supplier"] == entity, way[2]] = float(way[3])
-            later.append((rows, f"{2001 + number}-Q1", entity, way[1]))
+    written, later, kinds = cards(project), [], set()
+    for entity in project.values("SELECT entity FROM ranking WHERE grade <> 'A' ORDER BY rank")[::4]:
+        page = written[entity]
+        best = dict(re.findall(r"<tr><td>(\w)</td>.*>±?([\d.]+)</td><td class=.n.>\d+%", page))
+        best["c"] = 101 + float(best["c"])
+        single = re.findall(r"<li>(\w): from \S+ to ([\d.]+)", page)[:1]
+        several = [
+            (name, best[name]) for each in re.findall(r"these: (\w.*)</li>", page) for name in each[::3]
+        ]
+        for changes in filter(None, (single, several)):
+            rows = frame.assign(quarter=f"{2001 + len(later)}Q1")
+            for name, value in changes:
+                assert frame[name].min() - 1 <= float(value) <= frame[name].max() + 1
+                rows.loc[rows["supplier"] == entity, name] = float(value)
+            later.append(
+                (rows, f"{2001 + len(later)}-Q1", entity, re.search(r"To reach grade (\w)", page)[1])
+            )
+            kinds.add(changes is single)
     project.load(pd.concat([frame, *(each[0] for each in later)]))
     project.evaluate()
     grades = project.query("FROM ranking").set_index(["period", "entity"])["grade"]
-    assert len(later) >= 3
-    assert [grades[period, entity] for _, period, entity, _ in later] == [grade for *_, grade in later]
+    assert kinds == {True, False}
+    assert [each[1:] for each in later if grades[each[1:3]] > each[3]] == []
 
 
 def test_the_flow_writes_them_on_request_and_each_prints_on_one_page(project, page):
