@@ -17,6 +17,7 @@ import pandas as pd
 from common import side_by_side, simulate, simulate_period, simulate_plant
 
 HERE = Path(__file__).parent
+HEADINGS = "| command | time | peak memory | beside | its time | ratio of times |\n" + "|---" * 6 + "|"
 IMPORTS = "import duckdb, pandas, pandera.pandas; from prefect import flow"
 EMPTY_FLOW = "from prefect import flow; flow(lambda: None, name='empty')()"
 
@@ -52,6 +53,7 @@ with duckdb.connect("warehouse.duckdb") as connection:
 class Folder:
     def __init__(self, path, frame, **settings):
         self.path = Path(path)
+        self.path.mkdir(exist_ok=True)
         with duckdb.connect(self.path / "source.duckdb") as connection:
             connection.from_df(frame).create("kpis")
         source = {"database": "source.duckdb", "table": "kpis"}
@@ -154,7 +156,7 @@ def stream(path):
 
 
 if __name__ == "__main__":
-    print("| command | time | peak memory | beside | its time | ratio of times |\n" + "|---" * 6 + "|")
+    print(HEADINGS)
     for part in sys.argv[1:] or ("small", "backfill", "large", "stream"):
         with tempfile.TemporaryDirectory() as scratch:
             {"small": small, "backfill": backfill, "large": large, "stream": stream}[part](scratch)

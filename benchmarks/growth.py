@@ -54,7 +54,7 @@ if __name__ == "__main__":
         sizes = (panel(500, periods, baseline=baseline) for periods in (10, 100))
         show(f"`evaluate`, 10 and 100 periods, `baseline: {baseline}`", eigenrank.evaluate, *sizes)
     with tempfile.TemporaryDirectory() as scratch:
-        few, many = warehouse(scratch, 1_000, 10, 1), warehouse(scratch, 1_000, 100, 10)
+        few, many = warehouse(scratch, 1_000, 10, 1), warehouse(scratch, 1_000, 10, 100)
         for name in ("warehouse", "warehouse_bi"):
             connections = (
                 [duckdb.connect(spec.warehouse.with_stem(name), read_only=True)] for spec, _ in (few, many)

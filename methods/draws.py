@@ -120,9 +120,9 @@ def draw_dropped(n: int, resamples: int, drop: float, seed: int) -> Integers:
 def refit(sample: Sample, recipe: Recipe, dropped: Integers, scored: int = 0) -> list[Model]:
     """Batches of models, sized for scoring `scored` entities, or as many as the sample has."""
     n, p = sample.values.shape
-    cells = max(n, scored) + _DECOMPOSING * p * p + p * (n if recipe.members else dropped.shape[1])
+    cells = max(n, scored) + _DECOMPOSING * p * min(n, p) + p * (n if recipe.members else dropped.shape[1])
     parts = batches(len(dropped), cells, 1 if recipe.members else 4)
-    return map_threads(lambda part: fit(sample.without(dropped[part]), recipe), parts, cells * len(dropped))
+    return map_threads(lambda part: fit(sample.subsets(dropped[part]), recipe), parts, cells * len(dropped))
 
 
 def draw_models(sample: Sample, recipe: Recipe, plan: DrawPlan, scored: int = 0) -> list[Model]:
@@ -159,23 +159,22 @@ def find_flips(sample: Sample, node: Recipe, stated_sign: str, plan: DrawPlan) -
     """How often refits by the textbook choose otherwise than the published fit, whose recipe is `node`."""
 
     def analyse(moments: Moments) -> pca.Analysis:
-        return pca.analyse(
-            moments.covariance(fit_scaler(moments, node.scaling).spread), moments.varies, node.components
-        )
+        return pca.analyse_moments(moments, fit_scaler(moments, node.scaling).spread, node.components)
 
     def flips(dropped: Integers) -> Flags:
-        other = analyse(sample.without(dropped))
-        published, refitted = (pca.signed_vectors(each.components, node.sign) for each in (own, other))
-        turned = ((published * refitted).sum(axis=-2) < 0) & own.retained & other.retained
+        other = analyse(sample.subsets(dropped))
+        refitted, k = pca.signed_vectors(other.components, node.sign), other.retained.shape[-1]
+        turned = ((published[:, :k] * refitted).sum(axis=-2) < 0) & own.retained[:k] & other.retained
         switched = pca.is_unsound(other.components, other.retained) != (node.sign == "absolute")
         return np.array(
             [
-                (other.retained != own.retained).any(axis=-1),
+                other.retained.sum(axis=-1) != own.retained.sum(),
                 turned.any(axis=-1) | (switched & (stated_sign == "auto")),
             ]
         )
 
     own, (n, p) = analyse(sample.whole), sample.values.shape
+    published = pca.signed_vectors(own.components, node.sign)
     dropped = draw_dropped(n, plan.count, plan.drop, plan.seed)[:_CHECKED_FOR_FLIPS]
     cells = n + _DECOMPOSING * p * p + p * dropped.shape[1]
     parts = map_threads(

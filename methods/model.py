@@ -185,7 +185,7 @@ def _fit_node(
     # Dimensions' scores share no scale that their covariance could honour, so PCA takes their correlations.
     spread = moments.deviation if any(isinstance(each, Node) for each in members) else scaler.spread
     if recipe.uses_textbook and recipe.sign == "auto":
-        analysis = pca.analyse(moments.covariance(spread), moments.varies, recipe.components)
+        analysis = pca.analyse_moments(moments, spread, recipe.components)
         recipe = replace(recipe, sign=pca.resolve_sign(analysis.components, analysis.retained))
     fixed = np.array([recipe.has_goalposts(each) for each in recipe.members or range(len(members))])
     weights = weigh(moments, spread, recipe, fixed)

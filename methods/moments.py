@@ -25,6 +25,7 @@ from eigenrank.methods.arrays import (
 _CANCELLATION = 1e-4
 # A subset's column whose variance is below this, in squared ranges of the sample, is constant.
 _NO_VARIANCE = 1e-28
+_MANY_COLUMNS = 100
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Moments(ABC):
     count: int
     varies: Flags
     reduced_mean: Floats
-    reduced_covariance: Floats
+    reduced_variance: Floats
 
     @property
     def mean(self) -> Floats:
@@ -45,7 +46,7 @@ class Moments(ABC):
     @property
     def deviation(self) -> Floats:
         """The standard deviation, with ddof = 1."""
-        return self.unit * np.sqrt(_diagonal(self.reduced_covariance) * self.varies)
+        return self.unit * np.sqrt(self.reduced_variance * self.varies)
 
     @property
     def correlation(self) -> Floats:
@@ -55,6 +56,11 @@ class Moments(ABC):
         """(..., p, p) covariance of values / spread; zero wherever a column is constant."""
         factor = self.unit * reciprocal_or_zero(spread) * self.varies
         return self.reduced_covariance * factor[..., :, None] * factor[..., None, :]
+
+    @property
+    @abstractmethod
+    def reduced_covariance(self) -> Floats:
+        """(..., p, p)."""
 
     @property
     @abstractmethod
@@ -137,16 +143,29 @@ class Sample:
             kept -= mean[subset]
             scatter[subset] = kept.T @ kept
         covariance = scatter / (count - 1)
-        varies = _diagonal(covariance) > _NO_VARIANCE
-        return Subsets(self.origin, self.unit, count, varies, mean, covariance, self, dropped)
+        variance = _diagonal(covariance)
+        varies = variance > _NO_VARIANCE
+        return Subsets(self.origin, self.unit, count, varies, mean, variance, covariance, self, dropped)
+
+    def subsets(self, dropped: Integers) -> Moments:
+        """The same as `without`, in whichever form is quicker to fit."""
+        if not _is_wide(*self.values.shape):
+            return self.without(dropped)
+        kept = np.array([np.delete(self.values, each, axis=0) for each in dropped])
+        return Stack.of(kept.mT)
 
 
 @dataclass(frozen=True)
 class Subsets(Moments):
     """Subsets of one sample. Rows are read again only where an extreme of the sample was dropped."""
 
+    covariances: Floats
     sample: Sample
     dropped: Integers
+
+    @property
+    def reduced_covariance(self) -> Floats:
+        return self.covariances
 
     @cached_property
     def _kept(self) -> Flags:
@@ -184,9 +203,10 @@ class Subsets(Moments):
 
 @dataclass(frozen=True)
 class Stack(Moments):
-    """Subsets that share no values, such as the scores of dimensions under each refit."""
+    """Subsets that each hold their own values, such as the scores of dimensions under each refit."""
 
     columns: Floats
+    centred: Floats
 
     @classmethod
     def of(cls, columns: Floats) -> "Stack":
@@ -198,7 +218,21 @@ class Stack(Moments):
         mean = reduced.mean(axis=-1)
         count = columns.shape[-1]
         reduced -= mean[..., None]
-        return cls(lowest, unit, count, varies, mean, reduced @ reduced.mT / (count - 1), columns)
+        variance = np.vecdot(reduced, reduced) / (count - 1)
+        return cls(lowest, unit, count, varies, mean, variance, columns, reduced)
+
+    @cached_property
+    def reduced_covariance(self) -> Floats:
+        return self.centred @ self.centred.mT / (self.count - 1)
+
+    @property
+    def is_wide(self) -> bool:
+        return _is_wide(self.count, self.varies.shape[-1])
+
+    def root(self, spread: Floats) -> Floats:
+        """(..., p, count) Z, such that Z Zᵀ is `covariance(spread)`."""
+        factor = self.unit * reciprocal_or_zero(spread) * self.varies / np.sqrt(self.count - 1)
+        return np.asarray(self.centred * factor[..., None])
 
     @property
     def extremes(self) -> tuple[Floats, Floats]:
@@ -211,6 +245,11 @@ class Stack(Moments):
         return np.asarray(
             _x_log_x((self.columns - self.origin[..., None]) / self.unit[..., None]).sum(axis=-1)
         )
+
+
+def _is_wide(n: int, p: int) -> bool:
+    """Whether n rows are far less to work on than their (p, p) cross products."""
+    return p > max(n, _MANY_COLUMNS)
 
 
 def _x_log_x(values: Floats) -> Floats:

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from eigenrank.methods.arrays import EPSILON, Flags, Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.moments import Moments, Stack
 
 Retention = Literal["auto", "kaiser", "elbow"] | int | float
 SignRule = Literal["auto", "largest", "sum", "absolute"]
@@ -61,13 +62,23 @@ def analyse(covariance: Floats, varies: Flags, rule: Retention) -> Analysis:
     return Analysis(components, retain(components, rule))
 
 
+def analyse_moments(moments: Moments, spread: Floats, rule: Retention) -> Analysis:
+    """Of the values over their `spread`. A wide stack has only as many components as it has rows."""
+    if not (isinstance(moments, Stack) and moments.is_wide):
+        return analyse(moments.covariance(spread), moments.varies, rule)
+    vectors, sizes, _ = np.linalg.svd(moments.root(spread), full_matrices=False)
+    components = _without_noise(sizes**2, vectors, moments.varies)
+    return Analysis(components, retain(components, rule))
+
+
 def decompose(covariance: Floats, varies: Flags) -> Components:
     ascending, vectors = np.linalg.eigh(covariance)
-    eigenvalues = ascending[..., ::-1]
-    noise = 16 * EPSILON * eigenvalues.shape[-1] * eigenvalues[..., :1]
-    return Components(
-        np.where(eigenvalues > noise, eigenvalues, 0.0), vectors[..., ::-1] * varies[..., None], varies
-    )
+    return _without_noise(ascending[..., ::-1], vectors[..., ::-1], varies)
+
+
+def _without_noise(eigenvalues: Floats, vectors: Floats, varies: Flags) -> Components:
+    noise = 16 * EPSILON * varies.shape[-1] * eigenvalues[..., :1]
+    return Components(np.where(eigenvalues > noise, eigenvalues, 0.0), vectors * varies[..., None], varies)
 
 
 def retain(components: Components, rule: Retention) -> Flags:

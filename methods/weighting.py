@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenrank.methods import pca
 from eigenrank.methods.arrays import Flags, Floats, reciprocal_or_zero, shares_of
-from eigenrank.methods.moments import Moments
+from eigenrank.methods.moments import Moments, Stack
 from eigenrank.methods.recipe import Recipe
 
 # From the moments of oriented values, the spreads that scale them and the recipe, to (..., p) weights.
@@ -54,13 +54,19 @@ def weigh(moments: Moments, spread: Floats, recipe: Recipe, fixed: Flags | bool 
 def _pca(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
     if recipe.formula == "distinct":
         return _distinct(moments, spread, recipe)
-    analysis = pca.analyse(moments.covariance(spread), moments.varies, recipe.components)
+    analysis = pca.analyse_moments(moments, spread, recipe.components)
     return pca.coefficients(analysis.components, analysis.retained, recipe.sign, recipe.denominator)
 
 
 @_method("distinct")
 def _distinct(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
     # The sum is the diagonal of R (R + ridge)⁻¹, which needs no decomposition.
+    if isinstance(moments, Stack) and moments.is_wide:
+        # With R = Z Zᵀ, that is Z (Zᵀ Z + ridge)⁻¹ Zᵀ, which inverts a smaller matrix.
+        root = moments.root(moments.deviation)
+        return np.asarray(
+            np.vecdot(root @ np.linalg.inv(root.mT @ root + _RIDGE * np.eye(moments.count)), root)
+        )
     inverse = np.linalg.inv(moments.correlation + _RIDGE * np.eye(spread.shape[-1]))
     return np.asarray(1 - _RIDGE * np.diagonal(inverse, axis1=-2, axis2=-1))
 

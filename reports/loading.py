@@ -17,26 +17,26 @@ _MOST_PAST_PERIODS = 24
 _MOST_PAST_RANKS = 1_500_000
 _HISTORY = ["period", "group_name", "entity", "rank", "score_100", "baseline_id"]
 _HISTORY += ["rank_change", "like_for_like_change", "grade_before"]
+_WEIGHTS = ["period", "group_name", "indicator", "indicator_label", "weight"]
 
 
 def load_report_data(
     spec: Spec, period: str | None = None, at_hand: Sequence[Run] = (), with_history: bool = True
 ) -> ReportData:
     """A period that the views show: the latest, by default. A run that is `at_hand` is not read again."""
-    runs = list_runs(spec.warehouse, spec.name)
-    record = find_runs(runs, spec, period, None).iloc[-1]
-    run_id = record["run_id"]
-    run = (
-        next((each for each in at_hand if each.run_id == run_id), None) or read_run(spec.warehouse, run_id)[0]
-    )
-    shown = runs["period"][runs["is_current"]].tolist()
-    count = np.clip(_MOST_PAST_RANKS // len(run.tables["ranking"]), 1, _MOST_PAST_PERIODS)
-    periods = shown[: shown.index(run.period) + 1][-count:] if with_history and len(shown) > 1 else []
     with reading(spec.warehouse) as connection:
 
         def read(view: Table, columns: list[str] | None, periods: list[str]) -> pd.DataFrame:
             return select_view(connection, view, spec.name, columns, period=periods)
 
+        runs = list_runs(spec.warehouse, spec.name)
+        record = find_runs(runs, spec, period, None).iloc[-1]
+        run_id = record["run_id"]
+        run = next((each for each in at_hand if each.run_id == run_id), None)
+        run = run or read_run(spec.warehouse, run_id)[0]
+        shown = runs["period"][runs["is_current"]].tolist()
+        count = np.clip(_MOST_PAST_RANKS // len(run.tables["ranking"]), 1, _MOST_PAST_PERIODS)
+        periods = shown[: shown.index(run.period) + 1][-count:] if with_history and len(shown) > 1 else []
         values = run.grids["contributions"].matrices["value"].size
         return ReportData(
             run,
@@ -45,11 +45,7 @@ def load_report_data(
             read(RESULT_VIEWS["ranking"], _HISTORY, periods),
             json.loads(record["versions"]),
             record["state"] == "locked",
-            read(
-                RESULT_VIEWS["weights"],
-                ["period", "group_name", "indicator", "indicator_label", "weight"],
-                periods,
-            ),
+            read(RESULT_VIEWS["weights"], _WEIGHTS, periods),
             read(CATEGORY_MEANS, None, periods or [run.period]),
             read(INPUTS, None, periods[-2:-1]) if len(periods) > 1 and values <= MOST_EXACT_CELLS else None,
         )

@@ -1,6 +1,7 @@
 """The HTML report of a monitor: its state now, its episodes, and then its model. Each unit has an article."""
 
 import json
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -114,12 +115,11 @@ def _episodes(results: Results, clock: Clock) -> list[dict[str, Any]]:
     names, shares = (causes.groupby("start_time")[key].agg(list).to_dict() for key in ("variable", "share"))
     traces: dict[Any, list[object]] = {}
     if len(traced := results.get("traces", pd.DataFrame())):
-        traced = traced.assign(time=clock.texts(traced["time"]))
-        for (start, name), rows in traced.groupby(["start_time", "variable"], sort=False):
-            actual = rows["actual"].infer_objects()
-            shown = numbers(actual, 6) if actual.dtype.kind == "f" else actual.fillna("").tolist()
+        texts = iter(clock.texts(pd.Series(as_stamps(np.concatenate(traced["times"].tolist())))))
+        for start, name, times, actual, expected in traced.itertuples(index=False):
+            shown = numbers(actual, 6) if actual.dtype.kind == "f" else actual.tolist()
             traces.setdefault(start, []).append(
-                [name, rows["time"].tolist(), shown, numbers(rows["expected"], 6)]
+                [name, [*islice(texts, len(times))], shown, numbers(expected, 6)]
             )
     ends = zip(*(clock.texts(alarms[key]) for key in ("start_time", "end_time")), strict=True)
     return [

@@ -26,7 +26,7 @@ from eigenrank.reports.tables import ShownTable, column, grade_sentence, standin
 from eigenrank.reports.writing import period_folder, save
 from eigenrank.schemas.views import INPUTS, SCORECARDS
 from eigenrank.spec.evaluation import Spec
-from eigenrank.warehouse.reading import read_view
+from eigenrank.warehouse.reading import read_view, reading
 
 LEAST_PEERS = 10
 MOST_SCORECARDS = 50_000
@@ -36,16 +36,17 @@ _TREND_PERIODS = 12
 
 def write_scorecards(spec: Spec, period: str | None, folder: Path | None) -> tuple[Path, int]:
     """Of a period that the views show: the latest, by default. Returns their folder, and their number."""
-    report = load_report_data(spec, period)
-    ranking = report.run.tables["ranking"]
-    if len(ranking) > MOST_SCORECARDS:
-        raise EigenrankError(
-            f"{spec.name} has {len(ranking):,} entities, past the limit of {MOST_SCORECARDS:,} scorecards. "
-            "The view scorecards has their figures."
-        )
-    own_folder = period_folder(spec, report.run.period) / "scorecards"
-    figures = read_view(spec.warehouse, SCORECARDS, spec.name, period=report.run.period)
-    sources = read_view(spec.warehouse, INPUTS, spec.name, period=report.run.period)
+    with reading(spec.warehouse):
+        report = load_report_data(spec, period)
+        ranking = report.run.tables["ranking"]
+        if len(ranking) > MOST_SCORECARDS:
+            raise EigenrankError(
+                f"{spec.name} has {len(ranking):,} entities, past the limit of {MOST_SCORECARDS:,} "
+                "scorecards. The view scorecards has their figures."
+            )
+        own_folder = period_folder(spec, report.run.period) / "scorecards"
+        figures = read_view(spec.warehouse, SCORECARDS, spec.name, period=report.run.period)
+        sources = read_view(spec.warehouse, INPUTS, spec.name, period=report.run.period)
     text, written = Texts(spec.language, SCORECARD_TEXTS), dict[str, Path]()
     for name in ranking["group_name"].unique():
         group = GroupResults(report, name)

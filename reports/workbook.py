@@ -14,7 +14,9 @@ from eigenrank.reports.tables import column
 from eigenrank.reports.worked_steps import add_steps
 
 MOST_RANKED = 200_000
-_MOST_WORKED_CELLS = 100_000
+# Each of these is a cell in six sheets, and 100,000 cells take a second to write.
+_MOST_WORKED_CELLS = 25_000
+_MOST_PAST_RANKS = 100_000
 
 
 def workbook(report: ReportData, groups: Sequence[GroupResults]) -> bytes:
@@ -26,7 +28,7 @@ def workbook(report: ReportData, groups: Sequence[GroupResults]) -> bytes:
         _add_summary(writer, group, most)
     _add_ranking(writer, report, groups)
     for group in groups:
-        _add_over_time(writer, group, _MOST_WORKED_CELLS // (len(groups) * max(len(report.periods), 1)))
+        _add_over_time(writer, group, _MOST_PAST_RANKS // (len(groups) * max(len(report.periods), 1)))
     for group in groups:
         parameters = tables.parameters(group, text)
         rows = range(writer.next_row("weights"), writer.next_row("weights") + len(group.weights))

@@ -11,7 +11,7 @@ from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 from eigenrank.warehouse.files import make_folder, replacing, share_like
-from eigenrank.warehouse.reading import list_runs
+from eigenrank.warehouse.reading import list_runs, reading
 
 
 def refresh_reports(
@@ -21,11 +21,12 @@ def refresh_reports(
 
     Another period gets one if it is `wanted`, or has `changed` since one was written.
     """
-    path, runs = report_folder(spec) / "report.html", list_runs(spec.warehouse, spec.name)
-    if not (shown := runs["period"][runs["is_current"]].tolist()):
-        path.unlink(missing_ok=True)
-        return None, {}
-    page = period_page(spec, None, at_hand)
+    with reading(spec.warehouse):
+        path, runs = report_folder(spec) / "report.html", list_runs(spec.warehouse, spec.name)
+        if not (shown := runs["period"][runs["is_current"]].tolist()):
+            path.unlink(missing_ok=True)
+            return None, {}
+        page = period_page(spec, None, at_hand)
     written = {}
     for period in shown:
         own = period_folder(spec, period) / "report.html"

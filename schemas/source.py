@@ -26,8 +26,9 @@ def source_schema(spec: SpecLike, key: bool = True) -> pandera.DataFrameSchema:
     columns = {
         name: pandera.Column(TEXT, nullable=name not in spec.key_columns) for name in spec.name_columns
     }
+    optional = set(spec.temporary_columns)
     columns |= {
-        name: pandera.Column(float, is_number, nullable=True, required=column not in spec.temporary_columns)
+        name: pandera.Column(float, is_number, nullable=True, required=column not in optional)
         for name, column in spec.measures.items()
     }
     columns |= {spec.period.column: pandera.Column()} if spec.period else {}

@@ -1,6 +1,9 @@
 """Read a table, view or query from a DuckDB file, which is opened read-only, or a Parquet file."""
 
 import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
@@ -22,14 +25,44 @@ from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.source import Source
 
 
+@dataclass(frozen=True)
+class Selection:
+    """The wanted columns of a source, not yet read. The `relation` calls them c0, c1 and so on."""
+
+    connection: Connection
+    relation: duckdb.DuckDBPyRelation
+    names: list[str]
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return dict(zip(self.names, self.relation.columns, strict=True))
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        return dict(zip(self.names, map(str, self.relation.types), strict=True))
+
+
 def query_source(source: Source, wanted: WantedColumns, timezone: str | None) -> pd.DataFrame:
     """The source's rows, in the columns that the spec can have a use for."""
+    with selecting(source, wanted, timezone) as selection:
+        return arrow_frame(selection.relation, selection.names)
+
+
+def arrow_frame(relation: duckdb.DuckDBPyRelation, names: list[str] | None = None) -> pd.DataFrame:
+    frame: pd.DataFrame = relation.to_arrow_table().to_pandas(types_mapper=pd.ArrowDtype)
+    return frame.set_axis(names or frame.columns, axis="columns")
+
+
+@contextmanager
+def selecting(source: Source, wanted: WantedColumns, timezone: str | None) -> Iterator[Selection]:
     path = source.path
     try:
         with attached(path) if source.database else in_memory() as connection:
             connection.execute(f"SET TimeZone = {literal(timezone or 'UTC')}")
             connection.execute(f"SET file_search_path = {literal(path.parent)}")
-            return _fetch(connection.sql(_select(connection, source)), wanted, timezone)
+            yield Selection(
+                connection, *_wanted_of(connection.sql(_select(connection, source)), wanted, timezone)
+            )
     except duckdb.Error as error:
         if is_lock_conflict(error):
             raise NotReadyError(
@@ -79,26 +112,22 @@ def _select(connection: Connection, source: Source) -> str:
     )
 
 
-def _fetch(relation: duckdb.DuckDBPyRelation, wanted: WantedColumns, timezone: str | None) -> pd.DataFrame:
-    selected, names = {}, relation.columns
-    kinds = list(map(str, relation.types))
-    for position in wanted.among(names):
-        name, kind = names[position], kinds[position]
+def _wanted_of(
+    relation: duckdb.DuckDBPyRelation, wanted: WantedColumns, timezone: str | None
+) -> tuple[duckdb.DuckDBPyRelation, list[str]]:
+    columns, kinds, selected = relation.columns, list(map(str, relation.types)), list[str]()
+    positions = wanted.among(columns)
+    for k, position in enumerate(positions):
+        name, kind = columns[position], kinds[position]
         wanted.check_zone(name, kind.endswith("WITH TIME ZONE"), timezone)
-        selected[position] = (
-            f"{_cast(f'#{position + 1}', kind, not wanted.may_be_number(name))} AS c{position}"
-        )
-    relation = relation.project(", ".join(selected.values()))
-    for position in selected if wanted.between else ():
-        if fold_name(names[position]) == fold_name(wanted.time or ""):
-            relation = relation.filter(
-                f"c{position} BETWEEN {' AND '.join(map(literal, wanted.between or ()))}"
-            )
-        if wanted.having and fold_name(names[position]) == fold_name(wanted.having[0]):
-            relation = relation.filter(f"c{position} IN ({', '.join(map(literal, wanted.having[1]))})")
-    table = relation.to_arrow_table()
-    frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
-    return frame.set_axis([names[position] for position in selected], axis="columns")
+        selected.append(f"{_cast(f'#{position + 1}', kind, not wanted.may_be_number(name))} AS c{k}")
+    relation, names = relation.project(", ".join(selected)), [columns[position] for position in positions]
+    for k, name in enumerate(map(fold_name, names) if wanted.between else ()):
+        if name == fold_name(wanted.time or ""):
+            relation = relation.filter(f"c{k} BETWEEN {' AND '.join(map(literal, wanted.between or ()))}")
+        if wanted.having and name == fold_name(wanted.having[0]):
+            relation = relation.filter(f"c{k} IN ({', '.join(map(literal, wanted.having[1]))})")
+    return relation, names
 
 
 def _cast(column: str, kind: str, is_key: bool) -> str:

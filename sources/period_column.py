@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError, counted
 from eigenrank.schemas.coercion import as_text
+from eigenrank.schemas.text import to_arrow
 from eigenrank.sources.cross_table import REARRANGED
 from eigenrank.sources.written_periods import serial_day, split_year
 from eigenrank.spec.evaluation import PeriodColumn, Spec
@@ -23,7 +24,7 @@ def number_periods(
     """
     place = f'{origin}, column "{period.column}"'
     if column.dtype.kind == "M":
-        if spec.timezone and getattr(column.dt, "tz", None):
+        if spec.timezone and getattr(to_arrow(column[:0]).type, "tz", None):
             column = column.dt.tz_convert(spec.timezone)
         column = (column.dt.year * 100 + column.dt.month) * 100 + column.dt.day
     codes, distinct = pd.factorize(column, use_na_sentinel=False)

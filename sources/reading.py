@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from eigenrank.messages.errors import InputError, NotReadyError, did_you_mean
+from eigenrank.sources.clean_csv import read_clean_csv
 from eigenrank.sources.cross_table import tidy
 from eigenrank.sources.databases import query_source
 from eigenrank.sources.parts import Part
@@ -77,7 +78,10 @@ def read_parts(source: Source, wanted: WantedColumns, timezone: str | None = Non
 
 def read_source(source: Source, wanted: WantedColumns, timezone: str | None = None) -> SourceRows:
     """The source's rows, in the columns that the spec can have a use for."""
-    parts = [part for each in files_of(source) for part in read_parts(each, wanted.as_laid_out, timezone)]
+    files = files_of(source)
+    if not source.is_several and (clean := read_clean_csv(source, wanted)) is not None:
+        return SourceRows(clean)
+    parts = [part for each in files for part in read_parts(each, wanted.as_laid_out, timezone)]
     if len({part.is_written for part in parts}) > 1:
         raise InputError(
             f"{source.path} has files of different kinds. Choose one with a pattern, such as *.csv."

@@ -43,20 +43,29 @@ def read_written(
                 numbers[key] = written(value, str(name), groups[key])
     try:
         read = _read_numbers(numbers, source, wanted, usual)
-        for k in cells.keys() - numbers.keys() - {value}:
-            # Excel is told to keep an id's zeros by ="007".
-            cells[k] = pc.replace_substring_regex(cells[k], '^="(.*)"$', r"\1")
-            cells[k] = pc.replace_substring(cells[k], "\N{NO-BREAK SPACE}", " ")
-            if fold_name(names[k]) == fold_name(wanted.time or ""):
-                cells[k] = iso_dates(names[k], cells[k], source.date_order)
     except InputError as error:
         raise InputError(f"{source.origin}: {error}") from None
+    for k in cells.keys() - numbers.keys() - {value}:
+        cells[k] = read_names(names[k], cells[k], source, wanted)
     if value is not None and groups:
         cells[value] = _merged(
             cells[value], [(rows, read.get(k, numbers[k].cells)) for k, rows in groups.items()]
         )
     columns = [read.get(k, column) for k, column in cells.items()]
     return pa.table(columns, [names[k] for k in cells]), any(each.has_percent for each in numbers.values())
+
+
+def read_names(name: str, cells: pa.Array, source: Source, wanted: WantedColumns) -> pa.Array:
+    """A column of trimmed text that is no number; if it is the time, with its dates in ISO form."""
+    # Excel is told to keep an id's zeros by ="007".
+    if pc.any(pc.starts_with(cells, '="')).as_py():
+        cells = pc.replace_substring_regex(cells, '^="(.*)"$', r"\1")
+    cells = pc.replace_substring(cells, "\N{NO-BREAK SPACE}", " ")
+    try:
+        is_time = fold_name(name) == fold_name(wanted.time or "")
+        return iso_dates(name, cells, source.date_order) if is_time else cells
+    except InputError as error:
+        raise InputError(f"{source.origin}: {error}") from None
 
 
 def _texts(column: "pd.Series[str]") -> pa.Array:

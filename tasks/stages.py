@@ -1,6 +1,6 @@
 """What each step of an evaluation hands to the next."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, TypeVar
@@ -26,11 +26,20 @@ from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.results import CARRIED, CHECKS, FINDINGS
 from eigenrank.schemas.stages import ENTITIES, RANGES, SCORES, STANDING
 from eigenrank.schemas.table import stack
+from eigenrank.sources.condensing import Totals
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import run_fingerprint
 
 # An entity's usual value is the median of so many periods on each side, so that a trend hides nothing.
 NEAREST_PERIODS = 2
+
+
+def periods_looked_at(periods: list[str], evaluated: Collection[str], spec: Spec) -> set[str]:
+    """Those of a source's periods whose rows it takes to evaluate some of them, a baseline's apart."""
+    before = len(periods) if spec.missing.method in ("previous", "interpolate") else NEAREST_PERIODS
+    after = len(periods) if spec.missing.method == "interpolate" else NEAREST_PERIODS
+    places = (k for k, period in enumerate(periods) if period in evaluated)
+    return {period for k in places for period in periods[max(k - before, 0) : k + after + 1]}
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,8 @@ class Ingested:
     `positions` has every period, oldest first. `periods` are those to evaluate, and `unfinished`
     those that were left out of them because they have not ended. Of a long source,
     `stated` says which cells had a row of their own. `apart` are the entities below a file's table.
+    A large source has no rows of the periods that `periods` do not look at, and may have `totals`: then
+    the database has added up each entity's rows.
     """
 
     origin: str
@@ -51,6 +62,7 @@ class Ingested:
     unfinished: tuple[str, ...] = ()
     apart: frozenset[str] = frozenset()
     read_at: datetime | None = None
+    totals: Totals = field(default_factory=dict)
 
     def rows_of(self, period: str) -> pd.DataFrame:
         positions = self.positions[period]
@@ -64,12 +76,7 @@ class Ingested:
 
     def around(self, period: str, spec: Spec) -> "Ingested":
         """Only the rows that evaluating one period looks at, for sending to another process."""
-        earlier, later = self.neighbours(period) if period in self.positions else ([], [])
-        needed = {
-            period,
-            *(later if spec.missing.method == "interpolate" else later[:NEAREST_PERIODS]),
-            *(earlier if spec.missing.method in ("previous", "interpolate") else earlier[:NEAREST_PERIODS]),
-        }
+        needed = periods_looked_at(list(self.positions), [period], spec)
         parts = {name: rows if name in needed else rows[:0] for name, rows in self.positions.items()}
         kept = np.sort(np.concatenate(list(parts.values())))
         return replace(

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -25,6 +26,8 @@ from eigenrank.spec.periods import EXAMPLES, parse_period, period_label
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.migrations import bring_up_to_date, is_up_to_date, stored_format
 from eigenrank.warehouse.transfer import fetch, from_lists, to_arrow_table
+
+_OPEN: ContextVar[tuple[Path, Connection] | None] = ContextVar("open", default=None)
 
 
 def no_results(path: Path) -> WarehouseError:
@@ -64,10 +67,18 @@ def _migrated_copy(path: Path, changed_at: int) -> TemporaryDirectory[str]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[Connection]:
+    """Readings within this one share its connection, and so all see the same state of the warehouse."""
+    if (held := _OPEN.get()) and held[0] == path:
+        yield held[1]
+        return
     with opened(path) as connection:
         if not connection:
             raise no_results(path)
-        yield connection
+        token = _OPEN.set((path, connection))
+        try:
+            yield connection
+        finally:
+            _OPEN.reset(token)
 
 
 def read_view(

@@ -34,9 +34,11 @@ def await_period(spec: Spec, due: datetime, frequency: str | None = None) -> Ing
     try:
         if months := stated_months(spec, frequency):
             period = period_due(spec, due, months)
-        source = read_rows(spec, label=str(period or ""))
+        source = read_rows(
+            spec, None, str(period or ""), lambda own: [str(period_due(spec, due, months_in(own)))]
+        )
         if spec.period:
-            period = period_due(spec, due, months_in(source))
+            period = period_due(spec, due, months_in(source.positions))
         elif period and period != period_due(spec, spec.now(), period.months):
             raise InputError(
                 f"{source.origin}: this run was due for {period}, but a later period has closed since, "

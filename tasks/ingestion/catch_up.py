@@ -23,8 +23,8 @@ def missed_times(spec: Spec, served_since: datetime, queued: Collection[datetime
     months = stated_months(spec)
     loaded = None
     with suppress(InputError):
-        source = read_rows(spec)
-        months, loaded = (months_in(source), source.positions) if spec.period else (months, None)
+        source = read_rows(spec, evaluated=lambda _: ())
+        months, loaded = (months_in(source.positions), source.positions) if spec.period else (months, None)
     attempted = attempts(spec.warehouse, spec.name)
     published = [
         period for label, succeeded in attempted.items() if succeeded and (period := parse_period(label))

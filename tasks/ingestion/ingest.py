@@ -1,7 +1,8 @@
 """Read the source, find the spec's columns in it, and sort its rows into periods."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.runs import utc_now
 from eigenrank.schemas.table import with_columns
+from eigenrank.sources.condensing import ChoosePeriods, read_condensed
 from eigenrank.sources.loading import load
 from eigenrank.sources.long_layout import widen
 from eigenrank.sources.period_column import number_periods
@@ -22,7 +24,7 @@ from eigenrank.sources.wanted import wanted_for_ranking
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import EXAMPLES, parse_period, period_label
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import Ingested
+from eigenrank.tasks.stages import Ingested, periods_looked_at
 
 MAX_PERIODS = 2_400
 
@@ -43,7 +45,7 @@ def ingest(spec: Spec, periods: Sequence[str] | None = None, frame: pd.DataFrame
     labels = sorted({period_label(str(period)) for period in periods or ()})
     if not spec.period and len(labels) > 1:
         raise SpecError("The spec has no period column, so a period only labels the run. Name one at most.")
-    source = read_rows(spec, frame, *labels[:1])
+    source = read_rows(spec, frame, "".join(labels[:1]), (lambda _: labels) if labels else None)
     if labels:
         return replace(source, periods=tuple(labels))
     unfinished = tuple(period for period in source.periods if spec.is_unfinished(period))
@@ -78,8 +80,14 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
         raise SpecError(f"The range runs backwards, from {ends[0]} to {ends[1]}. Swap its ends.")
     if not spec.period and ends[0] != ends[1]:
         raise SpecError("A backfill of several periods needs a period column. Name one under period.")
-    source = read_rows(spec, label=str(ends[0]))
-    period = calendar.containing(start, months_in(source))
+
+    def in_range(periods: list[str]) -> list[str]:
+        return [
+            str(each) for each in map(parse_period, periods) if each and start <= calendar.start(each) < stop
+        ]
+
+    source = read_rows(spec, None, str(ends[0]), in_range)
+    period = calendar.containing(start, months_in(source.positions))
     if calendar.start(period) != start or calendar.start(calendar.containing(stop, period.months)) != stop:
         raise SpecError(
             f"The range from {ends[0]} to {ends[1]} cuts through the source's periods, such as {period}. "
@@ -97,10 +105,20 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
     return replace(source, periods=tuple(periods))
 
 
-def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") -> Ingested:
-    """Every period of the source. With no period column it has one, which is called `label`."""
-    read_at = utc_now()
-    origin, loaded = load(spec, wanted_for_ranking(spec), frame, spec.temporary_columns)
+def read_rows(
+    spec: Spec, frame: pd.DataFrame | None = None, label: str = "", evaluated: ChoosePeriods | None = None
+) -> Ingested:
+    """Every period of the source, with the rows that it takes for those `evaluated`: all, by default.
+
+    With no period column it has one, which is called `label`.
+    """
+    read_at, wanted = utc_now(), wanted_for_ranking(spec)
+    choose = partial(_periods_to_read, evaluated, spec) if evaluated and spec.period else None
+    condensed = read_condensed(spec, wanted, choose) if frame is None else None
+    if condensed and spec.source:
+        origin, loaded = spec.source.origin, SourceRows(condensed.rows)
+    else:
+        origin, loaded = load(spec, wanted, frame, spec.temporary_columns)
     rows = loaded.rows
     if spec.period:
         found, numbers = number_periods(rows[spec.period.column], spec, spec.period, origin)
@@ -116,12 +134,14 @@ def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") ->
         numbers = numbers[index.get_indexer(rows.index)]
     by_period = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
     positions = dict(zip(found, by_period, strict=True))
+    if condensed and spec.period:
+        positions = dict.fromkeys(condensed.periods, numbers[:0]) | positions
     if spec.period and (skipped := [each for each in spec.period.skip if each in positions]):
         findings.add(Finding.SKIPPED_PERIODS, periods=listed(skipped))
         positions = {period: own for period, own in positions.items() if period not in skipped}
         if not positions:
             raise InputError(f"{origin}: period.skip lists every period. Remove one from it.")
-    _report_rows(findings, rows, loaded, spec)
+    _report_rows(findings, condensed.names if condensed else rows, loaded, spec)
     rows = _unchunked(rows) if len(found) > 1 else rows
     return Ingested(
         origin,
@@ -132,11 +152,19 @@ def read_rows(spec: Spec, frame: pd.DataFrame | None = None, label: str = "") ->
         findings.frame(),
         apart=loaded.apart,
         read_at=read_at,
+        totals=condensed.totals if condensed else {},
     )
 
 
-def months_in(source: Ingested) -> int:
-    return next(filter(None, map(parse_period, source.positions))).months
+def _periods_to_read(evaluated: ChoosePeriods, spec: Spec, periods: list[str]) -> Collection[str]:
+    counted = [each for each in periods if not (spec.period and each in spec.period.skip)]
+    if spec.baseline != "each" or not counted:
+        return periods
+    return periods_looked_at(counted, evaluated(counted), spec) or counted[-1:]
+
+
+def months_in(periods: Iterable[str]) -> int:
+    return next(filter(None, map(parse_period, periods))).months
 
 
 def _unchunked(rows: pd.DataFrame) -> pd.DataFrame:

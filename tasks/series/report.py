@@ -12,6 +12,7 @@ from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series.timeline import Timeline, read_timeline, split_units
 from eigenrank.tasks.series.traces import read_traces
+from eigenrank.warehouse.reading import reading
 from eigenrank.warehouse.series_reading import factor_results, monitor_results
 
 
@@ -35,10 +36,11 @@ def report_series(
 def series_page(spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()) -> bytes:
     if isinstance(spec, FactorsSpec):
         return factors_report(factor_results(spec.warehouse, spec.name), spec).encode()
-    units = monitor_results(spec.warehouse, spec.name)
-    # Without its source, the report has all but the traces.
-    with suppress(InputError):
-        for timeline in timelines or split_units.fn(read_timeline.fn(spec)):
-            if results := units.get(timeline.unit):
-                results["traces"] = read_traces(timeline, results, spec, 1 / len(units))
+    with reading(spec.warehouse):
+        units = monitor_results(spec.warehouse, spec.name)
+        # Without its source, the report has all but the traces.
+        with suppress(InputError):
+            for timeline in timelines or split_units.fn(read_timeline.fn(spec)):
+                if results := units.get(timeline.unit):
+                    results["traces"] = read_traces(timeline, results, spec, 1 / len(units))
     return monitor_report(units, spec).encode()

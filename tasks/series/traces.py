@@ -1,10 +1,11 @@
 """The readings of an episode's chief sensors, beside what the other sensors implied. The source has them."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from eigenrank.methods.arrays import Floats, Integers
 from eigenrank.sources.times import as_stamps
@@ -23,8 +24,18 @@ _MOST_POINTS = 400
 _ROWS_AROUND = 40
 
 
+class Trace(NamedTuple):
+    """One sensor around one episode. `actual` is of numbers, or of the names of states."""
+
+    start_time: pd.Timestamp
+    variable: str
+    times: Integers
+    actual: NDArray[Any]
+    expected: Floats
+
+
 def read_traces(timeline: Timeline, results: Results, spec: MonitorSpec, share: float) -> pd.DataFrame:
-    """`start_time`, `variable`, `time`, `actual` and `expected`. A unit has its `share` of the traces."""
+    """A `Trace` in each row. A unit has its `share` of the traces."""
     alarms, count = results["alarms"], max(int(share * _MOST_TRACED), 3)
     largest = (alarms["alarm_rows"] * alarms["peak"]).nlargest(count).index
     traced = alarms.loc[largest.union(alarms.index[:count])].sort_values("start_time")
@@ -35,19 +46,19 @@ def read_traces(timeline: Timeline, results: Results, spec: MonitorSpec, share: 
         .groupby("start_time")["variable"]
         .agg(list)
     )
-    parts: list[pd.DataFrame] = []
+    parts: list[Trace] = []
     with reading(spec.warehouse) as connection:
         history = MonitorHistory(connection, spec.name, timeline.unit)
         for _, episodes in traced.groupby("model_version"):
             version = int(episodes["model_version"].iloc[0])
             trained = load_model(records[version], history.arrays(version), spec)
             parts += _of_model(trained, timeline, episodes, chief.to_dict())
-    return pd.concat(parts) if parts else pd.DataFrame(columns=["start_time"])
+    return pd.DataFrame(parts, columns=Trace._fields)
 
 
 def _of_model(
     trained: Trained, timeline: Timeline, episodes: pd.DataFrame, chief: dict[Any, list[str]]
-) -> Iterator[pd.DataFrame]:
+) -> Iterator[Trace]:
     """Episodes near each other are read at once."""
     starts, ends = (
         np.searchsorted(timeline.times, episodes[end].to_numpy("datetime64[us]").view(np.int64))
@@ -56,7 +67,7 @@ def _of_model(
     size = chunk_rows(trained)
     firsts = np.maximum(starts - np.clip(ends - starts, _ROWS_AROUND, size // 4), 0)
     stops = np.minimum(np.minimum(ends + _ROWS_AROUND // 2, firsts + size), len(timeline.times))
-    is_there = np.isin(episodes["start_time"].to_numpy("datetime64[us]").view(np.int64), timeline.times)
+    is_there = as_stamps(timeline.times.take(starts, mode="clip")) == episodes["start_time"].to_numpy()
     for chunk in np.unique(firsts[is_there] // size):
         own = np.flatnonzero(is_there & (firsts // size == chunk))
         offset = int(firsts[own].min())
@@ -66,23 +77,16 @@ def _of_model(
             start = episodes["start_time"].iloc[k]
             for name in chief.get(start, ()):
                 j = trained.variables.index(name)
-                rows = _telling_rows(
-                    series.values[:, j] - expected[:, j], firsts[k] - offset, stops[k] - offset
-                )
-                actual = pd.Series(series.values[rows, j])
-                yield pd.DataFrame(
-                    {
-                        "start_time": start,
-                        "variable": name,
-                        "time": as_stamps(series.times[rows]),
-                        "actual": actual.map(readings.named[name]) if name in readings.named else actual,
-                        "expected": expected[rows, j],
-                    }
-                ).astype({"actual": object})
+                around = slice(firsts[k] - offset, stops[k] - offset)
+                rows = around.start + _telling_rows(series.values[around, j] - expected[around, j])
+                actual = series.values[rows, j]
+                if name in readings.named:
+                    actual = pd.Series(actual).map(readings.named[name]).fillna("").to_numpy(object)
+                yield Trace(start, name, series.times[rows], actual, expected[rows, j])
 
 
-def _telling_rows(errors: Floats, first: int, stop: int) -> Integers:
+def _telling_rows(errors: Floats) -> Integers:
     """The row of the largest error in each part, since even steps could miss a spike."""
-    parts = np.array_split(np.arange(first, stop), min(_MOST_POINTS, stop - first))
-    sizes = np.nan_to_num(np.abs(errors))
-    return np.array([part[sizes[part].argmax()] for part in parts])
+    step = -(-len(errors) // _MOST_POINTS)
+    sizes = np.pad(np.nan_to_num(np.abs(errors)), (0, -len(errors) % step), constant_values=-1)
+    return np.asarray(np.arange(0, len(sizes), step) + sizes.reshape(-1, step).argmax(axis=1))

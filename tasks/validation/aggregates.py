@@ -1,24 +1,19 @@
 """Combine an entity's source rows into one value, and say how firm that value is."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
 from eigenrank.schemas.coercion import LARGEST_NUMBER
-from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.aggregation import CombinationRule
 
 # The other entities' spread counts as much as so many of an entity's own rows.
 _BORROWED_ROWS = 2
 _FEWEST_FOR_GROWTH = 5
-
-
-class CombinationRule(NamedTuple):
-    way: str | None
-    denominator: str | None = None
-    weight: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,28 +30,13 @@ class Combined:
     errors: Floats | None = None
 
 
-def combination_rules(spec: Spec) -> dict[str, CombinationRule]:
-    """For each indicator, and then for each column under `gates`."""
-    rules = {
-        name: CombinationRule(each.aggregate or spec.aggregate, each.denominator, each.weight_by)
-        for name, each in spec.indicators.items()
-    }
-    return rules | {
-        name: CombinationRule(each.aggregate or spec.aggregate) for name, each in spec.gates.items()
-    }
-
-
 def combine(
-    way: str | None,
-    entity: Integers,
-    values: Floats,
-    denominators: Floats | None,
-    weights: Floats | None,
-    stated: Flags | None,
+    rule: CombinationRule, entity: Integers, parts: Sequence[Floats | None], stated: Flags | None
 ) -> Combined:
-    """Combine rows by their `entity`'s number. In a long source, `stated` says which parts had a row.
+    """Combine rows by their `entity`'s number. `parts` are the values, denominators and weights.
 
-    A ratio or a weighted mean uses the rows that have every part, and a plain sum over a gap is missing.
+    In a long source, `stated` says which parts had a row. A ratio or a weighted mean uses the rows that have
+    every part.
     """
 
     def count(flags: Any) -> Integers:
@@ -68,31 +48,44 @@ def combine(
             by_entity.quantile(float(how[1:]) / 100) if how[0] == "p" else by_entity.agg(how), float
         )
 
-    parts = [each for each in (values, denominators, weights) if each is not None]
-    counted = np.ones(len(entity), dtype=bool) if stated is None else stated.any(axis=1)
-    rows, none = count(counted), np.zeros(entity[-1] + 1, dtype=np.intp)
-    if way in (None, "count"):
+    given, (_, denominators, weights) = [each for each in parts if each is not None], parts
+    rows = count(np.ones(len(entity), dtype=bool) if stated is None else stated.any(axis=1))
+    if rule.way in (None, "count"):
         # In a wide source a second row is a duplicate even if it is empty.
-        repeats = rows if stated is None else np.max([count(~np.isnan(each)) for each in parts], axis=0)
-        return Combined(
-            _divided(*(reduce(each, way or "first") for each in parts)), rows, none, (repeats > 1) & (not way)
-        )
+        repeats = rows if stated is None else np.max([count(~np.isnan(each)) for each in given], axis=0)
+        values = _divided(*(reduce(each, rule.way or "first") for each in given))
+        return Combined(values, rows, 0 * rows, (repeats > 1) & (not rule.way))
 
-    complete = ~np.isnan(parts).any(axis=0)
-    used, gaps = count(complete), count(counted & ~complete)
+    complete = ~np.isnan(given).any(axis=0)
     scale = np.where(complete, 1.0 if weights is None else weights, np.nan)
-    top, bottom = values * scale, scale if denominators is None else denominators * scale
-    how = "sum" if weights is not None else str(way)
-    is_ratio = len(parts) > 1
-    result = _divided(reduce(top, how), *([reduce(bottom, how)] if is_ratio else []))
-    result[(used == 0) | ((gaps > 0) & (way == "sum" and not is_ratio))] = np.nan
-    if weights is not None:
-        result[reduce(scale, "sum") == 0] = np.nan
-    is_estimate = way not in ("min", "max") and (is_ratio or way != "sum") and used.max() > 1
-    errors = (
-        _standard_errors(entity[complete], top[complete], bottom[complete], used) if is_estimate else None
-    )
-    return Combined(result, rows, gaps, none > 0, errors)
+    top, bottom = given[0] * scale, scale if denominators is None else denominators * scale
+    totals = {"rows": rows, "used": count(complete), "top": reduce(top, rule.reduction)}
+    if rule.is_ratio:
+        totals |= {"bottom": reduce(bottom, rule.reduction), "weight": reduce(scale, "sum")}
+    if rule.is_estimate:
+        entity, top, bottom = entity[complete], top[complete], bottom[complete]
+        tops, bottoms = (np.bincount(entity, each, len(rows)) for each in (top, bottom))
+        with np.errstate(over="ignore", invalid="ignore"):
+            residuals = top - (tops * reciprocal_or_zero(np.abs(bottoms)) * np.sign(bottoms))[entity] * bottom
+            totals |= {
+                "tops": tops,
+                "bottoms": bottoms,
+                "squares": np.bincount(entity, residuals**2, len(rows)),
+            }
+    return from_totals(rule, totals)
+
+
+def from_totals(rule: CombinationRule, totals: Mapping[str, Any]) -> Combined:
+    """From what `sources/totals.py` describes, added up there or here. A plain sum over a gap is missing."""
+    rows, used = totals["rows"], totals["used"]
+    values = np.array(_divided(totals["top"], totals.get("bottom")), float)
+    values[(used == 0) | ((used < rows) & (rule == CombinationRule("sum")))] = np.nan
+    if rule.weight:
+        values[totals["weight"] == 0] = np.nan
+    errors = None
+    if rule.is_estimate and used.max() > 1:
+        errors = _standard_errors(totals["tops"], totals["bottoms"], totals["squares"], used)
+    return Combined(values, rows, rows - used, np.zeros(len(rows), bool), errors)
 
 
 def _divided(top: Floats, bottom: Floats | None = None) -> Floats:
@@ -102,13 +95,11 @@ def _divided(top: Floats, bottom: Floats | None = None) -> Floats:
         return np.where((bottom == 0) & ~np.isnan(top), np.inf, top / bottom)
 
 
-def _standard_errors(entity: Integers, top: Floats, bottom: Floats, used: Integers) -> Floats:
+def _standard_errors(tops: Floats, sizes: Floats, squares: Floats, used: Integers) -> Floats:
     """Of each entity's Σ top / Σ bottom, where a mean has bottoms of 1. A percentile gets its mean's."""
-    tops, sizes = (np.bincount(entity, each, len(used)) for each in (top, bottom))
     inverse = reciprocal_or_zero(np.abs(sizes))
     with np.errstate(over="ignore", invalid="ignore"):
-        residuals = top - (tops * inverse * np.sign(sizes))[entity] * bottom
-        squares = np.bincount(entity, residuals**2, len(used)) * used / np.maximum(used - 1, 1)
+        squares = squares * used / np.maximum(used - 1, 1)
         growth = _spread_growth(tops * inverse, squares * inverse, used)
         pooled = (
             growth * (squares / growth).sum() * reciprocal_or_zero(np.abs(sizes[used > 1]).sum(keepdims=True))

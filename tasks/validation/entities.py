@@ -10,8 +10,10 @@ from eigenrank.methods.arrays import Flags, Floats, Integers, fill_columns
 from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.stages import ENTITIES
 from eigenrank.schemas.text import repeated, sort_order
+from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
-from eigenrank.tasks.validation.aggregates import Combined, combination_rules, combine
+from eigenrank.tasks.stages import Ingested
+from eigenrank.tasks.validation.aggregates import Combined, combine, from_totals
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,8 @@ class EntityRows:
     combined: dict[str, Combined]
 
 
-def entity_rows(cells: pd.DataFrame, spec: Spec, stated: pd.DataFrame | None = None) -> EntityRows:
-    """Sort a period's cells, and combine each entity's rows. `stated` is that of a long source."""
+def entity_rows(cells: pd.DataFrame, spec: Spec, source: Ingested) -> EntityRows:
+    """Sort some of the source's rows, whose `cells` have been read, and combine each entity's."""
     positions = sort_order(cells[spec.entity.id])
     if spec.group:
         groups = pd.factorize(cells[spec.group], sort=True)[0]
@@ -37,8 +39,10 @@ def entity_rows(cells: pd.DataFrame, spec: Spec, stated: pd.DataFrame | None = N
     is_first = np.append(True, (entity[1:] != entity[:-1]) | (group[1:] != group[:-1]))
     rules = combination_rules(spec)
     columns = {name: cells[name].to_numpy() for name in spec.measures}
-    if is_first.all() and not any(
-        each.denominator or each.way in ("count", "weighted_mean") for each in rules.values()
+    if (
+        not source.totals
+        and is_first.all()
+        and not any(each.denominator or each.way in ("count", "weighted_mean") for each in rules.values())
     ):
         plain = [columns[name] for name in rules]
         values = fill_columns(
@@ -47,13 +51,20 @@ def entity_rows(cells: pd.DataFrame, spec: Spec, stated: pd.DataFrame | None = N
         return EntityRows(entities, values, {})
 
     number = np.cumsum(is_first) - 1
-    has_row = None if stated is None else stated.loc[cells.index[positions]]
+    index = cells.index[positions]
+    has_row = None if source.stated is None else source.stated.loc[index]
     combined = {}
     for name, rule in rules.items():
+        if source.totals:
+            combined[name] = from_totals(
+                rule, {key: each[index] for key, each in source.totals[name].items()}
+            )
+            continue
         parts = [name, rule.denominator, rule.weight]
         own = None if has_row is None else has_row[[spec.measures[part] for part in parts if part]].to_numpy()
-        below, weights = (columns[part][positions] if part else None for part in parts[1:])
-        combined[name] = combine(rule.way, number, columns[name][positions], below, weights, own)
+        combined[name] = combine(
+            rule, number, [columns[part][positions] if part else None for part in parts], own
+        )
     # The least label is taken, where they differ, so that row order changes nothing.
     firsts = entities[is_first].reset_index(drop=True)
     described = {"entity_label": spec.entity.label, "peers": spec.missing.by, "category": spec.category}

@@ -102,7 +102,7 @@ def values_in(source: Ingested, period: str, wanted: pd.DataFrame, spec: Spec) -
     cells = read_cells(rows, spec).dropna(subset=spec.key_columns)
     found = np.full((len(wanted), len(spec.indicators)), np.nan)
     if len(cells):
-        own = entity_rows(cells, spec, source.stated)
+        own = entity_rows(cells, spec, source)
         entities, values = own.entities, own.values[:, : len(spec.indicators)]
         values[np.abs(values) > LARGEST_NUMBER] = np.nan
         for column, each in zip(values.T, own.combined.values(), strict=False):

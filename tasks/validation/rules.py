@@ -5,6 +5,7 @@ import threading
 from typing import Any
 
 import great_expectations as gx
+import numpy as np
 import pandas as pd
 from great_expectations.core import ExpectationValidationResult
 
@@ -46,15 +47,29 @@ def run_rules(rows: pd.DataFrame, spec: Spec, summaries: list[str]) -> tuple[pd.
         asset = new_context().data_sources.add_pandas("source").add_dataframe_asset("period")
         batch = asset.add_batch_definition_whole_dataframe("rows").get_batch({"dataframe": rows})
         suite = gx.ExpectationSuite("rules")
-        suite.expectations = [to_expectation(rule, number) for number, rule in enumerate(rules)]
+        expectations = [to_expectation(rule, number) for number, rule in enumerate(rules)]
+        ranges = expectations[: len(rules) - len(spec.expectations)]
+        met = {number: result for number, each in enumerate(ranges) if (result := _met_range(each, rows))}
+        suite.expectations = [each for number, each in enumerate(expectations) if number not in met]
         result_format = {"result_format": "SUMMARY", "partial_unexpected_count": SHOWN_DETAILS}
         results = batch.validate(suite, result_format=result_format).results
-    by_number = {each.expectation_config.meta["number"]: each for each in results if each.expectation_config}
+    by_number = met | {
+        each.expectation_config.meta["number"]: each for each in results if each.expectation_config
+    }
     outcomes = [
         _outcome(rule, number, by_number[number], rows[spec.entity.id], spec)
         for number, rule in enumerate(rules)
     ]
     return CHECKS.from_rows(row for row, _ in outcomes), [words for _, words in outcomes]
+
+
+def _met_range(expectation: Any, rows: pd.DataFrame) -> ExpectationValidationResult | None:
+    """The result of a range that every value is in. Running it would take 20 ms, and there may be 1,000."""
+    values, low, high = rows[expectation.column].dropna(), expectation.min_value, expectation.max_value
+    if not values.between(-np.inf if low is None else low, np.inf if high is None else high).all():
+        return None
+    counts = {"element_count": len(rows), "missing_count": len(rows) - len(values), "unexpected_count": 0}
+    return ExpectationValidationResult(True, expectation.configuration, counts | {"unexpected_percent": 0.0})
 
 
 def _outcome(

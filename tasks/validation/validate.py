@@ -17,12 +17,12 @@ from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.results import CHECKS
 from eigenrank.schemas.source import read_cells, source_schema
 from eigenrank.schemas.table import stack
+from eigenrank.spec.aggregation import CombinationRule, combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import period_label
 from eigenrank.tasks.matrices import to_frame
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Ingested, Panel
-from eigenrank.tasks.validation.aggregates import CombinationRule, combination_rules
 from eigenrank.tasks.validation.entities import EntityRows, display_names, entity_rows, is_listed
 from eigenrank.tasks.validation.other_periods import carried_values
 from eigenrank.tasks.validation.summaries import find_summaries
@@ -53,7 +53,7 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
         )
     spec = spec.in_period(period)
     cells = _checked_cells(source.rows_of(period), spec, place)
-    found = entity_rows(cells, spec, source.stated)
+    found = entity_rows(cells, spec, source)
     entities, p = found.entities, len(spec.indicators)
     _check_repeats(found, spec, place)
     _check_measures(cells, spec, place)

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn.decomposition import PCA
 
 from eigenrank.methods import draws
+from eigenrank.methods.model import fit
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.ranks import rank
 from eigenrank.methods.recipe import Recipe
@@ -95,3 +96,13 @@ def test_a_clear_order_is_stable_and_a_small_sample_is_for_reference_only():
     small = evaluate(suppliers(11, noise=0.3)).verdicts.iloc[0]
     assert small["verdict"] == "reference_only"
     assert "11 entities are under three for each of 4 indicators" in small["reasons"]
+
+
+@pytest.mark.parametrize("method", ["distinct", "pca", "critic", "entropy"])
+def test_a_table_of_more_indicators_than_entities_gets_the_same_refits_from_its_rows(method):
+    values = np.random.default_rng(0).lognormal(size=(12, 120)) + np.arange(12)[:, None]
+    values[:, 5] = 1
+    sample, recipe = Sample.of(values), Recipe(method=method, formula="textbook", sign="largest")
+    dropped = np.array([[0, 3], [7, 11]])
+    expected = fit(sample.without(dropped), recipe).scores(sample)
+    assert_allclose(fit(sample.subsets(dropped), recipe).scores(sample), expected, atol=1e-10)

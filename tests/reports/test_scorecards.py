@@ -62,7 +62,7 @@ def test_no_card_has_another_entitys_name_id_or_values(project, language):
     "settings",
     [
         {"grades": GRADES},
-        {"grades": {"by": "score", "levels": {"A": 85, "B": 75, "C": 0}}, "aggregation": "topsis"},
+        {"grades": {"by": "score", "levels": {"A": 92, "B": 80, "C": 0}}, "aggregation": "topsis"},
     ],
 )
 def test_what_a_card_says_would_reach_the_next_grade_does(project, settings):
@@ -70,7 +70,7 @@ def test_what_a_card_says_would_reach_the_next_grade_does(project, settings):
     # Under a baseline the model stands still, as the card assumes.
     project.create(frame, indicators=DIRECTIONS, baseline="2024Q1", **settings).evaluate()
     written, later, kinds = cards(project), [], set()
-    for entity in project.values("SELECT entity FROM ranking WHERE grade <> 'A' ORDER BY rank")[::4]:
+    for entity in project.values("SELECT entity FROM ranking WHERE grade <> 'A' ORDER BY rank")[::2]:
         page = written[entity]
         best = dict(re.findall(r"<tr><td>(\w)</td>.*>±?([\d.]+)</td><td class=.n.>\d+%", page))
         best["c"] = 101 + float(best["c"])
