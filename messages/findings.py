@@ -100,7 +100,7 @@ class Finding(Enum):
     )
     THIN_SAMPLE = warning(
         "thin_sample",
-        "{entity} is ranked on {rows_behind:,} source rows, where most have about {usual:,.0f}. Its rank "
+        "{entity} has few source rows: {rows_behind:,}, where most have about {usual:,.0f}. Its rank "
         "range allows for that; min_rows leaves such entities unranked.",
         "{entity} 仅凭 {rows_behind:,} 行源数据参与排名，而多数对象约有 {usual:,.0f} 行。"
         "其名次区间已相应加宽；设置 min_rows 可使此类对象不参与排名。",
@@ -169,7 +169,7 @@ class Finding(Enum):
     )
     LOW_VOLUME = warning(
         "low_volume",
-        "{entity} is not ranked: it has {rows_behind:,} source rows, and min_rows is {least:,}.",
+        "{entity} is not ranked: min_rows asks for {least:,} source rows, and it has {rows_behind:,}.",
         "{entity} 未参与排名：只有 {rows_behind:,} 行源数据，而 min_rows 为 {least:,}。",
     )
     EXCLUDED_OUTLIER = warning(
@@ -306,6 +306,20 @@ class Finding(Enum):
         "The textbook rule cannot sign component {component}, "
         "so absolute loadings were used. Nothing needs doing.",
         "教科书规则无法确定第 {component} 主成分的符号，已改用载荷绝对值。无需处理。",
+    )
+    IN_THE_TAIL = note(
+        "boxplot_outlier",
+        "{entity}: {indicator} is {value:.10g}, while the middle half lies from {q1:.4g} to {q3:.4g}. "
+        "No clear gap sets it off from the others.{advice}",
+        "{entity}：{indicator} 为 {value:.10g}，而中间一半的对象在 {q1:.4g} 至 {q3:.4g} 之间。"
+        "该值与其他对象之间没有明显断层。{advice}",
+    )
+    AT_THE_EDGE = note(
+        "mahalanobis_outlier",
+        "{entity} has an unusual combination of values (distance {distance:.1f}, limit {cutoff:.1f}), "
+        "mainly in {causes}. Others are nearly as unusual.",
+        "{entity} 的数值组合不常见（马氏距离 {distance:.1f}，界限 {cutoff:.1f}），主要来自 {causes}。"
+        "另有对象与之接近。",
     )
     IMPUTED = note(
         "imputed",

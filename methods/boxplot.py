@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenrank.methods.arrays import Floats, Integers
+from eigenrank.methods.arrays import Flags, Floats, Integers
 
 USUAL_REACH = 1.5
 FAR_REACH = 3.0
 _FEW_VALUES = 5
+_CLEAR_GAP = 1.5
 # Kelly's skewness, from the 10th, 50th and 90th percentile, so that outliers cannot cause it.
 _RIGHT_SKEW = 0.1
 
@@ -73,6 +74,24 @@ class Inspection:
     box: Box
     outliers: Integers
     ordered: Floats
+
+    def apart(self, far: Floats) -> Flags:
+        """Which of its far values stand apart."""
+        fences = self.box.far_fences()
+        ends = (
+            np.searchsorted(self.ordered, fences.low),
+            np.searchsorted(self.ordered, fences.high, "right") - 1,
+        )
+        values = np.append(self.ordered[list(ends)], far)
+        self.box.symmetrize(values, values)
+        return stand_apart(np.abs(values[2:]), np.abs(values[:2]).max())
+
+
+def stand_apart(distances: Floats, farthest_other: float) -> Flags:
+    """Which outliers lie beyond a clear gap. The others only continue the tail, as in most real data."""
+    steps = np.sort(np.append(distances, farthest_other))
+    nearest: float = steps[1:][steps[1:] >= _CLEAR_GAP * steps[:-1]].min(initial=np.inf)
+    return distances >= nearest
 
 
 def inspect(values: Floats) -> Inspection | None:

@@ -57,8 +57,9 @@ def is_summary(names: "pd.Series[str]") -> NDArray[np.bool_]:
 
 
 def are_countries(names: list[str]) -> bool:
-    """Whether most are the name or ISO code of one."""
-    return 2 * sum(_letters(name) in _countries() for name in names) > len(names)
+    """Whether most are the name or ISO code of one. AL and MG are codes; Al and Mg are not."""
+    possible = (name for name in names if len(name) > 3 or not name.istitle())
+    return 2 * sum(_letters(name) in _countries() for name in possible) > len(names)
 
 
 def _letters(name: str) -> str:

@@ -6,13 +6,13 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError
 from eigenrank.methods import diagnostics
-from eigenrank.methods.moments import Sample
 from eigenrank.schemas.table import with_columns
 from eigenrank.spec.drafting import Survey
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.ingestion.ingest import read_rows
 from eigenrank.tasks.orient import orient
+from eigenrank.tasks.scoring.score import score
 from eigenrank.tasks.screening.screen import screen
 from eigenrank.tasks.series.timeline import read_timeline, split_units
 from eigenrank.tasks.validation.validate import validate
@@ -46,17 +46,16 @@ def try_ranking(spec: Spec) -> Trial:
             refused[period] = str(error)
     if last is None:
         raise InputError(refused[source.periods[-1]])
-    names, oriented = list(spec.indicators), orient.fn(last, spec).oriented
+    names, models = list(spec.indicators), score.fn(orient.fn(last, spec), spec).models.values()
     shown = last.entities[["entity_label"]].set_axis([spec.entity.id], axis="columns")
     shown = with_columns(shown, {spec.period.column: last.period} if spec.period else {})
-    opposed = diagnostics.opposed(Sample.of(oriented.to_numpy()).whole)
     return Trial(
         [period for period in source.periods if period not in refused],
         refused,
         len(last.ranked),
         pd.concat([shown, last.source_values], axis="columns")[last.is_ranked].head(_SHOWN_ROWS),
         last.entities["entity_label"][last.is_summary].tolist(),
-        {names[j]: each for j, each in opposed.items()},
+        {names[j]: r for each in models for j, r in diagnostics.opposed(each.fitted.inliers).items()},
         source.findings["message"].tolist(),
     )
 

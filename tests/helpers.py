@@ -140,7 +140,8 @@ class Project:
     def create(self, frame, **settings):
         self.load(frame)
         self.settings = spec_for(frame, name="suppliers", source={"database": "erp.duckdb", "table": "kpis"})
-        return self.configure(**settings)
+        # It would add a third to each run, so the tests of it ask for it.
+        return self.configure(**{"report": False} | settings)
 
     def load(self, frame):
         with duckdb.connect(self.source) as connection:

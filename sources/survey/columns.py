@@ -94,7 +94,9 @@ def kind_of(name: str, column: "pd.Series[Any]") -> str:
         return STAMP if clues.names_stamp(name) or (len(texts) == 1 and ":" in texts[0]) else TIMES
     if all(map(clues.is_year, texts)) or (clues.names_date(name) and all(map(serial_day, texts))):
         return TIMES
-    if all(is_period_piece(text, "month" if clues.names_part_of_year(name) else None) for text in texts):
+    # Any number of four digits could be a year.
+    part = "month" if clues.names_part_of_year(name) else None
+    if (part or is_timed or not is_numeric) and all(is_period_piece(text, part) for text in texts):
         return PARTS_OF_YEARS
     if not is_numeric:
         return TEXT
@@ -144,6 +146,14 @@ def assign_roles(
         name
         for name in times
         if count(*base, name) > 1.2 * count(*base) or (sizes[name] == 1 and clues.names_time(name))
+    ]
+    # Most entities are in most periods, but hardly any share a price.
+    times = [
+        name
+        for name in times
+        if clues.names_time(name)
+        or rows[name].dtype.kind not in "iuf"
+        or 3 * count(*base, name) > sizes[name] * count(*base)
     ]
     times.sort(
         key=lambda name: (

@@ -53,7 +53,7 @@ class Hints:
 
 
 def survey(source: Source, hints: Hints) -> Survey:
-    found = arrange(source, hints.across)
+    found = arrange(source, hints.across, hints.entity)
     _fill_down(found)
     layout = Layout(**found.layout)
     names = {role: getattr(hints, role, None) or role for role in KEY_ROLES if role in layout.roles}

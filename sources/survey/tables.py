@@ -81,12 +81,14 @@ def source_at(path: Path, table: str | None, keys: dict[str, str]) -> Source:
     return cast(Source, Job.parse({"source": written | keys}, place="--source").source)
 
 
-def arrange(source: Source, across: str | None) -> Arrangement:
-    """`across` is the user's word on what the header names."""
+def arrange(source: Source, across: str | None, entity: str | None = None) -> Arrangement:
+    """`across` is the user's word on what the header names. It is not the `entity`, if a column is."""
     files = [_tables_of(each) for each in files_of(source)]
     chosen = [_alike(tables) for tables in files]
     tables = [table for each in chosen for table in each]
     first = tables[0]
+    stubs = (fold_name(" ".join(first.head.labels[k])) for k in first.head.stubs)
+    across = across or ("indicator" if entity and fold_name(entity) in stubs else None)
     roles = header_roles(
         first.head, source.origin, across, bool(_year_around(first)) or not _is_undated(first)
     )

@@ -9,7 +9,7 @@ import numpy as np
 from eigenrank.messages.errors import counted
 from eigenrank.messages.findings import NOTHING, WINSORIZING_HELPS, Finding
 from eigenrank.methods import boxplot, mahalanobis
-from eigenrank.methods.arrays import Floats, Integers, fill_columns, map_threads, select_rows
+from eigenrank.methods.arrays import Flags, Floats, Integers, fill_columns, map_threads, select_rows
 from eigenrank.methods.ranks import MIN_ENTITIES
 from eigenrank.methods.typos import find_typos
 from eigenrank.schemas.results import EXCLUDED
@@ -57,7 +57,8 @@ def _screen_indicators(search: _Search, rows: Integers, values: Floats) -> dict[
             continue
         boxes[column] = found.box
         if len(found.outliers):
-            _report_far_values(search, rows[found.outliers], column, found.box)
+            is_apart = found.apart(values[found.outliers, column])
+            _report_far_values(search, rows[found.outliers], is_apart, column, found.box)
         if is_typed[column] and is_one_row.mean() > 0.5:
             for typo in find_typos(values[:, column], found.ordered, found.box):
                 if is_one_row[typo.row] and search.acceptances.doubted(rows[[typo.row]], column).all():
@@ -65,16 +66,20 @@ def _screen_indicators(search: _Search, rows: Integers, values: Floats) -> dict[
     return boxes
 
 
-def _report_far_values(search: _Search, rows: Integers, column: int, box: boxplot.Box) -> None:
+def _report_far_values(
+    search: _Search, rows: Integers, is_apart: Flags, column: int, box: boxplot.Box
+) -> None:
     state = search.state
     state.outlier[rows] = True
-    rows = rows[search.acceptances.doubted(rows, column)]
+    doubted = search.acceptances.doubted(rows, column)
+    rows, is_apart = rows[doubted], is_apart[doubted]
     values = state.values[rows, column]
     is_bounded = (
         state.spec.skew != "keep" or direction_of(state.spec.indicators[state.indicators[column]]).is_treated
     )
     advice = WINSORIZING_HELPS if state.spec.outliers == "flag" and not is_bounded else NOTHING
-    state.report(Finding.BOXPLOT_OUTLIER, rows, column, value=values, q1=box.q1, q3=box.q3, advice=advice)
+    for finding, own in ((Finding.BOXPLOT_OUTLIER, is_apart), (Finding.IN_THE_TAIL, ~is_apart)):
+        state.report(finding, rows[own], column, value=values[own], q1=box.q1, q3=box.q3, advice=advice)
     search.details.append(
         f"{state.describe(row, column)}: {value:.10g}" for row, value in zip(rows, values, strict=True)
     )
@@ -102,10 +107,14 @@ def _screen_combinations(
         state.distance_limits[group] = found.cutoff
         if len(found.rows):
             causes = [[columns[cause] for cause in each] for each in found.causes]
-            _report_combinations(search, rows[found.rows], causes, found.cutoff)
+            others = np.delete(found.distances, found.rows).max()
+            is_apart = boxplot.stand_apart(found.distances[found.rows], others)
+            _report_combinations(search, rows[found.rows], is_apart, causes, found.cutoff)
 
 
-def _report_combinations(search: _Search, rows: Integers, causes: list[list[int]], cutoff: float) -> None:
+def _report_combinations(
+    search: _Search, rows: Integers, is_apart: Flags, causes: list[list[int]], cutoff: float
+) -> None:
     state = search.state
     state.outlier[rows] = True
     chief = np.array([each[0] for each in causes])
@@ -113,10 +122,10 @@ def _report_combinations(search: _Search, rows: Integers, causes: list[list[int]
         [state.findings.listed(state.indicators[column] for column in each) for each in causes], dtype=object
     )
     doubted = search.acceptances.doubted(rows, chief)
-    rows, chief, names = rows[doubted], chief[doubted], names[doubted]
-    state.report(
-        Finding.MAHALANOBIS_OUTLIER, rows, chief, distance=state.distance[rows], cutoff=cutoff, causes=names
-    )
+    rows, chief, names, is_apart = rows[doubted], chief[doubted], names[doubted], is_apart[doubted]
+    for finding, own in ((Finding.MAHALANOBIS_OUTLIER, is_apart), (Finding.AT_THE_EDGE, ~is_apart)):
+        distances = state.distance[rows[own]]
+        state.report(finding, rows[own], chief[own], distance=distances, cutoff=cutoff, causes=names[own])
     search.details.append(
         f"{state.describe(row)}: an unusual combination, mainly in {each}"
         for row, each in zip(rows, names, strict=True)

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import takewhile
 from zoneinfo import ZoneInfo
@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo
 import httpx
 import psutil
 import pytest
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.workers.process import ProcessWorker
 
@@ -56,7 +57,7 @@ def test_serve_catches_up_backfills_from_the_ui_links_reports_and_stops_cleanly(
     year, port = datetime.now(ZoneInfo("Asia/Shanghai")).year, free_port()
     # The latest year's data is late, so its run waits.
     years = [str(year - back) for back in (3, 2)]
-    project.create(quarters(*years), schedule="annual", timezone="Asia/Shanghai")
+    project.create(quarters(*years), schedule="annual", timezone="Asia/Shanghai", report=True)
     url = f"http://127.0.0.1:{port}"
     api = httpx.Client(base_url=f"{url}/api", auth=("ops", "secret"), trust_env=False)
 
@@ -69,9 +70,17 @@ def test_serve_catches_up_backfills_from_the_ui_links_reports_and_stops_cleanly(
         page.goto(f"{url}/v2/deployments/deployment/{backfill['id']}/run")
         page.locator("input[type=password]").fill("ops:secret")
         page.keyboard.press("Enter")
-        page.get_by_label("first_period").fill(years[0])
-        page.get_by_label("last_period").fill(years[1])
-        page.get_by_role("button", name="Submit").click()
+
+        def submit():
+            """Whether the form was sent. On a busy machine the page may not be ready for it."""
+            page.get_by_label("first_period").fill(years[0])
+            page.get_by_label("last_period").fill(years[1])
+            with suppress(BrowserTimeout):
+                with page.expect_request("**/create_flow_run", timeout=5_000) as sent:
+                    page.get_by_role("button", name="Submit").click()
+                return sent.value.response().ok
+
+        eventually(submit)
         eventually(lambda: states() == ["Completed", "Running"], 120)
         assert published(project) == years
         assert f"suppliers {years[0]} to {years[1]}" in [

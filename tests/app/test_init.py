@@ -75,3 +75,28 @@ def test_a_time_series_gets_a_spec_that_runs(project, kind):
     assert f"variables: [a, b, c, d, e{', state' * (kind == 'monitor')}]" in output
     assert ('Left out: column "state" is text' in output) == (kind == "factors")
     assert "report.html" in project.run(kind, "--direct")
+
+
+def test_numbers_that_could_be_years_are_neither_the_period_nor_lost(project):
+    frame = quarters(2023, 2024).rename(columns={"quarter": "edition"})
+    project.load(
+        frame.assign(
+            price=1_950 + frame["a"].round(),
+            hits=1_400 + frame["b"].round(),
+            year_founded=1990 + frame.index % 40,
+        )
+    )
+    project.init(project.source, "--rest", "positive")
+    spec = load_spec(project.spec)
+    assert (spec.period.column, list(spec.indicators)) == ("edition", [*"abcd", "hits"])
+    assert 'Left out: column "price"' in project.spec.read_text()
+
+
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [(["Al", "Mg", "Ca", "Na"], []), (["Japan", "China", "India", "Peru"], ["--entity", "supplier"])],
+)
+def test_indicators_that_are_called_like_countries_are_not_taken_for_the_entities(project, names, options):
+    project.load(suppliers().set_axis(["supplier", *names], axis="columns"))
+    project.init(project.source, "--rest", "positive", *options)
+    assert list(load_spec(project.spec).indicators) == names

@@ -92,7 +92,7 @@ def test_a_period_with_far_fewer_entities_is_pointed_out():
 
 def test_a_flow_run_publishes_the_good_periods_and_fails_naming_the_bad(client, project):
     frame = pd.concat([YEAR[:120], YEAR[50:51]]).replace({"S00": "[x](http://a.b) <img> | *y*"})
-    project.create(frame).run("backfill", "--from", "2024Q1", "--to", "2024Q4", succeeds=False)
+    project.create(frame, report=True).run("backfill", "--from", "2024Q1", "--to", "2024Q4", succeeds=False)
     assert project.values("SELECT period FROM verdicts ORDER BY 1") == ["2024-Q1", "2024-Q3"]
     (flow_run_id,) = project.values("SELECT DISTINCT flow_run_id FROM runs")
     run = client.read_flow_run(flow_run_id)

@@ -220,7 +220,10 @@ def test_the_report_and_the_workbook_have_every_period_of_every_entity(project, 
     )
     assert [int(cell.split()[0]) for cell in column(page, ".years td.n")] == ranks.stack().tolist()
     book = pd.read_excel(
-        project.folder / "out" / "report.xlsx", ["Ranks by period", "Moves between grades"], index_col=0
+        project.folder / "out" / "report.xlsx",
+        ["Ranks by period", "Moves between grades"],
+        index_col=0,
+        engine="calamine",
     )
     assert book["Ranks by period"].stack().tolist() == ranks.stack().tolist()
     assert set(book["Moves between grades"].index) == set(

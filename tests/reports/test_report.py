@@ -70,7 +70,7 @@ def test_a_chinese_report_of_groups_and_dimensions_translates_its_findings(proje
 
 
 def test_a_hundred_thousand_entities_fit_in_ten_megabytes(project, page):
-    project.create(suppliers(100_000, 26, noise=2), robustness={"resamples": 5}).evaluate()
+    project.create(suppliers(100_000, 26, noise=2), robustness={"resamples": 5}, report=True).evaluate()
     path = project.folder / "reports" / "suppliers" / "report.html"
     assert path.stat().st_size < 10_000_000
     page.goto(path.as_uri())
@@ -87,7 +87,7 @@ def test_a_hundred_thousand_entities_fit_in_ten_megabytes(project, page):
 
 
 def test_the_flows_report_never_shows_a_withdrawn_period(project):
-    project.create(quarters("2024Q1", "2024Q2")).evaluate()
+    project.create(quarters("2024Q1", "2024Q2"), report=True).evaluate()
     path = project.folder / "reports" / "suppliers" / "report.html"
     assert "<h1>Ranking of suppliers, 2024-Q2" in path.read_text("utf-8")
     project.run("withdraw", "--period", "2024Q2")

@@ -174,3 +174,11 @@ def test_the_states_known_gap_and_anomaly_are_found():
     assert len(
         result.findings.query("period == '2008' and entity == 'West Virginia' and indicator == 'police'")
     )
+
+
+@pytest.mark.parametrize("code", ["boxplot_outlier", "mahalanobis_outlier"])
+def test_an_outlier_is_a_warning_only_if_it_stands_apart_from_the_tail(code):
+    frame = suppliers(200)
+    frame.loc[:19, "a"] = [*(100 + 15 * 1.1 ** np.arange(19)), 600]
+    found = findings(evaluate(frame, robustness={"resamples": 0}), code).set_index("entity")["severity"]
+    assert found[["S018", "S019"]].tolist() == ["note", "warning"]

@@ -257,7 +257,7 @@ def test_a_backup_that_is_put_back_reaches_the_bi_copy_even_if_nothing_is_evalua
 
 
 def test_a_run_under_a_strict_umask_hides_nothing_from_other_readers(published):
-    published.warehouse.chmod(0o644)
+    published.configure(report=True).warehouse.chmod(0o644)
     before = os.umask(0o077)
     try:
         published.run("backfill", "--from", "2024Q1", "--to", "2024Q3", "--direct")

@@ -69,7 +69,7 @@ def test_a_server_that_is_down_fails_the_run_after_the_warehouse_and_is_caught_u
 ):
     with monkeypatch.context() as patch:
         patch.setenv("BI_URL", f"postgresql://admin:s3cret-pass@127.0.0.1:{free_port()}/bi")
-        output = project.create(YEAR, publish_to=TARGET).run(*BACKFILL, succeeds=False)
+        output = project.create(YEAR, publish_to=TARGET, report=True).run(*BACKFILL, succeeds=False)
     assert "PostgreSQL lags behind" in output
     assert project.values("SELECT count(*) FROM ranking") == [120]
     assert (project.folder / "reports" / "suppliers" / "report.html").exists()

@@ -131,7 +131,7 @@ def test_a_file_that_now_ranks_other_things_is_refused_and_replaces_every_period
 
 
 def test_restoring_brings_back_the_report_and_so_does_a_backfill_of_the_period_alone(project):
-    project.create(YEARS[80:]).evaluate()
+    project.create(YEARS[80:], report=True).evaluate()
     for again in (("restore", "--period", "2024"), BACKFILL):
         project.run("withdraw", "--period", "2024")
         assert not list(project.folder.glob("reports/*/report.html"))
@@ -149,7 +149,7 @@ def test_a_mistyped_range_leaves_no_trace_and_one_that_cuts_through_periods_is_r
 
 
 def test_a_corrected_period_gets_its_own_report_which_follows_later_runs(project):
-    project.create(YEARS).evaluate()
+    project.create(YEARS, report=True).evaluate()
     page = project.folder / "reports" / "suppliers" / "2023" / "report.html"
     assert str(page) in project.run("backfill", "--from", "2023", "--to", "2023", "--force", "--direct")
     project.load(YEARS.replace({"S07": "Renamed"}))
