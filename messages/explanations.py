@@ -23,10 +23,10 @@ EXPLAIN_TEXTS = {
         "与 {period} 相比：名次由 {before:,} 变为 {rank:,}",
     ),
     "alike": (
-        "Among the entities ranked in both periods, it moved {change:+,} places.",
+        "Among the entities ranked in both periods, its rank changed by {change:+,}.",
         "在两期都参与排名的对象之间，其名次变动 {change:+,} 位。",
     ),
-    "rows": ("Its values rest on {count:,} source rows.", "其数值来自 {count:,} 行源数据。"),
+    "rows": ("Source rows behind its values: {count:,}.", "其数值来自 {count:,} 行源数据。"),
     "own_models": (
         "Each period has its own model, so an effect is the change in standing among the others.",
         "各期单独建模，因此“影响”表示相对于其他对象的变化。",

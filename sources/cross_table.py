@@ -49,7 +49,7 @@ def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
             f"{parts[0].place}: a layout takes up to {MAX_VALUES:,} cells. Reshape it in source.query."
         )
     tables, above, below = [], set[str](), set[str]()
-    any_apart = any(part.apart for part in parts)
+    any_apart, quoted = any(part.apart for part in parts), set[str]()
     for part in parts:
         table = _named(part, layout, wanted)
         if any_apart and (entity := wanted.roles.get("entity")) in list(table.cells):
@@ -58,7 +58,10 @@ def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
             below |= {*names[is_apart].dropna()}
         if wanted.layout or several:
             table = _arranged(table, part, layout, wanted)
-        ignored = [*_quoted_rows(sorted(part.ignored.items())), *table.ignored]
+        # A note under every sheet is quoted once.
+        new = sorted((row, text) for row, text in part.ignored.items() if text not in quoted)
+        quoted |= {*part.ignored.values()}
+        ignored = [*_quoted_rows(new), *table.ignored]
         tables.append(
             replace(table, ignored=tuple(f"{part.place}: {each}" if several else each for each in ignored))
         )

@@ -1,9 +1,12 @@
 """The manual's examples run, and say what the product does."""
 
 import re
+import shlex
 
 import pytest
+from click.testing import CliRunner
 
+from eigenrank.cli import main
 from eigenrank.demo import write_demo
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
@@ -11,6 +14,7 @@ from eigenrank.spec.loading import load_job
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks import ingest, load_spec, validate
 
+import supplier_workbook
 from dictionary import PAGE, dictionary
 from helpers import ROOT, Project
 
@@ -78,3 +82,25 @@ def test_each_layout_reads_its_table(tmp_path, example):
     (tmp_path / "spec.yaml").write_text(shared + settings[0].strip(), "utf-8")
     spec = load_spec(tmp_path / "spec.yaml")
     assert validate(ingest(spec), "2021", spec).values.iloc[0].tolist() == [61, 3.1]
+
+
+@pytest.mark.parametrize("page", ["walkthrough.md", "walkthrough.zh.md"])
+def test_the_walkthrough_does_what_it_says(tmp_path, monkeypatch, page):
+    monkeypatch.chdir(tmp_path)
+    said = ""
+    for kind, block in re.findall(
+        r"(?s)```(sh|yml|console)\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8")
+    ):
+        for line in block.splitlines():
+            if kind == "console":
+                assert " ".join(line.split()) in " ".join(said.split())
+            elif kind == "yml":
+                with next(tmp_path.glob("*.yaml")).open("a", encoding="utf-8") as spec:
+                    print(line, file=spec)
+            elif line.startswith("python"):
+                supplier_workbook.write("zh" if line.endswith("zh") else "en")
+            else:
+                result = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
+                assert result.exit_code == 0, result.output
+                said += result.output
+    assert len(list(tmp_path.glob("reports/*/2025-Q4/scorecards/*"))) == 36
