@@ -5,22 +5,28 @@ import math
 import re
 from contextlib import suppress
 from datetime import date, timedelta
+from itertools import islice
 from random import Random
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from pandas.testing import assert_frame_equal
 
 import eigenrank
 from eigenrank.schemas.coercion import as_numbers
+from eigenrank.sources.clean_csv import read_clean_csv
+from eigenrank.sources.reading import read_source
 from eigenrank.sources.times import Clock
+from eigenrank.sources.wanted import wanted_for_ranking
 from eigenrank.sources.written_dates import iso_dates
 from eigenrank.sources.written_numbers import WrittenNumbers, decimal_mark
 from eigenrank.spec.job import Job
 from eigenrank.spec.loading import load_job, load_spec
 from eigenrank.spec.periods import Calendar, parse_day, parse_period
 from eigenrank.spec.yaml_file import read_yaml
+from eigenrank.tasks import ingest, validate
 
 from helpers import ROOT, SEEDS
 
@@ -143,3 +149,39 @@ def test_a_spec_with_any_value_put_in_is_valid_or_refused(cases, project):
         section[rng.choice([*section, *rng.sample(WORDS, 4)])] = any_value(rng)
         project.spec.write_text(json.dumps(written, default=str, ensure_ascii=False), "utf-8")
         assert_refused_or_stored_and_read_back(project.spec)
+
+
+def spoilt(table, rng):
+    at = rng.randrange(len(table))
+    return table[:at] + made_of(f'{NUMBERS}|{TIMES}|,|,|\n|"|Total', rng) + table[at + rng.randrange(4) :]
+
+
+def test_whatever_the_quick_reader_takes_the_other_reads_alike(cases, tmp_path):
+    path, taken = tmp_path / "k.csv", 0
+    spec = load_spec(
+        {"source": {"file": path}, "entity": "town", "indicators": {"a": "positive", "b": "negative"}}
+    )
+    wanted, stated = (
+        wanted_for_ranking(spec),
+        spec.source.model_copy(update={"delimiter": ",", "encoding": "utf-8"}),
+    )
+    for rng in cases:
+        path.write_text("town,a,b\n" + spoilt("Avon,61,3.1\nBrook,72.25,4.4\nCliff,1e3,-2\n", rng), "utf-8")
+        if (quick := read_clean_csv(spec.source, wanted)) is not None:
+            assert_frame_equal(quick, read_source(stated, wanted).rows)
+            taken += 1
+    assert taken > SEEDS / 5
+
+
+def test_a_cross_table_with_any_text_put_in_is_read_or_refused(cases, tmp_path):
+    examples = re.findall(r"(?s)```text\n([^[]*?│ layout.*?)```", MANUAL)
+    shared = "source: k.csv\nentity: town\nperiod: year\nindicators: {income: positive, jobs: positive}\n"
+    read = 0
+    for rng in islice(cases, SEEDS):
+        lines, settings = zip(*(line.split("│") for line in rng.choice(examples).splitlines()), strict=True)
+        (tmp_path / "k.csv").write_text(spoilt("\n".join(map(str.strip, lines)), rng), "utf-8")
+        (tmp_path / "spec.yaml").write_text(shared + settings[0].strip(), "utf-8")
+        spec = load_spec(tmp_path / "spec.yaml")
+        with suppress(eigenrank.InputError):
+            read += len(validate(ingest(spec), "2021", spec).entities) > 0
+    assert read > SEEDS / 20

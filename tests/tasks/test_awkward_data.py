@@ -114,6 +114,9 @@ def evaluate_case(seed):
     if rng.random() < 0.3:
         frame = frame.assign(supplier=frame["supplier"] // 2)
         spec["aggregate"] = pick(rng, "mean", "sum", "median", "p90")
+    shares, scores = {"A": 0.01, "B": 0.49, "C": 0.5}, {"A": 100, "B": 80, "C": pick(rng, 0, 70)}
+    spec["grades"] = pick(rng, None, {"levels": shares}, {"by": "score", "levels": scores})
+    spec["category"] = pick(rng, None, "region")
     try:
         return eigenrank.evaluate(frame, spec)
     except eigenrank.IncompleteEvaluationError as error:
@@ -163,6 +166,9 @@ def test_an_evaluation_is_sound_or_refused(seed):
     assert set(result.weights.groupby(keys)["weight"].sum().round(9)) <= {0, 1}
     for _, group in ranked.groupby(keys):
         assert group.sort_values("score", ascending=False)["rank"].is_monotonic_increasing
+        grades = group.sort_values("rank")["grade"].fillna("none")
+        assert grades.is_monotonic_increasing
+        assert (grades.groupby(group["rank"]).nunique() == 1).all()
 
 
 @pytest.mark.parametrize("seed", range(SEEDS // 2))
