@@ -47,12 +47,11 @@ def read_cells(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
     for name, column in spec.measures.items():
         if column in dtypes and (column != name or dtypes[column] != "float64"):
             indicator = spec.indicators.get(name)
-            numbers = as_numbers(
-                rows[column], as_written=bool(indicator.thresholds) if indicator else name in spec.gates
-            )
+            is_compared = bool(indicator.thresholds) if indicator else name in spec.gates
+            numbers = as_numbers(rows[column], as_written=is_compared)
             if indicator and indicator.aggregate == "count":
                 # Any cell that is filled can be counted.
-                numbers = np.where(np.isinf(numbers), 1.0, numbers)
+                numbers = np.where(np.abs(numbers) > LARGEST_NUMBER, 1.0, numbers)
             columns[name] = pd.Series(numbers, rows.index, copy=False)
     return with_columns(rows, columns)
 

@@ -27,6 +27,7 @@ from eigenrank.spec.evaluation import Spec
 
 LEAST_ROWS = 200_000
 _SOURCE, _CHOSEN = "eigenrank_source", "eigenrank_chosen"
+_NUMBERED = f"(SELECT *, row_number() OVER () - 1 AS place FROM {_SOURCE})"
 # From all of a source's periods, those that are to be read.
 ChoosePeriods = Callable[[list[str]], Collection[str]]
 Totals = dict[str, dict[str, NDArray[Any]]]
@@ -62,27 +63,59 @@ def read_condensed(spec: Spec, wanted: WantedColumns, choose: ChoosePeriods | No
 
 
 def _condense(selection: Selection, spec: Spec, choose: ChoosePeriods | None) -> Condensed | None:
-    query, day = selection.connection.sql, "0"
-    if spec.period:
-        is_instant = selection.kinds[spec.period.column].startswith("TIMESTAMP")
-        day = selection.columns[spec.period.column] + "::DATE" * is_instant
-    selection.connection.register(_SOURCE, selection.relation.project(f"*, {day} AS day"))
+    query = selection.connection.sql
+    selection.connection.register(_SOURCE, _with_days(selection, spec))
     days = arrow_frame(query(f"SELECT day, count(*) AS size FROM {_SOURCE} GROUP BY day ORDER BY day"))
     if days["size"].sum() < LEAST_ROWS:
         return None
-    named = {name: selection.columns[name] for name in (*spec.key_columns, *spec.name_columns)}
+    described = filter(None, (*spec.key_columns, spec.entity.label, spec.missing.by, spec.category))
+    named = {name: selection.columns[name] for name in described}
     names = arrow_frame(query(f"SELECT DISTINCT {', '.join(named.values())} FROM {_SOURCE}"), list(named))
     if any(_is_irregular(names[name]) for name in spec.key_columns):
         return None
-    periods, numbers = number_periods(days["day"], spec, spec.period, "") if spec.period else ([""], [0])
+    periods = _periods_of(days["day"], spec)
+    found = np.unique(periods).tolist()
     # A period goes by the first of its days.
-    days["first"] = days["day"].groupby(np.asarray(numbers)).transform("first")
-    is_chosen = np.isin(periods, [*choose(periods)] if choose else periods)[numbers]
-    selection.connection.register(_CHOSEN, pa.Table.from_pandas(days[is_chosen]))
+    days["first"] = days["day"].groupby(periods).transform("first")
+    is_chosen = np.isin(periods, list(choose(found) if choose else found))
+    chosen = days[is_chosen]
+    # 2006-07 is a month among other months, but may be taken for a split year without them.
+    if any((_periods_of(chosen[name], spec) != periods[is_chosen]).any() for name in ("day", "first")):
+        return None
+    selection.connection.register(_CHOSEN, pa.Table.from_pandas(chosen))
     if _may_add_up(spec) and (added := _add_up(selection, spec, named)):
-        return Condensed(added[0], periods, names, added[1])
-    rows = query(f"SELECT * EXCLUDE day FROM {_SOURCE} WHERE day IN (SELECT day FROM {_CHOSEN})")
-    return Condensed(arrow_frame(rows, selection.names), periods, names)
+        rows, totals = added
+        return Condensed(rows, found, names, totals)
+    return Condensed(_chosen_rows(selection), found, names)
+
+
+def _with_days(selection: Selection, spec: Spec) -> duckdb.DuckDBPyRelation:
+    """The source with one more column, `day`, whose value decides a row's period."""
+    columns, kinds = selection.columns, selection.kinds
+    # Under a column's own collation, such as NOCASE, two spellings would be grouped as one.
+    exact = [
+        f"{own} COLLATE C AS {own}" if kinds[name] == "VARCHAR" else own for name, own in columns.items()
+    ]
+    day = columns[spec.period.column] if spec.period else "0"
+    if spec.period and kinds[spec.period.column].startswith("TIMESTAMP"):
+        day += "::DATE"
+    return selection.relation.project(", ".join(exact)).project(f"*, {day} AS day")
+
+
+def _periods_of(days: "pd.Series[Any]", spec: Spec) -> NDArray[np.str_]:
+    """Each day's period. Their labels sort in the order of time."""
+    if not spec.period:
+        return np.full(len(days), "")
+    periods, numbers = number_periods(days, spec, spec.period, "")
+    return np.array(periods)[numbers]
+
+
+def _chosen_rows(selection: Selection) -> pd.DataFrame:
+    """The rows of the chosen days, in the source's order, and indexed by their place in it."""
+    sql = f"SELECT * EXCLUDE day FROM {_NUMBERED} WHERE day IN (SELECT day FROM {_CHOSEN})"
+    rows = arrow_frame(selection.connection.sql(sql))
+    places = rows.pop("place").to_numpy(np.int64)
+    return rows.set_axis(selection.names, axis="columns").set_axis(places).sort_index()
 
 
 def _may_add_up(spec: Spec) -> bool:
@@ -91,12 +124,16 @@ def _may_add_up(spec: Spec) -> bool:
 
 
 def _add_up(selection: Selection, spec: Spec, named: dict[str, str]) -> tuple[pd.DataFrame, Totals] | None:
-    """A row for each entity and period, in which any filled cell stands for the others, and its totals."""
-    if not (sums := totals_sql(spec, selection.columns, selection.kinds)):
-        return None
+    """A row for each entity and period, in which any filled cell stands for the others, and its totals.
+
+    Entities keep the source's order, by which subtotals are told. `named` are the columns of their names.
+    """
     time = {spec.period.column: "first"} if spec.period else {}
+    sums = totals_sql(spec, selection.columns, selection.kinds)
+    if not sums or time.keys() & named.keys():
+        return None
     cells = {
-        name: f"max(nullif({own}, 'NaN'))" if selection.kinds[name] == "DOUBLE" else f"max({own})"
+        name: f"max(nullif({own}, 'NaN'))" if selection.kinds[name] in ("DOUBLE", "FLOAT") else f"max({own})"
         for name, own in selection.columns.items()
     }
     figures = [*(cells | named | time).values(), *(sql for each in sums.values() for sql in each.values())]
@@ -106,18 +143,31 @@ def _add_up(selection: Selection, spec: Spec, named: dict[str, str]) -> tuple[pd
     try:
         table = selection.connection.sql(
             f"SELECT {', '.join(f'{sql} AS t{k}' for k, sql in enumerate(figures))} "
-            f"FROM {_SOURCE} JOIN {_CHOSEN} USING (day) GROUP BY {keys} ORDER BY {keys}"
+            f"FROM {_NUMBERED} JOIN {_CHOSEN} USING (day) GROUP BY {keys} ORDER BY min(place)"
         ).to_arrow_table()
     except duckdb.OutOfRangeException:
         return None
     rows = pa.table(table.columns[: len(cells)], list(cells)).to_pandas(types_mapper=pd.ArrowDtype)
     added = (each.to_numpy() for each in table.columns[len(cells) :])
     totals = {name: {key: next(added) for key in each} for name, each in sums.items()}
-    entities = pd.DataFrame({name: as_text(rows[name]) for name in (*time, *spec.key_columns)})
-    is_regular = not entities.duplicated().any() and all(each["is_regular"].all() for each in totals.values())
-    return (rows, totals) if is_regular else None
+    return (rows, totals) if _totals_suffice(rows, totals, spec) else None
+
+
+def _totals_suffice(rows: pd.DataFrame, totals: Totals, spec: Spec) -> bool:
+    """Whether the single rows would have nothing more to report."""
+    periods = pd.factorize(rows[spec.period.column])[0] if spec.period else np.zeros(len(rows))
+    keys = [periods, *(as_text(rows[name]) for name in spec.key_columns)]
+    if pd.DataFrame(dict(enumerate(keys))).duplicated().any():
+        return False
+    for each in totals.values():
+        # In a period where no entity has a second row, a gap is reported as a plain missing value.
+        is_combined = pd.Series(each["rows"]).groupby(periods).transform("max") > 1
+        if not each["is_regular"].all() or (~is_combined & (each["used"] == 0)).any():
+            return False
+    return True
 
 
 def _is_irregular(names: "pd.Series[Any]") -> bool:
+    """Whether a name is empty, or is spelt in several ways."""
     _, spellings = unify(names, np.zeros(len(names), np.intp), None, ())
     return bool(spellings) or bool(as_text(names).isna().any())

@@ -21,7 +21,8 @@ from eigenrank.spec.layout import Layout
 from eigenrank.spec.source import Source
 
 _MOST_APART = 8
-_NUMBER = re.compile(r"\W*\d[\d\W]*(?: [a-z]{1,3})?")
+_NUMBER = re.compile(r"\W*\d[\d\W]*(?:[eE][+-]?\d+)?(?: [a-z]{1,3})?")
+_CLOCK_TIME = re.compile(r"\d.*\d:\d\d")
 _NOTE = re.compile(
     r"(?i)[:：]|^[#*※(（\x1a]|^(?:notes?|sources?|generated|exported|end of)\b|^(?:注|备注|说明|数据来源)"
 )
@@ -81,7 +82,7 @@ def _read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) -
         {
             "file": source.path.stem,
             "section": heading,
-            "sheet": sheet.name * is_workbook,
+            "sheet": sheet.name if is_workbook else "",
             "title": next(filter(None, titles), ""),
         },
         is_written=True,
@@ -119,10 +120,8 @@ def find_header(sheets: list[Sheet], source: Source, wanted: WantedColumns) -> t
             size = widths[header] * sum(width > 1 for width in widths[header:])
             candidates.append((named[header], size, sheet, header))
     if not candidates:
-        raise InputError(
-            f"{source.path} has no "
-            f"header{f' in row {source.header_row}' if source.header_row else ''}. Check the file."
-        )
+        where = f" in row {source.header_row}" if source.header_row else ""
+        raise InputError(f"{source.path} has no header{where}. Check the file.")
     complete = [sheet.name for named, _, sheet, _ in candidates if sought and named == len(sought)]
     if source.path.suffix.lower() in WORKBOOKS and len(complete) > 1:
         raise InputError(
@@ -157,9 +156,9 @@ def _data_rows(
     below: list[int] = []
     for row in np.flatnonzero(kept)[::-1].tolist():
         texts = cells(row)
-        if any(map(_NUMBER.fullmatch, texts[1:])) and not (
-            _NOTE.search(texts[0]) and 2 * len(texts) <= len(columns)
-        ):
+        # The colon in a time of day does not begin a note.
+        is_worded = _NOTE.search(texts[0]) and not _CLOCK_TIME.match(texts[0])
+        if any(map(_NUMBER.fullmatch, texts[1:])) and not (is_worded and 2 * len(texts) <= len(columns)):
             break
         below.insert(0, row)
     is_note = False

@@ -61,7 +61,7 @@ def both_ways(spec, monkeypatch):
     condensed = ingest(spec, ["2023Q2"])
     assert list(condensed.positions) == list(whole.positions)
     expected, found = (validate(each, "2023Q2", spec) for each in (whole, condensed))
-    for name in ("entities", "values", "standard_errors", "gate_values", "carried", "findings"):
+    for name in ("entities", "values", "standard_errors", "gate_values", "carried", "findings", "checks"):
         tolerance = 1e-6 if name in ("standard_errors", "carried") else 1e-13
         assert_frame_equal(getattr(found, name), getattr(expected, name), rtol=tolerance, atol=0)
     return condensed
@@ -104,3 +104,83 @@ def test_a_bad_cell_is_still_named(project, monkeypatch, column, cell, message):
     spec = spec_of(project, frame)
     with pytest.raises(eigenrank.InputError, match=message):
         validate(ingest(spec, ["2023Q2"]), "2023Q2", spec)
+
+
+ROWS = (
+    "SELECT 'S' || i % 13 AS supplier, DATE '2023-01-01' + (i * 7 % 700)::INT AS day, i / 7 AS a, "
+    "1 + i % 50 AS b, {} FROM range(3000) AS numbers(i)"
+)
+COUNTED = {"indicators": {"c": {"direction": "negative", "aggregate": "count"}}}
+LABELLED = {"entity": {"id": "supplier", "label": "c"}}
+MEDIAN_RATIO = {"indicators": {"a": {"direction": "positive", "aggregate": "median", "denominator": "c"}}}
+RISING = {"expectations": [{"type": "expect_column_values_to_be_increasing", "column": "c"}]}
+LIMITED = {"type": "expect_column_values_to_be_between", "column": "c", "max_value": 9, "severity": "warning"}
+
+
+def spec_of_query(project, query, **settings):
+    project.load(orders(1))
+    usual = {
+        "entity": "supplier",
+        "period": {"column": "day", "frequency": "quarter"},
+        "aggregate": "mean",
+        "indicators": {"a": "positive", "b": "positive"},
+    }
+    return load_spec(usual | settings | {"source": {"database": project.source, "query": query}})
+
+
+@pytest.mark.parametrize(
+    ("column", "settings"),
+    [
+        ("['late', chr(160), chr(12288), chr(11), NULL][1 + i % 5]", COUNTED),
+        ("['1', 'NaN'][1 + i % 2]::FLOAT", COUNTED),
+        ("['12e150', 'ab12'][1 + i % 2]", COUNTED),
+        ("['acme', 'ACME'][1 + i % 2] COLLATE NOCASE", LABELLED),
+        ("0", {"category": "b"}),
+        ("0", {"entity": {"id": "supplier", "label": "b"}, "exclude": {"S1": "closed"}}),
+        ("i", {"expectations": [LIMITED]}),
+    ],
+)
+def test_an_unusual_column_gives_the_same(project, monkeypatch, column, settings):
+    both_ways(spec_of_query(project, ROWS.format(f"{column} AS c"), **settings), monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("columns", "size", "settings"),
+    [
+        # The period's column is the label too.
+        (
+            "i % 9, DATE '2023-04-01' + (i % 9)::INT, i, i, 0",
+            90,
+            {"entity": {"id": "supplier", "label": "day"}},
+        ),
+        # No entity has a second row, and some have a gap.
+        ("i, DATE '2023-04-01', nullif(i % 9, 0), i, 0", 90, {}),
+        # One entity's denominators cancel out.
+        ("i % 7, DATE '2023-04-01', i, i, if(i % 7 = 0, [1, 1, -2][1 + i // 7 % 3], 2)", 84, MEDIAN_RATIO),
+        # The rule needs the rows in their order.
+        ("i, DATE '2023-04-01' + (i % 80)::INT, i, i, i", 5_000, RISING),
+    ],
+)
+def test_an_unusual_shape_gives_the_same(project, monkeypatch, columns, size, settings):
+    query = f"FROM (SELECT {columns} FROM range({size}) AS numbers(i)) AS named(supplier, day, a, b, c)"
+    both_ways(spec_of_query(project, query, **settings), monkeypatch)
+
+
+def test_a_month_that_is_read_alone_is_not_taken_for_a_split_year(project, monkeypatch):
+    query = ROWS.format("['2011/12', '2012/01'][1 + i % 2] AS c")
+    spec = spec_of_query(project, query, period={"column": "c", "skip": ["2012-01"]})
+    monkeypatch.setattr(condensing, "LEAST_ROWS", 0)
+    assert list(ingest(spec, ["2011-12"]).positions) == ["2011-12"]
+
+
+def test_subtotals_are_still_told_by_their_place_in_the_source(project, monkeypatch):
+    members = np.random.default_rng(0).integers(10_000, 99_999, (3, 3, 3))
+    values = np.concatenate([members, members.sum(axis=1, keepdims=True)], axis=1).reshape(-1, 3)
+    frame = pd.DataFrame(values, columns=list("abc")).assign(supplier=list("kcgxafjydhbz"), day="2023Q2")
+    spec = spec_of_query(project, "FROM kpis", indicators=dict.fromkeys("abc", "positive"))
+    project.load(frame.loc[frame.index.repeat(2)])
+    monkeypatch.setattr(condensing, "LEAST_ROWS", 0)
+    source = ingest(spec, ["2023Q2"])
+    panel = validate(source, "2023Q2", spec)
+    assert source.totals
+    assert panel.entities["entity"][panel.is_summary].tolist() == ["x", "y", "z"]

@@ -222,3 +222,11 @@ def test_the_quick_reader_takes_only_clean_files_and_agrees_with_the_other(tmp_p
             quick.rename(columns=str.lower),
             read_source(spec.source.model_copy(update={"delimiter": ","}), wanted).rows,
         )
+
+
+@pytest.mark.parametrize("last", ["2026-01-01 08:01,1,2,,,,", "B:1,1e-05,2e-05,1e-05,1e-05,1e-05,1e-05"])
+def test_a_last_row_of_numbers_is_not_taken_for_a_note(tmp_path, last):
+    (tmp_path / "k.csv").write_text(f"key;a;b;c;d;e;f\nA;1;2;3;4;5;6\n{last.replace(',', ';')}\n")
+    settings = {"entity": "key", "indicators": {"a": "positive", "b": "negative"}}
+    spec = load_spec(settings | {"source": {"file": tmp_path / "k.csv"}})
+    assert len(read_source(spec.source, wanted_for_ranking(spec)).rows) == 2
