@@ -20,12 +20,10 @@ _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 
 def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
     """Trimmed text, and NaN for an empty cell. 1001.0 is "1001": gaps turn ids into floats."""
+    is_arrow_text = column.dtype in (pd.ArrowDtype(pa.string()), pd.ArrowDtype(pa.large_string()))
     if column.dtype == TEXT:
         text = column
-    elif types.is_integer_dtype(column) or column.dtype in (
-        pd.ArrowDtype(pa.string()),
-        "large_string[pyarrow]",
-    ):
+    elif is_arrow_text or types.is_integer_dtype(column):
         text = pd.Series(from_arrow(to_arrow(column).cast(pa.large_string())), index=column.index)
     else:
         text = column.astype(object).map(_write, na_action="ignore").astype(TEXT)
@@ -49,12 +47,10 @@ def as_numbers(column: "pd.Series[Any]", as_written: bool = False) -> NDArray[np
         column = pd.Series(
             pd.arrays.ArrowExtensionArray(to_arrow(column).cast(pa.string()).cast(pa.float64()))
         )
+    if column.dtype == "float64":
+        return column.to_numpy(np.float64)
     if column.dtype.kind in "biuf":
-        return (
-            column.to_numpy(np.float64)
-            if column.dtype == "float64"
-            else column.to_numpy(np.float64, na_value=np.nan)
-        )
+        return column.to_numpy(np.float64, na_value=np.nan)
     text = as_text(column)
     readable = text.str.fullmatch(_NUMBER).to_numpy(bool)
     numbers = np.where(text.isna(), np.nan, np.inf)

@@ -77,9 +77,10 @@ def finite_rows(numbers: NDArray[np.float64], gaps: bool) -> Any:
     """True if all are finite, but for NaN where there may be `gaps`; or else which rows are."""
     # A sum reads the numbers once and allocates nothing. Ours are far too small to overflow it.
     with np.errstate(invalid="ignore"):
-        return bool(np.isfinite(numbers.sum())) or (~np.isinf(numbers) if gaps else np.isfinite(numbers)).all(
-            axis=1
-        )
+        if np.isfinite(numbers.sum()):
+            return True
+    is_allowed = ~np.isinf(numbers) if gaps else np.isfinite(numbers)
+    return is_allowed.all(axis=1)
 
 
 def check_numbers(numbers: pd.DataFrame, names: Iterable[str], rows: int, gaps: bool = False) -> None:

@@ -90,9 +90,8 @@ RANKING = Table(
 
 
 def _weights_add_up(rows: pd.DataFrame) -> Any:
-    totals = rows.groupby([name for name in ("run_id", "group_name") if name in rows])["weight"].transform(
-        "sum"
-    )
+    keys = [name for name in ("run_id", "group_name") if name in rows]
+    totals = rows.groupby(keys)["weight"].transform("sum")
     return np.isclose(totals, 1) | (totals == 0)
 
 

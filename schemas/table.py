@@ -63,7 +63,8 @@ class Column:
         return {*to_arrow(cells).unique().to_pylist()} <= {None, *self.choices} or cells.isin(self.choices)
 
     def _is_within(self, cells: "pd.Series[Any]") -> Any:
-        numbers, (low, high) = cells.array.to_numpy(np.float64, na_value=np.nan), self.within or (0, 0)
+        numbers = cells.array.to_numpy(np.float64, na_value=np.nan)
+        low, high = self.within or (0, 0)
         return ~((numbers < low) | (numbers > high))
 
 

@@ -40,12 +40,10 @@ def read_clean_csv(source: Source, wanted: WantedColumns) -> pd.DataFrame | None
 def _checked(table: pa.Table, source: Source, wanted: WantedColumns) -> pd.DataFrame | None:
     columns = dict(zip(table.column_names, table.columns, strict=True))
     numbers = [each for each in columns.values() if each.type == pa.float64()]
+    if not len(table) or not numbers:
+        return None
     # A last row that has gaps may be a note.
-    if not (
-        len(table)
-        and numbers
-        and all(each[-1].is_valid and pc.all(pc.is_finite(each)).as_py() for each in numbers)
-    ):
+    if not all(each[-1].is_valid and pc.all(pc.is_finite(each)).as_py() for each in numbers):
         return None
     for name in (name for name in columns if not wanted.may_be_number(name)):
         cells = pc.utf8_trim_whitespace(columns[name].combine_chunks())

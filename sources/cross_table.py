@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -48,8 +49,9 @@ def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
         raise InputError(
             f"{parts[0].place}: a layout takes up to {MAX_VALUES:,} cells. Reshape it in source.query."
         )
-    tables, above, below = [], set[str](), set[str]()
-    any_apart, quoted = any(part.apart for part in parts), set[str]()
+    tables = []
+    above, below, quoted = set[str](), set[str](), set[str]()
+    any_apart = any(part.apart for part in parts)
     for part in parts:
         table = _named(part, layout, wanted)
         if any_apart and (entity := wanted.roles.get("entity")) in list(table.cells):
@@ -100,6 +102,7 @@ def _named(part: Part, layout: Layout, wanted: WantedColumns) -> TidyTable:
 
 
 def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumns) -> TidyTable:
+    """One part with a column for each role of the layout, melted if the layout says so."""
     named = [k for k, name in enumerate(table.cells.columns) if name]
     cells = table.cells.iloc[:, named]
     kinds = pd.DataFrame(
@@ -128,11 +131,9 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
             if role == "skip":
                 ignored = _quoted_rows(zip(headings.index, headings, strict=True))
             text = text.fillna(part.around.get("section", ""))
-            pieces[role].append(
-                text.map({each: period_in(each) or each for each in text.unique()})
-                if role == "period"
-                else text
-            )
+            if role == "period":
+                text = text.map({each: period_in(each) or each for each in text.unique()})
+            pieces[role].append(text)
         else:
             pieces[role].append(_text_around(part, place, role))
     cells = with_columns(cells, {name: as_text(cells[name]).ffill() for name in layout.fill_down})
@@ -150,12 +151,10 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
             )
         height, values = len(cells), list(across)
         cells, kinds = (_melted(each, values) for each in (cells, kinds))
+        source_rows = np.tile(np.arange(height), len(values))
         for role, found in pieces.items():
             pieces[role] = [
-                each
-                if isinstance(each, str)
-                else pd.Categorical(each).take(np.tile(np.arange(height), len(values)))
-                for each in found
+                each if isinstance(each, str) else pd.Categorical(each).take(source_rows) for each in found
             ]
         for k, role in enumerate(() if layout.value else layout.across):
             pieces[role].append(pd.Categorical([each[k] for each in across.values()]).repeat(height))
@@ -164,9 +163,7 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
     made = {**wanted.roles, **({"indicator": INDICATOR} if layout.melts else {})}
     for role, name in made.items():
         if pieces[role]:
-            join = (
-                (lambda texts: joined_period(texts, wanted.frequency)) if role == "period" else _joined_name
-            )
+            join = partial(joined_period, frequency=wanted.frequency) if role == "period" else _joined_name
             cells[name], kinds[name] = _joined(pieces[role], len(cells), join), 0
     return TidyTable(
         cells, None if table.kinds is None else kinds.to_numpy(np.int8), (*ignored,), (*unplaced,)
@@ -174,19 +171,14 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
 
 
 def _unpacked(cells: pd.DataFrame, wanted: WantedColumns) -> pd.DataFrame:
+    """With a column for each of the keys that are packed into the first, if any are."""
     corner = str(cells.columns[0])
     names = packed_names(corner)
-    if (
-        not names
-        or corner in wanted.as_laid_out.columns
-        or len({*names, *cells}) < len(names) + cells.shape[1]
-    ):
+    is_name_taken = len({*names, *cells}) < len(names) + cells.shape[1]
+    if not names or is_name_taken or corner in wanted.as_laid_out.columns:
         return cells
-    keys = (
-        as_text(cells[corner])
-        .str.split(",", n=len(names) - 1, expand=True)
-        .reindex(columns=range(len(names)))
-    )
+    keys = as_text(cells[corner]).str.split(",", n=len(names) - 1, expand=True)
+    keys = keys.reindex(columns=range(len(names)))
     return pd.concat([keys.set_axis(names, axis="columns"), cells.drop(columns=corner)], axis="columns")
 
 
@@ -212,7 +204,7 @@ def _under_sections(cells: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[str]"
 
 
 def _require_keys(cells: pd.DataFrame, keys: Sequence[str], part: Part) -> None:
-    """While the rows still have their numbers."""
+    """Refuse rows with an empty key, while they still have their numbers in the source."""
     for name in keys:
         if len(rows := cells.index[as_text(cells[name]).isna()]):
             raise InputError(
@@ -244,7 +236,7 @@ def _value_columns(
         if not layout.has_keys_across:
             # Each is called what it would be called as a column.
             first = layout.across.index("indicator") if "indicator" in own else -1
-            across[str(name)] = [str(name) * (k == first) for k in range(len(texts))]
+            across[str(name)] = [str(name) if k == first else "" for k in range(len(texts))]
         elif all(any(own[role]) for role in own.keys() & {*KEY_ROLES}) and (
             "period" not in own
             or is_period_piece(joined_period(own["period"], wanted.frequency), wanted.frequency)

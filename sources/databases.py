@@ -60,9 +60,8 @@ def selecting(source: Source, wanted: WantedColumns, timezone: str | None) -> It
         with attached(path) if source.database else in_memory() as connection:
             connection.execute(f"SET TimeZone = {literal(timezone or 'UTC')}")
             connection.execute(f"SET file_search_path = {literal(path.parent)}")
-            yield Selection(
-                connection, *_wanted_of(connection.sql(_select(connection, source)), wanted, timezone)
-            )
+            relation, names = _wanted_of(connection.sql(_select(connection, source)), wanted, timezone)
+            yield Selection(connection, relation, names)
     except duckdb.Error as error:
         if is_lock_conflict(error):
             raise NotReadyError(
@@ -96,9 +95,8 @@ def _select(connection: Connection, source: Source) -> str:
     if source.file:
         return f"FROM read_parquet({literal(glob.escape(str(source.file)))}, hive_partitioning = false)"
     if source.query:
-        if [each.type for each in connection.extract_statements(source.query)] != [
-            duckdb.StatementType.SELECT
-        ]:
+        statements = [each.type for each in connection.extract_statements(source.query)]
+        if statements != [duckdb.StatementType.SELECT]:
             raise SpecError("source.query must be a single SELECT. Move anything else out of it.")
         return source.query
     names = _tables(connection)
@@ -137,12 +135,10 @@ def _cast(column: str, kind: str, is_key: bool) -> str:
     if kind == "TIMESTAMP_NS":
         return f"{column}::TIMESTAMP"
     if kind.startswith("DECIMAL") or kind.endswith("HUGEINT"):
+        if not is_key:
+            return f"{column}::DOUBLE"
         # An id or a year of type NUMERIC would be written 1003.000.
-        return (
-            rf"regexp_replace({column}::VARCHAR, '\.0*$|(\.\d*[1-9])0+$', '\1')"
-            if is_key
-            else f"{column}::DOUBLE"
-        )
+        return rf"regexp_replace({column}::VARCHAR, '\.0*$|(\.\d*[1-9])0+$', '\1')"
     return column
 
 

@@ -67,10 +67,13 @@ def unambiguous(names: list[str]) -> list[str]:
     """A column with no name is "column C", and one whose name repeats is "Rank (column C)"."""
     # A melted table has columns of its own.
     uses = Counter(map(fold_name, [*(name or _letter(k) for k, name in enumerate(names)), INDICATOR, VALUE]))
-    return [
-        name if name and uses[fold_name(name)] == 1 else f"{name} ({_letter(k)})" if name else _letter(k)
-        for k, name in enumerate(names)
-    ]
+    distinct = []
+    for k, name in enumerate(names):
+        if not name:
+            distinct.append(_letter(k))
+        else:
+            distinct.append(name if uses[fold_name(name)] == 1 else f"{name} ({_letter(k)})")
+    return distinct
 
 
 def _letter(position: int) -> str:

@@ -35,11 +35,10 @@ def number_periods(
     if unread:
         counts = np.bincount(codes)
         first_rows = np.unique(codes, return_index=True)[1]
-        details = (
-            f'"{texts[code]}" in {counted(counts[code], "row")}'
-            + f", first in row {column.index[first_rows[code]] + 1}" * (column.index.name != REARRANGED)
-            for code in unread
-        )
+        details = [f'"{texts[code]}" in {counted(counts[code], "row")}' for code in unread]
+        if column.index.name != REARRANGED:
+            rows = column.index[first_rows[unread]] + 1
+            details = [f"{detail}, first in row {row}" for detail, row in zip(details, rows, strict=True)]
         headline = f"{place}: {counted(int(counts[unread].sum()), 'row')} cannot be placed in a period."
         fix = f"Write periods as {EXAMPLES}, or as dates such as 2024-03-31."
         raise InputError(headline, details, fix, len(unread))

@@ -20,14 +20,17 @@ if TYPE_CHECKING:
     from psycopg import Connection as Postgres
 
 _CONNECT_SECONDS = 10
-_NUMBERS = {
+_ARROW_TYPES = {
     "int2": pa.int64(),
     "int4": pa.int64(),
     "int8": pa.int64(),
     "float4": pa.float32(),
     "float8": pa.float64(),
+    "bool": pa.bool_(),
+    "date": pa.date32(),
+    "timestamp": pa.timestamp("us"),
 }
-_TYPES = _NUMBERS | {"bool": pa.bool_(), "date": pa.date32(), "timestamp": pa.timestamp("us")}
+_DECIMALS = ("numeric", "money")
 
 
 @contextmanager
@@ -67,11 +70,8 @@ def connected(variable: str, place: str) -> Iterator["Postgres[Any]"]:
     except psycopg.Error as error:
         said = " ".join(str(error).split())
         said = said.replace(settings["password"], "***") if settings.get("password") else said
-        kind = (
-            NotReadyError
-            if isinstance(error, psycopg.OperationalError | psycopg.errors.UndefinedTable)
-            else InputError
-        )
+        is_temporary = isinstance(error, psycopg.OperationalError | psycopg.errors.UndefinedTable)
+        kind = NotReadyError if is_temporary else InputError
         raise kind(
             f"{place}: PostgreSQL at {variable} says: {said}\nCheck the server, the URL and the spec."
         ) from None
@@ -91,46 +91,60 @@ def query_postgres(source: Source, wanted: WantedColumns, timezone: str | None) 
         relation = sql.SQL("({}\n) AS source").format(
             sql.SQL(source.query.rstrip("; \n")) if source.query else _table(connection, source)
         )
-        # A prepared statement cannot hold a second one.
-        described = (
-            connection.execute(sql.SQL("SELECT * FROM {} LIMIT 0").format(relation), prepare=True).description
-            or []
-        )
-        names = [column.name for column in described]
-        selected, types, conditions = [], {}, [sql.SQL("true").format()]
-        for position in wanted.among(names):
-            name, column = names[position], sql.Identifier(f"c{position}")
-            kind = getattr(connection.adapters.types.get(described[position].type_code), "name", "text")
+        names, kinds = _described(connection, relation)
+        positions = wanted.among(names)
+        selected, types = [], {}
+        for position in positions:
+            name, kind = names[position], kinds[position]
             wanted.check_zone(name, kind == "timestamptz", timezone)
-            is_number = kind in ("numeric", "money") and wanted.may_be_number(name)
             # An id of type NUMERIC would be written 1003.000.
-            selected.append(
-                sql.SQL("trim_scale({}::numeric)" if kind in ("numeric", "money") else "{}").format(column)
-            )
-            instant = pa.timestamp("us", timezone or "UTC")
-            types[f"c{position}"] = (
-                pa.float64()
-                if is_number
-                else instant
-                if kind == "timestamptz"
-                else _TYPES.get(kind, pa.string())
-            )
-            if wanted.between and fold_name(name) == fold_name(wanted.time or ""):
-                conditions.append(sql.SQL("{} BETWEEN {} AND {}").format(column, *map(str, wanted.between)))
-            if wanted.having and fold_name(name) == fold_name(wanted.having[0]):
-                conditions.append(
-                    sql.SQL("{} IN ({})").format(column, sql.SQL(", ").join(map(str, wanted.having[1])))
-                )
+            template = "trim_scale({}::numeric)" if kind in _DECIMALS else "{}"
+            selected.append(sql.SQL(template).format(sql.Identifier(f"c{position}")))
+            types[f"c{position}"] = _arrow_type(kind, wanted.may_be_number(name), timezone)
         statement = sql.SQL("COPY (SELECT {} FROM {} ({}) WHERE {}) TO STDOUT (FORMAT csv, HEADER)").format(
             sql.SQL(", ").join(selected),
             relation,
             sql.SQL(", ").join(sql.Identifier(f"c{position}") for position in range(len(names))),
-            sql.SQL(" AND ").join(conditions),
+            _row_filter(names, wanted),
         )
         text = io.BytesIO()
         with connection.cursor().copy(statement) as copy:
             text.writelines(copy)
-    return _parsed(text, types, source).set_axis([names[int(key[1:])] for key in types], axis="columns")
+    return _parsed(text, types, source).set_axis([names[position] for position in positions], axis="columns")
+
+
+def _described(connection: "Postgres[Any]", relation: Any) -> tuple[list[str], list[str]]:
+    """The names of the relation's columns, and those of their types."""
+    from psycopg import sql
+
+    # A prepared statement cannot hold a second one.
+    cursor = connection.execute(sql.SQL("SELECT * FROM {} LIMIT 0").format(relation), prepare=True)
+    columns = cursor.description or []
+    kinds = [getattr(connection.adapters.types.get(each.type_code), "name", "text") for each in columns]
+    return [each.name for each in columns], kinds
+
+
+def _arrow_type(kind: str, may_be_number: bool, timezone: str | None) -> pa.DataType:
+    if kind in _DECIMALS and may_be_number:
+        return pa.float64()
+    if kind == "timestamptz":
+        return pa.timestamp("us", timezone or "UTC")
+    return _ARROW_TYPES.get(kind, pa.string())
+
+
+def _row_filter(names: list[str], wanted: WantedColumns) -> Any:
+    """The condition that the wanted rows meet. It calls the columns c0, c1 and so on."""
+    from psycopg import sql
+
+    conditions: list[sql.Composable] = [sql.SQL("true")]
+    for position in wanted.among(names):
+        name, column = fold_name(names[position]), sql.Identifier(f"c{position}")
+        if wanted.between and name == fold_name(wanted.time or ""):
+            conditions.append(sql.SQL("{} BETWEEN {} AND {}").format(column, *map(str, wanted.between)))
+        if wanted.having and name == fold_name(wanted.having[0]):
+            values = sql.SQL(", ").join(map(str, wanted.having[1]))
+            conditions.append(sql.SQL("{} IN ({})").format(column, values))
+    return sql.SQL(" AND ").join(conditions)
 
 
 def _table(connection: "Postgres[Any]", source: Source) -> Any:

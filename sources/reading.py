@@ -93,9 +93,9 @@ def read_source(source: Source, wanted: WantedColumns, timezone: str | None = No
 
         marks = {part.usual_decimal for part in parts}
         read, has_percentages = read_written(table, source, wanted, marks.pop() if len(marks) == 1 else None)
-        rows = read.rename_columns(list(map(str, range(read.num_columns)))).to_pandas(
-            types_mapper=pd.ArrowDtype
-        )
+        # Arrow cannot convert columns whose names repeat.
+        numbered = read.rename_columns([str(k) for k in range(read.num_columns)])
+        rows = numbered.to_pandas(types_mapper=pd.ArrowDtype)
         rows = rows.set_axis(read.column_names, axis="columns").set_axis(table.cells.index)
     labels = {name: label for part in parts for name, label in part.labels.items()}
     return SourceRows(rows, table.ignored, table.unplaced, table.apart, has_percentages, labels)

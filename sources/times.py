@@ -40,9 +40,8 @@ class Clock:
     def read(self, column: "pd.Series[Any]", origin: str) -> NDArray[np.int64]:
         if self.is_numeric:
             numbers = as_numbers(column) if column.dtype.kind != "M" else np.full(len(column), np.nan)
-            times = np.where(np.abs(numbers) < _LARGEST_NUMBER, np.round(numbers * SECOND), NEVER).astype(
-                np.int64
-            )
+            is_readable = np.abs(numbers) < _LARGEST_NUMBER
+            times = np.where(is_readable, np.round(numbers * SECOND), NEVER).astype(np.int64)
         else:
             times = self._instants(column)
         if len(unread := np.flatnonzero(times == NEVER)):
@@ -69,12 +68,8 @@ class Clock:
                 pd.to_datetime(text, format="ISO8601", errors="coerce", utc=bool(has_offset.any()))
             )
             if stamps.hasnans and not has_offset.any():
-                stamps = stamps.where(
-                    stamps.notna(),
-                    pd.DatetimeIndex(
-                        text.where(np.asarray(stamps.isna())).map(_start_of, na_action="ignore")
-                    ),
-                )
+                starts = text.where(np.asarray(stamps.isna())).map(_start_of, na_action="ignore")
+                stamps = stamps.where(stamps.notna(), pd.DatetimeIndex(starts))
         if self.zone and stamps.tz is None:
             # When clocks go back, the earlier of two equal readings is the summer one.
             is_newest_first = (stamps[1:] < stamps[:-1]).sum() > (stamps[1:] > stamps[:-1]).sum()
@@ -130,14 +125,15 @@ class Clock:
         if self.is_numeric:
             return f"{time / SECOND:.12g}"
         stamp = pd.Timestamp(int(time), unit="us")
-        return str(stamp.tz_localize("UTC").tz_convert(self.zone) if self.zone else stamp).removesuffix(
-            " 00:00:00"
-        )
+        if self.zone:
+            stamp = stamp.tz_localize("UTC").tz_convert(self.zone)
+        return str(stamp).removesuffix(" 00:00:00")
 
 
 def _start_of(text: str) -> pd.Timestamp | None:
-    period = parse_period(text)
-    day = Calendar().start(period) if period else None if ":" in text else parse_day(text)
+    if period := parse_period(text):
+        return pd.Timestamp(Calendar().start(period))
+    day = None if ":" in text else parse_day(text)
     return pd.Timestamp(day) if day else None
 
 

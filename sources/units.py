@@ -16,10 +16,8 @@ def find_unit_column(rows: pd.DataFrame, times: Any, names: Iterable[str]) -> st
     if (repeated := times.duplicated().mean()) < _LEAST_REPEATED:
         return None
     for name in names:
-        count = rows[name].nunique()
-        if (
-            count <= min(MAX_UNITS, 2 * times.value_counts().max())
-            and pd.concat([times, rows[name]], axis=1).duplicated().mean() < repeated / 10
-        ):
+        if rows[name].nunique() > min(MAX_UNITS, 2 * times.value_counts().max()):
+            continue
+        if pd.concat([times, rows[name]], axis=1).duplicated().mean() < repeated / 10:
             return name
     return None

@@ -58,12 +58,8 @@ class WantedColumns:
         return [position for position, name in enumerate(folded) if name and (everything or name in sought)]
 
     def check_zone(self, name: str, holds_instants: bool, timezone: str | None) -> None:
-        if (
-            self.needs_zone
-            and holds_instants
-            and not timezone
-            and fold_name(name) == fold_name(self.time or "")
-        ):
+        is_time = fold_name(name) == fold_name(self.time or "")
+        if is_time and holds_instants and self.needs_zone and not timezone:
             raise SpecError(
                 f'Column "{name}" holds instants, whose period depends on the time zone. '
                 "Say whose calendar counts, as in timezone: Asia/Shanghai."

@@ -23,8 +23,11 @@ def read_written(
     """The wanted columns, and whether any has percentages. `usual` is the file's usual decimal mark."""
     names = list(table.cells.columns)
     cells = {k: _texts(table.cells.iloc[:, k]) for k in wanted.among(names)}
-    long = [fold_name(wanted.long.indicator), fold_name(wanted.long.value)] if wanted.long else []
-    label, value = ({fold_name(names[k]): k for k in cells}.get(name) for name in long or ["", ""])
+    label = value = None
+    if wanted.long:
+        positions = {fold_name(names[k]): k for k in cells}
+        label = positions.get(fold_name(wanted.long.indicator))
+        value = positions.get(fold_name(wanted.long.value))
 
     def written(k: int, name: str, rows: NDArray[np.intp] | None = None) -> WrittenNumbers:
         kinds = np.zeros(len(cells[k]), np.int8) if table.kinds is None else table.kinds[:, k]
@@ -39,7 +42,8 @@ def read_written(
         sought = set(map(fold_name, wanted.numbers))
         for name, rows in labels.groupby(labels).indices.items():
             if wanted.is_survey or fold_name(str(name)) in sought:
-                groups[key := len(names) + len(groups)] = np.asarray(rows)
+                key = len(names) + len(groups)
+                groups[key] = np.asarray(rows)
                 numbers[key] = written(value, str(name), groups[key])
     try:
         read = _read_numbers(numbers, source, wanted, usual)

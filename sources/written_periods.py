@@ -42,21 +42,14 @@ def joined_period(pieces: Sequence[str], frequency: str | None = None) -> str:
     """One text from such as 2021 and Q1, or Jan and 2021. A bare 3 needs the `frequency`."""
     bare = [each for each in dict.fromkeys(_DECORATION.sub("", piece) for piece in pieces) if each]
     bare = [_SHORT_YEAR.sub(lambda found: f"{found[1]}20{found[2]}", each) for each in bare]
-    if len(bare) == 2:
-        for year, rest in permutations(bare):
-            numbered = _PREFIXES.get(frequency or "", "") + rest if rest.isdecimal() else rest
-            for text in (
-                f"{year}-{numbered}",
-                f"{rest} {year}",
-                f"{year.rstrip('年')}年{rest}",
-                f"{year}{numbered}",
-            ):
-                if (
-                    (frequency or not rest.isdecimal())
-                    and (whole := parse_period(year))
-                    and parse_period(text)
-                ):
-                    return text if whole.months == 12 else " ".join(bare)
+    for year, rest in permutations(bare) if len(bare) == 2 else ():
+        whole = parse_period(year)
+        if not whole or (rest.isdecimal() and not frequency):
+            continue
+        numbered = _PREFIXES.get(frequency or "", "") + rest if rest.isdecimal() else rest
+        forms = (f"{year}-{numbered}", f"{rest} {year}", f"{year.rstrip('年')}年{rest}", f"{year}{numbered}")
+        if text := next(filter(parse_period, forms), None):
+            return text if whole.months == 12 else " ".join(bare)
     return " ".join(bare)
 
 

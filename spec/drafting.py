@@ -130,7 +130,10 @@ def draft_spec(
             "# The header groups them. To score each group first, use:",
             f"# dimensions: {_yaml(found.dimensions)}",
         ]
-    return "\n".join([*lines, "", _FORMULA, *[""] * bool(left_out), *left_out, _OPTIONS])
+    lines += ["", _FORMULA]
+    if left_out:
+        lines += ["", *left_out]
+    return "\n".join([*lines, _OPTIONS])
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -36,10 +36,9 @@ def _usual_scaling(earlier: dict[str, Any]) -> Any:
         return "minmax"
     dimensions = earlier.get("dimensions", {}).values()
     methods = {earlier.get("method"), *(each.method for each in dimensions if each.method)}
-    sums = not dimensions or {earlier.get("aggregation"), *(each.aggregation for each in dimensions)} == {
-        "sum"
-    }
-    return "zscore" if methods == {"pca"} and sums else "minmax"
+    aggregations = {earlier.get("aggregation"), *(each.aggregation for each in dimensions)}
+    only_sums = not dimensions or aggregations == {"sum"}
+    return "zscore" if methods == {"pca"} and only_sums else "minmax"
 
 
 class LongLayout(Section):
@@ -322,12 +321,8 @@ class Spec(Job, Weighing):
         """Every source column that the spec names, those in `expectations` apart."""
         long = self.long_columns
         values = [long.indicator, long.value] if long else self.measures.values()
-        others = [
-            self.entity.label,
-            self.period.column if self.period else None,
-            self.missing.by,
-            self.category,
-        ]
+        time = self.period.column if self.period else None
+        others = [self.entity.label, time, self.missing.by, self.category]
         return list(dict.fromkeys([*self.key_columns, *filter(None, others), *values]))
 
     @property
@@ -338,4 +333,5 @@ class Spec(Job, Weighing):
     def calendar(self) -> Calendar:
         if not self.period or self.period.fiscal_year_start == 1:
             return Calendar()
-        return Calendar(self.period.fiscal_year_start - 1 - 12 * (self.period.fiscal_year_named_by == "end"))
+        offset = self.period.fiscal_year_start - 1
+        return Calendar(offset - 12 if self.period.fiscal_year_named_by == "end" else offset)

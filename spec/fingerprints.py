@@ -21,12 +21,13 @@ from eigenrank.spec.job import Job
 ALGORITHM_VERSION = 2
 
 _WEIGHING = dict.fromkeys(("method", "aggregation", "weights", "judgements", "combine"), True)
+_ORIENTATION = ("direction", "reciprocal", "target", "interval")
 _TREATMENTS = ("goalposts", "transform", "winsorize")
 _DERIVATION = ("column", "aggregate", "weight_by", "denominator")
 _METHOD = {
     **_WEIGHING,
     **dict.fromkeys(("aggregate", "scaling", "skew", "baseline"), True),
-    "indicators": {"__all__": {"direction", "reciprocal", "target", "interval", *_DERIVATION, *_TREATMENTS}},
+    "indicators": {"__all__": {*_ORIENTATION, *_DERIVATION, *_TREATMENTS}},
     "dimensions": {"__all__": {"members", *_WEIGHING}},
     "pca": {"formula", "components", "sign", "denominator"},
 }
@@ -38,19 +39,7 @@ _NOT_SCREENING = {
     ),
     **dict.fromkeys(("scaling", "skew", "pca", "robustness", "sensitivity"), True),
     **dict.fromkeys(("category", "grades", "scorecards", "title"), True),
-    "indicators": {
-        "__all__": {
-            "direction",
-            "reciprocal",
-            "target",
-            "interval",
-            "basis",
-            "label",
-            "unit",
-            "trade_off",
-            *_TREATMENTS,
-        }
-    },
+    "indicators": {"__all__": {*_ORIENTATION, *_TREATMENTS, "basis", "label", "unit", "trade_off"}},
     "accept": {"__all__": {"reason"}},
 }
 

@@ -11,11 +11,9 @@ from eigenrank.spec.section import Name, Section
 
 
 def _without_percent(written: Any) -> Any:
-    return (
-        float(written[:-1]) / 100
-        if isinstance(written, str) and re.fullmatch(r"[\d.]+%", written)
-        else written
-    )
+    if isinstance(written, str) and re.fullmatch(r"[\d.]+%", written):
+        return float(written[:-1]) / 100
+    return written
 
 
 class GradeLevels(Section):
@@ -43,11 +41,9 @@ class GradeLevels(Section):
     @property
     def names(self) -> list[str]:
         """Best first."""
-        return (
-            list(self.levels)
-            if self.by == "share"
-            else sorted(self.levels, key=self.levels.__getitem__)[::-1]
-        )
+        if self.by == "share":
+            return list(self.levels)
+        return sorted(self.levels, key=lambda name: -self.levels[name])
 
     @property
     def grading(self) -> Grading:

@@ -121,7 +121,9 @@ class Indicator(Section):
     @property
     def least(self) -> float | None:
         """What every value must be above, to have a reciprocal or a log."""
-        return 0.0 if self.reciprocal else self.log_origin if self.transform and not self.goalposts else None
+        if self.reciprocal:
+            return 0.0
+        return self.log_origin if self.transform and not self.goalposts else None
 
     @property
     def is_temporary(self) -> bool:
@@ -137,14 +139,5 @@ class Indicator(Section):
     def thresholds(self) -> list[float]:
         """The numbers that the spec compares values with."""
         gate = (self.gate.min, self.gate.max) if self.gate else ()
-        return [
-            each
-            for each in (
-                self.target,
-                *(self.interval or ()),
-                *(self.range or ()),
-                *(self.goalposts or ()),
-                *gate,
-            )
-            if each is not None
-        ]
+        bounds = (*(self.interval or ()), *(self.range or ()), *(self.goalposts or ()), *gate)
+        return [each for each in (self.target, *bounds) if each is not None]

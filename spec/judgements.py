@@ -60,10 +60,11 @@ def ahp_weights(judges: Sequence[Judge], members: Sequence[str]) -> dict[str, fl
         ratio = ahp.prioritize(matrix).consistency_ratio
         if ratio > ahp.MOST_INCONSISTENCY:
             doubt = ahp.most_doubtful(matrix)
+            place = f"judgements, judge {number}" if len(judges) > 1 else "judgements"
             raise ValueError(
-                f"judgements{f', judge {number}' if len(judges) > 1 else ''}: the consistency ratio "
-                f"is {ratio:.3f}, above {ahp.MOST_INCONSISTENCY}. Look again at {members[doubt.first]} "
-                f"over {members[doubt.second]}: it is {_as_judged(matrix[doubt.first, doubt.second])}, "
+                f"{place}: the consistency ratio is {ratio:.3f}, above {ahp.MOST_INCONSISTENCY}. "
+                f"Look again at {members[doubt.first]} over {members[doubt.second]}: "
+                f"it is {_as_judged(matrix[doubt.first, doubt.second])}, "
                 f"and the other judgements imply {_as_judged(doubt.implied)}."
             )
     return dict(zip(members, ahp.prioritize(matrices).weights.tolist(), strict=True))

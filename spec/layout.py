@@ -59,7 +59,9 @@ class Layout(Section):
     def roles(self) -> set[str]:
         """Everything that is not simply a column."""
         across = [] if self.value else self.across
-        joined = ["indicator"] * bool(self.indicator) + ["period"] * bool(self.period)
+        joined = [
+            role for role, columns in (("indicator", self.indicator), ("period", self.period)) if columns
+        ]
         return {*across, *self.around.values(), *joined}
 
     @property

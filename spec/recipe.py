@@ -25,7 +25,8 @@ def recipe_for(spec: Spec, period: str = "") -> Recipe:
                 members[member] = columns[member]
             elif dimension := spec.dimensions.get(member):
                 below = build(member, dimension, dimension.members, method)
-                members |= {member: below} if below.members else {}
+                if below.members:
+                    members[member] = below
         stated = weighing.weights or (
             ahp_weights(weighing.judgements, written) if weighing.judgements else {}
         )

@@ -58,6 +58,7 @@ def describe(error: ErrorDetails) -> str:
     elif error["type"] in ("model_type", "dict_type"):
         problem = "This needs lines of the form key: value."
     else:
-        problem = f"{error['msg']}{'' if isinstance(written, dict | list) else f', not {written!r:.60}'}."
+        instead = "" if isinstance(written, dict | list) else f", not {written!r:.60}"
+        problem = f"{error['msg']}{instead}."
     place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
     return f"{place}: {problem}" if place else problem

@@ -106,7 +106,9 @@ def kind_of(name: str, column: "pd.Series[Any]") -> str:
             return COUNTER
     if clues.names_summary(name):
         return SUMMARY
-    return ID if is_whole and clues.names_id(name) else RANK if clues.names_rank(name) else NUMBERS
+    if is_whole and clues.names_id(name):
+        return ID
+    return RANK if clues.names_rank(name) else NUMBERS
 
 
 def frequency_of(texts: list[str]) -> str | None:
@@ -141,20 +143,15 @@ def assign_roles(
             (name for name in texts if sizes[name] == sizes[found.entity] == count(name, found.entity)), None
         )
     base = [found.entity, *known]
-    times = [name for name, kind in found.unused.items() if kind == TIMES]
-    times = [
-        name
-        for name in times
-        if count(*base, name) > 1.2 * count(*base) or (sizes[name] == 1 and clues.names_time(name))
-    ]
-    # Most entities are in most periods, but hardly any share a price.
-    times = [
-        name
-        for name in times
-        if clues.names_time(name)
-        or rows[name].dtype.kind not in "iuf"
-        or 3 * count(*base, name) > sizes[name] * count(*base)
-    ]
+
+    def divides_into_periods(name: str) -> bool:
+        is_timed, entities, pairs = clues.names_time(name), count(*base), count(*base, name)
+        if pairs <= 1.2 * entities:
+            return is_timed and bool(sizes[name] == 1)
+        # Most entities are in most periods, but hardly any share a price.
+        return is_timed or rows[name].dtype.kind not in "iuf" or 3 * pairs > sizes[name] * entities
+
+    times = [name for name, kind in found.unused.items() if kind == TIMES and divides_into_periods(name)]
     times.sort(
         key=lambda name: (
             frequency_of(distinct_texts(rows[str(name)])) in (None, "year"),
@@ -185,7 +182,8 @@ def assign_roles(
             splits,
             key=lambda name: (clues.names_indicators(name), not clues.names_id(name), -[*kinds].index(name)),
         ):
-            if count(*base, *(others := [each for each in splits if each != name])) == finest:
+            others = [each for each in splits if each != name]
+            if count(*base, *others) == finest:
                 splits = others
         # A few repeats are duplicates, which evaluating will name. Many are transactions.
         found.repeated = finest < 0.9 * len(rows) and not any(map(clues.names_indicators, splits))
@@ -207,8 +205,8 @@ def _likely_entity(
     if not names:
         raise SpecError(
             "No column seems to name what is ranked. Name it with --entity; or, if the header does, add "
-            f"--across entity; or, for a time series, --kind monitor. "
-            f"The columns are: {listed(list(kinds), 20)}."
+            "--across entity; or, for a time series, --kind monitor. The columns are: "
+            f"{listed(list(kinds), 20)}."
         )
     best = max(
         names, key=lambda name: (codes[name].nunique(), kinds[name] == TEXT, clues.names_entities(name))

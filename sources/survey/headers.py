@@ -69,7 +69,8 @@ def split_head(rows: list[list[str]], wide: int, is_fixed: bool = False) -> Head
         most = len(cells) / 2 if row is rows[wide] else 1
         return bool(cells) and (len(numbers) < most or (_counts_up(numbers) and row is rows[wide]))
 
-    start, stop = wide, wide + (is_fixed or not numeric or labels_columns(rows[wide]))
+    has_header = is_fixed or not numeric or labels_columns(rows[wide])
+    start, stop = wide, wide + 1 if has_header else wide
     while (
         not is_fixed and start < stop < min(len(rows) - 1, wide + _MOST_ROWS) and labels_columns(rows[stop])
     ):
@@ -83,7 +84,8 @@ def split_head(rows: list[list[str]], wide: int, is_fixed: bool = False) -> Head
         start -= 1
     # Under several header rows, pandas gives the names of the first columns a row of their own.
     is_bare = [any(row) and not any(row[k] for k in numeric) for row in rows[stop:]]
-    stop += stop - start > 1 and is_bare[:1] == [True] and sum(is_bare) == 1
+    if stop - start > 1 and sum(is_bare) == 1 and is_bare[0]:
+        stop += 1
     titles = [" ".join(" ".join(row).split()) for row in rows[:start]]
     return Head(titles, rows[start:stop], rows[stop:] or [[""] * width], numeric)
 

@@ -142,7 +142,7 @@ def _read(found: Arrangement, names: dict[str, str], stubs: list[str] | None = N
         stubs = [own[k] for k in head.stubs if not packed_names(own[k])] if layout.melts else []
     stubs = [name for name in stubs if name not in names.values()]
     wanted = WantedColumns(
-        tuple(stubs) * ("period" not in layout.across),
+        () if "period" in layout.across else tuple(stubs),
         keys=tuple(names.values()),
         texts=(INDICATOR, *layout.columns),
         time=names.get("period"),

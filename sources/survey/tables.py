@@ -108,11 +108,8 @@ def arrange(source: Source, across: str | None, entity: str | None = None) -> Ar
 
     tops = {len(table.head.titles) + 1 if table.head.header else 0 for table in tables}
     is_found_by_name = len(roles) == 1 and all(first.stub_names) and roles != ("entity",)
-    if (
-        source.header_row is None
-        and len(tops) == 1
-        and (tops == {0} or len(roles) > 1 or not (is_found_by_name or tops == {1}))
-    ):
+    needs_row = tops == {0} or len(roles) > 1 or not (is_found_by_name or tops == {1})
+    if source.header_row is None and len(tops) == 1 and needs_row:
         found.source["header_row"] = tops.pop()
     _name_sections(found)
     _find_year(found)
@@ -128,7 +125,9 @@ def _tables_of(source: Source) -> list[Table]:
     sheets, is_workbook = read_sheets(source), path.suffix.lower() in WORKBOOKS
     filled = [[sheet] for sheet in sheets if any(cell.strip() for row in sheet.head for cell in row)]
     found = [find_header(each, source, WantedColumns()) for each in (is_workbook and filled) or [sheets]]
-    return [Table(path, sheet.name * is_workbook, split_head(sheet.head, wide)) for sheet, wide in found]
+    return [
+        Table(path, sheet.name if is_workbook else "", split_head(sheet.head, wide)) for sheet, wide in found
+    ]
 
 
 def _alike(tables: list[Table]) -> list[Table]:
