@@ -1,5 +1,6 @@
 """The readings of an episode's chief sensors, beside what the other sensors implied. The source has them."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -40,26 +41,22 @@ def read_traces(timeline: Timeline, results: Results, spec: MonitorSpec, share: 
     largest = (alarms["alarm_rows"] * alarms["peak"]).nlargest(count).index
     traced = alarms.loc[largest.union(alarms.index[:count])].sort_values("start_time")
     records = {each["model_version"]: each for each in results["models"].to_dict("records")}
-    chief = (
-        results["causes"]
-        .query(f"rank <= {_SENSORS} and share > 0")
-        .groupby("start_time")["variable"]
-        .agg(list)
-    )
+    causes = results["causes"].query(f"rank <= {_SENSORS} and share > 0")
+    chief = causes.groupby("start_time")["variable"].agg(list).to_dict()
     parts: list[Trace] = []
     with reading(spec.warehouse) as connection:
         history = MonitorHistory(connection, spec.name, timeline.unit)
         for _, episodes in traced.groupby("model_version"):
             version = int(episodes["model_version"].iloc[0])
             trained = load_model(records[version], history.arrays(version), spec)
-            parts += _of_model(trained, timeline, episodes, chief.to_dict())
+            parts += _of_model(trained, timeline, episodes, chief)
     return pd.DataFrame(parts, columns=Trace._fields)
 
 
 def _of_model(
     trained: Trained, timeline: Timeline, episodes: pd.DataFrame, chief: dict[Any, list[str]]
 ) -> Iterator[Trace]:
-    """Episodes near each other are read at once."""
+    """The traces of one model's episodes. Those near each other are read at once."""
     starts, ends = (
         np.searchsorted(timeline.times, episodes[end].to_numpy("datetime64[us]").view(np.int64))
         for end in ("start_time", "end_time")
@@ -76,6 +73,9 @@ def _of_model(
         for k in own.tolist():
             start = episodes["start_time"].iloc[k]
             for name in chief.get(start, ()):
+                # An episode may run on under another model, with sensors that this one lacks.
+                if name not in trained.variables:
+                    continue
                 j = trained.variables.index(name)
                 around = slice(firsts[k] - offset, stops[k] - offset)
                 rows = around.start + _telling_rows(series.values[around, j] - expected[around, j])
@@ -87,6 +87,6 @@ def _of_model(
 
 def _telling_rows(errors: Floats) -> Integers:
     """The row of the largest error in each part, since even steps could miss a spike."""
-    step = -(-len(errors) // _MOST_POINTS)
+    step = math.ceil(len(errors) / _MOST_POINTS)
     sizes = np.pad(np.nan_to_num(np.abs(errors)), (0, -len(errors) % step), constant_values=-1)
     return np.asarray(np.arange(0, len(sizes), step) + sizes.reshape(-1, step).argmax(axis=1))

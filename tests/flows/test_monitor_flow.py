@@ -327,3 +327,11 @@ def test_every_flow_run_says_what_it_scored_which_alarms_go_on_and_its_warnings(
     assert "| new | 2026-01-02 16:00" in summaries[0]
     assert all(phrase in summaries[1] for phrase in ("No new rows", "| continuing |", "a has had no reading"))
     assert "| scored again |" in summaries[2]
+
+
+def test_an_episode_that_runs_on_under_a_model_with_more_sensors_is_still_reported(project):
+    frame = faulty()
+    frame.loc[2_400:2_449, "a"] += 200
+    monitor(create(project, frame[:2_450], variables=["a", "b", "d", "e"]))
+    project.load(frame)
+    assert "Report:" in monitor(project.configure(variables=list("abcde"), report=True))
