@@ -74,6 +74,15 @@ class Ingested:
         here = periods.index(period)
         return periods[:here][::-1], periods[here + 1 :]
 
+    def nearest(self, period: str) -> list[str]:
+        """The few periods on each side that show an entity's usual values."""
+        return [other for side in self.neighbours(period) for other in side[:NEAREST_PERIODS]]
+
+    def is_read_for(self, period: str, spec: Spec) -> bool:
+        """Whether it has the rows of every period that evaluating this one looks at."""
+        needed = periods_looked_at(list(self.positions), [period], spec)
+        return all(len(self.positions[each]) for each in needed)
+
     def around(self, period: str, spec: Spec) -> "Ingested":
         """Only the rows that evaluating one period looks at, for sending to another process."""
         needed = periods_looked_at(list(self.positions), [period], spec)

@@ -45,12 +45,7 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     """
     period = period_label(str(period))
     place = f"{source.origin}, {period}" if period else source.origin
-    if period not in source.positions:
-        known = list(source.positions)
-        span = listed(known) if len(known) <= 8 else f"{known[0]} to {known[-1]}"
-        raise InputError(
-            f"{place}: this period has no rows. The source has {span}. Name one of those, or load it."
-        )
+    _check_period(source, period, spec, place)
     spec = spec.in_period(period)
     cells = _checked_cells(source.rows_of(period), spec, place)
     found = entity_rows(cells, spec, source)
@@ -95,6 +90,20 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     return panel
 
 
+def _check_period(source: Ingested, period: str, spec: Spec, place: str) -> None:
+    if period not in source.positions:
+        known = list(source.positions)
+        span = listed(known) if len(known) <= 8 else f"{known[0]} to {known[-1]}"
+        raise InputError(
+            f"{place}: this period has no rows. The source has {span}. Name one of those, or load it."
+        )
+    if not source.is_read_for(period, spec):
+        raise InputError(
+            f"{place}: this large source was read only for {listed(source.periods)}. "
+            f"Pass {period} to ingest too."
+        )
+
+
 def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findings:
     findings = Findings(spec)
     if spec.is_unfinished(period):
@@ -111,11 +120,8 @@ def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findi
 
 def _check_measures(cells: pd.DataFrame, spec: Spec, place: str) -> None:
     counts = [name for name, each in spec.indicators.items() if each.aggregate == "count"]
-    if empty := [
-        name
-        for name in spec.measures
-        if name not in counts and np.isnan(np.fmax.reduce(cells[name].to_numpy()))
-    ]:
+    needed = [name for name in spec.measures if name not in counts]
+    if empty := [name for name in needed if np.isnan(np.fmax.reduce(cells[name].to_numpy()))]:
         raise InputError(
             f"{place}: no {spec.entity.id} has a value for {listed(empty)}. "
             "Load the values, or take that out of the indicators."
@@ -150,24 +156,16 @@ def _report_gaps(findings: Findings, found: EntityRows, spec: Spec, place: str) 
     for name, each in gappy.items():
         worst = int((each.gaps / np.maximum(each.rows, 1)).argmax())
         is_total = combination_rules(spec)[name] == CombinationRule("sum")
-        figures = {
-            "count": each.gaps.sum(),
-            "entities": (each.gaps > 0).sum(),
-            "gaps": each.gaps[worst],
-            "rows": each.rows[worst],
-        }
-        group, shown = (
-            found.entities["group_name"][worst],
-            display_names(found.entities, np.array([worst]))[0],
-        )
         findings.add(
             Finding.SUM_OVER_GAPS if is_total else Finding.ROWS_LEFT_OUT,
-            group,
-            ids[worst],
-            name,
-            shown,
-            "",
-            **figures,
+            group=found.entities["group_name"][worst],
+            entity=ids[worst],
+            indicator=name,
+            shown=display_names(found.entities, np.array([worst]))[0],
+            count=each.gaps.sum(),
+            entities=(each.gaps > 0).sum(),
+            gaps=each.gaps[worst],
+            rows=each.rows[worst],
         )
 
 

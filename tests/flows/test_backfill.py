@@ -6,7 +6,10 @@ import pytest
 from markdown_it import MarkdownIt
 from prefect.client.schemas.filters import ArtifactFilter
 
+from eigenrank import InputError
 from eigenrank.flows import ranking
+from eigenrank.sources import condensing
+from eigenrank.tasks import ingest, load_spec, validate
 
 from helpers import evaluate, eventually, findings, quarters, suppliers, task_states
 
@@ -130,3 +133,11 @@ def test_a_typed_name_is_kept_and_the_ranking_artifact_has_the_top_of_every_grou
     assert run.name == (given if kept else "suppliers")
     artifacts = client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [run.id]}))
     assert "| west | 1 |" in next(each.data for each in artifacts if each.key == "suppliers-ranking")
+
+
+@pytest.mark.parametrize("period", ["2024Q2", "2024Q4"], ids=["a neighbour is unread", "it is unread itself"])
+def test_a_period_that_a_large_source_was_not_read_for_is_refused(project, monkeypatch, period):
+    monkeypatch.setattr(condensing, "LEAST_ROWS", 0)
+    spec = load_spec(project.create(YEAR).spec)
+    with pytest.raises(InputError, match="read only for 2024-Q1"):
+        validate(ingest(spec, ["2024Q1"]), period, spec)
