@@ -24,11 +24,11 @@ from eigenrank.tasks.runtime.step import with_retries
 from eigenrank.tasks.stages import Ingested
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Choices:
     """How the three flows differ. A run that `is_whole` is of every period in the source."""
 
-    skip_unchanged: bool
+    skip_unchanged: bool = False
     refit_baseline: bool = False
     replace: bool = False
     is_whole: bool = False
@@ -48,12 +48,8 @@ def evaluate(
         replace: Take the place of a different spec that has the same name.
     """
     settings = load_publishable(spec, Spec)
-    return _rank(
-        partial(ingest, settings, periods),
-        settings,
-        periods or (),
-        _Choices(False, refit_baseline, replace, is_whole=not periods),
-    )
+    choices = _Choices(refit_baseline=refit_baseline, replace=replace, is_whole=not periods)
+    return _rank(partial(ingest, settings, periods), settings, periods or (), choices)
 
 
 @flow(name="backfill", persist_result=False, on_failure=[tell_failure])
@@ -77,7 +73,8 @@ def backfill(
     """
     settings = load_publishable(spec, Spec)
     read = partial(ingest_range, settings, first_period, last_period)
-    return _rank(read, settings, {first_period, last_period}, _Choices(not force, refit_baseline, replace))
+    choices = _Choices(skip_unchanged=not force, refit_baseline=refit_baseline, replace=replace)
+    return _rank(read, settings, {first_period, last_period}, choices)
 
 
 @flow(name="scheduled", persist_result=False, on_failure=[tell_failure])
@@ -102,11 +99,11 @@ def _rank(read: Callable[[], Ingested], spec: Spec, named: Collection[str], choi
         runs, in_source = _evaluate(read(), spec, choices)
     except InputError as error:
         runs, in_source = [Run.failed(labels[0] if len(labels) == 1 else error.period, error)], []
-    store = partial(
-        with_retries(publish, choices.waiting), runs, spec, replace=choices.replace, in_source=in_source
-    )
+    store = partial(with_retries(publish, choices.waiting), replace=choices.replace, in_source=in_source)
+    # Only a period that is asked for alone comes back from being withdrawn.
+    restore = len(labels) == len(runs) == 1
     try:
-        publication = despite_problems(partial(store, restore=len(labels) == len(runs) == 1))
+        publication = despite_problems(partial(store, runs, spec, restore=restore))
     except OutdatedSkipError:
         return _rank(read, spec, named, replace(choices, skip_unchanged=False))
     publication = despite_problems(partial(report, publication, spec, every_period=bool(labels)))
@@ -117,7 +114,7 @@ def _rank(read: Callable[[], Ingested], spec: Spec, named: Collection[str], choi
 
 
 def _evaluate(source: Ingested, spec: Spec, choices: _Choices) -> tuple[list[Run], list[str]]:
-    """The runs, and the source's periods if they are of all. Its memory is free again before publishing."""
+    """The runs, and the source's periods if all were asked for. The source is freed before publishing."""
     name_flow_run(spec.name, source.periods)
     keys = {baseline_key(spec, period) for period in source.periods if not choices.refit_baseline}
     memory = with_retries(recall, choices.waiting)(spec, keys, choices.skip_unchanged)

@@ -84,11 +84,13 @@ def monitor(
         with _failure_among(runs, timeline.unit):
             progress = recall_progress(timeline, settings, first_time or None)
             trained = train(timeline, read_stretch(timeline, settings.train), settings, progress)
-            runs += filter(None, [watch(timeline, trained, settings, progress, last_time=last_time or None)])
+            if run := watch(timeline, trained, settings, progress, last_time=last_time or None):
+                runs.append(run)
             since[timeline.unit] = progress.after
             # A backfill goes over the past on purpose. Late and corrected rows may bring news.
             announced[timeline.unit] = progress.last_time if first_time else progress.after
-            known_messages += trained.findings["message"].tolist() if trained.evidence is None else []
+            if trained.evidence is None:
+                known_messages += trained.findings["message"].tolist()
     publication = despite_problems(partial(publish, runs, settings, replace=replace))
     episodes = announce_alarms(settings, announced) if announced else pd.DataFrame()
     publication = _with_report(publication, settings, timelines)

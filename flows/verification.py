@@ -37,9 +37,8 @@ def verify(spec: str, run_id: str | None = None) -> Reproduced:
         except InputError as error:
             found = [str(error)]
         if found:
-            problems.append(
-                str(EigenrankError(f"Run {each} {period} differs from its recomputation.", found))
-            )
+            headline = f"Run {each} {period} differs from its recomputation."
+            problems.append(str(EigenrankError(headline, found)))
     if problems:
         fix = "Its rows were changed, or other libraries compute otherwise: runs.versions says which made it."
         raise EigenrankError("\n".join([*problems, fix]))

@@ -118,9 +118,8 @@ def _fit_box(ordered: Floats) -> Box | None:
     log_origin = 0.0 if lowest > 0 else lowest - (q3 - lowest) / 4
     above, below = p90 - median, median - p10
     if above - below > _RIGHT_SKEW * (above + below) and q3 - q1 > 1e-9 * (q3 - log_origin):
-        return Box(
-            q1, median, q3, True, log_origin, min(log_origin, median - above / (above - below) * below)
-        )
+        symmetry_origin = min(log_origin, median - above / (above - below) * below)
+        return Box(q1, median, q3, True, log_origin, symmetry_origin)
     return Box(q1, median, q3, False, log_origin, log_origin)
 
 

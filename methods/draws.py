@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise, starmap
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -72,9 +72,10 @@ class UncertainValues:
             generator = np.random.default_rng([self.seed, 2, number])
             values[:, noisy] += self.errors[:, noisy] * generator.standard_normal((len(values), len(noisy)))
             values[self.cells] = self.donors[generator.integers(*self.spans.T)]
-        for j in (j for j in noisy if self.orientation.directions[j].kind == "reciprocal"):
-            # Near zero, a reciprocal would have no bound.
-            np.maximum(drawn[..., j], self.values[:, j] / 2, out=drawn[..., j])
+        for j in noisy:
+            if self.orientation.directions[j].kind == "reciprocal":
+                # Near zero, a reciprocal would have no bound.
+                np.maximum(drawn[..., j], self.values[:, j] / 2, out=drawn[..., j])
         return self.orientation.apply(drawn.reshape(-1, drawn.shape[-1])).reshape(drawn.shape)
 
 
@@ -166,28 +167,23 @@ def find_flips(sample: Sample, node: Recipe, stated_sign: str, plan: DrawPlan) -
         refitted, k = pca.signed_vectors(other.components, node.sign), other.retained.shape[-1]
         turned = ((published[:, :k] * refitted).sum(axis=-2) < 0) & own.retained[:k] & other.retained
         switched = pca.is_unsound(other.components, other.retained) != (node.sign == "absolute")
-        return np.array(
-            [
-                other.retained.sum(axis=-1) != own.retained.sum(),
-                turned.any(axis=-1) | (switched & (stated_sign == "auto")),
-            ]
-        )
+        count_differs = other.retained.sum(axis=-1) != own.retained.sum()
+        sign_differs = turned.any(axis=-1) | (switched & (stated_sign == "auto"))
+        return np.array([count_differs, sign_differs])
 
     own, (n, p) = analyse(sample.whole), sample.values.shape
     published = pca.signed_vectors(own.components, node.sign)
     dropped = draw_dropped(n, plan.count, plan.drop, plan.seed)[:_CHECKED_FOR_FLIPS]
     cells = n + _DECOMPOSING * p * p + p * dropped.shape[1]
-    parts = map_threads(
-        flips, (dropped[part] for part in batches(len(dropped), cells, 1)), cells * len(dropped)
-    )
+    in_batches = (dropped[part] for part in batches(len(dropped), cells, 1))
+    parts = map_threads(flips, in_batches, cells * len(dropped))
     return Flips(*np.hstack(parts).mean(axis=1).tolist())
 
 
 def _draws_of(models: Sequence[Model]) -> list[range]:
     """The numbers of the draws in each batch."""
-    return list(
-        starmap(range, pairwise(accumulate((len(model.coefficients) for model in models), initial=0)))
-    )
+    edges = accumulate((len(model.coefficients) for model in models), initial=0)
+    return [range(start, stop) for start, stop in pairwise(edges)]
 
 
 def rank_batches(

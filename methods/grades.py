@@ -13,9 +13,10 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Grading:
-    """For each of k levels, best first: the share of the entities in it or above, or its lowest of 60 to 100.
+    """How a ranking is cut into k levels, `by` share or by score.
 
-    A grade goes by the rank, so tied entities share the better one.
+    A level's bound is the share of the entities in it or above, or its lowest score from 60 to 100. The best
+    level is first. A grade goes by the rank, so tied entities share the better one.
     """
 
     by: str
@@ -27,9 +28,8 @@ class Grading:
         if self.by == "share":
             counts = np.floor(bounds * scores.shape[-1] + 0.5 + _ROUNDING).astype(np.int64)
             return np.broadcast_to(counts, (*scores.shape[:-1], len(bounds)))
-        lowest, highest = (
-            np.asarray(end)[..., None] for end in ends or (scores.min(axis=-1), scores.max(axis=-1))
-        )
+        ends = ends or (scores.min(axis=-1), scores.max(axis=-1))
+        lowest, highest = (np.asarray(end)[..., None] for end in ends)
         least = lowest + (highest - lowest) * (bounds - 60 - _ROUNDING) / 40
         # Equal scores are all shown as 80.
         least = np.where(highest > lowest, least, np.where(bounds <= 80, -np.inf, np.inf))

@@ -38,15 +38,8 @@ class GroupFit:
         as_scaled = recipe.uses_textbook and not recipe.members
         spread = model.scaler.spread if as_scaled else np.where(whole.varies, whole.deviation, 1.0)
         analysis = pca.analyse(whole.covariance(spread), whole.varies, recipe.components)
-        return cls(
-            sample,
-            outliers,
-            model,
-            spread,
-            analysis,
-            extract(analysis, recipe.sign, recipe.rotation == "varimax"),
-            assess(whole),
-        )
+        factors = extract(analysis, recipe.sign, rotate=recipe.rotation == "varimax")
+        return cls(sample, outliers, model, spread, analysis, factors, assess(whole))
 
     @cached_property
     def score_range(self) -> tuple[float, float]:

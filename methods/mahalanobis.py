@@ -75,10 +75,8 @@ def find_outliers(values: Floats) -> Outliers:
         inside = ellipsoid.squared_distances(values) <= cutoff
     ellipsoid, cutoff = _readmit(values, inside, n)
     rows = np.flatnonzero(~inside)
-    terms = ellipsoid.terms(values[rows])
-    return Outliers(
-        rows, np.sqrt(ellipsoid.squared_distances(values)), float(np.sqrt(cutoff)), _causes(terms)
-    )
+    distances = np.sqrt(ellipsoid.squared_distances(values))
+    return Outliers(rows, distances, float(np.sqrt(cutoff)), _causes(ellipsoid.terms(values[rows])))
 
 
 def _minimum_covariance_determinant(values: Floats) -> Flags:

@@ -47,9 +47,9 @@ class Node:
     def apportion(self, columns: Columns, amounts: Floats) -> Iterator[tuple[int, Floats]]:
         """Divide (n,) amounts among the columns below this node."""
         parts = np.array([AGGREGATIONS[self.aggregation].part(member) for member in self._members(columns)])
-        parts = np.where(
-            parts.sum(axis=0) != 0, parts, np.abs(self.weights[:, None]) + (not self.weights.any())
-        )
+        # Where the parts add up to nothing, the weights divide the amount; equally, if they are all 0.
+        fallback = np.abs(self.weights[:, None]) if self.weights.any() else 1.0
+        parts = np.where(parts.sum(axis=0) != 0, parts, fallback)
         for member, part in zip(self.members, parts * (amounts / parts.sum(axis=0)), strict=True):
             yield from member.apportion(columns, part) if isinstance(member, Node) else [(member, part)]
 
@@ -166,13 +166,11 @@ def _fitted_column(moments: Moments, scaler: Scaler, recipe: Recipe, j: int) -> 
 
 def _fit_tree(recipe: Recipe, columns: Columns) -> tuple[Recipe, Node, Floats]:
     """The resolved recipe, its node, and that node's scores of the fitted rows."""
-    recipes, members, values = zip(
-        *(
-            _fit_tree(each, columns) if isinstance(each, Recipe) else (each, each, columns(each))
-            for each in recipe.members
-        ),
-        strict=True,
+    fitted = (
+        _fit_tree(each, columns) if isinstance(each, Recipe) else (each, each, columns(each))
+        for each in recipe.members
     )
+    recipes, members, values = zip(*fitted, strict=True)
     moments = Stack.of(np.stack(values, axis=-2))
     as_they_are = fit_scaler(moments, "none")
     recipe, node = _fit_node(replace(recipe, members=recipes), members, moments, as_they_are)
@@ -194,7 +192,8 @@ def _fit_node(
         lowest, highest = ((extreme - scaler.centre) / scaler.spread for extreme in moments.extremes)
         # Between goalposts a score must not depend on the others' values. A geometric mean cannot reach 0.
         top = top_of(recipe.scaling)
-        lowest = np.where(fixed, top * _NEARLY_ZERO * (recipe.aggregation == "geometric"), lowest)
+        bottom = top * _NEARLY_ZERO if recipe.aggregation == "geometric" else 0.0
+        lowest = np.where(fixed, bottom, lowest)
         highest = np.where(fixed, top, highest)
     weights = weights if recipe.is_plain_pca and recipe.uses_textbook else shares_of(weights)
     return recipe, Node(recipe.name, tuple(members), recipe.aggregation, weights, lowest, highest)

@@ -242,9 +242,8 @@ class Stack(Moments):
         return self.columns[..., j, :]
 
     def log_sums(self) -> Floats:
-        return np.asarray(
-            _x_log_x((self.columns - self.origin[..., None]) / self.unit[..., None]).sum(axis=-1)
-        )
+        above_minimum = (self.columns - self.origin[..., None]) / self.unit[..., None]
+        return np.asarray(_x_log_x(above_minimum).sum(axis=-1))
 
 
 def _is_wide(n: int, p: int) -> bool:

@@ -159,7 +159,6 @@ def is_unsound(components: Components, retained: Flags) -> Flags:
 
 def underweighted(coefficients: Floats, varies: Flags) -> Flags:
     """The indicators whose coefficient is negative or under half an equal share."""
-    short: Flags = coefficients * varies.sum(-1, keepdims=True) < LEAST_SHARE * np.abs(coefficients).sum(
-        -1, keepdims=True
-    )
+    total = np.abs(coefficients).sum(axis=-1, keepdims=True)
+    short: Flags = coefficients * varies.sum(axis=-1, keepdims=True) < LEAST_SHARE * total
     return varies & short

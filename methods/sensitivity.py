@@ -45,6 +45,7 @@ def vary_choices(
     scored: Sample,
     gaps: Flags,
     recipe: Recipe,
+    *,
     methods: Sequence[str],
     draws: int,
     noise: float,
@@ -53,9 +54,7 @@ def vary_choices(
 ) -> Sensitivity:
     """Rank under every combination. The first level of each choice is the published one."""
     recipes = [recipe, *(recipe.throughout(method=name, blend=()) for name in recipe.other_methods(methods))]
-    scalings = list(
-        dict.fromkeys((recipe.scaling, *(each for each in _SCALINGS if not recipe.scaling.startswith(each))))
-    )
+    scalings = [recipe.scaling, *(each for each in _SCALINGS if not recipe.scaling.startswith(each))]
     samples = _imputations(scored, gaps)
     n = len(scored.values)
     ranks = np.empty((len(recipes), len(scalings), len(samples), draws, n), dtype=np.int32)
@@ -73,13 +72,8 @@ def vary_choices(
         shifts.append(np.abs(alone - published).mean() if len(alone) else np.nan)
         rest = tuple(other for other in range(len(CHOICES)) if other != axis)
         variances.append(ranks.mean(axis=rest).var(axis=0).sum())
-    for left_out in np.eye(scored.values.shape[1], dtype=bool):
-        without = recipe.throughout(
-            goalposts=tuple(
-                None if out else each for each, out in zip(recipe.goalposts, left_out, strict=False)
-            )
-        )
-        model = fit(replace(fitted.whole, varies=fitted.whole.varies & ~left_out), without)
+    for column in range(scored.values.shape[1]):
+        model = _fit_without(fitted, recipe, column)
         shifts.append(np.abs(rank(model.scores(scored)) - published).mean())
     total = sum(trials[:, part].var(axis=0).sum() for part in batches(n, len(trials)))
     return Sensitivity(
@@ -90,6 +84,14 @@ def vary_choices(
         np.array(shifts),
         np.array(variances) / (total or 1.0),
     )
+
+
+def _fit_without(fitted: Sample, recipe: Recipe, column: int) -> Model:
+    """A column that counts as constant, and has no goalposts, gets no weight."""
+    varies = fitted.whole.varies.copy()
+    varies[column] = False
+    goalposts = tuple(None if j == column else each for j, each in enumerate(recipe.goalposts))
+    return fit(replace(fitted.whole, varies=varies), recipe.throughout(goalposts=goalposts))
 
 
 def _imputations(scored: Sample, gaps: Flags) -> list[Sample]:

@@ -27,11 +27,9 @@ class Treatment:
         return continued_log(values - self.log_origin, np.array(self.lowest - self.log_origin))
 
     def bounded(self, values: Floats) -> Floats:
-        return (
-            values
-            if np.isnan([self.floor, self.cap]).all()
-            else np.fmin(np.fmax(values, self.floor), self.cap)
-        )
+        if np.isnan([self.floor, self.cap]).all():
+            return values
+        return np.fmin(np.fmax(values, self.floor), self.cap)
 
 
 def fit_treatment(values: Floats, count_ties: bool) -> Treatment:
@@ -44,7 +42,10 @@ def fit_treatment(values: Floats, count_ties: bool) -> Treatment:
     low = high = 0
     while side := _skewed_side(treated := treatment.apply(values)):
         points = np.count_nonzero(treated != values) if count_ties else low + high
-        low, high = low + (side < 0), high + (side > 0)
+        if side < 0:
+            low += 1
+        else:
+            high += 1
         # Winsorizing must not leave a constant.
         if points >= _MOST_POINTS or low + high > len(distinct) - 2:
             return Treatment(log_origin=distinct[0] - 0.01 * (distinct[-1] - distinct[0]), lowest=distinct[0])

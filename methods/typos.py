@@ -100,7 +100,9 @@ def _decimals(value: float) -> float:
     """How many decimals a number has: −2 for 1,200, and infinity if it is too long to be typed."""
     mantissa, _, exponent = f"{abs(value):.{_MOST_DIGITS + 3}e}".partition("e")
     digits = len(mantissa.replace(".", "").rstrip("0"))
-    return math.inf if digits > _MOST_DIGITS else digits - 1 - int(exponent) if digits else -math.inf
+    if digits > _MOST_DIGITS:
+        return math.inf
+    return digits - 1 - int(exponent) if digits else -math.inf
 
 
 def _is_typed(value: float, correction: float, decimals: float) -> bool:

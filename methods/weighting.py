@@ -64,9 +64,8 @@ def _distinct(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
     if isinstance(moments, Stack) and moments.is_wide:
         # With R = Z Zᵀ, that is Z (Zᵀ Z + ridge)⁻¹ Zᵀ, which inverts a smaller matrix.
         root = moments.root(moments.deviation)
-        return np.asarray(
-            np.vecdot(root @ np.linalg.inv(root.mT @ root + _RIDGE * np.eye(moments.count)), root)
-        )
+        inverse = np.linalg.inv(root.mT @ root + _RIDGE * np.eye(moments.count))
+        return np.asarray(np.vecdot(root @ inverse, root))
     inverse = np.linalg.inv(moments.correlation + _RIDGE * np.eye(spread.shape[-1]))
     return np.asarray(1 - _RIDGE * np.diagonal(inverse, axis1=-2, axis2=-1))
 

@@ -98,7 +98,7 @@ def _results(run: Run, revisions: pd.DataFrame, spec: Spec) -> dict[str, str]:
     ranges = top["rank_low"].astype("string") + "\N{EN DASH}" + top["rank_high"].astype("string")
     scores = top["score"].map("{:.3f}".format, na_action="ignore")
     few, moves, some = verdicts.head(10 * _MOST_ROWS), revisions.head(_MOST_ROWS), findings.head(_MOST_ROWS)
-    return {
+    tables = {
         "ranking": shown(
             top,
             len(ranking),
@@ -110,16 +110,13 @@ def _results(run: Run, revisions: pd.DataFrame, spec: Spec) -> dict[str, str]:
         ),
         "verdict": shown(few, len(verdicts), Verdict=few["verdict"], Why=few["reasons"]),
         "findings": shown(some, len(findings), Severity=some["severity"], Finding=some["message"]),
-    } | (
-        {
-            "revisions": shown(
-                moves,
-                len(revisions),
-                Name=moves["entity_label"],
-                Rank_before=moves["rank_before"],
-                Rank_now=moves["rank"],
-            )
-        }
-        if len(moves)
-        else {}
-    )
+    }
+    if len(moves):
+        tables["revisions"] = shown(
+            moves,
+            len(revisions),
+            Name=moves["entity_label"],
+            Rank_before=moves["rank_before"],
+            Rank_now=moves["rank"],
+        )
+    return tables

@@ -80,19 +80,14 @@ def _report_treatments(
 def _check_signs(screened: Screened, values: Floats, spec: Spec) -> None:
     """1/x and a log do not exist at zero, and below zero 1/x would put the best values last."""
     for column, (name, indicator) in zip(values.T, spec.indicators.items(), strict=True):
-        if indicator.least is not None and len(
-            rows := np.flatnonzero(column - indicator.least < SMALLEST_NUMBER)
-        ):
-            what, key = (
-                ("a reciprocal", "reciprocal: true") if indicator.reciprocal else ("a log", "transform")
-            )
-            details = (
-                f'{spec.entity.id} "{screened.ranked["entity"].iloc[row]}", {name}: {column[row]:g}'
-                for row in rows
-            )
-            problem = (
-                f"{what} needs values above {indicator.least:g}, and {counted(len(rows), 'is', 'are')} not."
-            )
+        if indicator.least is None:
+            continue
+        if len(rows := np.flatnonzero(column - indicator.least < SMALLEST_NUMBER)):
+            what = "a reciprocal" if indicator.reciprocal else "a log"
+            key = "reciprocal: true" if indicator.reciprocal else "transform"
+            ids, count = screened.ranked["entity"], counted(len(rows), "is", "are")
+            details = (f'{spec.entity.id} "{ids.iloc[row]}", {name}: {column[row]:g}' for row in rows)
+            problem = f"{what} needs values above {indicator.least:g}, and {count} not."
             raise screened.refusal(problem, details, f"Correct them, or remove {key}.", len(rows))
 
 

@@ -13,6 +13,12 @@ from eigenrank.schemas.views import REVISIONS
 from eigenrank.spec.job import Job
 
 _NAMED_MOVES = 8
+_STATE_NOTES = {
+    "skipped": "Unchanged, so skipped: {periods}. Force a backfill to evaluate anyway.",
+    "overtaken": "Not stored, since a later reading of the source was published first: {periods}.",
+    "draft": "Locked, so kept as a draft: {periods}. The revisions view has the differences.",
+    "withdrawn": "Withdrawn, so still hidden: {periods}. eigenrank restore shows a period again.",
+}
 
 
 @dataclass(frozen=True)
@@ -68,18 +74,7 @@ class Publication:
         """What became of the periods that were not simply published, and whose rank moved."""
         notes = [
             note.format(periods=listed([period or "the ranking" for period in periods]))
-            for state, note in (
-                ("skipped", "Unchanged, so skipped: {periods}. Force a backfill to evaluate anyway."),
-                (
-                    "overtaken",
-                    "Not stored, since a later reading of the source was published first: {periods}.",
-                ),
-                ("draft", "Locked, so kept as a draft: {periods}. The revisions view has the differences."),
-                (
-                    "withdrawn",
-                    "Withdrawn, so still hidden: {periods}. eigenrank restore shows a period again.",
-                ),
-            )
+            for state, note in _STATE_NOTES.items()
             if (periods := self.periods(state))
         ]
         if self.scorecards:

@@ -62,19 +62,15 @@ def load_inputs(spec: Spec, run_id: str) -> StoredInputs:
     entities = ENTITIES.frame(**ranking, peers=ranking["peer_group"])
     labels = run.grids["contributions"].labels
     values = np.full((len(entities), len(labels)), np.nan, order="F")
-    index = pd.MultiIndex.from_frame(entities[list(KEYS)])
+    index = _key_index(entities)
     for grid in filter(None, map(run.grids.get, ("contributions", "originals"))):
-        values[index.get_indexer(pd.MultiIndex.from_frame(grid.entities[list(KEYS)]))] = grid.matrices[
-            "value"
-        ]
+        values[index.get_indexer(_key_index(grid.entities))] = grid.matrices["value"]
     panel = Panel(
         period=run.period,
         place=f"Run {run_id}",
         entities=entities,
         values=to_frame(values, labels),
-        is_summary=index.isin(
-            pd.MultiIndex.from_frame(run.frame("findings").query("code == 'total_row'")[list(KEYS)])
-        ),
+        is_summary=index.isin(_key_index(run.frame("findings").query("code == 'total_row'"))),
         checks=run.frame("checks"),
         carried=run.frame("carried"),
         standard_errors=_by_entity(run, "standard_errors", index),
@@ -89,9 +85,11 @@ def _by_entity(run: Run, name: str, index: pd.MultiIndex) -> pd.DataFrame:
     if not (grid := run.grids.get(name)):
         return pd.DataFrame(index=range(len(index)))
     (matrix,) = grid.matrices.values()
-    return to_frame(
-        matrix[pd.MultiIndex.from_frame(grid.entities[list(KEYS)]).get_indexer(index)], grid.labels
-    )
+    return to_frame(matrix[_key_index(grid.entities).get_indexer(index)], grid.labels)
+
+
+def _key_index(rows: pd.DataFrame) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(rows[list(KEYS)])
 
 
 @step
@@ -130,9 +128,8 @@ def _differences(
         if made_by < ALGORITHM_VERSION and column.name in _ADDED and old.isna().all():
             continue
         if column.kind is DOUBLE:
-            same = np.isclose(
-                old, new, _TOLERANCE, _TOLERANCE * np.nan_to_num(new.abs().max()), equal_nan=True
-            )
+            largest = np.nan_to_num(new.abs().max())
+            same = np.isclose(old, new, rtol=_TOLERANCE, atol=_TOLERANCE * largest, equal_nan=True)
         else:
             same = ((old == new).fillna(False) | (old.isna() & new.isna())).to_numpy(bool)
         if not same.all():

@@ -137,7 +137,8 @@ def fit_detector(covariance: Covariance, sample: Floats, landmarks: int, setting
     if settings.model == "kpca":
         scaled = (sample - covariance.centre) / covariance.spread
         inputs = [scaled if mapping is None else scaled @ mapping]
-        inputs += [] if settings.alarm == "t2_or_spe" else [scaled @ whitening]
+        if settings.alarm != "t2_or_spe":
+            inputs.append(scaled @ whitening)
         kernels = [KernelPca.of(rows, settings.components, landmarks) for rows in inputs]
     return Detector(
         covariance.centre, covariance.spread, mapping, loadings, components.eigenvalues, whitening, *kernels

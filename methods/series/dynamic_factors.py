@@ -68,16 +68,15 @@ def unit_root_p(values: Floats) -> float:
 def seasonal_pattern(values: Floats, seasons: Integers) -> Floats:
     """Each row's seasonal mean, about the whole mean; zeros unless an F test leaves no doubt of it."""
     known = np.isfinite(values)
-    centred, counts = (
-        values[known] - values[known].mean(),
-        np.bincount(seasons[known], minlength=seasons.max() + 1),
-    )
+    centred = values[known] - values[known].mean()
+    counts = np.bincount(seasons[known], minlength=seasons.max() + 1)
     pattern = (np.bincount(seasons[known], centred, len(counts)) / np.maximum(counts, 1))[seasons]
     k, between = np.count_nonzero(counts), float(pattern[known] @ pattern[known])
     if k < 2 or len(centred) < 3 * k:
         return np.zeros(len(values))
     ratio = between / (k - 1) / max((centred @ centred - between) / (len(centred) - k), 1e-300)
-    return np.asarray(pattern * (special.fdtrc(k - 1, len(centred) - k, ratio) < _SEASONAL))
+    is_seasonal = special.fdtrc(k - 1, len(centred) - k, ratio) < _SEASONAL
+    return np.asarray(pattern) if is_seasonal else np.zeros(len(values))
 
 
 def choose_transform(values: Floats, seasons: Integers) -> str:
@@ -85,16 +84,13 @@ def choose_transform(values: Floats, seasons: Integers) -> str:
     known = values[np.isfinite(values)]
     if unit_root_p(known) < _CLEARLY:
         return "none"
-    logged = known.min() > 0
-    if logged:
+    once, twice = "difference", "second_difference"
+    if known.min() > 0:
         growth = np.diff(np.log(known))
+        has_trend = abs(growth.mean()) * np.sqrt(len(growth)) > 2 * growth.std()
         # The log of a rate that comes near zero would swing wildly there.
-        logged = (
-            abs(growth.mean()) * np.sqrt(len(growth)) > 2 * growth.std() or known.min() > known.max() / 10
-        )
-    once, twice = (
-        ("log_difference", "log_second_difference") if logged else ("difference", "second_difference")
-    )
+        if has_trend or known.min() > known.max() / 10:
+            once, twice = "log_difference", "log_second_difference"
     changes = transformed(known, once)
     changes -= seasonal_pattern(changes, seasons[np.isfinite(values)])
     return once if unit_root_p(changes) < _CLEARLY else twice
@@ -116,9 +112,8 @@ def bai_ng(values: Floats) -> int:
     shorter = min(rows, columns)
     counts = np.arange(1, max(min(_MOST_FACTORS, int(shorter) // 4), 1) + 1)
     left = np.maximum(np.abs(eigenvalues).sum() - np.cumsum(eigenvalues)[counts - 1], 1e-300)
-    return int(
-        counts[np.argmin(np.log(left) + counts * (rows + columns) / (rows * columns) * np.log(shorter))]
-    )
+    penalty = counts * (rows + columns) / (rows * columns) * np.log(shorter)
+    return int(counts[np.argmin(np.log(left) + penalty)])
 
 
 def _pairwise_correlations(values: Floats) -> Floats:
@@ -135,9 +130,8 @@ def completed(values: Floats, rule: pca.Retention) -> Floats:
     gaps = np.isnan(values)
     if not gaps.any():
         return values
-    count = int(
-        pca.analyse(_pairwise_correlations(values), np.ones(values.shape[1], dtype=bool), rule).retained.sum()
-    )
+    analysis = pca.analyse(_pairwise_correlations(values), np.ones(values.shape[1], dtype=bool), rule)
+    count = int(analysis.retained.sum())
     # It would drop the rows and the series that have fewer values than there are factors.
     count = min(count, _MOST_FACTORS, int((~gaps).sum(axis=0).min()), int((~gaps).sum(axis=1).min()))
     with warnings.catch_warnings(action="ignore"):

@@ -61,7 +61,8 @@ def fit_monitor(
         return None
     is_textbook = settings.limits == "theory"
     resolution = resolution_of(series.values[:, :m])
-    noise, offsets = resolution**2 / 12 * (not is_textbook), np.zeros(m)
+    noise = np.zeros(m) if is_textbook else resolution**2 / 12
+    offsets = np.zeros(m)
     # Limits must allow for gaps as scoring fills them.
     as_scored = series.filled(step, look_ahead=False)
     folds = Folds.of(values, as_scored, rows, rows, Lagging(lags, series.typical), m, settings)
@@ -73,11 +74,12 @@ def fit_monitor(
     own_limits = replace(own_limits, swing=swing_limits(as_scored[:, :m], depth < 1))
     if settings.drift == "follow":
         own_limits = replace(own_limits, drift=wandering.limits)
+    if settings.drift == "follow" and not is_textbook:
         # A rule that watches the levels themselves needs room for as much wandering as their own limits do.
         allowed = wandering.variances if settings.alarm == "residual" and lags else wandering.excess_variances
-        offsets = allowed * own_limits.deviation[:m] ** 2 * (not is_textbook)
+        offsets = allowed * own_limits.deviation[:m] ** 2
     usual_errors, tail_errors = folds.error_variances(noise, offsets)
-    extra = np.maximum(tail_errors / _HEAVIEST - usual_errors, 0.0) * (not is_textbook)
+    extra = np.zeros(m) if is_textbook else np.maximum(tail_errors / _HEAVIEST - usual_errors, 0.0)
     detector, held_out = folds.cross_validate(noise + extra, offsets)
 
     if not is_textbook and not detector.row_kernel:
@@ -93,7 +95,8 @@ def fit_monitor(
     monitor = Monitor(
         tags, folds.lagging, step, detector, t2_or_spe, weights, usual, limits, knee, own_limits, finest
     )
-    left_out, roughness = np.setdiff1d(rows, folds.fitted, True), np.sqrt(1 + extra / usual_errors)
+    left_out = np.setdiff1d(rows, folds.fitted, assume_unique=True)
+    roughness = np.sqrt(1 + extra / usual_errors)
     # With few measurements, even a normal statistic's tail is many times its median.
     height = _KNEE * limits[2] / knee if m > 2 and not detector.row_kernel else 0.0
     return Fitted(monitor, folds.fitted, left_out, wandering, roughness, height)
@@ -103,15 +106,18 @@ def _limits(
     detector: Detector, held_out: Floats, weights: Floats, settings: Settings
 ) -> tuple[Floats, Floats]:
     """The usual value and the limit of each statistic."""
-    (n, _), rate, usual = held_out.shape, settings.false_alarm_rate, held_out.mean(axis=0)
+    n, rate, usual = len(held_out), settings.false_alarm_rate, held_out.mean(axis=0)
     if settings.limits == "theory":
         limits = theory_limits(detector, n, weights, rate)
         usual = np.minimum(usual, theory_limits(detector, n, weights, 0.5))
     else:
         limits = np.array([held_out_limit(held_out[:, k], float(weights[k]), rate) for k in range(3)])
-        # A fit on n rows of d columns errs n / (n − d) times too much, and a fold's has fewer rows.
-        share = len(detector.centre) / n * (not detector.row_kernel)
-        limits[2] *= (1 - share * FOLDS / (FOLDS - 1)) / (1 - share)
-    return usual, np.where(
-        [False, False, settings.alarm == "t2_or_spe"], 1.0, np.maximum(limits, _LEAST_LIMIT)
-    )
+        if not detector.row_kernel:
+            # A fit on n rows of d columns errs n / (n − d) times too much, and a fold's has fewer rows.
+            share = len(detector.centre) / n
+            limits[2] *= (1 - share * FOLDS / (FOLDS - 1)) / (1 - share)
+    limits = np.maximum(limits, _LEAST_LIMIT)
+    if settings.alarm == "t2_or_spe":
+        # The rule's statistic is then the larger of T² and SPE, each as a share of its limit.
+        limits[2] = 1.0
+    return usual, limits

@@ -64,9 +64,9 @@ class Folds:
             sums[k] = total.plus(sums[k], -1).plus(purged, -1)
             if (sums[k].products.diagonal() < _CANCELLATION * total.products.diagonal()).any():
                 sums[k] = lagging.sums(values, fitted[apart])
-        robust = (
-            None if settings.scaling == "zscore" else robust_scale(values, fitted, lagging, settings.scaling)
-        )
+        robust = None
+        if settings.scaling != "zscore":
+            robust = robust_scale(values, fitted, lagging, settings.scaling)
         return cls(values, as_scored, parts, fitted, sums, total, robust, lagging, m, settings)
 
     def spikes(self, noise: Floats) -> Flags:

@@ -35,16 +35,14 @@ class KernelPca:
             np.atleast_2d(np.cov(features.T)), np.ones(basis.shape[1], dtype=bool), components
         )
         axes = analysis.components.eigenvectors
-        outside = float(np.mean(1 - np.vecdot(features, features)))
-        retained = int(analysis.retained.sum())
         return cls(
-            landmarks,
-            width,
-            basis @ axes,
-            features.mean(axis=0) @ axes,
-            analysis.components.eigenvalues,
-            retained,
-            outside,
+            landmarks=landmarks,
+            width=width,
+            axes=basis @ axes,
+            centre=features.mean(axis=0) @ axes,
+            eigenvalues=analysis.components.eigenvalues,
+            retained=int(analysis.retained.sum()),
+            usual_outside=float(np.mean(1 - np.vecdot(features, features))),
         )
 
     def measure(self, rows: Floats) -> Floats:
@@ -56,12 +54,11 @@ class KernelPca:
         outside = np.maximum(1 - np.vecdot(scores, scores), 0.0)
         k = self.retained
         squares = np.square(scores - self.centre)
-        everything = squares @ (1 / (self.eigenvalues + _RIDGE)) + outside / (
-            max(self.usual_outside, 0.0) + _RIDGE
-        )
-        return np.column_stack(
-            [squares[:, :k] @ (1 / self.eigenvalues[:k]), squares[:, k:].sum(axis=1) + outside, everything]
-        )
+        t2 = squares[:, :k] @ (1 / self.eigenvalues[:k])
+        spe = squares[:, k:].sum(axis=1) + outside
+        usual_outside = max(self.usual_outside, 0.0) + _RIDGE
+        full_t2 = squares @ (1 / (self.eigenvalues + _RIDGE)) + outside / usual_outside
+        return np.column_stack([t2, spe, full_t2])
 
 
 def landmarks_for(rows: int) -> int:

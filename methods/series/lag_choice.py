@@ -51,9 +51,8 @@ def weigh_lags(series: Series, step: float, excluded: Flags, width: int = 0) -> 
     values = series.filled(step, look_ahead=True)
     depth = series.complete_depth(values, step, excluded)
     most = min(_MOST_TRIED, max(_MOST_COLUMNS // p - 1, 1))
-    while most and ((depth >= most).sum() * total / (~excluded).sum()) < _ROWS_PER_COLUMN * max(p, width) * (
-        most + 1
-    ):
+    rows_per_lag = _ROWS_PER_COLUMN * max(p, width)
+    while most and (depth >= most).sum() * total / (~excluded).sum() < rows_per_lag * (most + 1):
         most -= 1
     usable = depth >= 0
     if usable.sum() < 2:
@@ -64,19 +63,17 @@ def weigh_lags(series: Series, step: float, excluded: Flags, width: int = 0) -> 
     fits = []
     for end in range(p, p * (most + 2), p):
         residuals = innovations(covariance[:end, :end], p)
-        fits.append(
-            np.linalg.slogdet(residuals.T @ covariance[:end, :end] @ residuals + RIDGE * np.eye(p)).logabsdet
-        )
+        unexplained = residuals.T @ covariance[:end, :end] @ residuals
+        fits.append(np.linalg.slogdet(unexplained + RIDGE * np.eye(p)).logabsdet)
     penalty = np.arange(most + 1) * p * p / sums.count
-    acf = _autocorrelations(
-        np.where(usable[:, None], values - origin, 0.0), min(_CHARTED, max(len(values) // 4, most))
-    )
+    charted = min(_CHARTED, max(len(values) // 4, most))
+    acf = _autocorrelations(np.where(usable[:, None], values - origin, 0.0), charted)
     return LagEvidence(
-        acf,
-        _partial(acf),
-        2.58 / np.sqrt(usable.sum()),
-        fits + 2 * penalty,
-        fits + np.log(sums.count) * penalty,
+        acf=acf,
+        pacf=_partial(acf),
+        band=2.58 / np.sqrt(usable.sum()),
+        aic=fits + 2 * penalty,
+        bic=fits + np.log(sums.count) * penalty,
     )
 
 

@@ -105,9 +105,8 @@ class Lagging:
         def add_up(part: Integers) -> Sums:
             total = Sums(0, np.zeros(self.width), np.zeros((self.width,) * 2))
             size = max(_BLOCK_CELLS // self.width, self.width)
-            for block in (
-                self.matrix(values, part[start : start + size]) for start in range(0, len(part), size)
-            ):
+            for start in range(0, len(part), size):
+                block = self.matrix(values, part[start : start + size])
                 total = total.plus(Sums(len(block), np.ones(len(block)) @ block, block.T @ block))
             return total
 

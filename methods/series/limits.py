@@ -70,9 +70,9 @@ def theory_limits(detector: Detector, n: int, weights: Floats, rate: float) -> F
 
 def _scaled_chi_square(mean: float, variance: float, rate: float) -> float:
     """The upper quantile of the multiple of a χ² that has these moments."""
-    return (
-        float(variance / (2 * mean) * special.chdtri(2 * mean**2 / variance, rate)) if variance > 0 else mean
-    )
+    if variance > 0:
+        return float(variance / (2 * mean) * special.chdtri(2 * mean**2 / variance, rate))
+    return mean
 
 
 def _jackson_mudholkar(eigenvalues: Floats, rate: float) -> float:

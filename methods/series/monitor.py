@@ -57,10 +57,9 @@ class Monitor:
         raw = measured[:, 2].copy()
         measured[:, 2] = soften(raw, self.knee)
         starts = np.full(3, np.nan) if previous is None else previous
-        for k, settings in enumerate(
-            np.column_stack([self.weights, self.usual, self.limits, starts]).tolist()
-        ):
-            measured[:, k] = smooth(measured[:, k], *settings)
+        smoothing = np.column_stack([self.weights, self.usual, self.limits, starts]).tolist()
+        for k, (weight, usual, limit, last) in enumerate(smoothing):
+            measured[:, k] = smooth(measured[:, k], weight, usual, limit, last)
         if self.t2_or_spe:
             raw = measured[:, 2] = (measured[:, :2] / self.limits[:2]).max(axis=1)
         carried = measured[:, 2].copy()
@@ -93,9 +92,11 @@ class Monitor:
         own, q = self.own_limits, len(self.lagging.origin)
         m = len(own.drift)
         steps = own.drift * own.deviation[:m]
+        if self.detector.row_kernel:
+            return np.asarray(steps)
         headroom = 1 - self.usual / self.limits
         charts = zip(self.quadratic_forms, headroom[:2] if self.t2_or_spe else headroom[2:], strict=False)
-        for form, room in charts if not self.detector.row_kernel else ():
+        for form, room in charts:
             response = (form / self.detector.spread[:, None]).reshape(-1, q, form.shape[1]).sum(axis=0)[:m]
             steps = np.minimum(steps, np.sqrt(max(room, 0.0) / (np.vecdot(response, response) + 1e-300)))
         return np.asarray(steps)
@@ -110,7 +111,8 @@ class Monitor:
 
     def _measure(self, scaled: Floats, cost: Floats | float) -> Floats:
         measured = self.detector.measure(scaled)
-        measured[:, 2] += 0.0 if self.detector.row_kernel else cost
+        if not self.detector.row_kernel:
+            measured[:, 2] += cost
         return measured
 
     def _excesses(self, series: Series, window: "Window") -> list[tuple[int, str, Floats]]:

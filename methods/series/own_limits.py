@@ -110,13 +110,8 @@ class Wandering:
     @property
     def excess_variances(self) -> Floats:
         """What the prediction interval implies, beyond the variance that training had."""
-        return np.asarray(
-            np.maximum(
-                (self._interval.clip(max=_MOST_DRIFT) / special.ndtri(_CHANCE_OF_DRIFT / 2)) ** 2
-                - self.usual**2,
-                0.0,
-            )
-        )
+        implied = (self._interval.clip(max=_MOST_DRIFT) / special.ndtri(_CHANCE_OF_DRIFT / 2)) ** 2
+        return np.asarray(np.maximum(implied - self.usual**2, 0.0))
 
     @property
     def _interval(self) -> Floats:
@@ -141,9 +136,8 @@ def wandering_of(values: Floats, folds: Sequence[Integers], fits: Sequence[OwnLi
     """From blocks of the rows of `folds`, each under the one of `fits` that was made without it."""
     n = sum(map(len, folds))
     length = max(min(LEVEL_ROWS, n // _LEAST_BLOCKS), 1)
-    places = np.add.outer(
-        np.arange(0, n - length + 1, length * (n // length // _MOST_BLOCKS + 1)), np.arange(length)
-    )
+    stride = length * (n // length // _MOST_BLOCKS + 1)
+    places = np.add.outer(np.arange(0, n - length + 1, stride), np.arange(length))
     is_wanted = np.zeros(n, dtype=bool)
     is_wanted[places] = True
     wanted = np.split(is_wanted, np.cumsum([len(fold) for fold in folds])[:-1])
@@ -180,6 +174,5 @@ def _independent(series: Floats) -> Floats:
     power = np.abs(np.fft.rfft(series - series.mean(axis=0), 2 * n, axis=0)) ** 2
     covariances = np.fft.irfft(power, axis=0)[:n]
     correlations = covariances * reciprocal_or_zero(covariances[0])
-    return np.asarray(
-        n / np.maximum(2 * (correlations * np.cumprod(correlations > 0, axis=0)).sum(axis=0) - 1, 1)
-    )
+    until_negative = correlations * np.cumprod(correlations > 0, axis=0)
+    return np.asarray(n / np.maximum(2 * until_negative.sum(axis=0) - 1, 1))

@@ -103,9 +103,8 @@ def placeholders(values: Floats) -> Iterator[tuple[int, float]]:
 def stuck_stretches(values: Floats, seldom_repeats: Flags) -> Iterator[tuple[int, int, int]]:
     """The variable, first row and length of the longest run of one value, in each that seldom repeats."""
     half = STUCK_ROWS // 2
-    for j in np.flatnonzero(
-        seldom_repeats & (values[half::half] == values[:-half:half]).any(axis=0)
-    ).tolist():
+    may_be_stuck = seldom_repeats & (values[half::half] == values[:-half:half]).any(axis=0)
+    for j in np.flatnonzero(may_be_stuck).tolist():
         edges = np.flatnonzero(np.diff(values[:, j], prepend=np.nan, append=np.nan) != 0)
         longest = int(np.diff(edges).argmax())
         if (length := int(edges[longest + 1] - edges[longest])) >= STUCK_ROWS:

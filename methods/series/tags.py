@@ -45,11 +45,11 @@ class Tags:
                 found = _states(values[:, j], bool(named[j])) if named[j] or is_few[j] else lowest[:0]
             owners += [j] * len(found)
             states += found.tolist()
-            measured += [j] * (
-                not len(found)
-                and not named[j]
-                and not (is_counter(sample[:, j]) and is_counter(values[:, j]))
-            )
+            if len(found) or named[j]:
+                continue
+            # The sample rules most variables out quickly.
+            if not (is_counter(sample[:, j]) and is_counter(values[:, j])):
+                measured.append(j)
         reach = np.where(named, 0.5, np.maximum(highest - lowest, 2 * size))
         return cls(np.array(measured, np.intp), np.array(owners, np.intp), np.array(states), reach)
 
@@ -74,9 +74,8 @@ class Tags:
         for j in np.unique(self.owners).tolist():
             known = self.states[self.owners == j]
             if len(known) > 1:
-                weights = make_interp_spline(known, np.eye(len(known))[:, 1:], k=1)(
-                    np.nan_to_num(values[:, j])
-                )
+                interpolate = make_interp_spline(known, np.eye(len(known))[:, 1:], k=1)
+                weights = interpolate(np.nan_to_num(values[:, j]))
                 columns.append(np.where(self._is_known(values[:, j], j)[:, None], weights, np.nan))
         return np.ascontiguousarray(np.hstack(columns))
 

@@ -28,6 +28,7 @@ from eigenrank.tasks.stages import Alternatives, Compared, GroupComparison, Scor
 MAX_TRIAL_RANKS = 500_000_000
 # A choice of the textbook's that flips in more refits than this could as well have gone the other way.
 _FLIP_SHARE = 0.05
+_FLIP_FINDINGS = {"sign_flip": Finding.SIGN_FLIPS, "count_flip": Finding.COUNT_FLIPS}
 
 
 class _Group(NamedTuple):
@@ -60,15 +61,14 @@ def compare(scored: Scored, spec: Spec) -> Compared:
     shared = scored.baseline.alternatives if scored.baseline and scored.baseline.spec == spec else {}
     calls = []
     for group, rows in scored.groups.items():
-        uncertain = uncertain_values(scored, group, spec)
         inputs = _Group(
-            scored.models[group],
-            shared.get(group),
-            scored.scores["score"].to_numpy()[rows],
-            ranks[rows],
-            int(suspect[rows].sum()),
-            gaps[rows],
-            uncertain,
+            model=scored.models[group],
+            shared=shared.get(group),
+            scores=scored.scores["score"].to_numpy()[rows],
+            ranks=ranks[rows],
+            suspects=int(suspect[rows].sum()),
+            gaps=gaps[rows],
+            uncertain=uncertain_values(scored, group, spec),
         )
         calls.append((inputs, spec.in_period(scored.period), scored.place))
     if on_cluster() and len(calls) > 1:
@@ -78,9 +78,9 @@ def compare(scored: Scored, spec: Spec) -> Compared:
 
     comparisons, findings = dict(zip(scored.groups, outcomes, strict=True)), Findings(spec)
     for group, each in comparisons.items():
-        for reason in (reason for reason in each.verdict.reasons if reason.code.endswith("_flip")):
-            finding = Finding.SIGN_FLIPS if reason.code == "sign_flip" else Finding.COUNT_FLIPS
-            findings.add(finding, group, dimension=reason.dimension, share=reason.figures["share"])
+        for reason in each.verdict.reasons:
+            if finding := _FLIP_FINDINGS.get(reason.code):
+                findings.add(finding, group, dimension=reason.dimension, share=reason.figures["share"])
     ends = [[each.ranges.rank_low, each.ranges.rank_high] for each in outcomes if each.ranges]
     low, high = np.hstack(ends) if ends else ([], [])
     return scored.extended(
@@ -106,26 +106,31 @@ def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
         drawn, drawn_last = draws.rank_batches(others.draws, sample, group.uncertain, grading, baseline)
         ranges = draws.summarize_draws(ranks, drawn)
     if grading:
-        grades = Grades.of(
-            ranks, grading.last_ranks(group.scores, group.model.score_range), drawn, drawn_last
-        )
+        last_ranks = grading.last_ranks(group.scores, group.model.score_range)
+        grades = Grades.of(ranks, last_ranks, drawn, drawn_last)
     if asked := spec.sensitivity:
-        top = min(asked.top or top_size(len(ranks)), len(ranks))
         varied = sensitivity.vary_choices(
             fitted.sample,
             sample,
             group.gaps,
             fitted.model.recipe,
-            choices.methods,
-            asked.draws,
-            asked.weight_noise,
-            top,
-            choices.seed,
+            methods=choices.methods,
+            draws=asked.draws,
+            noise=asked.weight_noise,
+            top=min(asked.top or top_size(len(ranks)), len(ranks)),
+            seed=choices.seed,
         )
-    doubts = [Reason(CAUTION, "suspect_typo", {"count": group.suspects})] * bool(group.suspects)
-    doubts += [Reason(CAUTION, "reversed", {"names": listed(group.model.reversed)})] * bool(
-        group.model.reversed
-    )
+    judged = verdict.judge(fitted, variants, ranges, _doubts(group, others))
+    return GroupComparison(variants, ranges, varied, judged, grades)
+
+
+def _doubts(group: _Group, others: Alternatives) -> list[Reason]:
+    """The reasons for caution that screening, scoring and the textbook's flips give."""
+    doubts = []
+    if group.suspects:
+        doubts.append(Reason(CAUTION, "suspect_typo", {"count": group.suspects}))
+    if group.model.reversed:
+        doubts.append(Reason(CAUTION, "reversed", {"names": listed(group.model.reversed)}))
     for dimension, flips in others.flips.items():
         shares = {"sign_flip": flips.sign, "count_flip": flips.components}
         doubts += [
@@ -133,7 +138,7 @@ def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
             for code, share in shares.items()
             if share > _FLIP_SHARE
         ]
-    return GroupComparison(variants, ranges, varied, verdict.judge(fitted, variants, ranges, doubts), grades)
+    return doubts
 
 
 def fit_alternatives(fitted: GroupFit, scored: int, spec: Spec, place: str) -> Alternatives:

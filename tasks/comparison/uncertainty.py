@@ -43,17 +43,14 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
     rows = np.flatnonzero(imputed.any(axis=1) | errors.any(axis=1))
     if not len(rows):
         return None
-    values = to_matrix(scored.values, names)[span][rows]
-    gaps = np.searchsorted(rows, gap_row[drawn]), gap_column[drawn]
-    donors = source[row[order], column[order]]
     return UncertainValues(
-        rows,
-        values,
-        errors[rows],
-        by_name[np.flatnonzero(errors[:, by_name].any(axis=0))],
-        gaps,
-        donors,
-        spans[drawn],
-        scored.orientations[group],
-        spec.robustness.seed,
+        rows=rows,
+        values=to_matrix(scored.values, names)[span][rows],
+        errors=errors[rows],
+        noisy=by_name[np.flatnonzero(errors[:, by_name].any(axis=0))],
+        cells=(np.searchsorted(rows, gap_row[drawn]), gap_column[drawn]),
+        donors=source[row[order], column[order]],
+        spans=spans[drawn],
+        orientation=scored.orientations[group],
+        seed=spec.robustness.seed,
     )

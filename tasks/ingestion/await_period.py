@@ -30,13 +30,15 @@ def await_period(spec: Spec, due: datetime, frequency: str | None = None) -> Ing
         NotReadyError: The period's data is absent or partial, so the step is worth retrying.
         InputError: As for `ingest`.
     """
+
+    def due_among(periods: list[str]) -> list[str]:
+        return [str(period_due(spec, due, months_in(periods)))]
+
     period = None
     try:
         if months := stated_months(spec, frequency):
             period = period_due(spec, due, months)
-        source = read_rows(
-            spec, None, str(period or ""), lambda own: [str(period_due(spec, due, months_in(own)))]
-        )
+        source = read_rows(spec, label=str(period or ""), evaluated=due_among)
         if spec.period:
             period = period_due(spec, due, months_in(source.positions))
         elif period and period != period_due(spec, spec.now(), period.months):
@@ -59,9 +61,8 @@ def stated_months(spec: Spec, frequency: str | None = None) -> int | None:
 
 
 def period_due(spec: Spec, due: datetime, months: int) -> Period:
-    return spec.calendar.last_closed(
-        (spec.schedule or UNSCHEDULED).closed_by(due.astimezone(spec.zone), months), months
-    )
+    closed_by = (spec.schedule or UNSCHEDULED).closed_by(due.astimezone(spec.zone), months)
+    return spec.calendar.last_closed(closed_by, months)
 
 
 def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
@@ -90,8 +91,7 @@ def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
 def _counts(source: Ingested, period: str, spec: Spec) -> dict[str, int]:
     """How many entities have any row, under '', and how many have each indicator."""
     rows = source.rows_of(period)
-    present = rows[
-        list(dict.fromkeys(map(spec.measures.__getitem__, spec.in_period(period).indicators)))
-    ].notna()
+    columns = dict.fromkeys(spec.measures[name] for name in spec.in_period(period).indicators)
+    present = rows[list(columns)].notna()
     by_entity = present.groupby([as_text(rows[column]) for column in spec.key_columns]).any()
     return {"": len(by_entity)} | {str(name): int(count) for name, count in by_entity.sum().items()}

@@ -24,7 +24,8 @@ def missed_times(spec: Spec, served_since: datetime, queued: Collection[datetime
     loaded = None
     with suppress(InputError):
         source = read_rows(spec, evaluated=lambda _: ())
-        months, loaded = (months_in(source.positions), source.positions) if spec.period else (months, None)
+        if spec.period:
+            months, loaded = months_in(source.positions), source.positions
     attempted = attempts(spec.warehouse, spec.name)
     published = [
         period for label, succeeded in attempted.items() if succeeded and (period := parse_period(label))

@@ -45,9 +45,10 @@ def ingest(spec: Spec, periods: Sequence[str] | None = None, frame: pd.DataFrame
     labels = sorted({period_label(str(period)) for period in periods or ()})
     if not spec.period and len(labels) > 1:
         raise SpecError("The spec has no period column, so a period only labels the run. Name one at most.")
-    source = read_rows(spec, frame, "".join(labels[:1]), (lambda _: labels) if labels else None)
     if labels:
+        source = read_rows(spec, frame, label=labels[0], evaluated=lambda _: labels)
         return replace(source, periods=tuple(labels))
+    source = read_rows(spec, frame)
     unfinished = tuple(period for period in source.periods if spec.is_unfinished(period))
     if unfinished == source.periods:
         raise InputError(
@@ -86,7 +87,7 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
             str(each) for each in map(parse_period, periods) if each and start <= calendar.start(each) < stop
         ]
 
-    source = read_rows(spec, None, str(ends[0]), in_range)
+    source = read_rows(spec, label=str(ends[0]), evaluated=in_range)
     period = calendar.containing(start, months_in(source.positions))
     if calendar.start(period) != start or calendar.start(calendar.containing(stop, period.months)) != stop:
         raise SpecError(
@@ -144,12 +145,12 @@ def read_rows(
     _report_rows(findings, condensed.names if condensed else rows, loaded, spec)
     rows = _unchunked(rows) if len(found) > 1 else rows
     return Ingested(
-        origin,
-        rows,
-        stated,
-        positions,
-        tuple(positions),
-        findings.frame(),
+        origin=origin,
+        rows=rows,
+        stated=stated,
+        positions=positions,
+        periods=tuple(positions),
+        findings=findings.frame(),
         apart=loaded.apart,
         read_at=read_at,
         totals=condensed.totals if condensed else {},
@@ -157,6 +158,7 @@ def read_rows(
 
 
 def _periods_to_read(evaluated: ChoosePeriods, spec: Spec, periods: list[str]) -> Collection[str]:
+    """Those that evaluating looks at, and at least the latest. A baseline may need any."""
     counted = [each for each in periods if not (spec.period and each in spec.period.skip)]
     if spec.baseline != "each" or not counted:
         return periods
@@ -176,16 +178,13 @@ def _unchunked(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _unify_spellings(rows: pd.DataFrame, period: Integers, spec: Spec, findings: Findings) -> pd.DataFrame:
     """One spelling of each group and entity, unless the spec takes them exactly as written."""
+    if spec.entity.exact:
+        return rows
     mentioned = [*spec.exclude, *(entry.entity for entry in spec.accept)]
-    for column in () if spec.entity.exact else spec.key_columns:
-        others = [
-            name
-            for name in (*spec.key_columns, spec.long_columns and spec.long_columns.indicator)
-            if name and name != column
-        ]
-        unified, found = unify(
-            rows[column], period, None if spec.aggregates else [rows[name] for name in others], mentioned
-        )
+    keys = [*spec.key_columns, spec.long_columns.indicator] if spec.long_columns else spec.key_columns
+    for column in spec.key_columns:
+        other_keys = None if spec.aggregates else [rows[name] for name in keys if name != column]
+        unified, found = unify(rows[column], period, other_keys, mentioned)
         rows = with_columns(rows, {column: unified}) if found else rows
         for names, merged in found:
             finding = Finding.SPELLINGS_MERGED if merged else Finding.SPELLINGS_APART

@@ -38,16 +38,16 @@ def table(columns: Mapping[str, Iterable[object]], total: int | None = None) -> 
     """Cells are shown as text, unless they are Link. `total` is how many rows there are in all."""
     rows = list(zip(*columns.values(), strict=True))
     lines = [map(inert, columns), ["---"] * len(columns), *(map(_cell, row) for row in rows)]
-    more = (
-        f"\n\nThe warehouse has {counted(total - len(rows), 'more row')}."
-        if total and total > len(rows)
-        else ""
-    )
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines) + more
+    text = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    if total and total > len(rows):
+        text += f"\n\nThe warehouse has {counted(total - len(rows), 'more row')}."
+    return text
 
 
 def bullets(heading: str, lines: Sequence[str], most: int = 20) -> str:
-    shown = [*map(inert, lines[:most]), *[f"and {len(lines) - most:,} more"] * (len(lines) > most)]
+    shown = [inert(line) for line in lines[:most]]
+    if len(lines) > most:
+        shown.append(f"and {len(lines) - most:,} more")
     return "\n".join([f"**{heading}**\n", *(f"- {line}" for line in shown)]) if lines else ""
 
 
@@ -55,11 +55,10 @@ def report_link(spec: Job, period: str, path: Path | None) -> Link | str:
     """A link under `eigenrank serve`; or else the report's file, or the command that writes it."""
     if os.environ.get(SERVES_REPORTS):
         return Link(f"[Open the report](/reports?{urlencode({'name': spec.name, 'period': period})})")
-    return str(
-        path
-        or f"eigenrank report {spec.file.name if spec.file else 'SPEC'}"
-        + f" --period {period}" * bool(period)
-    )
+    if path:
+        return str(path)
+    command = f"eigenrank report {spec.file.name if spec.file else 'SPEC'}"
+    return f"{command} --period {period}" if period else command
 
 
 def create_artifact(owner: str, subject: str, title: str, *parts: str, ids: range = range(2**128)) -> None:

@@ -81,9 +81,8 @@ def with_retries(task: Step[P, R], schedule: Schedule | None) -> Step[P, R]:
 def _check_type(place: str, value: object, declared: Any) -> None:
     """Where a spec or another step's result is declared, nothing else will do."""
     kinds = get_args(declared) if isinstance(declared, UnionType) else (declared,)
-    if any(is_dataclass(kind) or hasattr(kind, "as_stored") for kind in kinds) and not isinstance(
-        value, kinds
-    ):
+    is_ours = any(is_dataclass(kind) or hasattr(kind, "as_stored") for kind in kinds)
+    if is_ours and not isinstance(value, kinds):
         raise TypeError(
             f"{place} must be a {kinds[0].__name__}, not a {type(value).__name__}. Pass the result of "
             "load_spec or of the step before. For a DataFrame, use eigenrank.screen, .orient or .score."

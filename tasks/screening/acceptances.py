@@ -12,6 +12,8 @@ from eigenrank.tasks.validation.entities import is_listed
 
 
 class Acceptances:
+    """The entries under `accept` that apply to one period, by the row of their entity."""
+
     def __init__(self, state: ScreeningState) -> None:
         self._state = state
         self._reported: set[tuple[int, int]] = set()
@@ -39,9 +41,8 @@ class Acceptances:
         name = self._state.indicators[column]
         value = self._state.raw[row, column]
         for entry in self._by_row[row]:
-            if entry.indicator in (None, name) and (
-                entry.value is None or np.isclose(entry.value, value, rtol=1e-6, atol=0)
-            ):
+            has_value = entry.value is None or np.isclose(entry.value, value, rtol=1e-6, atol=0)
+            if entry.indicator in (None, name) and has_value:
                 if (row, column) not in self._reported:
                     self._reported.add((row, column))
                     self._state.report(Finding.ACCEPTED, np.array([row]), column, reason=entry.reason)

@@ -9,7 +9,7 @@ from eigenrank.messages.findings import Finding
 from eigenrank.methods.arrays import Floats, Integers
 from eigenrank.methods.typos import Typo, is_steady
 from eigenrank.tasks.screening.state import ScreeningState
-from eigenrank.tasks.stages import NEAREST_PERIODS, Ingested
+from eigenrank.tasks.stages import Ingested
 from eigenrank.tasks.validation.other_periods import values_in
 
 # So many other entities show how much a value usually changes between periods.
@@ -58,14 +58,8 @@ def judge_typos(state: ScreeningState, suspects: list[Suspect], source: Ingested
 
 def _nearest_periods(state: ScreeningState, rows: Integers, source: Ingested | None) -> Floats:
     """(periods, rows, indicators) values."""
+    if not source:
+        return np.empty((0, len(rows), len(state.indicators)))
     wanted = state.panel.entities.iloc[rows]
-    found = (
-        [
-            values_in(source, period, wanted, state.spec)
-            for side in source.neighbours(state.panel.period)
-            for period in side[:NEAREST_PERIODS]
-        ]
-        if source
-        else []
-    )
+    found = [values_in(source, period, wanted, state.spec) for period in source.nearest(state.panel.period)]
     return np.reshape(found, (len(found), len(rows), len(state.indicators)))

@@ -45,11 +45,8 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
     rule = dynamic_factors.bai_ng(observed) if stated == "bai_ng" else stated
     panel = Series(series.times, _without_gaps(observed, names, rule, findings))
     evidence = weigh_lags(panel, step, np.zeros(len(series.times), dtype=bool))
-    lags = (
-        spec.lags
-        if isinstance(spec.lags, int)
-        else int((evidence.aic if spec.lags == "aic" else evidence.bic).argmin())
-    )
+    criterion = evidence.aic if spec.lags == "aic" else evidence.bic
+    lags = spec.lags if isinstance(spec.lags, int) else int(criterion.argmin())
     rows = np.flatnonzero(panel.complete_depth(panel.values, step) >= lags)
     if len(rows) < inspection.LEAST_ROWS or np.ptp(panel.values[rows], axis=0).max() < 1e-12:
         raise InputError(

@@ -49,7 +49,7 @@ def report_sampling(series: Series, step: float, clock: Clock, findings: Finding
     uneven = float((np.abs(np.diff(series.times) - step) > step / 2).mean())
     breaks = int(series.breaks(step).sum())
     if uneven > 0.1 or breaks:
-        shown = f"{step / SECOND:.6g}" + " s" * (not clock.is_numeric)
+        shown = f"{step / SECOND:.6g}{'' if clock.is_numeric else ' s'}"
         findings.add(SeriesFinding.UNEVEN, share=uneven, step=shown, breaks=breaks)
 
 

@@ -90,7 +90,7 @@ def tidy_readings(
             f"The columns are: {listed(list(rows.columns), 20)}."
         )
     values = _row_major(list(columns.values()))
-    faults = _is_fault(rows[others[1]]) if others[1] else np.zeros(len(rows), dtype=bool)
+    faults = _is_fault(rows[spec.label_column]) if spec.label_column else np.zeros(len(rows), dtype=bool)
     stopped = is_stopped(rows, spec.conditions)
     values[stopped] = np.nan
     repeated = times[1:] == times[:-1]

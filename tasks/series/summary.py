@@ -57,20 +57,11 @@ def summarize_monitor(
         )
         episodes = episodes.assign(status=status).sort_values(["is_open", "start_time"], ascending=False)
         counts = [f"{count:,} {name}" for name, count in Counter(status.tolist()).items()]
-        headline = f"{counted(len(scored), 'row')}; " + (
-            f"alarms: {', '.join(counts)}" if counts else "no alarm"
-        )
+        alarms = f"alarms: {', '.join(counts)}" if counts else "no alarm"
+        headline = f"{counted(len(scored), 'row')}; {alarms}"
         if len(scored):
             first, last = clock.texts(scored["time"].agg(["min", "max"]))
-            stopped, unscored = (
-                (~scored["is_running"]).sum(),
-                (scored["statistic"].isna() & scored["is_running"]).sum(),
-            )
-            what = f"Scored {scored['statistic'].count():,} of {counted(len(scored), 'row')}, "
-            what += f"from {first} to {last}{zone}."
-            what += f" {stopped:,} were not running." * bool(
-                stopped
-            ) + f" {unscored:,} lack readings or lags." * bool(unscored)
+            what = _describe_rows(scored, f"from {first} to {last}{zone}")
             name_flow_run(spec.name, [first, last])
         shown = episodes.head(_MOST_ROWS)
         columns: dict[str, Any] = {
@@ -85,6 +76,16 @@ def summarize_monitor(
         }
         parts = [table(columns, len(episodes))] if len(shown) else []
     _attach(publication, spec, headline, [inert(what), *parts])
+
+
+def _describe_rows(scored: pd.DataFrame, when: str) -> str:
+    """How many rows were scored, and why the others were not."""
+    text = f"Scored {scored['statistic'].count():,} of {counted(len(scored), 'row')}, {when}."
+    if stopped := (~scored["is_running"]).sum():
+        text += f" {stopped:,} were not running."
+    if unscored := (scored["statistic"].isna() & scored["is_running"]).sum():
+        text += f" {unscored:,} lack readings or lags."
+    return text
 
 
 @step

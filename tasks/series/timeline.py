@@ -51,9 +51,8 @@ class Timeline:
         TIMES.validate(TIMES.frame(time=as_stamps(self.times)))
 
     def span(self, stretch: Stretch | None) -> slice:
-        first, last = (
-            self.clock.bound(getattr(stretch, end, None), end == "last") for end in ("first", "last")
-        )
+        first = self.clock.bound(stretch.first if stretch else None, is_end=False)
+        last = self.clock.bound(stretch.last if stretch else None, is_end=True)
         return slice(int(np.searchsorted(self.times, first)), self.count_until(last))
 
     def spans(self, stretches: Stretch | Sequence[Stretch] | None) -> list[slice]:
@@ -149,8 +148,7 @@ def split_units(timeline: Timeline) -> list[Timeline]:
     if by_unit.ngroups > MAX_UNITS:
         raise InputError(
             f'{timeline.origin}, column "{per}" has {by_unit.ngroups:,} values, and per takes {MAX_UNITS} at '
-            "most. "
-            "Name the column of units or operating modes, or select some with a query."
+            "most. Name the column of units or operating modes, or select some with a query."
         )
     return [
         _timeline(spec, f"{timeline.origin}, {per} {unit}", own, timeline.is_whole, str(unit))

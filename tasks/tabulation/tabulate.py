@@ -1,7 +1,6 @@
 """Lay a compared period out as its result tables."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
 from functools import partial
 
 import numpy as np
@@ -70,20 +69,19 @@ def _ranking(compared: Compared, spec: Spec) -> pd.DataFrame:
     keys = np.append(compared.scores["rank"].to_numpy(np.int64), n + 1)[scored] * n + np.arange(n)
     order = np.concatenate([np.sort(keys[rows]) % n for rows in groups.values()])
     in_order = scored[order]
+    described = ["entity", "entity_label", "peers", "source_rows"]
+    if spec.category:
+        described.append("category")
     sources = [
-        (
-            entities[
-                ["entity", "entity_label", "peers", "source_rows", *["category"] * bool(spec.category)]
-            ].rename(columns={"peers": "peer_group"}),
-            order,
-        ),
+        (entities[described].rename(columns={"peers": "peer_group"}), order),
         (compared.standing[["status", "distance"]], order),
         (compared.scores, in_order),
         (compared.ranges, in_order if len(compared.ranges) else np.full(n, -1)),
     ]
     if graded := [each.grades for each in compared.comparisons.values() if each.grades]:
         names = pd.array([*(spec.grades.names if spec.grades else ()), None], "str")
-        levels, chances = (np.concatenate(each) for each in zip(*map(astuple, graded), strict=True))
+        levels = np.concatenate([each.levels for each in graded])
+        chances = np.concatenate([each.chances for each in graded])
         sources.append((pd.DataFrame({"grade": names.take(levels), "grade_chance": chances}), in_order))
     taken = {
         str(name): partial(each.array.take, rows, allow_fill=True)
@@ -117,14 +115,12 @@ def _agreement(tested: dict[str, GroupComparison]) -> Iterator[Sequence[object]]
 def _verdict(compared: Compared, name: str, spec: Spec) -> dict[str, object]:
     group, tested = compared.models[name], compared.comparisons[name]
     ranges, data, recipe = tested.ranges, group.fitted.suitability, group.fitted.model.recipe
-    text, translation = map(
-        "\n".join, zip(*(each.first(spec.language) for each in _reasons(tested, spec)), strict=True)
-    )
+    lines, translated = zip(*(each.first(spec.language) for each in _reasons(tested, spec)), strict=True)
     return {
         "group_name": name,
         "verdict": tested.verdict.level,
-        "reasons": text,
-        "translation": translation,
+        "reasons": "\n".join(lines),
+        "translation": "\n".join(translated),
         "ranked_count": len(group.sample.values),
         "fitted_count": data.n,
         "sign_rule": recipe.sign if recipe.uses_textbook else None,
@@ -179,9 +175,5 @@ def _influence(tested: dict[str, GroupComparison], indicators: list[str]) -> Ite
         if varied := each.sensitivity:
             # A choice that was never varied has no row.
             for k in np.argsort(-varied.shifts, kind="stable")[: np.isfinite(varied.shifts).sum()]:
-                yield (
-                    group,
-                    *choices[k],
-                    varied.shifts[k],
-                    varied.variance_shares[k] if k < len(CHOICES) else np.nan,
-                )
+                share = varied.variance_shares[k] if k < len(CHOICES) else np.nan
+                yield group, *choices[k], varied.shifts[k], share

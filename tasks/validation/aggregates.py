@@ -44,21 +44,23 @@ def combine(
 
     def reduce(cells: Floats, how: str) -> Floats:
         by_entity = pd.Series(cells).groupby(entity)
-        return np.array(
-            by_entity.quantile(float(how[1:]) / 100) if how[0] == "p" else by_entity.agg(how), float
-        )
+        is_percentile = how.startswith("p")
+        reduced = by_entity.quantile(float(how[1:]) / 100) if is_percentile else by_entity.agg(how)
+        return np.array(reduced, float)
 
-    given, (_, denominators, weights) = [each for each in parts if each is not None], parts
+    _, denominators, weights = parts
+    given = [each for each in parts if each is not None]
     rows = count(np.ones(len(entity), dtype=bool) if stated is None else stated.any(axis=1))
     if rule.way in (None, "count"):
         # In a wide source a second row is a duplicate even if it is empty.
         repeats = rows if stated is None else np.max([count(~np.isnan(each)) for each in given], axis=0)
         values = _divided(*(reduce(each, rule.way or "first") for each in given))
-        return Combined(values, rows, 0 * rows, (repeats > 1) & (not rule.way))
+        return Combined(values, rows, gaps=np.zeros_like(rows), unresolved=(repeats > 1) & (not rule.way))
 
     complete = ~np.isnan(given).any(axis=0)
     scale = np.where(complete, 1.0 if weights is None else weights, np.nan)
-    top, bottom = given[0] * scale, scale if denominators is None else denominators * scale
+    top = given[0] * scale
+    bottom = scale if denominators is None else denominators * scale
     totals = {"rows": rows, "used": count(complete), "top": reduce(top, rule.reduction)}
     if rule.is_ratio:
         totals |= {"bottom": reduce(bottom, rule.reduction), "weight": reduce(scale, "sum")}
@@ -79,7 +81,9 @@ def from_totals(rule: CombinationRule, totals: Mapping[str, Any]) -> Combined:
     """From what `sources/totals.py` describes, added up there or here. A plain sum over a gap is missing."""
     rows, used = totals["rows"], totals["used"]
     values = np.array(_divided(totals["top"], totals.get("bottom")), float)
-    values[(used == 0) | ((used < rows) & (rule == CombinationRule("sum")))] = np.nan
+    values[used == 0] = np.nan
+    if rule == CombinationRule("sum"):
+        values[used < rows] = np.nan
     if rule.weight:
         values[totals["weight"] == 0] = np.nan
     errors = None
@@ -101,9 +105,8 @@ def _standard_errors(tops: Floats, sizes: Floats, squares: Floats, used: Integer
     with np.errstate(over="ignore", invalid="ignore"):
         squares = squares * used / np.maximum(used - 1, 1)
         growth = _spread_growth(tops * inverse, squares * inverse, used)
-        pooled = (
-            growth * (squares / growth).sum() * reciprocal_or_zero(np.abs(sizes[used > 1]).sum(keepdims=True))
-        )
+        total_size = np.abs(sizes[used > 1]).sum(keepdims=True)
+        pooled = growth * (squares / growth).sum() * reciprocal_or_zero(total_size)
         own = np.maximum(used - 1, 0)
         variance = (own * squares * inverse + _BORROWED_ROWS * pooled) / (own + _BORROWED_ROWS)
         errors = np.sqrt(variance * inverse)

@@ -39,11 +39,8 @@ def entity_rows(cells: pd.DataFrame, spec: Spec, source: Ingested) -> EntityRows
     is_first = np.append(True, (entity[1:] != entity[:-1]) | (group[1:] != group[:-1]))
     rules = combination_rules(spec)
     columns = {name: cells[name].to_numpy() for name in spec.measures}
-    if (
-        not source.totals
-        and is_first.all()
-        and not any(each.denominator or each.way in ("count", "weighted_mean") for each in rules.values())
-    ):
+    is_computed = any(each.denominator or each.way in ("count", "weighted_mean") for each in rules.values())
+    if is_first.all() and not is_computed and not source.totals:
         plain = [columns[name] for name in rules]
         values = fill_columns(
             (len(cells), len(plain)), lambda j, out: plain[j].take(positions, out=out, mode="clip")
@@ -56,9 +53,8 @@ def entity_rows(cells: pd.DataFrame, spec: Spec, source: Ingested) -> EntityRows
     combined = {}
     for name, rule in rules.items():
         if source.totals:
-            combined[name] = from_totals(
-                rule, {key: each[index] for key, each in source.totals[name].items()}
-            )
+            totals = {key: each[index] for key, each in source.totals[name].items()}
+            combined[name] = from_totals(rule, totals)
             continue
         parts = [name, rule.denominator, rule.weight]
         own = None if has_row is None else has_row[[spec.measures[part] for part in parts if part]].to_numpy()

@@ -17,7 +17,7 @@ from eigenrank.schemas.source import read_cells
 from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import parse_period
-from eigenrank.tasks.stages import NEAREST_PERIODS, Ingested
+from eigenrank.tasks.stages import Ingested
 from eigenrank.tasks.validation.entities import entity_rows, is_listed
 
 # So many entities show how far off a filled-in value is likely to be.
@@ -28,12 +28,10 @@ def carried_values(
     source: Ingested, period: str, entities: pd.DataFrame, values: Floats, spec: Spec
 ) -> pd.DataFrame:
     """The latest earlier value for each gap; or, to interpolate, one between that and the next."""
-    is_gap = np.isnan(values) if spec.missing.method in ("previous", "interpolate") else values[:0] > 0
-    if not is_gap.any():
+    if spec.missing.method not in ("previous", "interpolate") or not np.isnan(values).any():
         return CARRIED.from_rows([])
-    rows = np.union1d(
-        np.flatnonzero(is_gap.any(axis=1)), np.linspace(0, len(values) - 1, _COMPARED, dtype=np.intp)
-    )
+    gappy = np.flatnonzero(np.isnan(values).any(axis=1))
+    rows = np.union1d(gappy, np.linspace(0, len(values) - 1, _COMPARED, dtype=np.intp))
     wanted, now = entities.iloc[rows], values[rows]
     values_of = cache(lambda other: _trusted_values(source, other, wanted, spec))
     earlier, later = source.neighbours(period)
@@ -56,15 +54,14 @@ def carried_values(
 def _trusted_values(source: Ingested, period: str, wanted: pd.DataFrame, spec: Spec) -> Floats:
     """Without those that are out of range, or that look like a typing error and are not accepted."""
     values = values_in(source, period, wanted, spec)
-    nearby = [other for side in source.neighbours(period) for other in side[:NEAREST_PERIODS]]
+    nearby = source.nearest(period)
     others = cache(lambda: np.array([values_in(source, other, wanted, spec) for other in nearby]))
     accepted = is_listed(wanted, [each.entity for each in spec.accept if each.period in (None, period)])
     for j, indicator in enumerate(spec.indicators.values()):
         column = values[:, j]
         # A range is about the source's cells, which a total or a ratio may lie outside.
-        if indicator.range and not (
-            indicator.denominator or (indicator.aggregate or spec.aggregate) in ("sum", "count")
-        ):
+        is_total = (indicator.aggregate or spec.aggregate) in ("sum", "count")
+        if indicator.range and not is_total and not indicator.denominator:
             low, high = (np.nan if end is None else end for end in indicator.range)
             column[(column < low) | (column > high)] = np.nan
         found = None if spec.aggregates or indicator.denominator else boxplot.inspect(column)

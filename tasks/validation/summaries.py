@@ -29,9 +29,10 @@ def find_summaries(
         found |= is_summary(entities["entity_label"])
     if apart:
         found |= entities["entity"].isin(apart).to_numpy()
-    for group in group_slices(entities).values() if len(entities) <= _MOST_ENTITIES else ():
-        rows = group.start + np.flatnonzero(~found[group])
-        found[rows] = summary_rows(values[rows]) if len(rows) else False
+    if len(entities) <= _MOST_ENTITIES:
+        for group in group_slices(entities).values():
+            rows = group.start + np.flatnonzero(~found[group])
+            found[rows] = summary_rows(values[rows]) if len(rows) else False
     if len(entities) <= _MOST_IN_RUNS and not spec.group:
         rows = pd.Index(entities["entity"]).get_indexer(pd.Index(written.unique()))
         rows = rows[~found[rows]]

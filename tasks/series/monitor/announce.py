@@ -36,10 +36,7 @@ def announce_alarms(spec: MonitorSpec, after: Mapping[str, int | None]) -> pd.Da
             "prefect.resource.id": f"eigenrank.monitor.{spec.name}",
             "prefect.resource.name": spec.name,
         }
-        for episode in (
-            episodes.tail(_MOST_EVENTS)
-            .astype({name: str for name in episodes if str(name).endswith("_time")})
-            .to_dict("records")
-        ):
+        times_as_text = {name: str for name in episodes if str(name).endswith("_time")}
+        for episode in episodes.tail(_MOST_EVENTS).astype(times_as_text).to_dict("records"):
             emit_event(ALARM_EVENT, resource, payload={str(key): value for key, value in episode.items()})
     return episodes

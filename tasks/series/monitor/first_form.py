@@ -52,9 +52,8 @@ class _GrowingLimits(OwnLimits):
     last: float
 
     def excesses(self, series: Series, breaks: Flags, blur: Blur) -> Iterator[Excess]:
-        growth = 1 + np.abs(series.times - np.clip(series.times, self.first, self.last)) / (
-            self.last - self.first
-        )
+        from_training = np.abs(series.times - np.clip(series.times, self.first, self.last))
+        growth = 1 + from_training / (self.last - self.first)
         for j in np.flatnonzero(self.drift).tolist():
             distances = np.nan_to_num(np.abs(series.values[:, j] - self.mean[j]))
             yield Excess(j, "drift", distances / (self.drift[j] * growth))

@@ -38,8 +38,8 @@ def report_trust(
 ) -> None:
     """Whether it keeps its false-alarm rate, and whether it would see a fault."""
     monitor, rate = fitted.monitor, spec.false_alarm_rate
-    if not rehearsal or len(fitted.rows) < max(_LEAST_ROWS_TO_PROMISE, 3 * monitor.lagging.width):
-        least = max(_LEAST_ROWS_TO_PROMISE, 3 * monitor.lagging.width)
+    least = max(_LEAST_ROWS_TO_PROMISE, 3 * monitor.lagging.width)
+    if not rehearsal or len(fitted.rows) < least:
         findings.add(SeriesFinding.LITTLE_TRAINING, count=len(fitted.rows), least=least)
     if rehearsal:
         figures: dict[str, Any] = {
@@ -51,7 +51,12 @@ def report_trust(
         findings.add(SeriesFinding.REHEARSED, episodes=rehearsal.episodes, weekly=weekly, **figures)
         if rehearsal.alarms > _UNSTEADY * rate * rehearsal.rows + _SPARE_ALARMS:
             findings.add(SeriesFinding.UNSTEADY, names=_chief(rehearsal.shares, names), **figures)
+    _report_blind_spots(fitted, names, spec, findings)
 
+
+def _report_blind_spots(fitted: Fitted, names: list[str], spec: MonitorSpec, findings: Findings) -> None:
+    """The measurements that drift, or in which a plain step would go unseen."""
+    monitor = fitted.monitor
     measured = [names[j] for j in monitor.tags.measured]
     deviation, steps = monitor.own_limits.deviation[: len(measured)], monitor.detectable_steps
     for j in np.flatnonzero(fitted.wandering.limits > _PLAIN_STEP).tolist():

@@ -119,13 +119,12 @@ def stored_tables(trained: Trained, spec: MonitorSpec, clock: Clock) -> dict[str
         "min_duration": min_duration_of(spec, clock) / SECOND,
     }
     if rehearsal := trained.rehearsal:
+        weekly = None if clock.is_numeric else episodes_per_week(rehearsal, monitor.step)
         record |= {
             "checked_rows": rehearsal.rows,
             "checked_false_alarms": rehearsal.alarms / rehearsal.rows,
             "checked_episodes": rehearsal.episodes,
-            "checked_episodes_per_week": None
-            if clock.is_numeric
-            else episodes_per_week(rehearsal, monitor.step),
+            "checked_episodes_per_week": weekly,
         }
     arrays = (
         (trained.version, name, np.array(array.shape, np.int64), array.ravel())

@@ -12,6 +12,7 @@ from eigenrank.methods.series.lagging import SHORT_GAP
 from eigenrank.methods.series.monitor import ScoredRows
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.table import stack
+from eigenrank.sources.times import Clock
 from eigenrank.tasks.series.data_quality import DataQuality
 from eigenrank.tasks.series.inspection import report_stuck
 from eigenrank.tasks.series.monitor.models import Trained
@@ -37,40 +38,22 @@ class SensorHealth:
     _judged: Integers = field(default_factory=lambda: np.zeros(4, dtype=np.int64))
 
     def add(self, readings: Readings, scored: ScoredRows, trained: Trained, timeline: Timeline) -> None:
-        series, names, clock, skip = readings.series, trained.variables, timeline.clock, scored.skip
-        times, values = series.times[skip:], series.values[skip:]
+        skip = scored.skip
+        times, values = readings.series.times[skip:], readings.series.values[skip:]
         self._quality.add(readings, times[0])
         found = Findings(timeline.spec)
-        report_stuck(series, names, np.array(trained.seldom_repeats), clock, found)
-        for j, kind, ratios in scored.excesses:
-            for row in np.flatnonzero(ratios > 1)[:1] if kind == "new_state" else ():
-                is_constant = (trained.monitor.tags.owners == j).sum() == 1
-                value = readings.named.get(names[j], {}).get(values[row, j], f"{values[row, j]:.10g}")
-                finding = SeriesFinding.CONSTANT_MOVED if is_constant else SeriesFinding.NEW_STATE
-                found.add(finding, indicator=names[j], value=value, first=clock.show(times[row]))
-        for column, variances in scored.window.blur.variances.items():
-            rounded = np.isfinite(variances) & (variances > 0)
-            readings_there = scored.window.series.values[rounded, column]
-            # One that rests at a round value has not been rounded.
-            if (
-                rounded.sum() >= max(_LEAST_ROUNDED, len(rounded) / 10)
-                and np.count_nonzero(np.diff(readings_there)) > len(readings_there) / 50
-            ):
-                name, grid = (
-                    names[trained.monitor.tags.variables[column]],
-                    np.sqrt(12 * np.median(variances[rounded])),
-                )
-                found.add(SeriesFinding.ROUNDED, indicator=name, grid=grid)
+        seldom_repeats = np.array(trained.seldom_repeats)
+        report_stuck(readings.series, trained.variables, seldom_repeats, timeline.clock, found)
+        _report_new_states(readings, scored, trained, timeline.clock, found)
+        _report_rounding(scored, trained, found)
         self._found.append(found.frame())
         self._add_gaps(readings, skip)
         is_scored = scored.window.is_scored[skip:]
-        if (
-            empty := ~is_scored
-            & ~readings.stopped[skip:]
-            & np.isnan(values[:, trained.monitor.tags.measured]).all(axis=1)
-        ).any():
-            self._unscored.append(times[empty])
-        self._unlagged += (~is_scored & ~readings.stopped[skip:] & ~empty).sum()
+        is_missed = ~is_scored & ~readings.stopped[skip:]
+        is_empty = is_missed & np.isnan(values[:, trained.monitor.tags.measured]).all(axis=1)
+        if is_empty.any():
+            self._unscored.append(times[is_empty])
+        self._unlagged += (is_missed & ~is_empty).sum()
         self._judged += np.bincount((2 * readings.faults[skip:] + scored.alarms)[is_scored], minlength=4)
 
     def findings(self, timeline: Timeline) -> pd.DataFrame:
@@ -108,3 +91,30 @@ class SensorHealth:
             if is_long[-1:].any():
                 since = int(series.times[rows[last_read[-1] + 1]])
                 self._silent_since[name] = before.get(name, since) if last_read[-1] < 0 else since
+
+
+def _report_new_states(
+    readings: Readings, scored: ScoredRows, trained: Trained, clock: Clock, findings: Findings
+) -> None:
+    series = readings.series[scored.skip :]
+    for j, kind, ratios in scored.excesses:
+        if kind != "new_state" or not (ratios > 1).any():
+            continue
+        row, name = int((ratios > 1).argmax()), trained.variables[j]
+        value = series.values[row, j]
+        shown = readings.named.get(name, {}).get(value, f"{value:.10g}")
+        is_constant = (trained.monitor.tags.owners == j).sum() == 1
+        finding = SeriesFinding.CONSTANT_MOVED if is_constant else SeriesFinding.NEW_STATE
+        findings.add(finding, indicator=name, value=shown, first=clock.show(series.times[row]))
+
+
+def _report_rounding(scored: ScoredRows, trained: Trained, findings: Findings) -> None:
+    for column, variances in scored.window.blur.variances.items():
+        rounded = np.isfinite(variances) & (variances > 0)
+        values = scored.window.series.values[rounded, column]
+        # One that rests at a round value has not been rounded.
+        moves = np.count_nonzero(np.diff(values)) > len(values) / 50
+        if moves and rounded.sum() >= max(_LEAST_ROUNDED, len(rounded) / 10):
+            name = trained.variables[trained.monitor.tags.variables[column]]
+            grid = np.sqrt(12 * np.median(variances[rounded]))
+            findings.add(SeriesFinding.ROUNDED, indicator=name, grid=grid)

@@ -56,15 +56,11 @@ def train(
         return stored[-1]
     if not training:
         first, last = map(timeline.clock.show, timeline.times[[0, -1]])
-        raise NotReadyError(
-            f"{timeline.origin} has no rows in the training stretch: "
-            f"it runs from {first} to {last}. Correct train."
-            + (
-                " A unit or mode needs a stretch of its own, or leaving out under running."
-                if timeline.unit
-                else ""
-            )
-        )
+        message = f"{timeline.origin} has no rows in the training stretch: it runs from {first} to {last}."
+        fix = "Correct train."
+        if timeline.unit:
+            fix += " A unit or mode needs a stretch of its own, or leaving out under running."
+        raise NotReadyError(f"{message} {fix}")
     others = pd.DataFrame({"": training.series.times, "fault": training.faults})
     key = fingerprint([spec_key(spec), FORM], training.frame, others) if progress else ""
     for each in stored:
@@ -180,21 +176,21 @@ def _validation_errors(
         return {}
     if spec.validation:
         span = timeline.span(spec.validation)
-        if (
-            span.stop <= span.start
-            or not (training := timeline.read(span, names, training.named)).faults.any()
-        ):
+        labelled = timeline.read(span, names, training.named) if span.stop > span.start else None
+        if not labelled or not labelled.faults.any():
             raise InputError(
                 f"{timeline.origin} has no labelled fault in the validation stretch. Correct validation."
             )
-    errors, faults = {}, training.faults
-    for lags in tried if faults.any() else ():
+        training = labelled
+    faults = training.faults
+    if not faults.any():
+        return {}
+    errors = {}
+    for lags in tried:
         if fitted := fit(lags):
             alarms = fitted.monitor.score(training.only(names)).alarms
-            errors[lags] = (
-                float((alarms & ~faults).sum() / max((~faults).sum(), 1)),
-                float((~alarms[faults]).mean()),
-            )
+            false_share = (alarms & ~faults).sum() / max((~faults).sum(), 1)
+            errors[lags] = float(false_share), float((~alarms[faults]).mean())
     return errors
 
 
