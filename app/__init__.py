@@ -37,7 +37,8 @@ os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")
 
 def __getattr__(name: str) -> Any:
     """Import the API on first use, so that `eigenrank --help` need not wait for pandas and Prefect."""
-    for module in ("api", "step_api", "series_api") if name in __all__ else ():
-        if found := getattr(import_module(f"eigenrank.{module}"), name, None):
-            return found
+    if name in __all__:
+        for module in ("api", "step_api", "series_api"):
+            if found := getattr(import_module(f"eigenrank.{module}"), name, None):
+                return found
     raise AttributeError(f"module 'eigenrank' has no attribute {name!r}")

@@ -24,16 +24,20 @@ def progress(as_lines: bool = False) -> Iterator[None]:
     """Show the `eigenrank` logger's messages on a spinner, or as lines if output is redirected."""
     console = plain_console(stderr=True)
     logger = logging.getLogger("eigenrank")
-    with console.status("Starting") if console.is_terminal and not as_lines else nullcontext() as status:
+    has_spinner = console.is_terminal and not as_lines
+    with console.status("Starting") if has_spinner else nullcontext() as status:
 
         class Show(logging.Handler):
             def emit(self, record: logging.LogRecord) -> None:
                 text = plain(record.getMessage())
-                status.update(text) if status else console.print(text, soft_wrap=True)
+                if status:
+                    status.update(text)
+                else:
+                    console.print(text, soft_wrap=True)
 
-        level = logger.level
+        level, handler = logger.level, Show()
         logger.setLevel(logging.INFO)
-        logger.addHandler(handler := Show())
+        logger.addHandler(handler)
         try:
             yield
         finally:

@@ -102,9 +102,8 @@ class MonitorModel:
 
     def _watchers(self, frame: pd.DataFrame) -> Iterator[Watcher]:
         require_frame(frame)
-        for timeline in steps.split_units(
-            steps.read_timeline(self._spec.model_copy(update={"labels": None}), frame)
-        ):
+        unlabelled = self._spec.model_copy(update={"labels": None})
+        for timeline in steps.split_units(steps.read_timeline(unlabelled, frame)):
             if timeline.unit not in self._units:
                 raise InputError(f"{timeline.origin} had no rows in training. Fit again with some.")
             yield Watcher(timeline, self._units[timeline.unit])

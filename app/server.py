@@ -15,6 +15,7 @@ import httpx
 from prefect.settings import (
     PREFECT_API_AUTH_STRING,
     PREFECT_API_URL,
+    Settings,
     get_current_settings,
     temporary_settings,
 )
@@ -51,38 +52,10 @@ def prefect_server(
         return
     if not port:
         logging.getLogger("eigenrank").info("Starting a temporary Prefect server; --direct runs without one")
-    settings.home.mkdir(parents=True, exist_ok=True)
-    environment = {
-        "PREFECT_UI_API_URL": "/api",
-        "PREFECT_UI_STATIC_DIRECTORY": str(settings.home / "ui"),
-        # By default, any web page that the user has open could call the API.
-        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": f"http://{host}:{port}",
-        **({} if port else _TEMPORARY),
-        **os.environ,
-        **settings.to_environment_variables(exclude_unset=True),
-    }
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "eigenrank.server_process",
-        host,
-        str(port),
-        str(settings.home / "eigenrank-start.lock"),
-        *map(str, specs),
-    ]
-    # In a group of its own it is spared Ctrl-C, and so can still record that the runs were stopped.
-    process = subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=environment,
-        text=True,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    )
+    process = _start(host, port, specs, settings)
     try:
-        if not process.stdout or not (bound := process.stdout.readline().strip()):
+        bound = process.stdout.readline().strip() if process.stdout else ""
+        if not bound:
             raise EigenrankError(
                 "Prefect's server did not start. Choose another --port, or set PREFECT_API_URL to join one."
             )
@@ -103,6 +76,31 @@ def prefect_server(
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()
+
+
+def _start(host: str, port: int, specs: Sequence[Path], settings: Settings) -> "subprocess.Popen[str]":
+    """Start `server_process`, which prints its port and stops when its standard input closes."""
+    settings.home.mkdir(parents=True, exist_ok=True)
+    environment = {
+        "PREFECT_UI_API_URL": "/api",
+        "PREFECT_UI_STATIC_DIRECTORY": str(settings.home / "ui"),
+        # By default, any web page that the user has open could call the API.
+        "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": f"http://{host}:{port}",
+        **({} if port else _TEMPORARY),
+        **os.environ,
+        **settings.to_environment_variables(exclude_unset=True),
+    }
+    arguments = map(str, (host, port, settings.home / "eigenrank-start.lock", *specs))
+    # In a group of its own it is spared Ctrl-C, and so can still record that the runs were stopped.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "eigenrank.server_process", *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment,
+        text=True,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
 
 
 def _bypass_proxy(host: str) -> None:
@@ -130,8 +128,8 @@ def _reach(url: str) -> str:
     with get_client(sync_client=True) as client:
         if error := client.api_healthcheck():
             raise EigenrankError(
-                f"The Prefect server at {url} cannot be reached: {error}\nStart it, unset PREFECT_API_URL, "
-                f"or add --direct."
+                f"The Prefect server at {url} cannot be reached: {error}\n"
+                "Start it, unset PREFECT_API_URL, or add --direct."
             )
     return url
 

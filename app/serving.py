@@ -92,15 +92,14 @@ def _serve_one(runner: Runner, path: Path, spec: Job) -> str:
 
 
 def _paused(name: str) -> tuple[bool, set[str]]:
-    """Whether the whole deployment is, and the cron lines of the schedules that are."""
+    """Whether the whole deployment is paused, and the cron lines of its paused schedules."""
     with get_client(sync_client=True) as client:
         try:
             deployment = client.read_deployment_by_name(name)
         except ObjectNotFound:
             return False, set()
-    return deployment.paused, {
-        getattr(each.schedule, "cron", "") for each in deployment.schedules if not each.active
-    }
+    inactive = {getattr(each.schedule, "cron", "") for each in deployment.schedules if not each.active}
+    return deployment.paused, inactive
 
 
 async def _run(runner: Runner) -> None:
@@ -144,6 +143,7 @@ def _deploy(runner: Runner, flow: Flow[..., Any], path: Path, spec: Job, **optio
 
 
 def _catch_up(deployment_id: UUID, spec: Spec) -> None:
+    """Queue a run for each time that fell due while nothing was serving."""
     with get_client(sync_client=True) as client:
         now = datetime.now(UTC)
         late = client.read_flow_runs(

@@ -60,12 +60,8 @@ def _frames(periods: Sequence[tuple[Screened, pd.DataFrame]], spec: Spec) -> Ste
     keys = {ours: theirs for ours, theirs in names.items() if theirs}
     parts = []
     for stage, values in periods:
-        index = (
-            stage.entities.assign(period=stage.period)
-            .set_index(list(keys))
-            .rename_axis(list(keys.values()))
-            .index
-        )
+        keyed = stage.entities.assign(period=stage.period).set_index(list(keys))
+        index = keyed.index.set_names(list(keys.values()))
         entities = stage.standing.set_axis(index)
         if isinstance(stage, Scored):
             entities = entities.join(stage.scores.set_axis(index[stage.is_ranked]))

@@ -48,9 +48,8 @@ def show_results(publication: Publication, spec: Spec) -> None:
         query = f"SELECT * FROM ranking WHERE evaluation = {literal(spec.name)} AND is_latest ORDER BY rank"
         console.print(plain(f"  {query}"), soft_wrap=True)
         for period, path in publication.reports.items():
-            console.print(
-                plain(f"Report{f' of {period}' * (path != publication.report)}: {path}"), soft_wrap=True
-            )
+            name = "Report" if path == publication.report else f"Report of {period}"
+            console.print(plain(f"{name}: {path}"), soft_wrap=True)
 
 
 def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
@@ -88,7 +87,7 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
 def _ranking_table(group: GroupResults) -> Table:
     ranked, entity = group.ranked, group.report.spec.entity
     beside = {_BESIDE[key]: cells for key, cells in group.beside_rank.items()}
-    grades = ["grade"] * bool(group.report.spec.grades)
+    grades = ["grade"] if group.report.spec.grades else []
     table = Table(box=box.SIMPLE_HEAD)
     for heading in ("rank", "range", entity.label or entity.id, "score", "60-100", *beside, *grades):
         table.add_column(plain(heading), justify="left" if len(table.columns) == 2 else "right")
@@ -99,13 +98,11 @@ def _ranking_table(group: GroupResults) -> Table:
         row: Any
         for row in end.itertuples():
             span = "" if pd.isna(row.rank_low) else f"{row.rank_low}-{row.rank_high}"
-            numbers = (
-                f"{row.score:.3f}",
-                f"{row.score_100:.1f}",
-                *(f"{each[row.Index]:,}" for each in beside.values()),
-                *(grade_text(row.grade, row.grade_chance) for _ in grades),
-            )
-            table.add_row(str(row.rank), span, plain(row.entity_label), *map(plain, numbers))
+            cells = [f"{row.score:.3f}", f"{row.score_100:.1f}"]
+            cells += [f"{each[row.Index]:,}" for each in beside.values()]
+            if grades:
+                cells.append(grade_text(row.grade, row.grade_chance))
+            table.add_row(str(row.rank), span, plain(row.entity_label), *map(plain, cells))
     return table
 
 

@@ -17,7 +17,8 @@ class EigenrankError(Exception):
         self, headline: str, details: Iterable[str] = (), fix: str = "", total: int | None = None
     ) -> None:
         if total is None:
-            total = len(details := list(details))
+            details = list(details)
+            total = len(details)
         lines = [f"  {detail}" for detail in islice(details, SHOWN_DETAILS)]
         if total > len(lines):
             lines.append(f"  ... and {total - len(lines):,} more")
@@ -49,6 +50,10 @@ class WarehouseHeldError(WarehouseError):
     """Another program has the warehouse open for writing."""
 
 
+class OutdatedSkipError(WarehouseError):
+    """A period was skipped as unchanged, and an older reading of the source has been published since."""
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """' Did you mean "…"?', or nothing when no choice is close."""
     folded = {choice.strip().casefold(): choice for choice in islice(choices, _MOST_CHOICES)}
@@ -63,7 +68,3 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def listed(names: Sequence[str], most: int = 8) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
-
-
-class OutdatedSkipError(WarehouseError):
-    """A period was skipped as unchanged, and an older reading of the source has been published since."""

@@ -215,8 +215,8 @@ class Finding(Enum):
         "sign_toss_up",
         "The {rule} rule cannot sign component {component}, so its entries count by their size. "
         "Use pca.sign: auto to treat every component alike.",
-        "{rule} 规则无法确定第 {component} 主成分的符号，其系数按绝对值计入。使用 pca.sign: auto "
-        "可统一处理各主成分。",
+        "{rule} 规则无法确定第 {component} 主成分的符号，其系数按绝对值计入。"
+        "使用 pca.sign: auto 可统一处理各主成分。",
     )
     MANY_TIES = warning(
         "tied_ranks",
@@ -264,8 +264,8 @@ class Finding(Enum):
     )
     ADVISE_DUPLICATED = note(
         "advice",
-        "Recommended: method: pca with pca.formula: distinct, under which near-duplicate indicators count "
-        "once.",
+        "Recommended: method: pca with pca.formula: distinct, "
+        "under which near-duplicate indicators count once.",
         "建议使用 method: pca 与 pca.formula: distinct，使近乎重复的指标只计一次。",
     )
     ADVISE_UNRELATED = note(
@@ -298,8 +298,8 @@ class Finding(Enum):
         "negligible_weight",
         "The textbook formula gives {indicator} {weight:.1%} of the weight, under half an equal share. "
         "Absolute loadings were used; the textbook variant keeps that ranking.",
-        "教科书公式给 {indicator} 的权重仅为 {weight:.1%}，不到平均份额的一半。已改用载荷绝对值；textbook "
-        "方案保留了原排名。",
+        "教科书公式给 {indicator} 的权重仅为 {weight:.1%}，不到平均份额的一半。"
+        "已改用载荷绝对值；textbook 方案保留了原排名。",
     )
     TEXTBOOK_TOSS_UP = note(
         "sign_toss_up",
@@ -330,15 +330,15 @@ class Finding(Enum):
         "winsorized",
         "{entity}: {indicator} is {value:.10g} and is scored as {fence:.10g}, the boxplot fence. "
         "Use outliers: flag to score it in full.",
-        "{entity}：{indicator} 为 {value:.10g}，按箱线图界限 {fence:.10g} 计分。使用 outliers: flag "
-        "可按原值计分。",
+        "{entity}：{indicator} 为 {value:.10g}，按箱线图界限 {fence:.10g} 计分。"
+        "使用 outliers: flag 可按原值计分。",
     )
     SKEW_WINSORIZED = note(
         "winsorized",
         "{entity}: {indicator} is {value:.10g} and is scored as {fence:.10g}, to reduce its skew. "
         "Use skew: keep to score it in full.",
-        "{entity}：{indicator} 为 {value:.10g}，为降低偏度按 {fence:.10g} 计分。使用 skew: keep "
-        "可按原值计分。",
+        "{entity}：{indicator} 为 {value:.10g}，为降低偏度按 {fence:.10g} 计分。"
+        "使用 skew: keep 可按原值计分。",
     )
     BOUNDED = note(
         "winsorized",
@@ -349,8 +349,8 @@ class Finding(Enum):
         "logged",
         "{indicator} is too skewed for winsorizing five values, "
         "so it is scored as ln(value − {origin:.6g}). Use skew: keep to score it as it is.",
-        "{indicator} 偏度过大，缩尾五个值仍不足，因此按 ln(数值 − {origin:.6g}) 计分。使用 skew: keep "
-        "可按原值计分。",
+        "{indicator} 偏度过大，缩尾五个值仍不足，因此按 ln(数值 − {origin:.6g}) 计分。"
+        "使用 skew: keep 可按原值计分。",
     )
     EXCLUDED = note(
         "excluded",

@@ -20,8 +20,8 @@ _TEXTS = {
     "grade": ("Grade", "等级"),
     "grades": ("Grades", "等级划分"),
     "grades_note": (
-        "The percentage is the share of the draws in which an entity keeps its grade. * marks a borderline "
-        "one.",
+        "The percentage is the share of the draws in which an entity keeps its grade. "
+        "* marks a borderline one.",
         "百分比为随机抽取中保持该等级的比例。* 表示等级处于临界。",
     ),
     "grade_chance": ("Chance of keeping it", "保持率"),
@@ -43,8 +43,8 @@ _TEXTS = {
     ),
     "years": ("Periods at a glance", "历期一览"),
     "years_note": (
-        "The rank in each period, with the score of 60 to 100 below it, for the entities listed in the "
-        "ranking.",
+        "The rank in each period, with the score of 60 to 100 below it, "
+        "for the entities listed in the ranking.",
         "排名表所列对象在各期的名次，其下为百分制得分。",
     ),
     "years_cut": (
@@ -56,8 +56,8 @@ _TEXTS = {
         "各期按同一基准计分，得分可以跨期比较。",
     ),
     "own_scales": (
-        "Each period has its own scale, so a score shows standing, and not progress. A baseline would show "
-        "both.",
+        "Each period has its own scale, so a score shows standing, and not progress. "
+        "A baseline would show both.",
         "各期单独计分，得分只反映相对位置，不反映进步。设置基准后可跨期比较。",
     ),
     "score_trend": ("Score over time", "得分变化"),
@@ -83,7 +83,6 @@ _TEXTS = {
     "trial_rank": ("Trial rank", "试算名次"),
     "published_rank": ("Published", "正式名次"),
     "reset": ("Back to the published weights", "恢复正式权重"),
-    "use": ("Use", "使用"),
     "no_weights": ("Keep at least one weight above zero.", "请至少保留一个大于零的权重。"),
     "own_value": ("Value", "数值"),
     "peer_median": ("Peer median", "同组中位数"),
@@ -280,6 +279,8 @@ _SETTINGS |= {"largest": "最大分量", "sum": "分量之和"}
 
 
 class Texts:
+    """Looks up the labels above, and a page's `own`, in one language."""
+
     def __init__(self, language: Language, own: dict[str, tuple[str, str]] | None = None) -> None:
         self.language: Language = language
         self._texts = _TEXTS | (own or {})

@@ -221,7 +221,7 @@ METHOD_STEPS = {
     "run": (
         "Run {run}, {time:%Y-%m-%d %H:%M} UTC, eigenrank {version}. "
         "eigenrank verify recomputes it from the warehouse.",
-        "运行编号 {run}，{time:%Y-%m-%d %H:%M} UTC，eigenrank {version}。可用 eigenrank verify "
-        "从数据仓库复算。",
+        "运行编号 {run}，{time:%Y-%m-%d %H:%M} UTC，eigenrank {version}。"
+        "可用 eigenrank verify 从数据仓库复算。",
     ),
 }

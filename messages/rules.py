@@ -33,7 +33,7 @@ def _in_chinese(kind: str, arguments: Mapping[str, Any], number: int, column: st
     }
     if subject in _SUBJECTS and f"to_{demand}" in demands:
         return f"{column} {_SUBJECTS[subject]}{demands[f'to_{demand}']}".strip()
-    return f"第 {number} 条规则" + f"（{column}）" * bool(column)
+    return f"第 {number} 条规则（{column}）" if column else f"第 {number} 条规则"
 
 
 def rule_in_words(
@@ -51,11 +51,10 @@ def broken_by_rows(entity_column: str, examples: list[tuple[str, object]], count
     shown = [(name, f"{value:.10g}" if isinstance(value, float) else value) for name, value in examples]
     english = ", ".join(f'{entity_column} "{name}": {value}' for name, value in shown)
     chinese = "、".join(f"{name}（{value}）" for name, value in shown)
-    more = count > len(shown)
-    return Words(
-        f" by {counted(count, 'row')}: {english}{', ...' * more}",
-        f"，有 {count:,} 行不符：{chinese}{'等' * more}",
-    )
+    if count > len(shown):
+        english += ", ..."
+        chinese += "等"
+    return Words(f" by {counted(count, 'row')}: {english}", f"，有 {count:,} 行不符：{chinese}")
 
 
 BROKEN_BY_FIGURE = Words(": the data gives {observed:.200}", "，实际为 {observed:.200}")

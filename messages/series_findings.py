@@ -27,8 +27,8 @@ class SeriesFinding(Enum):
         "rows_without_lags",
         "{count:,} rows cannot be scored, since the rows before them are absent. If readings now come less "
         "often, train on a stretch at the new rate, or set lags: 0.",
-        "{count:,} 行因缺少此前的数据而无法计分。若采样频率已降低，请改用新频率下的区间训练，或设置 lags: "
-        "0。",
+        "{count:,} 行因缺少此前的数据而无法计分。"
+        "若采样频率已降低，请改用新频率下的区间训练，或设置 lags: 0。",
     )
     INSENSITIVE = warning(
         "cannot_be_trusted",
@@ -41,8 +41,8 @@ class SeriesFinding(Enum):
     HIGH_LIMIT = warning(
         "upsets_in_training",
         "This monitor cannot be trusted to see small faults: upsets in training put its limit at {times:.0f} "
-        "times its usual statistic. The roughest variables are {names}. Label the upsets, or train around "
-        "them.",
+        "times its usual statistic. The roughest variables are {names}. "
+        "Label the upsets, or train around them.",
         "此监测模型难以发现较小的故障：训练期间的扰动使控制限高达统计量常值的 {times:.0f} 倍。"
         "波动最剧烈的变量为 {names}。请为扰动加上标签，或在训练区间中避开它们。",
     )
@@ -99,8 +99,8 @@ class SeriesFinding(Enum):
     )
     MOSTLY_EMPTY = warning(
         "mostly_empty",
-        "{indicator} lacks too many readings in training, so it is not watched. Train on a stretch that has "
-        "them.",
+        "{indicator} lacks too many readings in training, so it is not watched. "
+        "Train on a stretch that has them.",
         "{indicator} 在训练期间缺失过多，未被监测。请改用其有读数的区间训练。",
     )
     NO_STATE = warning(
@@ -131,8 +131,8 @@ class SeriesFinding(Enum):
         "new_state",
         '{indicator} reads "{value}" at {first}, as it never did in training, which raises an alarm. '
         "If that is normal, add a stretch to train that has it.",
-        "{indicator} 在 {first} 的取值“{value}”从未在训练中出现，因此报警。若属正常，请在 train "
-        "中加入含该取值的区间。",
+        "{indicator} 在 {first} 的取值“{value}”从未在训练中出现，因此报警。"
+        "若属正常，请在 train 中加入含该取值的区间。",
     )
     ROUNDED = warning(
         "resolution_changed",
@@ -169,8 +169,8 @@ class SeriesFinding(Enum):
         "theory_limits",
         "Limits from theory assume independent normal rows and a known model. "
         "On real plants they give many times the false alarms asked for. Use limits: cross_validated.",
-        "理论控制限假定各行独立、正态且模型已知，实际误报率往往高出设定值许多倍。建议使用 limits: "
-        "cross_validated。",
+        "理论控制限假定各行独立、正态且模型已知，实际误报率往往高出设定值许多倍。"
+        "建议使用 limits: cross_validated。",
     )
     RETRAINING_HELD = warning(
         "retraining_held",
@@ -194,8 +194,8 @@ class SeriesFinding(Enum):
         "scaling_matters",
         "The leading loadings differ between z-scores and robust scaling (cosine {cosine:.2f}), "
         "so some variables have spikes or few distinct values. T² and SPE depend on the choice.",
-        "Z 分数与稳健标准化所得的首要载荷不同（余弦 {cosine:.2f}），说明部分变量有尖峰或取值很少。T² 与 SPE "
-        "会受此选择影响。",
+        "Z 分数与稳健标准化所得的首要载荷不同（余弦 {cosine:.2f}），说明部分变量有尖峰或取值很少。"
+        "T² 与 SPE 会受此选择影响。",
     )
     SPIKES = note(
         "spikes_in_training",
@@ -254,14 +254,14 @@ class SeriesFinding(Enum):
     )
     EXTREMES = note(
         "extreme_values",
-        "{count:,} values lie over ten interquartile ranges from their median, and count as absent: in "
-        "{names}.",
+        "{count:,} values lie over ten interquartile ranges from their median, "
+        "and count as absent: in {names}.",
         "{count:,} 个数值偏离中位数十个四分位距以上，已按缺失处理，涉及 {names}。",
     )
     LAGS = note(
         "lags",
-        "Lags: {lags}. Of 0 to {most}, BIC suggests {bic}, and AIC {aic}. The lag_choice view has the "
-        "evidence.",
+        "Lags: {lags}. Of 0 to {most}, BIC suggests {bic}, and AIC {aic}. "
+        "The lag_choice view has the evidence.",
         "滞后阶数：{lags}。在 0 至 {most} 阶中，BIC 建议 {bic}，AIC 建议 {aic}。依据见 lag_choice 视图。",
     )
     LAGS_UNTRIED = note(
@@ -271,8 +271,8 @@ class SeriesFinding(Enum):
     )
     RESCORED = note(
         "rescored",
-        "The row of {first} came late or was corrected or deleted, so everything from it on was scored "
-        "again.",
+        "The row of {first} came late or was corrected or deleted, "
+        "so everything from it on was scored again.",
         "{first} 的数据迟到、已更正或已删除，因此自该时刻起已重新计分。",
     )
     NEW_MODEL = note(

@@ -33,8 +33,8 @@ SERIES_TEXTS = {
     "model": (
         "Model {model_version}: {model} with {lags} lags and {components} components, "
         "fitted on {trained_rows:,} rows from {first} to {last}.",
-        "模型 {model_version}：{model}，滞后 {lags} 阶，{components} 个主成分，以 {first} 至 {last} 的 "
-        "{trained_rows:,} 行拟合。",
+        "模型 {model_version}：{model}，滞后 {lags} 阶，{components} 个主成分，"
+        "以 {first} 至 {last} 的 {trained_rows:,} 行拟合。",
     ),
     "first_factor": (
         "The first factor holds {share:.0%} of the variance of {count:,} series",
@@ -79,8 +79,8 @@ SERIES_TEXTS = {
     "falls_with": ("It moves against {names}.", "它与 {names} 反向变动。"),
     "made_stationary": (
         "Each series was made stationary and standardized. Of {total:,} transforms, {stated:,} were stated, "
-        "and the rest chosen by unit-root tests. Extreme and absent values were estimated from the factors "
-        "(EM).",
+        "and the rest chosen by unit-root tests. "
+        "Extreme and absent values were estimated from the factors (EM).",
         "各序列均经平稳化与标准化。{total:,} 个变换中 {stated:,} 个为指定，其余由单位根检验选定。"
         "极端值与缺失值按因子以 EM 算法估计。",
     ),
@@ -114,8 +114,8 @@ SERIES_TEXTS = {
     "swing": ("swing", "剧烈波动"),
     "new_state": ("new state", "新状态"),
     "causes_note": (
-        "Choose any episode. A bar is the share of its alarms that a fault in that variable alone would "
-        "explain.",
+        "Choose any episode. "
+        "A bar is the share of its alarms that a fault in that variable alone would explain.",
         "可任选一个事件。条形表示仅该变量故障即可解释的报警比例。",
     ),
     "traces_note": (
@@ -133,7 +133,6 @@ SERIES_TEXTS = {
     "kpca": ("kernel PCA", "核 PCA"),
     "dipca": ("dynamic-inner PCA", "动态内在 PCA"),
     "components": ("Principal components", "主成分"),
-    "component": ("Component", "主成分"),
     "variance": ("Explained variance; the retained components are dark", "解释的方差（深色为保留的主成分）"),
     "scores": ("Scores on the first two; alarms are red", "前两个主成分的得分（红色为报警）"),
     "latest_loadings": (
@@ -166,8 +165,8 @@ SERIES_TEXTS = {
         "平滑系数为 {smoothing:g}。控制限按 {rate:.2%} 的误报率，由未参与拟合的训练数据确定。",
     ),
     "limits_theory": (
-        "It is smoothed with weight {smoothing:g}. Its limit is set for {rate:.2%} false alarms, from "
-        "theory.",
+        "It is smoothed with weight {smoothing:g}. "
+        "Its limit is set for {rate:.2%} false alarms, from theory.",
         "平滑系数为 {smoothing:g}。控制限按 {rate:.2%} 的误报率由理论分布确定。",
     ),
     "own_limits": (

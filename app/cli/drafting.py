@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
     from eigenrank.spec.drafting import Survey
     from eigenrank.spec.source import Source
+    from eigenrank.tasks.trial import Trial
 
 _ANSWERS = {"+": "positive", "-": "negative", "t": "target", "i": "interval", "s": "skip"}
 
@@ -105,17 +107,7 @@ def _draft_ranking(
         ) from None
 
     periods = [period for period in trial.periods if period]
-    span = f" in {periods[-1]}" if periods else ""
-    span += f", the last of {len(periods):,} periods from {periods[0]}" if len(periods) > 1 else ""
-    say(
-        f"{counted(trial.entities, 'entity', 'entities')} "
-        f"on {counted(len(spec.indicators), 'indicator')}{span}:"
-    )
-    _show_rows(trial.rows)
-    for message in trial.ignored:
-        say(message)
-    if trial.summaries:
-        say(f"Not ranked, as summaries by name, value or place: {listed(trial.summaries, 60)}.")
+    _show_trial(trial, periods, len(spec.indicators))
     if trial.refused:
         found = found.skipping(list(trial.refused))
         say(f"Listed under period.skip, since they cannot be ranked: {listed(list(trial.refused), 60)}.")
@@ -144,6 +136,18 @@ def _show_understanding(found: "Survey", path: Path) -> None:
         say(f"Left out: {name} {why}.")
 
 
+def _show_trial(trial: "Trial", periods: Sequence[str], indicator_count: int) -> None:
+    span = f" in {periods[-1]}" if periods else ""
+    if len(periods) > 1:
+        span += f", the last of {len(periods):,} periods from {periods[0]}"
+    say(f"{counted(trial.entities, 'entity', 'entities')} on {counted(indicator_count, 'indicator')}{span}:")
+    _show_rows(trial.rows)
+    for message in trial.ignored:
+        say(message)
+    if trial.summaries:
+        say(f"Not ranked, as summaries by name, value or place: {listed(trial.summaries, 60)}.")
+
+
 def _show_rows(rows: "pd.DataFrame") -> None:
     say(rows.to_string(index=False, max_cols=7, max_colwidth=28, float_format="{:.6g}".format, na_rep=""))
 
@@ -153,9 +157,9 @@ def _directions(found: "Survey", named: dict[str, Sequence[str]], rest: str | No
 
     directions: dict[str, object] = {}
     for direction, options in named.items():
-        for written in (
-            part for each in options for part in ([each] if each in found.indicators else each.split(","))
-        ):
+        # A column's own name may have a comma in it.
+        columns = [[each] if each in found.indicators else each.split(",") for each in options]
+        for written in chain.from_iterable(columns):
             if direction == "skip" and f'column "{written}"' in found.left_out:
                 continue
             name = find_column(written, list(found.indicators), "indicator")
@@ -171,9 +175,8 @@ def _directions(found: "Survey", named: dict[str, Sequence[str]], rest: str | No
 
 
 def _ask(name: str, found: "Survey") -> object:
-    direction = _ANSWERS[
-        click.prompt(f"{name!r} ({found.indicators[name]})", type=click.Choice(list(_ANSWERS)))
-    ]
+    answer = click.prompt(f"{name!r} ({found.indicators[name]})", type=click.Choice(list(_ANSWERS)))
+    direction = _ANSWERS[answer]
     if direction == "target":
         target = click.prompt("  The target", type=float)
         return {"direction": direction, "target": target, "basis": click.prompt("  Where does it come from")}

@@ -89,7 +89,8 @@ def run_flow(name: str, spec: Path, direct: bool, *arguments: object) -> Any:
     module, _, function = name.partition(".")
     # A wrong spec is refused before a server is started for nothing.
     load_publishable(spec, KINDS.get(function, KINDS["evaluation"]))
-    with progress(), nullcontext(str) if direct else prefect_server() as reach:
+    with progress(), nullcontext() if direct else prefect_server() as wait_for_server:
         flow = getattr(import_module(f"eigenrank.flows.{module}"), function)
-        reach()
+        if wait_for_server:
+            wait_for_server()
         return (flow.fn if direct else flow)(str(spec.absolute()), *arguments)

@@ -41,7 +41,8 @@ def _add_decision(action: str, outcome: str, summary: str) -> None:
         changed = decisions.decide(settings.warehouse, settings.name, label, action, run_id, reason)
         if changed and (settings.report or (report_folder(settings) / "report.html").exists()):
             refresh_reports(settings, changed=[label])
-        say(f"{f'{settings.name} {label}'.strip()} {'is now' if changed else 'was already'} {outcome}.")
+        subject = f"{settings.name} {label}".strip()
+        say(f"{subject} {'is now' if changed else 'was already'} {outcome}.")
         _update_postgres(settings)
 
     if action == "lock":

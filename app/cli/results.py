@@ -37,11 +37,11 @@ def report(spec: Path, out: Path | None, period: str | None, group: str | None, 
 
     settings = load_any(spec)
     settings = settings.model_copy(update={"language": language or settings.language})
-    for path in (
-        write_reports(settings, period, group, out)
-        if settings.kind == "evaluation"
-        else [report_series(settings, out)]
-    ):
+    if settings.kind == "evaluation":
+        paths = write_reports(settings, period, group, out)
+    else:
+        paths = [report_series(settings, out)]
+    for path in paths:
         say(f"Wrote {path}")
 
 
@@ -57,9 +57,8 @@ def scorecards(spec: Path, out: Path | None, period: str | None, language: str |
     from eigenrank.reports.scorecards import write_scorecards
 
     settings = load(spec)
-    folder, count = write_scorecards(
-        settings.model_copy(update={"language": language or settings.language}), period, out
-    )
+    settings = settings.model_copy(update={"language": language or settings.language})
+    folder, count = write_scorecards(settings, period, out)
     say(f"Wrote {counted(count, 'scorecard')} to {folder}")
 
 

@@ -63,11 +63,11 @@ def _conclude(outcome: Any, spec: Path, query: str) -> None:
     findings = findings[
         ~findings["message"].isin(outcome.known_messages) | findings["code"].eq("outdated_model")
     ]
-    for (severity, code), rows in findings.sort_values("severity", ascending=False).groupby(
-        ["severity", "code"], sort=False
-    ):
+    warnings_first = findings.sort_values("severity", ascending=False)
+    for (severity, code), rows in warnings_first.groupby(["severity", "code"], sort=False):
         unit, message = rows[["unit", "message"]].iloc[0]
-        say(f"{severity} {code} ({len(rows):,}): {unit and f'{unit}: '}{message}")
+        example = f"{unit}: {message}" if unit else message
+        say(f"{severity} {code} ({len(rows):,}): {example}")
     say(f"Published to {load_any(spec).warehouse}\n  {query}")
     if outcome.report:
         say(f"Report: {outcome.report}")
