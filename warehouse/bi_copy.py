@@ -61,26 +61,25 @@ class Staged:
     script: str
 
     def switch(self) -> None:
+        """Make readers use the staged files, and clear away those that are no longer needed."""
         root, like = self.folder.parent, self.warehouse.stat()
         (self.folder / f"{STATES}.{_PENDING}").replace(self.folder / f"{STATES}.csv")
         # The views name the files by absolute path, so they are made again if the warehouse has moved.
         written = root / "views.sql"
-        if not (
-            database_of(self.warehouse).exists()
-            and written.exists()
-            and written.read_text("utf-8") == self.script
-        ):
+        is_current = written.exists() and written.read_text("utf-8") == self.script
+        if not (is_current and database_of(self.warehouse).exists()):
             _write_views(self.warehouse, root, self.script)
         for each in (written, database_of(self.warehouse)):
             share_like(each, like)
         for earlier_layout in {*root.iterdir()} - {written, self.folder}:
-            shutil.rmtree(
-                earlier_layout, ignore_errors=True
-            ) if earlier_layout.is_dir() else earlier_layout.unlink()
+            if earlier_layout.is_dir():
+                shutil.rmtree(earlier_layout, ignore_errors=True)
+            else:
+                earlier_layout.unlink()
         self._retire({*self.folder.glob("*/*.parquet")} - self.needed, like)
 
     def _retire(self, files: set[Path], like: os.stat_result) -> None:
-        """Each becomes a link until the next change.
+        """Turn files that are no longer needed into links, which the next change deletes.
 
         A query that has listed the file can then still open it, and the next one does not list it.
         """
@@ -133,7 +132,7 @@ def stage(connection: Connection, warehouse: Path, like: os.stat_result) -> Stag
 def _files(connection: Connection, snapshot: str) -> dict[tuple[str, str], str]:
     """The query of each file, by its table and its name. The list of all runs is new in every `snapshot`."""
     runs = f"SELECT *, '{snapshot}' AS snapshot FROM runs"
-    files, numbers = {}, []
+    files, sources = {}, []
     for table in _TABLES:
         stored = f"{HISTORY}.{table.name}"
         files[table.name, _EMPTY] = f"FROM {stored} LIMIT 0"
@@ -143,13 +142,13 @@ def _files(connection: Connection, snapshot: str) -> dict[tuple[str, str], str]:
                 f"FROM {stored} AS stored LEFT JOIN temp.filed USING (run_number) "
                 f"WHERE {'time <= valid_until' if 'time' in table.names else 'true'})"
             )
-        numbers.append((table.name, stored))
+        sources.append((table.name, stored))
     has_rows = " UNION ALL ".join(
         f"SELECT DISTINCT {k}, run_number FROM {stored} SEMI JOIN temp.listed USING (run_number)"
-        for k, (_, stored) in enumerate(numbers)
+        for k, (_, stored) in enumerate(sources)
     )
     for k, number in rows(connection, has_rows):
-        name, stored = numbers[k]
+        name, stored = sources[k]
         files[name, str(number)] = f"FROM {stored} WHERE run_number = {number}"
     return files | {(RUNS_VIEW.name, _EMPTY): f"{runs} LIMIT 0", (RUNS_VIEW.name, snapshot): runs}
 

@@ -39,9 +39,9 @@ def check_same_spec(connection: Connection, spec: Job, replace: bool) -> bool:
         if (is_other_file or is_unlike) and not replace:
             how = "from another file" if is_other_file else "with another source, entity or indicators"
             raise WarehouseError(
-                f'{spec.warehouse} has the results of a different spec named "{spec.name}", {how}. Nothing '
-                "was "
-                "published. Give this one another name; or, if it is to take that one's place, add --replace."
+                f'{spec.warehouse} has the results of a different spec named "{spec.name}", {how}. '
+                "Nothing was published. "
+                "Give this one another name; or, if it is to take that one's place, add --replace."
             )
         return is_unlike
     return False
@@ -57,10 +57,12 @@ def _is_unlike(old: dict[str, Any], new: dict[str, Any]) -> bool:
     ]
     shared = old["indicators"].keys() & new["indicators"].keys()
     fewest = min(len(old["indicators"]), len(new["indicators"]))
-    return (
-        sum([sources[0] != sources[1], old["entity"]["id"] != new["entity"]["id"], 2 * len(shared) < fewest])
-        > 1
-    )
+    differences = [
+        sources[0] != sources[1],
+        old["entity"]["id"] != new["entity"]["id"],
+        2 * len(shared) < fewest,
+    ]
+    return sum(differences) >= 2
 
 
 def refuse_fork(connection: Connection, name: str, runs: Sequence[Run]) -> None:
@@ -79,9 +81,8 @@ def settle_races(connection: Connection, name: str, runs: Sequence[Run]) -> dict
     The stored run that a skipped one agrees with takes on its time of reading.
     """
     sql = (
-        f"SELECT period, run_number, fingerprint, read_at, published_at FROM {HISTORY}.runs "
-        "WHERE evaluation = ? AND status = 'succeeded' QUALIFY run_number = max(run_number) OVER (PARTITION "
-        "BY period)"
+        f"SELECT period, run_number, fingerprint, read_at, published_at {_SUCCESSES} "
+        "QUALIFY run_number = max(run_number) OVER (PARTITION BY period)"
     )
     stored = {period: rest for period, *rest in rows(connection, sql, name)}
     outcomes, confirmed, now = {}, defaultdict(list), utc_now()

@@ -14,6 +14,7 @@ _OBSTACLES = {
     ("withdraw", "locked"): "is locked. Unlock it first",
     ("unlock", "withdrawn"): "is withdrawn, not locked. eigenrank restore shows it again",
 }
+# The state in which an action changes something.
 _NEEDS = {"lock": "current", "unlock": "locked", "withdraw": "current", "restore": "withdrawn"}
 
 
@@ -30,12 +31,13 @@ def decide(
         if period not in periods:
             known = sorted(periods, reverse=True)
             raise WarehouseError(
-                f'{evaluation} has no published period "{period}".{did_you_mean(period, known)} Name one '
-                f"with --period. It has: {listed(known) or 'none'}."
+                f'{evaluation} has no published period "{period}".{did_you_mean(period, known)} '
+                f"Name one with --period. It has: {listed(known) or 'none'}."
             )
         state, number = periods[period]
         # Nobody decided to hide a retired period, so it may still be withdrawn for good.
-        state = {"retired": "current" if action == "withdraw" else "withdrawn"}.get(state, state)
+        if state == "retired":
+            state = "current" if action == "withdraw" else "withdrawn"
         if obstacle := _OBSTACLES.get((action, state)):
             raise WarehouseError(f"{evaluation} {period} {obstacle}.")
         if run_id:

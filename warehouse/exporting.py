@@ -25,10 +25,6 @@ def export(path: Path, views: Iterable[Table], name: str, folder: Path) -> list[
         targets = [folder / f"{view}.parquet" for view in selects]
         with ExitStack() as pending:
             for target, select in zip(targets, selects.values(), strict=True):
-                rows(
-                    connection,
-                    f"COPY ({select}) TO {literal(pending.enter_context(replacing(target)))} (FORMAT "
-                    "parquet)",
-                    name,
-                )
+                file = pending.enter_context(replacing(target))
+                rows(connection, f"COPY ({select}) TO {literal(file)} (FORMAT parquet)", name)
         return targets

@@ -15,6 +15,7 @@ def share_like(path: Path, warehouse: os.stat_result) -> None:
         return
     own, mode = path.stat(), warehouse.st_mode & 0o666
     if path.is_dir():
+        # Whoever may read the warehouse may enter the folder, which keeps its setgid bit.
         mode |= 0o700 | (mode & 0o044) >> 2 | own.st_mode & 0o2000
     with suppress(PermissionError):
         if own.st_mode & 0o7777 != mode:
@@ -24,7 +25,7 @@ def share_like(path: Path, warehouse: os.stat_result) -> None:
 
 
 def make_folder(path: Path, warehouse: os.stat_result) -> None:
-    """With any that it lies in. Those that are there already stay as they are."""
+    """Make a folder and its parents. Those that are there already stay as they are."""
     if not path.is_dir():
         make_folder(path.parent, warehouse)
         path.mkdir(exist_ok=True)

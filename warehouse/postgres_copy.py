@@ -28,6 +28,9 @@ _PARTS = "eigenrank_parts"
 _POSITION = Column("position", BIGINT, "Tells apart the rows of one period, in no particular order.")
 _BATCH_ROWS = 100_000
 
+# Digests by table and part. Under the part None is that of the table's layout.
+_Digests = dict[tuple[str, str | None], str]
+
 
 def update_postgres(spec: Job) -> None:
     """Make the spec's `publish_to`, if it has one, equal to the warehouse, in one transaction."""
@@ -55,33 +58,28 @@ def _run(postgres: "Postgres[Any]", statement: str) -> Any:
 
 
 def _keyed(view: Table) -> Table:
-    return (
-        view
-        if view.key
-        else replace(view, key=(*view.names[:2], _POSITION.name), columns=(*view.columns, _POSITION))
-    )
+    """The view with a primary key: its own, or else a number for each row of a period."""
+    if view.key:
+        return view
+    return replace(view, key=(*view.names[:2], _POSITION.name), columns=(*view.columns, _POSITION))
 
 
-def _prepare(postgres: "Postgres[Any]", schema_name: str, job: str) -> dict[tuple[str, str | None], str]:
-    """The digests by table and part. Under the part None is that of the table's layout."""
+def _prepare(postgres: "Postgres[Any]", schema_name: str, job: str) -> _Digests:
+    """Make the schema and its table of digests if they are absent, and read the job's digests."""
     schema = identifier(schema_name)
     _run(postgres, "SET LOCAL standard_conforming_strings = on")
+    # A monitor's parts are its days as text, which must be written as DuckDB writes them.
+    _run(postgres, "SET LOCAL DateStyle = ISO")
     # IF NOT EXISTS would need the right to create, which a role that was given a schema may lack.
     if not postgres.execute("SELECT FROM pg_namespace WHERE nspname = %s", [schema_name]).rowcount:
         _run(postgres, f"CREATE SCHEMA {schema}")
-    if not _exists(postgres, f"{schema}.{_PARTS}"):
-        _run(
-            postgres,
-            f"CREATE TABLE {schema}.{_PARTS} (job text, table_name text, part text, digest text, PRIMARY KEY "
-            "(job, table_name, part))",
-        )
-        _run(
-            postgres,
-            f"COMMENT ON TABLE {schema}.{_PARTS} IS 'What eigenrank last wrote to the other tables.'",
-        )
+    parts = f"{schema}.{_PARTS}"
+    if not _exists(postgres, parts):
+        columns = "job text, table_name text, part text, digest text"
+        _run(postgres, f"CREATE TABLE {parts} ({columns}, PRIMARY KEY (job, table_name, part))")
+        _run(postgres, f"COMMENT ON TABLE {parts} IS 'What eigenrank last wrote to the other tables.'")
     found = _run(
-        postgres,
-        f"SELECT job, table_name, part, digest FROM {schema}.{_PARTS} WHERE job IN ('', {literal(job)})",
+        postgres, f"SELECT job, table_name, part, digest FROM {parts} WHERE job IN ('', {literal(job)})"
     )
     return {(table, part if owner else None): digest for owner, table, part, digest in found}
 
@@ -90,18 +88,16 @@ def _exists(postgres: "Postgres[Any]", table: str) -> bool:
     return bool(postgres.execute("SELECT WHERE to_regclass(%s) IS NOT NULL", [table]).rowcount)
 
 
-def _lay_out(
-    postgres: "Postgres[Any]", schema: str, view: Table, digests: dict[tuple[str, str | None], str]
-) -> None:
+def _lay_out(postgres: "Postgres[Any]", schema: str, view: Table, digests: _Digests) -> None:
     """Make the table, or add the columns that a new release has. Grants and views on it are kept."""
     table = f"{schema}.{view.name}"
     columns = [
         f"{identifier(each.name)} {'float8' if each.kind is DOUBLE else each.kind.sql}"
         for each in view.columns
     ]
+    key = ", ".join(map(identifier, view.key))
     statements = [
-        f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(columns)}, PRIMARY KEY "
-        f"({', '.join(map(identifier, view.key))}))",
+        f"CREATE TABLE IF NOT EXISTS {table} ({', '.join(columns)}, PRIMARY KEY ({key}))",
         f"ALTER TABLE {table} {', '.join(f'ADD COLUMN IF NOT EXISTS {each}' for each in columns)}",
         *comment_statements("TABLE", f"{schema}.", view),
     ]
@@ -116,13 +112,9 @@ def _lay_out(
 
 
 def _update(
-    postgres: "Postgres[Any]",
-    warehouse: Connection,
-    schema: str,
-    view: Table,
-    job: str,
-    digests: dict[tuple[str, str | None], str],
+    postgres: "Postgres[Any]", warehouse: Connection, schema: str, view: Table, job: str, digests: _Digests
 ) -> None:
+    """Send the job's parts of a view whose digests have changed."""
     table, own = f"{schema}.{view.name}", f"{identifier(view.names[0])} = {literal(job)}"
     part, select = _part_of(view), _select(view, own)
     found = rows(
@@ -139,24 +131,32 @@ def _update(
     if is_intact and not changed:
         return
     where = f"{part} IN ({', '.join(map(literal, changed))})" if is_intact else "true"
+    _replace_rows(postgres, table, view, f"{own} AND {where}", warehouse, f"FROM ({select}) WHERE {where}")
+    _remember(postgres, schema, job, view, {name: now.get(name) for name in changed})
+
+
+def _replace_rows(
+    postgres: "Postgres[Any]", table: str, view: Table, where: str, warehouse: Connection, query: str
+) -> None:
+    """Make the table's rows `where` equal to the warehouse's `query`, writing only those that differ."""
     names = ", ".join(map(identifier, view.names))
     _run(postgres, f"CREATE TEMP TABLE incoming AS SELECT {names} FROM {table} LIMIT 0")
     with postgres.cursor().copy("COPY pg_temp.incoming FROM STDIN (FORMAT csv)") as copy:
-        for batch in warehouse.sql(f"FROM ({select}) WHERE {where}").to_arrow_reader(_BATCH_ROWS):
-            csv.write_csv(batch, text := io.BytesIO(), csv.WriteOptions(include_header=False))
+        for batch in warehouse.sql(query).to_arrow_reader(_BATCH_ROWS):
+            text = io.BytesIO()
+            csv.write_csv(batch, text, csv.WriteOptions(include_header=False))
             copy.write(text.getvalue())
     same_key = " AND ".join(f"new.{name} = old.{name}" for name in map(identifier, view.key))
     old, new = (", ".join(f"{side}.{identifier(name)}" for name in view.names) for side in ("old", "new"))
     _run(
         postgres,
         "ANALYZE pg_temp.incoming;"
-        f"DELETE FROM {table} AS old WHERE {own} AND {where} AND NOT EXISTS "
+        f"DELETE FROM {table} AS old WHERE {where} AND NOT EXISTS "
         f"(SELECT FROM pg_temp.incoming AS new WHERE {same_key} AND ({old}) IS NOT DISTINCT FROM ({new}));"
         f"INSERT INTO {table} ({names}) SELECT * FROM pg_temp.incoming AS new "
         f"WHERE NOT EXISTS (SELECT FROM {table} AS old WHERE {same_key});"
         "DROP TABLE pg_temp.incoming",
     )
-    _remember(postgres, schema, job, view, {name: now.get(name) for name in changed})
 
 
 def _part_of(view: Table) -> str:
@@ -167,7 +167,7 @@ def _part_of(view: Table) -> str:
 
 
 def _select(view: Table, own: str) -> str:
-    """PostgreSQL's text cannot hold NUL."""
+    """The query of the job's `own` rows, without NUL, which PostgreSQL's text cannot hold."""
     names = [identifier(each.name) for each in view.columns if each is not _POSITION]
     columns = [
         f"replace({name}, chr(0), '') AS {name}" if each.kind is VARCHAR else name
@@ -183,10 +183,9 @@ def _select(view: Table, own: str) -> str:
 def _remember(
     postgres: "Postgres[Any]", schema: str, job: str, view: Table, digests: Mapping[str, str | None]
 ) -> None:
-    """None forgets a part."""
+    """Store the digests of these parts. None forgets a part."""
     own, parts = f"{literal(job)}, {literal(view.name)}", ", ".join([*map(literal, digests), "NULL"])
     _run(postgres, f"DELETE FROM {schema}.{_PARTS} WHERE (job, table_name) = ({own}) AND part IN ({parts})")
-    if values := [
-        f"({own}, {literal(part)}, {literal(digest)})" for part, digest in digests.items() if digest
-    ]:
+    values = [f"({own}, {literal(part)}, {literal(digest)})" for part, digest in digests.items() if digest]
+    if values:
         _run(postgres, f"INSERT INTO {schema}.{_PARTS} VALUES {', '.join(values)}")

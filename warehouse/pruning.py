@@ -36,12 +36,9 @@ def prune(path: Path, evaluation: str, before: datetime, dry_run: bool) -> list[
         found = rows(connection, _PRUNABLE, evaluation, before)
         folded = rows(connection, _FOLDED, evaluation, before)
         if not dry_run:
+            pruned = [number for number, *_ in found]
             for table in (*(each.name for each in RUN_TABLES), "runs"):
-                rows(
-                    connection,
-                    f"DELETE FROM {HISTORY}.{table} WHERE run_number IN ?",
-                    [number for number, *_ in found],
-                )
+                rows(connection, f"DELETE FROM {HISTORY}.{table} WHERE run_number IN ?", pruned)
             for _, numbers, _ in folded:
                 _fold(connection, numbers)
             for table in ("baselines", "baseline_rows"):
@@ -55,8 +52,9 @@ def _fold(connection: Connection, numbers: list[int]) -> None:
     """Give the rows of a monitor's first runs to the last of them. No row that is shown changes."""
     for table in (MONITOR_ROWS, MONITOR_CAUSES):
         sql = (
-            f"DELETE FROM {HISTORY}.{table.name} AS stored USING {HISTORY}.run_states AS run WHERE "
-            "run.run_number = stored.run_number AND run.run_number IN ? AND stored.time > run.valid_until"
+            f"DELETE FROM {HISTORY}.{table.name} AS stored USING {HISTORY}.run_states AS run "
+            "WHERE run.run_number = stored.run_number "
+            "AND run.run_number IN ? AND stored.time > run.valid_until"
         )
         rows(connection, sql, numbers)
     *earlier, last = numbers
@@ -64,9 +62,5 @@ def _fold(connection: Connection, numbers: list[int]) -> None:
         rows(connection, f"DELETE FROM {HISTORY}.{name} WHERE run_number IN ?", earlier)
     rows(connection, f"UPDATE {HISTORY}.runs SET replaces_after = NULL WHERE run_number = ?", last)
     for table in SERIES_TABLES:
-        rows(
-            connection,
-            f"UPDATE {HISTORY}.{table.name} SET run_number = ? WHERE run_number IN ?",
-            last,
-            earlier,
-        )
+        sql = f"UPDATE {HISTORY}.{table.name} SET run_number = ? WHERE run_number IN ?"
+        rows(connection, sql, last, earlier)

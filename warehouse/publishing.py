@@ -60,9 +60,7 @@ def publish(
     """Add runs of one spec, with their rows in `runs`. One that is there already is left alone."""
     ids, name = records["run_id"].tolist(), spec.name
     with editing(spec.warehouse) as connection:
-        known = {
-            each for (each,) in rows(connection, f"SELECT run_id FROM {HISTORY}.runs WHERE run_id IN ?", ids)
-        }
+        known = _column(connection, f"SELECT run_id FROM {HISTORY}.runs WHERE run_id IN ?", ids)
         runs = [run for run in runs if run.run_id not in known]
         refuse_other_kind(connection, spec)
         is_other_spec = check_same_spec(connection, spec, replace)
@@ -72,10 +70,7 @@ def publish(
         if isinstance(spec, Spec) and not is_outdated(connection, name, runs):
             leftovers = retire_leftovers(connection, spec, runs, in_source, is_other_spec)
         # A period that never existed is a slip of the pen, and no attempt to keep on record.
-        attempted = {
-            each
-            for (each,) in rows(connection, f"SELECT period FROM {HISTORY}.runs WHERE evaluation = ?", name)
-        }
+        attempted = _column(connection, f"SELECT period FROM {HISTORY}.runs WHERE evaluation = ?", name)
         new = [
             run
             for run in runs
@@ -88,11 +83,12 @@ def publish(
         states = rows(connection, f"SELECT run_id, state FROM {HISTORY}.run_states WHERE run_id IN ?", ids)
         largest_first = "ORDER BY period, abs(rank - rank_before) DESC, group_name, entity"
         revisions = fetch(connection, REVISIONS, f"FROM revisions WHERE run_id IN ? {largest_first}", ids)
-        return Stored(
-            {run.run_id: "failed" for run in runs if run.error} | outcomes | dict(states),
-            revisions,
-            leftovers,
-        )
+        failures = {run.run_id: "failed" for run in runs if run.error}
+        return Stored(failures | outcomes | dict(states), revisions, leftovers)
+
+
+def _column(connection: Connection, sql: str, *parameters: object) -> set[str]:
+    return {value for (value,) in rows(connection, sql, *parameters)}
 
 
 def _store(connection: Connection, name: str, records: pd.DataFrame, runs: Sequence[Run]) -> None:
@@ -102,11 +98,8 @@ def _store(connection: Connection, name: str, records: pd.DataFrame, runs: Seque
     records = records[records["run_id"].isin([run.run_id for run in runs])]
     records = records.assign(run_number=list(by_number), published_at=utc_now())
     for table in (STORED_RUNS, PROVENANCE):
-        insert(
-            connection,
-            f"{HISTORY}.{table.name}",
-            to_table(records[[*{"run_number", *table.names}]]).to_batches(),
-        )
+        own = records[list({"run_number", *table.names})]
+        insert(connection, f"{HISTORY}.{table.name}", to_table(own).to_batches())
 
 
 def _next_run_number(connection: Connection) -> int:
@@ -148,7 +141,7 @@ def _insert_baseline(connection: Connection, baseline: Baseline) -> None:
 
 
 def _record_revisions(connection: Connection, name: str, runs: dict[int, Run]) -> None:
-    """Whose rank differs from the run that is shown."""
+    """Store the entities whose rank differs from that in the run that is shown."""
     sql = f"SELECT period, run_number, run_id FROM {HISTORY}.run_states WHERE evaluation = ? AND is_current"
     shown = {period: rest for period, *rest in rows(connection, sql, name)}
     for number, run in runs.items():

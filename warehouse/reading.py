@@ -142,28 +142,23 @@ def read_run(path: Path, run_id: str) -> tuple[Run, Spec]:
                 }
                 grids[table.name] = Grid(table.name, stored.select(KEYS).to_pandas(), names, matrices)
         baseline = read_baseline(connection, baseline_id) if baseline_id else None
-    return Run(period, tables, grids, baseline, run_id=run_id, finished_at=finished_at), stored_spec(
-        spec, run_id
-    )
+    run = Run(period, tables, grids, baseline, run_id=run_id, finished_at=finished_at)
+    return run, stored_spec(spec, run_id)
 
 
 def stored_spec(stored: str, run_id: str) -> Spec:
-    """Without its schedule, which bears on no result, and may be in an earlier release's dialect."""
+    """A run's spec without its schedule, which bears on no result and may be in an earlier dialect."""
     return Spec.parse(json.loads(stored) | {"schedule": None}, place=f"The spec stored with run {run_id}")
 
 
 def read_baseline(connection: Connection, baseline_id: str) -> Baseline:
-    key, names = rows(
-        connection,
-        f"SELECT baseline_key, indicators FROM {HISTORY}.baselines WHERE baseline_id = ?",
-        baseline_id,
-    )[0]
+    sql = f"SELECT baseline_key, indicators FROM {HISTORY}.baselines WHERE baseline_id = ?"
+    key, names = rows(connection, sql, baseline_id)[0]
     sql = f"FROM {HISTORY}.baseline_rows WHERE baseline_id = ? ORDER BY position"
     stored = to_arrow_table(connection, sql, baseline_id)
     values = pd.DataFrame(from_lists(stored["value"], len(names)), columns=names, copy=False)
-    return Baseline(
-        key, baseline_id, BASELINE_ROWS.frame(**stored.select(BASELINE_ROWS.names).to_pandas()), values
-    )
+    keys = BASELINE_ROWS.frame(**stored.select(BASELINE_ROWS.names).to_pandas())
+    return Baseline(key, baseline_id, keys, values)
 
 
 def find_runs(runs: pd.DataFrame, spec: Spec, period: str | None, run_id: str | None) -> pd.DataFrame:
@@ -175,20 +170,17 @@ def find_runs(runs: pd.DataFrame, spec: Spec, period: str | None, run_id: str | 
                 f'{spec.name} has {len(runs)} successful runs whose id begins with "{run_id}". '
                 "eigenrank runs lists them."
             )
-    else:
-        runs = runs[runs["is_current"]]
-        shown = runs["period"].tolist()
-        if period and not parse_period(period) and period not in shown:
-            raise WarehouseError(f'"{period}" is not a period. Write periods as {EXAMPLES}.')
-        if period is not None:
-            runs = runs[runs["period"] == period_label(period)]
-        if runs.empty:
-            has = (
-                f" It shows {listed(shown[::-1])}.{did_you_mean(period or '', shown)}"
-                if shown
-                else " Evaluate it first."
-            )
-            raise WarehouseError(
-                f"{spec.warehouse} shows no ranking of {spec.name} {period or ''}".strip() + f".{has}"
-            )
+        return runs
+    runs = runs[runs["is_current"]]
+    shown = runs["period"].tolist()
+    if period and not parse_period(period) and period not in shown:
+        raise WarehouseError(f'"{period}" is not a period. Write periods as {EXAMPLES}.')
+    if period is not None:
+        runs = runs[runs["period"] == period_label(period)]
+    if runs.empty:
+        sought = f"{spec.name} {period or ''}".strip()
+        hint = "Evaluate it first."
+        if shown:
+            hint = f"It shows {listed(shown[::-1])}.{did_you_mean(period or '', shown)}"
+        raise WarehouseError(f"{spec.warehouse} shows no ranking of {sought}. {hint}")
     return runs

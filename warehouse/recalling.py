@@ -13,19 +13,19 @@ from eigenrank.warehouse.reading import opened, read_baseline
 def baselines(path: Path, evaluation: str, keys: Collection[str] | None) -> dict[str, Baseline]:
     """For each of these keys, or for all, the baseline that was used last."""
     with opened(path) as connection:
+        if not connection:
+            return {}
         sql = (
             "SELECT baseline_key, arg_max(baseline_id, run_number) "
             f"FROM {HISTORY}.runs JOIN {HISTORY}.baselines USING (baseline_id) "
             "WHERE evaluation = ? GROUP BY ALL"
         )
-        if not connection:
-            return {}
         latest = rows(connection, sql, evaluation)
         return {key: read_baseline(connection, each) for key, each in latest if keys is None or key in keys}
 
 
 def fingerprints(path: Path, evaluation: str) -> dict[str, str]:
-    """Of each period's last attempt. A failure has none, so the period is not skipped after one."""
+    """The fingerprint of each period's last attempt. A failure has none, so it is tried again."""
     sql = f"SELECT period, fingerprint FROM {HISTORY}.run_states WHERE evaluation = ? AND is_last_attempt"
     return dict(_rows(path, f"{sql} AND fingerprint IS NOT NULL AND state <> 'retired'", evaluation))
 

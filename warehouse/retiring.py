@@ -28,7 +28,9 @@ class Leftovers:
 def retire_leftovers(
     connection: Connection, spec: Spec, runs: Sequence[Run], in_source: Sequence[str], is_other_spec: bool
 ) -> Leftovers:
-    """Before the runs are stored. `in_source` has every period of the source, if they are of all of it.
+    """Hide the shown periods that these runs contradict, before the runs are stored.
+
+    `in_source` has every period of the source if the runs are of all of it, and is empty otherwise.
 
     Raises:
         WarehouseError: The runs are of only some periods, and would overlap shown ones.
@@ -45,8 +47,8 @@ def retire_leftovers(
     others = [period for period, *_ in shown if period not in own]
     if good == [""] and others and not is_other_spec:
         raise WarehouseError(
-            f"{spec.name} shows {listed(others[::-1])}, and this run names no period, so it would not be the "
-            "latest. Nothing was published. Name one with --period, or withdraw those."
+            f"{spec.name} shows {listed(others[::-1])}, and this run names no period, "
+            "so it would not be the latest. Nothing was published. Name one with --period, or withdraw those."
         )
     leftovers, spans = Leftovers(), [each for each in own.values() if each]
     for period, number, read_at, was_chosen in shown:
@@ -57,8 +59,8 @@ def retire_leftovers(
         if overlaps and not in_source and not is_other_spec:
             raise WarehouseError(
                 f"{spec.name} shows {period}, which overlaps a period of this run. Nothing was published. "
-                "After a change of frequency, run eigenrank evaluate on the whole source, or withdraw that "
-                "period."
+                "After a change of frequency, run eigenrank evaluate on the whole source, "
+                "or withdraw that period."
             )
         is_later = bool(in_source and days and days[0] >= max(end for _, end in spans))
         # A later period that was read together with one that is still there has been taken out of the source.

@@ -34,13 +34,16 @@ GROUP BY (epoch_us(time) - $3) // $4 ORDER BY time
 
 
 def new_episodes(path: Path, name: str, after: Mapping[str, int | None]) -> pd.DataFrame:
-    """Those outside training that were confirmed after each unit's time, and that no earlier run had."""
+    """The episodes outside training, confirmed after each unit's time, that no earlier run had."""
     sql = (
         "FROM alarms WHERE monitor = $1 AND unit = $2 AND NOT in_training "
-        "AND coalesce(confirmed_time > make_timestamp($3::BIGINT), true) AND (start_time, confirmed_time) "
-        f"NOT IN (SELECT (episode_start, time) FROM {HISTORY}.monitor_rows JOIN {HISTORY}.run_states USING "
-        "(run_number) WHERE evaluation = $1 AND period = $2 AND NOT is_current AND time > "
-        "make_timestamp($3::BIGINT) AND episode_start IS NOT NULL) ORDER BY start_time"
+        "AND coalesce(confirmed_time > make_timestamp($3::BIGINT), true) "
+        "AND (start_time, confirmed_time) NOT IN ("
+        "SELECT (episode_start, time) "
+        f"FROM {HISTORY}.monitor_rows JOIN {HISTORY}.run_states USING (run_number) "
+        "WHERE evaluation = $1 AND period = $2 AND NOT is_current "
+        "AND time > make_timestamp($3::BIGINT) AND episode_start IS NOT NULL"
+        ") ORDER BY start_time"
     )
     with reading(path) as connection:
         return stack([fetch(connection, ALARMS, sql, name, *each) for each in after.items()])
@@ -82,8 +85,8 @@ def _of_unit(connection: Connection, name: str, unit: str) -> Results:
         "chart": query(_CHART, first, (last - first) // _PARTS + 1),
         "last": query(f"FROM monitoring {own} AND time = make_timestamp($3)", last),
         "causes": query(
-            f"FROM alarm_causes {own} AND start_time >= make_timestamp($3) AND rank <= {_MOST_CAUSES} ORDER "
-            "BY rank",
+            f"FROM alarm_causes {own} AND start_time >= make_timestamp($3) "
+            f"AND rank <= {_MOST_CAUSES} ORDER BY rank",
             since,
         ),
         **{
@@ -118,14 +121,15 @@ def _shared(connection: Connection, path: Path, name: str, unit: str = "") -> Re
 
 
 def episodes_since(path: Path, name: str, after: Mapping[str, int | None]) -> pd.DataFrame:
-    """Those outside training with an alarm after each unit's time, or in its last row, which `is_open`.
+    """The episodes outside training with an alarm after each unit's time, or in its last row.
 
-    One that `is_earlier` began by that time.
+    One that `is_open` reaches the last row, and one that `is_earlier` began by that time.
     """
     sql = (
-        "SELECT *, end_time = (SELECT max(time) FROM monitoring WHERE monitor = $1 AND unit = $2) AS "
-        "is_open, coalesce(start_time <= make_timestamp($3::BIGINT), false) AS is_earlier FROM alarms "
-        "WHERE monitor = $1 AND unit = $2 AND NOT in_training "
+        "SELECT *, "
+        "end_time = (SELECT max(time) FROM monitoring WHERE monitor = $1 AND unit = $2) AS is_open, "
+        "coalesce(start_time <= make_timestamp($3::BIGINT), false) AS is_earlier "
+        "FROM alarms WHERE monitor = $1 AND unit = $2 AND NOT in_training "
         "AND (is_open OR coalesce(end_time > make_timestamp($3::BIGINT), true))"
     )
     with reading(path) as connection:

@@ -63,8 +63,8 @@ def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
         ) from None
     except (OSError, duckdb.Error) as error:
         raise WarehouseError(
-            f"{path} {outcome}. Check the spec's warehouse, the folder's permissions and the free "
-            f"space.\n{error}"
+            f"{path} {outcome}. "
+            f"Check the spec's warehouse, the folder's permissions and the free space.\n{error}"
         ) from None
 
 

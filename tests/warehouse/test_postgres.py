@@ -154,3 +154,15 @@ def test_a_monitor_reads_from_postgres_and_publishes_to_it(project, postgres):
         project.run("monitor", "--direct", "--to", last)
     assert project.values("SELECT count(*) FROM monitoring") == [6_000]
     assert_equal(project, postgres, "monitor")
+
+
+def test_a_monitors_corrected_rows_arrive_however_the_server_writes_dates(project, postgres):
+    postgres.execute(f"ALTER DATABASE {postgres.info.dbname} SET DateStyle = 'SQL, DMY'")
+    frame = plant(3_000)
+    project.settings = MONITOR | {"source": {"database": "erp.duckdb", "table": "kpis"}, "publish_to": TARGET}
+    project.configure()
+    for correction in (0, 5):
+        frame.loc[2_800:, "a"] += correction
+        project.load(frame)
+        project.run("monitor", "--direct", "--from", "2026-01-02 12:00")
+    assert_equal(project, postgres, "monitor")
