@@ -32,7 +32,8 @@ def entity_limit(groups: list[GroupResults]) -> int:
     room = min(MOST_ENTITIES, _MOST_CELLS // len(groups[0].weights))
     sizes = sorted(len(group.ranking) for group in groups)
     for k, size in enumerate(sizes):
-        if size > (share := (room - sum(sizes[:k])) // (len(sizes) - k)):
+        share = (room - sum(sizes[:k])) // (len(sizes) - k)
+        if size > share:
             return share
     return sizes[-1]
 
@@ -48,9 +49,8 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
     ranked = group.ranked[:limit]
     indicators = group.report.spec.indicators
     charted = np.sort(np.argsort(-weights["weight"].to_numpy(), kind="stable")[:MOST_CHARTED])
-    gaps = group.matrix("contributions", "contribution", ranked) - group.matrix(
-        "contributions", "contribution"
-    ).mean(axis=0)
+    usual = group.matrix("contributions", "contribution").mean(axis=0)
+    gaps = group.matrix("contributions", "contribution", ranked) - usual
     width = group.verdict["score_at_100"] - group.verdict["score_at_60"]
     decimals = int(np.clip(3 - np.floor(np.log10(width or 1)), 0, 12))
     grades = group.report.spec.grades
@@ -105,9 +105,8 @@ def _values(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
         "medians": numbers(np.median(group.matrix("contributions", "value"), axis=0), _DIGITS),
     }
     if (before := group.report.before) is not None:
-        past = before[before["group_name"] == group.name].pivot(
-            index="entity", columns="indicator", values="value"
-        )
+        own = before[before["group_name"] == group.name]
+        past = own.pivot(index="entity", columns="indicator", values="value")
         past = past.reindex(index=ranked["entity"], columns=group.weights["indicator"])
         found["before"] = [group.report.periods[-2], numbers(past.to_numpy().ravel(), _DIGITS)]
     return found
@@ -172,6 +171,7 @@ def _structure(group: GroupResults, text: Texts, charted: NDArray[np.intp]) -> d
 
 
 def _boxes(group: GroupResults, charted: NDArray[np.intp]) -> list[dict[str, object]]:
+    """Each charted indicator's boxplot, in interquartile ranges from its median."""
     values = group.matrix("contributions", "value")
     ids = group.ranked_ids
     boxes = []
@@ -186,11 +186,10 @@ def _boxes(group: GroupResults, charted: NDArray[np.intp]) -> list[dict[str, obj
         high = ordered[max(last, len(ordered) - _MOST_OUTSIDE) - 1]
         outside = np.flatnonzero((column < low) | (column > high))
         unit = (q3 - q1) or np.ptp(ordered) or 1.0
+        box = np.array([ordered[first], q1, median, q3, ordered[last - 1]])
         boxes.append(
             {
-                "box": numbers(
-                    (np.array([ordered[first], q1, median, q3, ordered[last - 1]]) - median) / unit, 3
-                ),
+                "box": numbers((box - median) / unit, 3),
                 "outside": numbers((column[outside] - median) / unit, 3),
                 "who": [f"{ids.iloc[row]}: {column[row]:,.12g}" for row in outside],
             }

@@ -57,7 +57,7 @@ class ExcelWriter:
         )
 
     def next_row(self, key: str) -> int:
-        """As Excel counts."""
+        """The number of the sheet's first free row, counted from 1 as Excel does."""
         return self._rows.get(key, 1) + 1
 
     def cell(self, key: str, position: int, row: int | str = OWN_ROW, last: int | None = None) -> str:
@@ -92,4 +92,5 @@ class ExcelWriter:
 
 
 def _width(text: str) -> int:
+    """In pixels. Chinese characters are wider than xlsxwriter takes them to be."""
     return int(cell_autofit_width(text)) + 8 * sum(each > "\u2e7f" for each in text) + 16

@@ -14,7 +14,7 @@ from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.reports.loading import load_report_data
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.stored_model import values_to_reach
-from eigenrank.reports.tables import ShownColumn, ShownTable, column, grade_sentence
+from eigenrank.reports.tables import ShownColumn, ShownTable, column, grade_sentence, label_with_unit
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.spec.evaluation import Spec
@@ -26,6 +26,8 @@ _MOST_ROWS = 15
 
 @dataclass(frozen=True)
 class Passage:
+    """A part of an explanation: a heading, and a table and notes if it has any."""
+
     heading: str
     listing: ShownTable = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -33,6 +35,8 @@ class Passage:
 
 @dataclass(frozen=True)
 class _Entity:
+    """One row of a group's ranking."""
+
     group: GroupResults
     row: pd.DataFrame
 
@@ -117,7 +121,7 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
     name = f"{where}: {entity['entity_label']}" if where else entity["entity_label"]
     if entity["status"] != RANKED:
         return Passage(text("is_not", name=name, status=text(str(entity["status"]))), notes=notes)
-    if not (group.table("tree")["aggregation"] == "sum").all():
+    if not group.is_sum:
         notes.append(text("apportioned"))
     if (entity.row["source_rows"] > 1).any():
         notes.insert(0, text("rows", count=entity["source_rows"]))
@@ -130,14 +134,7 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
 
 def _labels(group: GroupResults, text: Texts, rows: Integers) -> ShownColumn:
     names = group.weights["indicator"].iloc[rows]
-    spec = group.report.spec
-    return column(
-        text("indicator"),
-        (
-            group.report.spec.labels[name] + (f" ({unit})" if (unit := spec.indicators[name].unit) else "")
-            for name in names
-        ),
-    )
+    return column(text("indicator"), (label_with_unit(name, group.report.spec) for name in names))
 
 
 def _effects(
@@ -169,9 +166,12 @@ def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
 
 
 def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
+    """What has changed since the period before, if that is shown and has the entity."""
     period = parse_period(entity.group.report.run.period)
+    if not period:
+        return []
     try:
-        report = load_report_data(spec, str(period and period.shifted(-1)), with_history=False)
+        report = load_report_data(spec, str(period.shifted(-1)), with_history=False)
         before = _find(report, str(entity["entity"]), entity.group.name)
     except EigenrankError:
         return []
@@ -193,10 +193,10 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
     notes = [] if one_model else [text("own_models")]
     where = {"period": str(period), "group_name": entity.group.name, "entity": entity["entity"]}
     changes = ["rank_change", "like_for_like_change"]
-    for plain, alike in (
-        read_view(spec.warehouse, RESULT_VIEWS["ranking"], spec.name, changes, **where).dropna().to_numpy()
-    ):
-        notes += [text("alike", change=alike)] * bool(alike != plain)
+    found = read_view(spec.warehouse, RESULT_VIEWS["ranking"], spec.name, changes, **where)
+    for change, like_for_like in found.dropna().to_numpy():
+        if like_for_like != change:
+            notes.append(text("alike", change=like_for_like))
     return [Passage(heading, _effects(entity.group, text, values, now - np.append(then, 0)[place]), notes)]
 
 
@@ -208,14 +208,14 @@ def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
         return []
     rival = ahead.iloc[-1]
     (needed,), widths = values_to_reach(group, own[None], np.array([rival["score"]]))
-    rows = np.argsort(np.abs(needed - own) / widths, kind="stable")[
-        : min(np.isfinite(needed).sum(), _MOST_ROWS)
-    ]
+    easiest_first = np.argsort(np.abs(needed - own) / widths, kind="stable")
+    rows = easiest_first[: min(np.isfinite(needed).sum(), _MOST_ROWS)]
     listing = [
         _labels(group, text, rows),
         *(column(text(key), each[rows], ",.6g") for key, each in (("now", own), ("needed", needed))),
         column(text("move"), (needed - own)[rows], "+,.4g"),
     ]
     futile = group.weights["indicator_label"][np.isnan(needed)].tolist()
-    notes = [text("alone", names=listed(futile))] * bool(futile) + [text("fixed_model")]
+    notes = [text("alone", names=listed(futile))] if futile else []
+    notes.append(text("fixed_model"))
     return [Passage(text("next", rank=rival["rank"], other=rival["entity_label"]), listing, notes)]

@@ -44,7 +44,7 @@ def factors_report(results: Results, spec: FactorsSpec) -> str:
     by_lag = by_lag.loc[charted.sort_values("factor", kind="stable")["variable"]]
     lags = int(loadings["lag"].max())
     columns = [
-        text("factor", number=factor) + f" {text('lag')} {lag}" * bool(lags)
+        text("factor", number=factor) + (f" {text('lag')} {lag}" if lags else "")
         for factor, lag in by_lag.columns.to_numpy()
     ]
     data, context = shared_parts(results, text)
@@ -95,17 +95,9 @@ def factors_report(results: Results, spec: FactorsSpec) -> str:
 def _meaning(number: int, share: float, loadings: pd.DataFrame, text: Texts) -> str:
     """A factor in words, from its `loadings` in falling order of size."""
     chief = loadings[loadings["loading"].abs() >= loadings["loading"].abs().max() / 2].head(_NAMED_SERIES)
-    sides = [
-        text(
-            key,
-            names=", ".join(
-                f"{name} ({abs(size):.2f})" for name, size in rows[["variable", "loading"]].to_numpy()
-            ),
-        )
-        for key, rows in (
-            ("rises_with", chief[chief["loading"] > 0]),
-            ("falls_with", chief[chief["loading"] < 0]),
-        )
-        if len(rows)
-    ]
-    return " ".join([text("factor_share", number=number, share=share), *sides])
+    sentences = [text("factor_share", number=number, share=share)]
+    for key, is_side in (("rises_with", chief["loading"] > 0), ("falls_with", chief["loading"] < 0)):
+        rows = chief.loc[is_side, ["variable", "loading"]].to_numpy()
+        if len(rows):
+            sentences.append(text(key, names=", ".join(f"{name} ({abs(size):.2f})" for name, size in rows)))
+    return " ".join(sentences)

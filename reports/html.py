@@ -22,18 +22,9 @@ _MOST_OF_A_KIND = 20
 _MOST_IN_APPENDIX = 20
 _MOST_LISTED = 200
 _SCRIPT_TEXTS = (
-    *(
-        "showing",
-        "showing_last",
-        "share",
-        "cumulative",
-        "rank",
-        "component",
-        "score_100",
-        "indicator",
-        "entity",
-    ),
-    *("own_value", "peer_median", "effect", "was_imputed", "was_winsorized", "use", "no_weights", *STATUSES),
+    *("showing", "showing_last", "share", "cumulative", "rank", "component", "score_100", "indicator"),
+    *("entity", "own_value", "peer_median", "effect", "was_imputed", "was_winsorized", "no_weights"),
+    *STATUSES,
 )
 
 
@@ -42,9 +33,8 @@ def html_report(report: ReportData, groups: list[GroupResults]) -> str:
     report = report.with_distinct_names()
     groups = [GroupResults(report, group.name) for group in groups]
     ranking = report.run.tables["ranking"]
-    ungrouped = ranking[~ranking["group_name"].isin([group.name for group in report.groups])][
-        : None if is_whole else 0
-    ]
+    in_ranked_group = ranking["group_name"].isin([group.name for group in report.groups])
+    ungrouped = ranking[~in_ranked_group] if is_whole else ranking[:0]
     shown = groups[:MOST_GROUPS]
     limit, exact = chart_data.entity_limit(shown), chart_data.is_exact(shown)
     data = {
@@ -63,10 +53,15 @@ def html_report(report: ReportData, groups: list[GroupResults]) -> str:
             column(text("group"), ungrouped["group_name"][:_MOST_LISTED]),
         ],
         ungrouped_count=len(ungrouped),
-        groups_cut=len(groups) > len(shown) and len(shown),
+        groups_cut=_if_cut(len(groups), MOST_GROUPS),
         exact=exact,
         groups=[_sections(group, text, limit) for group in shown],
     )
+
+
+def _if_cut(count: int, most: int) -> int | None:
+    """How many are shown, if that is not all of them."""
+    return most if count > most else None
 
 
 def _overview(report: ReportData, text: Texts) -> ShownTable:
@@ -80,58 +75,84 @@ def _overview(report: ReportData, text: Texts) -> ShownTable:
 
 
 def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
-    spec = group.report.spec
+    """The template's context for one group. A part that is not to be shown is false."""
     verdict = group.verdict
-    leaders = group.ranked[:_LEADERS]
     headline, sentences = tables.conclusion(group, text)
-    p_value = "< 0.001" if verdict["bartlett_p"] < 0.001 else f"= {verdict['bartlett_p']:.3f}"
-    adequacy = {
-        "kmo": verdict["kmo"],
-        "chi": verdict["bartlett_chi_square"],
-        "df": verdict["bartlett_df"],
-        "alpha": verdict["cronbach_alpha"],
-    }
-    most, retained = chart_data.MOST_COMPONENTS, tables.retained_count(group)
     return {
         "name": group.name,
         "headline": headline,
         "sentences": sentences,
         "verdict": verdict["verdict"],
         "reasons": verdict[group.report.words_column("reasons")].splitlines(),
-        "podium": leaders[:3].to_dict("records"),
+        "podium": group.ranked[:3].to_dict("records"),
         "beside": list(group.beside_rank),
+        "has_ranges": bool(verdict["refits"]),
+        "cut": _if_cut(len(group.ranking), limit),
+        "findings": _findings(group.findings),
+        "steps": list(method_steps(group)),
+        "parameters": tables.parameters(group, text),
+        **_grades_and_periods(group, text),
+        **_weights_and_robustness(group, text),
+        **_structure(group, text),
+        **_appendix(group, text),
+    }
+
+
+def _grades_and_periods(group: GroupResults, text: Texts) -> dict[str, Any]:
+    spec, has_past = group.report.spec, len(group.periods) > 1
+    return {
         "grades": spec.grades and over_time.grade_counts(group, text),
         "moves": spec.grades and _first_rows(over_time.grade_moves(group, text), text),
-        "has_grades_before": group.changes["grade_before"].notna().any(),
-        "has_past": len(group.periods) > 1,
+        "has_grades_before": group.has_grades_before,
+        "has_past": has_past,
         "has_one_scale": group.has_one_scale,
-        "past_weights": len(group.periods) > 1
-        and _first_rows(over_time.weights_over_time(group, text), text),
+        "past_weights": has_past and _first_rows(over_time.weights_over_time(group, text), text),
         "categories": spec.category and _first_rows(over_time.category_means(group, text), text),
+    }
+
+
+def _weights_and_robustness(group: GroupResults, text: Texts) -> dict[str, Any]:
+    spec, leaders = group.report.spec, group.ranked[:_LEADERS]
+    return {
         "weighing": list(weighing_steps(group)),
-        "hidden_components": retained > most and {"shown": most, "retained": retained},
-        "has_ranges": bool(verdict["refits"]),
-        "cut": len(group.ranking) > limit and limit,
-        "widest": len(group.weights) > chart_data.MOST_CHARTED and chart_data.MOST_CHARTED,
-        "is_sum": (group.table("tree")["aggregation"] == "sum").all(),
+        "widest": _if_cut(len(group.weights), chart_data.MOST_CHARTED),
+        "is_sum": group.is_sum,
         "tree": spec.dimensions and tables.tree(group, text),
         "dimensions": spec.dimensions and tables.by_entity(group, text, leaders, "dimensions", "rank", "d"),
         "agreement": tables.agreement(group, text),
         "variants": tables.by_entity(group, text, leaders, "comparison", "rank", "d"),
         "sensitivity": spec.sensitivity and tables.sensitivity(group, text, leaders),
         "influence": spec.sensitivity and tables.influence(group, text, _LEADERS),
-        "adequacy": "" if np.isnan(verdict["kmo"]) else text("adequacy", p=p_value, **adequacy),
-        "rotated": spec.pca.rotation != "none",
-        "score_coefficients": tables.by_component(group, text, "score_coefficient", most),
-        "factor_scores": "component_scores" in group.report.run.grids
-        and tables.by_entity(group, text, leaders, "component_scores", "score", ".2f")[
-            : 2 + min(most, retained)
-        ],
-        "findings": _findings(group.findings),
-        "steps": list(method_steps(group)),
-        "parameters": tables.parameters(group, text),
-        **_appendix(group, text),
     }
+
+
+def _structure(group: GroupResults, text: Texts) -> dict[str, Any]:
+    most, retained = chart_data.MOST_COMPONENTS, tables.retained_count(group)
+    factor_scores = []
+    if "component_scores" in group.report.run.grids:
+        factor_scores = tables.by_entity(
+            group, text, group.ranked[:_LEADERS], "component_scores", "score", ".2f"
+        )
+    return {
+        "adequacy": _adequacy(group.verdict, text),
+        "hidden_components": {"shown": most, "retained": retained} if retained > most else None,
+        "rotated": group.report.spec.pca.rotation != "none",
+        "score_coefficients": tables.by_component(group, text, "score_coefficient", most),
+        "factor_scores": factor_scores[: 2 + min(most, retained)],
+    }
+
+
+def _adequacy(verdict: dict[str, Any], text: Texts) -> str:
+    if np.isnan(verdict["kmo"]):
+        return ""
+    return text(
+        "adequacy",
+        kmo=verdict["kmo"],
+        chi=verdict["bartlett_chi_square"],
+        df=verdict["bartlett_df"],
+        p="< 0.001" if verdict["bartlett_p"] < 0.001 else f"= {verdict['bartlett_p']:.3f}",
+        alpha=verdict["cronbach_alpha"],
+    )
 
 
 def _first_rows(listing: ShownTable, text: Texts) -> dict[str, Any]:
@@ -185,5 +206,5 @@ def _appendix(group: GroupResults, text: Texts) -> dict[str, Any]:
                 for rank, name, own in zip(ends["rank"], ends["entity_label"], values, strict=True)
             ),
         ],
-        "appendix_cut": len(group.weights) > len(rows) and len(rows),
+        "appendix_cut": _if_cut(len(group.weights), _MOST_IN_APPENDIX),
     }

@@ -11,12 +11,8 @@ from eigenrank.spec.indicators import Indicator
 
 def direction_text(indicator: Indicator, text: Texts) -> str:
     low, high = indicator.interval or (0, 0)
-    return text(
-        "reciprocal" if indicator.reciprocal else indicator.direction,
-        target=indicator.target or 0,
-        low=low,
-        high=high,
-    )
+    key = "reciprocal" if indicator.reciprocal else indicator.direction
+    return text(key, target=indicator.target or 0, low=low, high=high)
 
 
 def method_steps(group: GroupResults) -> Iterator[str]:
@@ -47,30 +43,19 @@ def weighing_steps(group: GroupResults, with_scores: bool = False) -> Iterator[s
     report, spec = group.report, group.report.spec
     text = Texts(report.language, METHOD_STEPS)
     for node in group.table("tree").drop_duplicates("dimension").fillna({"sign_rule": ""}).to_dict("records"):
-        name = (
-            text("of", name=report.spec.labels.get(node["dimension"], text("overall")))
-            if spec.dimensions
-            else ""
-        )
+        label = spec.labels.get(node["dimension"], text("overall"))
+        name = text("of", name=label) if spec.dimensions else ""
         weighing = spec.dimensions.get(node["dimension"], spec)
         methods = [
             spec.pca.formula.replace("textbook", "pca") if each == "pca" else each
             for each in (node["method"], *(weighing.combine or ()))
         ]
-        yield text(
-            "weigh",
-            node=name,
-            method=" ".join(text(f"method_{each}").removeprefix("method_") for each in methods),
-        )
+        described = " ".join(text(f"method_{each}").removeprefix("method_") for each in methods)
+        yield text("weigh", node=name, method=described)
         for key in ("combine", "weights", "judgements"):
             if stated := getattr(weighing, key):
-                yield text(
-                    "stated",
-                    key=text(f"key_{key}"),
-                    values=_written(
-                        stated, text if key == "combine" else lambda name: spec.labels.get(name, name)
-                    ),
-                )
+                label_of = text if key == "combine" else lambda name: spec.labels.get(name, name)
+                yield text("stated", key=text(f"key_{key}"), values=_written(stated, label_of))
         if node["sign_rule"]:
             retained = group.table("components").query("retained")
             if not spec.dimensions:
@@ -83,11 +68,8 @@ def weighing_steps(group: GroupResults, with_scores: bool = False) -> Iterator[s
 
 def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     spec = group.report.spec
-    source = (
-        " / ".join(filter(None, (spec.source.path.name, spec.source.table, spec.source.sheet)))
-        if spec.source
-        else ""
-    )
+    parts = (spec.source.path.name, spec.source.table, spec.source.sheet) if spec.source else ()
+    source = " / ".join(filter(None, parts))
     yield text("data", n=len(group.ranked), total=len(group.ranking), p=len(group.weights), source=source)
     if spec.aggregate:
         yield text("aggregate", name=text("indicator"), way=_way(spec.aggregate, text))
@@ -124,11 +106,8 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     yield text(f"outliers_{spec.outliers}")
     if spec.skew != "keep":
         yield text("skew")
-    yield (
-        text("treated", count=count)
-        if (count := group.findings["code"].isin(["imputed", "winsorized"]).sum())
-        else text("untreated")
-    )
+    treated = group.findings["code"].isin(["imputed", "winsorized"]).sum()
+    yield text("treated", count=treated) if treated else text("untreated")
 
 
 def _way(aggregate: str, text: Texts) -> str:
@@ -138,6 +117,6 @@ def _way(aggregate: str, text: Texts) -> str:
 def _written(stated: object, label: Callable[[str], str]) -> str:
     if isinstance(stated, dict):
         return "{" + ", ".join(f"{label(key)}: {_written(each, label)}" for key, each in stated.items()) + "}"
-    return (
-        "; ".join(_written(each, label) for each in stated) if isinstance(stated, tuple) else f"{stated:.4g}"
-    )
+    if isinstance(stated, tuple):
+        return "; ".join(_written(each, label) for each in stated)
+    return f"{stated:.4g}"

@@ -43,7 +43,7 @@ def monitor_report(units: dict[str, Results], spec: MonitorSpec) -> str:
     ]
     newest = max(units.values(), key=lambda results: results["run"]["finished_at"][0])
     return render_series(
-        "monitor", newest, text, spec, data, articles=articles, overview=overview * (len(units) > 1)
+        "monitor", newest, text, spec, data, articles=articles, overview=overview if len(units) > 1 else None
     )
 
 
@@ -52,12 +52,13 @@ def _article(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     chart, alarms, last, models = (results[key] for key in ("chart", "alarms", "last", "models"))
     model = {str(key): value for key, value in models.iloc[-1].items()}
-    base = json.loads(models.loc[~models["is_retrained"], "details"].iloc[-1])
+    trained = models[~models["is_retrained"]].tail(1)
+    base = json.loads(trained["details"].iloc[0])
     used = json.loads(results["run"]["spec"][0])
     clock = Clock("", used["timezone"], bool(model["time_is_number"]), base.get("has_offset", False))
     zone = f" ({clock.zone_name})" if clock.zone_name else ""
     data, context = shared_parts(results, text)
-    stretches = models.loc[~models["is_retrained"], ["trained_from", "trained_to"]].tail(1).to_numpy()
+    stretches = trained[["trained_from", "trained_to"]].to_numpy()
     stretches = as_stamps(np.array(base["stretches"])) if "stretches" in base else stretches
     data |= {
         "times": clock.texts(chart["time"]),
@@ -106,7 +107,9 @@ def _article(
 def _state(last: pd.DataFrame) -> str:
     if not last["is_running"].all():
         return "stopped"
-    return "unscored" if last["alarm"].isna().all() else "in_alarm" if last["alarm"].iloc[0] else "normal"
+    if last["alarm"].isna().all():
+        return "unscored"
+    return "in_alarm" if last["alarm"].iloc[0] else "normal"
 
 
 def _episodes(results: Results, clock: Clock) -> list[dict[str, Any]]:

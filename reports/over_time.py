@@ -11,13 +11,13 @@ from eigenrank.schemas.views import FIRM_GRADE
 def by_period(group: GroupResults, measure: str, entities: pd.DataFrame) -> pd.DataFrame:
     """A column of the ranking, with a row for each of these entities and a column for each period."""
     history = group.history
-    cells = history[history["entity"].isin(entities["entity"])].pivot(
-        index="entity", columns="period", values=measure
-    )
+    own = history[history["entity"].isin(entities["entity"])]
+    cells = own.pivot(index="entity", columns="period", values=measure)
     return cells.reindex(index=entities["entity"], columns=group.periods).astype(float)
 
 
 def years(group: GroupResults, text: Texts, entities: pd.DataFrame, measure: str, form: str) -> ShownTable:
+    """`by_period` as a table, over the periods of all groups, which share a sheet."""
     cells = by_period(group, measure, entities).reindex(columns=group.report.periods)
     return [column(text("entity"), entities["entity_label"]), *_columns(cells, form)]
 
@@ -25,10 +25,8 @@ def years(group: GroupResults, text: Texts, entities: pd.DataFrame, measure: str
 def weights_over_time(group: GroupResults, text: Texts) -> ShownTable:
     rows = group.report.past_weights
     rows = rows[rows["group_name"] == group.name]
-    cells = rows.pivot(index="indicator", columns="period", values="weight").reindex(
-        columns=group.report.periods
-    )
-    cells = cells.sort_values(group.report.run.period, ascending=False)
+    cells = rows.pivot(index="indicator", columns="period", values="weight")
+    cells = cells.reindex(columns=group.report.periods).sort_values(group.report.run.period, ascending=False)
     labels = dict(rows[["indicator", "indicator_label"]].to_numpy())
     return [column(text("indicator"), map(labels.get, cells.index)), *_columns(cells, ".1%")]
 
@@ -49,24 +47,27 @@ def category_means(group: GroupResults, text: Texts) -> ShownTable:
 
 
 def grade_counts(group: GroupResults, text: Texts) -> ShownTable:
+    """Each grade's rule, size and span of ranks, and how many in it are borderline."""
     grades, ranked = group.report.spec.grades, group.ranked
     assert grades
     by_grade = ranked.assign(is_close=ranked["grade_chance"] < FIRM_GRADE).groupby("grade")
-    ends = by_grade["rank"].agg(lambda ranks: "–".join(map(str, dict.fromkeys((ranks.min(), ranks.max())))))
     rules = (text(f"by_{grades.by}", bound=grades.levels[name]) for name in grades.names)
     return [
         column(text("grade"), grades.names),
         column(text("rule"), rules),
         column(text("ranked_count"), by_grade.size().reindex(grades.names, fill_value=0), ",d"),
-        column(text("rank"), ends.reindex(grades.names), "s"),
+        column(text("rank"), by_grade["rank"].agg(_span).reindex(grades.names), "s"),
         column(text("borderline"), by_grade["is_close"].sum().reindex(grades.names, fill_value=0), ",d"),
     ]
 
 
 def grade_moves(group: GroupResults, text: Texts) -> ShownTable:
     """Those whose grade differs from the period before, the best now first."""
-    rows = group.ranked.assign(before=group.changes["grade_before"])
-    rows = rows[rows["before"].notna() & (rows["before"] != rows["grade"])]
+    changes = group.changes[: len(group.ranked)]
+    rows = group.ranked.assign(before=changes["grade_before"])
+    # One that was ranked below every level had no grade, and may have gained one.
+    was_graded = changes["rank_change"].notna() & group.has_grades_before
+    rows = rows[was_graded & (rows["before"].fillna("") != rows["grade"].fillna(""))]
     return [
         column(text("entity"), rows["entity_label"]),
         column(text("rank"), rows["rank"], ",d"),
@@ -74,6 +75,11 @@ def grade_moves(group: GroupResults, text: Texts) -> ShownTable:
         column(text("grade"), map(grade_text, rows["grade"], rows["grade_chance"])),
         column(text("grade_chance"), rows["grade_chance"], ".0%"),
     ]
+
+
+def _span(ranks: "pd.Series[int]") -> str:
+    best, worst = ranks.min(), ranks.max()
+    return f"{best}–{worst}" if best < worst else str(best)
 
 
 def _columns(cells: pd.DataFrame, form: str) -> ShownTable:

@@ -56,18 +56,17 @@ class ReportData:
     def with_distinct_names(self) -> "ReportData":
         """Entities of one group that have the same name are shown with their ids."""
         ranking = self.run.tables["ranking"]
-        if (
-            not self.spec.entity.label
-            or not (same := ranking.duplicated(["group_name", "entity_label"], keep=False)).any()
-        ):
+        if not self.spec.entity.label:
+            return self
+        same = ranking.duplicated(["group_name", "entity_label"], keep=False)
+        if not same.any():
             return self
         labels = ranking["entity_label"].mask(same, ranking["entity_label"] + " [" + ranking["entity"] + "]")
-        return replace(
-            self,
-            run=replace(self.run, tables=self.run.tables | {"ranking": ranking.assign(entity_label=labels)}),
-        )
+        tables = self.run.tables | {"ranking": ranking.assign(entity_label=labels)}
+        return replace(self, run=replace(self.run, tables=tables))
 
     def words_column(self, own: str) -> str:
+        """The stored column that has a text in the report's language: its `own`, or its translation."""
         return own if self.language == self.spec.language else "translation"
 
 
@@ -99,6 +98,11 @@ class GroupResults:
     @cached_property
     def weights(self) -> pd.DataFrame:
         return self.table("weights")
+
+    @property
+    def is_sum(self) -> bool:
+        """Whether the score is a weighted sum, in every dimension too."""
+        return bool((self.table("tree")["aggregation"] == "sum").all())
 
     @cached_property
     def findings(self) -> pd.DataFrame:
@@ -157,6 +161,10 @@ class GroupResults:
         now = self.history[self.history["period"] == self.report.run.period]
         now = now[["entity", "rank_change", "like_for_like_change", "grade_before"]]
         return self.ranking[["entity"]].merge(now, "left")
+
+    @property
+    def has_grades_before(self) -> bool:
+        return bool(self.changes["grade_before"].notna().any())
 
     @cached_property
     def beside_rank(self) -> dict[str, "pd.Series[Any]"]:

@@ -29,19 +29,21 @@ def shared_parts(results: Results, text: Texts) -> tuple[dict[str, Any], dict[st
         [numbers(rows[key], 3) for key in ("acf", "pacf")] + [rows["band"].iloc[0]] for _, rows in by_variable
     ]
     words = "message" if results["run"]["language"][0] == text.language else "translation"
-    order = [each.value.code for each in SeriesFinding]
+    codes = dict.fromkeys(each.value.code for each in SeriesFinding)
+    places = {code: place for place, code in enumerate(codes)}
     findings = [
         {"severity": severity, "code": code, "messages": rows[words].tolist(), "more": 0}
         for (severity, code), rows in results["findings"].groupby(["severity", "code"], sort=False)
     ]
     findings.sort(
-        key=lambda each: (each["severity"] != "warning", [*order, each["code"]].index(each["code"]))
+        key=lambda each: (each["severity"] != "warning", places.get(str(each["code"]), len(places)))
     )
-    return {"correlations": correlations}, {
+    context = {
         "variables": list(by_variable.groups),
         "lag_choice": _lag_choice(results["lag_choice"], text),
         "findings": findings,
     }
+    return {"correlations": correlations}, context
 
 
 def _lag_choice(rows: pd.DataFrame, text: Texts) -> ShownTable:
@@ -54,5 +56,5 @@ def _lag_choice(rows: pd.DataFrame, text: Texts) -> ShownTable:
             for key in ("false_alarms", "missed_alarms")
             if rows[key].notna().any()
         ),
-        column(text("chosen"), ("✓" * chosen for chosen in rows["chosen"])),
+        column(text("chosen"), ("✓" if chosen else "" for chosen in rows["chosen"])),
     ]

@@ -27,19 +27,18 @@ def stored_model(group: GroupResults) -> tuple[Orientation, Model]:
 
     def build(name: str) -> tuple[Recipe, Node]:
         rows = tree[tree["dimension"] == name]
-        recipes, nodes = zip(
-            *((columns[each],) * 2 if each in columns else build(each) for each in rows["member"]),
-            strict=True,
-        )
+        members = [
+            (columns[each], columns[each]) if each in columns else build(each) for each in rows["member"]
+        ]
+        recipes, nodes = zip(*members, strict=True)
         method, aggregation = rows[["method", "aggregation"]].iloc[0]
         node = Node(name, nodes, aggregation, *rows[["weight", "worst", "best"]].to_numpy().T)
         return Recipe(spec.scaling, method=method, aggregation=aggregation, name=name, members=recipes), node
 
     recipe, root = build("")
     orientation = Orientation(directions, weights["anchor"].to_numpy(), weights["is_constant"].to_numpy())
-    return orientation, Model(
-        recipe, Scaler(weights["centre"].to_numpy(), weights["spread"].to_numpy()), root
-    )
+    scaler = Scaler(weights["centre"].to_numpy(), weights["spread"].to_numpy())
+    return orientation, Model(recipe, scaler, root)
 
 
 def values_to_reach(group: GroupResults, own: Floats, goals: Floats) -> tuple[Floats, Floats]:
@@ -51,9 +50,9 @@ def values_to_reach(group: GroupResults, own: Floats, goals: Floats) -> tuple[Fl
     )
     usual = np.where(values.min(axis=0)[:, None] >= 0, [0, np.inf], [-np.inf, np.inf])
     bounds = np.where(np.isnan(bounds), usual, bounds)
-    widths = np.ptp(values, axis=0) + (np.ptp(values, axis=0) == 0)
-    model = stored_model(group)
+    widths = np.ptp(values, axis=0)
+    widths[widths == 0] = 1
+    orientation, model = stored_model(group)
     parts = batches(len(own), own.shape[1] ** 2, 1)
-    return np.concatenate(
-        [needed_values(*model, own[part], goals[part], bounds, widths) for part in parts]
-    ), widths
+    needed = [needed_values(orientation, model, own[part], goals[part], bounds, widths) for part in parts]
+    return np.concatenate(needed), widths

@@ -12,6 +12,7 @@ from eigenrank.messages.labels import Texts
 from eigenrank.reports.method_text import direction_text
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.views import FIRM_GRADE
+from eigenrank.spec.evaluation import Spec
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,10 @@ class ShownColumn:
 
     def shown(self, row: int) -> str:
         cell = self.cells[row]
-        if pd.isna(cell) or not self.format:
-            return "" if pd.isna(cell) else str(cell)
+        if pd.isna(cell):
+            return ""
+        if not self.format:
+            return str(cell)
         # 1,234,567 reads better than 1.23457e+06.
         is_large = (
             self.format.endswith("g") and 1_000 <= abs(cell) < 1e15 and "e" in format(cell, self.format)
@@ -40,22 +43,33 @@ def column(heading: str, cells: Any, number_format: str = "") -> ShownColumn:
     return ShownColumn(heading, cells.tolist() if hasattr(cells, "tolist") else list(cells), number_format)
 
 
+def label_with_unit(name: str, spec: Spec) -> str:
+    unit = spec.indicators[name].unit
+    return f"{spec.labels[name]} ({unit})" if unit else spec.labels[name]
+
+
 def grade_text(grade: Any, chance: float) -> str:
-    """A star marks a borderline one."""
-    return "" if pd.isna(grade) else grade + "*" * bool(chance < FIRM_GRADE)
+    """A grade, with a star if it is borderline."""
+    if pd.isna(grade):
+        return ""
+    return f"{grade}*" if chance < FIRM_GRADE else str(grade)
 
 
 def grade_sentence(grade: str, chance: float, text: Texts) -> str:
-    key = "graded" if np.isnan(chance) else "graded_borderline" if chance < FIRM_GRADE else "graded_firmly"
-    return text(key, grade=grade, chance=chance)
+    if np.isnan(chance):
+        return text("graded", grade=grade)
+    return text("graded_borderline" if chance < FIRM_GRADE else "graded_firmly", grade=grade, chance=chance)
 
 
-def standing_text(name: str, is_good: bool, group: GroupResults, text: Texts) -> str:
-    """An indicator as a strength or a weakness, such as "low Poverty"."""
-    spec = group.report.spec
-    ways = {"positive": ("low", "high"), "negative": ("high", "low")}
-    way = ways.get(spec.indicators[name].direction, ("off_target", "on_target"))[is_good]
-    return text(f"is_{way}", name=spec.labels[name])
+def standing_text(position: int, helps: bool, group: GroupResults, text: Texts) -> str:
+    """The indicator in this row of `weights`, as what helps a score or harms it, such as "low Poverty"."""
+    spec, name = group.report.spec, group.weights["indicator"].iloc[position]
+    words = {"positive": ("is_high", "is_low"), "negative": ("is_low", "is_high")}
+    good, bad = words.get(spec.indicators[name].direction, ("is_on_target", "is_off_target"))
+    # Under a negative coefficient it is the bad value that helps.
+    if group.weights["coefficient"].iloc[position] < 0:
+        good, bad = bad, good
+    return text(good if helps else bad, name=spec.labels[name])
 
 
 def parameters(group: GroupResults, text: Texts) -> ShownTable:
@@ -115,12 +129,15 @@ def by_component(group: GroupResults, text: Texts, name: str, most: int | None =
 def by_entity(
     group: GroupResults, text: Texts, entities: pd.DataFrame, grid: str, measure: str, number_format: str
 ) -> ShownTable:
+    """A measure of a grid, with a row for each of these ranked entities."""
     labels = group.report.run.grids[grid].labels
     matrix = group.matrix(grid, measure, entities)
     if grid == "component_scores":
         headings = [text("pc", number=label) for label in labels]
+    elif grid == "comparison":
+        headings = [text(label) for label in labels]
     else:
-        headings = list(map(text if grid == "comparison" else group.report.spec.labels.__getitem__, labels))
+        headings = [group.report.spec.labels[label] for label in labels]
     return [
         column(text("rank"), entities["rank"], "d"),
         column(text("entity"), entities["entity_label"]),
@@ -159,32 +176,34 @@ def influence(group: GroupResults, text: Texts, most: int | None = None) -> Show
 
 def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
     """A headline, and the sentences that support it."""
-    ranked = group.ranked
-    weights = group.weights
-    comma = text("comma")
-    first = ranked[ranked["rank"] == 1]
-    names = comma.join(first["entity_label"][:3]) + ("…" if len(first) > 3 else "")
-    headline = text("headline" if len(first) == 1 else "headline_tied", first=names, n=len(ranked))
+    ranked, weights, comma = group.ranked, group.weights, text("comma")
     usual = group.matrix("contributions", "contribution").mean(axis=0)
 
-    def chief(entity: pd.DataFrame, is_good: bool) -> str:
-        effects = (group.matrix("contributions", "contribution", entity)[0] - usual) * (1 if is_good else -1)
-        names = (weights["indicator"].iloc[k] for k in np.argsort(-effects)[:3] if effects[k] > 0)
-        return comma.join(standing_text(name, is_good, group, text) for name in names)
+    def named(entities: pd.DataFrame) -> str:
+        return comma.join(entities["entity_label"][:3]) + ("…" if len(entities) > 3 else "")
 
+    def chief_indicators(entity: pd.DataFrame, helps: bool) -> str:
+        gaps = group.matrix("contributions", "contribution", entity)[0] - usual
+        effects = gaps if helps else -gaps
+        largest = [k for k in np.argsort(-effects)[:3].tolist() if effects[k] > 0]
+        return comma.join(standing_text(k, helps, group, text) for k in largest)
+
+    first = ranked[ranked["rank"] == 1]
     last = ranked[ranked["rank"] == ranked["rank"].iloc[-1]]
-    strengths, weaknesses = chief(first[:1], True), chief(last[:1], False)
-    lasts = comma.join(last["entity_label"][:3]) + ("…" if len(last) > 3 else "")
-    heaviest = weights.nlargest(3, "weight")[["indicator_label", "weight"]].to_numpy()
-    unranked = len(group.ranking) - len(ranked)
-    warnings = int((group.findings["severity"] == "warning").sum())
-    sentences = (
-        len(first) == 1 and strengths and text("why_first", names=strengths),
-        len(last) < len(ranked) and text("last", names=lasts),
-        len(last) == 1 and weaknesses and text("why_last", names=weaknesses),
-        np.ptp(weights["weight"]) > 1e-9
-        and text("heaviest", names=comma.join(f"{name} ({weight:.1%})" for name, weight in heaviest)),
-        unranked and text("unranked", count=unranked),
-        warnings and text("warnings", count=warnings),
-    )
-    return headline, [each for each in sentences if isinstance(each, str)]
+    headline = text("headline" if len(first) == 1 else "headline_tied", first=named(first), n=len(ranked))
+    sentences = []
+    if len(first) == 1 and (strengths := chief_indicators(first, helps=True)):
+        sentences.append(text("why_first", names=strengths))
+    if len(last) < len(ranked):
+        sentences.append(text("last", names=named(last)))
+    if len(last) == 1 and (weaknesses := chief_indicators(last, helps=False)):
+        sentences.append(text("why_last", names=weaknesses))
+    if np.ptp(weights["weight"]) > 1e-9:
+        heaviest = weights.nlargest(3, "weight")[["indicator_label", "weight"]].to_numpy()
+        names = comma.join(f"{name} ({weight:.1%})" for name, weight in heaviest)
+        sentences.append(text("heaviest", names=names))
+    if unranked := len(group.ranking) - len(ranked):
+        sentences.append(text("unranked", count=unranked))
+    if warnings := int((group.findings["severity"] == "warning").sum()):
+        sentences.append(text("warnings", count=warnings))
+    return headline, sentences

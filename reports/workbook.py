@@ -1,7 +1,7 @@
 """The Excel workbook of one run: its tables, and formulas that work each score out."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -48,16 +48,10 @@ def _add_summary(writer: ExcelWriter, group: GroupResults, most: int) -> None:
     text, report = writer.text, group.report
     headline, sentences = tables.conclusion(group, text)
     reasons = group.verdict[report.words_column("reasons")].splitlines()
-    lines = [
-        headline,
-        *sentences,
-        "",
-        f"{text('verdict')}: {text(group.verdict['verdict'])}",
-        *reasons,
-        "",
-        text("steps"),
-    ]
-    lines += [text("cut", count=most)] * (len(group.ranked) > most)
+    verdict = f"{text('verdict')}: {text(group.verdict['verdict'])}"
+    lines = [headline, *sentences, "", verdict, *reasons, "", text("steps")]
+    if len(group.ranked) > most:
+        lines.append(text("cut", count=most))
     writer.add("summary", group.name, [column(report.title, [*lines, ""])])
 
 
@@ -68,17 +62,13 @@ def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[Group
         ranked if len(groups) < len(report.groups) else report.run.tables["ranking"]["group_name"].unique()
     )
     listed = [ranked.get(name) or GroupResults(report, name) for name in names]
-    most = (
-        MOST_RANKED
-        if sum(len(each.ranking) for each in listed) <= MOST_RANKED
-        else MOST_RANKED // len(listed)
-    )
+    fits = sum(len(each.ranking) for each in listed) <= MOST_RANKED
+    most = MOST_RANKED if fits else MOST_RANKED // len(listed)
     beside = dict.fromkeys(key for group in groups for key in group.beside_rank)
     for group in listed:
         rows = group.ranking[:most]
-        own = pd.DataFrame(group.beside_rank if group.name in ranked else {}).reindex(
-            rows.index, columns=list(beside)
-        )
+        own = pd.DataFrame(group.beside_rank if group.name in ranked else {})
+        own = own.reindex(rows.index, columns=list(beside))
         listing = [
             column(text("rank"), rows["rank"], "d"),
             column(text("entity"), rows["entity_label"]),
@@ -89,16 +79,12 @@ def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[Group
             column(text("change"), group.changes["rank_change"][:most], "d"),
             column(text("status"), map(text, rows["status"])),
             *(column(text(key), own[key], ",d") for key in beside),
-            *([column(report.spec.category, rows["category"])] if report.spec.category else []),
-            *(
-                [
-                    column(text("grade"), rows["grade"]),
-                    column(text("grade_chance"), rows["grade_chance"], ".0%"),
-                ]
-                if report.spec.grades
-                else []
-            ),
         ]
+        if report.spec.category:
+            listing.append(column(report.spec.category, rows["category"]))
+        if report.spec.grades:
+            listing.append(column(text("grade"), rows["grade"]))
+            listing.append(column(text("grade_chance"), rows["grade_chance"], ".0%"))
         writer.add("ranking", group.name, listing)
 
 
@@ -113,9 +99,7 @@ def _add_over_time(writer: ExcelWriter, group: GroupResults, most: int) -> None:
         "weights_by_period": has_past and over_time.weights_over_time(group, text),
         "categories": spec.category and over_time.category_means(group, text),
     }
-    for key, listing in listings.items():
-        if isinstance(listing, list):
-            writer.add(key, group.name, listing)
+    _add_sheets(writer, group, listings)
     if has_past and len(group.ranking) > most:
         writer.add("summary", group.name, [column(group.report.title, [text("years_cut", count=most)])])
 
@@ -144,6 +128,11 @@ def _add_tables(writer: ExcelWriter, group: GroupResults, entities: pd.DataFrame
         ],
         "method": [column(text("method"), method_steps(group))],
     }
+    _add_sheets(writer, group, listings)
+
+
+def _add_sheets(writer: ExcelWriter, group: GroupResults, listings: Mapping[str, object]) -> None:
+    """Add each table to the sheet of its key. One that does not apply is false."""
     for key, listing in listings.items():
         if isinstance(listing, list):
             writer.add(key, group.name, listing)

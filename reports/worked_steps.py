@@ -32,7 +32,6 @@ def add_steps(
     orientation, stored = stored_model(group)
     oriented = orientation.apply(group.matrix("contributions", "value", entities))
     scaled = (oriented - stored.scaler.centre) / stored.scaler.spread
-    is_sum = (group.table("tree")["aggregation"] == "sum").all()
 
     orienting, scaling, weighing = [], [], []
     for k, fitted in enumerate(group.weights.to_dict("records")):
@@ -44,7 +43,7 @@ def add_steps(
     writer.add("oriented", group.name, names + _derived(labels, orienting, oriented))
     writer.add("scaled", group.name, names + _derived(labels, scaling, scaled))
 
-    if is_sum:
+    if group.is_sum:
         parts = _derived(labels, weighing, scaled * group.weights["coefficient"].to_numpy())
     else:
         parts = tables.by_entity(group, text, entities, "contributions", "contribution", ".4f")[2:]
@@ -52,7 +51,7 @@ def add_steps(
     formula = f"SUM({writer.cell('contributions', 2, last=1 + len(labels))})"
     total = Formulas(text("recomputed"), published.cells, ".4f", formula)
     writer.add("contributions", group.name, [*names, *parts, total, published])
-    if is_sum and spec.method == "pca" and spec.pca.formula == "textbook" and not spec.dimensions:
+    if group.is_sum and spec.method == "pca" and spec.pca.formula == "textbook" and not spec.dimensions:
         _add_components(writer, group, names, scaled, published)
 
 
@@ -94,10 +93,12 @@ def _derived(headings: Sequence[str], formulas: Sequence[str], results: NDArray[
 
 
 def _orient(indicator: Indicator, fitted: dict[Any, Any], value: str, anchor: str) -> str:
+    """The formula that treats and orients the cell `value`."""
     if fitted["is_constant"]:
         return "0"
     for function, key in (("MAX", "floor"), ("MIN", "cap")):
-        value = value if np.isnan(fitted[key]) else f"{function}({value},{fitted[key]!r})"
+        if not np.isnan(fitted[key]):
+            value = f"{function}({value},{fitted[key]!r})"
     if not np.isnan(origin := fitted["log_origin"]):
         lowest = fitted["log_lowest"]
         value = f"(LN(MAX({value},{lowest!r})-({origin!r}))+MIN({value}-({lowest!r}),0)/{lowest - origin!r})"

@@ -23,7 +23,8 @@ def refresh_reports(
     """
     with reading(spec.warehouse):
         path, runs = report_folder(spec) / "report.html", list_runs(spec.warehouse, spec.name)
-        if not (shown := runs["period"][runs["is_current"]].tolist()):
+        shown = runs["period"][runs["is_current"]].tolist()
+        if not shown:
             path.unlink(missing_ok=True)
             return None, {}
         page = period_page(spec, None, at_hand)
@@ -33,9 +34,8 @@ def refresh_reports(
         if period in changed and own.with_suffix(".xlsx").exists():
             written[period] = write_reports(spec, period, None, None)[0]
         elif (period in wanted and period != shown[-1]) or (period in changed and own.exists()):
-            written[period] = save(
-                own, page if period == shown[-1] else period_page(spec, period, at_hand), spec
-            )
+            content = page if period == shown[-1] else period_page(spec, period, at_hand)
+            written[period] = save(own, content, spec)
     return save(path, page, spec), {shown[-1]: path} | written
 
 

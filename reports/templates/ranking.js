@@ -1,8 +1,9 @@
 const PAGE_ROWS = 60, PRINTED_ROWS = 1000;
 
 function addChange(line, change) {
-  const text = change ? `${change > 0 ? "▲" : "▼"} ${Math.abs(change)}` : change === 0 ? "=" : "";
-  add(line, "td", text, `n ${change > 0 ? "up" : change < 0 ? "down" : "muted"}`);
+  if (change > 0) add(line, "td", `▲ ${change}`, "n up");
+  else if (change < 0) add(line, "td", `▼ ${-change}`, "n down");
+  else add(line, "td", change === 0 ? "=" : "", "n muted");
 }
 
 // The rows whose name or id has this text; one that is just that comes first.
@@ -28,7 +29,8 @@ class Group {
     if (this.model) whatIf(article.querySelector(".what-if"), this);
     for (const heading of article.querySelectorAll("section:not(.conclusion) > h2")) {
       const link = add(article.querySelector("nav"), "a", heading.dataset.contents ?? heading.textContent, heading.closest(".tools") ? "tools" : "");
-      link.href = `#${(heading.id = `part-${document.querySelectorAll("nav a").length}`)}`;
+      heading.id = `part-${document.querySelectorAll("nav a").length}`;
+      link.href = `#${heading.id}`;
     }
   }
 

@@ -69,7 +69,9 @@ function chartsOf(group) {
         const line = add(body, "tr"), [first, q1, median, q3, last] = box.map(at);
         add(line, "td", labels[k]);
         const track = add(add(line, "td", "", "bar broad"), "div");
-        stretch(track, first, last, "whisker"), stretch(track, q1, q3, "box"), stretch(track, median, median, "median");
+        stretch(track, first, last, "whisker");
+        stretch(track, q1, q3, "box");
+        stretch(track, median, median, "median");
         outside.forEach((value, j) => (stretch(track, at(value), at(value), "dot").title = who[j]));
       });
     },

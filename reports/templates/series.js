@@ -83,7 +83,8 @@ function drawSeries(article, data, words) {
     row.tabIndex = 0;
     row.onclick = () => {
       chosen = row.sectionRowIndex;
-      redraw("causes"), redraw("traces");
+      redraw("causes");
+      redraw("traces");
       article.querySelector(".episode").scrollIntoView({ block: "nearest" });
     };
     row.onkeydown = (event) => event.key === "Enter" && row.click();

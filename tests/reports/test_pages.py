@@ -229,3 +229,13 @@ def test_the_report_and_the_workbook_have_every_period_of_every_entity(project, 
     assert set(book["Moves between grades"].index) == set(
         project.values("SELECT entity FROM ranking WHERE is_latest AND grade <> grade_before")
     )
+
+
+def test_the_members_of_a_dimension_without_weight_still_show_their_shares(project, page):
+    dimensions = {"x": {"members": ["c", "d"], "method": "equal"}}
+    stated = {"method": "manual", "weights": {"a": 1, "b": 1, "x": 1}}
+    project.create(suppliers(), dimensions=dimensions, **stated).evaluate()
+    open_report(page, project)
+    for name in "xc":
+        page.get_by_role("checkbox", name=name, exact=True).uncheck()
+    assert sorted(column(page, ".sliders output")) == ["0.0%", "0.0%", "100.0%", "50.0%", "50.0%"]

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
@@ -104,3 +105,64 @@ def test_the_flow_writes_them_on_request_and_each_prints_on_one_page(project, pa
     page.goto(paths[-1].as_uri())
     assert page.locator("h1").inner_text() == "../<b>x"
     assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 1
+
+
+def section(page, heading):
+    return re.search(rf"<h2>{heading}.*?</(?:div|section)>", page, re.DOTALL)[0]
+
+
+def test_the_trend_has_no_score_of_a_period_in_which_the_group_was_small(project):
+    frame = quarters("2024Q1", "2024Q2", "2024Q3", n=12).drop(index=range(12, 18))
+    project.create(frame, baseline="2024Q1").evaluate()
+    for period, scores in (("2024Q2", 0), ("2024Q3", 2)):
+        trend = section(cards(project, "--period", period)["S11"], "Rank over time")
+        assert len(re.findall(r"\d\.\d<", trend)) == scores
+
+
+@pytest.mark.parametrize("n", [6, 30])
+def test_a_value_that_most_others_share_is_no_strength(project, n):
+    frame = suppliers(n).assign(c=1 / 3, d=[1] + [0] * (n - 1))
+    goalposts = {"c": {"direction": "positive", "goalposts": [0, 1]}}
+    project.create(frame, method="equal", scaling="minmax", indicators=goalposts).evaluate()
+    written = cards(project)
+    assert not [stem for stem, page in written.items() if re.search("<li>(high|low) c<", page)]
+    assert [stem for stem, page in written.items() if "<li>high d<" in page] == ["S00"]
+
+
+def test_a_card_asks_for_no_value_that_the_spec_would_refuse(project):
+    frame = suppliers(40).assign(a=np.geomspace(0.01, 900, 40), b=np.linspace(95, 1, 40))
+    indicators = {
+        "a": {"direction": "negative", "reciprocal": True},
+        "b": {"direction": "positive", "range": [0, 95]},
+    }
+    project.create(frame, indicators=indicators, grades=GRADES, method="equal").evaluate()
+    pages = "".join(cards(project).values())
+    assert min(map(float, re.findall(r"<li>a: from \S+ to ([\d.]+)", pages))) > 0
+    assert max(map(float, re.findall(r"<li>b: from \S+ to ([\d.]+)", pages))) <= 95
+    assert not re.search(r"<tr><td>a</td>.*>0</td>", pages)
+
+
+def test_an_indicator_with_a_negative_coefficient_is_called_high_or_low_as_it_is(project):
+    frame = suppliers(40, noise=0.2).assign(d=lambda rows: 200 - rows["d"])
+    project.create(frame, pca={"formula": "textbook", "sign": "sum"}).evaluate()
+    assert project.values("SELECT indicator FROM weights WHERE coefficient < 0") == ["d"]
+    written = cards(project)
+    for word, is_so in (("high", frame["d"] > frame["d"].mean()), ("low", frame["d"] < frame["d"].mean())):
+        named = {stem for stem, page in written.items() if f"<li>{word} d<" in page}
+        assert named
+        assert named <= set(frame["supplier"][is_so])
+
+
+def test_every_entity_gets_a_file_of_its_own(project):
+    frame = suppliers(3).assign(supplier=["x-2", "x", "X"], **dict.fromkeys("abcd", (3, 2, 1)))
+    project.create(frame, entity={"id": "supplier", "exact": True}).evaluate()
+    assert len({stem.casefold() for stem in cards(project)}) == 3
+
+
+def test_moves_between_grades_include_those_from_and_to_no_grade(project):
+    grades = {"by": "score", "levels": {"A": 90, "B": 75}}
+    project.create(quarters("2024Q1", "2024Q2"), grades=grades).evaluate()
+    project.run("report", "--out", project.folder / "out")
+    shown = project.query("FROM ranking").pivot(index="entity", columns="period", values="grade").fillna("")
+    moves = pd.read_excel(project.folder / "out" / "report.xlsx", "Moves between grades", engine="openpyxl")
+    assert set(moves["Entity"]) == set(shown.index[shown["2024-Q1"] != shown["2024-Q2"]])
