@@ -52,8 +52,8 @@ def serve(paths: Sequence[Path], host: str, port: int) -> None:
             f"Anyone who can reach {host} could run programs through Prefect. "
             "Set PREFECT_SERVER_API_AUTH_STRING to user:password, or leave out --host."
         )
-    # Until the runner takes them over, these stop `serve` as Ctrl-C does.
-    for name in ("SIGTERM", "SIGHUP"):
+    # Until the runner takes them over, any of these stops `serve`.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
     with prefect_server(host, port, list(specs)) as reach:
@@ -112,7 +112,17 @@ async def _run(runner: Runner) -> None:
         # They inherit this block, and a thread takes the signal for the runner.
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         threading.Thread(target=_forward_interrupt, daemon=True).start()
+    sweeper = asyncio.create_task(_cancel_latecomers(runner))
     await runner.start()
+    sweeper.cancel()
+
+
+async def _cancel_latecomers(runner: Runner) -> None:
+    """The runner misses a run that is starting as it stops, and would wait for as long as that run does."""
+    while True:
+        await asyncio.sleep(2)
+        if runner.stopping:
+            await runner.cancel_all()
 
 
 def _forward_interrupt() -> None:

@@ -175,6 +175,9 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
         before = _find(report, str(entity["entity"]), entity.group.name)
     except EigenrankError:
         return []
+    # Another entity may have had this one's id as its label.
+    if str(before["entity"]).casefold() != str(entity["entity"]).casefold():
+        return []
     if before["status"] != RANKED:
         return [_standing(before, text)]
     # An indicator that the period before lacked has no value there, and had no effect.

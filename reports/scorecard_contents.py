@@ -209,7 +209,9 @@ class RankedCards:
 def _rounding_grid(values: Floats) -> Floats:
     """For each indicator, the power of ten between a thirtieth and a third of its interquartile range."""
     upper, lower = np.quantile(values, [0.75, 0.25], axis=0)
-    otherwise = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1.0)
+    otherwise = np.where(
+        np.ptp(values, axis=0) > 0, values.std(axis=0), np.abs(values[0]) / 100 + (values[0] == 0)
+    )
     spread = np.where(upper > lower, upper - lower, otherwise)
     return np.asarray(10.0 ** np.floor(np.log10(spread / 3)))
 
