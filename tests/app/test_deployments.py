@@ -53,6 +53,7 @@ def serving(project, port):
     )
 
 
+@pytest.mark.slow
 def test_serve_catches_up_backfills_from_the_ui_links_reports_and_stops_cleanly(project, page):
     year, port = datetime.now(ZoneInfo("Asia/Shanghai")).year, free_port()
     # The latest year's data is late, so its run waits.
@@ -118,6 +119,7 @@ def test_serve_refuses_another_address_without_authentication(project):
     assert "PREFECT_SERVER_API_AUTH_STRING" in output
 
 
+@pytest.mark.slow
 def test_prefect_yaml_deploys_as_committed_and_a_process_worker_runs_it(client, tmp_path):
     shutil.copy(ROOT / "prefect.yaml", tmp_path)
     # Made through the API: Prefect's own command would fetch the template from GitHub.
@@ -152,6 +154,7 @@ def scheduler():
 @pytest.mark.parametrize(
     ("fanned", "options"), [("evaluate_period", []), ("compare_group", ["--period", "2024Q3"])]
 )
+@pytest.mark.slow
 def test_dask_gives_the_serial_results_for_periods_and_for_groups(
     client, project, scheduler, fanned, options
 ):
@@ -168,6 +171,7 @@ def test_dask_gives_the_serial_results_for_periods_and_for_groups(
     assert any(fanned in name for name in scheduler.scheduler.task_prefixes)
 
 
+@pytest.mark.slow
 def test_a_local_cluster_is_started_for_the_run(project):
     project.create(quarters("2024Q1", "2024Q2")).evaluate()
     serial = project.query(COUNTED)

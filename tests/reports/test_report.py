@@ -69,6 +69,7 @@ def test_a_chinese_report_of_groups_and_dimensions_translates_its_findings(proje
     assert page.errors == []
 
 
+@pytest.mark.slow
 def test_a_hundred_thousand_entities_fit_in_ten_megabytes(project, page):
     project.create(suppliers(100_000, 26, noise=2), robustness={"resamples": 5}, report=True).evaluate()
     path = project.folder / "reports" / "suppliers" / "report.html"

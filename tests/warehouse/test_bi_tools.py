@@ -51,6 +51,7 @@ def test_a_held_connection_to_the_bi_database_sees_every_change(published, read_
         assert ask(pooled, COUNTS) == str([answer(published.warehouse, COUNTS)])
 
 
+@pytest.mark.slow
 def test_a_reader_that_never_pauses_sees_only_whole_runs(published):
     script = (
         "import duckdb, os, sys\n"
@@ -155,6 +156,7 @@ for line in sys.stdin:
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.slow
 def test_a_kill_at_any_moment_of_publishing_shows_all_of_the_run_or_none(published, tmp_path_factory):
     pristine = shutil.copytree(published.folder, tmp_path_factory.mktemp("pristine") / "project")
     with subprocess.Popen(
@@ -201,6 +203,7 @@ def test_a_write_that_fails_leaves_everything_as_it_was(published):
 
 
 @pytest.mark.parametrize("version", ["1.1.3", "1.4.1", "1.5.0"])
+@pytest.mark.slow
 def test_a_1_x_driver_reads_every_view(published, version):
     uv = os.environ.get("UV") or shutil.which("uv")
     if not uv or sys.version_info >= (3, 14):
@@ -282,6 +285,7 @@ def test_a_warehouse_that_duckdb_could_not_query_is_refused(published):
     assert "Rename it" in published.configure(warehouse="run_history.duckdb").evaluate(succeeds=False)
 
 
+@pytest.mark.slow
 def test_the_bi_copy_does_not_grow_with_the_runs(published):
     def files():
         return len(list(published.folder.glob("warehouse_bi_files/**/*")))
