@@ -88,8 +88,8 @@ def _leap(outward: Floats, far_count: int) -> tuple[int, float]:
     """
     for k in range(min(far_count, 2 + len(outward) // 500), 0, -1):
         inner, outer = outward[-k - 1 : len(outward) - k + 1].tolist()
-        tail = outward[:-k][-max(len(outward) // 4, 10) :]
         if inner * outer > 0 and (leap := abs(math.log(outer / inner))) >= math.log(2):
+            tail = outward[:-k][-max(len(outward) // 4, 10) :]
             logs = np.log(np.abs(tail[tail * inner > 0]))
             excess = np.abs(logs - logs[0]).sum()
             return k, k**2 * float(excess / (excess + k * leap)) ** (len(logs) - 1)

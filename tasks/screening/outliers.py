@@ -11,7 +11,7 @@ from eigenrank.messages.findings import NOTHING, WINSORIZING_HELPS, Finding
 from eigenrank.methods import boxplot, mahalanobis
 from eigenrank.methods.arrays import Flags, Floats, Integers, fill_columns, map_threads, select_rows
 from eigenrank.methods.ranks import MIN_ENTITIES
-from eigenrank.methods.typos import find_typos
+from eigenrank.methods.typos import Typo, find_typos
 from eigenrank.schemas.results import EXCLUDED
 from eigenrank.spec.recipe import direction_of
 from eigenrank.tasks.screening.acceptances import Acceptances
@@ -50,20 +50,28 @@ def screen_outliers(state: ScreeningState, source: Ingested | None) -> None:
 def _screen_indicators(search: _Search, rows: Integers, values: Floats) -> dict[int, boxplot.Box]:
     boxes, state = {}, search.state
     # A value that was worked out from several cells cannot be a typing error, nor be compared with one.
-    is_typed = [not each.denominator for each in state.spec.indicators.values()]
     is_one_row = state.panel.entities["source_rows"].to_numpy()[rows] <= 1
-    for column, found in enumerate(map_threads(boxplot.inspect, values.T, values.size)):
+    are_typed = bool(is_one_row.mean() > 0.5)
+    is_typed = [are_typed and not each.denominator for each in state.spec.indicators.values()]
+    inspected = map_threads(lambda j: _inspect(values[:, j], is_typed[j]), range(len(is_typed)), values.size)
+    for column, found in enumerate(inspected):
         if found is None:
             continue
-        boxes[column] = found.box
-        if len(found.outliers):
-            is_apart = found.apart(values[found.outliers, column])
-            _report_far_values(search, rows[found.outliers], is_apart, column, found.box)
-        if is_typed[column] and is_one_row.mean() > 0.5:
-            for typo in find_typos(values[:, column], found.ordered, found.box):
-                if is_one_row[typo.row] and search.acceptances.doubted(rows[[typo.row]], column).all():
-                    search.suspects.append(Suspect(int(rows[typo.row]), column, typo))
+        boxes[column], far, is_apart, typos = found
+        if len(far):
+            _report_far_values(search, rows[far], is_apart, column, boxes[column])
+        for typo in typos:
+            if is_one_row[typo.row] and search.acceptances.doubted(rows[[typo.row]], column).all():
+                search.suspects.append(Suspect(int(rows[typo.row]), column, typo))
     return boxes
+
+
+def _inspect(values: Floats, is_typed: bool) -> tuple[boxplot.Box, Integers, Flags, list[Typo]] | None:
+    """All that needs an indicator's sorted values, so that they are not kept for every indicator at once."""
+    if (found := boxplot.inspect(values)) is None:
+        return None
+    typos = find_typos(values, found.ordered, found.box) if is_typed else []
+    return found.box, found.outliers, found.apart(values[found.outliers]), typos
 
 
 def _report_far_values(
