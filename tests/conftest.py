@@ -23,6 +23,13 @@ os.environ["DO_NOT_TRACK"] = "1"
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"_browser", "_postgres_port"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
 @pytest.fixture
 def project(tmp_path):
     from helpers import Project
