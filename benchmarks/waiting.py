@@ -1,9 +1,11 @@
 """Time the work that users wait for, each beside the least that it could take. A lower ratio is better.
 
-Usage: python benchmarks/waiting.py [csv | report | transactions | period | monitor | wide | features ...]
+Usage: python benchmarks/waiting.py [csv report transactions period monitor wide features migration]
 """
 
 import os
+import shutil
+import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -137,9 +139,25 @@ def features(path):
         show(f"`evaluate` of a cross-table, 5 years of {n:,} × 12", "a tidy table", *runs, rounds=1)
 
 
+def migration(path):
+    """Set RELEASED to the `eigenrank` command of release 0.1.0 to time this."""
+    for n in (50, 200_000) if os.environ.get("RELEASED") else ():
+        folder, evaluate = evaluated(path / str(n), n, 12)
+        released = [os.environ["RELEASED"], "evaluate", "spec.yaml", "--direct"]
+        subprocess.run(released, cwd=folder.path, check=True, capture_output=True)
+        (folder.path / "warehouse.duckdb").rename(old := folder.path / "old.duckdb")
+
+        def upgrade(folder=folder, old=old):
+            shutil.copy(old, folder.path / "warehouse.duckdb")
+            return folder.eigenrank("evaluate", "--direct", fresh=False)
+
+        show(f"`evaluate` that migrates a warehouse of {n:,} × 12", "a new one", upgrade, evaluate, rounds=1)
+
+
 if __name__ == "__main__":
     print(HEADINGS)
-    parts = {each.__name__: each for each in (csv, report, transactions, period, monitor, wide, features)}
+    timings = (csv, report, transactions, period, monitor, wide, features, migration)
+    parts = {each.__name__: each for each in timings}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))
