@@ -36,7 +36,7 @@ with one_blas_thread():
         sample = Sample.of(np.asfortranarray(values))
         model = fit(sample.whole, Recipe(formula="distinct"))
         refits = draws.refit(sample, model.recipe, draws.draw_dropped(200, 200, 0.1, 0))
-        draws.summarize_draws(rank(model.scores(sample)), draws.rank_batches(refits, sample))
+        draws.summarize_draws(rank(model.scores(sample)), draws.rank_batches(refits, sample)[0])
 """
 
 PEER_TO_WAREHOUSE = """

@@ -70,6 +70,8 @@ def _prepare(postgres: "Postgres[Any]", schema_name: str, job: str) -> _Digests:
     _run(postgres, "SET LOCAL standard_conforming_strings = on")
     # A monitor's parts are its days as text, which must be written as DuckDB writes them.
     _run(postgres, "SET LOCAL DateStyle = ISO")
+    # Until statistics know a period, the planner takes it for one row, and would compare all pairs of rows.
+    _run(postgres, "SET LOCAL enable_nestloop = off")
     # IF NOT EXISTS would need the right to create, which a role that was given a schema may lack.
     if not postgres.execute("SELECT FROM pg_namespace WHERE nspname = %s", [schema_name]).rowcount:
         _run(postgres, f"CREATE SCHEMA {schema}")
@@ -148,15 +150,15 @@ def _replace_rows(
             copy.write(text.getvalue())
     same_key = " AND ".join(f"new.{name} = old.{name}" for name in map(identifier, view.key))
     old, new = (", ".join(f"{side}.{identifier(name)}" for name in view.names) for side in ("old", "new"))
-    _run(
-        postgres,
-        "ANALYZE pg_temp.incoming;"
+    for statement in (
+        "ANALYZE pg_temp.incoming",
         f"DELETE FROM {table} AS old WHERE {where} AND NOT EXISTS "
-        f"(SELECT FROM pg_temp.incoming AS new WHERE {same_key} AND ({old}) IS NOT DISTINCT FROM ({new}));"
+        f"(SELECT FROM pg_temp.incoming AS new WHERE {same_key} AND ({old}) IS NOT DISTINCT FROM ({new}))",
         f"INSERT INTO {table} ({names}) SELECT * FROM pg_temp.incoming AS new "
-        f"WHERE NOT EXISTS (SELECT FROM {table} AS old WHERE {same_key});"
+        f"WHERE NOT EXISTS (SELECT FROM {table} AS old WHERE {where} AND {same_key})",
         "DROP TABLE pg_temp.incoming",
-    )
+    ):
+        _run(postgres, statement)
 
 
 def _part_of(view: Table) -> str:

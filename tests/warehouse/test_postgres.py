@@ -9,6 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from eigenrank.schemas.views import VIEWS_BY_KIND
+from eigenrank.warehouse import postgres_copy
 
 from helpers import free_port, plant, quarters
 
@@ -62,6 +63,22 @@ def test_only_the_rows_that_changed_are_written_and_other_specs_rows_stay(projec
     project.run(*BACKFILL)
     assert [row[:2] for row in before - set(postgres.execute(versions))] == [("suppliers", "2024-Q2")]
     assert_equal(project, postgres)
+
+
+def test_a_correction_never_compares_each_old_row_with_each_new_one(project, postgres, monkeypatch):
+    project.create(YEAR, publish_to=TARGET).evaluate()
+    run, plans = postgres_copy._run, []
+
+    def explained(connection, statement):
+        if statement.startswith(("DELETE", "INSERT")) and "incoming" in statement:
+            plans.append(str(run(connection, f"EXPLAIN {statement}").fetchall()))
+        return run(connection, statement)
+
+    monkeypatch.setattr(postgres_copy, "_run", explained)
+    project.load(YEAR.assign(a=YEAR["a"].mask(YEAR.index == 50, 101)))
+    project.run(*BACKFILL)
+    assert plans
+    assert [plan for plan in plans if "Nested Loop" in plan] == []
 
 
 def test_a_server_that_is_down_fails_the_run_after_the_warehouse_and_is_caught_up(
