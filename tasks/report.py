@@ -1,6 +1,7 @@
 """Write the report of a published run."""
 
 from dataclasses import replace
+from itertools import accumulate
 
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.reports.scorecards import write_scorecards
@@ -10,7 +11,9 @@ from eigenrank.tasks.publication import IncompletePublicationError, Publication
 from eigenrank.tasks.runtime.flow_run import report_progress
 from eigenrank.tasks.runtime.step import step
 
+# A report takes longer than its period's evaluation, so a long backfill writes only the latest few.
 _MOST_PERIODS = 24
+_MOST_ENTITIES = 10_000
 
 
 @step
@@ -21,7 +24,7 @@ def report(publication: Publication, spec: Spec, every_period: bool = False) -> 
 
     Args:
         publication: The result of `publish`.
-        every_period: Whether to write those of the others too, up to the latest 24.
+        every_period: Whether to write those of the others too, up to 24 periods or 10,000 entities in all.
     Returns:
         The same, with the reports' paths.
     Raises:
@@ -30,8 +33,7 @@ def report(publication: Publication, spec: Spec, every_period: bool = False) -> 
     if not spec.report or all(run.error for run in publication.runs):
         return publication
     report_progress("Writing the report")
-    published, revised = publication.periods("current"), set(publication.revisions["period"])
-    wanted = [period for period in published if every_period or period in revised][-_MOST_PERIODS:]
+    published, wanted = publication.periods("current"), _wanted(publication, every_period)
     try:
         latest, others = refresh_reports(spec, publication.runs, published, wanted)
     except (OSError, EigenrankError) as error:
@@ -40,6 +42,16 @@ def report(publication: Publication, spec: Spec, every_period: bool = False) -> 
         )
         raise IncompletePublicationError(publication.with_problem(problem)) from None
     return replace(publication, report=latest, reports=others)
+
+
+def _wanted(publication: Publication, every_period: bool) -> list[str]:
+    """The periods whose ranks moved come first, and the first is taken however large it is."""
+    revised = set(publication.revisions["period"])
+    current = [run for run in publication.runs if publication.state_of(run) == "current"]
+    runs = [run for run in reversed(current) if every_period or run.period in revised]
+    runs = sorted(runs, key=lambda run: run.period not in revised)[:_MOST_PERIODS]
+    entities_before = accumulate((len(run.tables["ranking"]) for run in runs), initial=0)
+    return [run.period for run, count in zip(runs, entities_before, strict=False) if count < _MOST_ENTITIES]
 
 
 @step

@@ -1,6 +1,7 @@
 """The views show the newest reading of the right spec, and no period that the source contradicts."""
 
 import json
+from importlib import import_module
 
 import pandas as pd
 import pytest
@@ -155,3 +156,12 @@ def test_a_corrected_period_gets_its_own_report_which_follows_later_runs(project
     project.load(YEARS.replace({"S07": "Renamed"}))
     project.evaluate()
     assert "Renamed" in page.read_text("utf-8")
+
+
+def test_a_large_backfill_writes_the_corrected_periods_report_before_any_other(project, monkeypatch):
+    monkeypatch.setattr(import_module("eigenrank.tasks.report"), "_MOST_ENTITIES", 10)
+    project.create(YEARS, report=True).evaluate()
+    project.load(YEARS.assign(a=YEARS["a"].mask(YEARS.index == 5, 115)))
+    project.run("backfill", "--from", "2022", "--to", "2024", "--force", "--direct")
+    pages = (project.folder / "reports" / "suppliers").rglob("report.html")
+    assert {page.parent.name for page in pages} == {"suppliers", "2022"}
