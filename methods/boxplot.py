@@ -77,6 +77,8 @@ class Inspection:
 
     def apart(self, far: Floats) -> Flags:
         """Which of its far values stand apart."""
+        if not len(far):
+            return np.zeros(0, dtype=bool)
         fences = self.box.far_fences()
         ends = (
             np.searchsorted(self.ordered, fences.low),

@@ -11,8 +11,7 @@ from eigenrank.spec.indicators import Indicator
 
 def direction_text(indicator: Indicator, text: Texts) -> str:
     low, high = indicator.interval or (0, 0)
-    key = "reciprocal" if indicator.reciprocal else indicator.direction
-    return text(key, target=indicator.target or 0, low=low, high=high)
+    return text(indicator.shown_direction, target=indicator.target or 0, low=low, high=high)
 
 
 def method_steps(group: GroupResults) -> Iterator[str]:

@@ -105,7 +105,7 @@ def query_postgres(source: Source, wanted: WantedColumns, timezone: str | None) 
             sql.SQL(", ").join(selected),
             relation,
             sql.SQL(", ").join(sql.Identifier(f"c{position}") for position in range(len(names))),
-            _row_filter(names, wanted),
+            _row_filter(names, positions, wanted),
         )
         text = io.BytesIO()
         with connection.cursor().copy(statement) as copy:
@@ -132,12 +132,12 @@ def _arrow_type(kind: str, may_be_number: bool, timezone: str | None) -> pa.Data
     return _ARROW_TYPES.get(kind, pa.string())
 
 
-def _row_filter(names: list[str], wanted: WantedColumns) -> Any:
+def _row_filter(names: list[str], positions: list[int], wanted: WantedColumns) -> Any:
     """The condition that the wanted rows meet. It calls the columns c0, c1 and so on."""
     from psycopg import sql
 
     conditions: list[sql.Composable] = [sql.SQL("true")]
-    for position in wanted.among(names):
+    for position in positions:
         name, column = fold_name(names[position]), sql.Identifier(f"c{position}")
         if wanted.between and name == fold_name(wanted.time or ""):
             conditions.append(sql.SQL("{} BETWEEN {} AND {}").format(column, *map(str, wanted.between)))

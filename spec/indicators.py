@@ -119,6 +119,11 @@ class Indicator(Section):
         return {"log": 0.0, "log1p": -1.0, None: math.nan}[self.transform]
 
     @property
+    def shown_direction(self) -> str:
+        """The direction as results name it, where a reciprocal is one of its own."""
+        return "reciprocal" if self.reciprocal else self.direction
+
+    @property
     def least(self) -> float | None:
         """What every value must be above, to have a reciprocal or a log."""
         if self.reciprocal:

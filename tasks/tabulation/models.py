@@ -53,14 +53,13 @@ def _weights(fits: dict[str, GroupFit], orientations: dict[str, Orientation], sp
     indicators = spec.indicators
     groups = [numbers(fitted, orientations[group]) for group, fitted in fits.items()]
     ideals = [each.interval or (each.target, each.target) for each in indicators.values()] * len(fits)
-    directions = ["reciprocal" if each.reciprocal else each.direction for each in indicators.values()]
     return WEIGHTS.frame(
         ideal_low=[low for low, _ in ideals],
         ideal_high=[high for _, high in ideals],
         group_name=repeated(list(fits), len(indicators)),
         indicator=list(indicators) * len(fits),
         indicator_label=[each.label or name for name, each in indicators.items()] * len(fits),
-        direction=directions * len(fits),
+        direction=[each.shown_direction for each in indicators.values()] * len(fits),
         **{name: np.ravel([group[name] for group in groups]) for name in groups[0]},
     )
 
