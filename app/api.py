@@ -7,6 +7,7 @@ import pandas as pd
 
 from eigenrank.flows.evaluation import evaluate_periods
 from eigenrank.messages.errors import InputError
+from eigenrank.schemas.contract import checked_once
 from eigenrank.schemas.runs import Run, describe_runs, failures_of
 from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import repeated
@@ -51,7 +52,7 @@ class Evaluation:
         return f"Evaluation(periods={[run.period for run in self._runs]}, frames={list(RESULT_VIEWS)})"
 
     def _build(self, name: str) -> pd.DataFrame:
-        view, tables = RESULT_VIEWS[name], [run.frame(name) for run in self._runs]
+        view, tables = RESULT_VIEWS[name], [run.frame(name, copy=False) for run in self._runs]
         if len(tables) > 1 and name in ("ranking", "findings"):
             return view_of_runs(view, self._records, tables)
         sizes = [len(table) for table in tables]
@@ -84,6 +85,7 @@ def ingest_frame(
     return ingest(settings, [periods] if isinstance(periods, str | int) else periods, frame), settings
 
 
+@checked_once()
 def evaluate(frame: pd.DataFrame, spec: SpecLike, periods: Sequence[str] | str | None = None) -> Evaluation:
     """Rank the entities in `frame` by the tasks of a flow run. Starts no server and writes nothing.
 

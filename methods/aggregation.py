@@ -27,8 +27,9 @@ class Member:
 
     def squared_gap(self, gap: Floats) -> Floats:
         """A value beyond a fitted extreme is no distance from it, or improving could lower a score."""
-        np.maximum(gap, 0.0, out=gap)
-        return np.square(gap * self.weight)
+        # NumPy's maximum is four times as slow against a lone number.
+        weighted = np.maximum(gap, np.zeros(gap.shape[-1]), out=gap) * self.weight
+        return np.square(weighted, out=weighted)
 
 
 @dataclass(frozen=True)

@@ -24,8 +24,9 @@ EPSILON = float(np.finfo(np.float64).eps)
 # Below this many cells, handing work to threads costs more than it saves.
 _THREADED_CELLS = 400_000
 _MOST_THREADS = 8
-_BLOCK_CELLS = 200_000
-# A batch of refits works on about this many cells: few enough to stay in cache.
+# So many cells stay in a core's own cache, and their memory is reused, not asked anew of the system.
+_BLOCK_CELLS = 60_000
+# A batch of refits works on about this many cells.
 _BATCH_CELLS = 750_000
 _BLAS_LIMIT = Lock()
 _blas_controller = cache(ThreadpoolController)
@@ -61,17 +62,56 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
+def blocks(count: int, cells_each: int, least: int = 1) -> list[slice]:
+    """Slices of `count` items, each with about as many cells as stay in cache, and at least so many items."""
+    return _slices(max(count, 1), max(_BLOCK_CELLS // max(cells_each, 1), least))
+
+
+def batches(count: int, cells_each: int, least: int = 4) -> list[slice]:
+    """Slices of `count` jobs, each enough work for a thread, and at least so many jobs."""
+    return _slices(count, max(_BATCH_CELLS // cells_each, least))
+
+
+def _slices(count: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def row_blocks(values: Floats) -> list[slice]:
+    """A block has several times as many rows as columns, so that its (p, p) products cost little to add."""
+    return blocks(len(values), values.shape[1], 8 * values.shape[1])
+
+
 def map_blocks(function: Callable[[Floats], Result], values: Floats) -> list[Result]:
-    """Apply a function to consecutive blocks of rows, each small enough to stay in cache."""
-    size = max(_BLOCK_CELLS // values.shape[1], 8 * values.shape[1])
-    blocks = (values[start : start + size] for start in range(0, max(len(values), 1), size))
-    return map_threads(function, blocks, values.size)
+    """Apply a function to consecutive blocks of rows."""
+    return map_threads(lambda rows: function(values[rows]), row_blocks(values), values.size)
 
 
-def cross_products(values: Floats) -> tuple[Floats, Floats]:
-    """The (p,) column sums and the (p, p) Gram matrix."""
-    sums, products = zip(*map_blocks(lambda block: (block.sum(axis=0), block.T @ block), values), strict=True)
+def join_blocks(function: Callable[[Floats], Floats], values: Floats, parts: list[slice]) -> Floats:
+    """The (..., n) results of a function that gives (..., m) for each part's m rows."""
+    first = function(values[parts[0]])
+    if len(parts) == 1:
+        return first
+    joined = np.empty((*first.shape[:-1], len(values)))
+    joined[..., parts[0]] = first
+    map_threads(lambda rows: np.copyto(joined[..., rows], function(values[rows])), parts[1:], values.size)
+    return joined
+
+
+def sums_and_products(rows: Floats) -> tuple[Floats, Floats]:
+    """The (..., p) column sums and the (..., p, p) Gram matrix of (..., m, p) rows."""
+    return np.ones(rows.shape[-2]) @ rows, rows.mT @ rows
+
+
+def cross_products(values: Floats, prepare: Callable[[Floats], Floats] = np.asarray) -> tuple[Floats, Floats]:
+    """The same of (n, p) values, as `prepare` makes them, a block at a time."""
+    sums, products = zip(*map_blocks(lambda rows: sums_and_products(prepare(rows)), values), strict=True)
     return np.sum(sums, axis=0), np.sum(products, axis=0)
+
+
+def column_extremes(values: Floats) -> tuple[Floats, Floats]:
+    """Each column's minimum and maximum."""
+    lowest, highest = np.array(map_threads(lambda each: (each.min(), each.max()), values.T, values.size)).T
+    return lowest, highest
 
 
 def fill_columns(shape: tuple[int, ...], fill: Callable[[int, Floats], object]) -> Floats:
@@ -99,9 +139,3 @@ def shares_of(weights: Floats) -> Floats:
 def continued_log(values: Floats, lowest: Floats) -> Floats:
     """The log, continued by its tangent below the lowest value fitted, so that it stays finite and rising."""
     return np.log(np.maximum(values, lowest)) + np.minimum(values - lowest, 0.0) / lowest
-
-
-def batches(count: int, cells_each: int, least: int = 4) -> list[slice]:
-    """Slices of `count` jobs, each with about as many cells as stay in cache, and at least so many jobs."""
-    size = max(_BATCH_CELLS // cells_each, least)
-    return [slice(start, start + size) for start in range(0, count, size)]

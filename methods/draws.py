@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from eigenrank.methods import pca
-from eigenrank.methods.arrays import Flags, Floats, Integers, batches, map_threads
+from eigenrank.methods.arrays import Flags, Floats, Integers, batches, blocks, map_threads
 from eigenrank.methods.grades import Grading
 from eigenrank.methods.model import Model, fit
 from eigenrank.methods.moments import Moments, Sample
@@ -121,7 +121,7 @@ def draw_dropped(n: int, resamples: int, drop: float, seed: int) -> Integers:
 def refit(sample: Sample, recipe: Recipe, dropped: Integers, scored: int = 0) -> list[Model]:
     """Batches of models, sized for scoring `scored` entities, or as many as the sample has."""
     n, p = sample.values.shape
-    cells = max(n, scored) + _DECOMPOSING * p * min(n, p) + p * (n if recipe.members else dropped.shape[1])
+    cells = max(n, scored) + _DECOMPOSING * p * min(n, p) + (p * n if recipe.members else 0)
     parts = batches(len(dropped), cells, 1 if recipe.members else 4)
     return map_threads(lambda part: fit(sample.subsets(dropped[part]), recipe), parts, cells * len(dropped))
 
@@ -174,7 +174,7 @@ def find_flips(sample: Sample, node: Recipe, stated_sign: str, plan: DrawPlan) -
     own, (n, p) = analyse(sample.whole), sample.values.shape
     published = pca.signed_vectors(own.components, node.sign)
     dropped = draw_dropped(n, plan.count, plan.drop, plan.seed)[:_CHECKED_FOR_FLIPS]
-    cells = n + _DECOMPOSING * p * p + p * dropped.shape[1]
+    cells = n + _DECOMPOSING * p * p
     in_batches = (dropped[part] for part in batches(len(dropped), cells, 1))
     parts = map_threads(flips, in_batches, cells * len(dropped))
     return Flips(*np.hstack(parts).mean(axis=1).tolist())
@@ -226,7 +226,7 @@ def rank_ranges(ranks: Integers, others: Integers) -> tuple[Integers, Integers]:
         by_entity.sort(axis=1)
         return by_entity[:, [tail, count - 1 - tail]]
 
-    low, high = np.concatenate(map_threads(percentiles, batches(n, count), others.size)).T
+    low, high = np.concatenate(map_threads(percentiles, blocks(n, count), others.size)).T
     return np.minimum(low, ranks), np.maximum(high, ranks)
 
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from eigenrank.methods.arrays import Flags, Floats, Integers, cross_products, map_blocks
+from eigenrank.methods.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    cross_products,
+    join_blocks,
+    row_blocks,
+    sums_and_products,
+)
 
 ROWS_PER_INDICATOR = 3
 _SUPPORT = 0.75
@@ -36,14 +44,14 @@ class Ellipsoid:
 
     @classmethod
     def around(cls, rows: Floats) -> "Ellipsoid":
-        return cls.of(len(rows), np.ones(len(rows)) @ rows, rows.T @ rows)
+        return cls.of(len(rows), *sums_and_products(rows))
 
     def squared_distances(self, rows: Floats) -> Floats:
         def measure(block: Floats) -> Floats:
             whitened = self.whitening @ (block - self.centre).T
             return np.asarray(np.einsum("ij,ij->j", whitened, whitened))
 
-        return np.concatenate(map_blocks(measure, rows))
+        return join_blocks(measure, rows, row_blocks(rows))
 
     def terms(self, rows: Floats) -> Floats:
         """(n, p) parts of each squared distance, one an indicator."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from eigenrank.methods import pca
 from eigenrank.methods.aggregation import AGGREGATIONS, Member
-from eigenrank.methods.arrays import Floats, fill_columns, map_blocks, shares_of
+from eigenrank.methods.arrays import Floats, blocks, fill_columns, join_blocks, row_blocks, shares_of
 from eigenrank.methods.moments import Moments, Sample, Stack
 from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.scaling import Scaler, fit_scaler, top_of
@@ -106,7 +106,7 @@ class Model:
 
     def apply(self, values: Floats) -> Floats:
         """(..., n) scores of (n, p) oriented values, which need not be the ones fitted."""
-        return np.concatenate(map_blocks(lambda rows: self.root.scores(self.columns(rows)), values), axis=-1)
+        return join_blocks(lambda rows: self.root.scores(self.columns(rows)), values, self._blocks(values))
 
     def scores(self, sample: Sample) -> Floats:
         """The same as `apply`; for a linear model, in one matrix product."""
@@ -121,7 +121,7 @@ class Model:
     def contributions(self, values: Floats) -> Floats:
         """(n, p) parts that add up to the scores: coefficient × scaled value, in a linear model."""
         if not self.is_linear:
-            return np.concatenate(map_blocks(self._apportion, values), axis=1).T
+            return join_blocks(self._apportion, values, row_blocks(values)).T
         slopes = self.slopes
         centre = self.scaler.centre
         return fill_columns(
@@ -134,6 +134,10 @@ class Model:
         scores: Floats = contributions.sum(axis=1)
         sway = np.abs(self.slopes) @ (sample.highest - sample.lowest) if self.is_linear else scores.max()
         return scores if np.ptp(scores) > 1e-13 * sway else np.full(len(scores), scores.mean())
+
+    def _blocks(self, values: Floats) -> list[slice]:
+        """Members are combined one by one, so each fit has only a few columns in use at a time."""
+        return blocks(len(values), 4 * self.coefficients[..., 0].size)
 
     def _apportion(self, rows: Floats) -> Floats:
         columns = self.columns(rows)

@@ -5,6 +5,7 @@ a refit costs as much as the rows that it drops. Arrays may have a leading axis 
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,10 +16,14 @@ from eigenrank.methods.arrays import (
     Flags,
     Floats,
     Integers,
+    blocks,
+    column_extremes,
     cross_products,
-    fill_columns,
+    join_blocks,
     map_blocks,
     reciprocal_or_zero,
+    row_blocks,
+    sums_and_products,
 )
 
 # Subtraction loses digits when the dropped rows held nearly all of a column's squares.
@@ -78,7 +83,7 @@ class Moments(ABC):
 
 @dataclass(frozen=True)
 class Sample:
-    """(n, p) values, with `reduced` = (values − origin) / unit.
+    """(n, p) values, with the sums and cross products of the reduced ones: (values − origin) / unit.
 
     Reduced values lie in [−1, 1], so that values near 1e9 keep their precision and none overflows.
     """
@@ -88,21 +93,17 @@ class Sample:
     highest: Floats
     origin: Floats
     unit: Floats
-    reduced: Floats
     sums: Floats
     products: Floats
 
     @classmethod
     def of(cls, values: Floats) -> "Sample":
-        lowest, highest = values.min(axis=0), values.max(axis=0)
+        lowest, highest = column_extremes(values)
         spaced = np.sort(values[:: len(values) // 100 + 1], axis=0)
         origin = spaced[len(spaced) // 2]
         unit = np.where(highest > lowest, highest - lowest, 1.0)
-        reduced = fill_columns(
-            values.shape,
-            lambda j, out: np.divide(np.subtract(values[:, j], origin[j], out=out), unit[j], out=out),
-        )
-        return cls(values, lowest, highest, origin, unit, reduced, *cross_products(reduced))
+        totals = cross_products(values, lambda rows: _reduced(rows, origin, unit))
+        return cls(values, lowest, highest, origin, unit, *totals)
 
     @cached_property
     def whole(self) -> "Subsets":
@@ -116,29 +117,30 @@ class Sample:
 
     @cached_property
     def log_sums(self) -> Floats:
-        blocks = map_blocks(lambda rows: _x_log_x((rows - self.lowest) / self.unit).sum(axis=0), self.values)
-        return np.asarray(np.sum(blocks, axis=0))
+        sums = map_blocks(lambda rows: _sum_x_log_x(_reduced(rows, self.lowest, self.unit).T), self.values)
+        return np.asarray(np.sum(sums, axis=0))
 
     @cached_property
     def _row_major(self) -> Floats:
-        return np.ascontiguousarray(self.reduced)
+        reduced = np.subtract(self.values, self.origin, order="C")
+        return np.divide(reduced, self.unit, out=reduced)
 
     def project(self, slopes: Floats, centre: Floats) -> Floats:
         """(..., n) sums of slope × (value − centre), for (..., p) slopes and centres."""
-        sums: Floats = (slopes * self.unit) @ self.reduced.T
-        sums += (slopes * (self.origin - centre)).sum(axis=-1, keepdims=True)
-        return sums
+        at_origin = (slopes * (self.origin - centre)).sum(axis=-1, keepdims=True)
+        return join_blocks(
+            lambda rows: slopes @ (rows - self.origin).T + at_origin, self.values, row_blocks(self.values)
+        )
 
     def without(self, dropped: Integers) -> "Subsets":
         """The moments of what is left after dropping (..., d) distinct rows."""
         count = len(self.values) - dropped.shape[-1]
-        # Gathering the rows of many subsets repays a row-major copy.
-        rows = self._row_major.take(dropped, axis=0) if dropped.ndim > 1 else self.reduced[dropped]
-        mean = (self.sums - np.ones(dropped.shape[-1]) @ rows) / count
-        scatter = self.products - rows.mT @ rows - count * mean[..., :, None] * mean[..., None, :]
+        sums, products = self._totals_of(dropped)
+        mean = (self.sums - sums) / count
+        scatter = self.products - products - count * mean[..., :, None] * mean[..., None, :]
         imprecise = (_diagonal(scatter) < _CANCELLATION * _diagonal(self.products)).any(axis=-1)
         for subset in map(tuple, np.argwhere(imprecise)):
-            kept = np.delete(self.reduced, dropped[subset], axis=0)
+            kept = _reduced(np.delete(self.values, dropped[subset], axis=0), self.origin, self.unit)
             mean[subset] = kept.mean(axis=0)
             kept -= mean[subset]
             scatter[subset] = kept.T @ kept
@@ -146,6 +148,15 @@ class Sample:
         variance = _diagonal(covariance)
         varies = variance > _NO_VARIANCE
         return Subsets(self.origin, self.unit, count, varies, mean, variance, covariance, self, dropped)
+
+    def _totals_of(self, rows: Integers) -> tuple[Floats, Floats]:
+        """The sums and cross products of (..., d) rows. Gathering many sets repays a row-major copy."""
+        if rows.ndim == 1:
+            return sums_and_products(_reduced(self.values[rows], self.origin, self.unit))
+        parts = blocks(len(rows), rows.shape[1] * len(self.unit))
+        totals = (sums_and_products(self._row_major.take(rows[part], axis=0)) for part in parts)
+        sums, products = map(np.concatenate, zip(*totals, strict=True))
+        return sums, products
 
     def subsets(self, dropped: Integers) -> Moments:
         """The same as `without`, in whichever form is quicker to fit."""
@@ -175,15 +186,18 @@ class Subsets(Moments):
 
     @cached_property
     def extremes(self) -> tuple[Floats, Floats]:
-        lowest = np.broadcast_to(self.sample.lowest, self.varies.shape).copy()
-        highest = np.broadcast_to(self.sample.highest, self.varies.shape).copy()
+        return self._extreme(0, np.min, np.inf), self._extreme(1, np.max, -np.inf)
+
+    def _extreme(self, end: int, reduce: Callable[..., Floats], never: float) -> Floats:
+        sample = self.sample
+        found = np.broadcast_to((sample.lowest, sample.highest)[end], self.varies.shape).copy()
         if self.dropped.size:
-            lost = ~self._kept[..., self.sample.extreme_rows]
-            for end, (extreme, reduce) in enumerate(((lowest, np.fmin.reduce), (highest, np.fmax.reduce))):
-                for j in np.unique(np.nonzero(lost[..., end])[-1]):
-                    remaining = np.where(self._kept[lost[..., j, end]], self.sample.values[:, j], np.nan)
-                    extreme[..., j][lost[..., j, end]] = reduce(remaining, axis=-1)
-        return lowest, highest
+            subsets, columns = np.nonzero(np.atleast_2d(~self._kept[..., sample.extreme_rows[:, end]]))
+            for part in blocks(len(columns), len(sample.values)):
+                remaining = sample.values.T[columns[part]]
+                np.put_along_axis(remaining, np.atleast_2d(self.dropped)[subsets[part]], never, axis=-1)
+                np.atleast_2d(found)[subsets[part], columns[part]] = reduce(remaining, axis=-1)
+        return found
 
     def column(self, j: int) -> Floats:
         values = np.broadcast_to(self.sample.values[:, j], self._kept.shape)
@@ -192,12 +206,12 @@ class Subsets(Moments):
     def log_sums(self) -> Floats:
         sample = self.sample
         lowest = self.extremes[0]
-        dropped = (sample.values[self.dropped] - sample.lowest) / self.unit
-        sums: Floats = sample.log_sums - _x_log_x(dropped).sum(axis=-2)
+        dropped = _reduced(sample.values[self.dropped], sample.lowest, self.unit)
+        sums: Floats = sample.log_sums - _sum_x_log_x(dropped.mT)
         raised = lowest > sample.lowest
         for j in np.unique(np.nonzero(raised)[-1]):
             above = (sample.values[:, j] - lowest[..., j][raised[..., j], None]) * self._kept[raised[..., j]]
-            sums[..., j][raised[..., j]] = _x_log_x(above / self.unit[j]).sum(axis=-1)
+            sums[..., j][raised[..., j]] = _sum_x_log_x(above / self.unit[j])
         return sums
 
 
@@ -243,7 +257,7 @@ class Stack(Moments):
 
     def log_sums(self) -> Floats:
         above_minimum = (self.columns - self.origin[..., None]) / self.unit[..., None]
-        return np.asarray(_x_log_x(above_minimum).sum(axis=-1))
+        return _sum_x_log_x(above_minimum)
 
 
 def _is_wide(n: int, p: int) -> bool:
@@ -251,10 +265,15 @@ def _is_wide(n: int, p: int) -> bool:
     return p > max(n, _MANY_COLUMNS)
 
 
-def _x_log_x(values: Floats) -> Floats:
-    """Four times as fast as SciPy's xlogy, which is not vectorized."""
-    logs = np.maximum(values, 1e-300)
-    return np.multiply(np.log(logs, out=logs), values, out=logs)
+def _reduced(values: Floats, origin: Floats, unit: Floats) -> Floats:
+    shifted = values - origin
+    return np.divide(shifted, unit, out=shifted)
+
+
+def _sum_x_log_x(values: Floats) -> Floats:
+    """Along the last axis, with 0 ln 0 = 0. Four times as fast as SciPy's xlogy, which is not vectorized."""
+    logs = values + 1e-300
+    return np.asarray(np.vecdot(np.log(logs, out=logs), values))
 
 
 def _diagonal(matrices: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from eigenrank.methods.arrays import EPSILON, Flags, Floats, fill_columns
+from eigenrank.methods.arrays import EPSILON, Flags, Floats, column_extremes, fill_columns
 from eigenrank.methods.skew import Treatment, fit_treatment
 
 # The square of a smaller range, or its reciprocal, could leave the floating-point numbers.
@@ -84,7 +84,7 @@ class Orientation:
 
 
 def fit_orientation(values: Floats, directions: Sequence[Direction], skew: str = "keep") -> Orientation:
-    lowest, highest = values.min(axis=0), values.max(axis=0)
+    lowest, highest = column_extremes(values)
     magnitude = np.maximum(np.abs(lowest), np.abs(highest))
     fitted = list(directions)
     for j, direction in enumerate(directions):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenrank.methods.arrays import EPSILON, Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.arrays import EPSILON, Floats, Integers, blocks, reciprocal_or_zero
 
 MIN_ENTITIES = 3
 # Scores closer than this share of their range are equal but for rounding.
@@ -11,32 +11,36 @@ _TIE = 1e-12
 
 def rank(scores: Floats) -> Integers:
     """Rank (..., n) scores along the last axis: 1 is the highest, and ties share the lower number."""
-    n = scores.shape[-1]
-    best, worst = scores.max(axis=-1, keepdims=True), scores.min(axis=-1, keepdims=True)
+    rankings = scores.reshape(-1, scores.shape[-1])
+    ranks = np.empty(rankings.shape, dtype=np.int32)
+    for part in blocks(*rankings.shape):
+        _fill_ranks(rankings[part], ranks[part])
+    return ranks.reshape(scores.shape)
+
+
+def _fill_ranks(scores: Floats, ranks: Integers) -> None:
+    best, worst = scores.max(axis=1, keepdims=True), scores.min(axis=1, keepdims=True)
     tolerance = _TIE * (best - worst) + 8 * EPSILON * np.maximum(np.abs(best), np.abs(worst))
 
-    # Sorting integers that hold a score in their high bits and its row in the low ones is
+    # Sorting integers that hold a score in their high bits and its cell in the low ones is
     # twice as fast as an argsort, and resolves scores more finely than the tolerance.
-    row_bits = n.bit_length()
-    steps = 2.0 ** (62 - row_bits) * reciprocal_or_zero(best - worst + tolerance)
+    cell_bits = max(scores.size.bit_length(), 16)
+    steps = 2.0 ** (62 - cell_bits) * reciprocal_or_zero(best - worst + tolerance)
     # Buffers are reused, since fresh memory costs more than the arithmetic.
     behind = np.subtract(best, scores, order="C")
     keys = np.multiply(behind, steps, out=behind).astype(np.int64)
-    keys <<= row_bits
-    keys |= np.arange(n)
-    keys.sort(axis=-1)
-    order = np.bitwise_and(keys, (1 << row_bits) - 1, out=behind.view(np.int64))
-    keys >>= row_bits
-    tied = np.diff(keys, axis=-1) <= (tolerance * steps).astype(np.int64)
+    keys <<= cell_bits
+    keys |= np.arange(scores.size).reshape(scores.shape)
+    keys.sort(axis=1)
+    cells = np.bitwise_and(keys, (1 << cell_bits) - 1, out=behind.view(np.int64))
+    keys >>= cell_bits
+    tied = np.diff(keys, axis=1) <= (tolerance * steps).astype(np.int64)
 
-    places = np.broadcast_to(np.arange(1, n + 1, dtype=np.int32), scores.shape).copy()
+    places = np.tile(np.arange(1, scores.shape[1] + 1, dtype=np.int32), (len(scores), 1))
     if tied.any():
-        places[..., 1:][tied] = 0
-        np.maximum.accumulate(places, axis=-1, out=places)
-    order += np.arange(0, scores.size, n).reshape(best.shape)
-    ranks = np.empty(scores.shape, dtype=np.int32)
-    ranks.reshape(-1)[order.reshape(-1)] = places.reshape(-1)
-    return ranks
+        places[:, 1:][tied] = 0
+        np.maximum.accumulate(places, axis=1, out=places)
+    ranks.reshape(-1)[cells.reshape(-1)] = places.reshape(-1)
 
 
 def display_scores(scores: Floats, lowest: float, highest: float) -> Floats:

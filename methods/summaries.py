@@ -9,6 +9,7 @@ _FEWEST_ROWS = 5
 _CHANCE = 1e-4
 _RUN_CHANCE = 1e-3
 _LONGEST_RUN = 60
+_POWERS = 10.0 ** np.arange(9)
 
 
 def summary_rows(values: Floats) -> Flags:
@@ -24,12 +25,12 @@ def summary_rows(values: Floats) -> Flags:
         slack = rounding * np.sqrt(len(known))
         if known[0] >= 0 and known[-3] > 0 and abs(2 * known[-1] - total) <= slack:
             evidence[column == known[-1]] += min(np.log(p * 2 * slack / known[-1]), 0.0)
+        is_mean = np.abs(column - mean) <= 2 * rounding
         # In evenly spread values, the middle one is the mean without being a summary.
-        if not np.allclose(known - mean, mean - known[::-1], rtol=0, atol=rounding):
-            is_mean = np.abs(column - mean) <= 2 * rounding
+        if is_mean.any() and not np.allclose(known - mean, mean - known[::-1], rtol=0, atol=rounding):
             is_near = np.abs(known - mean) <= max(known.std() / 4, 2 * rounding)
             crowding = is_near.mean() * 2 * rounding / max(known.std() / 4, 2 * rounding)
-            if 0 < is_mean.sum() <= 1 + 3 * crowding * n:
+            if is_mean.sum() <= 1 + 3 * crowding * n:
                 evidence[is_mean] += min(np.log(p * crowding), 0.0)
     return np.asarray(evidence < np.log(_CHANCE / n))
 
@@ -37,10 +38,9 @@ def summary_rows(values: Floats) -> Flags:
 def _rounding(values: Floats) -> float:
     """Half a unit in the last decimal that most of the values are written to."""
     size = float(np.abs(values).max())
-    for decimals in range(9):
-        if np.mean(np.abs(values - values.round(decimals)) <= 1e-13 * size) > 0.75:
-            return max(0.5 * 10.0**-decimals, 1e-13 * size)
-    return max(1e-9 * size, 1e-300)
+    scaled = np.outer(_POWERS, values[:: len(values) // 500 + 1])
+    fits = (np.abs(scaled - np.rint(scaled)) <= 1e-13 * size * _POWERS[:, None]).mean(axis=1) > 0.75
+    return max(0.5 / _POWERS[fits][0], 1e-13 * size) if fits.any() else max(1e-9 * size, 1e-300)
 
 
 def subtotal_rows(values: Floats) -> Flags:

@@ -52,14 +52,14 @@ class Grid:
             return bool(matrix.min(initial=1) >= column.within[0])
         return finite_rows(matrix, gaps=column.nullable or self.table is COMPONENT_SCORES)
 
-    def frame(self) -> pd.DataFrame:
-        """The table's rows, one label after another."""
+    def frame(self, copy: bool = True) -> pd.DataFrame:
+        """The table's rows, one label after another. Without `copy`, they share the matrices' memory."""
         n, k = len(self.entities), len(self.labels)
         columns: dict[str, Any] = {key: tiled(self.entities[key], k) for key in KEYS}
-        # A matrix that pandas has lent is read-only, and users may write to their results.
-        columns |= {
-            name: np.require(each.ravel("F"), requirements="W") for name, each in self.matrices.items()
-        }
+        for name, matrix in self.matrices.items():
+            columns[name] = matrix.flatten("F") if copy else matrix.ravel("F")
+            # A matrix that pandas has lent is read-only, and users may write to their results.
+            columns[name].flags.writeable = True
         if self.table is COMPONENT_SCORES:
             rows = self.table.frame(component=np.repeat(np.arange(1, k + 1), n), **columns)
             return rows.dropna(subset="score", ignore_index=True)

@@ -130,11 +130,11 @@ class Run:
     def has_results(self) -> bool:
         return not self.error and not self.skipped
 
-    def frame(self, name: str) -> pd.DataFrame:
-        """The rows of any result table."""
+    def frame(self, name: str, copy: bool = True) -> pd.DataFrame:
+        """The rows of any result table. Without `copy`, a change to them may reach the run."""
         if name in self.grids:
-            return self.grids[name].frame()
-        return self.tables[name] if name in self.tables else _TABLES[name].from_rows([])
+            return self.grids[name].frame(copy)
+        return self.tables[name].copy(deep=False) if name in self.tables else _TABLES[name].from_rows([])
 
     def check(self, spec: Job | None) -> None:
         required = MAIN_TABLES if self.has_results and isinstance(spec, Spec) else ()

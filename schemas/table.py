@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,9 @@ import pandera.pandas as pandera
 from pandas.api.types import is_list_like
 
 from eigenrank.schemas.contract import enforce, row_check, with_unique_index
-from eigenrank.schemas.text import TEXT, to_arrow
+from eigenrank.schemas.text import TEXT, are_plainly_distinct, repeated, to_arrow
+
+_MANY_ROWS = 1_000
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,10 @@ class Table:
         )
 
     def validate(self, frame: pd.DataFrame) -> None:
-        enforce(self._schema, frame)
+        # pandera's own test of a long table's key would be a tenth of a whole evaluation.
+        ids = frame.get("entity") if "entity" in self.key and len(frame) > _MANY_ROWS else None
+        is_unique = ids is not None and ids.dtype == TEXT and are_plainly_distinct(ids)
+        enforce(self._schema_without_key if is_unique else self._schema, frame)
 
     def frame(self, /, **values: Any) -> pd.DataFrame:
         """A frame of exactly these columns, in their order and types. A lone value fills its column."""
@@ -132,13 +137,17 @@ class Table:
         return self.to_pandera()
 
     @cached_property
+    def _schema_without_key(self) -> pandera.DataFrameSchema:
+        return replace(self, key=()).to_pandera()
+
+    @cached_property
     def _empty(self) -> pd.DataFrame:
         return self.frame(**{name: [] for name in self.names})
 
 
 def _typed(values: Any, kind: ColumnType, length: int) -> Any:
     if not is_list_like(values):
-        return _typed([values], kind, 1).repeat(length)
+        return repeated([values], length) if kind is VARCHAR else _typed([values], kind, 1).repeat(length)
     values = values.array if isinstance(values, pd.Series) else values
     if kind.sql.endswith("[]"):
         return np.fromiter(values, object, len(values))

@@ -44,23 +44,29 @@ def tiled(column: "pd.Series[str]", times: int) -> ExtensionArray:
 def sort_order(column: "pd.Series[str]") -> NDArray[np.intp]:
     """The positions that sort a column of ids.
 
-    Ids mostly differ within eight bytes of where they first do, and those sort as one number.
     At a million ids, Arrow's own sort would add a quarter to a whole evaluation.
     """
-    text = to_arrow(column).combine_chunks().cast(pa.large_binary())
-    shared = len(commonprefix(list(pc.min_max(text).as_py().values())))  # noqa: RUF071  (no paths)
-    padded = pc.binary_join_element_wise(text, *pa.array([bytes(8), b""], pa.large_binary()))
-    keys = (
-        pc.binary_slice(padded, shared, shared + 8)
-        .cast(pa.binary(8))
-        .view(pa.uint64())
-        .to_numpy()
-        .view(">u8")
-        .astype(np.uint64)
-    )
+    text = to_arrow(column).combine_chunks()
+    keys = _leading_bytes(text)
     order = np.argsort(keys)
     same = np.diff(keys[order]) == 0
     if same.any():
         tied = np.append(same, False) | np.append(False, same)
         order[tied] = order[tied][pc.sort_indices(text.take(order[tied]))]
     return order
+
+
+def are_plainly_distinct(column: "pd.Series[str]") -> bool:
+    """True only if no two ids are the same. It is quick, and may be False although they all differ."""
+    return not column.hasnans and bool(
+        np.diff(np.sort(_leading_bytes(to_arrow(column).combine_chunks()))).all()
+    )
+
+
+def _leading_bytes(ids: pa.Array) -> NDArray[np.uint64]:
+    """Ids mostly differ within eight bytes of where they first do, and those sort as one number."""
+    text = ids.cast(pa.large_binary())
+    shared = len(commonprefix(list(pc.min_max(text).as_py().values())))  # noqa: RUF071  (no paths)
+    padded = pc.binary_join_element_wise(text, *pa.array([bytes(8), b""], pa.large_binary()))
+    leading = pc.binary_slice(padded, shared, shared + 8).cast(pa.binary(8))
+    return np.asarray(leading.view(pa.uint64()).to_numpy().view(">u8"), np.uint64)

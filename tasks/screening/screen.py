@@ -56,6 +56,7 @@ def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened
         distance=state.distance,
     )
     ranked = panel.entities if state.ranked.all() else panel.entities[state.ranked]
+    values = select_rows(state.values, state.ranked)
     return panel.extended(
         Screened,
         state.findings,
@@ -64,7 +65,7 @@ def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened
         source_values=panel.values,
         ranked=ranked,
         groups=group_slices(ranked),
-        values=to_frame(select_rows(state.values, state.ranked), state.indicators),
+        values=panel.values if values is state.raw else to_frame(values, state.indicators),
         distance_limits=state.distance_limits,
         baseline_key=baseline_key(spec, panel.period),
     )

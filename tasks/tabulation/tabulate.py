@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ import pandas as pd
 from eigenrank.messages.labels import label_of
 from eigenrank.messages.verdicts import REASONS
 from eigenrank.messages.words import Words, in_dimension
-from eigenrank.methods.arrays import map_threads
+from eigenrank.methods.arrays import Integers, map_threads
 from eigenrank.methods.ranks import top_size
 from eigenrank.methods.sensitivity import CHOICES
 from eigenrank.methods.verdict import NOTABLE_SHARE
@@ -69,15 +71,15 @@ def _ranking(compared: Compared, spec: Spec) -> pd.DataFrame:
     keys = np.append(compared.scores["rank"].to_numpy(np.int64), n + 1)[scored] * n + np.arange(n)
     order = np.concatenate([np.sort(keys[rows]) % n for rows in groups.values()])
     in_order = scored[order]
-    described = ["entity", "entity_label", "peers", "source_rows"]
-    if spec.category:
-        described.append("category")
-    sources = [
-        (entities[described].rename(columns={"peers": "peer_group"}), order),
-        (compared.standing[["status", "distance"]], order),
+    optional = {"entity_label": spec.entity.label, "peers": spec.missing.by, "category": spec.category}
+    described = ["entity", "source_rows", *compress(optional, optional.values())]
+    sources: list[tuple[Any, Integers]] = [
+        ({name: entities[name] for name in described}, order),
+        ({name: compared.standing[name] for name in ("status", "distance")}, order),
         (compared.scores, in_order),
-        (compared.ranges, in_order if len(compared.ranges) else np.full(n, -1)),
     ]
+    if len(compared.ranges):
+        sources.append((compared.ranges, in_order))
     if graded := [each.grades for each in compared.comparisons.values() if each.grades]:
         names = pd.array([*(spec.grades.names if spec.grades else ()), None], "str")
         levels = np.concatenate([each.levels for each in graded])
@@ -94,12 +96,14 @@ def _ranking(compared: Compared, spec: Spec) -> pd.DataFrame:
     models = [compared.models.get(group) for group in groups]
     verdicts = {group: each.verdict.level for group, each in compared.comparisons.items()}
     baseline_id = compared.baseline.baseline.id if compared.baseline else None
+    unused = dict.fromkeys(("category", "grade", "grade_chance", "rank_low", "rank_high"))
     return results.RANKING.frame(
         group_name=entities["group_name"],
         verdict=repeated(list(map(verdicts.get, groups)), sizes),
         ranked_count=np.repeat([len(each.sample.values) if each else 0 for each in models], sizes),
         baseline_id=repeated([baseline_id if each and each.on_baseline else None for each in models], sizes),
-        **dict.fromkeys(("category", "grade", "grade_chance")) | columns,
+        peer_group=columns.get("peers", ""),
+        **unused | {"entity_label": columns["entity"]} | columns,
     )
 
 
