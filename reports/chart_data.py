@@ -92,7 +92,7 @@ def _rounded(gaps: NDArray[np.float64]) -> dict[str, object]:
     """Whole steps, as low bytes and then high bytes, which compress to about a byte each."""
     step = max(float(gaps.std()) / _STEPS_PER_DEVIATION, float(np.abs(gaps).max()) / 32_000) or 1.0
     steps = (np.round(gaps / step).ravel() + 32_768 + 128).astype("<u2")
-    return {"step": step, "packed": pack(steps.view(np.uint8).reshape(-1, 2).T.tobytes(), level=1)}
+    return {"step": step, "packed": pack(steps.view(np.uint8).reshape(-1, 2).T.tobytes())}
 
 
 def _values(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:

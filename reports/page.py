@@ -34,8 +34,9 @@ def render_plain(template: str, **context: object) -> str:
     return _environment().get_template(template).render(**context)
 
 
-def pack(data: bytes, level: int = 6) -> str:
-    return base64.b64encode(gzip.compress(data, level, mtime=0)).decode()
+def pack(data: bytes) -> str:
+    """Packing harder would take several times as long, and save under a tenth."""
+    return base64.b64encode(gzip.compress(data, 2, mtime=0)).decode()
 
 
 def numbers(values: ArrayLike, digits: int = 5) -> Any:
@@ -61,7 +62,7 @@ def _plotly() -> Markup:
     """plotly.js, as its Python package ships it. Importing that package would take longer than the report."""
     found = find_spec("plotly")
     script = Path(found.origin if found and found.origin else "").with_name("package_data") / "plotly.min.js"
-    return Markup(pack(script.read_bytes(), level=2))
+    return Markup(pack(script.read_bytes()))
 
 
 def file_name(text: str) -> str:

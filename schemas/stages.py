@@ -16,6 +16,11 @@ def _in_key_order(frame: pd.DataFrame) -> Any:
     return np.append(True, later)[: len(frame)]
 
 
+def _times_rise(frame: pd.DataFrame) -> Any:
+    times = frame["time"].to_numpy()
+    return np.append(True, times[1:] > times[:-1])[: len(frame)]
+
+
 ENTITIES = Table(
     "entities",
     "One row for each entity of a period, sorted, so that the source's row order changes nothing.",
@@ -64,5 +69,5 @@ TIMES = Table(
     "One row for each distinct time of a series.",
     (),
     (Column("time", TIMESTAMP, "When the readings were taken."),),
-    {"times_rise": lambda rows: ~(rows["time"] <= rows["time"].shift())},
+    {"times_rise": _times_rise},
 )

@@ -1,6 +1,7 @@
 """Read a CSV file that a program wrote straight into numbers, which is far quicker than through text."""
 
 import csv
+import math
 from contextlib import suppress
 
 import pandas as pd
@@ -42,8 +43,8 @@ def _checked(table: pa.Table, source: Source, wanted: WantedColumns) -> pd.DataF
     numbers = [each for each in columns.values() if each.type == pa.float64()]
     if not len(table) or not numbers:
         return None
-    # A last row that has gaps may be a note.
-    if not all(each[-1].is_valid and pc.all(pc.is_finite(each)).as_py() for each in numbers):
+    # A last row that has gaps may be a note. A sum is finite only if all of its numbers are.
+    if not all(each[-1].is_valid and math.isfinite(pc.sum(each).as_py()) for each in numbers):
         return None
     for name in (name for name in columns if not wanted.may_be_number(name)):
         cells = pc.utf8_trim_whitespace(columns[name].combine_chunks())

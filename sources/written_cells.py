@@ -64,7 +64,8 @@ def read_names(name: str, cells: pa.Array, source: Source, wanted: WantedColumns
     # Excel is told to keep an id's zeros by ="007".
     if pc.any(pc.starts_with(cells, '="')).as_py():
         cells = pc.replace_substring_regex(cells, '^="(.*)"$', r"\1")
-    cells = pc.replace_substring(cells, "\N{NO-BREAK SPACE}", " ")
+    if not pc.all(pc.string_is_ascii(cells)).as_py():
+        cells = pc.replace_substring(cells, "\N{NO-BREAK SPACE}", " ")
     try:
         is_time = fold_name(name) == fold_name(wanted.time or "")
         return iso_dates(name, cells, source.date_order) if is_time else cells

@@ -1,4 +1,5 @@
 import contextvars
+import gc
 import os
 import re
 import shutil
@@ -26,8 +27,10 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"_browser", "_postgres_port"} & set(item.fixturenames):
+        if {"_browser", "_postgres_port", "_server_url"} & set(item.fixturenames):
             item.add_marker("slow")
+    # Or else each search for garbage would go through every library that the tests import.
+    gc.freeze()
 
 
 @pytest.fixture

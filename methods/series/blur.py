@@ -69,8 +69,9 @@ def finest_grid(resolution: Floats, noise: Floats) -> Floats:
 
 
 def _rounding(values: Floats, finest: Floats, deviation: Floats) -> Iterator[tuple[int, Floats]]:
-    # Such a run of rows has one of these, so most columns need no closer look.
-    suspects = _on_grid(values[::_ROUNDED_ROWS], finest).any(axis=0)
+    # Such a run of rows has the first of these or two neighbours, so most columns need no closer look.
+    sampled = _on_grid(values[:: _ROUNDED_ROWS // 2], finest)
+    suspects = sampled[:1].any(axis=0) | (sampled[1:] & sampled[:-1]).any(axis=0)
     for j in np.flatnonzero(suspects).tolist():
         column, grid = values[:, j], finest[j]
         is_rounded = np.ones(len(column), dtype=bool)

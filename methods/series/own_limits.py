@@ -6,12 +6,21 @@ the ramp, and no other variable can widen them.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage, special
 
-from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    join_blocks,
+    map_threads,
+    reciprocal_or_zero,
+    row_blocks,
+)
 from eigenrank.methods.scaling import median
 from eigenrank.methods.series.blur import Blur
 from eigenrank.methods.series.lagging import Series, Sums
@@ -61,38 +70,52 @@ class OwnLimits:
 
     def levels(self, values: Floats, blur: Blur) -> Floats:
         """(n, m) levels of single rows; 0 for an empty cell, which takes no part in the others'."""
+        weights = self.precision / self.precision.diagonal()
+        levels = join_blocks(partial(self._levels, weights, None), values, row_blocks(values)).T
+        for rows, gone in blur.gaps(len(self.mean)):
+            part = self.precision[:, gone]
+            rest = self.precision - part @ np.linalg.solve(part[gone], part.T)
+            levels[rows] = self._levels(
+                rest * reciprocal_or_zero(rest.diagonal() * ~gone), gone, values[rows]
+            ).T
+        return levels
+
+    def _levels(self, weights: Floats, gone: Flags | None, values: Floats) -> Floats:
+        """(m, n), by (q, q) weights in which the columns that are `gone` take no part."""
         m = len(self.drift)
         standard = values - self.mean
         standard *= 1 / self.deviation
         # A variable that is far out of its range says no more of the others.
         within = standard.clip(-LEAST_DRIFT, LEAST_DRIFT)
-        levels = within @ (self.precision[:, :m] / self.precision.diagonal()[:m])
-        for rows, gone in blur.gaps(len(self.mean)):
-            part = self.precision[:, gone]
-            rest = self.precision - part @ np.linalg.solve(part[gone], part.T)
-            weights = rest * reciprocal_or_zero(rest.diagonal() * ~gone)
-            levels[rows] = np.where(gone, 0.0, within[rows]) @ weights[:, :m]
         beyond = np.subtract(standard, within, out=standard)[:, :m]
-        return np.asarray(levels + (np.nan_to_num(beyond) if blur.variances else beyond))
+        if gone is not None:
+            within, beyond = np.where(gone, 0.0, within), np.nan_to_num(beyond)
+        return np.asarray(within @ weights[:, :m] + beyond).T
 
     def excesses(self, series: Series, breaks: Flags, blur: Blur) -> Iterator[Excess]:
-        values, m = series.values, len(self.drift)
+        values = series.values
         levels = self.levels(values, blur)
         for j in np.flatnonzero(np.maximum(levels.max(axis=0), -levels.min(axis=0)) > self.drift).tolist():
             lasting, latest = (np.abs(_trailing_median(levels[:, j], n)) for n in (LEVEL_ROWS, _LATEST_ROWS))
             # It must have moved itself, or else it is another variable that has left it.
             moved = np.abs(_trailing_median((values[:, j] - self.mean[j]) / self.deviation[j], LEVEL_ROWS))
             yield Excess(j, "drift", np.minimum(np.minimum(lasting, latest), 2 * moved) / self.drift[j])
-        changes = _changes(values[:, :m], breaks)
+        swings = map_threads(partial(self._swings, values, breaks, blur), row_blocks(values), values.size)
+        for j in np.flatnonzero(np.max([each.max(axis=0) for each in swings], axis=0) > 1).tolist():
+            yield Excess(j, "swing", np.concatenate([each[:, j] for each in swings]))
+
+    def _swings(self, values: Floats, breaks: Flags, blur: Blur, rows: slice) -> Floats:
+        """(rows, m) mean changes over the latest rows, as multiples of their limits."""
+        m, read = len(self.drift), slice(max(rows.start - _SWING_ROWS, 0), rows.stop)
+        changes = _changes(values[read, :m], breaks[read])
         for j, variances in blur.variances.items():
             if j < m:
-                changes[:, j] = np.maximum(changes[:, j] - np.sqrt(12 * variances), 0.0)
+                changes[:, j] = np.maximum(changes[:, j] - np.sqrt(12 * variances[read]), 0.0)
         changes *= 1 / (_SWING_ROWS * self.swing)
         # A huge change would cost the running sum its precision.
-        totals = np.cumsum(np.minimum(changes, 100.0, out=changes), axis=0)
-        swings = np.concatenate([totals[:_SWING_ROWS], totals[_SWING_ROWS:] - totals[:-_SWING_ROWS]])
-        for j in np.flatnonzero(swings.max(axis=0) > 1).tolist():
-            yield Excess(j, "swing", swings[:, j])
+        totals = np.cumsum(changes.clip(0.0, 100.0, out=changes), axis=0)
+        totals[_SWING_ROWS:] = totals[_SWING_ROWS:] - totals[:-_SWING_ROWS]
+        return totals[rows.start - read.start :]
 
 
 @dataclass(frozen=True)

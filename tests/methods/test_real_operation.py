@@ -7,6 +7,7 @@ from pandas.testing import assert_frame_equal
 
 import eigenrank
 from eigenrank.demo.plant import simulate_plant
+from eigenrank.methods.series.blur import Blur
 
 from helpers import plant
 
@@ -219,3 +220,23 @@ def test_a_loop_that_follows_a_new_setpoint_is_healthy_and_one_that_does_not_is_
     model = fit(frame)
     assert alarm_share(model, frame, slice(5_000, None)) < 0.03
     assert alarm_share(model, with_fault(frame, "a", -4), slice(5_020, None)) > 0.9
+
+
+def test_the_size_of_the_blocks_changes_no_score(monkeypatch):
+    frame = NORMAL.copy()
+    frame.loc[3_500:3_700, "a"] = np.nan
+    frame.loc[4_000:4_200, "b"] += 12 * (-1) ** np.arange(201)
+    frame.loc[5_000:, "c"] += 20
+    model = fit(frame)
+    whole = model.score(frame)
+    assert {"swing", "drift"} <= set(whole["alarm_kind"])
+    monkeypatch.setattr("eigenrank.methods.arrays._BLOCK_CELLS", 1)
+    assert_frame_equal(model.score(frame), whole, rtol=1e-9)
+
+
+@pytest.mark.parametrize("first", range(100, 108))
+def test_eight_rounded_readings_are_noticed_wherever_they_begin(first):
+    values = np.full((200, 1), 0.37)
+    values[first : first + 8] = 3.0
+    (variances,) = Blur.of(values, 0, finest=np.ones(1), deviation=np.ones(1)).variances.values()
+    assert np.flatnonzero(variances).tolist() == [first + 7]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from pandas.testing import assert_frame_equal
 from scipy import stats
 from sklearn.decomposition import PCA
 
@@ -106,3 +107,17 @@ def test_a_table_of_more_indicators_than_entities_gets_the_same_refits_from_its_
     dropped = np.array([[0, 3], [7, 11]])
     expected = fit(sample.without(dropped), recipe).scores(sample)
     assert_allclose(fit(sample.subsets(dropped), recipe).scores(sample), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"method": "entropy", "aggregation": "topsis"}, {"dimensions": {"cost": ["a", "b"]}}]
+)
+def test_the_size_of_the_blocks_changes_no_result(monkeypatch, settings):
+    frame = suppliers(300, noise=2).round()
+    frame.loc[7, "a"] = 190
+    whole = evaluate(frame, robustness={"resamples": 40}, **settings)
+    monkeypatch.setattr("eigenrank.methods.arrays._BLOCK_CELLS", 700)
+    monkeypatch.setattr("eigenrank.methods.arrays._THREADED_CELLS", 0)
+    in_blocks = evaluate(frame, robustness={"resamples": 40}, **settings)
+    for name in ("ranking", "contributions", "comparison", "component_scores"):
+        assert_frame_equal(*(getattr(each, name).drop(columns="run_id") for each in (in_blocks, whole)))

@@ -63,6 +63,15 @@ def test_a_repeated_row_breaks_the_key(result, view):
         schema_of(view).validate(pd.concat([frame, frame[:1]]))
 
 
+@pytest.mark.parametrize("ids", ["S{:05}", "{0} and a long name {0}", "A long name, {:09}"])
+def test_a_long_table_is_held_to_its_key_too(result, ids):
+    ranking = result.ranking.query("is_latest")[RANKING.names].sample(3_000, replace=True, random_state=0)
+    ranking = ranking.assign(entity=[*map(ids.format, range(2_999)), "Zed"])
+    RANKING.validate(ranking)
+    with pytest.raises(SchemaError, match="not unique"):
+        RANKING.validate(pd.concat([ranking, ranking[5:6]]))
+
+
 def test_a_steps_error_names_the_entity(result):
     ranking = result.ranking.query("is_latest")[RANKING.names].reset_index(drop=True)
     ranking.loc[7, "rank_low"] = 0

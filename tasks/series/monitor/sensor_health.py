@@ -50,7 +50,8 @@ class SensorHealth:
         self._add_gaps(readings, skip)
         is_scored = scored.window.is_scored[skip:]
         is_missed = ~is_scored & ~readings.stopped[skip:]
-        is_empty = is_missed & np.isnan(values[:, trained.monitor.tags.measured]).all(axis=1)
+        is_empty = is_missed.copy()
+        is_empty[is_missed] = np.isnan(values[is_missed][:, trained.monitor.tags.measured]).all(axis=1)
         if is_empty.any():
             self._unscored.append(times[is_empty])
         self._unlagged += (is_missed & ~is_empty).sum()

@@ -1,7 +1,9 @@
 """Score a timeline stretch by stretch, carrying over what makes each stretch continue the one before."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,7 @@ from eigenrank.tasks.series.monitor.sensor_health import SensorHealth
 from eigenrank.tasks.series.readings import Readings, checksums
 from eigenrank.tasks.series.timeline import Timeline
 
-_CHUNK_CELLS = 1_500_000
+_CHUNK_CELLS = 3_000_000
 _MOST_CAUSES = 5
 
 
@@ -28,6 +30,16 @@ def read_for(trained: Trained, timeline: Timeline, span: slice) -> Readings:
     """A model's variables. One that the spec does not name may have left the source, and is then empty."""
     optional = () if timeline.spec.variables else trained.variables
     return timeline.read(span, trained.variables, trained.named, optional)
+
+
+def _one_ahead(read: Callable[[slice], Readings], spans: list[slice]) -> Iterator[Readings]:
+    """Each span's readings. The database reads the next while the caller works on one."""
+    with ThreadPoolExecutor(1) as reader:
+        pending = [reader.submit(read, span) for span in spans[:1]]
+        for span in spans[1:]:
+            pending.append(reader.submit(read, span))
+            yield pending.pop(0).result()
+        yield from (each.result() for each in pending)
 
 
 def chunk_rows(trained: Trained) -> int:
@@ -59,10 +71,11 @@ class Watcher:
     def score(self, start: int, stop: int) -> Iterator[tuple[Readings, ScoredRows]]:
         """Chunks of readings, of which all but the first few, their context, are scored."""
         monitor, size = self.trained.monitor, chunk_rows(self.trained)
-        for first in range(start, stop, size):
-            skip = min(first, monitor.context)
-            readings = read_for(self.trained, self.timeline, slice(first - skip, min(first + size, stop)))
-            scored = monitor.score(readings.series, skip, self.previous)
+        firsts = range(start, stop, size)
+        spans = [slice(max(first - monitor.context, 0), min(first + size, stop)) for first in firsts]
+        chunks = _one_ahead(partial(read_for, self.trained, self.timeline), spans)
+        for first, readings in zip(firsts, chunks, strict=True):
+            scored = monitor.score(readings.series, min(first, monitor.context), self.previous)
             self.previous = np.append(scored.statistics[-1, :2], scored.carried[-1])
             yield readings, scored
 
