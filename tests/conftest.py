@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from uuid import uuid4
@@ -26,8 +27,12 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    tried = Counter()
     for item in items:
-        if {"_browser", "_postgres_port", "_server_url"} & set(item.fixturenames):
+        tried[item.function] += 1
+        costly = item.get_closest_marker("costly_cases")
+        is_further_case = costly and tried[item.function] > costly.kwargs.get("quick", 1)
+        if is_further_case or {"_browser", "_postgres_port", "_server_url"} & set(item.fixturenames):
             item.add_marker("slow")
     # Or else each search for garbage would go through every library that the tests import.
     gc.freeze()

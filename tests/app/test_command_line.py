@@ -4,6 +4,8 @@ import subprocess
 import sys
 from contextlib import closing
 
+import pytest
+
 from helpers import Project, command, suppliers
 
 # Runs in each Python process, the server's too. It notes every host that is asked for, and stops the attempt.
@@ -23,6 +25,7 @@ sys.addaudithook(watch)
 """
 
 
+@pytest.mark.slow
 def test_the_demo_is_a_flow_run_on_a_server_of_its_own_and_reaches_only_loopback(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(_WATCH_NETWORK)
     # Without the settings by which the tests themselves turn analytics off.

@@ -8,6 +8,7 @@ from eigenrank.tasks import load_spec
 from helpers import command, plant, quarters, states, suppliers
 
 
+@pytest.mark.slow
 def test_from_a_spreadsheet_to_a_report_is_two_commands(project):
     states().to_excel(project.folder / "states.xlsx", index=False, startrow=2)
     project.init(project.folder / "states.xlsx", "--positive", "median_income,Police", "--rest", "negative")
@@ -68,6 +69,7 @@ def test_percentages_stay_as_shown_and_an_id_gets_its_label(project):
     assert project.values(sql) == ["Acme95.0", "Borg80.0", "Cox7.0"]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("kind", ["monitor", "factors"])
 def test_a_time_series_gets_a_spec_that_runs(project, kind):
     plant(400).assign(state="ON", fault=0).to_csv(project.folder / "k.csv")

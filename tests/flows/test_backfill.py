@@ -51,6 +51,7 @@ def test_a_rerun_says_whose_rank_moved(project):
     assert run_counts(project) == [1, 2, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_correction_reaches_the_period_that_borrowed_the_value(project):
     frame = YEAR.copy()
     frame.loc[40, "a"] = None
@@ -61,6 +62,7 @@ def test_a_correction_reaches_the_period_that_borrowed_the_value(project):
     assert run_counts(project) == [2, 2, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_period_that_failed_is_not_skipped_once_its_data_is_as_before(project):
     backfill(project.create(YEAR))
     project.load(pd.concat([YEAR, YEAR[:1]]))

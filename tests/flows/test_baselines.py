@@ -47,6 +47,7 @@ def test_a_pool_is_one_fit_of_all_periods():
     assert_allclose(pooled["score"], by_entity(together))
 
 
+@pytest.mark.slow
 def test_the_stored_baseline_outlives_new_data_until_it_is_refitted(project):
     sql = "SELECT coefficient, anchor, centre FROM weights WHERE period = '{}' ORDER BY indicator"
     project.create(improving("2024Q1", "2024Q2"), indicators=COST, baseline="pooled").evaluate()
@@ -62,6 +63,7 @@ def test_the_stored_baseline_outlives_new_data_until_it_is_refitted(project):
     ) == [(0, 40)]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     "change",
     [

@@ -45,6 +45,7 @@ def monitor(project, *options, succeeds=True):
     return project.run("monitor", "--direct", *options, succeeds=succeeds)
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     "settings", [{}, {"alarm": "t2_or_spe", "model": "dipca"}, {"model": "kpca"}, RETRAINED]
 )
@@ -66,6 +67,7 @@ def test_any_split_into_runs_and_any_backfill_gives_the_rows_of_one_run(project,
         assert_frame_equal(dashboard.sql(ROWS).df(), project.query(ROWS))
 
 
+@pytest.mark.slow
 def test_the_view_has_the_python_apis_rows_whatever_the_chunks_or_the_source(project, monkeypatch):
     frame = faulty().sample(frac=1, random_state=0)
     create(project, frame)
@@ -96,6 +98,7 @@ def test_an_episode_names_its_variable_and_becomes_one_event(client, project):
     assert (event["resource"]["prefect.resource.name"], event["payload"]["variables"]) == ("tank", "c")
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("change", ["late", "late and long ago", "corrected"])
 def test_late_and_corrected_rows_are_scored_again_and_announce_only_what_is_new(project, monkeypatch, change):
     frame = faulty()
@@ -127,6 +130,7 @@ def test_a_slow_ramp_in_a_variable_that_drifts_raises_an_alarm_and_its_usual_dri
     assert (episode["variables"], episode["alarm_rows"] > 2_000) == ("z", True)
 
 
+@pytest.mark.slow
 def test_a_changed_spec_or_training_set_starts_a_version_and_dropped_rows_do_not(project):
     frame = faulty()
     create(project, frame)
@@ -142,6 +146,7 @@ def test_a_changed_spec_or_training_set_starts_a_version_and_dropped_rows_do_not
     ) == [1_500, 60, 1_320]
 
 
+@pytest.mark.slow
 def test_retraining_follows_slow_change_and_does_not_learn_a_fault_within_a_window(project):
     frame = plant(7_200)
     frame["a"] += np.maximum(frame.index - 1_440, 0) / 500
@@ -163,6 +168,7 @@ def test_sensors_that_die_stick_or_wake_are_named(project):
     assert found[["dead_sensor", "stuck_sensor", "constant_variable_moved"]].tolist() == ["a", "d", "z"]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("frame", "settings", "phrase"),
     [
@@ -201,6 +207,7 @@ def test_correcting_a_training_row_takes_its_alarm_away(project):
     assert project.values(peak)[0] < 3
 
 
+@pytest.mark.slow
 def test_retraining_recovers_from_a_shift_that_lasts_a_window_and_says_so(project):
     frame = plant(7_200)
     frame.loc[3_000:, "c"] += 15
@@ -210,6 +217,7 @@ def test_retraining_recovers_from_a_shift_that_lasts_a_window_and_says_so(projec
     assert alarms[4_800:].mean() < 0.03
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("deleted", [range(2_400, 2_520), range(2_400, 2_880)])
 def test_rows_deleted_from_the_source_lose_their_alarms(project, deleted):
     monitor(create(project, faulty(), false_alarm_rate=1e-5))
@@ -227,6 +235,7 @@ def test_a_source_that_keeps_only_its_training_and_its_latest_rows_loses_no_hist
     assert project.values("SELECT count(*) FROM monitoring") == [2_880]
 
 
+@pytest.mark.slow
 def test_prune_keeps_recent_runs_of_a_monitor_and_counts_those_that_it_folds(project):
     create(project, faulty())
     for hour in ("06", "12", "23"):
@@ -242,12 +251,14 @@ def test_verify_refuses_a_monitor_before_it_starts_a_server(project, monkeypatch
     assert "of kind monitor" in create(project, faulty()).run("verify", succeeds=False)
 
 
+@pytest.mark.slow
 def test_an_episode_is_announced_once_in_the_run_in_which_it_has_lasted_long_enough(project):
     create(project, faulty(), false_alarm_rate=1e-5, min_duration="30m")
     news = [monitor(project, "--to", f"2026-01-02 {time}") for time in ("16:20", "16:40", "17:00")]
     assert ["1 new episode" in each for each in news] == [False, True, False]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("source", [{"database": "erp.duckdb", "table": "kpis"}, {"file": "k.csv"}])
 def test_units_are_scored_apart_and_one_that_cannot_be_trained_stops_no_other(project, source):
     states = np.where(np.arange(2_880) % 300 < 100, "OFF", "ON")
@@ -306,6 +317,7 @@ def test_readings_that_come_too_seldom_to_be_scored_are_named(project):
     )
 
 
+@pytest.mark.slow
 def test_machines_that_share_their_times_are_not_averaged_and_init_tells_them_apart(project):
     frame = pd.concat(plant(1_500, seed=seed).assign(pump=name) for seed, name in enumerate("AB"))
     assert "Add per: pump" in monitor(create(project, frame), succeeds=False)
@@ -329,6 +341,7 @@ def test_every_flow_run_says_what_it_scored_which_alarms_go_on_and_its_warnings(
     assert "| scored again |" in summaries[2]
 
 
+@pytest.mark.slow
 def test_an_episode_that_runs_on_under_a_model_with_more_sensors_is_still_reported(project):
     frame = faulty()
     frame.loc[2_400:2_449, "a"] += 200

@@ -11,6 +11,7 @@ from helpers import NO_REFITS, STATES_SPEC, by_entity, findings, states
 from real_tables import DEVELOPMENT, panel, table
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("name", ["datasets/swiss", "MASS/UScereal", "carData/States", "AER/CASchools"])
 def test_improving_a_value_and_running_again_does_not_worsen_the_rank(name):
     assert not ranking_accuracy.places_lost(*table(name), count=12).any()

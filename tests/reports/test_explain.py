@@ -18,6 +18,7 @@ def table(passage):
     return pd.DataFrame({each.heading: each.cells for each in passage.listing}).set_index("Indicator")
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     "settings",
     [

@@ -35,6 +35,7 @@ def test_the_view_has_each_indicators_rank_peers_and_obstacle_degree(project):
     assert_allclose(rows["best_quartile"].iloc[0], merit.quantile(0.75).abs())
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_no_card_has_another_entitys_name_id_or_values(project, language):
     frame = quarters("2024Q1", "2024Q2", n=25).round(3)
@@ -59,6 +60,7 @@ def test_no_card_has_another_entitys_name_id_or_values(project, language):
         assert ("Peer median" in page or "同组中位数" in page) == stem.startswith("north")
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     "settings",
     [
@@ -119,6 +121,7 @@ def test_the_trend_has_no_score_of_a_period_in_which_the_group_was_small(project
         assert len(re.findall(r"\d\.\d<", trend)) == scores
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("n", [6, 30])
 def test_a_value_that_most_others_share_is_no_strength(project, n):
     frame = suppliers(n).assign(c=1 / 3, d=[1] + [0] * (n - 1))
@@ -129,6 +132,7 @@ def test_a_value_that_most_others_share_is_no_strength(project, n):
     assert [stem for stem, page in written.items() if "<li>high d<" in page] == ["S00"]
 
 
+@pytest.mark.slow
 def test_a_card_asks_for_no_value_that_the_spec_would_refuse(project):
     frame = suppliers(40).assign(a=np.geomspace(0.01, 900, 40), b=np.linspace(95, 1, 40))
     indicators = {

@@ -85,6 +85,7 @@ def test_a_spreadsheets_day_numbers_are_dates():
     assert periods(45_382, 45_383, frequency="quarter") == ["2024-Q1", "2024-Q2"]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("suffix", ["dta", "sav"])
 def test_stata_and_spss_files_bring_their_labels(project, suffix):
     path, frame = project.folder / f"k.{suffix}", pd.DataFrame({"name": [1, 2, 3], "rate": [1.5, 2.5, 2]})

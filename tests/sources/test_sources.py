@@ -45,6 +45,7 @@ def test_an_entity_in_the_index_and_headers_in_another_case_are_found():
     )
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     "source",
     [

@@ -85,6 +85,7 @@ def test_an_airline_with_five_flights_is_shown_to_have_them_and_blocks_nothing()
     assert least.query("status == 'low_volume'")["entity"].tolist() == ["OO"]
 
 
+@pytest.mark.slow
 def test_a_run_with_gates_thin_samples_and_interpolation_verifies(project, rows):
     frame = pd.concat(rows.eval(f"a = a + {k}").assign(quarter=f"2024Q{k}") for k in (1, 2, 3))
     frame.loc[(frame["supplier"] == "S03") & (frame["quarter"] == "2024Q2"), "a"] = np.nan

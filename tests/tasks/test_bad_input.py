@@ -55,6 +55,7 @@ def published(project, good_warehouse):
     assert project.query("FROM ranking ORDER BY entity").equals(before)
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(("frame", "phrases"), BAD_DATA.values(), ids=BAD_DATA)
 def test_bad_data_is_named_and_recorded_as_a_failed_run(published, frame, phrases):
     published.load(frame)

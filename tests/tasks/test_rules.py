@@ -66,6 +66,7 @@ def test_data_docs_never_replace_someone_elses_folder(project):
     assert "holds other files" in project.run("data-docs", "--out", project.folder, succeeds=False)
 
 
+@pytest.mark.slow
 def test_great_expectations_is_not_imported_without_rules():
     script = (
         "import helpers, sys; helpers.evaluate(helpers.suppliers()); print('great_expectations' in "

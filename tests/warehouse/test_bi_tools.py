@@ -39,6 +39,7 @@ def test_a_reader_neither_blocks_a_run_nor_is_disturbed_by_it(published):
     assert published.values(PERIODS) == [3]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("read_only", [True, False])
 def test_a_held_connection_to_the_bi_database_sees_every_change(published, read_only):
     with holder(published.bi, read_only) as pooled:
@@ -96,6 +97,7 @@ def test_the_bi_files_are_as_private_as_the_warehouse(published):
     assert (published.folder / "warehouse_bi_files").stat().st_mode & 0o777 == 0o700
 
 
+@pytest.mark.slow
 def test_a_writer_is_waited_for_and_named_and_loses_nothing(published):
     with holder(published.warehouse, read_only=False) as writer:
         ask(writer, "CREATE TABLE notes AS SELECT 1")
@@ -116,6 +118,7 @@ def test_a_writer_in_the_same_process_loses_nothing_either(published):
     assert published.values("FROM notes") == [1]
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_are_both_published(published):
     runs = [
         subprocess.Popen(
@@ -180,6 +183,7 @@ def test_a_kill_at_any_moment_of_publishing_shows_all_of_the_run_or_none(publish
     assert seen - {(after, before)} == {(before, before), (after, after)}
 
 
+@pytest.mark.slow
 def test_a_write_that_fails_leaves_everything_as_it_was(published):
     resource = pytest.importorskip("resource")
     before = published.warehouse.read_bytes()
@@ -274,6 +278,7 @@ def test_a_run_under_a_strict_umask_hides_nothing_from_other_readers(published):
     assert {each.stat().st_mode & 0o777 for each in made} == {0o644, 0o755}
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("place", ["period=2024/warehouse.duckdb", "run_number=1/w.duckdb", "memory.duckdb"])
 def test_the_bi_copy_works_whatever_the_warehouse_is_called(published, place):
     published.configure(warehouse=place).evaluate()

@@ -18,6 +18,7 @@ def published(project):
     return project
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     "settings",
     [
@@ -49,6 +50,7 @@ def test_verify_reproduces_runs_once_the_source_and_the_spec_have_changed(projec
     )
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("change", "phrase"),
     [
@@ -63,6 +65,7 @@ def test_verify_notices_a_changed_number(published, change, phrase):
     assert phrase in published.run("verify", "--direct", succeeds=False)
 
 
+@pytest.mark.slow
 def test_verify_takes_a_superseded_run_by_the_start_of_its_id(published):
     published.evaluate()
     (old,) = published.values("SELECT run_id FROM runs WHERE state = 'superseded' AND period = '2024-Q1'")
@@ -97,6 +100,7 @@ def test_an_earlier_run_can_be_locked_in_place_of_the_newest(published):
     assert published.values(RANKS) == announced
 
 
+@pytest.mark.slow
 def test_a_withdrawn_period_stays_hidden_until_it_is_named_or_restored(published):
     published.run("withdraw", "--period", "2024Q1")
     assert "still hidden: 2024-Q1" in published.evaluate()
@@ -114,6 +118,7 @@ def test_a_decision_about_an_unknown_period_is_refused(published):
     assert 'no published period "2023-Q1"' in published.run("lock", "--period", "2023Q1", succeeds=False)
 
 
+@pytest.mark.slow
 def test_pruning_deletes_only_superseded_runs(published):
     published.evaluate()
     published.run("lock", "--period", "2024Q1")
@@ -128,6 +133,7 @@ def test_pruning_deletes_only_superseded_runs(published):
     published.run("verify", "--direct")
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     "command", [["evaluate", "--direct"], ["lock", "--period", "2024Q1"], ["prune"], ["runs"]]
 )

@@ -82,6 +82,7 @@ def test_an_upgrade_keeps_every_row_and_the_users_own_tables(released):
         schema_of(view.name).validate(project.query(f"FROM {view.name}"))
 
 
+@pytest.mark.slow
 def test_a_migrated_warehouse_is_laid_out_as_a_new_one(released, tmp_path_factory):
     old, new = released("tree"), job(tmp_path_factory.mktemp("new"), "tree")
     old.run("upgrade")
@@ -93,6 +94,7 @@ def test_a_migrated_warehouse_is_laid_out_as_a_new_one(released, tmp_path_factor
     assert_frame_equal(old.query(sql), new.query(sql))
 
 
+@pytest.mark.slow
 def test_reading_commands_work_on_an_older_warehouse_and_leave_it_untouched(released):
     for name, count in (("pooled", 2), ("tree", 3)):
         project = released(name)
@@ -107,6 +109,7 @@ def test_reading_commands_work_on_an_older_warehouse_and_leave_it_untouched(rele
     assert project.warehouse.read_bytes() == RELEASED
 
 
+@pytest.mark.slow
 def test_new_runs_compare_with_old_ones_on_the_old_baseline_and_decisions_stand(released):
     project = released("pooled").configure(pca={"rotation": "varimax", **AS_RELEASED["pca"]})
     project.run("restore", "--period", "2024Q2")
@@ -122,6 +125,7 @@ def test_new_runs_compare_with_old_ones_on_the_old_baseline_and_decisions_stand(
     ).equals(locked)
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("name", ["drifting", "kernel", "inner"])
 def test_a_monitor_keeps_its_rows_and_carries_on_with_a_model_of_this_release(released, name):
     project = released(name)
@@ -134,6 +138,7 @@ def test_a_monitor_keeps_its_rows_and_carries_on_with_a_model_of_this_release(re
     assert project.query(sql)["model_version"][450:].min() > before["model_version"].max()
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("name", ["drifting", "kernel", "inner"])
 def test_a_stored_model_whose_training_rows_are_gone_scores_as_it_did(released, name):
     project = released(name)
@@ -152,6 +157,7 @@ def test_a_stored_model_that_lacks_an_array_is_refused(released, array):
     assert f"of drifting lacks '{array}'" in project.run("monitor", "--direct", succeeds=False)
 
 
+@pytest.mark.slow
 def test_an_earlier_run_verifies_after_a_method_is_added(released, monkeypatch):
     project = released("tree")
     project.evaluate("--period", "2024Q3")
@@ -159,6 +165,7 @@ def test_an_earlier_run_verifies_after_a_method_is_added(released, monkeypatch):
     assert project.run("verify", "--direct").count("is reproduced") == 3
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("change", ["a default", "the algorithm"])
 def test_a_backfill_does_not_skip_what_a_new_release_computes_otherwise(project, monkeypatch, change):
     backfill = partial(
@@ -173,6 +180,7 @@ def test_a_backfill_does_not_skip_what_a_new_release_computes_otherwise(project,
     assert "skipped" not in backfill()
 
 
+@pytest.mark.slow
 def test_a_view_that_was_dropped_or_has_changed_is_made_again(project, monkeypatch):
     project.create(suppliers()).evaluate()
     alter(project, "DROP VIEW weights")
@@ -224,6 +232,7 @@ def test_a_users_table_in_place_of_a_view_is_not_replaced(released):
     assert "has its own checks" in project.run("upgrade", succeeds=False)
 
 
+@pytest.mark.slow
 def test_the_bi_copy_of_an_earlier_layout_is_written_again(project):
     project.create(suppliers()).evaluate()
     files = project.folder / "warehouse_bi_files"

@@ -36,6 +36,7 @@ def shown_value(project):
     )[0]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("is_published", [False, True])
 def test_a_slow_run_does_not_undo_a_correction(project, monkeypatch, is_published):
     if is_published:
@@ -47,6 +48,7 @@ def test_a_slow_run_does_not_undo_a_correction(project, monkeypatch, is_publishe
     assert project.values(SHOWN) == ["2022", "2023", "2024"]
 
 
+@pytest.mark.slow
 def test_a_period_that_was_skipped_is_evaluated_if_an_older_reading_got_in_first(project, monkeypatch):
     project.create(CORRECTED).evaluate()
     project.load(YEARS)
@@ -58,6 +60,7 @@ def test_a_period_that_was_skipped_is_evaluated_if_an_older_reading_got_in_first
     assert shown_value(project) == 115
 
 
+@pytest.mark.slow
 def test_two_backfills_at_once_keep_the_revisions(project, monkeypatch):
     project.create(YEARS).evaluate()
     project.load(CORRECTED)
@@ -66,6 +69,7 @@ def test_two_backfills_at_once_keep_the_revisions(project, monkeypatch):
     assert "S10" in project.values("SELECT entity FROM revisions")
 
 
+@pytest.mark.slow
 def test_a_mistyped_period_is_retired_once_corrected_and_comes_back_with_real_data(project):
     project.create(YEARS.replace({"quarter": {"2024": "2025"}})).evaluate()
     project.load(YEARS)
@@ -107,6 +111,7 @@ def test_a_change_of_frequency_needs_a_full_run_which_retires_the_old_periods(pr
     ).to_numpy().tolist() == [["2024", 40]]
 
 
+@pytest.mark.slow
 def test_another_spec_of_the_same_name_is_refused_but_an_edit_or_a_new_file_name_is_not(project):
     project.create(YEARS).evaluate()
     project.configure(method="entropy").evaluate()
@@ -149,6 +154,7 @@ def test_a_mistyped_range_leaves_no_trace_and_one_that_cuts_through_periods_is_r
     )
 
 
+@pytest.mark.slow
 def test_a_corrected_period_gets_its_own_report_which_follows_later_runs(project):
     project.create(YEARS, report=True).evaluate()
     page = project.folder / "reports" / "suppliers" / "2023" / "report.html"
@@ -158,6 +164,7 @@ def test_a_corrected_period_gets_its_own_report_which_follows_later_runs(project
     assert "Renamed" in page.read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_large_backfill_writes_the_corrected_periods_report_before_any_other(project, monkeypatch):
     monkeypatch.setattr(import_module("eigenrank.tasks.report"), "_MOST_ENTITIES", 10)
     project.create(YEARS, report=True).evaluate()
