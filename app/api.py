@@ -47,6 +47,7 @@ class Evaluation:
         self._runs = runs
         self._spec = spec
         self._records = describe_runs(runs, spec)
+        self._keys = {key: self._records[key].tolist() for key in ("evaluation", "period", "run_id")}
 
     def __repr__(self) -> str:
         return f"Evaluation(periods={[run.period for run in self._runs]}, frames={list(RESULT_VIEWS)})"
@@ -56,9 +57,7 @@ class Evaluation:
         if len(tables) > 1 and name in ("ranking", "findings"):
             return view_of_runs(view, self._records, tables)
         sizes = [len(table) for table in tables]
-        columns = {
-            key: repeated(self._records[key].tolist(), sizes) for key in ("evaluation", "period", "run_id")
-        }
+        columns = {key: repeated(names, sizes) for key, names in self._keys.items()}
         # A lone period has no other to differ from.
         lone = {"is_latest": True, "period_start": self._records["period_start"].to_numpy()[0]}
         if name == "ranking":

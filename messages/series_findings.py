@@ -241,6 +241,12 @@ class SeriesFinding(Enum):
         "These follow the seasons, so each month's or quarter's mean was taken out: {names}.",
         "以下序列有季节性，已减去各月或各季度的均值：{names}。",
     )
+    MISSPELT_SERIES = warning(
+        "misspelt_series",
+        'transform_table lacks {indicator}, so its transform is chosen by tests. If "{name}" means it, '
+        "correct that.",
+        "transform_table 中没有 {indicator}，其变换由检验选定。如果“{name}”指的就是它，请更正。",
+    )
     SPARSE_SERIES = warning(
         "lower_frequency",
         "{indicator} has a value only every {rows:g} rows, which would give it a false lead, so it is left "

@@ -24,8 +24,8 @@ EPSILON = float(np.finfo(np.float64).eps)
 # Below this many cells, handing work to threads costs more than it saves.
 _THREADED_CELLS = 400_000
 _MOST_THREADS = 8
-# So many cells stay in a core's own cache, and their memory is reused, not asked anew of the system.
-_BLOCK_CELLS = 60_000
+# So many cells stay in cache. With far fewer, threads would spend their time waiting for the GIL.
+_BLOCK_CELLS = 150_000
 # A batch of refits works on about this many cells.
 _BATCH_CELLS = 750_000
 _BLAS_LIMIT = Lock()

@@ -24,7 +24,7 @@ def _fill_ranks(scores: Floats, ranks: Integers) -> None:
 
     # Sorting integers that hold a score in their high bits and its cell in the low ones is
     # twice as fast as an argsort, and resolves scores more finely than the tolerance.
-    cell_bits = max(scores.size.bit_length(), 16)
+    cell_bits = scores.size.bit_length()
     steps = 2.0 ** (62 - cell_bits) * reciprocal_or_zero(best - worst + tolerance)
     # Buffers are reused, since fresh memory costs more than the arithmetic.
     behind = np.subtract(best, scores, order="C")

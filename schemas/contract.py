@@ -75,9 +75,9 @@ def row_check(name: str, holds: Callable[[Any], Any]) -> Check:
 
 def finite_rows(numbers: NDArray[np.float64], gaps: bool) -> Any:
     """True if all are finite, but for NaN where there may be `gaps`; or else which rows are."""
-    # A sum reads the numbers once and allocates nothing. Ours are far too small to overflow it.
+    # A product reads the numbers once, faster than a sum. Ours are far too small to overflow it.
     with np.errstate(invalid="ignore"):
-        if np.isfinite(numbers.sum()):
+        if np.isfinite((np.ones(len(numbers)) @ numbers).sum()):
             return True
     is_allowed = ~np.isinf(numbers) if gaps else np.isfinite(numbers)
     return is_allowed.all(axis=1)

@@ -47,6 +47,12 @@ _VERDICT = Column(
     "verdict", VARCHAR, "The group's verdict: stable, caution or reference_only.", choices=VERDICTS
 )
 
+
+def _ranked_have_scores(rows: pd.DataFrame) -> Any:
+    is_ranked = (rows["status"] == RANKED).to_numpy()
+    return np.all([rows[name].array.isna() != is_ranked for name in ("score", "score_100", "rank")], axis=0)
+
+
 RANKING = Table(
     "ranking",
     "One row for each entity in the source, ranked or not.",
@@ -78,9 +84,7 @@ RANKING = Table(
         Column("grade_chance", DOUBLE, "The share of the draws in which it has that grade.", True, _SHARE),
     ),
     {
-        "a ranked entity has a score and a rank, and no other has": lambda rows: (
-            (rows["status"] == RANKED).to_numpy() == rows[["score", "score_100", "rank"]].notna().to_numpy().T
-        ).all(axis=0),
+        "a ranked entity has a score and a rank, and no other has": _ranked_have_scores,
         "rank_low ≤ rank ≤ rank_high": lambda rows: (
             (rows["rank_low"] <= rows["rank"]) & (rows["rank"] <= rows["rank_high"])
         ),

@@ -27,13 +27,13 @@ def repeated(labels: Sequence[str | None], counts: ArrayLike) -> ExtensionArray:
     """Each label, its count of times over. A long run is one block, referred to many times."""
     lengths = np.broadcast_to(counts, len(labels))
     texts = pa.array(labels, pa.large_string())
-    if lengths.sum() <= _BLOCK * len(labels):
+    if len(labels) > 1 and lengths.sum() <= _BLOCK * len(labels):
         return from_arrow(texts.take(np.repeat(np.arange(len(labels)), lengths)))
     chunks = []
     for text, length in zip(texts, lengths.tolist(), strict=True):
-        block = pa.repeat(text, _BLOCK)
+        block = pa.repeat(text, min(length, _BLOCK))
         chunks += [block] * (length // _BLOCK) + [block[: length % _BLOCK]]
-    return from_arrow(pa.chunked_array(chunks))
+    return from_arrow(pa.chunked_array(chunks, texts.type))
 
 
 def tiled(column: "pd.Series[str]", times: int) -> ExtensionArray:
@@ -67,6 +67,6 @@ def _leading_bytes(ids: pa.Array) -> NDArray[np.uint64]:
     """Ids mostly differ within eight bytes of where they first do, and those sort as one number."""
     text = ids.cast(pa.large_binary())
     shared = len(commonprefix(list(pc.min_max(text).as_py().values())))  # noqa: RUF071  (no paths)
-    padded = pc.binary_join_element_wise(text, *pa.array([bytes(8), b""], pa.large_binary()))
+    padded = pc.binary_replace_slice(text, shared + 8, shared + 8, bytes(8))
     leading = pc.binary_slice(padded, shared, shared + 8).cast(pa.binary(8))
     return np.asarray(leading.view(pa.uint64()).to_numpy().view(">u8"), np.uint64)

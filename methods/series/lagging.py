@@ -6,11 +6,10 @@ from functools import reduce
 
 import numpy as np
 
-from eigenrank.methods.arrays import Flags, Floats, Integers, Result, map_threads
+from eigenrank.methods.arrays import Flags, Floats, Integers, Result, blocks, map_threads, sums_and_products
 
 # So many empty cells or absent rows in a row are a short gap. More break the series.
 SHORT_GAP = 3
-_BLOCK_CELLS = 150_000
 
 
 @dataclass(frozen=True)
@@ -96,23 +95,17 @@ class Lagging:
 
     def map(self, function: Callable[[Floats], Result], values: Floats, rows: Integers) -> list[Result]:
         """Apply a function to blocks of the lag matrix, which is never built whole."""
-        size = max(_BLOCK_CELLS // self.width, 2 * self.width)
-        blocks = (rows[start : start + size] for start in range(0, max(len(rows), 1), size))
-        return map_threads(lambda block: function(self.matrix(values, block)), blocks, len(rows) * self.width)
+        parts = (rows[part] for part in blocks(len(rows), self.width, 2 * self.width))
+        return map_threads(lambda part: function(self.matrix(values, part)), parts, len(rows) * self.width)
 
     def sums(self, values: Floats, rows: Integers) -> "Sums":
         # Few large parts, since each holds a (width, width) matrix until they are added up.
         def add_up(part: Integers) -> Sums:
-            total = Sums(0, np.zeros(self.width), np.zeros((self.width,) * 2))
-            size = max(_BLOCK_CELLS // self.width, self.width)
-            for start in range(0, len(part), size):
-                block = self.matrix(values, part[start : start + size])
-                total = total.plus(Sums(len(block), np.ones(len(block)) @ block, block.T @ block))
-            return total
+            matrices = (self.matrix(values, part[each]) for each in blocks(len(part), self.width, self.width))
+            return reduce(Sums.plus, (Sums(len(each), *sums_and_products(each)) for each in matrices))
 
-        cells = len(rows) * self.width
-        parts = np.array_split(rows, 2) if cells > _BLOCK_CELLS else [rows]
-        return reduce(Sums.plus, map_threads(add_up, parts, cells))
+        parts = np.array_split(rows, 2) if len(blocks(len(rows), self.width)) > 1 else [rows]
+        return reduce(Sums.plus, map_threads(add_up, parts, len(rows) * self.width))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Make economic series stationary, as the spec, a table of transforms or their own course says."""
 
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from itertools import compress
 
 import numpy as np
@@ -28,6 +29,9 @@ from eigenrank.tasks.series import inspection
 from eigenrank.tasks.series.data_quality import DataQuality
 from eigenrank.tasks.series.readings import Readings
 from eigenrank.tasks.series.timeline import Timeline
+
+# One slip in a name of four letters leaves it so alike.
+_ALIKE = 0.75
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
     findings = Findings(spec)
     for name in spec.transform.keys() - set(readings.variables):
         raise SpecError(f'transform: "{name}" is not a variable.{did_you_mean(name, readings.variables)}')
-    stated = _tabled_transforms(spec, readings.variables) | spec.transform
+    stated = _tabled_transforms(spec, readings.variables, findings) | spec.transform
     inspection.check_length(len(readings.faults), timeline)
     names = _varying(readings, timeline, findings)
     inspection.check_width(len(names), spec.lags if isinstance(spec.lags, int) else 0)
@@ -125,7 +129,7 @@ def _varying(readings: Readings, timeline: Timeline, findings: Findings) -> list
     return list(compress(readings.variables, usable))
 
 
-def _tabled_transforms(spec: FactorsSpec, variables: list[str]) -> dict[str, str]:
+def _tabled_transforms(spec: FactorsSpec, variables: list[str], findings: Findings) -> dict[str, str]:
     """From the first two columns of `transform_table`. It may list series that the source lacks."""
     if not (source := spec.transform_table):
         return {}
@@ -137,9 +141,12 @@ def _tabled_transforms(spec: FactorsSpec, variables: list[str]) -> dict[str, str
         raise InputError(f"transform_table: {error}") from None
     own = {fold_name(name): name for name in variables}
     pairs = zip(*(as_text(rows.iloc[:, k]) for k in (0, 1)), strict=True) if rows.shape[1] > 1 else []
-    written = {
-        own[key]: code for name, code in pairs if (key := fold_name(str(name))) in own and pd.notna(code)
-    }
+    listing = {str(name): code for name, code in pairs if pd.notna(code)}
+    written = {own[key]: code for name, code in listing.items() if (key := fold_name(name)) in own}
+    strangers = {key: name for name in listing if (key := fold_name(name)) not in own}
+    for name in (name for name in variables if name not in written and name not in spec.transform):
+        for key in get_close_matches(fold_name(name), strangers, 1, _ALIKE):
+            findings.add(SeriesFinding.MISSPELT_SERIES, indicator=name, name=strangers[key])
     if not written:
         raise InputError(
             f"{source.origin} names none of the series. Give it a header, then a series in the first column "

@@ -72,11 +72,12 @@ def test_series_that_start_late_cost_no_rows_and_the_report_says_what_each_facto
     known = rng.normal(size=(300, 2))
     frame = pd.DataFrame(known[:, np.arange(30) // 20] + 0.5 * rng.normal(size=(300, 30))).add_prefix("s")
     frame.iloc[:200, 12:24] = np.nan
-    (project.folder / "codes.csv").write_text("series,code\nS0,1\ns29,none\nelsewhere,5\n")
+    (project.folder / "codes.csv").write_text("series,code\nS0,1\ns29,none\nelsewhere,5\ns288,2\n")
     found, series = factors(project, frame.assign(time=range(300)), transform_table="codes.csv")
     assert project.values("SELECT count(*) FROM factor_shares WHERE retained") == [2]
     assert np.corrcoef(found["value"], known[:, 0])[0, 1] > 0.95
     assert sorted(series.index[series["is_override"]]) == ["s0", "s29"]
+    assert project.values("SELECT indicator FROM findings WHERE code = 'misspelt_series'") == ["s28"]
     page = (project.folder / "reports" / "economy" / "report.html").read_text("utf-8")
     assert re.search(r"Factor 2 holds \S+ of the variance. It (rises with|moves against) s2\d", page)
     assert str(project.folder) not in project.values("SELECT spec FROM runs")[0]
