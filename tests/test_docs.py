@@ -84,7 +84,7 @@ def test_each_layout_reads_its_table(tmp_path, example):
     assert validate(ingest(spec), "2021", spec).values.iloc[0].tolist() == [61, 3.1]
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["walkthrough.md", "walkthrough.zh.md"])
 def test_the_walkthrough_does_what_it_says(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)

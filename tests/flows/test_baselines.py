@@ -63,7 +63,7 @@ def test_the_stored_baseline_outlives_new_data_until_it_is_refitted(project):
     ) == [(0, 40)]
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [

@@ -98,7 +98,7 @@ def test_an_episode_names_its_variable_and_becomes_one_event(client, project):
     assert (event["resource"]["prefect.resource.name"], event["payload"]["variables"]) == ("tank", "c")
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["late", "late and long ago", "corrected"])
 def test_late_and_corrected_rows_are_scored_again_and_announce_only_what_is_new(project, monkeypatch, change):
     frame = faulty()
@@ -217,7 +217,7 @@ def test_retraining_recovers_from_a_shift_that_lasts_a_window_and_says_so(projec
     assert alarms[4_800:].mean() < 0.03
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize("deleted", [range(2_400, 2_520), range(2_400, 2_880)])
 def test_rows_deleted_from_the_source_lose_their_alarms(project, deleted):
     monitor(create(project, faulty(), false_alarm_rate=1e-5))
@@ -258,7 +258,7 @@ def test_an_episode_is_announced_once_in_the_run_in_which_it_has_lasted_long_eno
     assert ["1 new episode" in each for each in news] == [False, True, False]
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [{"database": "erp.duckdb", "table": "kpis"}, {"file": "k.csv"}])
 def test_units_are_scored_apart_and_one_that_cannot_be_trained_stops_no_other(project, source):
     states = np.where(np.arange(2_880) % 300 < 100, "OFF", "ON")

@@ -48,7 +48,7 @@ def test_a_fault_planted_in_a_real_sensor_is_blamed_on_it():
     assert outcomes.query("found")["first"].mean() >= 0.9
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize("is_tabled", [True, False])
 def test_fred_md_keeps_every_series_and_year_and_has_as_many_factors_as_its_authors_find(is_tabled):
     folder = reference("fred_md")

@@ -60,7 +60,7 @@ def test_no_card_has_another_entitys_name_id_or_values(project, language):
         assert ("Peer median" in page or "同组中位数" in page) == stem.startswith("north")
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

@@ -102,6 +102,7 @@ def test_the_warehouse_may_be_the_source_database(project):
     assert project.values("SELECT count(*) FROM kpis JOIN ranking ON entity = supplier") == [40]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("name", ["self", "entity", "group_name", "index"])
 @pytest.mark.parametrize("column", ["supplier", "quarter", "a"])
 def test_a_column_may_have_a_name_that_the_code_uses(column, name):

@@ -181,7 +181,7 @@ def test_a_monitor_is_sound_or_refused(seed):
         assert (numbers >= 0).all()
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize("case", [evaluate_case, monitor_case])
 def test_most_cases_are_not_refused(case):
     assert sum(case(seed) is not None for seed in range(20)) >= 12

@@ -32,6 +32,7 @@ def answer(database, sql):
         return connection.sql(sql).fetchall()[0]
 
 
+@pytest.mark.slow
 def test_a_reader_neither_blocks_a_run_nor_is_disturbed_by_it(published):
     with holder(published.warehouse, read_only=True) as reader:
         published.evaluate()
@@ -75,6 +76,7 @@ def test_a_reader_that_never_pauses_sees_only_whole_runs(published):
         assert reader.stdout.read() == "[160, 480]\n"
 
 
+@pytest.mark.slow
 def test_the_bi_database_follows_a_folder_that_is_copied(published, tmp_path_factory):
     copy = Project(shutil.copytree(published.folder, tmp_path_factory.mktemp("copy") / "it's [a] period=1"))
     copy.evaluate()
@@ -251,6 +253,7 @@ def test_export_writes_this_evaluations_views_as_parquet(published):
     )
 
 
+@pytest.mark.slow
 def test_a_backup_that_is_put_back_reaches_the_bi_copy_even_if_nothing_is_evaluated(published):
     backfill = ("backfill", "--from", "2024Q1", "--to", "2024Q1", "--direct")
     ranks, backup = "SELECT list(entity ORDER BY rank) FROM ranking", published.warehouse.read_bytes()
@@ -278,7 +281,7 @@ def test_a_run_under_a_strict_umask_hides_nothing_from_other_readers(published):
     assert {each.stat().st_mode & 0o777 for each in made} == {0o644, 0o755}
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["period=2024/warehouse.duckdb", "run_number=1/w.duckdb", "memory.duckdb"])
 def test_the_bi_copy_works_whatever_the_warehouse_is_called(published, place):
     published.configure(warehouse=place).evaluate()

@@ -60,6 +60,7 @@ def test_a_committed_version_1_warehouse_opens_whole_and_takes_new_runs(project)
     assert project.values("SELECT count(*) FROM monitoring") == [300]
 
 
+@pytest.mark.slow
 def test_an_upgrade_keeps_every_row_and_the_users_own_tables(released):
     project = released("pooled")
     alter(
@@ -138,7 +139,7 @@ def test_a_monitor_keeps_its_rows_and_carries_on_with_a_model_of_this_release(re
     assert project.query(sql)["model_version"][450:].min() > before["model_version"].max()
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["drifting", "kernel", "inner"])
 def test_a_stored_model_whose_training_rows_are_gone_scores_as_it_did(released, name):
     project = released(name)
@@ -165,7 +166,7 @@ def test_an_earlier_run_verifies_after_a_method_is_added(released, monkeypatch):
     assert project.run("verify", "--direct").count("is reproduced") == 3
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["a default", "the algorithm"])
 def test_a_backfill_does_not_skip_what_a_new_release_computes_otherwise(project, monkeypatch, change):
     backfill = partial(

@@ -36,7 +36,7 @@ def shown_value(project):
     )[0]
 
 
-@pytest.mark.costly_cases
+@pytest.mark.slow
 @pytest.mark.parametrize("is_published", [False, True])
 def test_a_slow_run_does_not_undo_a_correction(project, monkeypatch, is_published):
     if is_published:
