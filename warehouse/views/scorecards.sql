@@ -7,9 +7,8 @@ FROM (
         median(value) OVER peers AS peer_median,
         CASE direction WHEN 'positive' THEN 1 ELSE -1 END * quantile_cont(merit, 0.75) OVER peers AS best_quartile,
         contribution - round(avg(contribution) OVER peers, 10) AS lift,
-        weight * coalesce(
-            (first(merit) OVER best_first - merit) / nullif(first(merit) OVER best_first - last(merit) OVER best_first, 0), 0
-        ) AS shortfall
+        max(merit) OVER peers AS best,
+        weight * coalesce((best - merit) / nullif(best - min(merit) OVER peers, 0), 0) AS shortfall
     FROM (
         SELECT
             contributions.*, inputs.value AS source_value, weight, direction,
@@ -22,10 +21,5 @@ FROM (
         JOIN weights USING (evaluation, period, group_name, indicator)
         JOIN inputs USING (evaluation, period, group_name, entity, indicator)
     )
-    WINDOW
-        peers AS (PARTITION BY evaluation, period, group_name, indicator),
-        best_first AS (
-            PARTITION BY evaluation, period, group_name, indicator
-            ORDER BY merit DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-        )
+    WINDOW peers AS (PARTITION BY evaluation, period, group_name, indicator)
 )
