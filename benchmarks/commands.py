@@ -65,6 +65,8 @@ class Folder:
             rmtree(each) if each.is_dir() else each.unlink()
         environment = os.environ | {
             "PYTHONPATH": str(HERE),
+            # Compiling the libraries on both sides would bring every ratio nearer to 1.
+            "PYTHONDONTWRITEBYTECODE": "",
             "DO_NOT_TRACK": "1",
             "PREFECT_SERVER_ANALYTICS_ENABLED": "0",
         }

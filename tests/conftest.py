@@ -21,6 +21,8 @@ _PREFECT_HOME = tempfile.TemporaryDirectory(prefix="eigenrank-tests-")
 os.environ["PREFECT_HOME"] = _PREFECT_HOME.name
 os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
 os.environ["DO_NOT_TRACK"] = "1"
+# Many containers set this, and then each command that a test starts would compile every library anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # Each core has a test process already.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
