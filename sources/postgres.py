@@ -142,7 +142,7 @@ def _row_filter(names: list[str], positions: list[int], wanted: WantedColumns) -
         if wanted.between and name == fold_name(wanted.time or ""):
             conditions.append(sql.SQL("{} BETWEEN {} AND {}").format(column, *map(str, wanted.between)))
         if wanted.having and name == fold_name(wanted.having[0]):
-            values = sql.SQL(", ").join(map(str, wanted.having[1]))
+            values = sql.SQL(", ").join(sql.Literal(str(each)) for each in wanted.having[1])
             conditions.append(sql.SQL("{} IN ({})").format(column, values))
     return sql.SQL(" AND ").join(conditions)
 
