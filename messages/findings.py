@@ -66,6 +66,32 @@ class Finding(Enum):
         "{period} had not ended when it was evaluated. Evaluate it again once it has.",
         "评价时 {period} 尚未结束。请在结束后重新评价。",
     )
+    PARTIAL = warning(
+        "partial_period",
+        "The source has only a part of {period}: its dates run from {first} to {last}. "
+        "Do not compare its totals with those of whole periods.",
+        "数据源只包含 {period} 的一部分：日期从 {first} 至 {last}。其合计不宜与完整期间相比。",
+    )
+    LEFT_PARTIAL = warning(
+        "partial_period",
+        "{period} was left out, since its dates run only from {first} to {last}. "
+        "Load the rest, or name the period to evaluate it anyway.",
+        "{period} 的日期仅从 {first} 至 {last}，未予评价。请补齐数据，或指明该期间以强制评价。",
+    )
+    CODED_GAP = warning(
+        "missing_code",
+        "{column} is {code:.10g} in {rows:,} of the rows, as for {example}. It lies apart from all other "
+        "values, so it is read as no value. If it is real, list one such entity under accept.",
+        "{column} 有 {rows:,} 行为 {code:.10g}（如 {example}），与其余数值明显脱节，已按缺失值处理。"
+        "如确属实，请将其中一个对象列入 accept。",
+    )
+    SHORT_TOTAL = warning(
+        "short_total",
+        "{entity} has {rows_behind:,} of the {usual:,} source rows that most have, so its totals may be too "
+        "low. Add the rows, with 0 if nothing happened; or set min_rows to the fewest that will do.",
+        "{entity} 只有 {rows_behind:,} 行源数据，而多数对象有 {usual:,} 行，其合计可能偏低。"
+        "请补齐各行（未发生则填 0），或将 min_rows 设为可接受的最少行数。",
+    )
     FEW_ENTITIES = warning(
         "few_entities",
         "This period has {n:,} entities, and {previous} had {before:,}. "

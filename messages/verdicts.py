@@ -27,6 +27,10 @@ REASONS = {
     "suspect_typo": Words(
         "Entities with a value that looks like a typing error: {count}.", "{count} 个对象的数值疑似录入错误。"
     ),
+    "short_total": Words(
+        "Entities whose totals lack rows that most have: {count}.",
+        "{count} 个对象的合计缺少多数对象都有的行。",
+    ),
     "variant": Words(
         "{share:.0%} of the top {top} changes under the variant: {variant}.",
         "在 {variant} 方案下，前 {top} 名中有 {share:.0%} 发生变化。",

@@ -7,7 +7,7 @@ with no name or a name in two spellings, is read row by row.
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 import numpy as np
@@ -19,7 +19,7 @@ from eigenrank.messages.errors import InputError
 from eigenrank.schemas.coercion import as_text
 from eigenrank.sources.databases import Selection, arrow_frame, selecting
 from eigenrank.sources.names import fold_name
-from eigenrank.sources.period_column import number_periods
+from eigenrank.sources.period_column import DateSpans, number_periods
 from eigenrank.sources.spellings import unify
 from eigenrank.sources.totals import totals_sql
 from eigenrank.sources.wanted import WantedColumns
@@ -33,20 +33,30 @@ ChoosePeriods = Callable[[list[str]], Collection[str]]
 Totals = dict[str, dict[str, NDArray[Any]]]
 
 
+class CodeRules(NamedTuple):
+    """Whether a number `may_be` a code for no value, and how to `find` those among counted values."""
+
+    may_be: Callable[[float], bool]
+    find: Callable[[Any, Any], list[float]]
+
+
 @dataclass(frozen=True)
 class Condensed:
-    """The chosen `rows`, and the `periods` and `names` of the whole source.
+    """The chosen `rows`, and the `periods`, the `partial` ones and the `names` of the whole source.
 
     With `totals`, which are row for row with them, each row stands for all of an entity's in a period.
     """
 
     rows: pd.DataFrame
     periods: list[str]
+    partial: DateSpans
     names: pd.DataFrame
     totals: Totals = field(default_factory=dict)
 
 
-def read_condensed(spec: Spec, wanted: WantedColumns, choose: ChoosePeriods | None) -> Condensed | None:
+def read_condensed(
+    spec: Spec, wanted: WantedColumns, choose: ChoosePeriods | None, codes: CodeRules
+) -> Condensed | None:
     """None if the source is to be read row by row."""
     source = spec.source
     if not (source and source.is_queryable and source.path.is_file()) or spec.layout or spec.long_columns:
@@ -58,11 +68,13 @@ def read_condensed(spec: Spec, wanted: WantedColumns, choose: ChoosePeriods | No
         own = {fold_name(name): name for name in spec.columns}
         names = [own.get(fold_name(name), name) for name in selection.names]
         if len(set(names)) == len(names) and set(names) >= set(spec.columns):
-            return _condense(replace(selection, names=names), spec, choose)
+            return _condense(replace(selection, names=names), spec, choose, codes)
     return None
 
 
-def _condense(selection: Selection, spec: Spec, choose: ChoosePeriods | None) -> Condensed | None:
+def _condense(
+    selection: Selection, spec: Spec, choose: ChoosePeriods | None, codes: CodeRules
+) -> Condensed | None:
     query = selection.connection.sql
     selection.connection.register(_SOURCE, _with_days(selection, spec))
     days = arrow_frame(query(f"SELECT day, count(*) AS size FROM {_SOURCE} GROUP BY day ORDER BY day"))
@@ -75,6 +87,7 @@ def _condense(selection: Selection, spec: Spec, choose: ChoosePeriods | None) ->
         return None
     periods = _periods_of(days["day"], spec)
     found = np.unique(periods).tolist()
+    partial = number_periods(days["day"], spec, spec.period, "").partial if spec.period else {}
     # A period goes by the first of its days.
     days["first"] = days["day"].groupby(periods).transform("first")
     is_chosen = np.isin(periods, list(choose(found) if choose else found))
@@ -83,10 +96,11 @@ def _condense(selection: Selection, spec: Spec, choose: ChoosePeriods | None) ->
     if any((_periods_of(chosen[name], spec) != periods[is_chosen]).any() for name in ("day", "first")):
         return None
     selection.connection.register(_CHOSEN, pa.Table.from_pandas(chosen))
-    if _may_add_up(spec) and (added := _add_up(selection, spec, named)):
+    added = _add_up(selection, spec, named) if _may_add_up(spec) else None
+    if added and not _has_codes(selection, spec, codes):
         rows, totals = added
-        return Condensed(rows, found, names, totals)
-    return Condensed(_chosen_rows(selection), found, names)
+        return Condensed(rows, found, partial, names, totals)
+    return Condensed(_chosen_rows(selection), found, partial, names)
 
 
 def _with_days(selection: Selection, spec: Spec) -> duckdb.DuckDBPyRelation:
@@ -106,7 +120,7 @@ def _periods_of(days: "pd.Series[Any]", spec: Spec) -> NDArray[np.str_]:
     """Each day's period. Their labels sort in the order of time."""
     if not spec.period:
         return np.full(len(days), "")
-    periods, numbers = number_periods(days, spec, spec.period, "")
+    periods, numbers, _ = number_periods(days, spec, spec.period, "")
     return np.array(periods)[numbers]
 
 
@@ -165,6 +179,24 @@ def _totals_suffice(rows: pd.DataFrame, totals: Totals, spec: Spec) -> bool:
         if not each["is_regular"].all() or (~is_combined & (each["used"] == 0)).any():
             return False
     return True
+
+
+def _has_codes(selection: Selection, spec: Spec, codes: CodeRules) -> bool:
+    """Whether, in any period, a number stands for no value."""
+    query, rows = selection.connection.sql, f"{_SOURCE} JOIN {_CHOSEN} USING (day)"
+    selection.connection.execute("RESET threads")
+    counted = [name for name, each in spec.indicators.items() if each.aggregate == "count"]
+    columns = {selection.columns[column] for name, column in spec.measures.items() if name not in counted}
+    cells = [f"nullif(try_cast({column} AS DOUBLE), 'NaN')" for column in columns]
+    extremes = ", ".join(["first", *(f"[min({cell}), max({cell})]" for cell in cells)])
+    by_period = query(f"SELECT {extremes} FROM {rows} GROUP BY first").fetchall()
+    for k, cell in enumerate(cells, 1):
+        if any(end and codes.may_be(end) for ends in by_period for end in ends[k]):
+            sql = f"SELECT first, {cell} AS value, count(*) AS size FROM {rows} GROUP BY ALL ORDER BY ALL"
+            for _, own in query(sql).df().dropna().groupby("first"):
+                if codes.find(own["value"].to_numpy(), own["size"].to_numpy()):
+                    return True
+    return False
 
 
 def _is_irregular(names: "pd.Series[Any]") -> bool:

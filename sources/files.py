@@ -65,6 +65,10 @@ def _read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) -
         (k for k, name in enumerate(names) if name or pc.any(pc.not_equal(columns[k], "")).as_py()), 0
     )
     kept, ignored = _data_rows(columns, body.short, keys or [first], bool(keys) or not layout.fill_down)
+    if wanted.is_survey and first + 1 < len(columns):
+        # The keys are not known yet, but a pivot table's total has no second name.
+        is_total = pc.and_(pc.match_substring_regex(columns[first], TOTAL), pc.equal(columns[first + 1], ""))
+        kept &= ~np.asarray(is_total)
     # A header may be repeated, on each printed page or over each block.
     for row in np.flatnonzero(np.asarray(pc.equal(columns[first], header[0][first].strip())) & kept).tolist():
         if [column[row].as_py() for column in columns] == [cell.strip() for cell in header[0]]:

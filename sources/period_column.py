@@ -1,6 +1,7 @@
 """Work out which period each row of a source belongs to."""
 
-from typing import Any
+from datetime import date
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,14 +15,24 @@ from eigenrank.sources.written_periods import serial_day, split_year
 from eigenrank.spec.evaluation import PeriodColumn, Spec
 from eigenrank.spec.periods import EXAMPLES, MONTHS_IN, Period, parse_day, parse_period
 
+# A period is partial if it lacks this share of its days, which is just under a month of a year; and more days
+# than a holiday takes.
+_LACKING_SHARE = 0.075
+_HOLIDAY = 10
+# By period, the first and the last of its dates.
+DateSpans = dict[str, tuple[date, date]]
 
-def number_periods(
-    column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, origin: str
-) -> tuple[list[str], NDArray[np.intp]]:
-    """The periods, oldest first, and each row's place in that list.
 
-    A row that cannot be placed could belong to any period, so it stops them all.
-    """
+class PlacedRows(NamedTuple):
+    """The `periods`, oldest first; each row's place in that list; and those that the source has in part."""
+
+    periods: list[str]
+    numbers: NDArray[np.intp]
+    partial: DateSpans
+
+
+def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, origin: str) -> PlacedRows:
+    """A row that cannot be placed could belong to any period, so it stops them all."""
     place = f'{origin}, column "{period.column}"'
     if column.dtype.kind == "M":
         if spec.timezone and getattr(to_arrow(column[:0]).type, "tz", None):
@@ -29,7 +40,8 @@ def number_periods(
         column = (column.dt.year * 100 + column.dt.month) * 100 + column.dt.day
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
     texts = as_text(pd.Series(distinct)).fillna("").tolist()
-    periods = _split_years(texts, period, place) or [_read(text, spec, period, place) for text in texts]
+    split = _split_years(texts, period, place)
+    periods = split or [_read(text, spec, period, place) for text in texts]
 
     unread = [code for code, read in enumerate(periods) if read is None]
     if unread:
@@ -50,7 +62,31 @@ def number_periods(
             "Select one kind with source.query, or set period.frequency to the longest."
         )
     numbers = {read: number for number, read in enumerate(ordered)}
-    return [str(read) for read in ordered], np.array([numbers[read] for read in periods if read])[codes]
+    return PlacedRows(
+        [str(read) for read in ordered],
+        np.array([numbers[read] for read in periods if read])[codes],
+        _partial_ends(texts, ordered, spec) if spec.aggregates and period.frequency and not split else {},
+    )
+
+
+def _partial_ends(texts: list[str], periods: list[Period], spec: Spec) -> DateSpans:
+    """The first and the last period, if their dates fall short by more than the source's longest pause."""
+    days = np.unique(np.array([_first_day(text, spec) for text in texts], "datetime64[D]"))
+    if len(days) < 2:
+        return {}
+    pause, partial = np.diff(days).max().item().days, {}
+    for period in (periods[0], periods[-1]):
+        start, end = spec.calendar.start(period), spec.calendar.end(period)
+        first, last = days[(days >= start) & (days < end)][[0, -1]].tolist()
+        length = (end - start).days
+        if length - (last - first).days - pause > max(_LACKING_SHARE * length, _HOLIDAY, pause / 2):
+            partial[str(period)] = (first, last)
+    return partial
+
+
+def _first_day(text: str, spec: Spec) -> date | None:
+    written = parse_period(text)
+    return spec.calendar.start(written) if written else parse_day(text) or serial_day(text)
 
 
 def _split_years(texts: list[str], period: PeriodColumn, place: str) -> list[Period | None]:
@@ -67,9 +103,9 @@ def _split_years(texts: list[str], period: PeriodColumn, place: str) -> list[Per
 
 
 def _read(text: str, spec: Spec, period: PeriodColumn, place: str) -> Period | None:
-    written, day = parse_period(text), parse_day(text) or serial_day(text)
+    written, day = parse_period(text), _first_day(text, spec)
     if not period.frequency:
-        if day:
+        if day and not written:
             raise InputError(
                 f"{place} holds dates, such as {day}. Say how long a period is, "
                 f"as in period: {{column: {period.column}, frequency: quarter}}."
@@ -78,5 +114,4 @@ def _read(text: str, spec: Spec, period: PeriodColumn, place: str) -> Period | N
     months = MONTHS_IN[period.frequency]
     if written and written.months > months:
         raise InputError(f"{place}: {written} is longer than a {period.frequency}. Correct period.frequency.")
-    day = spec.calendar.start(written) if written else day
     return spec.calendar.containing(day, months) if day else None

@@ -21,6 +21,8 @@ _SUMMARY = (
     r"|^(?:weights?|weighting|权重)(?: ?\(%\))?$"
     r"|平均(?:值|数|水平)?$|^全\s*[国省市区县]$|^(?:world|monde|welt|世界|全球|oecd)(?: members|\s*\(.*\))?$"
     r"|^all (?:countries|regions|states|provinces|suppliers|branches|areas)$|^owid_(?:wrl|[a-z]{2}c)$"
+    # All Saints is a name, and ALL a code.
+    r"|^(?-i:\(?[Aa]ll\)?|All [a-z ]+)$|^(?:city|county|district|state|system|company)[ -]?wide$|^全[部体]$"
     r"|^eu[ -]?2[78](?:_\d{4})?$|^european union\b|^euro ?(?:area|zone)\b"
     r"|^(?:high|low|(?:lower |upper |low & )?middle)[ -]income(?: countries)?$"
 )

@@ -20,11 +20,11 @@ from eigenrank.tasks.stages import FittedBaseline, Ingested, Screened
 
 
 def baseline_periods(source: Ingested, key: str, spec: Spec) -> list[str]:
-    """The spec's period, or all that have ended; of those that have this key's indicators."""
+    """The spec's period, or all that are complete; of those that have this key's indicators."""
     if spec.baseline != "pooled" and baseline_key(spec, spec.baseline) == key:
         return [spec.baseline]
     alike = [period for period in source.positions if baseline_key(spec, period) == key]
-    closed = [period for period in alike if not spec.is_unfinished(period)] or alike
+    closed = source.complete_among(alike, spec) or alike
     return closed if spec.baseline == "pooled" else closed[:1]
 
 

@@ -27,6 +27,7 @@ from eigenrank.schemas.results import CARRIED, CHECKS, FINDINGS
 from eigenrank.schemas.stages import ENTITIES, RANGES, SCORES, STANDING
 from eigenrank.schemas.table import stack
 from eigenrank.sources.condensing import Totals
+from eigenrank.sources.period_column import DateSpans
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import run_fingerprint
 
@@ -46,8 +47,8 @@ def periods_looked_at(periods: list[str], evaluated: Collection[str], spec: Spec
 class Ingested:
     """The source with a column for each indicator, and which of its rows lie in each period.
 
-    `positions` has every period, oldest first. `periods` are those to evaluate, and `unfinished`
-    those that were left out of them because they have not ended. Of a long source,
+    `positions` has every period, oldest first. `periods` are those to evaluate, and those `left_out` of them
+    have not ended, or are among the `partial` ones, of which it has only some dates. Of a long source,
     `stated` says which cells had a row of their own. `apart` are the entities below a file's table.
     A large source has no rows of the periods that `periods` do not look at, and may have `totals`: then
     the database has added up each entity's rows.
@@ -59,7 +60,8 @@ class Ingested:
     positions: dict[str, Integers]
     periods: tuple[str, ...]
     findings: pd.DataFrame
-    unfinished: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+    partial: DateSpans = field(default_factory=dict)
     apart: frozenset[str] = frozenset()
     read_at: datetime | None = None
     totals: Totals = field(default_factory=dict)
@@ -67,6 +69,11 @@ class Ingested:
     def rows_of(self, period: str) -> pd.DataFrame:
         positions = self.positions[period]
         return self.rows if len(positions) == len(self.rows) else self.rows.take(positions)
+
+    def complete_among(self, periods: Iterable[str], spec: Spec) -> list[str]:
+        """Those that have ended; and of them, if it has any whole, only those."""
+        ended = [period for period in periods if not spec.is_unfinished(period)]
+        return [period for period in ended if period not in self.partial] or ended
 
     def neighbours(self, period: str) -> tuple[list[str], list[str]]:
         """The earlier periods and the later ones, each from the nearest outwards."""

@@ -6,6 +6,7 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError
 from eigenrank.methods import diagnostics
+from eigenrank.schemas.results import INCOMPLETE
 from eigenrank.schemas.table import with_columns
 from eigenrank.spec.drafting import Survey
 from eigenrank.spec.evaluation import Spec
@@ -24,12 +25,14 @@ _SHOWN_ROWS = 4
 class Trial:
     """The periods that pass, why any other is `refused`, and the last one's size and first rows.
 
-    `summaries` are not ranked, and the `opposed` indicators go against the others.
+    `summaries` are not ranked, nor are so many `incomplete` entities. The `opposed` indicators go against the
+    others, and `ignored` says which rows and cells were left out.
     """
 
     periods: list[str]
     refused: dict[str, str]
     entities: int
+    incomplete: int
     rows: pd.DataFrame
     summaries: list[str]
     opposed: dict[str, float]
@@ -39,24 +42,26 @@ class Trial:
 def try_ranking(spec: Spec) -> Trial:
     """Raises the last period's error, if none passes."""
     source, refused, last = read_rows(spec), {}, None
-    for period in source.periods:
+    periods = source.complete_among(source.periods, spec) or list(source.periods)
+    for period in periods:
         try:
             last = screen.fn(validate.fn(source, period, spec), spec, source)
         except InputError as error:
             refused[period] = str(error)
     if last is None:
-        raise InputError(refused[source.periods[-1]])
+        raise InputError(refused[periods[-1]])
     names, models = list(spec.indicators), score.fn(orient.fn(last, spec), spec).models.values()
     shown = last.entities[["entity_label"]].set_axis([spec.entity.id], axis="columns")
     shown = with_columns(shown, {spec.period.column: last.period} if spec.period else {})
     return Trial(
-        [period for period in source.periods if period not in refused],
+        [period for period in periods if period not in refused],
         refused,
         len(last.ranked),
+        int((last.standing["status"] == INCOMPLETE).sum()),
         pd.concat([shown, last.source_values], axis="columns")[last.is_ranked].head(_SHOWN_ROWS),
         last.entities["entity_label"][last.is_summary].tolist(),
         {names[j]: r for each in models for j, r in diagnostics.opposed(each.fitted.inliers).items()},
-        source.findings["message"].tolist(),
+        [*source.findings["message"], *last.findings.query("code == 'missing_code'")["message"]],
     )
 
 

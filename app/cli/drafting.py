@@ -144,6 +144,8 @@ def _show_trial(trial: "Trial", periods: Sequence[str], indicator_count: int) ->
     _show_rows(trial.rows)
     for message in trial.ignored:
         say(message)
+    if trial.incomplete:
+        say(f"Not ranked, for their gaps: {trial.incomplete:,} more. Skip an indicator, or set missing.")
     if trial.summaries:
         say(f"Not ranked, as summaries by name, value or place: {listed(trial.summaries, 60)}.")
 

@@ -74,7 +74,7 @@ def seasonal_pattern(values: Floats, seasons: Integers) -> Floats:
     k, between = np.count_nonzero(counts), float(pattern[known] @ pattern[known])
     if k < 2 or len(centred) < 3 * k:
         return np.zeros(len(values))
-    ratio = between / (k - 1) / max((centred @ centred - between) / (len(centred) - k), 1e-300)
+    ratio = between / (k - 1) / np.maximum((centred @ centred - between) / (len(centred) - k), 1e-300)
     is_seasonal = special.fdtrc(k - 1, len(centred) - k, ratio) < _SEASONAL
     return np.asarray(pattern) if is_seasonal else np.zeros(len(values))
 

@@ -32,6 +32,7 @@ ID = "is an id"
 COUNTER = "numbers the rows"
 RANK = "is a rank already"
 SUMMARY = "sums up other columns"
+DESCRIPTION = "is the same for all of an entity's indicators"
 
 
 @dataclass
@@ -189,6 +190,14 @@ def assign_roles(
         found.repeated = finest < 0.9 * len(rows) and not any(map(clues.names_indicators, splits))
         found.splits = [] if found.repeated else splits
     return found
+
+
+def descriptions_among(rows: pd.DataFrame, roles: Roles) -> list[str]:
+    """In a table with a row for each indicator, the numbers that are no values of theirs, such as an id."""
+    if not any(map(clues.names_indicators, roles.splits)):
+        return []
+    varies = rows.groupby([roles.entity, *roles.period])[roles.numbers].nunique().max() > 1
+    return varies.index[~varies].tolist() if varies.any() else []
 
 
 def _likely_entity(

@@ -16,6 +16,7 @@ from eigenrank.sources.reading import SourceRows, read_source
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.columns import (
     COUNTER,
+    DESCRIPTION,
     EMPTY,
     NUMBERS,
     RANK,
@@ -25,6 +26,7 @@ from eigenrank.sources.survey.columns import (
     Roles,
     assign_roles,
     choices_of_entity,
+    descriptions_among,
     distinct_texts,
     find_column,
     frequency_of,
@@ -71,6 +73,7 @@ def survey(source: Source, hints: Hints) -> Survey:
     known = [name for name in (INDICATOR, names.get("group")) if name and name in rows]
     kinds = {name: kind for name, kind in kinds.items() if name not in known}
     roles = assign_roles(rows, kinds, entity, period, known)
+    kinds |= {name: DESCRIPTION for name in descriptions_among(rows, roles) if name not in hints.named}
     if not hints.entity and "entity" not in names:
         _ask_what_is_ranked(rows, roles, source.origin)
 
@@ -86,6 +89,8 @@ def survey(source: Source, hints: Hints) -> Survey:
     }
     if Layout(**found.layout).melts:
         loaded, columns, left_out = _melted_indicators(found, names, kinds, left_out, hints)
+        keys = [name for name in {roles.entity, *roles.period, *names.values()} if name in loaded.rows]
+        columns = _with_absent_rows(columns, loaded.rows[keys])
     else:
         columns = {name: rows[name] for name in roles.numbers}
     if not columns:
@@ -131,6 +136,19 @@ def _melted_indicators(
                 f"has no number that can be read, but {listed(distinct_texts(rows[VALUE])[:2]) or 'gaps'}"
             )
     return loaded, columns, left_out
+
+
+def _with_absent_rows(
+    columns: dict[str, "pd.Series[Any]"], keys: pd.DataFrame
+) -> dict[str, "pd.Series[Any]"]:
+    """Each indicator's values, and a gap for each entity and period that has no row of it."""
+    cases = keys.groupby(list(keys), dropna=False).ngroup()
+    return {
+        name: own.reset_index(drop=True).reindex(
+            range(len(own) + cases.max() + 1 - cases[own.index].nunique())
+        )
+        for name, own in columns.items()
+    }
 
 
 def _read(found: Arrangement, names: dict[str, str], stubs: list[str] | None = None) -> SourceRows:
@@ -216,7 +234,8 @@ def _period(
         # The header has only the months or quarters.
         parts = [name for name, kind in roles.unused.items() if kind == TIMES][:1]
         roles.period += parts
-    frequency = hints.frequency
+    # Whoever names the year, and how to combine its rows, wants no ranking for each month.
+    frequency = hints.frequency or ("year" if parts and hints.period and hints.aggregate else None)
     if parts:
         found.layout["period"] = parts if "period" in names else roles.period
         column = names.setdefault("period", "period")

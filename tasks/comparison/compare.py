@@ -1,5 +1,6 @@
 """Compare each group's ranking with its variants and draws, and judge it."""
 
+from collections import Counter
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -39,6 +40,7 @@ class _Group(NamedTuple):
     scores: Floats
     ranks: Integers
     suspects: int
+    short_totals: int
     gaps: Flags
     uncertain: UncertainValues | None
 
@@ -59,6 +61,8 @@ def compare(scored: Scored, spec: Spec) -> Compared:
     names = spec.in_period(scored.period).indicators if spec.sensitivity else {}
     gaps = np.isnan(to_matrix(scored.source_values, names))[scored.is_ranked]
     shared = scored.baseline.alternatives if scored.baseline and scored.baseline.spec == spec else {}
+    is_short = scored.findings["code"].array == Finding.SHORT_TOTAL.value.code
+    short_totals = Counter(scored.findings["group_name"].array[is_short])
     calls = []
     for group, rows in scored.groups.items():
         inputs = _Group(
@@ -67,6 +71,7 @@ def compare(scored: Scored, spec: Spec) -> Compared:
             scores=scored.scores["score"].to_numpy()[rows],
             ranks=ranks[rows],
             suspects=int(suspect[rows].sum()),
+            short_totals=short_totals[group],
             gaps=gaps[rows],
             uncertain=uncertain_values(scored, group, spec),
         )
@@ -129,6 +134,8 @@ def _doubts(group: _Group, others: Alternatives) -> list[Reason]:
     doubts = []
     if group.suspects:
         doubts.append(Reason(CAUTION, "suspect_typo", {"count": group.suspects}))
+    if group.short_totals:
+        doubts.append(Reason(CAUTION, "short_total", {"count": group.short_totals}))
     if group.model.reversed:
         doubts.append(Reason(CAUTION, "reversed", {"names": listed(group.model.reversed)}))
     for dimension, flips in others.flips.items():

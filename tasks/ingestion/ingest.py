@@ -10,11 +10,12 @@ import pandas as pd
 from eigenrank.messages.errors import SHOWN_DETAILS, InputError, SpecError, did_you_mean, listed
 from eigenrank.messages.findings import Finding
 from eigenrank.methods.arrays import Integers
+from eigenrank.methods.codes import find_codes, looks_like_code
 from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.runs import utc_now
 from eigenrank.schemas.table import with_columns
-from eigenrank.sources.condensing import ChoosePeriods, read_condensed
+from eigenrank.sources.condensing import ChoosePeriods, CodeRules, read_condensed
 from eigenrank.sources.loading import load
 from eigenrank.sources.long_layout import widen
 from eigenrank.sources.period_column import number_periods
@@ -27,6 +28,7 @@ from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Ingested, periods_looked_at
 
 MAX_PERIODS = 2_400
+_CODE_RULES = CodeRules(looks_like_code, find_codes)
 
 
 @step
@@ -34,7 +36,7 @@ def ingest(spec: Spec, periods: Sequence[str] | None = None, frame: pd.DataFrame
     """Read the spec's source, and choose the periods to evaluate.
 
     Args:
-        periods: Such as 2024 or 2024-Q1. By default, all that have ended.
+        periods: Such as 2024 or 2024-Q1. By default, all that have ended, and that the source has whole.
         frame: Rows to take in place of the source's.
     Returns:
         The source's rows, sorted into periods.
@@ -49,14 +51,12 @@ def ingest(spec: Spec, periods: Sequence[str] | None = None, frame: pd.DataFrame
         source = read_rows(spec, frame, label=labels[0], evaluated=lambda _: labels)
         return replace(source, periods=tuple(labels))
     source = read_rows(spec, frame)
-    unfinished = tuple(period for period in source.periods if spec.is_unfinished(period))
-    if unfinished == source.periods:
+    if not (chosen := source.complete_among(source.periods, spec)):
         raise InputError(
-            f"{source.origin}: {listed(unfinished)} has not ended. Name the period to evaluate it anyway."
+            f"{source.origin}: {listed(source.periods)} has not ended. Name the period to evaluate it anyway."
         )
-    return replace(
-        source, periods=source.periods[: len(source.periods) - len(unfinished)], unfinished=unfinished
-    )
+    left_out = tuple(period for period in source.periods if period not in chosen)
+    return replace(source, periods=tuple(chosen), left_out=left_out)
 
 
 @step
@@ -115,16 +115,16 @@ def read_rows(
     """
     read_at, wanted = utc_now(), wanted_for_ranking(spec)
     choose = partial(_periods_to_read, evaluated, spec) if evaluated and spec.period else None
-    condensed = read_condensed(spec, wanted, choose) if frame is None else None
+    condensed = read_condensed(spec, wanted, choose, _CODE_RULES) if frame is None else None
     if condensed and spec.source:
         origin, loaded = spec.source.origin, SourceRows(condensed.rows)
     else:
         origin, loaded = load(spec, wanted, frame, spec.temporary_columns)
     rows = loaded.rows
     if spec.period:
-        found, numbers = number_periods(rows[spec.period.column], spec, spec.period, origin)
+        found, numbers, in_part = number_periods(rows[spec.period.column], spec, spec.period, origin)
     else:
-        found = [label]
+        found, in_part = [label], {}
         numbers = np.zeros(len(rows), dtype=np.intp)
     findings = Findings(spec)
     rows = _unify_spellings(rows.rename_axis(None), numbers, spec, findings)
@@ -151,6 +151,7 @@ def read_rows(
         positions=positions,
         periods=tuple(positions),
         findings=findings.frame(),
+        partial=condensed.partial if condensed else in_part,
         apart=loaded.apart,
         read_at=read_at,
         totals=condensed.totals if condensed else {},

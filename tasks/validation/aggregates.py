@@ -120,5 +120,5 @@ def _spread_growth(means: Floats, variances: Floats, used: Integers) -> Floats:
         return np.ones(len(means))
     sizes = np.log(np.maximum(means, means[known].min()) / means[known].max())
     centred = sizes[known] - sizes[known].mean()
-    power = np.clip(centred @ np.log(variances[known]) / max(centred @ centred, 1e-12), 0, 2)
+    power = np.clip(centred @ np.log(variances[known]) / np.maximum(centred @ centred, 1e-12), 0, 2)
     return np.asarray(np.exp(np.maximum(power * sizes, -200)))

@@ -66,7 +66,9 @@ def entity_rows(cells: pd.DataFrame, spec: Spec, source: Ingested) -> EntityRows
     described = {"entity_label": spec.entity.label, "peers": spec.missing.by, "category": spec.category}
     for name in compress(described, described.values()):
         firsts[name] = entities[name].groupby(number).min()
-    firsts["source_rows"] = pd.array(np.max([each.rows for each in combined.values()], axis=0), "Int64")
+    firsts["source_rows"] = pd.Series(
+        np.max([each.rows for each in combined.values()], axis=0), dtype="Int64"
+    )
     return EntityRows(firsts, np.array([each.values for each in combined.values()]).T, combined)
 
 

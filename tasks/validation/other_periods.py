@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from eigenrank.methods import boxplot
 from eigenrank.methods.arrays import Flags, Floats
 from eigenrank.methods.typos import find_typos
-from eigenrank.schemas.coercion import LARGEST_NUMBER, as_text
+from eigenrank.schemas.coercion import LARGEST_NUMBER
 from eigenrank.schemas.results import CARRIED, KEYS
 from eigenrank.schemas.source import read_cells
 from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import parse_period
 from eigenrank.tasks.stages import Ingested
+from eigenrank.tasks.validation.coded_gaps import without_codes
 from eigenrank.tasks.validation.entities import entity_rows, is_listed
 
 # So many entities show how far off a filled-in value is likely to be.
@@ -47,7 +48,7 @@ def carried_values(
         row, column = np.nonzero((before == first) & (after == last))
         names = np.array(list(spec.indicators))[column].tolist()
         cells = {"indicator": names, "value": filled[row, column], "error": misses[column]}
-        found.append(CARRIED.frame(**wanted.iloc[row], **cells, from_period=first, to_period=last or None))
+        found.append(CARRIED.frame(**wanted.take(row), **cells, from_period=first, to_period=last or None))
     return stack(found)
 
 
@@ -94,9 +95,8 @@ def _months(label: str) -> int:
 
 def values_in(source: Ingested, period: str, wanted: pd.DataFrame, spec: Spec) -> Floats:
     """(n, p) values of the wanted entities in a period; NaN where it has none that can be trusted."""
-    rows = source.rows_of(period)
-    rows = rows[as_text(rows[spec.entity.id]).isin(wanted["entity"])]
-    cells = read_cells(rows, spec).dropna(subset=spec.key_columns)
+    cells, _ = without_codes(read_cells(source.rows_of(period), spec), period, spec)
+    cells = cells[cells[spec.entity.id].isin(wanted["entity"])].dropna(subset=spec.key_columns)
     found = np.full((len(wanted), len(spec.indicators)), np.nan)
     if len(cells):
         own = entity_rows(cells, spec, source)

@@ -23,6 +23,7 @@ from eigenrank.spec.periods import period_label
 from eigenrank.tasks.matrices import to_frame
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Ingested, Panel
+from eigenrank.tasks.validation.coded_gaps import without_codes
 from eigenrank.tasks.validation.entities import EntityRows, display_names, entity_rows, is_listed
 from eigenrank.tasks.validation.other_periods import carried_values
 from eigenrank.tasks.validation.summaries import find_summaries
@@ -47,7 +48,8 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     place = f"{source.origin}, {period}" if period else source.origin
     _check_period(source, period, spec, place)
     spec = spec.in_period(period)
-    cells = _checked_cells(source.rows_of(period), spec, place)
+    written = _checked_cells(source.rows_of(period), spec, place)
+    cells, codes = without_codes(written, period, spec)
     found = entity_rows(cells, spec, source)
     entities, p = found.entities, len(spec.indicators)
     _check_repeats(found, spec, place)
@@ -60,12 +62,14 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     if spec.has_rules:
         from eigenrank.tasks.validation.rules import run_rules
 
-        checks, outcomes = run_rules(cells, spec, entities["entity"][is_summary].tolist())
+        checks, outcomes = run_rules(written, spec, entities["entity"][is_summary].tolist())
     broken = [check for check in checks.to_dict("records") if not check["success"]] if len(checks) else []
     findings = _period_findings(source, period, len(entities), spec)
     for check, outcome in zip(broken, compress(outcomes, ~checks["success"]), strict=True):
         indicator = check["column_name"] if check["column_name"] in spec.indicators else ""
         findings.add(Finding.FAILED_EXPECTATION, indicator=indicator, outcome=outcome)
+    for gap in codes:
+        findings.add(Finding.CODED_GAP, **gap._asdict())
     _report_gaps(findings, found, spec, place)
     errors = {
         name: each.errors
@@ -108,8 +112,14 @@ def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findi
     findings = Findings(spec)
     if spec.is_unfinished(period):
         findings.add(Finding.UNFINISHED, period=period)
-    if source.unfinished and period == source.periods[-1]:
-        findings.add(Finding.LEFT_UNFINISHED, periods=listed(source.unfinished))
+    elif dates := source.partial.get(period):
+        findings.add(Finding.PARTIAL, period=period, first=dates[0], last=dates[1])
+    if source.left_out and period == source.periods[-1]:
+        if unfinished := [each for each in source.left_out if spec.is_unfinished(each)]:
+            findings.add(Finding.LEFT_UNFINISHED, periods=listed(unfinished))
+        for each in (each for each in source.left_out if each not in unfinished):
+            first, last = source.partial[each]
+            findings.add(Finding.LEFT_PARTIAL, period=each, first=first, last=last)
     for previous in source.neighbours(period)[0][:1]:
         if n < _FAR_FEWER * len(source.positions[previous]):
             before = len(source.rows_of(previous)[spec.key_columns].drop_duplicates())

@@ -102,3 +102,27 @@ def test_indicators_that_are_called_like_countries_are_not_taken_for_the_entitie
     project.load(suppliers().set_axis(["supplier", *names], axis="columns"))
     project.init(project.source, "--rest", "positive", *options)
     assert list(load_spec(project.spec).indicators) == names
+
+
+def test_a_pivot_tables_grand_total_does_not_hide_its_periods(project):
+    frame = quarters("2024Q1", "2024Q2")[["quarter", "supplier", *"abcd"]]
+    frame.loc[len(frame)] = ["Grand Total", None, *frame[list("abcd")].sum()]
+    frame.to_csv(project.folder / "pivot.csv", index=False)
+    project.init(project.folder / "pivot.csv", "--rest", "positive")
+    spec = load_spec(project.spec)
+    assert (spec.entity.id, spec.period.column, spec.aggregate) == ("supplier", "quarter", None)
+
+
+def test_a_long_tables_absent_rows_are_gaps_and_its_numeric_id_no_indicator(project):
+    rows = suppliers().assign(ccn=range(7_000, 7_040)).melt(["ccn", "supplier"], None, "measure", "score")
+    project.load(rows[:-25])
+    assert "for their gaps: 25 more" in project.init(project.source, "--rest", "positive")
+    assert list(load_spec(project.spec).indicators) == list("abcd")
+    assert [line.strip()[0] for line in project.spec.read_text().splitlines() if "25 empty" in line] == ["d"]
+
+
+def test_a_year_that_is_named_with_an_aggregate_is_not_split_into_months(project):
+    frame = quarters(*range(1, 13)).rename(columns={"quarter": "month"}).assign(year=2023)
+    project.load(frame)
+    project.init(project.source, "--period", "year", "--aggregate", "sum", "--rest", "positive")
+    assert load_spec(project.spec).period.frequency == "year"

@@ -72,6 +72,12 @@ def test_the_database_adds_up_every_kind_of_value_in_the_periods_that_are_looked
     assert [len(rows) for rows in source.positions.values()] == [60] * 4 + [0] * 4
 
 
+def test_a_last_period_in_part_is_known_from_its_totals_too(project, monkeypatch):
+    source = both_ways(spec_of(project, orders().query("day < '2023-05-15 00:00Z'")), monkeypatch)
+    assert source.totals
+    assert list(source.partial) == ["2023-Q2"]
+
+
 def test_rules_still_see_single_rows_of_those_periods(project, monkeypatch):
     rule = {"type": "expect_column_values_to_not_be_null", "column": "gappy", "severity": "warning"}
     source = both_ways(spec_of(project, orders(), expectations=[rule]), monkeypatch)
@@ -79,7 +85,8 @@ def test_rules_still_see_single_rows_of_those_periods(project, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("column", "cell"), [("region", "North"), ("region", "north "), ("name", "Another name"), ("gappy", 1e80)]
+    ("column", "cell"),
+    [("region", "North"), ("region", "north "), ("name", "Another name"), ("gappy", 1e80), ("gappy", -999)],
 )
 def test_an_irregular_source_gives_the_same(project, monkeypatch, column, cell):
     frame = orders()

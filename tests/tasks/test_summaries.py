@@ -27,10 +27,27 @@ def held_out(*names):
 
 @pytest.mark.parametrize(
     "name",
-    ["World", "EU27_2020", "High income", "Median", "National average", "Mittelwert", "全国", "Moyenne"],
+    [
+        "World",
+        "EU27_2020",
+        "High income",
+        "Median",
+        "National average",
+        "Mittelwert",
+        "全国",
+        "Moyenne",
+        "All",
+        "(All)",
+        "All depots",
+        "Citywide",
+    ],
 )
 def test_a_summary_is_known_by_its_name(name):
     assert held_out("Acme", "Borg", "Cox", "Dorn", name) == {name}
+
+
+def test_a_name_that_begins_with_all_is_an_entitys():
+    assert held_out("Acme", "All Saints", "ALL", "Allied", "Nationwide") == set()
 
 
 def test_groups_of_countries_are_summaries_only_among_countries():

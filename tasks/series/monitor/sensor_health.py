@@ -54,7 +54,7 @@ class SensorHealth:
         is_empty[is_missed] = np.isnan(values[is_missed][:, trained.monitor.tags.measured]).all(axis=1)
         if is_empty.any():
             self._unscored.append(times[is_empty])
-        self._unlagged += (is_missed & ~is_empty).sum()
+        self._unlagged += int((is_missed & ~is_empty).sum())
         self._judged += np.bincount((2 * readings.faults[skip:] + scored.alarms)[is_scored], minlength=4)
 
     def findings(self, timeline: Timeline) -> pd.DataFrame:

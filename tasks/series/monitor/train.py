@@ -189,7 +189,7 @@ def _validation_errors(
     for lags in tried:
         if fitted := fit(lags):
             alarms = fitted.monitor.score(training.only(names)).alarms
-            false_share = (alarms & ~faults).sum() / max((~faults).sum(), 1)
+            false_share = (alarms & ~faults).sum() / max(int((~faults).sum()), 1)
             errors[lags] = float(false_share), float((~alarms[faults]).mean())
     return errors
 

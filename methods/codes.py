@@ -1,0 +1,57 @@
+"""Numbers that stand for no value, such as −9 and 999."""
+
+import re
+from itertools import takewhile
+
+import numpy as np
+from scipy import special
+
+from eigenrank.methods.arrays import Floats, Integers
+
+_CODE = re.compile(r"-[1-9]|-77|-88|-?(?:9+[6-9]|7{3,}|8{3,}|99+\.9+)")
+_FEWEST_OTHERS = 10
+_FEWEST_DISTINCT = 4
+# A tail is judged by its last so many distinct values.
+_TAIL = 10
+# So rarely may a tail give as many of one value.
+_CHANCE = 1e-4
+
+
+def looks_like_code(value: float) -> bool:
+    return bool(_CODE.fullmatch(f"{value:.12g}"))
+
+
+def find_codes(values: Floats, counts: Integers) -> list[float]:
+    """The codes among a column's sorted, distinct values, which occur so many times each.
+
+    A code is written like one, lies apart from the others, and is more frequent than their tail allows.
+    """
+    low, high = (len(list(takewhile(looks_like_code, side))) for side in (values, values[::-1]))
+    others = slice(low, len(values) - high)
+    if len(values[others]) < _FEWEST_DISTINCT or counts[others].sum() < _FEWEST_OTHERS:
+        return []
+    below = _codes_beyond(-values[: others.stop][::-1], counts[: others.stop][::-1], low)
+    # Among prices such as 19 and 49, 99 is one more.
+    are_prices = np.mean([f"{each:.12g}".endswith("9") for each in values[others][-_TAIL:]]) >= 0.5
+    above = _codes_beyond(values[low:], counts[low:], 0 if are_prices else high)
+    return [*(-below[::-1]).tolist(), *above.tolist()]
+
+
+def _codes_beyond(rising: Floats, counts: Integers, candidates: int) -> Floats:
+    """Of the last few values, the first that is a code, and all after it."""
+    for k in range(len(rising) - candidates, len(rising)):
+        value, edge, step = rising[k], rising[k - 1], min(np.diff(rising[:k]).min(), 1.0)
+        # A code of one digit is told by its sign alone, which sets it apart even from 0.
+        has_own_sign = edge <= 0 < value and value - edge > step
+        is_far = abs(value) > 9 and value - edge >= (edge - rising[0]) / 2
+        tail = rising[:k][-_TAIL:]
+        density = counts[k - 3 : k].mean() * _tail_density(tail - tail[0], value - edge)
+        if (has_own_sign or is_far) and special.gammainc(counts[k], density * step) < _CHANCE:
+            return rising[k:]
+    return rising[:0]
+
+
+def _tail_density(excesses: Floats, gap: float) -> float:
+    """Of the next value, so far beyond an exponential tail whose scale only these excesses tell."""
+    total, k = excesses.sum(), len(excesses) - 1
+    return float(k / total * (total / (total + gap)) ** (k + 1))
