@@ -115,7 +115,12 @@ def signs(components: Components, rule: SignRule) -> tuple[Floats, Flags]:
     """(..., p) signs of the eigenvectors under `sum` or else `largest`, and which are toss-ups."""
     vectors = components.eigenvectors
     lean = vectors.sum(axis=-2) if rule == "sum" else vectors.max(axis=-2) + vectors.min(axis=-2)
-    return np.where(lean < 0, -1.0, 1.0), (np.abs(lean) < _EQUAL_ENTRIES) | components.repeated
+    is_level = np.abs(lean) < _EQUAL_ENTRIES
+    if is_level.any():
+        # Rounding error must not decide, or a run would not verify on another machine.
+        first = (np.abs(vectors) > _EQUAL_ENTRIES).argmax(axis=-2, keepdims=True)
+        lean = np.where(is_level, np.take_along_axis(vectors, first, axis=-2)[..., 0, :], lean)
+    return np.where(lean < 0, -1.0, 1.0), is_level | components.repeated
 
 
 def coefficients(components: Components, retained: Flags, sign: SignRule, denominator: Denominator) -> Floats:

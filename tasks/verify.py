@@ -25,6 +25,8 @@ _NOT_RECOMPUTED = (results.FINDINGS, results.CHECKS)
 _TOLERANCE = 1e-8
 # An earlier algorithm left these empty.
 _ADDED = {"firm_leaders"}
+# The first algorithm let rounding error sign a component whose entries are level, as with two indicators.
+_SIGNED_BY_CHANCE = {"eigenvector", "loading"}
 # What each version of the algorithm computes otherwise than the one before, under the same choices.
 _CHANGED_BY = {
     2: (
@@ -127,6 +129,8 @@ def _differences(
         old, new = published[column.name], recomputed[column.name]
         if made_by < ALGORITHM_VERSION and column.name in _ADDED and old.isna().all():
             continue
+        if made_by == 1 and column.name in _SIGNED_BY_CHANCE:
+            old, new = old.abs(), new.abs()
         if column.kind is DOUBLE:
             largest = np.nan_to_num(new.abs().max())
             same = np.isclose(old, new, rtol=_TOLERANCE, atol=_TOLERANCE * largest, equal_nan=True)

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 import eigenrank
 from eigenrank.methods import pca
 
-from helpers import by_entity, evaluate, findings, suppliers
+from helpers import NO_REFITS, by_entity, evaluate, findings, suppliers
 
 FOUR = pd.DataFrame({"supplier": list("WXYZ"), "a": [1.0, 2.0, 5.0, 10.0]})
 
@@ -106,3 +106,9 @@ def test_results_can_be_edited_and_the_input_is_left_alone():
     result.ranking.loc[0, ["score", "rank", "entity"]] = 0.0, 7, "other"
     assert result.ranking.loc[0, "entity_label"] != "other"
     assert frame.equals(suppliers())
+
+
+def test_rounding_error_does_not_sign_a_component_whose_entries_are_level():
+    for seed in range(12):
+        loadings = evaluate(suppliers(p=2, seed=seed), **NO_REFITS).loadings
+        assert np.sign(loadings["eigenvector"]).tolist() == [1, 1, 1, -1]
