@@ -85,12 +85,12 @@ class Finding(Enum):
         "{column} 有 {rows:,} 行为 {code:.10g}（如 {example}），与其余数值明显脱节，已按缺失值处理。"
         "如确属实，请将其中一个对象列入 accept。",
     )
-    SHORT_TOTAL = warning(
-        "short_total",
-        "{entity} has {rows_behind:,} of the {usual:,} source rows that most have, so its totals may be too "
-        "low. Add the rows, with 0 if nothing happened; or set min_rows to the fewest that will do.",
-        "{entity} 只有 {rows_behind:,} 行源数据，而多数对象有 {usual:,} 行，其合计可能偏低。"
-        "请补齐各行（未发生则填 0），或将 min_rows 设为可接受的最少行数。",
+    UNEVEN_TOTAL = warning(
+        "uneven_total",
+        "{entity}: {indicator} is a sum of {rows_behind:,} source rows, where most have {usual:,}. Remove "
+        "repeated rows, and add absent ones, with 0 if nothing happened; or set min_rows to what will do.",
+        "{entity}：{indicator} 由 {rows_behind:,} 行源数据合计而得，而多数对象为 {usual:,} 行。"
+        "请删除重复行、补齐缺失行（未发生则填 0），或将 min_rows 设为可接受的行数。",
     )
     FEW_ENTITIES = warning(
         "few_entities",

@@ -27,9 +27,9 @@ REASONS = {
     "suspect_typo": Words(
         "Entities with a value that looks like a typing error: {count}.", "{count} 个对象的数值疑似录入错误。"
     ),
-    "short_total": Words(
-        "Entities whose totals lack rows that most have: {count}.",
-        "{count} 个对象的合计缺少多数对象都有的行。",
+    "uneven_total": Words(
+        "Entities whose totals are of more or fewer rows than most: {count}.",
+        "{count} 个对象的合计所含行数与多数对象不同。",
     ),
     "variant": Words(
         "{share:.0%} of the top {top} changes under the variant: {variant}.",

@@ -38,20 +38,22 @@ def find_codes(values: Floats, counts: Integers) -> list[float]:
 
 
 def _codes_beyond(rising: Floats, counts: Integers, candidates: int) -> Floats:
-    """Of the last few values, the first that is a code, and all after it."""
+    """The last few values, from the first that lies apart, if any of those is too frequent."""
     for k in range(len(rising) - candidates, len(rising)):
         value, edge, step = rising[k], rising[k - 1], min(np.diff(rising[:k]).min(), 1.0)
         # A code of one digit is told by its sign alone, which sets it apart even from 0.
         has_own_sign = edge <= 0 < value and value - edge > step
-        is_far = abs(value) > 9 and value - edge >= (edge - rising[0]) / 2
-        tail = rising[:k][-_TAIL:]
-        density = counts[k - 3 : k].mean() * _tail_density(tail - tail[0], value - edge)
-        if (has_own_sign or is_far) and special.gammainc(counts[k], density * step) < _CHANCE:
-            return rising[k:]
+        if has_own_sign or (abs(value) > 9 and value - edge >= (edge - rising[0]) / 2):
+            tail = rising[:k][-_TAIL:]
+            expected = counts[k - 3 : k].mean() * step * _tail_density(tail - tail[0], rising[k:] - edge)
+            # One 98 is no proof, but many a 99 beside it is.
+            is_beside = rising[k:] - value < value - edge
+            if (special.gammainc(counts[k:], expected)[is_beside] < _CHANCE).any():
+                return rising[k:]
     return rising[:0]
 
 
-def _tail_density(excesses: Floats, gap: float) -> float:
-    """Of the next value, so far beyond an exponential tail whose scale only these excesses tell."""
+def _tail_density(excesses: Floats, gaps: Floats) -> Floats:
+    """Of a next value at these gaps beyond an exponential tail whose scale only these excesses tell."""
     total, k = excesses.sum(), len(excesses) - 1
-    return float(k / total * (total / (total + gap)) ** (k + 1))
+    return np.asarray(k / total * (total / (total + gaps)) ** (k + 1))

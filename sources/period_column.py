@@ -1,6 +1,9 @@
 """Work out which period each row of a source belongs to."""
 
+from bisect import bisect_left
 from datetime import date
+from itertools import pairwise, takewhile
+from statistics import median_high
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +23,7 @@ from eigenrank.spec.periods import EXAMPLES, MONTHS_IN, Period, parse_day, parse
 _LACKING_SHARE = 0.075
 _HOLIDAY = 10
 # By period, the first and the last of its dates.
-DateSpans = dict[str, tuple[date, date]]
+DateSpans = dict[str, tuple[str, str]]
 
 
 class PlacedRows(NamedTuple):
@@ -70,18 +73,31 @@ def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, o
 
 
 def _partial_ends(texts: list[str], periods: list[Period], spec: Spec) -> DateSpans:
-    """The first and the last period, if their dates fall short by more than the source's longest pause."""
-    days = np.unique(np.array([_first_day(text, spec) for text in texts], "datetime64[D]"))
-    if len(days) < 2:
+    """The periods at either end whose dates fall short of them by more than the usual pause."""
+    written = {day: text for text in texts if (day := _first_day(text, spec))}
+    if len(days := sorted(written)) < 2:
         return {}
-    pause, partial = np.diff(days).max().item().days, {}
-    for period in (periods[0], periods[-1]):
-        start, end = spec.calendar.start(period), spec.calendar.end(period)
-        first, last = days[(days >= start) & (days < end)][[0, -1]].tolist()
-        length = (end - start).days
-        if length - (last - first).days - pause > max(_LACKING_SHARE * length, _HOLIDAY, pause / 2):
-            partial[str(period)] = (first, last)
-    return partial
+    starts = [bisect_left(days, spec.calendar.start(period)) for period in periods]
+    spans = dict(zip(periods, pairwise([*starts, len(days)]), strict=True))
+    pauses = np.diff([day.toordinal() for day in days], prepend=days[0].toordinal())
+    # Each later period's longest begins in the period before, if there are seasons.
+    longest = np.maximum.reduceat(pauses, starts).tolist()
+    pause = median_high(longest[1:] or longest)
+
+    def is_partial(period: Period) -> bool:
+        first, stop = spans[period]
+        length = (spec.calendar.end(period) - spec.calendar.start(period)).days
+        lacking = length - (days[stop - 1] - days[first]).days - pause
+        return bool(lacking > max(_LACKING_SHARE * length, _HOLIDAY, pause / 2))
+
+    def shown(day: date) -> str:
+        return str(parse_period(written[day]) or day)
+
+    return {
+        str(period): (shown(days[spans[period][0]]), shown(days[spans[period][1] - 1]))
+        for side in (periods, periods[::-1])
+        for period in takewhile(is_partial, side)
+    }
 
 
 def _first_day(text: str, spec: Spec) -> date | None:

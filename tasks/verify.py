@@ -77,7 +77,8 @@ def load_inputs(spec: Spec, run_id: str) -> StoredInputs:
         carried=run.frame("carried"),
         standard_errors=_by_entity(run, "standard_errors", index),
         gate_values=_by_entity(run, "gate_values", index),
-        findings=results.FINDINGS.from_rows([]),
+        # The verdict rests on these, and they on the single rows, which are not stored.
+        findings=run.frame("findings").query("code == 'uneven_total'").reset_index(drop=True),
     )
     return StoredInputs(panel, spec_then, run.baseline)
 

@@ -17,6 +17,7 @@ from eigenrank.methods.ranks import top_size
 from eigenrank.methods.variants import fit_variants, rank_variants
 from eigenrank.methods.verdict import CAUTION, Reason
 from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.stages import RANGES
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.comparison.uncertainty import uncertain_values
@@ -40,7 +41,7 @@ class _Group(NamedTuple):
     scores: Floats
     ranks: Integers
     suspects: int
-    short_totals: int
+    uneven_totals: int
     gaps: Flags
     uncertain: UncertainValues | None
 
@@ -61,8 +62,7 @@ def compare(scored: Scored, spec: Spec) -> Compared:
     names = spec.in_period(scored.period).indicators if spec.sensitivity else {}
     gaps = np.isnan(to_matrix(scored.source_values, names))[scored.is_ranked]
     shared = scored.baseline.alternatives if scored.baseline and scored.baseline.spec == spec else {}
-    is_short = scored.findings["code"].array == Finding.SHORT_TOTAL.value.code
-    short_totals = Counter(scored.findings["group_name"].array[is_short])
+    uneven_totals = _uneven_totals(scored)
     calls = []
     for group, rows in scored.groups.items():
         inputs = _Group(
@@ -71,7 +71,7 @@ def compare(scored: Scored, spec: Spec) -> Compared:
             scores=scored.scores["score"].to_numpy()[rows],
             ranks=ranks[rows],
             suspects=int(suspect[rows].sum()),
-            short_totals=short_totals[group],
+            uneven_totals=uneven_totals[group],
             gaps=gaps[rows],
             uncertain=uncertain_values(scored, group, spec),
         )
@@ -134,8 +134,8 @@ def _doubts(group: _Group, others: Alternatives) -> list[Reason]:
     doubts = []
     if group.suspects:
         doubts.append(Reason(CAUTION, "suspect_typo", {"count": group.suspects}))
-    if group.short_totals:
-        doubts.append(Reason(CAUTION, "short_total", {"count": group.short_totals}))
+    if group.uneven_totals:
+        doubts.append(Reason(CAUTION, "uneven_total", {"count": group.uneven_totals}))
     if group.model.reversed:
         doubts.append(Reason(CAUTION, "reversed", {"names": listed(group.model.reversed)}))
     for dimension, flips in others.flips.items():
@@ -146,6 +146,14 @@ def _doubts(group: _Group, others: Alternatives) -> list[Reason]:
             if share > _FLIP_SHARE
         ]
     return doubts
+
+
+def _uneven_totals(scored: Scored) -> Counter[str]:
+    """By group, how many of the ranked entities have such a finding."""
+    is_uneven = scored.findings["code"] == Finding.UNEVEN_TOTAL.value.code
+    if not is_uneven.any():
+        return Counter()
+    return Counter(scored.findings[is_uneven].merge(scored.ranked, on=list(KEYS))["group_name"])
 
 
 def fit_alternatives(fitted: GroupFit, scored: int, spec: Spec, place: str) -> Alternatives:

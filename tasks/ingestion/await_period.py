@@ -73,8 +73,8 @@ def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
         raise NotReadyError(
             f"{place}: the data has not arrived. The latest period is {max(source.positions)}. Load it."
         )
-    # Only earlier periods can show that the dates usually go on.
-    if label in source.partial and min(source.positions) < label == max(source.positions):
+    # Only whole periods before it can show that the dates usually go on.
+    if label in source.partial and any(each < label for each in source.positions.keys() - source.partial):
         raise NotReadyError(
             f"{place}: the data has arrived in part. Its last date is {source.partial[label][1]}. "
             f"Load the rest; if this is all, run eigenrank evaluate with --period {label}."

@@ -11,7 +11,6 @@ from eigenrank.methods.ranks import MIN_ENTITIES
 from eigenrank.schemas.results import EXCLUDED, GATED, INCOMPLETE, LOW_VOLUME, STATUSES, TOO_FEW
 from eigenrank.schemas.stages import STANDING
 from eigenrank.schemas.text import from_arrow
-from eigenrank.spec.aggregation import CombinationRule, combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import baseline_key
 from eigenrank.tasks.matrices import group_slices, to_frame
@@ -47,7 +46,6 @@ def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened
     fill_averages(state)
     _set_small_groups_aside(state)
     _report_thin_samples(state)
-    _report_short_totals(state)
 
     status = from_arrow(pa.array(STATUSES, pa.large_string()).take(state.status))
     standing = STANDING.frame(
@@ -105,19 +103,6 @@ def _report_thin_samples(state: ScreeningState) -> None:
         usual = float(np.median(counts[state.ranked]))
         rows = np.flatnonzero(state.ranked & (counts < min(_FEW_ROWS, usual / 10)))
         state.report(Finding.THIN_SAMPLE, rows, rows_behind=counts[rows], usual=usual)
-
-
-def _report_short_totals(state: ScreeningState) -> None:
-    """Where most entities have a row for each month or the like, a total over fewer rows is in doubt."""
-    spec = state.spec
-    rules = map(combination_rules(spec).get, spec.indicators)
-    if spec.min_rows == 1 and CombinationRule("sum") in rules:
-        # A run of release 0.1.0, when it is verified, has no counts.
-        counts = state.panel.entities["source_rows"].to_numpy(np.int64, na_value=1)
-        usual = int(np.median(counts[state.ranked]))
-        if (counts[state.ranked] == usual).mean() > 0.5:
-            rows = np.flatnonzero(state.ranked & (counts < usual))
-            state.report(Finding.SHORT_TOTAL, rows, rows_behind=counts[rows], usual=usual)
 
 
 def _apply_gates(state: ScreeningState) -> None:

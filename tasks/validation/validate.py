@@ -27,6 +27,7 @@ from eigenrank.tasks.validation.coded_gaps import without_codes
 from eigenrank.tasks.validation.entities import EntityRows, display_names, entity_rows, is_listed
 from eigenrank.tasks.validation.other_periods import carried_values
 from eigenrank.tasks.validation.summaries import find_summaries
+from eigenrank.tasks.validation.uneven_totals import report_uneven_totals
 
 _FAR_FEWER = 0.75
 
@@ -71,6 +72,7 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
     for gap in codes:
         findings.add(Finding.CODED_GAP, **gap._asdict())
     _report_gaps(findings, found, spec, place)
+    report_uneven_totals(findings, found, is_summary, spec)
     errors = {
         name: each.errors
         for name, each in found.combined.items()

@@ -41,6 +41,10 @@ def test_codes_at_both_ends_stay_out_of_a_mean_of_rows():
     assert_frame_equal(ranking(coded, aggregate="mean"), ranking(empty, aggregate="mean"))
 
 
+def test_a_rare_code_does_not_hide_a_frequent_one_behind_it():
+    assert codes_in([*range(1, 21), 24, 30, 36, 48, 98, *[99] * 20]) == [98, 99]
+
+
 def test_a_code_is_not_carried_into_a_later_gap():
     frame = quarters("2024Q1", "2024Q2", "2024Q3")
     coded, empty = (with_cells(frame, {43: each, 44: each, 83: np.nan}) for each in (-99, np.nan))

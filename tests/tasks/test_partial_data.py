@@ -1,6 +1,5 @@
 """A period or an entity that lacks some of its dates is not passed off as whole."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -9,7 +8,7 @@ from pandas.testing import assert_frame_equal
 
 import eigenrank
 from eigenrank.messages.errors import NotReadyError
-from eigenrank.tasks import await_period, ingest, load_spec, screen, validate
+from eigenrank.tasks import await_period, load_spec
 
 from helpers import NO_REFITS, evaluate, findings, spec_for, suppliers
 
@@ -34,6 +33,16 @@ def months(first, last):
         (pd.date_range("2022-01", "2023-12-31", freq="ME"), ["2022", "2023"]),
         pytest.param(pd.bdate_range("2022-01-10", "2023-12-20"), ["2022", "2023"], id="holidays"),
         pytest.param(["2022-05", "2022-06", "2023-05", "2023-06"], ["2022", "2023"], id="a season"),
+        pytest.param(
+            ["2018-01", "2018-12", *pd.date_range("2020-01", "2023-09", freq="MS").strftime("%Y-%m")],
+            ["2018", "2020", "2021", "2022"],
+            id="an old outage",
+        ),
+        pytest.param(
+            [*pd.date_range("2019-01", "2022-08", freq="MS").strftime("%Y-%m"), "2023-08"],
+            ["2019", "2020", "2021"],
+            id="a stray date",
+        ),
         pytest.param(["2022-06-30", "2023-06-30"], ["2022", "2023"], id="a date a year"),
     ],
 )
@@ -47,7 +56,7 @@ def test_a_partial_period_changes_no_other_even_through_a_pooled_baseline():
     )
     assert_frame_equal(*(each.ranking.drop(columns="run_id") for each in (short, whole)))
     (message,) = findings(short, "partial_period")["message"]
-    assert message.startswith("2023 was left out, since its dates run only from 2023-01-01 to 2023-07-01.")
+    assert message.startswith("2023 was left out, since its dates run only from 2023-01 to 2023-07.")
 
 
 @pytest.mark.parametrize(("first", "named"), [("2022-01", "2023"), ("2023-01", None)])
@@ -62,7 +71,7 @@ def test_a_scheduled_run_waits_for_the_last_months(project):
         load_spec(project.create(months("2022-01", "2023-10"), **YEARLY).spec),
         datetime(2024, 1, 2, tzinfo=UTC),
     )
-    with pytest.raises(NotReadyError, match="Its last date is 2023-10-01"):
+    with pytest.raises(NotReadyError, match="Its last date is 2023-10"):
         await_period(spec, due)
     project.load(months("2022-01", "2023-12"))
     assert await_period(spec, due).periods == ("2023",)
@@ -75,18 +84,29 @@ def test_a_scheduled_run_waits_for_the_last_months(project):
 def test_a_total_over_fewer_months_than_most_have_is_not_called_stable(settings, short, verdict):
     frame = months("2023-01", "2023-12")
     result = evaluate(frame[(frame["supplier"] != "S00") | (frame["day"] < "2023-12")], **YEARLY | settings)
-    assert findings(result, "short_total")["entity"].tolist() == short
+    assert findings(result, "uneven_total")["entity"].tolist() == short
     assert result.verdicts["verdict"].item() == verdict
 
 
 def test_transactions_have_no_usual_number_of_rows():
     orders = months("2023-01", "2023-12").sample(frac=0.6, random_state=0)
-    assert findings(evaluate(orders, **YEARLY), "short_total").empty
+    assert findings(evaluate(orders, **YEARLY), "uneven_total").empty
 
 
-def test_totals_that_were_stored_without_their_counts_of_rows_can_be_screened():
+@pytest.mark.parametrize(("first", "month"), [(12, "2023-07"), (19, "2023-04")])
+def test_totals_are_uneven_also_when_most_of_them_are_short(first, month):
     frame = months("2023-01", "2023-12")
-    spec = load_spec(spec_for(frame, **YEARLY))
-    panel = validate(ingest(spec, frame=frame), "2023", spec)
-    uncounted = panel.entities.assign(source_rows=pd.array([None] * 20, "Int64"))
-    assert screen(replace(panel, entities=uncounted), spec).is_ranked.all()
+    result = evaluate(frame[(frame["supplier"] >= f"S{first}") | (frame["day"] < month)], **YEARLY)
+    assert findings(result, "uneven_total")["entity"].tolist() == [f"S{k}" for k in range(first, 20)]
+
+
+def test_one_short_indicator_of_a_long_table_is_named_and_its_run_verifies(project):
+    rows = months("2023-01", "2023-12").melt(["supplier", "day"], var_name="kpi")
+    rows = rows.query("supplier != 'S03' or kpi != 'c' or day < '2023-12'")
+    indicators = dict.fromkeys("abcd", "positive")
+    project.create(
+        rows, **YEARLY, indicators=indicators, long={"indicator": "kpi", "value": "value"}
+    ).evaluate()
+    found = project.query("SELECT entity, indicator FROM findings WHERE code = 'uneven_total'")
+    assert found.to_numpy().tolist() == [["S03", "c"]]
+    assert "is reproduced." in project.run("verify", "--direct")
