@@ -43,7 +43,9 @@ def _codes_beyond(rising: Floats, counts: Integers, candidates: int) -> Floats:
         value, edge, step = rising[k], rising[k - 1], min(np.diff(rising[:k]).min(), 1.0)
         # A code of one digit is told by its sign alone, which sets it apart even from 0.
         has_own_sign = edge <= 0 < value and value - edge > step
-        if has_own_sign or (abs(value) > 9 and value - edge >= (edge - rising[0]) / 2):
+        # Percentages are often 97 or 99, so a code must be twice the size of any other value.
+        is_far = value > max(9, 2 * edge) and value - edge >= (edge - rising[0]) / 2
+        if has_own_sign or is_far:
             tail = rising[:k][-_TAIL:]
             expected = counts[k - 3 : k].mean() * step * _tail_density(tail - tail[0], rising[k:] - edge)
             # One 98 is no proof, but many a 99 beside it is.

@@ -90,7 +90,7 @@ def _leap(outward: Floats, far_count: int) -> tuple[int, float]:
         inner, outer = outward[-k - 1 : len(outward) - k + 1].tolist()
         if inner * outer > 0 and (leap := abs(math.log(outer / inner))) >= math.log(2):
             tail = outward[:-k][-max(len(outward) // 4, 10) :]
-            logs = np.log(np.abs(tail[tail * inner > 0]))
+            logs = np.log(np.abs(tail[np.sign(tail) == np.sign(inner)]))
             excess = np.abs(logs - logs[0]).sum()
             return k, k**2 * float(excess / (excess + k * leap)) ** (len(logs) - 1)
     return 0, 1.0

@@ -61,7 +61,7 @@ def indicator(rng, values):
         {"direction": "negative", "winsorize": 0.2},
         {"direction": "positive", "transform": "log1p" if values.min() > -1 else None},
         {"direction": "negative", "aggregate": "weighted_mean", "weight_by": "size"},
-        {"direction": pick(rng, "positive", "negative"), "goalposts": [low, high + 1]},
+        {"direction": pick(rng, "positive", "negative"), "goalposts": [low, high + max(1, abs(high))]},
     )
     return pick(rng, "positive", "negative", unusual)
 
@@ -152,7 +152,8 @@ def monitor_case(seed):
 
 
 @pytest.mark.costly_cases(quick=20)
-@pytest.mark.parametrize("seed", range(SEEDS))
+# The last two have numbers whose products underflow.
+@pytest.mark.parametrize("seed", sorted({*range(SEEDS), 1120, 1380}))
 def test_an_evaluation_is_sound_or_refused(seed):
     if not (result := evaluate_case(seed)):
         return

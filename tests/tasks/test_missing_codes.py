@@ -73,6 +73,8 @@ def test_a_code_outside_a_range_still_stops_the_period():
     "values",
     [
         pytest.param([*range(60, 99), *[99] * 30], id="a ceiling"),
+        pytest.param([97, 97, *np.linspace(99.1, 100, 200).round(2)], id="the worst rates"),
+        pytest.param([98, 98, *np.linspace(60, 75, 200).round(1)], id="the best rates"),
         pytest.param([9, 19, 29, 49, 99] * 50, id="prices"),
         pytest.param([4.99, 7.5, 12.99, 19.99, 24.99, 99.99] * 50, id="prices with cents"),
         pytest.param([-1, 0, 1, 2, 3, 4] * 50, id="a change"),
