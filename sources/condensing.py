@@ -19,7 +19,7 @@ from eigenrank.messages.errors import InputError
 from eigenrank.schemas.coercion import as_text
 from eigenrank.sources.databases import Selection, arrow_frame, selecting
 from eigenrank.sources.names import fold_name
-from eigenrank.sources.period_column import DateSpans, number_periods
+from eigenrank.sources.period_column import PlacedRows, number_periods
 from eigenrank.sources.spellings import unify
 from eigenrank.sources.totals import totals_sql
 from eigenrank.sources.wanted import WantedColumns
@@ -42,14 +42,13 @@ class CodeRules(NamedTuple):
 
 @dataclass(frozen=True)
 class Condensed:
-    """The chosen `rows`, and the `periods`, the `partial` ones and the `names` of the whole source.
+    """The chosen `rows`, and the `days`, in their periods, and the `names` of the whole source.
 
     With `totals`, which are row for row with them, each row stands for all of an entity's in a period.
     """
 
     rows: pd.DataFrame
-    periods: list[str]
-    partial: DateSpans
+    days: PlacedRows
     names: pd.DataFrame
     totals: Totals = field(default_factory=dict)
 
@@ -85,22 +84,21 @@ def _condense(
     names = arrow_frame(query(f"SELECT DISTINCT {', '.join(named.values())} FROM {_SOURCE}"), list(named))
     if any(_is_irregular(names[name]) for name in spec.key_columns):
         return None
-    periods = _periods_of(days["day"], spec)
-    found = np.unique(periods).tolist()
-    partial = number_periods(days["day"], spec, spec.period, "").partial if spec.period else {}
+    placed = _placed(days["day"], spec)
+    periods = placed.labels
     # A period goes by the first of its days.
     days["first"] = days["day"].groupby(periods).transform("first")
-    is_chosen = np.isin(periods, list(choose(found) if choose else found))
+    is_chosen = np.isin(periods, list(choose(placed.periods) if choose else placed.periods))
     chosen = days[is_chosen]
     # 2006-07 is a month among other months, but may be taken for a split year without them.
-    if any((_periods_of(chosen[name], spec) != periods[is_chosen]).any() for name in ("day", "first")):
+    if any((_placed(chosen[name], spec).labels != periods[is_chosen]).any() for name in ("day", "first")):
         return None
     selection.connection.register(_CHOSEN, pa.Table.from_pandas(chosen))
     added = _add_up(selection, spec, named) if _may_add_up(spec) else None
     if added and not _has_codes(selection, spec, codes):
         rows, totals = added
-        return Condensed(rows, found, partial, names, totals)
-    return Condensed(_chosen_rows(selection), found, partial, names)
+        return Condensed(rows, placed, names, totals)
+    return Condensed(_chosen_rows(selection), placed, names)
 
 
 def _with_days(selection: Selection, spec: Spec) -> duckdb.DuckDBPyRelation:
@@ -116,12 +114,8 @@ def _with_days(selection: Selection, spec: Spec) -> duckdb.DuckDBPyRelation:
     return selection.relation.project(", ".join(exact)).project(f"*, {day} AS day")
 
 
-def _periods_of(days: "pd.Series[Any]", spec: Spec) -> NDArray[np.str_]:
-    """Each day's period. Their labels sort in the order of time."""
-    if not spec.period:
-        return np.full(len(days), "")
-    periods, numbers, _ = number_periods(days, spec, spec.period, "")
-    return np.array(periods)[numbers]
+def _placed(days: "pd.Series[Any]", spec: Spec) -> PlacedRows:
+    return number_periods(days, spec, spec.period, "") if spec.period else PlacedRows.all_in("", len(days))
 
 
 def _chosen_rows(selection: Selection) -> pd.DataFrame:

@@ -1,9 +1,6 @@
 """Work out which period each row of a source belongs to."""
 
-from bisect import bisect_left
 from datetime import date
-from itertools import pairwise, takewhile
-from statistics import median_high
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,20 +15,23 @@ from eigenrank.sources.written_periods import serial_day, split_year
 from eigenrank.spec.evaluation import PeriodColumn, Spec
 from eigenrank.spec.periods import EXAMPLES, MONTHS_IN, Period, parse_day, parse_period
 
-# A period is partial if it lacks this share of its days, which is just under a month of a year; and more days
-# than a holiday takes.
-_LACKING_SHARE = 0.075
-_HOLIDAY = 10
-# By period, the first and the last of its dates.
-DateSpans = dict[str, tuple[str, str]]
-
 
 class PlacedRows(NamedTuple):
-    """The `periods`, oldest first; each row's place in that list; and those that the source has in part."""
+    """The `periods`, oldest first; each row's place in that list; and the distinct `dates`, as written."""
 
     periods: list[str]
     numbers: NDArray[np.intp]
-    partial: DateSpans
+    dates: list[str]
+
+    @classmethod
+    def all_in(cls, period: str, count: int) -> "PlacedRows":
+        """For a source with no period column."""
+        return cls([period], np.zeros(count, dtype=np.intp), [])
+
+    @property
+    def labels(self) -> NDArray[np.str_]:
+        """Each row's period."""
+        return np.array(self.periods)[self.numbers]
 
 
 def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, origin: str) -> PlacedRows:
@@ -68,39 +68,13 @@ def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, o
     return PlacedRows(
         [str(read) for read in ordered],
         np.array([numbers[read] for read in periods if read])[codes],
-        _partial_ends(texts, ordered, spec) if spec.aggregates and period.frequency and not split else {},
+        # A split year, such as 2006/07, would be read as a month.
+        [] if split else texts,
     )
 
 
-def _partial_ends(texts: list[str], periods: list[Period], spec: Spec) -> DateSpans:
-    """The periods at either end whose dates fall short of them by more than the usual pause."""
-    written = {day: text for text in texts if (day := _first_day(text, spec))}
-    if len(days := sorted(written)) < 2:
-        return {}
-    starts = [bisect_left(days, spec.calendar.start(period)) for period in periods]
-    spans = dict(zip(periods, pairwise([*starts, len(days)]), strict=True))
-    pauses = np.diff([day.toordinal() for day in days], prepend=days[0].toordinal())
-    # Each later period's longest begins in the period before, if there are seasons.
-    longest = np.maximum.reduceat(pauses, starts).tolist()
-    pause = median_high(longest[1:] or longest)
-
-    def is_partial(period: Period) -> bool:
-        first, stop = spans[period]
-        length = (spec.calendar.end(period) - spec.calendar.start(period)).days
-        lacking = length - (days[stop - 1] - days[first]).days - pause
-        return bool(lacking > max(_LACKING_SHARE * length, _HOLIDAY, pause / 2))
-
-    def shown(day: date) -> str:
-        return str(parse_period(written[day]) or day)
-
-    return {
-        str(period): (shown(days[spans[period][0]]), shown(days[spans[period][1] - 1]))
-        for side in (periods, periods[::-1])
-        for period in takewhile(is_partial, side)
-    }
-
-
-def _first_day(text: str, spec: Spec) -> date | None:
+def first_day(text: str, spec: Spec) -> date | None:
+    """Of a written period; or the date itself."""
     written = parse_period(text)
     return spec.calendar.start(written) if written else parse_day(text) or serial_day(text)
 
@@ -119,7 +93,7 @@ def _split_years(texts: list[str], period: PeriodColumn, place: str) -> list[Per
 
 
 def _read(text: str, spec: Spec, period: PeriodColumn, place: str) -> Period | None:
-    written, day = parse_period(text), _first_day(text, spec)
+    written, day = parse_period(text), first_day(text, spec)
     if not period.frequency:
         if day and not written:
             raise InputError(

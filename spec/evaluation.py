@@ -114,6 +114,11 @@ class Acceptance(Section):
     value: float | None = None
     reason: Name
 
+    def covers(self, period: str, indicator: str, value: float) -> bool:
+        """Whether it is about this value of its entity's."""
+        has_value = self.value is None or abs(self.value - value) <= 1e-6 * abs(value)
+        return self.period in (None, period) and self.indicator in (None, indicator) and has_value
+
 
 class Rule(Section):
     """A Great Expectations expectation. Its other keys are the expectation's arguments."""

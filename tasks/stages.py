@@ -27,7 +27,7 @@ from eigenrank.schemas.results import CARRIED, CHECKS, FINDINGS
 from eigenrank.schemas.stages import ENTITIES, RANGES, SCORES, STANDING
 from eigenrank.schemas.table import stack
 from eigenrank.sources.condensing import Totals
-from eigenrank.sources.period_column import DateSpans
+from eigenrank.sources.partial_periods import DateSpans
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import run_fingerprint
 

@@ -18,7 +18,8 @@ from eigenrank.schemas.table import with_columns
 from eigenrank.sources.condensing import ChoosePeriods, CodeRules, read_condensed
 from eigenrank.sources.loading import load
 from eigenrank.sources.long_layout import widen
-from eigenrank.sources.period_column import number_periods
+from eigenrank.sources.partial_periods import partial_ends
+from eigenrank.sources.period_column import PlacedRows, number_periods
 from eigenrank.sources.reading import SourceRows
 from eigenrank.sources.spellings import unify
 from eigenrank.sources.wanted import wanted_for_ranking
@@ -122,10 +123,10 @@ def read_rows(
         origin, loaded = load(spec, wanted, frame, spec.temporary_columns)
     rows = loaded.rows
     if spec.period:
-        found, numbers, in_part = number_periods(rows[spec.period.column], spec, spec.period, origin)
+        placed = number_periods(rows[spec.period.column], spec, spec.period, origin)
     else:
-        found, in_part = [label], {}
-        numbers = np.zeros(len(rows), dtype=np.intp)
+        placed = PlacedRows.all_in(label, len(rows))
+    found, numbers = placed.periods, placed.numbers
     findings = Findings(spec)
     rows = _unify_spellings(rows.rename_axis(None), numbers, spec, findings)
     stated = None
@@ -136,7 +137,7 @@ def read_rows(
     by_period = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
     positions = dict(zip(found, by_period, strict=True))
     if condensed and spec.period:
-        positions = dict.fromkeys(condensed.periods, numbers[:0]) | positions
+        positions = dict.fromkeys(condensed.days.periods, numbers[:0]) | positions
     if spec.period and (skipped := [each for each in spec.period.skip if each in positions]):
         findings.add(Finding.SKIPPED_PERIODS, periods=listed(skipped))
         positions = {period: own for period, own in positions.items() if period not in skipped}
@@ -151,7 +152,7 @@ def read_rows(
         positions=positions,
         periods=tuple(positions),
         findings=findings.frame(),
-        partial=condensed.partial if condensed else in_part,
+        partial=partial_ends(condensed.days if condensed else placed, spec),
         apart=loaded.apart,
         read_at=read_at,
         totals=condensed.totals if condensed else {},

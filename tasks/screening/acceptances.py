@@ -12,7 +12,7 @@ from eigenrank.tasks.validation.entities import is_listed
 
 
 class Acceptances:
-    """The entries under `accept` that apply to one period, by the row of their entity."""
+    """The entries under `accept` in one period, by the row of their entity."""
 
     def __init__(self, state: ScreeningState) -> None:
         self._state = state
@@ -20,8 +20,7 @@ class Acceptances:
         self._by_row: dict[int, list[Acceptance]] = {}
         by_name = defaultdict(list)
         for entry in state.spec.accept:
-            if entry.period in (None, state.panel.period):
-                by_name[entry.entity].append(entry)
+            by_name[entry.entity].append(entry)
         if by_name:
             rows = np.flatnonzero(is_listed(state.panel.entities, list(by_name)))
             names = state.panel.entities.iloc[rows][["entity", "entity_label"]].to_numpy()
@@ -41,8 +40,7 @@ class Acceptances:
         name = self._state.indicators[column]
         value = self._state.raw[row, column]
         for entry in self._by_row[row]:
-            has_value = entry.value is None or np.isclose(entry.value, value, rtol=1e-6, atol=0)
-            if entry.indicator in (None, name) and has_value:
+            if entry.covers(self._state.panel.period, name, value):
                 if (row, column) not in self._reported:
                     self._reported.add((row, column))
                     self._state.report(Finding.ACCEPTED, np.array([row]), column, reason=entry.reason)

@@ -42,13 +42,6 @@ def without_codes(cells: pd.DataFrame, period: str, spec: Spec) -> tuple[pd.Data
 
 def _is_accepted(rows: pd.DataFrame, name: str, code: float, period: str, spec: Spec) -> bool:
     """A number that is real for one entity is no code for the others."""
-    names = {
-        each for column in (spec.entity.id, spec.entity.label) if column for each in as_text(rows[column])
-    }
-    return any(
-        entry.entity in names
-        and entry.period in (None, period)
-        and entry.indicator in (None, name)
-        and entry.value in (None, code)
-        for entry in spec.accept
-    )
+    listed = [entry.entity for entry in spec.accept if entry.covers(period, name, code)]
+    columns = filter(None, (spec.entity.id, spec.entity.label))
+    return any(as_text(rows[column]).isin(listed).any() for column in columns)
