@@ -180,3 +180,9 @@ def open_report(page, project, *options):
     project.run("report", "--out", project.folder / "out", *options)
     page.goto((project.folder / "out" / "report.html").as_uri())
     page.wait_for_selector("article[data-drawn]")
+
+
+def type_into(field, text):
+    """Replace a field's text key by key, as a person does. `fill` would pass on a page that cancels keys."""
+    field.press("ControlOrMeta+a")
+    field.press_sequentially(text)

@@ -22,6 +22,13 @@ function add(parent, tag, text = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
 }
 
+// An `onkeydown` handler that returns false would cancel the key, so this is a listener.
+function onEnter(element, action) {
+  element.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && !event.isComposing) action();
+  });
+}
+
 const signed = (text) => text.replace("-", "−");
 const fill = (text, figures) => text.replace(/{(\w+)}/g, (_, key) => figures[key]);
 

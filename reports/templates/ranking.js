@@ -86,13 +86,16 @@ class Group {
     line.tabIndex = 0;
     line.classList.toggle("selected", row === this.chosen);
     line.onclick = () => this.choose(row);
-    line.onkeydown = (event) => event.key === "Enter" && this.choose(row);
+    onEnter(line, () => this.choose(row));
     return line;
   }
 
   async choose(row) {
+    const hadFocus = document.activeElement.matches(".ranking tr");
     this.chosen = row;
     this.list(this.limit);
+    // The rows were made anew, and the keyboard must go on from the same place.
+    if (hadFocus) this.article.querySelector(".ranking .selected").focus({ preventScroll: true });
     await plotly;
     for (const element of this.article.querySelectorAll("[data-chart=why], [data-chart$=rend]")) await this.charts[element.dataset.chart](element);
     this.article.querySelector(".why").scrollIntoView({ behavior: "smooth" });
@@ -110,7 +113,7 @@ const plotly = loadPlotly();
 loadData().then((data) => {
   const show = chooseArticle(document.getElementById("group"), (article, index) => {
     const group = new Group(article, data.groups[index], data.texts);
-    group.search.onkeydown = (event) => event.key === "Enter" && find(group.search.value, index);
+    onEnter(group.search, () => find(group.search.value, index));
     plotly.then(() => drawAll(article, group.charts));
     return group;
   });

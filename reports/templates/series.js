@@ -87,7 +87,7 @@ function drawSeries(article, data, words) {
       redraw("traces");
       article.querySelector(".episode").scrollIntoView({ block: "nearest" });
     };
-    row.onkeydown = (event) => event.key === "Enter" && row.click();
+    onEnter(row, () => row.click());
   }
   drawAll(article, charts);
 }

@@ -18,7 +18,7 @@ from playwright.sync_api import TimeoutError as BrowserTimeout
 from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.workers.process import ProcessWorker
 
-from helpers import ROOT, Project, command, eventually, free_port, quarters
+from helpers import ROOT, Project, command, eventually, free_port, quarters, type_into
 
 COUNTED = "SELECT * EXCLUDE (run_id, published_at) FROM ranking ORDER BY period, group_name, entity"
 
@@ -69,13 +69,13 @@ def test_serve_catches_up_backfills_from_the_ui_links_reports_and_stops_cleanly(
         assert f"next due {year + 1}-01-01 00:00" in "".join(said)
         backfill = api.get("/deployments/name/backfill/suppliers").json()
         page.goto(f"{url}/v2/deployments/deployment/{backfill['id']}/run")
-        page.locator("input[type=password]").fill("ops:secret")
+        type_into(page.locator("input[type=password]"), "ops:secret")
         page.keyboard.press("Enter")
 
         def submit():
             """Whether the form was sent. On a busy machine the page may not be ready for it."""
-            page.get_by_label("first_period").fill(years[0])
-            page.get_by_label("last_period").fill(years[1])
+            type_into(page.get_by_label("first_period"), years[0])
+            type_into(page.get_by_label("last_period"), years[1])
             with suppress(BrowserTimeout):
                 with page.expect_request("**/create_flow_run", timeout=5_000) as sent:
                     page.get_by_role("button", name="Submit").click()

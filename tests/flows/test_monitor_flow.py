@@ -287,7 +287,10 @@ def test_the_report_opens_with_a_dead_sensor_and_shows_every_episode_in_the_spec
     assert "2026-01-02 23:59 (Asia/Shanghai)" in opening
     assert "a has had no reading since 2026-01-02 21:00" in opening
     rows = page.locator(".tall .episodes tbody tr")
-    rows.filter(has_text="2026-01-02 17:").filter(has_text="drift").click()
+    episode = rows.filter(has_text="2026-01-02 17:").filter(has_text="drift")
+    episode.press("Enter")
+    page.keyboard.press("Tab")
+    assert not episode.evaluate("(row) => row === document.activeElement")
     page.wait_for_selector("[data-chart=traces] h3:first-child:text-is('c')")
     actual, expected = page.evaluate(
         "document.querySelector('[data-chart=traces] .canvas').data.map((t) => t.y)"

@@ -9,7 +9,7 @@ import pytest
 
 from eigenrank.demo import write_demo
 
-from helpers import Project, evaluate, eventually, open_report, quarters, suppliers
+from helpers import Project, evaluate, eventually, open_report, quarters, suppliers, type_into
 
 GRADES = {"levels": {"A": 0.2, "B": 0.5, "C": 0.3}}
 LONG = "Share of robberies in which a firearm of any kind was "
@@ -146,15 +146,20 @@ def test_other_weights_in_the_page_give_the_ranking_that_the_product_gives_them(
     stated = {"method": "manual", "weights": dict.fromkeys("abx" if is_tree else "abcd", 1)}
     project.create(frame, indicators={"b": "negative"}, **settings, **stated).evaluate()
     open_report(page, project)
-    trial, weights = ".trial tbody td:nth-child(2)", {"b": 50, "c": 10, "d": 35, "x": 20}
+    trial, weights = ".trial tbody td:nth-child(2)", {}
     assert column(page, trial) == project.values("SELECT entity FROM ranking ORDER BY rank")
     page.get_by_role("checkbox", name="a", exact=True).uncheck()
-    for name in "bcdx"[: 3 + is_tree]:
-        page.get_by_role("slider", name=name, exact=True).fill(str(weights[name]))
+    for name, steps in zip("bcdx"[: 3 + is_tree], (5, 1, 4, 2), strict=False):
+        slider = page.get_by_role("slider", name=name, exact=True)
+        for key in ("Home", *["PageUp"] * steps):
+            slider.press(key)
+        weights[name] = float(slider.input_value())
     stated["weights"] = {name: weights[name] for name in ("bx" if is_tree else "bcd")}
     if is_tree:
         settings = settings | {
-            "dimensions": {"x": settings["dimensions"]["x"] | {"weights": {"c": 10, "d": 35}}}
+            "dimensions": {
+                "x": settings["dimensions"]["x"] | {"weights": {name: weights[name] for name in "cd"}}
+            }
         }
     expected = evaluate(frame.drop(columns="a"), indicators={"b": "negative"}, **settings, **stated).ranking
     assert (
@@ -174,7 +179,7 @@ def test_why_this_rank_marks_treated_values_and_gives_every_digit(project, page)
         f"{score:.3f}".replace("-", "−")
         for score in project.values("SELECT score FROM ranking WHERE is_latest ORDER BY rank")
     ]
-    page.get_by_role("searchbox").fill("s05")
+    type_into(page.get_by_role("searchbox"), "s05")
     page.keyboard.press("Enter")
     page.locator(".chosen").get_by_text("S05").wait_for()
     why = page.locator(".why").inner_text()
@@ -196,9 +201,9 @@ def test_everyone_can_be_found_whatever_their_group_place_or_name(project, page)
     assert "S160" in page.locator("main > section").inner_text()
     page.get_by_role("button", name="Show the last").click()
     assert column(page, "article:visible .ranking td:first-child")[-1] == "130"
-    page.get_by_role("searchbox").fill("acme")
+    type_into(page.get_by_role("searchbox"), "acme")
     assert sorted(column(page, "article:visible .ranking td:nth-child(2)")) == ["Acme [S003]", "Acme [S004]"]
-    page.get_by_role("searchbox").fill("S140")
+    type_into(page.get_by_role("searchbox"), "S140")
     page.keyboard.press("Enter")
     page.locator("article:visible .chosen").get_by_text("S140").wait_for()
     page.goto("about:blank")
@@ -239,3 +244,15 @@ def test_the_members_of_a_dimension_without_weight_still_show_their_shares(proje
     for name in "xc":
         page.get_by_role("checkbox", name=name, exact=True).uncheck()
     assert sorted(column(page, ".sliders output")) == ["0.0%", "0.0%", "100.0%", "50.0%", "50.0%"]
+
+
+def test_the_ranking_can_be_walked_through_with_the_keyboard(project, page):
+    project.create(suppliers()).evaluate()
+    open_report(page, project)
+    page.locator(".ranking tbody tr").first.focus()
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    third, fourth = project.values("SELECT entity FROM ranking WHERE rank IN (3, 4) ORDER BY rank")
+    page.locator(".chosen").get_by_text(third).wait_for()
+    page.keyboard.press("Tab")
+    assert fourth in page.locator(":focus").inner_text()

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from helpers import open_report, quarters, suppliers
+from helpers import open_report, quarters, suppliers, type_into
 
 NAMES = [
     "=1+1",
@@ -40,7 +40,7 @@ def test_the_report_works_offline_and_keeps_names_as_text(project, page):
     assert page.locator("[data-chart]:has(.plot-container, tbody tr)").count() == 8
     assert "plant standard 4.2" in page.locator("main").inner_text()
 
-    page.get_by_role("searchbox").fill("SCRIPT")
+    type_into(page.get_by_role("searchbox"), "SCRIPT")
     page.locator(".ranking tbody tr").click()
     page.locator("[data-chart=trend]").get_by_text(NAMES[1]).wait_for()
     sql = (
@@ -75,7 +75,7 @@ def test_a_hundred_thousand_entities_fit_in_ten_megabytes(project, page):
     path = project.folder / "reports" / "suppliers" / "report.html"
     assert path.stat().st_size < 10_000_000
     page.goto(path.as_uri())
-    page.get_by_role("searchbox").fill("S99999")
+    type_into(page.get_by_role("searchbox"), "S99999")
     page.locator(".ranking tbody tr").get_by_text("S99999").click()
     page.locator(".chosen").get_by_text("S99999").wait_for()
     page.wait_for_selector("article[data-drawn]")
