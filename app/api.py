@@ -8,7 +8,7 @@ import pandas as pd
 from eigenrank.flows.evaluation import evaluate_periods
 from eigenrank.messages.errors import InputError
 from eigenrank.schemas.contract import checked_once
-from eigenrank.schemas.runs import Run, describe_runs, failures_of
+from eigenrank.schemas.runs import Run, describe_runs, failures_of, open_questions
 from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import repeated
 from eigenrank.schemas.views import FIRM_GRADE, RESULT_VIEWS
@@ -95,10 +95,11 @@ def evaluate(frame: pd.DataFrame, spec: SpecLike, periods: Sequence[str] | str |
     good = [run for run in runs if not run.error]
     if len(good) == len(runs):
         return Evaluation(good, settings)
-    if not good:
-        raise InputError(failures_of(runs))
-    error = IncompleteEvaluationError(
-        f"{failures_of(runs)}\n\nThe other periods' results are in this error's .evaluation."
-    )
-    error.evaluation = Evaluation(good, settings)
+    error = InputError(failures_of(runs, settings))
+    if good:
+        error = IncompleteEvaluationError(
+            f"{error}\n\nThe other periods' results are in this error's .evaluation."
+        )
+        error.evaluation = Evaluation(good, settings)
+    error.questions = open_questions(runs)
     raise error

@@ -47,7 +47,7 @@ def score(frame: pd.DataFrame, spec: SpecLike, periods: Periods = None) -> StepF
 
 
 def _screened(source: Ingested, spec: Spec) -> Iterator[Screened]:
-    return (tasks.screen(tasks.validate(source, period, spec), spec, source) for period in source.periods)
+    return (tasks.screen(tasks.validate(source, period, spec), spec) for period in source.periods)
 
 
 def _oriented(source: Ingested, spec: Spec) -> Iterator[Oriented]:

@@ -1,4 +1,4 @@
-"""List the columns of public tables in which a number is read as no value, and count planted codes found.
+"""List the columns of public tables in which a number looks like a code for no value, and count planted codes found.
 
 Usage: python benchmarks/missing_codes.py
 """

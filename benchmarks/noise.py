@@ -1,6 +1,6 @@
 """Run `init` and the defaults over public tables that nobody chose, and count what they say.
 
-Usage: python benchmarks/noise.py
+Usage: python benchmarks/noise.py [FIRST]
 
 A table is taken if it has 30 to 3,000 rows, no time column, and four or more of measurements. Each
 indicator's direction is its sign in the first principal component of the ranks, so none is plainly reversed.
@@ -23,7 +23,7 @@ from eigenrank.tasks import ingest, load_spec
 from real_tables import DEVELOPMENT, HELD_OUT, PANELS
 
 # The first hundred served to choose which outliers are warnings.
-FIRST, COUNT, MOST_INDICATORS = 100, 100, 15
+FIRST, COUNT, MOST_INDICATORS = int(sys.argv[1]) if sys.argv[1:] else 100, 100, 15
 
 
 def tables():
@@ -75,8 +75,8 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             run = outcome(frame, Path(scratch))
         if isinstance(run, str):
-            print(f"{name} is refused: {run}", file=sys.stderr)
-        verdicts["refused" if isinstance(run, str) else run.frame("verdicts")["verdict"].iloc[0]] += 1
+            print(f"{name} is stopped: {run}", file=sys.stderr)
+        verdicts["stopped" if isinstance(run, str) else run.frame("verdicts")["verdict"].iloc[0]] += 1
         for key, rows in () if isinstance(run, str) else run.frame("findings").groupby(["severity", "code"]):
             fired[key] += 1
             shares.setdefault(key, []).append((rows["entity"].unique() != "").sum() / len(frame))

@@ -10,18 +10,26 @@ from eigenrank.schemas.contract import checked_once
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import baseline_key
-from eigenrank.tasks import compare, fit_baseline, orient, pool, score, screen, tabulate, validate
+from eigenrank.tasks import (
+    check_baseline,
+    compare,
+    fit_baseline,
+    orient,
+    pool,
+    score,
+    screen,
+    tabulate,
+    validate,
+)
 from eigenrank.tasks.baseline import baseline_periods
+from eigenrank.tasks.questions.entries import look_across_periods
 from eigenrank.tasks.runtime.cluster import cluster, on_cluster, start_all
 from eigenrank.tasks.runtime.flow_run import report_progress
 from eigenrank.tasks.runtime.step import Step
-from eigenrank.tasks.stages import FittedBaseline, Ingested, Memory, Panel
+from eigenrank.tasks.stages import FittedBaseline, Ingested, Memory, Screened
 
 
-def rank_panel(
-    panel: Panel, spec: Spec, source: Ingested | None, baseline: FittedBaseline | Baseline | None
-) -> Run:
-    screened = screen(panel, spec, source)
+def rank_screened(screened: Screened, spec: Spec, baseline: FittedBaseline | Baseline | None) -> Run:
     oriented = orient(screened, spec, baseline)
     scored = score(oriented, spec)
     compared = compare(scored, spec)
@@ -34,35 +42,42 @@ def evaluate_period(
     period: str,
     spec: Spec,
     baseline: FittedBaseline | None,
-    published: Mapping[str, str] | None,
+    memory: Memory | None,
+    keep_baseline: bool,
 ) -> Run:
-    """Rank one period, unless `published` has its fingerprint. With None, no fingerprint is worked out."""
+    """Rank one period, unless `memory` has its fingerprint. With None, no fingerprint is worked out."""
     report_progress(f"Evaluating {period or source.origin}")
     with checked_once():
-        panel = validate(source, period, spec)
-        if published is None:
-            return rank_panel(panel, spec, source, baseline)
-        fingerprint = panel.fingerprint(spec, baseline.baseline.id if baseline else None)
-        if fingerprint == published.get(period):
-            return Run(period, fingerprint=fingerprint, skipped=True)
-        return replace(rank_panel(panel, spec, source, baseline), fingerprint=fingerprint)
+        panel, fingerprint = validate(source, period, spec), None
+        if memory:
+            fingerprint = panel.fingerprint(spec, baseline.baseline.id if baseline else None)
+            if fingerprint == memory.fingerprints.get(period):
+                return Run(period, fingerprint=fingerprint, skipped=True)
+        screened = screen(panel, spec)
+        if memory and baseline:
+            screened = check_baseline(screened, spec, baseline.baseline, memory.kept_baselines, keep_baseline)
+        return replace(rank_screened(screened, spec, baseline), fingerprint=fingerprint)
 
 
-def evaluate_periods(source: Ingested, spec: Spec, memory: Memory | None = None) -> list[Run]:
+def evaluate_periods(
+    source: Ingested, spec: Spec, memory: Memory | None = None, keep_baseline: bool = False
+) -> list[Run]:
     """Bad input gives a failed run, so that it does not stop the other periods."""
     baselines = fit_baselines(source, spec, memory.baselines if memory else {})
-    published = memory.fingerprints if memory else None
+    # Each period is handed its own baseline, and needs no other.
+    published = memory and replace(memory, baselines={})
     with cluster(spec.dask):
         # Whichever there are more of go to the cluster: periods here, or groups in `compare`.
         if on_cluster() and len(baselines) >= source.group_count(spec):
+            look_across_periods(source, spec)
             calls = (
-                (source.around(period, spec), period, spec, each, published)
+                (source.around(period, spec), period, spec, each, published, keep_baseline)
                 for period, each in baselines.items()
             )
             pending = start_all(evaluate_period, calls)
         else:
             pending = [
-                partial(evaluate_period, source, period, spec, each, published)
+                partial(evaluate_period, source, period, spec, each, published, keep_baseline)
                 for period, each in baselines.items()
             ]
         runs = list(map(_or_failed, baselines, pending))
@@ -96,9 +111,11 @@ def _gather(source: Ingested, key: str, spec: Spec) -> Baseline:
     screened, errors = [], []
     for period in baseline_periods(source, key, spec) or source.periods:
         try:
-            screened.append(screen(validate(source, period, spec), spec, source))
+            screened.append(screen(validate(source, period, spec), spec))
         except InputError as error:
             errors.append(error)
     if not screened:
-        raise InputError(f"The baseline cannot be fitted.\n{errors[0]}")
+        failure = InputError(f"The baseline cannot be fitted.\n{errors[0]}")
+        failure.questions = tuple(question for error in errors for question in error.questions)
+        raise failure
     return pool(screened)

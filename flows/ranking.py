@@ -8,7 +8,7 @@ from typing import Literal
 from prefect import flow
 
 from eigenrank.flows.evaluation import evaluate_periods
-from eigenrank.messages.errors import InputError, OutdatedSkipError
+from eigenrank.messages.errors import InputError, OutdatedSkipError, SpecError
 from eigenrank.schemas.contract import checked_once
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
@@ -30,14 +30,23 @@ class _Choices:
 
     skip_unchanged: bool = False
     refit_baseline: bool = False
+    keep_baseline: bool = False
     replace: bool = False
     is_whole: bool = False
     waiting: Schedule | None = None
 
+    def __post_init__(self) -> None:
+        if self.refit_baseline and self.keep_baseline:
+            raise SpecError("The baseline cannot be both fitted again and kept. Choose one.")
+
 
 @flow(name="evaluate", persist_result=False, on_failure=[tell_failure])
 def evaluate(
-    spec: str, periods: Sequence[str] | None = None, refit_baseline: bool = False, replace: bool = False
+    spec: str,
+    periods: Sequence[str] | None = None,
+    refit_baseline: bool = False,
+    replace: bool = False,
+    keep_baseline: bool = False,
 ) -> Publication:
     """Rank the entities of a source and publish the results.
 
@@ -46,9 +55,12 @@ def evaluate(
         periods: Periods such as 2024 or 2024-Q1. Leave empty for every finished period in the source.
         refit_baseline: Fit the baseline again from today's source, in place of the stored one.
         replace: Take the place of a different spec that has the same name.
+        keep_baseline: Keep the stored baseline, although a period that it was fitted on has been corrected.
     """
     settings = load_publishable(spec, Spec)
-    choices = _Choices(refit_baseline=refit_baseline, replace=replace, is_whole=not periods)
+    choices = _Choices(
+        refit_baseline=refit_baseline, keep_baseline=keep_baseline, replace=replace, is_whole=not periods
+    )
     return _rank(partial(ingest, settings, periods), settings, periods or (), choices)
 
 
@@ -60,6 +72,7 @@ def backfill(
     force: bool = False,
     refit_baseline: bool = False,
     replace: bool = False,
+    keep_baseline: bool = False,
 ) -> Publication:
     """Evaluate a range of periods again, after their data or the spec was corrected.
 
@@ -70,10 +83,13 @@ def backfill(
         force: Also evaluate periods whose inputs, spec and baseline have not changed.
         refit_baseline: Fit the baseline again from today's source, in place of the stored one.
         replace: Take the place of a different spec that has the same name.
+        keep_baseline: Keep the stored baseline, although a period that it was fitted on has been corrected.
     """
     settings = load_publishable(spec, Spec)
     read = partial(ingest_range, settings, first_period, last_period)
-    choices = _Choices(skip_unchanged=not force, refit_baseline=refit_baseline, replace=replace)
+    choices = _Choices(
+        skip_unchanged=not force, refit_baseline=refit_baseline, keep_baseline=keep_baseline, replace=replace
+    )
     return _rank(read, settings, {first_period, last_period}, choices)
 
 
@@ -119,4 +135,4 @@ def _evaluate(source: Ingested, spec: Spec, choices: _Choices) -> tuple[list[Run
     keys = {baseline_key(spec, period) for period in source.periods if not choices.refit_baseline}
     memory = with_retries(recall, choices.waiting)(spec, keys, choices.skip_unchanged)
     in_source = list(source.positions) if choices.is_whole and spec.period else []
-    return evaluate_periods(source, spec, memory), in_source
+    return evaluate_periods(source, spec, memory, choices.keep_baseline), in_source

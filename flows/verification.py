@@ -2,10 +2,11 @@
 
 from prefect import flow
 
-from eigenrank.flows.evaluation import rank_panel
+from eigenrank.flows.evaluation import rank_screened
 from eigenrank.messages.errors import EigenrankError, InputError
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.loading import load_publishable
+from eigenrank.tasks import screen
 from eigenrank.tasks.runtime.flow_run import report_progress
 from eigenrank.tasks.verify import choose_runs, find_differences, load_inputs
 
@@ -32,7 +33,7 @@ def verify(spec: str, run_id: str | None = None) -> Reproduced:
         report_progress(f"Recomputing {period or settings.name}")
         stored = load_inputs(settings, each)
         try:
-            recomputed = rank_panel(stored.panel, stored.spec, None, stored.baseline)
+            recomputed = rank_screened(screen(stored.panel, stored.spec), stored.spec, stored.baseline)
             found, chosen.but_for[each] = find_differences(recomputed, settings, each)
         except InputError as error:
             found = [str(error)]

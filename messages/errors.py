@@ -36,6 +36,8 @@ class InputError(EigenrankError, ValueError):
     period = ""
     # The outcomes of the user's rules, if they had run. They are kept with the failed run.
     checks: Any = None
+    # The open questions, if that is what stopped it.
+    questions: tuple[Any, ...] = ()
 
 
 class NotReadyError(InputError):

@@ -27,9 +27,10 @@ class Finding(Enum):
     SUSPECT_TYPO = warning(
         "suspect_typo",
         "{entity}: {indicator} is {value:.10g}, far from the others; {corrected:.10g} would be ordinary. "
-        "Check the source for a slipped decimal. If the value is real, list it under accept.",
+        "Check the source for a slipped decimal. List the right value under corrections, or this one "
+        "under accept.",
         "{entity}：{indicator} 为 {value:.10g}，远离其他对象；若为 {corrected:.10g} 则属正常。"
-        "请核对小数点是否有误；如确属实，请列入 accept。",
+        "请核对小数点是否有误：正确的数值请列入 corrections；如确属实，请列入 accept。",
     )
     REVERSED = warning(
         "reversed_direction",
@@ -47,6 +48,35 @@ class Finding(Enum):
         "unknown_entity",
         '"{entity}" is listed under {key} but is nowhere in the source.{hint} Correct or remove the entry.',
         "{key} 中列出的“{entity}”在数据源中不存在。{hint}请更正或删除该项。",
+    )
+    ABSENT_ENTITY = warning(
+        "unknown_entity",
+        '"{entity}" is listed under {key} for {period}, in which it has no row. Correct or remove the entry.',
+        "{key} 中为 {period} 列出了“{entity}”，但该期没有其数据。请更正或删除该项。",
+    )
+    UNKNOWN_PERIOD = warning(
+        "idle_entry",
+        "An entry under {key} is for {period}, which the source does not have. Correct or remove it.",
+        "{key} 中有一项针对 {period}，而数据源没有该期。请更正或删除该项。",
+    )
+    UNKNOWN_VALUE = warning(
+        "idle_entry",
+        "An entry under accept is for the value {value:.10g}, which no entity has. Correct or remove it.",
+        "accept 中有一项针对数值 {value:.10g}，而没有任何对象取该值。请更正或删除该项。",
+    )
+    ONE_VALUE = warning(
+        "one_value",
+        "{winner} is first only through its {cause}; with cap: {cap} it is {place}. Check the value, and "
+        "add the cap unless one extreme value should decide.",
+        "{winner} 仅凭 {cause} 位居第一；设置 cap: {cap} 后为{place}。请核对该值；除非有意让单个极端值"
+        "决定名次，请设置 cap。",
+    )
+    TIED_GRADE = warning(
+        "tied_grade",
+        "Ties leave grade {grade} with {size:,}, where its share is {meant:,}. Add a finer indicator, or "
+        "use fewer grades.",
+        "因名次并列，等级 {grade} 有 {size:,} 个对象，而按比例应为 {meant:,} 个。请增加区分度更高的指标，"
+        "或减少等级数。",
     )
     SPELLINGS_MERGED = warning(
         "name_spellings",
@@ -78,12 +108,11 @@ class Finding(Enum):
         "Load the rest, or name the period to evaluate it anyway.",
         "{period} 的日期仅从 {first} 至 {last}，未予评价。请补齐数据，或指明该期间以强制评价。",
     )
-    CODED_GAP = warning(
-        "missing_code",
-        "{column} is {code:.10g} in {rows:,} of the rows, as for {example}. It lies apart from all other "
-        "values, so it is read as no value. If it is real, list one such entity under accept.",
-        "{column} 有 {rows:,} 行为 {code:.10g}（如 {example}），与其余数值明显脱节，已按缺失值处理。"
-        "如确属实，请将其中一个对象列入 accept。",
+    THIN_PERIOD = warning(
+        "partial_period",
+        "{period} has hardly any rows in {thin} of its {parts} parts. "
+        "Do not compare its totals with those of whole periods.",
+        "{period} 的 {parts} 个时段中有 {thin} 个几乎没有数据。其合计不宜与完整期间相比。",
     )
     UNEVEN_TOTAL = warning(
         "uneven_total",
@@ -106,9 +135,10 @@ class Finding(Enum):
     )
     TOTAL_ROW = warning(
         "total_row",
-        '"{entity}" is not ranked: its name, its values or a blank row above it mark it as a summary. '
-        "To rank it, list it under accept.",
-        "“{entity}”未参与排名：从名称、数值或上方的空行看，它是合计或汇总行。如需参与排名，请列入 accept。",
+        '"{entity}" is not ranked: its name or its values show it to be a summary. To rank it, list it under '
+        "accept; to confirm this, under summaries.",
+        "“{entity}”未参与排名：从名称或数值看，它是合计或汇总行。如需参与排名，请列入 accept；"
+        "如确认无误，请列入 summaries。",
     )
     SUM_OVER_GAPS = warning(
         "gaps_in_rows",
@@ -126,9 +156,9 @@ class Finding(Enum):
     )
     THIN_SAMPLE = warning(
         "thin_sample",
-        "{entity} has few source rows: {rows_behind:,}, where most have about {usual:,.0f}. Its rank "
+        "{entity} has few source rows: {rows_behind:,}, where the average is {usual:,.0f}. Its rank "
         "range allows for that; min_rows leaves such entities unranked.",
-        "{entity} 仅凭 {rows_behind:,} 行源数据参与排名，而多数对象约有 {usual:,.0f} 行。"
+        "{entity} 仅凭 {rows_behind:,} 行源数据参与排名，而各对象平均有 {usual:,.0f} 行。"
         "其名次区间已相应加宽；设置 min_rows 可使此类对象不参与排名。",
     )
     NO_BASELINE = warning(
@@ -136,6 +166,12 @@ class Finding(Enum):
         "This group is not in the baseline, so it has a model of its own and no score_change. "
         "Refit the baseline to bring it in.",
         "基准中没有本组，因此本组单独建模，没有 score_change。重新拟合基准可将其纳入。",
+    )
+    BASELINE_KEPT = warning(
+        "baseline_kept",
+        "This period's values have changed since the baseline was fitted on them, and the baseline was kept. "
+        "Its weights and scales are still those of the earlier values.",
+        "本期数值在基准拟合之后有所变动，而基准保持不变：权重与尺度仍来自变动前的数值。",
     )
     PUNISHED = warning(
         "negative_weight",
@@ -383,6 +419,41 @@ class Finding(Enum):
         "{entity} is not ranked, as the spec says: {reason}",
         "按照配置，{entity} 未参与排名：{reason}",
     )
+    NOT_WHOLE = note(
+        "not_whole",
+        "A part of a period cannot be stable. If {period} is whole after all, list the period under accept.",
+        "不完整的期间不会被判为稳定。若 {period} 确已完整，请将该期列入 accept。",
+    )
+    LISTED_SUMMARY = note(
+        "total_row",
+        '"{entity}" is not ranked, since the spec lists it as a summary.',
+        "按照配置，“{entity}”是汇总行，未参与排名。",
+    )
+    CORRECTED = note(
+        "corrected",
+        "{entity}: {indicator} is corrected from {before} to {after}: {reason}",
+        "{entity}：{indicator} 已由 {before} 更正为 {after}：{reason}",
+    )
+    COLUMN_RESCALED = note(
+        "corrected",
+        "Every value of {indicator} is multiplied by {times:.10g}: {reason}",
+        "{indicator} 的全部数值已乘以 {times:.10g}：{reason}",
+    )
+    COLUMN_TAKEN = note(
+        "corrected",
+        "Every value of {indicator} is taken from the source's {other}: {reason}",
+        "{indicator} 的全部数值改取自数据源的 {other}：{reason}",
+    )
+    CAPPED = note(
+        "capped",
+        "{indicator} counts only up to {cap:g} standard deviations from its mean for: {names}.",
+        "以下对象的 {indicator} 仅按偏离均值 {cap:g} 个标准差计分：{names}。",
+    )
+    ACCEPTED_FOR_ALL = note(
+        "accepted",
+        "{subject} is accepted as real: {reason}",
+        "{subject} 已确认属实：{reason}",
+    )
     ACCEPTED = note(
         "accepted",
         "{entity}: the unusual {indicator} is accepted as real: {reason}",
@@ -448,4 +519,5 @@ AVERAGE_OF_OTHERS = Words("the {average} of the others", "其他对象的{averag
 AVERAGE_OF_PEERS = Words("the {average} of the others with the same {by}", "{by} 相同的其他对象的{average}")
 INTERPOLATED = Words("interpolated between {period} and {later}", "{period} 与 {later} 之间的插值")
 WINSORIZING_HELPS = Words(" outliers: winsorize limits its effect.", "outliers: winsorize 可限制其影响。")
+NO_VALUE = Words("no value", "空值")
 NOTHING = Words("", "")

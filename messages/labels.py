@@ -204,6 +204,7 @@ _TEXTS = {
     "zscore": ("z-scores", "Z 分数标准化"),
     "textbook": ("textbook PCA", "教科书主成分"),
     "without_outliers": ("without outliers", "剔除异常值"),
+    "cap": ("values capped at 3 deviations", "数值限于 3 个标准差内"),
     "pca": ("PCA", "主成分法"),
     "distinct": ("distinct weights", "去重法"),
     "entropy": ("entropy weights", "熵权法"),

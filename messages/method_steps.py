@@ -11,6 +11,10 @@ METHOD_STEPS = {
         "{name}: an entity's rows are combined by their {way}.",
         "{name}：同一对象的多行按 {way} 合并。",
     ),
+    "markers": (
+        "In {name}, these stand for no value: {markers}.",
+        "{name} 中的以下写法表示缺失：{markers}。",
+    ),
     "denominator": ("{name} is divided by {denominator}.", "{name} 已除以 {denominator}。"),
     "weighted": ("{name}: each row is weighted by {column}.", "{name}：各行按 {column} 加权。"),
     "min_rows": (
@@ -83,6 +87,11 @@ METHOD_STEPS = {
     "scale": (
         "Scaling: z = (oriented value − centre) / spread, with {how}.",
         "标准化：z =（正向化值 − 中心）/ 尺度，{how}。",
+    ),
+    "cap": (
+        "Cap: a value more than {cap:g} standard deviations from its indicator's mean is scored as if it "
+        "were just so far. Indicators with goalposts are not capped.",
+        "封顶：偏离指标均值超过 {cap:g} 个标准差的数值，按恰好偏离该幅度计分。设有固定上下限的指标不封顶。",
     ),
     "scale_zscore": ("the mean and the standard deviation (n − 1)", "中心为均值，尺度为标准差（n − 1）"),
     "scale_minmax": ("the minimum and the range", "中心为最小值，尺度为极差"),

@@ -31,6 +31,30 @@ REASONS = {
         "Entities whose totals are of more or fewer rows than most: {count}.",
         "{count} 个对象的合计所含行数与多数对象不同。",
     ),
+    "partial_period": Words("The source has only a part of this period.", "数据源只包含本期的一部分。"),
+    "unranked": Words(
+        "Not ranked: {count:,} of {field:,} ({why}).",
+        "{field:,} 个对象中有 {count:,} 个未参与排名（{why}）。",
+    ),
+    "tied_top": Words(
+        "{count:,} entities share place {place:,}, so the top {top:,} cannot be told from the others.",
+        "{count:,} 个对象并列第 {place:,} 名，无法区分前 {top:,} 名。",
+    ),
+    "tied_grade": Words(
+        "Ties leave grade {grade} with {size:,}, where its share is {meant:,}.",
+        "因名次并列，等级 {grade} 有 {size:,} 个对象，而按比例应为 {meant:,} 个。",
+    ),
+    "thin_leaders": Words(
+        "Leaders that rest on very few source rows: {count:,} of {leaders:,}. min_rows leaves them unranked.",
+        "前列 {leaders:,} 个对象中有 {count:,} 个仅凭极少的源数据行。设置 min_rows 可使其不参与排名。",
+    ),
+    "one_value": Words(
+        "{winner} is first only through its {cause}; with cap: {cap} it is {place}.",
+        "{winner} 仅凭 {cause} 位居第一；设置 cap: {cap} 后为{place}。",
+    ),
+    "winners_range": Words(
+        "First place is not firm: its own range is 1–{worst:,}.", "第一名并不稳固：其名次区间为 1–{worst:,}。"
+    ),
     "variant": Words(
         "{share:.0%} of the top {top} changes under the variant: {variant}.",
         "在 {variant} 方案下，前 {top} 名中有 {share:.0%} 发生变化。",
@@ -56,4 +80,12 @@ REASONS = {
         "The top holds under the other scaling and without outliers. Draws are off.",
         "更换标准化方法、剔除异常值后，前列名次基本不变。未做随机抽取。",
     ),
+}
+
+# Why entities have no rank, by their status.
+UNRANKED_FOR = {
+    "incomplete": Words("{count:,} for missing values", "{count:,} 个数据缺失"),
+    "gated": Words("{count:,} for a gate", "{count:,} 个未达门槛"),
+    "excluded": Words("{count:,} excluded", "{count:,} 个被排除"),
+    "low_volume": Words("{count:,} for too few rows", "{count:,} 个源数据行数不足"),
 }

@@ -1,8 +1,12 @@
 """Text in both of the languages that results are written in."""
 
+import os
 import re
+import shlex
+import subprocess
 from collections.abc import Iterable
 from itertools import repeat
+from pathlib import Path
 from string import Formatter
 from typing import Literal, NamedTuple
 
@@ -52,7 +56,23 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
+def pasteable(path: Path) -> str:
+    """A path as it must be typed in this system's shell."""
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
+
+
 def in_dimension(words: Words, label: str) -> Words:
     """The words, still to be filled in, after the name of the dimension that they are about, if any."""
     label = label.replace("{", "{{").replace("}", "}}")
     return Words(f"{label}: {words.en}", f"{label}：{words.zh}") if label else words
+
+
+def ordinal(number: int) -> Words:
+    """A place in a ranking, such as 108th."""
+    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return Words(f"{number:,}{ending}", f"第 {number:,} 名")
+
+
+def joined(phrases: list[Words]) -> Words:
+    """The phrases as one list, with each language's comma between them."""
+    return Words(", ".join(each.en for each in phrases), "，".join(each.zh for each in phrases))

@@ -4,7 +4,8 @@ Matrices are (n entities, p indicators) and column-major, since most passes go d
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -139,3 +140,15 @@ def shares_of(weights: Floats) -> Floats:
 def continued_log(values: Floats, lowest: Floats) -> Floats:
     """The log, continued by its tangent below the lowest value fitted, so that it stays finite and rising."""
     return np.log(np.maximum(values, lowest)) + np.minimum(values - lowest, 0.0) / lowest
+
+
+def order_by_values(values: Floats, names: Sequence[str]) -> Integers:
+    """An order of (n, p) rows that their values alone decide, so that a seed picks the same ones by any id.
+
+    It goes by a sum with an arbitrary factor for each column's name, so only equal rows tie. Neither the
+    columns' order nor their units change it.
+    """
+    factors = np.array([np.random.default_rng(zlib.crc32(name.encode())).uniform(1, 2) for name in names])
+    lowest, highest = column_extremes(values)
+    slopes = factors * reciprocal_or_zero(highest - lowest)
+    return np.argsort(join_blocks(lambda rows: (rows - lowest) @ slopes, values, row_blocks(values)))

@@ -21,6 +21,11 @@ def looks_like_code(value: float) -> bool:
     return bool(_CODE.fullmatch(f"{value:.12g}"))
 
 
+def is_ordinary(code: float) -> bool:
+    """Whether a number that looks like a code is also an everyday value, such as −5, 97 or 99."""
+    return -10 < code < 100
+
+
 def find_codes(values: Floats, counts: Integers) -> list[float]:
     """The codes among a column's sorted, distinct values, which occur so many times each.
 

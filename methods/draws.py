@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from eigenrank.methods import pca
-from eigenrank.methods.arrays import Flags, Floats, Integers, batches, blocks, map_threads
+from eigenrank.methods.arrays import Flags, Floats, Integers, batches, blocks, map_threads, order_by_values
 from eigenrank.methods.grades import Grading
 from eigenrank.methods.model import Model, fit
 from eigenrank.methods.moments import Moments, Sample
@@ -36,6 +36,14 @@ class DrawPlan:
     weight_noise: float
     seed: int
     indicators: tuple[str, ...]
+    draw_by: str = "values"
+
+    def dropped_from(self, sample: Sample) -> Integers:
+        """(B, d) rows of the sample that each refit leaves out."""
+        dropped = draw_dropped(len(sample.values), self.count, self.drop, self.seed)
+        if self.draw_by == "ids":
+            return dropped
+        return order_by_values(sample.values, self.indicators).astype(np.int32)[dropped]
 
 
 @dataclass(frozen=True)
@@ -51,10 +59,12 @@ class UncertainValues:
     """The (m, p) values, in their own units, of the entities in `rows`, and how each is drawn.
 
     One in a `noisy` column is drawn around itself by its standard error. An imputed one, at `cells`, is
-    instead one of `donors[start:stop]`, by its row of `spans`.
+    instead one of `donors[start:stop]`, by its row of `spans`. An entity that is exactly like an earlier one
+    takes the ranks of that one, which `twins` gives, so that chance does not tell the two apart.
     """
 
     rows: Integers
+    twins: Integers
     values: Floats
     errors: Floats
     noisy: Integers
@@ -128,7 +138,7 @@ def refit(sample: Sample, recipe: Recipe, dropped: Integers, scored: int = 0) ->
 
 def draw_models(sample: Sample, recipe: Recipe, plan: DrawPlan, scored: int = 0) -> list[Model]:
     """The draws' models, in batches. Half have the other scaling, unless every indicator has goalposts."""
-    dropped = draw_dropped(len(sample.values), plan.count, plan.drop, plan.seed)
+    dropped = plan.dropped_from(sample)
     if plan.vary != ("entities",):
         dropped = np.resize(dropped, (plan.count, dropped.shape[1] if "entities" in plan.vary else 0))
     recipes = [recipe]
@@ -173,7 +183,7 @@ def find_flips(sample: Sample, node: Recipe, stated_sign: str, plan: DrawPlan) -
 
     own, (n, p) = analyse(sample.whole), sample.values.shape
     published = pca.signed_vectors(own.components, node.sign)
-    dropped = draw_dropped(n, plan.count, plan.drop, plan.seed)[:_CHECKED_FOR_FLIPS]
+    dropped = plan.dropped_from(sample)[:_CHECKED_FOR_FLIPS]
     cells = n + _DECOMPOSING * p * p
     in_batches = (dropped[part] for part in batches(len(dropped), cells, 1))
     parts = map_threads(flips, in_batches, cells * len(dropped))
@@ -207,6 +217,8 @@ def rank_batches(
         if uncertain:
             scores[:, uncertain.rows] = model.apply_each(uncertain.oriented(draws[batch]))
         ranks[own] = rank(scores)
+        if uncertain:
+            ranks[own, uncertain.rows] = ranks[own, uncertain.twins]
         if grading:
             scale = model.scores(baseline) if baseline and grading.by == "score" else scores
             last_ranks[own] = grading.last_ranks(scores, (scale.min(axis=-1), scale.max(axis=-1)))

@@ -55,3 +55,11 @@ class Grades:
         for own, last in zip(drawn, drawn_last, strict=True):
             kept += np.searchsorted(last, own) == levels
         return cls(levels, kept / len(drawn))
+
+
+def upset_by_ties(levels: Integers, last_ranks: Integers) -> list[tuple[int, int, int]]:
+    """The levels that ties have emptied or moved by over a quarter, with their real and meant sizes."""
+    meant = np.diff(last_ranks, prepend=0)
+    sizes = np.bincount(levels, minlength=len(meant))[: len(meant)]
+    is_upset = (np.abs(sizes - meant) > np.maximum(meant / 4, 2)) | ((sizes == 0) & (meant > 0))
+    return [(int(level), int(sizes[level]), int(meant[level])) for level in np.flatnonzero(is_upset)]

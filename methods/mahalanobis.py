@@ -1,6 +1,6 @@
 """Entities whose combination of values is unusual, found so that outliers cannot mask each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from eigenrank.methods.arrays import (
     Integers,
     cross_products,
     join_blocks,
+    order_by_values,
     row_blocks,
     sums_and_products,
 )
@@ -69,15 +70,19 @@ class Outliers:
     causes: list[list[int]]
 
 
-def find_outliers(values: Floats) -> Outliers:
-    """Judge (n, p) values, given in IQRs from their medians. It takes 3 rows an indicator."""
+def find_outliers(values: Floats, names: Sequence[str] = ()) -> Outliers:
+    """Judge (n, p) values, given in IQRs from their medians. It takes 3 rows an indicator.
+
+    The search starts from a sample of many rows. With the columns' `names`, row order has no say in it.
+    """
     n, p = values.shape
     np.clip(values, -_FARTHEST, _FARTHEST, out=values)
     size = max(_SAMPLE_ROWS, 10 * p)
     if n <= size:
         inside = _minimum_covariance_determinant(values)
     else:
-        sample = values[np.random.default_rng(0).choice(n, size, replace=False)]
+        chosen = np.random.default_rng(0).choice(n, size, replace=False)
+        sample = values[order_by_values(values, names)[chosen] if names else chosen]
         core = _minimum_covariance_determinant(sample)
         ellipsoid, cutoff = _readmit(sample, core, n)
         inside = ellipsoid.squared_distances(values) <= cutoff

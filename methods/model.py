@@ -14,7 +14,7 @@ from eigenrank.methods.aggregation import AGGREGATIONS, Member
 from eigenrank.methods.arrays import Floats, blocks, fill_columns, join_blocks, row_blocks, shares_of
 from eigenrank.methods.moments import Moments, Sample, Stack
 from eigenrank.methods.recipe import Recipe
-from eigenrank.methods.scaling import Scaler, fit_scaler, top_of
+from eigenrank.methods.scaling import Scaler, fit_scaler, top_of, with_cap
 from eigenrank.methods.weighting import weigh
 
 _NEARLY_ZERO = 1e-9
@@ -78,6 +78,11 @@ class Model:
     def is_linear(self) -> bool:
         return all(node.aggregation == "sum" for node in self.recipe.walk())
 
+    @property
+    def has_slopes(self) -> bool:
+        """Whether a unit of an indicator adds the same to any score. Beyond a cap, it adds nothing."""
+        return self.is_linear and not self.scaler.bounds
+
     @cached_property
     def coefficients(self) -> Floats:
         """(..., p) overall weights. In a linear model each multiplies its scaled value."""
@@ -110,9 +115,12 @@ class Model:
 
     def scores(self, sample: Sample) -> Floats:
         """The same as `apply`; for a linear model, in one matrix product."""
-        if not self.is_linear:
-            return self.apply(sample.values)
-        return sample.project(self.slopes, self.scaler.centre)
+        if self.has_slopes:
+            return sample.project(self.slopes, self.scaler.centre)
+        if self.is_linear and self.coefficients.ndim == 1:
+            parts = row_blocks(sample.values)
+            return join_blocks(lambda rows: self.scaler.apply(rows) @ self.coefficients, sample.values, parts)
+        return self.apply(sample.values)
 
     def apply_each(self, values: Floats) -> Floats:
         """(B, m) scores, where each fit of a batch has (m, p) oriented values of its own."""
@@ -122,6 +130,8 @@ class Model:
         """(n, p) parts that add up to the scores: coefficient × scaled value, in a linear model."""
         if not self.is_linear:
             return join_blocks(self._apportion, values, row_blocks(values)).T
+        if self.scaler.bounds:
+            return self.scaler.apply(values) * self.coefficients
         slopes = self.slopes
         centre = self.scaler.centre
         return fill_columns(
@@ -147,16 +157,20 @@ class Model:
 
 def score_each(models: Sequence[Model], sample: Sample) -> Floats:
     """(v, n) scores under v single fits. Linear ones share one pass over the sample."""
-    if not all(model.is_linear for model in models):
-        return np.array([model.scores(sample) for model in models])
-    return sample.project(
-        np.array([model.slopes for model in models]), np.array([model.scaler.centre for model in models])
+    straight = [model for model in models if model.has_slopes]
+    slopes = np.reshape([model.slopes for model in straight], (len(straight), len(sample.unit)))
+    projected = iter(
+        sample.project(slopes, np.reshape([each.scaler.centre for each in straight], slopes.shape))
     )
+    return np.array([next(projected) if model.has_slopes else model.scores(sample) for model in models])
 
 
 def fit(moments: Moments, recipe: Recipe) -> Model:
     """Fit each subset of `moments`. A batch by the textbook needs a sign rule other than `auto`."""
     scaler = fit_scaler(moments, recipe.scaling, recipe.goalposts)
+    if recipe.cap:
+        is_free = np.array([not recipe.has_goalposts(j) for j in range(moments.varies.shape[-1])])
+        scaler = with_cap(scaler, moments, recipe.cap, is_free)
     if recipe.members:
         recipe, root, _ = _fit_tree(recipe, partial(_fitted_column, moments, scaler, recipe))
     else:
@@ -193,7 +207,7 @@ def _fit_node(
     weights = weigh(moments, spread, recipe, fixed)
     lowest = highest = np.full(weights.shape, np.nan)
     if recipe.aggregation != "sum":
-        lowest, highest = ((extreme - scaler.centre) / scaler.spread for extreme in moments.extremes)
+        lowest, highest = map(scaler.apply, moments.extremes)
         # Between goalposts a score must not depend on the others' values. A geometric mean cannot reach 0.
         top = top_of(recipe.scaling)
         bottom = top * _NEARLY_ZERO if recipe.aggregation == "geometric" else 0.0

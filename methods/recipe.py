@@ -12,10 +12,11 @@ class Recipe:
     """How to weigh and combine `members`: columns, or dimensions with recipes of their own.
 
     No members means every column. `stated` has a weight for each member, and `blend` the methods of
-    `combined` with their shares. The root's `scaling`, and its oriented `goalposts`, serve every column.
+    `combined` with their shares. The root's `scaling`, `cap` and oriented `goalposts` serve every column.
     """
 
     scaling: str = "zscore"
+    cap: float | None = None
     goalposts: tuple[tuple[float, float] | None, ...] = ()
     formula: str = "textbook"
     components: pca.Retention = "auto"

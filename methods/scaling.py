@@ -1,11 +1,11 @@
 """Put indicators on one scale. Every scaling is (value − centre) / spread."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenrank.methods.arrays import Floats
+from eigenrank.methods.arrays import Flags, Floats
 from eigenrank.methods.moments import Moments
 
 # These make each deviation estimate the standard deviation of normal data.
@@ -15,14 +15,24 @@ _MEAN_DEVIATION_FACTOR = 1.2533141373155003
 
 @dataclass(frozen=True)
 class Scaler:
-    """Centre and spread, (..., p). A constant indicator has spread 1."""
+    """Centre and spread, (..., p). A constant indicator has spread 1.
+
+    Under a cap, `bounds` are the lowest and the highest that each scaled value may be.
+    """
 
     centre: Floats
     spread: Floats
+    bounds: tuple[Floats, Floats] | None = None
 
     def scale(self, values: Floats, j: int) -> Floats:
         """(..., n) scaled values of indicator j."""
-        return (values - self.centre[..., j, None]) / self.spread[..., j, None]
+        scaled = (values - self.centre[..., j, None]) / self.spread[..., j, None]
+        return np.clip(scaled, *(each[..., j, None] for each in self.bounds)) if self.bounds else scaled
+
+    def apply(self, values: Floats) -> Floats:
+        """Scale (..., p) values, with one for each indicator."""
+        scaled = (values - self.centre) / self.spread
+        return np.clip(scaled, *self.bounds, out=scaled) if self.bounds else scaled
 
 
 def _zscore(moments: Moments) -> Scaler:
@@ -92,6 +102,12 @@ def fit_scaler(
         centre = np.where(np.isnan(low), centre, low)
         spread = np.where(np.isnan(low), spread, (high - low) / top_of(scaling))
     return Scaler(centre, spread)
+
+
+def with_cap(scaler: Scaler, moments: Moments, cap: float, is_free: Flags) -> Scaler:
+    """The scaler, holding each indicator that `is_free` within `cap` standard deviations of its mean."""
+    reach = np.where(is_free & moments.varies, cap * moments.deviation, np.inf)
+    return replace(scaler, bounds=(scaler.apply(moments.mean - reach), scaler.apply(moments.mean + reach)))
 
 
 def top_of(scaling: str) -> float:

@@ -1,5 +1,7 @@
 """Rows whose values are the sum or the mean of the others'."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from eigenrank.methods.arrays import Flags, Floats
@@ -33,6 +35,39 @@ def summary_rows(values: Floats) -> Flags:
             if is_mean.sum() <= 1 + 3 * crowding * n:
                 evidence[is_mean] += min(np.log(p * crowding), 0.0)
     return np.asarray(evidence < np.log(_CHANCE / n))
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some rows' statistics, (p,) each, against which a row that is named like a summary is held."""
+
+    size: int
+    total: Floats
+    mean: Floats
+    deviation: Floats
+    highest: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "Block":
+        known = np.ma.masked_invalid(values)
+        figures = (known.sum(axis=0), known.mean(axis=0), known.std(axis=0), known.max(axis=0))
+        return cls(len(values), *(np.ma.filled(each, np.nan) for each in figures))
+
+    def is_summed_up_by(self, row: Floats) -> bool:
+        """Whether the row has the sum of one of the columns, or the mean of all that it has."""
+        is_sum = (np.abs(row - self.total) <= 0.002 * self.total) & (row > 1.05 * self.highest)
+        distances = self._distances(row)
+        return bool(is_sum.any() and self.size > 2) or bool(len(distances) > 1 and distances.max() < 0.03)
+
+    def is_resembled_by(self, row: Floats) -> bool:
+        """Whether the row is about the sum of one of the columns, or in the middle of all that it has."""
+        is_about_sum = (np.abs(row - self.total) <= 0.25 * self.total) & (row > 1.5 * self.highest)
+        return bool(is_about_sum.any()) or bool(self._distances(row).max(initial=0) < 0.5)
+
+    def _distances(self, row: Floats) -> Floats:
+        """From the mean, in standard deviations, for the columns in which that can be told."""
+        known = np.isfinite(row) & (self.deviation > 0)
+        return np.asarray(np.abs(row - self.mean)[known] / self.deviation[known])
 
 
 def _rounding(values: Floats) -> float:

@@ -51,6 +51,17 @@ def is_steady(values: Floats, other_periods: Floats) -> bool:
     return bool(len(changes) and np.median(changes) < _STEADY)
 
 
+def may_have_typos(values: Floats) -> bool:
+    """Whether only a few values lie within a factor of two of either extreme. That takes no sorting."""
+    ends = (np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan))
+    near = (values < max(ends[0] / 2, ends[0] * 2), values > min(ends[1] / 2, ends[1] * 2))
+    return bool(min(map(np.count_nonzero, near)) <= _most_typos(len(values)))
+
+
+def _most_typos(count: int) -> int:
+    return 2 + count // 500
+
+
 def find_typos(values: Floats, ordered: Floats, box: Box) -> list[Typo]:
     """The few far values that a factor of two separates from the rest, and a power of ten brings back."""
     far = box.fences(FAR_REACH)
@@ -86,7 +97,7 @@ def _leap(outward: Floats, far_count: int) -> tuple[int, float]:
     More than a few are a cluster, and no slips. In a power-law tail, k times the k-th gap between the logs is
     exponential. Hill's estimator gives its mean, and k² shares one allowance among the leaps that are tried.
     """
-    for k in range(min(far_count, 2 + len(outward) // 500), 0, -1):
+    for k in range(min(far_count, _most_typos(len(outward))), 0, -1):
         inner, outer = outward[-k - 1 : len(outward) - k + 1].tolist()
         if inner * outer > 0 and (leap := abs(math.log(outer / inner))) >= math.log(2):
             tail = outward[:-k][-max(len(outward) // 4, 10) :]

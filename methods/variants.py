@@ -14,6 +14,8 @@ from eigenrank.methods.recipe import Recipe
 
 # The verdict rests on these. Other methods are expected to disagree.
 JUDGED_VARIANTS = ("minmax", "zscore", "without_outliers")
+# The variant `cap` holds values within so many standard deviations.
+USUAL_CAP = 3
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,14 @@ def _with_method(recipe: Recipe, method: str) -> Recipe:
 
 
 def fit_variants(fitted: GroupFit, methods: Sequence[str]) -> dict[str, Model]:
-    """The model under the other scaling, as in the textbook, without outliers, and by other methods."""
+    """The model under the other scaling, by the textbook, without outliers, capped, and by other methods."""
     sample, recipe = fitted.sample, fitted.model.recipe
     textbook = recipe if recipe.is_plain_pca else Recipe(components=recipe.components)
     return {
         recipe.other_scaling: fit(sample.whole, recipe.throughout(scaling=recipe.other_scaling)),
         "textbook": fit(sample.whole, replace(textbook, formula="textbook", sign="largest")),
         "without_outliers": fit(fitted.inliers, recipe),
+        **({} if recipe.cap else {"cap": fit(sample.whole, replace(recipe, cap=USUAL_CAP))}),
         **{name: fit(sample.whole, _with_method(recipe, name)) for name in recipe.other_methods(methods)},
     }
 

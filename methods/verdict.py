@@ -3,14 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.methods.draws import Ranges
 from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.model import Model
 from eigenrank.methods.ranks import top_size
 from eigenrank.methods.variants import JUDGED_VARIANTS, Variants
 
 STABLE, CAUTION, REFERENCE_ONLY = LEVELS = ("stable", "caution", "reference_only")
 # When more than this share of the top changes, it counts against a ranking.
 NOTABLE_SHARE = 0.25
+# A winner that could fall below the top, or below this place, is no clear winner.
+_WINNERS_WORST = 20
+# A winner that a cap puts below this place owed its place to one value.
+_CAPPED_WORST = 5
 
 
 @dataclass(frozen=True)
@@ -29,12 +37,15 @@ class Verdict:
     reasons: list[Reason]
 
 
-def judge(fitted: GroupFit, variants: Variants, ranges: Ranges | None, doubts: Sequence[Reason]) -> Verdict:
+def judge(
+    fitted: GroupFit, ranks: Integers, variants: Variants, ranges: Ranges | None, doubts: Sequence[Reason]
+) -> Verdict:
     """The gravest level that any reason calls for, with the gravest reasons first.
 
     `doubts` are the reasons that screening and scoring have found.
     """
-    reasons = [*doubts, *_variant_reasons(variants), *(_range_reasons(ranges) if ranges else ())]
+    reasons = [*doubts, *_tie_reasons(ranks), *_variant_reasons(variants)]
+    reasons += _range_reasons(ranks, ranges) if ranges else ()
     for dimension, data in fitted.under_pca.items():
         if data.n < 3 * data.p:
             reasons.append(Reason(REFERENCE_ONLY, "small_sample", {"n": data.n, "p": data.p}, dimension))
@@ -46,6 +57,41 @@ def judge(fitted: GroupFit, variants: Variants, ranges: Ranges | None, doubts: S
     return Verdict(reasons[0].level if reasons else STABLE, reasons)
 
 
+def unranked_level(ranked: int, by_rule: int, for_want_of_data: int) -> str:
+    """The level that a group's unranked entities call for. Those that fail the spec's rules weigh less."""
+    field = ranked + by_rule + for_want_of_data
+    if for_want_of_data > field / 2:
+        return REFERENCE_ONLY
+    return CAUTION if for_want_of_data > field / 5 or ranked < field / 2 else STABLE
+
+
+def thin_leaders(ranks: Integers, is_thin: Flags) -> Iterator[Reason]:
+    """A reason, if one of the first three or over a quarter of the top rests on a few source rows."""
+    top = top_size(len(ranks))
+    thin = is_thin[ranks <= top]
+    if is_thin[ranks <= 3].any() or thin.mean() > NOTABLE_SHARE:
+        yield Reason(CAUTION, "thin_leaders", {"count": int(thin.sum()), "leaders": len(thin)})
+
+
+def bought_first_place(
+    published: Model, capped: Model, values: Floats, ranks: Integers, capped_ranks: Integers
+) -> tuple[int, int] | None:
+    """The row of a winner that falls far once values are capped, and the column that had carried it."""
+    winners = np.flatnonzero(ranks == 1)
+    row = int(winners[capped_ranks[winners].argmax()])
+    excess = (published.scaler.apply(values[row]) - capped.scaler.apply(values[row])) * published.coefficients
+    return (row, int(excess.argmax())) if capped_ranks[row] > _CAPPED_WORST and excess.max() > 0 else None
+
+
+def _tie_reasons(ranks: Integers) -> Iterator[Reason]:
+    """A tie counts if it makes the top half as large again."""
+    top = top_size(len(ranks))
+    if (in_top := int((ranks <= top).sum())) > 1.5 * top:
+        place = int(ranks[ranks <= top].max())
+        level = REFERENCE_ONLY if place == 1 and in_top > len(ranks) / 2 else CAUTION
+        yield Reason(level, "tied_top", {"count": int((ranks == place).sum()), "place": place, "top": top})
+
+
 def _variant_reasons(variants: Variants) -> Iterator[Reason]:
     top = top_size(variants.ranks.shape[1])
     for name, share in zip(variants.names, variants.top_displaced.tolist(), strict=True):
@@ -54,8 +100,10 @@ def _variant_reasons(variants: Variants) -> Iterator[Reason]:
             yield Reason(level, "variant", {"share": share, "top": top, "variant": name})
 
 
-def _range_reasons(ranges: Ranges) -> Iterator[Reason]:
-    n = len(ranges.rank_low)
+def _range_reasons(ranks: Integers, ranges: Ranges) -> Iterator[Reason]:
+    n, worst = len(ranks), int(ranges.rank_high[ranks == 1].min())
+    if worst > min(top_size(n), _WINNERS_WORST):
+        yield Reason(CAUTION, "winners_range", {"worst": worst})
     if ranges.podium_displaced >= 2 / 3:
         yield Reason(CAUTION, "refit", {"share": ranges.podium_displaced, "top": 3})
     if ranges.top_displaced > NOTABLE_SHARE:

@@ -33,7 +33,7 @@ def needed_values(
 
     def reaches(values: Floats) -> Flags:
         moved = orientation.apply(values)
-        if model.is_linear:
+        if model.has_slopes:
             return np.asarray(scores[:, None] + (moved - oriented) * model.slopes >= goals[:, None])
         trials = np.where(np.eye(p, dtype=bool), moved[:, None], oriented[:, None])
         return np.asarray(model.apply(trials.reshape(-1, p)).reshape(own.shape) >= goals[:, None])

@@ -22,6 +22,8 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     yield from _data_steps(group, text)
     yield text("orient")
     yield text("scale", how=text(f"scale_{spec.scaling}"))
+    if spec.cap:
+        yield text("cap", cap=spec.cap)
     yield from weighing_steps(group, with_scores=True)
     if group.ranked["baseline_id"].notna().any():
         yield text("baseline", n=verdict["fitted_count"], name=text(spec.baseline))
@@ -70,6 +72,11 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     parts = (spec.source.path.name, spec.source.table, spec.source.sheet) if spec.source else ()
     source = " / ".join(filter(None, parts))
     yield text("data", n=len(group.ranked), total=len(group.ranking), p=len(group.weights), source=source)
+    for column in dict.fromkeys(spec.measures.values()):
+        if markers := [
+            f'"{each}"' if isinstance(each, str) else f"{each:.10g}" for each in spec.markers_of(column)
+        ]:
+            yield text("markers", name=spec.labels.get(column, column), markers=text("comma").join(markers))
     if spec.aggregate:
         yield text("aggregate", name=text("indicator"), way=_way(spec.aggregate, text))
     for name in group.weights["indicator"]:

@@ -37,7 +37,11 @@ def stored_model(group: GroupResults) -> tuple[Orientation, Model]:
 
     recipe, root = build("")
     orientation = Orientation(directions, weights["anchor"].to_numpy(), weights["is_constant"].to_numpy())
-    scaler = Scaler(weights["centre"].to_numpy(), weights["spread"].to_numpy())
+    bounds = (
+        weights["scaled_floor"].fillna(-np.inf).to_numpy(),
+        weights["scaled_cap"].fillna(np.inf).to_numpy(),
+    )
+    scaler = Scaler(weights["centre"].to_numpy(), weights["spread"].to_numpy(), bounds if spec.cap else None)
     return orientation, Model(recipe, scaler, root)
 
 

@@ -31,13 +31,14 @@ def add_steps(
     labels = group.weights["indicator_label"].tolist()
     orientation, stored = stored_model(group)
     oriented = orientation.apply(group.matrix("contributions", "value", entities))
-    scaled = (oriented - stored.scaler.centre) / stored.scaler.spread
+    scaled = stored.scaler.apply(oriented)
 
     orienting, scaling, weighing = [], [], []
     for k, fitted in enumerate(group.weights.to_dict("records")):
         indicator = spec.indicators[fitted["indicator"]]
         orienting.append(_orient(indicator, fitted, writer.cell("values", 2 + k), model["anchor"][k]))
-        scaling.append(f"({writer.cell('oriented', 2 + k)}-{model['centre'][k]})/{model['spread'][k]}")
+        formula = f"({writer.cell('oriented', 2 + k)}-{model['centre'][k]})/{model['spread'][k]}"
+        scaling.append(_bounded(formula, fitted["scaled_floor"], fitted["scaled_cap"]))
         weighing.append(f"{writer.cell('scaled', 2 + k)}*{model['coefficient'][k]}")
     writer.add("values", group.name, values)
     writer.add("oriented", group.name, names + _derived(labels, orienting, oriented))
@@ -92,13 +93,19 @@ def _derived(headings: Sequence[str], formulas: Sequence[str], results: NDArray[
     return [Formulas(heading, cells, ".4f", formula) for heading, cells, formula in columns]
 
 
+def _bounded(formula: str, floor: float, cap: float) -> str:
+    """The formula, held within whichever of the bounds is not NaN."""
+    for function, bound in (("MAX", floor), ("MIN", cap)):
+        if not np.isnan(bound):
+            formula = f"{function}({formula},{bound!r})"
+    return formula
+
+
 def _orient(indicator: Indicator, fitted: dict[Any, Any], value: str, anchor: str) -> str:
     """The formula that treats and orients the cell `value`."""
     if fitted["is_constant"]:
         return "0"
-    for function, key in (("MAX", "floor"), ("MIN", "cap")):
-        if not np.isnan(fitted[key]):
-            value = f"{function}({value},{fitted[key]!r})"
+    value = _bounded(value, fitted["floor"], fitted["cap"])
     if not np.isnan(origin := fitted["log_origin"]):
         lowest = fitted["log_lowest"]
         value = f"(LN(MAX({value},{lowest!r})-({origin!r}))+MIN({value}-({lowest!r}),0)/{lowest - origin!r})"

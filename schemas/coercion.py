@@ -15,7 +15,8 @@ from eigenrank.schemas.text import TEXT, from_arrow, to_arrow
 LARGEST_NUMBER = 1e100
 SMALLEST_NUMBER = 1 / LARGEST_NUMBER
 
-_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+# A number as programs write it. `sources/written_numbers.py` brings those that people write to this form.
+PLAIN_NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
 
 
 def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
@@ -52,7 +53,7 @@ def as_numbers(column: "pd.Series[Any]", as_written: bool = False) -> NDArray[np
     if column.dtype.kind in "biuf":
         return column.to_numpy(np.float64, na_value=np.nan)
     text = as_text(column)
-    readable = text.str.fullmatch(_NUMBER).to_numpy(bool)
+    readable = text.str.fullmatch(PLAIN_NUMBER).to_numpy(bool)
     numbers = np.where(text.isna(), np.nan, np.inf)
     numbers[readable] = to_arrow(text[readable]).cast(pa.float64()).to_numpy()
     if column.dtype == object:

@@ -9,6 +9,7 @@ from eigenrank.schemas.runs import (
     ALGORITHM,
     EVALUATION,
     IDENTITY,
+    KEPT_BASELINE,
     PERIOD,
     RUNS,
     SERIES_TABLES,
@@ -45,7 +46,9 @@ _LABELS = Table(
 )
 
 # Kept apart from the list of runs, which every query reads.
-PROVENANCE = Table("provenance", "One row for each run.", (), (SPEC, VERSIONS, ALGORITHM, IDENTITY))
+PROVENANCE = Table(
+    "provenance", "One row for each run.", (), (SPEC, VERSIONS, ALGORITHM, IDENTITY, KEPT_BASELINE)
+)
 
 # The rows of a run never change once it is published.
 RUN_TABLES = tuple(map(_stored, (*RESULT_TABLES, STORED_REVISIONS, _LABELS, PROVENANCE, *SERIES_TABLES)))

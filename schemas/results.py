@@ -42,7 +42,9 @@ BASELINE_ID = Column("baseline_id", VARCHAR, "The baseline: a fingerprint of its
 TRANSLATION = Column(
     "translation", VARCHAR, "The same in Chinese, or in English if the spec's language is zh."
 )
-_VARIANT = Column("variant", VARCHAR, "The other scaling, textbook, without_outliers, or another method.")
+_VARIANT = Column(
+    "variant", VARCHAR, "The other scaling, textbook, without_outliers, cap, or another method."
+)
 _VERDICT = Column(
     "verdict", VARCHAR, "The group's verdict: stable, caution or reference_only.", choices=VERDICTS
 )
@@ -127,6 +129,8 @@ WEIGHTS = Table(
         ),
         Column("ideal_low", DOUBLE, "The target, or the start of the best interval.", True),
         Column("ideal_high", DOUBLE, "The target, or the end of the best interval.", True),
+        Column("scaled_floor", DOUBLE, "Under the spec's cap, lower scaled values are raised to this.", True),
+        Column("scaled_cap", DOUBLE, "Under the spec's cap, higher scaled values are lowered to this.", True),
     ),
     {"a group's weights sum to 1, or to 0 if nothing varies": _weights_add_up},
 )
@@ -371,6 +375,20 @@ CARRIED = Table(
     ),
 )
 
+CORRECTED = Table(
+    "corrected",
+    "One row for each value that the spec's corrections replace.",
+    (*KEYS, "indicator"),
+    (
+        GROUP,
+        ENTITY,
+        INDICATOR,
+        Column("source_value", DOUBLE, "What the source gave; NULL if it gave nothing.", True),
+        Column("value", DOUBLE, "What the correction put in its place; NULL for no value.", True),
+        Column("reason", VARCHAR, "The correction's reason."),
+    ),
+)
+
 STANDARD_ERRORS = Table(
     "standard_errors",
     "One row for each entity and each indicator that is a mean, ratio or percentile of several source rows.",
@@ -411,7 +429,7 @@ MAIN_TABLES = (
     TREE,
 )
 SHOWN_TABLES = (*MAIN_TABLES, DIMENSIONS, COMPONENT_SCORES, SENSITIVITY, INFLUENCE, CHECKS)
-RESULT_TABLES = (*SHOWN_TABLES, ORIGINALS, CARRIED, STANDARD_ERRORS, GATE_VALUES)
+RESULT_TABLES = (*SHOWN_TABLES, ORIGINALS, CARRIED, CORRECTED, STANDARD_ERRORS, GATE_VALUES)
 
 
 TREATMENT_COLUMNS = ["floor", "cap", "log_origin", "log_lowest"]

@@ -22,6 +22,7 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import ALGORITHM_VERSION, method_key, spec_identity
 from eigenrank.spec.job import Job
 from eigenrank.spec.periods import parse_period
+from eigenrank.spec.questions import Question, questions_in_words
 
 SUCCEEDED = "succeeded"
 FAILED = "failed"
@@ -44,6 +45,12 @@ READ_AT = Column(
 )
 IDENTITY = Column(
     "identity", VARCHAR, "Hashes that tell this spec from another of the same name.", nullable=True
+)
+KEPT_BASELINE = Column(
+    "kept_baseline",
+    VARCHAR,
+    "A fingerprint of the corrected values in spite of which the baseline was kept.",
+    True,
 )
 
 RUNS = Table(
@@ -81,6 +88,7 @@ RUNS = Table(
         ALGORITHM,
         READ_AT,
         IDENTITY,
+        KEPT_BASELINE,
     ),
     {
         "a failed run has an error, and no other has": lambda rows: (
@@ -103,6 +111,8 @@ class Run:
 
     Attributes:
         skipped: Nothing had changed since the last run, so it has neither.
+        questions: The open questions, if they are what stopped it.
+        kept_baseline: Set if its values differ from the stored baseline's, and that was kept.
         is_absent: It failed because the source does not have the period.
         read_at: When reading the source began. Of two runs, the later reading wins.
         follows, replaces_after: The id of a monitor's run before, and the time after which its rows hold.
@@ -114,6 +124,8 @@ class Run:
     baseline: Baseline | None = None
     fingerprint: str | None = None
     error: str | None = None
+    questions: tuple[Question, ...] = ()
+    kept_baseline: str | None = None
     skipped: bool = False
     is_absent: bool = False
     read_at: datetime | None = None
@@ -124,7 +136,8 @@ class Run:
 
     @classmethod
     def failed(cls, period: str, error: InputError) -> "Run":
-        return cls(period, {} if error.checks is None else {"checks": error.checks}, error=str(error))
+        tables = {} if error.checks is None else {"checks": error.checks}
+        return cls(period, tables, error=str(error), questions=error.questions)
 
     @property
     def has_results(self) -> bool:
@@ -145,8 +158,16 @@ class Run:
                 _TABLES[name].validate(self.tables.get(name, pd.DataFrame()))
 
 
-def failures_of(runs: Sequence[Run]) -> str:
-    return "\n\n".join(dict.fromkeys(run.error for run in runs if run.error))
+def open_questions(runs: Sequence[Run]) -> tuple[Question, ...]:
+    return tuple(question for run in runs for question in run.questions)
+
+
+def failures_of(runs: Sequence[Run], spec: Job) -> str:
+    """Why runs failed: each error once, and then the questions of them all."""
+    failures = list(dict.fromkeys(run.error for run in runs if run.error and not run.questions))
+    if isinstance(spec, Spec) and (questions := open_questions(runs)):
+        failures.append(questions_in_words(questions, spec))
+    return "\n\n".join(failures)
 
 
 def describe_runs(runs: Sequence[Run], spec: Job, flow_run_id: str | None = None) -> pd.DataFrame:

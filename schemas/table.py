@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,7 @@ import pandera.pandas as pandera
 from pandas.api.types import is_list_like
 
 from eigenrank.schemas.contract import enforce, row_check, with_unique_index
-from eigenrank.schemas.text import TEXT, are_plainly_distinct, repeated, to_arrow
-
-_MANY_ROWS = 1_000
+from eigenrank.schemas.text import TEXT, repeated, to_arrow
 
 
 @dataclass(frozen=True)
@@ -105,10 +103,7 @@ class Table:
         )
 
     def validate(self, frame: pd.DataFrame) -> None:
-        # pandera's own test of a long table's key would be a tenth of a whole evaluation.
-        ids = frame.get("entity") if "entity" in self.key and len(frame) > _MANY_ROWS else None
-        is_unique = ids is not None and ids.dtype == TEXT and are_plainly_distinct(ids)
-        enforce(self._schema_without_key if is_unique else self._schema, frame)
+        enforce(self._schema, frame)
 
     def frame(self, /, **values: Any) -> pd.DataFrame:
         """A frame of exactly these columns, in their order and types. A lone value fills its column."""
@@ -135,10 +130,6 @@ class Table:
     @cached_property
     def _schema(self) -> pandera.DataFrameSchema:
         return self.to_pandera()
-
-    @cached_property
-    def _schema_without_key(self) -> pandera.DataFrameSchema:
-        return replace(self, key=()).to_pandera()
 
     @cached_property
     def _empty(self) -> pd.DataFrame:

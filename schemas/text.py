@@ -1,7 +1,6 @@
 """Columns of text, built in Arrow so that long result tables share their strings."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -42,31 +41,5 @@ def tiled(column: "pd.Series[str]", times: int) -> ExtensionArray:
 
 
 def sort_order(column: "pd.Series[str]") -> NDArray[np.intp]:
-    """The positions that sort a column of ids.
-
-    At a million ids, Arrow's own sort would add a quarter to a whole evaluation.
-    """
-    text = to_arrow(column).combine_chunks()
-    keys = _leading_bytes(text)
-    order = np.argsort(keys)
-    same = np.diff(keys[order]) == 0
-    if same.any():
-        tied = np.append(same, False) | np.append(False, same)
-        order[tied] = order[tied][pc.sort_indices(text.take(order[tied]))]
-    return order
-
-
-def are_plainly_distinct(column: "pd.Series[str]") -> bool:
-    """True only if no two ids are the same. It is quick, and may be False although they all differ."""
-    return not column.hasnans and bool(
-        np.diff(np.sort(_leading_bytes(to_arrow(column).combine_chunks()))).all()
-    )
-
-
-def _leading_bytes(ids: pa.Array) -> NDArray[np.uint64]:
-    """Ids mostly differ within eight bytes of where they first do, and those sort as one number."""
-    text = ids.cast(pa.large_binary())
-    shared = len(commonprefix(list(pc.min_max(text).as_py().values())))  # noqa: RUF071  (no paths)
-    padded = pc.binary_replace_slice(text, shared + 8, shared + 8, bytes(8))
-    leading = pc.binary_slice(padded, shared, shared + 8).cast(pa.binary(8))
-    return np.asarray(leading.view(pa.uint64()).to_numpy().view(">u8"), np.uint64)
+    """The positions that sort a column of text. Equal texts keep their order."""
+    return np.asarray(pc.sort_indices(to_arrow(column).combine_chunks()), np.intp)

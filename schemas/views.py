@@ -22,6 +22,7 @@ from eigenrank.schemas.runs import (
     ALGORITHM,
     EVALUATION,
     IDENTITY,
+    KEPT_BASELINE,
     PERIOD,
     PERIOD_START,
     READ_AT,
@@ -157,7 +158,7 @@ REVISIONS = _with_run(
 RUNS_VIEW = replace(
     RUNS,
     columns=(
-        *(column for column in RUNS.columns if column not in (ALGORITHM, READ_AT, IDENTITY)),
+        *(column for column in RUNS.columns if column not in (ALGORITHM, READ_AT, IDENTITY, KEPT_BASELINE)),
         PUBLISHED_AT,
         _STATE,
         Column("is_current", BOOLEAN, "Whether the views show this run."),

@@ -13,7 +13,6 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError
 from eigenrank.schemas.coercion import as_text
@@ -21,8 +20,9 @@ from eigenrank.sources.databases import Selection, arrow_frame, selecting
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.period_column import PlacedRows, number_periods
 from eigenrank.sources.spellings import unify
-from eigenrank.sources.totals import totals_sql
+from eigenrank.sources.totals import NUMBER_TYPES, Totals, as_totals, totals_in_place
 from eigenrank.sources.wanted import WantedColumns
+from eigenrank.spec.entries import Marker
 from eigenrank.spec.evaluation import Spec
 
 LEAST_ROWS = 200_000
@@ -30,7 +30,6 @@ _SOURCE, _CHOSEN = "eigenrank_source", "eigenrank_chosen"
 _NUMBERED = f"(SELECT *, row_number() OVER () - 1 AS place FROM {_SOURCE})"
 # From all of a source's periods, those that are to be read.
 ChoosePeriods = Callable[[list[str]], Collection[str]]
-Totals = dict[str, dict[str, NDArray[Any]]]
 
 
 class CodeRules(NamedTuple):
@@ -84,7 +83,7 @@ def _condense(
     names = arrow_frame(query(f"SELECT DISTINCT {', '.join(named.values())} FROM {_SOURCE}"), list(named))
     if any(_is_irregular(names[name]) for name in spec.key_columns):
         return None
-    placed = _placed(days["day"], spec)
+    placed = _placed(days["day"], spec)._replace(sizes=days["size"].tolist())
     periods = placed.labels
     # A period goes by the first of its days.
     days["first"] = days["day"].groupby(periods).transform("first")
@@ -108,10 +107,25 @@ def _with_days(selection: Selection, spec: Spec) -> duckdb.DuckDBPyRelation:
     exact = [
         f"{own} COLLATE C AS {own}" if kinds[name] == "VARCHAR" else own for name, own in columns.items()
     ]
+    marked = [
+        f"CASE WHEN {_is_marked(columns[name], kinds[name], markers)} THEN NULL ELSE {columns[name]} "
+        f"END AS {columns[name]}"
+        if name in spec.measures.values() and (markers := spec.markers_of(name))
+        else columns[name]
+        for name in columns
+    ]
     day = columns[spec.period.column] if spec.period else "0"
     if spec.period and kinds[spec.period.column].startswith("TIMESTAMP"):
         day += "::DATE"
-    return selection.relation.project(", ".join(exact)).project(f"*, {day} AS day")
+    return selection.relation.project(", ".join(exact)).project(", ".join([*marked, f"{day} AS day"]))
+
+
+def _is_marked(column: str, kind: str, markers: list[Marker]) -> str:
+    """SQL for whether a cell is one of the numbers that stand for no value. Text is read row by row."""
+    numbers = [repr(each) for each in markers if isinstance(each, float)]
+    return (
+        f"{column}::DOUBLE IN ({', '.join(numbers)})" if numbers and NUMBER_TYPES.fullmatch(kind) else "false"
+    )
 
 
 def _placed(days: "pd.Series[Any]", spec: Spec) -> PlacedRows:
@@ -137,7 +151,7 @@ def _add_up(selection: Selection, spec: Spec, named: dict[str, str]) -> tuple[pd
     Entities keep the source's order, by which subtotals are told. `named` are the columns of their names.
     """
     time = {spec.period.column: "first"} if spec.period else {}
-    sums = totals_sql(spec, selection.columns, selection.kinds)
+    sums = totals_in_place(spec, selection.columns, selection.kinds)
     if not sums or time.keys() & named.keys():
         return None
     cells = {
@@ -156,8 +170,7 @@ def _add_up(selection: Selection, spec: Spec, named: dict[str, str]) -> tuple[pd
     except duckdb.OutOfRangeException:
         return None
     rows = pa.table(table.columns[: len(cells)], list(cells)).to_pandas(types_mapper=pd.ArrowDtype)
-    added = (each.to_numpy() for each in table.columns[len(cells) :])
-    totals = {name: {key: next(added) for key in each} for name, each in sums.items()}
+    totals = as_totals(sums, table.columns[len(cells) :])
     return (rows, totals) if _totals_suffice(rows, totals, spec) else None
 
 
@@ -170,13 +183,13 @@ def _totals_suffice(rows: pd.DataFrame, totals: Totals, spec: Spec) -> bool:
     for each in totals.values():
         # In a period where no entity has a second row, a gap is reported as a plain missing value.
         is_combined = pd.Series(each["rows"]).groupby(periods).transform("max") > 1
-        if not each["is_regular"].all() or (~is_combined & (each["used"] == 0)).any():
+        if not each["is_regular"].all() or (~is_combined & (each.get("used", each["rows"]) == 0)).any():
             return False
     return True
 
 
 def _has_codes(selection: Selection, spec: Spec, codes: CodeRules) -> bool:
-    """Whether, in any period, a number stands for no value."""
+    """Whether, in any period, a number looks like a code for no value."""
     query, rows = selection.connection.sql, f"{_SOURCE} JOIN {_CHOSEN} USING (day)"
     selection.connection.execute("RESET threads")
     counted = [name for name, each in spec.indicators.items() if each.aggregate == "count"]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +29,19 @@ def literal(text: object) -> str:
 def in_memory() -> Connection:
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def scratch_cursor() -> Connection:
+    """A cursor for work on tables in memory. Opening a database for each would take longer than the work."""
+    return _scratch_database(os.getpid()).cursor()
+
+
+@cache
+def _scratch_database(process: int) -> Connection:
+    connection = in_memory()
+    # Threads would add rows in another order each time, and a period would never count as unchanged.
+    connection.execute("SET threads = 1; SET temp_directory = ''")
     return connection
 
 

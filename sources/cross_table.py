@@ -18,28 +18,26 @@ from eigenrank.schemas.text import TEXT
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.parts import Part, column_names, packed_names, spread_header, unambiguous
 from eigenrank.sources.wanted import WantedColumns
+from eigenrank.sources.written_numbers import are_numbers
 from eigenrank.sources.written_periods import find_period, is_period_piece, joined_period, period_in
 from eigenrank.spec.layout import INDICATOR, KEY_ROLES, VALUE, Layout
 
 # The name of an index whose numbers are no longer the source's rows.
 REARRANGED = "rearranged"
 MAX_VALUES = 50_000_000
-_NUMBER = r"\W?\d[\d.,' ]*%?"
 
 
 @dataclass(frozen=True)
 class TidyTable:
     """Named columns, with a workbook's `kinds` of cell.
 
-    `ignored` are the rows left out and `unplaced` the columns, in words. `apart` are the entities that stand
-    only below the table.
+    `ignored` are the rows left out and `unplaced` the columns, in words.
     """
 
     cells: pd.DataFrame
     kinds: NDArray[np.int8] | None = None
     ignored: tuple[str, ...] = ()
     unplaced: tuple[str, ...] = ()
-    apart: frozenset[str] = frozenset()
 
 
 def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
@@ -50,14 +48,9 @@ def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
             f"{parts[0].place}: a layout takes up to {MAX_VALUES:,} cells. Reshape it in source.query."
         )
     tables = []
-    above, below, quoted = set[str](), set[str](), set[str]()
-    any_apart = any(part.apart for part in parts)
+    quoted = set[str]()
     for part in parts:
         table = _named(part, layout, wanted)
-        if any_apart and (entity := wanted.roles.get("entity")) in list(table.cells):
-            names, is_apart = as_text(table.cells[[entity]].iloc[:, 0]), table.cells.index.isin(part.apart)
-            above |= {*names[~is_apart]}
-            below |= {*names[is_apart].dropna()}
         if wanted.layout or several:
             table = _arranged(table, part, layout, wanted)
         # A note under every sheet is quoted once.
@@ -67,8 +60,7 @@ def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
         tables.append(
             replace(table, ignored=tuple(f"{part.place}: {each}" if several else each for each in ignored))
         )
-    whole = _stacked(tables) if wanted.layout or several else tables[0]
-    return replace(whole, apart=frozenset(below - above))
+    return _stacked(tables) if wanted.layout or several else tables[0]
 
 
 def _quoted_rows(rows: Iterable[tuple[int, str]]) -> list[str]:
@@ -242,7 +234,7 @@ def _value_columns(
             or is_period_piece(joined_period(own["period"], wanted.frequency), wanted.frequency)
         ):
             across[str(name)] = texts
-        elif 2 * as_text(cells[name]).str.fullmatch(_NUMBER).sum() > len(cells):
+        elif 2 * are_numbers(as_text(cells[name])).sum() > len(cells):
             unplaced.append(str(name))
     return across, unplaced
 

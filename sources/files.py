@@ -16,12 +16,12 @@ from eigenrank.sources.parts import Part, column_names, packed_names, unambiguou
 from eigenrank.sources.sheets import Sheet, text_sheets
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.workbooks import WORKBOOKS, workbook_sheets
+from eigenrank.sources.written_numbers import are_numbers
 from eigenrank.sources.written_periods import period_in
 from eigenrank.spec.layout import Layout
 from eigenrank.spec.source import Source
 
-_MOST_APART = 8
-_NUMBER = re.compile(r"\W*\d[\d\W]*(?:[eE][+-]?\d+)?(?: [a-z]{1,3})?")
+_MOST_NOTES = 500
 _CLOCK_TIME = re.compile(r"\d.*\d:\d\d")
 _NOTE = re.compile(
     r"(?i)[:：]|^[#*※(（\x1a]|^(?:notes?|sources?|generated|exported|end of)\b|^(?:注|备注|说明|数据来源)"
@@ -93,17 +93,7 @@ def _read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) -
         kinds=None if body.kinds is None else body.kinds[kept],
         usual_decimal="." if not is_workbook and sheet.name == "," else None,
         ignored={rows.stop + row: text for row, text in ignored.items()},
-        apart=tuple((rows.stop + _rows_apart(kept, ignored)).tolist()),
     )
-
-
-def _rows_apart(kept: NDArray[np.bool_], ignored: dict[int, str]) -> NDArray[np.intp]:
-    """The few rows below the table's only blank stretch, where people put their summaries."""
-    rows = np.flatnonzero(kept)
-    filled = np.union1d(rows, np.array(list(ignored), dtype=np.intp)) if ignored else rows
-    gaps = filled[1:][(np.diff(filled) > 1) & (filled[1:] <= rows.max(initial=0))]
-    below = rows[rows >= gaps[0]] if len(gaps) == 1 else rows[:0]
-    return below if len(below) <= _MOST_APART and 2 * len(below) < len(rows) else rows[:0]
 
 
 def find_header(sheets: list[Sheet], source: Source, wanted: WantedColumns) -> tuple[Sheet, int]:
@@ -153,20 +143,22 @@ def _data_rows(
             kept[row] = False
             ignored[row] = " ".join(cells(row))
     # A row of units follows the header, names no entity, and has no number.
-    if len(kept) > 1 and kept[0] and not keyed[0] and not any(map(_NUMBER.fullmatch, cells(0))):
+    if len(kept) > 1 and kept[0] and not keyed[0] and not are_numbers(cells(0)).any():
         kept[0] = False
         ignored[0] = " ".join(cells(0))
     # Below the last row that has a number in it, a row is an entity with no values unless it looks otherwise.
     below: list[int] = []
-    for row in np.flatnonzero(kept)[::-1].tolist():
+    for row in np.flatnonzero(kept)[::-1][:_MOST_NOTES].tolist():
         texts = cells(row)
         # The colon in a time of day does not begin a note.
         is_worded = _NOTE.search(texts[0]) and not _CLOCK_TIME.match(texts[0])
-        if any(map(_NUMBER.fullmatch, texts[1:])) and not (is_worded and 2 * len(texts) <= len(columns)):
+        if are_numbers(texts[1:]).any() and not (is_worded and 2 * len(texts) <= len(columns)):
             break
         below.insert(0, row)
+    else:
+        return kept, ignored
     is_note = False
-    for row in below if len(below) < kept.sum() else ():
+    for row in below:
         is_note = is_note or bool(
             short[row] or not keyed[row] or not counts[row - 1] or _NOTE.search(cells(row)[0])
         )

@@ -19,7 +19,7 @@ class Part:
 
     `around` has the texts of its file, sheet, title and first section. If it `is_written`, its cells are all
     text, with a workbook's `kinds` or a text file's `usual_decimal`. `ignored` has the rows that were left
-    out, and `apart` those that stand below the table.
+    out.
     """
 
     place: str
@@ -30,7 +30,6 @@ class Part:
     kinds: NDArray[np.int8] | None = None
     usual_decimal: str | None = None
     ignored: dict[int, str] = field(default_factory=dict)
-    apart: tuple[int, ...] = ()
     labels: dict[str, str] = field(default_factory=dict)
 
     @classmethod

@@ -17,16 +17,20 @@ from eigenrank.spec.periods import EXAMPLES, MONTHS_IN, Period, parse_day, parse
 
 
 class PlacedRows(NamedTuple):
-    """The `periods`, oldest first; each row's place in that list; and the distinct `dates`, as written."""
+    """The `periods`, oldest first, and each row's place in that list.
+
+    `dates` are the distinct ones, as written, and `sizes` says how many rows have each.
+    """
 
     periods: list[str]
     numbers: NDArray[np.intp]
     dates: list[str]
+    sizes: list[int]
 
     @classmethod
     def all_in(cls, period: str, count: int) -> "PlacedRows":
         """For a source with no period column."""
-        return cls([period], np.zeros(count, dtype=np.intp), [])
+        return cls([period], np.zeros(count, dtype=np.intp), [], [])
 
     @property
     def labels(self) -> NDArray[np.str_]:
@@ -70,6 +74,7 @@ def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, o
         np.array([numbers[read] for read in periods if read])[codes],
         # A split year, such as 2006/07, would be read as a month.
         [] if split else texts,
+        np.bincount(codes).tolist(),
     )
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 
 from eigenrank.messages.errors import InputError, NotReadyError, did_you_mean
-from eigenrank.sources.clean_csv import read_clean_csv
 from eigenrank.sources.cross_table import tidy
 from eigenrank.sources.databases import query_source
 from eigenrank.sources.parts import Part
@@ -26,7 +25,6 @@ class SourceRows:
     rows: pd.DataFrame
     ignored: tuple[str, ...] = ()
     unplaced: tuple[str, ...] = ()
-    apart: frozenset[str] = frozenset()
     has_percentages: bool = False
     labels: dict[str, str] = field(default_factory=dict)
 
@@ -78,10 +76,7 @@ def read_parts(source: Source, wanted: WantedColumns, timezone: str | None = Non
 
 def read_source(source: Source, wanted: WantedColumns, timezone: str | None = None) -> SourceRows:
     """The source's rows, in the columns that the spec can have a use for."""
-    files = files_of(source)
-    if not source.is_several and (clean := read_clean_csv(source, wanted)) is not None:
-        return SourceRows(clean)
-    parts = [part for each in files for part in read_parts(each, wanted.as_laid_out, timezone)]
+    parts = [part for each in files_of(source) for part in read_parts(each, wanted.as_laid_out, timezone)]
     if len({part.is_written for part in parts}) > 1:
         raise InputError(
             f"{source.path} has files of different kinds. Choose one with a pattern, such as *.csv."
@@ -98,4 +93,4 @@ def read_source(source: Source, wanted: WantedColumns, timezone: str | None = No
         rows = numbered.to_pandas(types_mapper=pd.ArrowDtype)
         rows = rows.set_axis(read.column_names, axis="columns").set_axis(table.cells.index)
     labels = {name: label for part in parts for name, label in part.labels.items()}
-    return SourceRows(rows, table.ignored, table.unplaced, table.apart, has_percentages, labels)
+    return SourceRows(rows, table.ignored, table.unplaced, has_percentages, labels)

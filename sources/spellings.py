@@ -25,24 +25,25 @@ def unify(
     period: NDArray[np.intp],
     row_keys: Sequence[Any] | None,
     preferred: Collection[str],
+    labels: "pd.Series[Any] | None" = None,
 ) -> tuple["pd.Series[Any]", list[Spellings]]:
     """The column with each name spelt as `preferred`, or else as it first was, and the names that vary.
 
     Spellings stay apart if making them one would repeat a row: one with the same period and `row_keys`.
-    Those are None where rows may repeat.
+    Those are None where rows may repeat. Ids whose `labels` differ are no spellings of one name at all.
     """
     if column.dtype.kind in "biuf" or _is_uniform(to_arrow(text := as_text(column))):
         return column, []
     codes, distinct = pd.factorize(text)
-    plain = pc.utf8_lower(pc.utf8_normalize(pa.array(distinct), "NFKD"))
-    plain = pc.replace_substring_regex(pc.replace_substring_regex(plain, r"\p{Cf}", ""), r"\s+", " ")
-    kinds = pd.factorize(pc.utf8_trim_whitespace(plain).to_pandas())[0]
+    kinds = pd.factorize(_folded(pa.array(distinct)))[0]
     varies = np.append(np.bincount(kinds)[kinds] > 1, False)[codes]
     if not varies.any():
         return column, []
 
     rows = pd.DataFrame({"kind": kinds[codes], "period": period, "name": text.array})
     rows = rows.assign(**{f"key {k}": as_text(each).array for k, each in enumerate(row_keys or ())})[varies]
+    if labels is not None:
+        rows = rows[_share_a_label(rows, _folded(to_arrow(as_text(labels[varies]))))]
     spelt = rows.drop_duplicates()
     apart = set() if row_keys is None else set(spelt["kind"][spelt.drop(columns="name").duplicated()])
     uses = rows.groupby(["kind", "period", "name"]).size().reset_index(name="uses")
@@ -52,6 +53,21 @@ def unify(
     found = [Spellings(names.tolist(), kind not in apart) for kind, names in ordered.groupby("kind")["name"]]
     chosen = {name: each.names[0] for each in found if each.merged for name in each.names[1:]}
     return text.map(chosen).fillna(text).astype(TEXT) if chosen else column, found
+
+
+def _folded(names: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    """The names without their differences in case, spaces and encoding."""
+    plain = pc.utf8_lower(pc.utf8_normalize(names, "NFKD"))
+    plain = pc.replace_substring_regex(pc.replace_substring_regex(plain, r"\p{Cf}", ""), r"\s+", " ")
+    return np.asarray(pc.utf8_trim_whitespace(plain).to_numpy(zero_copy_only=False))
+
+
+def _share_a_label(rows: pd.DataFrame, labels: NDArray[Any]) -> "pd.Series[bool]":
+    """For each row, whether some label is common to all spellings of its id that have one."""
+    pairs = rows[["kind", "name"]].assign(label=labels).dropna().drop_duplicates()
+    spellings = pairs.groupby("kind")["name"].nunique()
+    sharing = pairs.groupby(["kind", "label"]).size().groupby("kind").max()
+    return ~rows["kind"].isin(spellings.index[sharing < spellings])
 
 
 def _is_uniform(text: pa.ChunkedArray) -> bool:

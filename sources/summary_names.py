@@ -10,52 +10,86 @@ from numpy.typing import NDArray
 from eigenrank.schemas.text import to_arrow
 from eigenrank.sources.names import TOTAL, fold_name
 
+# How strongly a name suggests a summary: not at all, by a part of it, as a whole, or beyond doubt.
+ORDINARY, PARTLY, POSSIBLY, SURELY = range(4)
+
+_TOTALS = (
+    r"^(?:(?:grand |sub-? ?)total(?:s|e)?|totals|gesamt|insgesamt|average|mean|[共累]\s*[计計]|汇总|平均值?)"
+    r"\s*[:：]?$|^total(?:\s*[:：]$| of | for | all\b| \()|[合总總小]\s*[计計]\s*[:：]?$"
+)
 _STATISTIC = (
-    r"m[ií]nim(?:um|o)|m[aá]xim(?:um|o)|m[eé]dian[ae]?|avg|std\.? ?dev|stdev|standard deviation"
-    r"|mittelwert|durchschnitt|moyenne|promedio|média|gemiddelde|totaal|totalt|razem|ogółem"
-    r"|итого|всего|среднее|toplam|합계|평균|最[大小高低][值値]|中位数|中央値|均值|标准差"
+    r"m[ií]nimum|maximum|median|médiane|avg|std\.? ?dev|stdev|standard deviation|mittelwert|moyenne|promedio"
+    r"|gemiddelde|totaal|totalt|ogółem|итого|всего|среднее|toplam|합계|평균|最[大小高低][值値]|中位数|中央値"
+    r"|均值|标准差"
 )
-_SUMMARY = (
-    rf"(?i)^(?:{_STATISTIC})\.?\s*[:：]?$|\S (?:average|avg\.?|mean|median)$|durchschnitt$"
-    r"|^(?:average|mean) (?:of |\()|^(?:moyenne|promedio|m[eé]dia|total) (?:na[ctz]ional|g[eé]n[eé]ral)"
-    r"|^(?:weights?|weighting|权重)(?: ?\(%\))?$"
-    r"|平均(?:值|数|水平)?$|^全\s*[国省市区县]$|^(?:world|monde|welt|世界|全球|oecd)(?: members|\s*\(.*\))?$"
-    r"|^all (?:countries|regions|states|provinces|suppliers|branches|areas)$|^owid_(?:wrl|[a-z]{2}c)$"
-    # All Saints is a name, and ALL a code.
-    r"|^(?-i:\(?[Aa]ll\)?|All [a-z ]+)$|^(?:city|county|district|state|system|company)[ -]?wide$|^全[部体]$"
-    r"|^eu[ -]?2[78](?:_\d{4})?$|^european union\b|^euro ?(?:area|zone)\b"
-    r"|^(?:high|low|(?:lower |upper |low & )?middle)[ -]income(?: countries)?$"
+_SCOPES = (
+    r"national|overall|state|regional|global|world|oecd|eu|group|company|industry|sector|(?:un)?weighted"
 )
+_SUMMARIES = (
+    rf"^(?:{_STATISTIC})\.?\s*[:：]?$|^(?:{_SCOPES}) (?:average|avg\.?|mean|median|total)$|durchschnitt$"
+    r"|^(?:average|mean) (?:of |\()|^(?:moyenne|promedio|m[eé]dia|total) (?:na[ctz]ional|g[eé]n[eé]ral)e?$"
+    r"|平均(?:值|数|水平)?$|^全\s*[国省市区县]$|^全[部体]$|^(?:world|世界|全球|oecd)(?: members|\s*\(.*\))?$"
+    r"|^(?-i:\(?[Aa]ll\)?)$|^all (?:countries|regions|states|provinces|suppliers|branches|areas)$"
+    r"|^owid_(?:wrl|[a-z]{2}c)$|^eu[ -]?2[78](?:_\d{4})?$|^(?:european union|euro ?(?:area"
+    r"|zone))(?:\s*[-–(].*)?$"
+    r"|^(?:high|low|(?:lower |upper |low & )?middle)[ -]income(?: countries)?$|^(?:weighting"
+    r"|权重)(?: ?\(%\))?$"
+)
+# Total is an oil company, Máximo a person, and Welt a newspaper. All Saints is a name, and ALL a code.
+_SHARED_WITH_OTHERS = (
+    r"^(?:totale?|sum|summe|overall|m[ií]nimo|m[aá]ximo|median[ae]|média|razem|monde|welt"
+    r"|weights?(?: ?\(%\))?)"
+    r"\.?\s*[:：]?$|^(?-i:All [a-z ]+)$|^(?:city|county|district|state|system|company)[ -]?wide$"
+    r"|\S (?:average|avg\.?|subtotal|sub-total)$"
+)
+_PARTS = r"\S (?:total|mean|median)$|^(?:european union|euro ?(?:area|zone))\b"
 # Alone, Max could be a person, and Target a company.
 _PAIRS = (("min", "max"), ("weights?|weighting|权重", "targets?|goal|目标值?"))
 # The parts of China, among its provinces.
 _ZONES = r"^(?:[东中西]\s*部|东\s*北)(?:\s*地\s*区)?$"
 # These could be someone's sales regions or codes, so they count only among countries.
-_GROUP = (
-    r"(?i)\b(?:africa|asia|europe|americas?|oceania|pacific|caribbean|middle east|arab (?:world|states)"
-    r"|income|small (?:island|states)|countries|economies|regions|ida|ibrd|dividend|fragile|developing"
-    r"|developed|not classified|human development|efta|asean|brics|g7|g20)\b|^e(?:u|e?a)(?:[ -]?\d\d.*)?$"
-    r"|^(?:afe|afw|arb|ceb|css|eap|ear|eas|eca|ecs|emu|euu|fcs|hic|hpc|ibd|ibt|ida|idb|idx|inx|lac|lcn"
-    r"|ldc|lic|lmc|lmy|lte|mea|mic|mna|nac|oed|oss|pre|pss|pst|sas|ssa|ssf|sst|tea|tec|tla|tmn|tsa|tss"
-    r"|umc|wld)$"
+_GROUP_WORDS = (
+    r"africa|asia|europe|americas?|oceania|pacific|caribbean|middle east|arab (?:world|states)|income"
+    r"|small (?:island|states)|countries|economies|regions|ida|ibrd|dividend|fragile|developing|developed"
+    r"|not classified|human development|efta|asean|brics|g7|g20"
+)
+_QUALIFIERS = (
+    r"(?:north|south|east|west)(?:ern)?|central|latin|sub|saharan|middle|and|the|of|excluding|only|other|least"
+    r"|very|high|medium|low|lower|upper|total|blend|island|states|baltics|early|late|pre|post|demographic"
+    r"|heavily|indebted|poor|hipc|un|classification|conflict|affected|situations"
+)
+_GROUP_CODES = (
+    r"^e(?:u|e?a)(?:[ -]?\d\d.*)?$|^(?:afe|afw|arb|ceb|css|eap|ear|eas|eca|ecs|emu|euu|fcs|hic|hpc"
+    r"|ibd|ibt|ida"
+    r"|idb|idx|inx|lac|lcn|ldc|lic|lmc|lmy|lte|mea|mic|mna|nac|oed|oss|pre|pss|pst|sas|ssa|ssf|sst|tea|tec|tla"
+    r"|tmn|tsa|tss|umc|wld)$"
 )
 # Larger tables come from systems, which write no summaries but totals.
 _MOST_NAMES = 20_000
 
 
-def is_summary(names: "pd.Series[str]") -> NDArray[np.bool_]:
-    """Names such as Total, Median or EU27; and, among countries, such as South Asia."""
+def suggestion_of(names: "pd.Series[str]") -> NDArray[np.int8]:
+    """How strongly each name suggests a summary, from ORDINARY to SURELY."""
+    levels = np.zeros(len(names), np.int8)
     if len(names) > _MOST_NAMES:
-        return _matches(names, TOTAL)
-    found = _matches(names, f"{TOTAL}|{_SUMMARY}")
-    for pair in ([_matches(names, rf"(?i)^(?:{name})\.?:?$") for name in each] for each in _PAIRS):
-        found |= np.any(pair, axis=0) & all(each.any() for each in pair)
-    zones, groups = _matches(names, _ZONES), _matches(names, _GROUP)
-    found |= zones & (len(names) > 3 * zones.sum())
+        rows = np.flatnonzero(_matches(names, TOTAL))
+        levels[rows] = _by_own_words(names.iloc[rows])
+        return levels
+    levels[:] = _by_own_words(names)
+    for pair in ([_matches(names, rf"^(?:{name})\.?:?$") for name in each] for each in _PAIRS):
+        levels[np.any(pair, axis=0) & all(each.any() for each in pair)] = SURELY
+    zones, groups = _matches(names, _ZONES), _matches(names, rf"\b(?:{_GROUP_WORDS})\b|{_GROUP_CODES}")
+    levels[zones & (len(names) > 3 * zones.sum())] = SURELY
     if 0 < 2 * groups.sum() < len(names) and are_countries(names[~groups].dropna().unique().tolist()):
         groups[groups] = [_letters(name) not in _countries() for name in names[groups]]
-        found |= groups
-    return found
+        is_whole = _matches(names, rf"^(?:(?:{_GROUP_WORDS}|{_QUALIFIERS})\b\W*)+$|{_GROUP_CODES}")
+        levels[groups] = np.maximum(levels, np.where(is_whole, SURELY, POSSIBLY))[groups]
+    return levels
+
+
+def _by_own_words(names: "pd.Series[str]") -> NDArray[np.int8]:
+    patterns = (f"{_TOTALS}|{_SUMMARIES}", _SHARED_WITH_OTHERS, _PARTS)
+    return np.select([_matches(names, each) for each in patterns], [SURELY, POSSIBLY, PARTLY], ORDINARY)
 
 
 def are_countries(names: list[str]) -> bool:
@@ -70,7 +104,7 @@ def _letters(name: str) -> str:
 
 
 def _matches(names: "pd.Series[str]", pattern: str) -> NDArray[np.bool_]:
-    return np.array(pc.match_substring_regex(to_arrow(names), pattern).fill_null(False))
+    return np.array(pc.match_substring_regex(to_arrow(names), pattern, ignore_case=True).fill_null(False))
 
 
 @cache

@@ -1,27 +1,64 @@
-"""SQL for the totals of an entity's rows, from which its value and standard error follow.
+"""Add up each entity's rows, in DuckDB: the totals from which its value and standard error follow.
 
 Of its `rows`, those `used` have every part. Each of those has a top, which is its value times its weight, and
 a bottom, which is its denominator (or 1) times its weight. `top` and `bottom` are their reductions, `tops`,
-`bottoms` and `weight` are sums, and `squares` is the sum of (top − bottom × tops / bottoms)².
+`bottoms` and `weight` are sums, and `squares` is the sum of (top − bottom × tops / bottoms)². A sum or a mean
+also has the `lowest` and the `highest` of its tops, and their `variance`, which show a slip in one row.
+
+A large source runs this SQL where it lies. The rows of any other come to `add_up`.
 """
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from eigenrank.sources.connections import scratch_cursor
 from eigenrank.spec.aggregation import CombinationRule, combination_rules
 from eigenrank.spec.evaluation import Spec
 
-_NUMBER_TYPES = re.compile(r"DOUBLE|BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER")
+NUMBER_TYPES = re.compile(r"DOUBLE|BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER")
 # Far below the largest number allowed, so that no square of a product overflows.
 _LARGEST = 1e50
 # Any character but those that `as_text` trims.
 _VISIBLE = r"[^\s\pZ\x0b\x1c-\x1f\x85]"
+# For each indicator and gate, each of its totals, with a number for each entity.
+Totals = dict[str, dict[str, NDArray[Any]]]
 
 
-def totals_sql(
+def add_up(
+    spec: Spec, entity: NDArray[Any], numbers: Mapping[str, NDArray[Any]], stated: Mapping[str, NDArray[Any]]
+) -> Totals:
+    """The totals of rows by their `entity`'s number, from each measure's `numbers`.
+
+    In a long source, `stated` says for each measure which cells had a row of their own.
+    """
+    cells = {name: f"c{k}" for k, name in enumerate(numbers)}
+    columns = {cells[name]: pa.array(each, from_pandas=True) for name, each in numbers.items()}
+    columns |= {f"has_{cells[name]}": pa.array(each) for name, each in stated.items()}
+    sums = {}
+    for name, rule in combination_rules(spec).items():
+        parts = [cells[part] for part in (name, rule.denominator, rule.weight) if part]
+        sums[name] = _totals_sql(rule, parts, [f"has_{part}" for part in parts if stated])
+    figures = ", ".join(sql for each in sums.values() for sql in each.values())
+    with scratch_cursor() as cursor:
+        cursor.register("cells", pa.table({"entity": entity, **columns}))
+        table = cursor.sql(f"SELECT {figures} FROM cells GROUP BY entity ORDER BY entity").to_arrow_table()
+    return as_totals(sums, table.columns)
+
+
+def as_totals(sums: Mapping[str, Mapping[str, str]], columns: list[pa.ChunkedArray]) -> Totals:
+    """The result columns of these sums, in their order, by measure and name."""
+    results = (each.to_numpy() for each in columns)
+    return {name: {key: next(results) for key in each} for name, each in sums.items()}
+
+
+def totals_in_place(
     spec: Spec, columns: Mapping[str, str], kinds: Mapping[str, str]
 ) -> dict[str, dict[str, str]] | None:
-    """Each measure's totals; or None, if one has no way to combine rows, or its cells need reading."""
+    """The SQL of each measure's totals on a source's own columns; None if its cells need reading."""
     found = {}
     for name, rule in combination_rules(spec).items():
         if not rule.way:
@@ -29,19 +66,37 @@ def totals_sql(
         cells, checks = [], ["true"]
         parts = [spec.measures[part] for part in (name, rule.denominator, rule.weight) if part]
         for position, part in enumerate(parts):
-            if _NUMBER_TYPES.fullmatch(kinds[part]):
+            if NUMBER_TYPES.fullmatch(kinds[part]):
                 cells.append(f"nullif({columns[part]}::DOUBLE, 'NaN')")
                 checks.append(f"max(abs({cells[-1]})) < {_LARGEST}")
-            elif rule.way == "count" and position == 0 and (filled := _filled(columns[part], kinds[part])):
+            elif (
+                rule.way == "count"
+                and position == 0
+                and not spec.markers_of(part)
+                and (filled := _filled(columns[part], kinds[part]))
+            ):
                 cells.append(filled)
             else:
                 return None
         if rule.weight:
             checks.append(f"min({cells[-1]}) >= 0")
-        is_regular = f"coalesce({' AND '.join(checks)}, true)"
-        totals = _counts(cells) if rule.way == "count" else _totals(rule, cells)
-        found[name] = {"rows": "count(*)", "is_regular": is_regular, **totals}
+        found[name] = {
+            "is_regular": f"coalesce({' AND '.join(checks)}, true)",
+            **_totals_sql(rule, cells, []),
+        }
     return found
+
+
+def _totals_sql(rule: CombinationRule, cells: list[str], stated: list[str]) -> dict[str, str]:
+    """`cells` are the values, then any denominators, then any weights. `stated` say which had a row."""
+    rows = f"count(*) FILTER ({' OR '.join(stated)})" if stated else "count(*)"
+    if rule.way not in (None, "count"):
+        return {"rows": rows, **_totals(rule, cells)}
+    parts = {key: f"{rule.way or 'max'}({each})" for key, each in zip(("top", "bottom"), cells, strict=False)}
+    if not rule.way:
+        # In a wide source a second row is a duplicate even if it is empty.
+        parts["repeats"] = f"greatest({', '.join(f'count({each})' for each in cells)})" if stated else rows
+    return {"rows": rows, **parts}
 
 
 def _filled(column: str, kind: str) -> str | None:
@@ -53,12 +108,6 @@ def _filled(column: str, kind: str) -> str | None:
     return column if kind.startswith(("DATE", "TIME")) and not kind.endswith("]") else None
 
 
-def _counts(cells: list[str]) -> dict[str, str]:
-    """`cells` are the values, and any denominators."""
-    counts = {key: f"count({each})" for key, each in zip(("top", "bottom"), cells, strict=False)}
-    return {"used": "count(*)", **counts}
-
-
 def _totals(rule: CombinationRule, cells: list[str]) -> dict[str, str]:
     """`cells` are the values, then any denominators, then any weights."""
     weight = cells[-1] if rule.weight else "1::DOUBLE"
@@ -68,6 +117,9 @@ def _totals(rule: CombinationRule, cells: list[str]) -> dict[str, str]:
     totals = {"used": f"count({top})", "top": _reduced(top, rule.reduction)}
     if rule.is_ratio:
         totals |= {"bottom": _reduced(bottom, rule.reduction), "weight": f"fsum({scale})"}
+    if rule.way in ("sum", "mean"):
+        spread = {"lowest": f"min({top})", "highest": f"max({top})", "variance": f"var_pop({top})"}
+        totals |= {"tops": f"fsum({top})", **spread}
     if rule.is_estimate:
         totals |= _error_sums(top, bottom if rule.is_ratio else None)
     return totals
@@ -80,6 +132,9 @@ def _error_sums(top: str, bottom: str | None) -> dict[str, str]:
     if bottom:
         bottoms = f"fsum({bottom})"
         ratio = f"({tops} / {bottoms})"
+        # DuckDB refuses a variance that overflows, as that of two huge numbers' products would.
+        top, bottom = (f"CASE WHEN abs({each}) < 1e140 THEN {each} END" for each in (top, bottom))
+        mean_square = f"var_pop({top})"
         # Where the bottoms cancel out there is no ratio, and the tops are taken as they are.
         mean_square += (
             f" + CASE WHEN {bottoms} = 0 THEN pow({tops} / {used}, 2) "

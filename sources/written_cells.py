@@ -13,7 +13,7 @@ from eigenrank.sources.names import fold_name
 from eigenrank.sources.sheets import NUMBER, PERCENTAGE
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.written_dates import iso_dates
-from eigenrank.sources.written_numbers import WrittenNumbers, decimal_mark
+from eigenrank.sources.written_numbers import WrittenNumbers, are_numbers, decimal_mark
 from eigenrank.spec.source import Source
 
 
@@ -50,7 +50,7 @@ def read_written(
     except InputError as error:
         raise InputError(f"{source.origin}: {error}") from None
     for k in cells.keys() - numbers.keys() - {value}:
-        cells[k] = read_names(names[k], cells[k], source, wanted)
+        cells[k] = _read_names(names[k], cells[k], source, wanted)
     if value is not None and groups:
         cells[value] = _merged(
             cells[value], [(rows, read.get(k, numbers[k].cells)) for k, rows in groups.items()]
@@ -59,7 +59,7 @@ def read_written(
     return pa.table(columns, [names[k] for k in cells]), any(each.has_percent for each in numbers.values())
 
 
-def read_names(name: str, cells: pa.Array, source: Source, wanted: WantedColumns) -> pa.Array:
+def _read_names(name: str, cells: pa.Array, source: Source, wanted: WantedColumns) -> pa.Array:
     """A column of trimmed text that is no number; if it is the time, with its dates in ISO form."""
     # Excel is told to keep an id's zeros by ="007".
     if pc.any(pc.starts_with(cells, '="')).as_py():
@@ -117,7 +117,11 @@ def _read_numbers(
             if fold_name(column.name) in required:
                 raise
             continue
-        if fold_name(column.name) in required or numbers.type == pa.float64() or _mostly_numbers(numbers):
+        if (
+            fold_name(column.name) in required
+            or numbers.type == pa.float64()
+            or are_numbers(numbers.drop_null()).mean() > 0.5
+        ):
             read[k] = numbers
     return read
 
@@ -126,7 +130,3 @@ def _may_be_fractions(column: WrittenNumbers) -> bool:
     return bool(
         column.typed.any() and (np.abs(column.cells.filter(column.typed).cast(pa.float64())) <= 1).all()
     )
-
-
-def _mostly_numbers(cells: pa.Array) -> bool:
-    return bool(pc.mean(pc.match_substring_regex(cells, r"^[-+\d.e]+$")).as_py() > 0.5)

@@ -1,5 +1,6 @@
 """Numbers as people write them in files."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError
+from eigenrank.schemas.coercion import PLAIN_NUMBER
 
 _EMPTY = (
     r"(?i)^(?:[-–—_/\\.?]*|: ?[a-z]{0,3}|#?n[/.]?a\.?|nan|null|none|nil|missing"
@@ -17,7 +19,6 @@ _EMPTY = (
 )
 # Eurostat's flags, in their order, and footnote marks.
 _FLAGS = r"([\d%])(?: \(?b?d?e?f?p?r?s?u?\)?|\([eprs]\)| ?[*†‡¹²³]+)$"
-_PLAIN = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|元|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR"
 _SAME_CURRENCY = {"元": "¥", "RMB": "¥", "CNY": "¥", "USD": "$", "US$": "$", "EUR": "€"}
 _TRUTHS = {"true": "1", "false": "0"}
@@ -35,6 +36,31 @@ def _matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
     return np.asarray(pc.match_substring_regex(cells, pattern))
 
 
+def _in_ordinary_characters(cells: pa.Array) -> pa.Array:
+    """The cells without flags or footnote marks, and with ASCII in place of wide digits and dashes."""
+    cells = pc.utf8_normalize(pc.replace_substring_regex(cells, _FLAGS, r"\1"), "NFKC")
+    return pc.replace_substring(pc.replace_substring(cells, "−", "-"), "\N{RIGHT SINGLE QUOTATION MARK}", "'")
+
+
+def _without_signs(cells: pa.Array) -> pa.Array:
+    """The cells without currency or percent signs. Accountants write −5 as (5) or 5-."""
+    cells = pc.replace_substring_regex(
+        cells, rf"^([(+-]?) ?(?:{_CURRENCY}) ?| ?(?:{_CURRENCY}|%)(\)?)$", r"\1\2"
+    )
+    return pc.replace_substring_regex(
+        cells, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$|^[-–] ?([\d.,' ]+)$", r"-\1\2\3"
+    )
+
+
+def are_numbers(cells: Iterable[str] | pa.Array) -> NDArray[np.bool_]:
+    """Which texts can be read as a number, with a decimal point or with a decimal comma."""
+    texts = pc.utf8_trim_whitespace(pa.array(cells, pa.string()).fill_null(""))
+    found = _matches(texts, PLAIN_NUMBER).copy()
+    bare = _without_signs(_in_ordinary_characters(texts.filter(~found)))
+    found[~found] = _matches(bare, f"{_number_with('.', ',')}|{_number_with(',', '.')}")
+    return found
+
+
 @dataclass(frozen=True)
 class WrittenNumbers:
     """A column of trimmed text. `typed` marks a workbook's numbers, and `shown` its percentages."""
@@ -48,7 +74,7 @@ class WrittenNumbers:
     def _all_plain(self) -> pa.Array | None:
         """The numbers, if every cell is a plain one. Arrow tells that three times as fast as a pattern."""
         with suppress(pa.ArrowInvalid):
-            if _matches(self.cells[:100], _PLAIN).all():
+            if _matches(self.cells[:100], PLAIN_NUMBER).all():
                 numbers = self.cells.cast(pa.float64())
                 return numbers if np.isfinite(numbers).all() else None
         return None
@@ -56,27 +82,19 @@ class WrittenNumbers:
     @cached_property
     def _is_plain(self) -> NDArray[np.bool_]:
         return (
-            _matches(self.cells, _PLAIN) if self._all_plain is None else np.ones(len(self.cells), dtype=bool)
+            _matches(self.cells, PLAIN_NUMBER)
+            if self._all_plain is None
+            else np.ones(len(self.cells), dtype=bool)
         )
 
     @cached_property
     def _dressed(self) -> pa.Array:
         """The cells that are more than digits and a point, in ordinary characters."""
-        cells = pc.replace_substring_regex(self.cells.filter(~self._is_plain), _FLAGS, r"\1")
-        cells = pc.utf8_normalize(cells, "NFKC")
-        return pc.replace_substring(
-            pc.replace_substring(cells, "−", "-"), "\N{RIGHT SINGLE QUOTATION MARK}", "'"
-        )
+        return _in_ordinary_characters(self.cells.filter(~self._is_plain))
 
     @cached_property
     def _bare(self) -> pa.Array:
-        """Those cells without currency or percent signs. Accountants write −5 as (5) or 5-."""
-        cells = pc.replace_substring_regex(
-            self._dressed, rf"^([(+-]?) ?(?:{_CURRENCY}) ?| ?(?:{_CURRENCY}|%)(\)?)$", r"\1\2"
-        )
-        return pc.replace_substring_regex(
-            cells, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$|^[-–] ?([\d.,' ]+)$", r"-\1\2\3"
-        )
+        return _without_signs(self._dressed)
 
     @cached_property
     def marks(self) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Draft a commented spec for a surveyed source."""
 
-import io
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -8,20 +7,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from eigenrank.spec.source import Source
+from eigenrank.spec.yaml_file import as_one_line
 
 _FORMULA = """\
 # distinct counts related indicators once, and never gives a negative weight.
 # {formula: textbook, sign: largest} is the textbook's sum of components, which does neither.
 pca: {formula: distinct}"""
-_COMMENTS = {
+COMMENTS = {
     "layout": "see docs/files.md",
     "entity": "what is ranked",
     "period": "each period has a ranking of its own",
     "group": "a ranking within each group",
     "aggregate": "of an entity's rows: mean | sum | median | min | max | p90",
+    "min_rows": "entities with very few rows would lead by chance",
+    "cap": "one extreme value would buy first place",
     "per": "each has a model of its own",
     "labels": "known faults, which are kept out of the fit",
     "train": "a stretch of normal operation: correct it if it is not",
@@ -88,8 +88,8 @@ def settings_lines(found: Survey, folder: Path) -> list[str]:
     source = found.source.model_dump(mode="json", exclude_none=True) | {
         "file" if found.source.file else "database": _relative(found.source.path, folder)
     }
-    return [f"source: {_yaml(source)}" + ("  # 12% is read as 12" if found.source.percent else "")] + [
-        f"{key}: {_yaml(value)}" + (f"  # {_COMMENTS[key]}" if key in _COMMENTS else "")
+    return [f"source: {as_one_line(source)}" + ("  # 12% is read as 12" if found.source.percent else "")] + [
+        f"{key}: {as_one_line(value)}" + (f"  # {COMMENTS[key]}" if key in COMMENTS else "")
         for key, value in found.settings.items()
     ]
 
@@ -105,7 +105,7 @@ def draft_spec(
     chinese = re.search(
         r"[\u4e00-\u9fff]", "".join([*found.indicators, *found.settings.get("variables", ())])
     )
-    lines = [f"name: {_yaml(path.stem)}", *settings_lines(found, path.parent)]
+    lines = [f"name: {as_one_line(path.stem)}", *settings_lines(found, path.parent)]
     lines += [f"language: {language or ('zh' if chinese else 'en')}  # of findings and reports: en | zh", ""]
     left_out = [" ".join(f"# Left out: {name} {why}".split()) for name, why in found.left_out.items()]
     if not found.indicators:
@@ -118,8 +118,8 @@ def draft_spec(
     for column, seen in found.indicators.items():
         direction = directions.get(column)
         indicator = None if direction == "skip" else found.indicator(column, direction)
-        written = f" {_yaml(indicator)}" if indicator else ""
-        lines.append(f"  {'# ' if direction == 'skip' else ''}{_yaml(column)}:{written}  # {seen}")
+        written = f" {as_one_line(indicator)}" if indicator else ""
+        lines.append(f"  {'# ' if direction == 'skip' else ''}{as_one_line(column)}:{written}  # {seen}")
         if column in opposed:
             lines.append(
                 f"  # ^ Goes against the others ({opposed[column]:.2f}). Reverse it, or add trade_off: true."
@@ -128,7 +128,7 @@ def draft_spec(
         lines += [
             "",
             "# The header groups them. To score each group first, use:",
-            f"# dimensions: {_yaml(found.dimensions)}",
+            f"# dimensions: {as_one_line(found.dimensions)}",
         ]
     lines += ["", _FORMULA]
     if left_out:
@@ -142,13 +142,3 @@ def _relative(path: Path, folder: Path) -> str:
         if path.anchor == folder.absolute().anchor
         else str(path)
     )
-
-
-def _yaml(value: object) -> str:
-    """On one line. It is written inside a mapping, since a whole document would have an end mark."""
-    yaml = YAML(typ="safe", pure=True)
-    yaml.default_flow_style = True
-    yaml.width = 1_000_000
-    yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.dump({"key": value}, text := io.StringIO())
-    return text.getvalue().strip().removeprefix("{key: ").removesuffix("}")

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, field_v
 
 from eigenrank.messages.errors import InputError, did_you_mean
 from eigenrank.methods.weighting import methods_from_data
+from eigenrank.spec.entries import Acceptance, Correction, Entry, Marker, MissingValues, OneOrMore
 from eigenrank.spec.grades import GradeLevels
 from eigenrank.spec.indicators import Aggregate, ColumnGate, Indicator
 from eigenrank.spec.job import Job
@@ -83,6 +84,7 @@ class Robustness(Section):
     resamples: Annotated[Literal["auto"] | int, PlainValidator(_resamples)] = "auto"
     drop: float = Field(default=0.1, gt=0, le=0.5)
     seed: int = Field(default=0, ge=0, lt=2**63)
+    draw_by: Literal["values", "ids"] = "values"
     weight_noise: float = Field(default=0.25, ge=0, lt=1)
     vary: tuple[Literal["entities", "weights", "stated_weights", "scaling", "values"], ...] = Field(
         default=_VARIED, min_length=1
@@ -103,21 +105,6 @@ class Robustness(Section):
         if stated := set(methods) - set(methods_from_data()):
             raise ValueError(f"{min(stated)} needs weights of its own. Use {', '.join(methods_from_data())}.")
         return tuple(dict.fromkeys(methods))
-
-
-class Acceptance(Section):
-    """A suspect value confirmed as real. A key that is left out matches anything."""
-
-    entity: Name
-    indicator: Name | None = None
-    period: PeriodLabel | None = None
-    value: float | None = None
-    reason: Name
-
-    def covers(self, period: str, indicator: str, value: float) -> bool:
-        """Whether it is about this value of its entity's."""
-        has_value = self.value is None or abs(self.value - value) <= 1e-6 * abs(value)
-        return self.period in (None, period) and self.indicator in (None, indicator) and has_value
 
 
 class Rule(Section):
@@ -165,11 +152,15 @@ class Spec(Job, Weighing):
         default_factory=_usual_scaling
     )
     skew: Literal["keep", "treat", "treat_distinct"] = "keep"
+    cap: float | None = Field(default=None, ge=1)
     pca: Pca = Pca()
     missing: Missing = Missing()
     outliers: Literal["flag", "winsorize", "exclude", "fail"] = "flag"
     robustness: Robustness = Field(default_factory=Robustness)
     exclude: dict[Name, Name] = Field(default_factory=dict)
+    missing_values: MissingValues = ()
+    summaries: Annotated[tuple[Name, ...], OneOrMore] = ()
+    corrections: tuple[Correction, ...] = ()
     accept: tuple[Acceptance, ...] = ()
     sensitivity: Annotated[Sensitivity | None, BeforeValidator(_switch)] = None
     baseline: PeriodLabel = "each"
@@ -195,10 +186,6 @@ class Spec(Job, Weighing):
         for column, uses in Counter(filter(None, roles)).items():
             if uses > 1:
                 raise ValueError(f'"{column}" can be only one of entity, period, group and indicator.')
-        for accepted in self.accept:
-            if accepted.indicator and accepted.indicator not in self.indicators:
-                hint = did_you_mean(accepted.indicator, self.indicators)
-                raise ValueError(f'accept: "{accepted.indicator}" is not an indicator.{hint}')
         for name in self.gates.keys() & {*roles}:
             raise ValueError(
                 f'gates: "{name}" is an indicator or a key. An indicator takes gate: {{min: ...}}.'
@@ -215,6 +202,36 @@ class Spec(Job, Weighing):
                 f"pca.components: {count} is more than the {len(self.indicators)} indicators. "
                 "Lower it, or write a share of the variance, such as 0.85."
             )
+        return self
+
+    @model_validator(mode="after")
+    def _check_entries(self) -> Self:
+        valued = [*self.indicators, *self.gates]
+        references = [("accept", each.indicator, list(self.measures)) for each in self.accept]
+        references += [
+            ("corrections", name, valued)
+            for each in self.corrections
+            for name in (each.indicator, each.taken_from)
+        ]
+        references += [
+            ("missing_values", name, list(self.measures.values()))
+            for each in self.missing_values
+            if isinstance(each, dict)
+            for name in each
+        ]
+        for key, name, known in references:
+            if name and name not in known:
+                raise ValueError(f'{key}: "{name}" is not an indicator.{did_you_mean(name, known)}')
+        if self.period and not all(each.period for each in self.corrections):
+            raise ValueError("corrections: say which period each is for, as in period: 2024.")
+        cells = Counter(
+            (each.entity, each.group, each.indicator, period)
+            for each in self.corrections
+            for period in each.period or [""]
+        )
+        for entity, _, name, period in (cell for cell, count in cells.items() if count > 1):
+            where = ", ".join(filter(None, (entity, name, period)))
+            raise ValueError(f"corrections: {where} is corrected twice. Keep one entry.")
         return self
 
     @model_validator(mode="after")
@@ -304,6 +321,34 @@ class Spec(Job, Weighing):
             name for each in self.indicators.values() for name in (each.denominator, each.weight_by) if name
         )
         return measures | {name: name for name in (*helpers, *self.gates) if name not in measures}
+
+    @property
+    def entries(self) -> dict[str, tuple[Entry, ...]]:
+        """The entries that name entities and periods, by their key."""
+        return {"accept": self.accept, "corrections": self.corrections}
+
+    @property
+    def named_entities(self) -> list[tuple[str, str]]:
+        """Each entity that the spec names, after the key that does."""
+        named = [
+            (key, each.entity) for key, entries in self.entries.items() for each in entries if each.entity
+        ]
+        return [
+            *(("exclude", name) for name in self.exclude),
+            *(("summaries", name) for name in self.summaries),
+            *named,
+        ]
+
+    def markers_of(self, column: str) -> list[Marker]:
+        """The numbers and texts that stand for no value in one of the source's columns."""
+        markers: list[Marker] = []
+        for each in self.missing_values:
+            markers += each.get(column, ()) if isinstance(each, dict) else [each]
+        sections: dict[str, Indicator | ColumnGate] = {**self.indicators, **self.gates}
+        for name, own in sections.items():
+            if own.missing_values and self.measures[name] == column:
+                markers += own.missing_values
+        return markers
 
     @property
     def temporary_columns(self) -> list[str]:

@@ -18,7 +18,7 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 
 # Raise this with any change to the results of an unchanged spec on unchanged data.
-ALGORITHM_VERSION = 2
+ALGORITHM_VERSION = 3
 
 _WEIGHING = dict.fromkeys(("method", "aggregation", "weights", "judgements", "combine"), True)
 _ORIENTATION = ("direction", "reciprocal", "target", "interval")
@@ -26,21 +26,25 @@ _TREATMENTS = ("goalposts", "transform", "winsorize")
 _DERIVATION = ("column", "aggregate", "weight_by", "denominator")
 _METHOD = {
     **_WEIGHING,
-    **dict.fromkeys(("aggregate", "scaling", "skew", "baseline"), True),
+    **dict.fromkeys(("aggregate", "scaling", "skew", "cap", "baseline"), True),
     "indicators": {"__all__": {*_ORIENTATION, *_DERIVATION, *_TREATMENTS}},
     "dimensions": {"__all__": {"members", *_WEIGHING}},
     "pca": {"formula", "components", "sign", "denominator"},
 }
-# What cannot change a baseline's values. Every other key can, and so can any that is added later.
+# A baseline outlasts a change to these keys. After a change to any other, it is gathered again.
 _NOT_SCREENING = {
     **_WEIGHING,
     **dict.fromkeys(
         ("name", "warehouse", "publish_to", "schedule", "language", "report", "dask", "dimensions"), True
     ),
-    **dict.fromkeys(("scaling", "skew", "pca", "robustness", "sensitivity"), True),
+    **dict.fromkeys(("scaling", "skew", "cap", "pca", "robustness", "sensitivity"), True),
     **dict.fromkeys(("category", "grades", "scorecards", "title"), True),
-    "indicators": {"__all__": {*_ORIENTATION, *_TREATMENTS, "basis", "label", "unit", "trade_off"}},
-    "accept": {"__all__": {"reason"}},
+    "indicators": {
+        "__all__": {*_ORIENTATION, *_TREATMENTS, "basis", "label", "unit", "trade_off", "missing_values"}
+    },
+    "gates": {"__all__": {"missing_values"}},
+    # These answer questions, often about a new period. If one changes the baseline's own periods, a run asks.
+    **dict.fromkeys(("accept", "corrections", "missing_values", "summaries"), True),
 }
 
 
@@ -56,9 +60,12 @@ def fingerprint(facts: object, *frames: pd.DataFrame) -> str:
     return digest.hexdigest()[:24]
 
 
-def run_fingerprint(spec: Spec, baseline_id: str | None, *inputs: pd.DataFrame) -> str:
-    """Equal for runs that must give the same results."""
-    choices = spec.model_dump(
+def run_fingerprint(spec: Spec, period: str, baseline_id: str | None, *inputs: pd.DataFrame) -> str:
+    """Equal for runs that must give the same results. Entries for other periods have no part in it."""
+    own = {
+        key: tuple(each for each in entries if each.holds_in(period)) for key, entries in spec.entries.items()
+    }
+    choices = spec.model_copy(update=own).model_dump(
         mode="json", exclude={"source", "warehouse", "schedule", "dask", "report", "publish_to", "scorecards"}
     )
     return fingerprint([choices, baseline_id, ALGORITHM_VERSION, version("eigenrank")], *inputs)
@@ -88,13 +95,7 @@ def baseline_key(spec: Spec, period: str) -> str:
     """Equal for periods that share a baseline. Empty if the period has a model of its own."""
     if spec.baseline == "each" or not (choices := _choices(spec.portable(), period, exclude=_NOT_SCREENING)):
         return ""
-    # An acceptance for another period has no bearing on a baseline of one.
-    accepted = [
-        each
-        for each in choices["accept"]
-        if spec.baseline == "pooled" or each["period"] in (None, spec.baseline)
-    ]
-    return fingerprint(choices | {"exclude": sorted(spec.exclude), "accept": accepted})
+    return fingerprint(choices | {"exclude": sorted(spec.exclude)})
 
 
 def _choices(spec: Spec, period: str, **selection: Any) -> dict[str, Any]:

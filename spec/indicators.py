@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from eigenrank.messages.errors import did_you_mean
+from eigenrank.spec.entries import Markers
 from eigenrank.spec.judgements import Ratio
 from eigenrank.spec.periods import EXAMPLES, Calendar, Period, parse_period
 from eigenrank.spec.section import Name, PeriodLabel, Section
@@ -53,6 +54,7 @@ class ColumnGate(Gate):
     """A gate on a column that is no indicator."""
 
     aggregate: Aggregate | None = None
+    missing_values: Markers = ()
 
 
 class Indicator(Section):
@@ -68,6 +70,7 @@ class Indicator(Section):
     range: Annotated[tuple[float | None, float | None], AfterValidator(_ascending)] | None = None
     gate: Gate | None = None
     column: Name | None = None
+    missing_values: Markers = ()
     aggregate: Annotated[str, _aggregate(*_PLAIN, "count", "weighted_mean")] | None = None
     weight_by: Name | None = None
     denominator: Name | None = None

@@ -32,6 +32,7 @@ def recipe_for(spec: Spec, period: str = "") -> Recipe:
         )
         return Recipe(
             scaling=spec.scaling,
+            cap=spec.cap,
             formula=spec.pca.formula,
             goalposts=goalposts,
             components=spec.pca.components,

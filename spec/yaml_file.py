@@ -1,5 +1,6 @@
-"""Read a spec's YAML, within limits on its size."""
+"""Read a spec's YAML, within limits on its size, and write values for it."""
 
+import io
 import re
 from collections.abc import Iterable
 from itertools import chain, islice
@@ -79,3 +80,14 @@ def read_yaml(path: Path) -> object:
         f"{path} has {size:,} bytes, and a spec at most {MAX_BYTES:,}. "
         "If this is the data, eigenrank init drafts a spec for it."
     )
+
+
+def as_one_line(value: object) -> str:
+    """A value as YAML. It is written inside a mapping, since a whole document would have an end mark."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.default_flow_style = True
+    yaml.width = 1_000_000
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.representer.ignore_aliases = lambda _: True
+    yaml.dump({"key": value}, text := io.StringIO())
+    return text.getvalue().strip().removeprefix("{key: ").removesuffix("}")

@@ -11,7 +11,9 @@ from eigenrank.tasks.comparison.compare import compare
 from eigenrank.tasks.ingestion.await_period import await_period
 from eigenrank.tasks.ingestion.ingest import ingest, ingest_range
 from eigenrank.tasks.orient import orient
+from eigenrank.tasks.preparation.prepare import prepare
 from eigenrank.tasks.publish import publish, recall
+from eigenrank.tasks.questions.baselines import check_baseline
 from eigenrank.tasks.report import report, scorecards
 from eigenrank.tasks.scoring.score import score
 from eigenrank.tasks.screening.screen import screen
@@ -21,6 +23,7 @@ from eigenrank.tasks.validation.validate import validate
 __all__ = [
     "announce",
     "await_period",
+    "check_baseline",
     "compare",
     "fit_baseline",
     "ingest",
@@ -28,6 +31,7 @@ __all__ = [
     "load_spec",
     "orient",
     "pool",
+    "prepare",
     "publish",
     "recall",
     "report",

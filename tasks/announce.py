@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 
 from eigenrank.messages.errors import listed
-from eigenrank.schemas.runs import Run
+from eigenrank.schemas.runs import Run, open_questions
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.questions import questions_in_words
 from eigenrank.tasks.publication import Publication
 from eigenrank.tasks.runtime.artifacts import (
     BELOW_FIRST,
@@ -17,6 +18,7 @@ from eigenrank.tasks.runtime.artifacts import (
     create_artifact,
     report_link,
     table,
+    verbatim,
 )
 from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
 from eigenrank.tasks.runtime.step import step
@@ -59,6 +61,7 @@ def announce(publication: Publication, spec: Spec) -> None:
 def _summarize(publication: Publication, spec: Spec) -> None:
     runs, moved = publication.runs[-_MOST_ROWS:], publication.revisions["run_id"].value_counts()
     outcomes = {run.run_id: _OUTCOMES.get(publication.state_of(run), "published") for run in publication.runs}
+    outcomes |= {run.run_id: "stopped by a question" for run in publication.runs if run.questions}
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in Counter(outcomes.values()).items())
     has_report = [publication.state_of(run) not in ("failed", "withdrawn") for run in runs]
     periods: dict[str, Any] = {
@@ -72,16 +75,22 @@ def _summarize(publication: Publication, spec: Spec) -> None:
             for run, is_shown in zip(runs, has_report, strict=True)
         ],
     }
-    errors = list(dict.fromkeys(run.error for run in publication.runs if run.error))
+    errors = list(dict.fromkeys(run.error for run in publication.runs if run.error and not run.questions))
     create_artifact(
         spec.name,
         "summary",
         f"{spec.name}: {counts}",
         bullets("What went wrong", [*errors, *publication.problems]),
+        _questions(publication, spec),
         table(periods, len(publication.runs)),
         bullets("What changed", publication.notes()),
         ids=FIRST_ON_PAGE,
     )
+
+
+def _questions(publication: Publication, spec: Spec) -> str:
+    questions = open_questions(publication.runs)
+    return f"**Questions**\n\n{verbatim(questions_in_words(questions, spec))}" if questions else ""
 
 
 def _results(run: Run, revisions: pd.DataFrame, spec: Spec) -> dict[str, str]:

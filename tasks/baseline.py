@@ -24,7 +24,9 @@ def baseline_periods(source: Ingested, key: str, spec: Spec) -> list[str]:
     if spec.baseline != "pooled" and baseline_key(spec, spec.baseline) == key:
         return [spec.baseline]
     alike = [period for period in source.positions if baseline_key(spec, period) == key]
-    closed = source.complete_among(alike, spec) or alike
+    closed = (
+        [each for each in alike if source.is_whole(each, spec)] or source.complete_among(alike, spec) or alike
+    )
     return closed if spec.baseline == "pooled" else closed[:1]
 
 

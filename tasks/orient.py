@@ -15,9 +15,9 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.recipe import directions_of
 from eigenrank.tasks.baseline import as_fitted
 from eigenrank.tasks.matrices import join_groups, to_frame, to_matrix
+from eigenrank.tasks.preparation.entities import display_names
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import FittedBaseline, Memory, Oriented, Screened
-from eigenrank.tasks.validation.entities import display_names
 
 
 @step

@@ -8,7 +8,7 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError, counted, listed
 from eigenrank.schemas.results import KEYS
-from eigenrank.schemas.runs import Run, failures_of
+from eigenrank.schemas.runs import Run, open_questions
 from eigenrank.schemas.views import REVISIONS
 from eigenrank.spec.job import Job
 
@@ -31,6 +31,7 @@ class Publication:
         scorecards: Their folder, if they were written.
         retired: The periods that are no longer shown, since the source contradicts them.
         problems: What went wrong once the warehouse had the runs.
+        failures: Why runs failed, with every open question.
     """
 
     warehouse: Path
@@ -42,6 +43,7 @@ class Publication:
     scorecards: Path | None = None
     retired: Sequence[str] = ()
     problems: Sequence[str] = ()
+    failures: str = ""
 
     def check(self, spec: Job) -> None:
         REVISIONS.validate(self.revisions)
@@ -103,9 +105,9 @@ class IncompletePublicationError(InputError):
         if failed := [run.period for run in publication.runs if run.error]:
             some = f"Not published: {listed(failed, 40)}. The others were not affected."
             everything = len(failed) == len(publication.runs)
-            lines = [failures_of(publication.runs), "Nothing was published." if everything else some, *lines]
+            lines = [publication.failures, "Nothing was published." if everything else some, *lines]
         super().__init__("\n".join(lines))
-        self.publication = publication
+        self.publication, self.questions = publication, open_questions(publication.runs)
 
     def __reduce__(self) -> tuple[object, ...]:
         return InputError, self.args

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import cast
 
 from eigenrank.messages.errors import SpecError, WarehouseError, listed
-from eigenrank.schemas.runs import RUNS, Run, describe_runs
+from eigenrank.schemas.runs import RUNS, Run, describe_runs, failures_of
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 from eigenrank.tasks.publication import IncompletePublicationError, Publication
@@ -32,6 +32,7 @@ def recall(spec: Spec, baseline_keys: Collection[str] | None = None, fingerprint
     return Memory(
         recalling.fingerprints(path, name) if fingerprints else {},
         recalling.baselines(path, name, baseline_keys) if spec.baseline != "each" else {},
+        recalling.kept_baselines(path, name) if spec.baseline != "each" else frozenset(),
     )
 
 
@@ -67,7 +68,12 @@ def publish(
     report_progress(f"Writing {spec.warehouse.name}")
     stored = publishing.publish(spec, records, ready, in_source, restore, replace)
     publication = Publication(
-        spec.warehouse, ready, stored.states, stored.revisions, retired=stored.leftovers.retired
+        spec.warehouse,
+        ready,
+        stored.states,
+        stored.revisions,
+        retired=stored.leftovers.retired,
+        failures=failures_of(ready, spec),
     )
     if doubtful := stored.leftovers.doubtful:
         publication = publication.with_problem(

@@ -1,15 +1,16 @@
 """What each step of an evaluation hands to the next."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 from pandera.pandas import DataFrameSchema
 
 from eigenrank.messages.errors import InputError, listed
+from eigenrank.messages.findings import Finding
 from eigenrank.methods.arrays import Flags, Integers
 from eigenrank.methods.draws import Flips, Ranges
 from eigenrank.methods.grades import Grades
@@ -23,16 +24,19 @@ from eigenrank.methods.verdict import Verdict
 from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.contract import check_numbers, enforce, row_check
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.results import CARRIED, CHECKS, FINDINGS
+from eigenrank.schemas.results import CARRIED, CHECKS, CORRECTED, FINDINGS, KEYS
 from eigenrank.schemas.stages import ENTITIES, RANGES, SCORES, STANDING
 from eigenrank.schemas.table import stack
-from eigenrank.sources.condensing import Totals
 from eigenrank.sources.partial_periods import DateSpans
+from eigenrank.sources.thin_periods import ThinPeriod
+from eigenrank.sources.totals import Totals
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import run_fingerprint
 
 # An entity's usual value is the median of so many periods on each side, so that a trend hides nothing.
 NEAREST_PERIODS = 2
+ALL_PERIODS = "*"
+T = TypeVar("T")
 
 
 def periods_looked_at(periods: list[str], evaluated: Collection[str], spec: Spec) -> set[str]:
@@ -43,14 +47,33 @@ def periods_looked_at(periods: list[str], evaluated: Collection[str], spec: Spec
     return {period for k in places for period in periods[max(k - before, 0) : k + after + 1]}
 
 
+class Memo:
+    """What has been worked out from a source. It is no dict, so that Prefect does not search it."""
+
+    def __init__(self) -> None:
+        self.results: dict[tuple[str, str], tuple[Spec, Any]] = {}
+
+    def remember(self, subject: str, period: str, spec: Spec, work_out: Callable[[], T]) -> T:
+        known = self.results.get((subject, period))
+        if not known or (known[0] is not spec and known[0] != spec):
+            known = self.results[subject, period] = spec, work_out()
+        return cast(T, known[1])
+
+    def of_all_periods(self) -> "Memo":
+        """Only what is about the source as a whole, which a part of it could not work out again."""
+        memo = Memo()
+        memo.results = {key: each for key, each in self.results.items() if key[1] == ALL_PERIODS}
+        return memo
+
+
 @dataclass(frozen=True)
 class Ingested:
     """The source with a column for each indicator, and which of its rows lie in each period.
 
     `positions` has every period, oldest first. `periods` are those to evaluate, and those `left_out` of them
-    have not ended, or are among the `partial` ones, of which it has only some dates. Of a long source,
-    `stated` says which cells had a row of their own. `apart` are the entities below a file's table.
-    A large source has no rows of the periods that `periods` do not look at, and may have `totals`: then
+    have not ended, or are among the `partial` ones, of which it has only some dates. The `thin` ones have few
+    rows in many months, and are in doubt unless `named`. Of a long source, `stated` says which cells had a
+    row. A large source has no rows of the periods that `periods` do not look at, and may have `totals`: then
     the database has added up each entity's rows.
     """
 
@@ -62,16 +85,25 @@ class Ingested:
     findings: pd.DataFrame
     left_out: tuple[str, ...] = ()
     partial: DateSpans = field(default_factory=dict)
-    apart: frozenset[str] = frozenset()
+    thin: dict[str, ThinPeriod] = field(default_factory=dict)
+    named: tuple[str, ...] = ()
     read_at: datetime | None = None
     totals: Totals = field(default_factory=dict)
+    memo: Memo = field(default_factory=Memo, compare=False, repr=False)
+
+    def place_of(self, period: str) -> str:
+        """What messages call one of its periods."""
+        return f"{self.origin}, {period}" if period else self.origin
+
+    def is_whole(self, period: str, spec: Spec) -> bool:
+        return not (period in self.partial or period in self.thin or spec.is_unfinished(period))
 
     def rows_of(self, period: str) -> pd.DataFrame:
         positions = self.positions[period]
         return self.rows if len(positions) == len(self.rows) else self.rows.take(positions)
 
     def complete_among(self, periods: Iterable[str], spec: Spec) -> list[str]:
-        """Those that have ended; and of them, if it has any whole, only those."""
+        """The periods that have ended. Partial ones are left out, unless none is whole."""
         ended = [period for period in periods if not spec.is_unfinished(period)]
         return [period for period in ended if period not in self.partial] or ended
 
@@ -98,6 +130,7 @@ class Ingested:
         return replace(
             self,
             rows=self.rows.take(kept),
+            memo=self.memo.of_all_periods(),
             positions={name: np.searchsorted(kept, rows) for name, rows in parts.items()},
         )
 
@@ -116,10 +149,14 @@ class Ingested:
 
 @dataclass(frozen=True)
 class Memory:
-    """What the warehouse has: each period's last fingerprint, and the stored baselines by key."""
+    """What the warehouse has: each period's last fingerprint, and the stored baselines by key.
+
+    `kept_baselines` are the fingerprints of corrected periods for which the stored baseline is to be kept.
+    """
 
     fingerprints: dict[str, str] = field(default_factory=dict)
     baselines: dict[str, Baseline] = field(default_factory=dict)
+    kept_baselines: frozenset[str] = frozenset()
 
     def check(self, spec: Spec) -> None:
         for baseline in self.baselines.values():
@@ -159,7 +196,8 @@ class Stage:
     `place` is what messages call it, and `checks` has the outcomes of the user's rules. `carried` has the
     other periods' values that may fill its gaps, so that nothing else is needed to score it.
     `standard_errors` and `gate_values` are row for row with the entities, and often have no column.
-    `is_summary` marks the entities that only sum up others.
+    `is_summary` marks the entities that only sum up others. `corrected` has the values that the spec
+    replaced.
     """
 
     period: str
@@ -167,6 +205,7 @@ class Stage:
     entities: pd.DataFrame
     checks: pd.DataFrame
     carried: pd.DataFrame
+    corrected: pd.DataFrame
     standard_errors: pd.DataFrame
     gate_values: pd.DataFrame
     is_summary: Flags
@@ -177,6 +216,15 @@ class Stage:
         findings = stack([self.findings, found.frame()]) if found else self.findings
         return kind(**{**vars(self), "findings": findings, **added})
 
+    def have_finding(self, finding: Finding) -> Flags:
+        """Which of the entities have a finding of this kind."""
+        own = self.findings[self.findings["code"] == finding.value.code]
+        found = np.zeros(len(self.entities), dtype=bool)
+        if len(own):
+            named = self.entities[list(KEYS)].assign(row=np.arange(len(found))).merge(own[list(KEYS)])
+            found[named["row"]] = True
+        return found
+
     def refusal(self, problem: str, details: Iterable[str], fix: str, total: int | None = None) -> InputError:
         """The error that stops this period."""
         error = InputError(f"{self.place}: {problem}", details, fix, total)
@@ -185,7 +233,12 @@ class Stage:
 
     def check(self, spec: Spec | None) -> None:
         ENTITIES.validate(self.entities)
-        for table, rows in ((CHECKS, self.checks), (CARRIED, self.carried), (FINDINGS, self.findings)):
+        for table, rows in (
+            (CHECKS, self.checks),
+            (CARRIED, self.carried),
+            (CORRECTED, self.corrected),
+            (FINDINGS, self.findings),
+        ):
             if len(rows):
                 table.validate(rows)
         for numbers in (self.standard_errors, self.gate_values):
@@ -204,8 +257,15 @@ class Panel(Stage):
 
     def fingerprint(self, spec: Spec, baseline_id: str | None) -> str:
         warnings = self.findings[self.findings["severity"] == "warning"][["message"]]
-        inputs = (self.entities, self.values, self.carried, self.standard_errors, self.gate_values)
-        return run_fingerprint(spec, baseline_id, *inputs, warnings)
+        inputs = (
+            self.entities,
+            self.values,
+            self.carried,
+            self.corrected,
+            self.standard_errors,
+            self.gate_values,
+        )
+        return run_fingerprint(spec, self.period, baseline_id, *inputs, warnings)
 
     def check(self, spec: Spec | None) -> None:
         super().check(spec)
@@ -217,6 +277,7 @@ class Screened(Stage):
     """A screened period. `standing`, `is_ranked` and `source_values` are row for row with the entities.
 
     `values` are the ones to score, row for row with the `ranked` entities, which `groups` slices.
+    `kept_baseline` is a fingerprint of them, if they differ from the baseline's and that is kept.
     """
 
     standing: pd.DataFrame
@@ -227,6 +288,7 @@ class Screened(Stage):
     values: pd.DataFrame
     distance_limits: dict[str, float]
     baseline_key: str
+    kept_baseline: str | None = None
 
     def check(self, spec: Spec | None) -> None:
         super().check(spec)

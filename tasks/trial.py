@@ -1,24 +1,41 @@
 """Put a drafted spec through the checks of a real run, so that `init` writes none that is then refused."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from statistics import median
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from eigenrank.messages.errors import InputError
 from eigenrank.methods import diagnostics
+from eigenrank.methods.model import fit
+from eigenrank.methods.ranks import rank
+from eigenrank.methods.variants import USUAL_CAP
+from eigenrank.methods.verdict import bought_first_place
 from eigenrank.schemas.results import INCOMPLETE
 from eigenrank.schemas.table import with_columns
+from eigenrank.spec.answering import with_answer
 from eigenrank.spec.drafting import Survey
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.questions import distinct
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
+from eigenrank.tasks.comparison.doubts import doubts_by_group
 from eigenrank.tasks.ingestion.ingest import read_rows
 from eigenrank.tasks.orient import orient
 from eigenrank.tasks.scoring.score import score
-from eigenrank.tasks.screening.screen import screen
+from eigenrank.tasks.screening.screen import FIRM_ROWS, screen
 from eigenrank.tasks.series.timeline import read_timeline, split_units
+from eigenrank.tasks.stages import Panel, Scored
 from eigenrank.tasks.validation.validate import validate
 
 _SHOWN_ROWS = 4
+_SCORED_PERIODS = 12
+# An answer may bring a further question to light.
+_MOST_ROUNDS = 5
+_ABOUT_READING = ("name_spellings", "ignored_rows", "ignored_columns")
 
 
 @dataclass(frozen=True)
@@ -26,9 +43,11 @@ class Trial:
     """The periods that pass, why any other is `refused`, and the last one's size and first rows.
 
     `summaries` are not ranked, nor are so many `incomplete` entities. The `opposed` indicators go against the
-    others, and `ignored` says which rows and cells were left out.
+    others, and `ignored` says which rows and cells were left out. The figures are under the likelier answers
+    to any questions. `proposed` are the keys that the trial has shown a need for.
     """
 
+    spec: Spec
     periods: list[str]
     refused: dict[str, str]
     entities: int
@@ -37,32 +56,90 @@ class Trial:
     summaries: list[str]
     opposed: dict[str, float]
     ignored: list[str]
+    has_questions: bool
+    proposed: dict[str, int]
 
 
-def try_ranking(spec: Spec) -> Trial:
-    """Raises the last period's error, if none passes."""
-    source, refused, last = read_rows(spec), {}, None
-    periods = source.complete_among(source.periods, spec) or list(source.periods)
-    for period in periods:
-        try:
-            last = screen.fn(validate.fn(source, period, spec), spec, source)
-        except InputError as error:
-            refused[period] = str(error)
-    if last is None:
-        raise InputError(refused[periods[-1]])
-    names, models = list(spec.indicators), score.fn(orient.fn(last, spec), spec).models.values()
+def try_ranking(written: Mapping[str, Any]) -> Trial:
+    """Try a draft's contents. Raises the last period's error, if none passes."""
+    has_questions = False
+    for _ in range(_MOST_ROUNDS):
+        spec = Spec.parse(written, place="The draft")
+        panels, refused = _validated(spec)
+        questions = distinct(question for error in refused.values() for question in error.questions)
+        if not questions:
+            break
+        has_questions = True
+        for question, _periods in questions:
+            written = with_answer(written, question.answers[0])
+    if not panels:
+        raise list(refused.values())[-1]
+    proposed: dict[str, int] = {}
+    scored = _scored(panels, spec)
+    if least := _rows_needed(scored, panels, spec):
+        proposed["min_rows"] = least
+        scored = _scored(panels, spec.model_copy(update=proposed))
+    if any(map(_needs_cap, scored)):
+        proposed["cap"] = USUAL_CAP
+    last = scored[-1]
+    names, models = list(spec.indicators), last.models.values()
     shown = last.entities[["entity_label"]].set_axis([spec.entity.id], axis="columns")
     shown = with_columns(shown, {spec.period.column: last.period} if spec.period else {})
     return Trial(
-        [period for period in periods if period not in refused],
-        refused,
+        spec,
+        [each.period for each in panels],
+        {period: str(error) for period, error in refused.items() if not error.questions},
         len(last.ranked),
         int((last.standing["status"] == INCOMPLETE).sum()),
         pd.concat([shown, last.source_values], axis="columns")[last.is_ranked].head(_SHOWN_ROWS),
         last.entities["entity_label"][last.is_summary].tolist(),
         {names[j]: r for each in models for j, r in diagnostics.opposed(each.fitted.inliers).items()},
-        [*source.findings["message"], *last.findings.query("code == 'missing_code'")["message"]],
+        last.findings.query("code in @_ABOUT_READING")["message"].tolist(),
+        has_questions,
+        proposed,
     )
+
+
+def _validated(spec: Spec) -> tuple[list[Panel], dict[str, InputError]]:
+    """The periods that pass validation and screening, and the errors of the others."""
+    source, panels, refused = read_rows(spec), [], {}
+    for period in source.complete_among(source.periods, spec) or source.periods:
+        try:
+            screen.fn(panel := validate.fn(source, period, spec), spec)
+            panels.append(panel)
+        except InputError as error:
+            refused[period] = error
+    return panels, refused
+
+
+def _scored(panels: list[Panel], spec: Spec) -> list[Scored]:
+    return [score.fn(orient.fn(screen.fn(each, spec), spec), spec) for each in panels[-_SCORED_PERIODS:]]
+
+
+def _rows_needed(scored: list[Scored], panels: list[Panel], spec: Spec) -> int | None:
+    """A `min_rows`, if entities with few rows lead: the highest that leaves every period enough to rank."""
+    reasons = (reason for each in scored for own in doubts_by_group(each).values() for reason in own)
+    if not any(reason.code == "thin_leaders" for reason in reasons):
+        return None
+    for least in range(FIRM_ROWS, 1, -1):
+        with suppress(InputError):
+            left = [
+                len(screen.fn(each, spec.model_copy(update={"min_rows": least})).ranked) for each in panels
+            ]
+            if least == 2 or median(left) >= 3 * len(spec.indicators):
+                return least
+    return None
+
+
+def _needs_cap(scored: Scored) -> bool:
+    """Whether, in any group, the winner owes its place to one extreme value."""
+    for group, rows in scored.groups.items():
+        own, ranks = scored.models[group], scored.scores["rank"].to_numpy(np.int64)[rows]
+        model = own.fitted.model
+        capped = fit(own.sample.whole, replace(model.recipe, cap=USUAL_CAP))
+        if bought_first_place(model, capped, own.sample.values, ranks, rank(capped.scores(own.sample))):
+            return True
+    return False
 
 
 def try_series(found: Survey) -> tuple[Survey, pd.DataFrame]:

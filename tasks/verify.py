@@ -22,6 +22,8 @@ from eigenrank.warehouse.reading import find_runs, list_runs, read_run
 # Messages may be reworded by a later release, and the user's rules need columns that are not stored.
 _WORDS = {"reasons", "translation"}
 _NOT_RECOMPUTED = (results.FINDINGS, results.CHECKS)
+# The verdict rests on these findings, and they on single rows and other periods, which are not stored.
+_FROM_THE_SOURCE = ("uneven_total", "suspect_typo", "not_whole")
 _TOLERANCE = 1e-8
 # An earlier algorithm left these empty.
 _ADDED = {"firm_leaders"}
@@ -34,7 +36,9 @@ _CHANGED_BY = {
         *("loadings.rotated_loading", "loadings.score_coefficient", "component_scores"),
         # The variant without outliers leaves suspect values out, and fewer are suspect.
         *("comparison", "agreement"),
-    )
+    ),
+    # The verdict has more reasons, and there is one more variant.
+    3: ("ranking.verdict", "verdicts.verdict", "comparison", "agreement"),
 }
 
 
@@ -75,10 +79,10 @@ def load_inputs(spec: Spec, run_id: str) -> StoredInputs:
         is_summary=index.isin(_key_index(run.frame("findings").query("code == 'total_row'"))),
         checks=run.frame("checks"),
         carried=run.frame("carried"),
+        corrected=run.frame("corrected"),
         standard_errors=_by_entity(run, "standard_errors", index),
         gate_values=_by_entity(run, "gate_values", index),
-        # The verdict rests on these, and they on the single rows, which are not stored.
-        findings=run.frame("findings").query("code == 'uneven_total'").reset_index(drop=True),
+        findings=run.frame("findings").query("code in @_FROM_THE_SOURCE").reset_index(drop=True),
     )
     return StoredInputs(panel, spec_then, run.baseline)
 

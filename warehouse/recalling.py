@@ -30,6 +30,12 @@ def fingerprints(path: Path, evaluation: str) -> dict[str, str]:
     return dict(_rows(path, f"{sql} AND fingerprint IS NOT NULL AND state <> 'retired'", evaluation))
 
 
+def kept_baselines(path: Path, evaluation: str) -> frozenset[str]:
+    """The fingerprints of the corrected values in spite of which a baseline was kept."""
+    sql = f"SELECT kept_baseline FROM {HISTORY}.runs JOIN {HISTORY}.provenance USING (run_number)"
+    return frozenset(each for (each,) in _rows(path, f"{sql} WHERE evaluation = ?", evaluation) if each)
+
+
 def entity_count(path: Path, evaluation: str, period: str) -> int:
     sql = "SELECT count(*) FROM ranking WHERE evaluation = ? AND period = ?"
     return sum(count for (count,) in _rows(path, sql, evaluation, period))

@@ -2,14 +2,17 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from eigenrank.cli.group import PATH, main, pasteable, say
+from eigenrank.cli.asking import check_and_ask, yes_option
+from eigenrank.cli.group import PATH, main, say
 from eigenrank.messages.errors import InputError, SpecError, counted, listed
+from eigenrank.messages.words import pasteable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +43,7 @@ _ANSWERS = {"+": "positive", "-": "negative", "t": "target", "i": "interval", "s
     "--rest", type=click.Choice(["positive", "negative", "skip"]), help="For every column not named."
 )
 @click.option("--language", type=click.Choice(["en", "zh"]), help="Default: that of the headers.")
+@yes_option
 def init(
     source: Path,
     out: Path | None,
@@ -49,6 +53,7 @@ def init(
     kind: str,
     rest: str | None,
     language: str | None,
+    yes: bool,
     **options: Any,
 ) -> None:
     """Draft a commented spec from a file, a folder of files, or a DuckDB database."""
@@ -63,23 +68,26 @@ def init(
     given = dict(each.partition("=")[::2] for each in keys) | ({"sheet": sheet} if sheet else {})
     data = source_at(source, table, given)
     if kind == "evaluation":
-        found, directions, opposed, next_step = _draft_ranking(data, spec, rest, options)
-    else:
-        found, rows = try_series(survey_series(data, kind, options["period"]))
-        _show_understanding(found, spec)
-        _show_rows(rows)
-        directions, opposed, next_step = {}, {}, f"Next: eigenrank {kind} {pasteable(spec)}"
+        _draft_ranking(data, spec, rest, language, yes, options)
+        return
+    found, rows = try_series(survey_series(data, kind, options["period"]))
+    _show_understanding(found, spec)
+    _show_rows(rows)
+    _write(spec, draft_spec(found, {}, {}, spec, language))
+    say(f"Wrote {spec}. Next: eigenrank {kind} {pasteable(spec)}")
+
+
+def _write(spec: Path, text: str) -> None:
     spec.parent.mkdir(parents=True, exist_ok=True)
-    spec.write_text(draft_spec(found, directions, opposed, spec, language), "utf-8")
-    say(f"Wrote {spec}. {next_step}")
+    spec.write_text(text, "utf-8")
 
 
 def _draft_ranking(
-    source: "Source", path: Path, rest: str | None, options: dict[str, Any]
-) -> tuple["Survey", dict[str, object], dict[str, float], str]:
-    """The survey, the directions, the indicators that go against the others, and what to do next."""
+    source: "Source", path: Path, rest: str | None, language: str | None, yes: bool, options: dict[str, Any]
+) -> None:
+    """Survey the source, try the draft, write it, and end with the questions that it leaves open."""
     from eigenrank.sources.survey.rankings import Hints, UnknownEntityError, survey
-    from eigenrank.spec.evaluation import Spec
+    from eigenrank.spec.drafting import draft_spec
     from eigenrank.tasks.trial import try_ranking
 
     named = {direction: options.pop(direction) for direction in ("positive", "negative", "skip")}
@@ -97,9 +105,8 @@ def _draft_ranking(
         found = survey(source, Hints(**options))
     _show_understanding(found, path)
     directions = _directions(found, named, rest)
-    spec = Spec.parse(found.spec(directions), place="The draft")
     try:
-        trial = try_ranking(spec)
+        trial = try_ranking(found.spec(directions))
     except InputError as error:
         raise InputError(
             f"{error}\nNo spec was written. "
@@ -107,7 +114,8 @@ def _draft_ranking(
         ) from None
 
     periods = [period for period in trial.periods if period]
-    _show_trial(trial, periods, len(spec.indicators))
+    _show_trial(trial, periods, len(trial.spec.indicators))
+    found = replace(found, settings=found.settings | trial.proposed)
     if trial.refused:
         found = found.skipping(list(trial.refused))
         say(f"Listed under period.skip, since they cannot be ranked: {listed(list(trial.refused), 60)}.")
@@ -122,9 +130,16 @@ def _draft_ranking(
         say(
             f"{name}, as {directions[name]}, goes against the others (r = {correlation:.2f}). Is it reversed?"
         )
+    _write(path, draft_spec(found, directions, opposed, path, language))
+    command = "evaluate"
+    if trial.has_questions and lacking:
+        command = "check"
+    elif trial.has_questions and not (checked := check_and_ask(path, (), yes)).is_ready:
+        say(str(checked))
+        command = "check"
     first = f"Give a direction to {listed(lacking)} in it, then run" if lacking else "Next"
-    unfinished = f" --period {periods[-1]}" if periods and spec.is_unfinished(periods[0]) else ""
-    return found, directions, opposed, f"{first}: eigenrank evaluate {pasteable(path)}{unfinished}"
+    unfinished = f" --period {periods[-1]}" if periods and trial.spec.is_unfinished(periods[0]) else ""
+    say(f"Wrote {path}. {first}: eigenrank {command} {pasteable(path)}{unfinished}")
 
 
 def _show_understanding(found: "Survey", path: Path) -> None:
@@ -137,6 +152,8 @@ def _show_understanding(found: "Survey", path: Path) -> None:
 
 
 def _show_trial(trial: "Trial", periods: Sequence[str], indicator_count: int) -> None:
+    from eigenrank.spec.drafting import COMMENTS
+
     span = f" in {periods[-1]}" if periods else ""
     if len(periods) > 1:
         span += f", the last of {len(periods):,} periods from {periods[0]}"
@@ -146,8 +163,10 @@ def _show_trial(trial: "Trial", periods: Sequence[str], indicator_count: int) ->
         say(message)
     if trial.incomplete:
         say(f"Not ranked, for their gaps: {trial.incomplete:,} more. Skip an indicator, or set missing.")
+    for key, value in trial.proposed.items():
+        say(f"Proposed: {key}: {value}, since {COMMENTS[key]}.")
     if trial.summaries:
-        say(f"Not ranked, as summaries by name, value or place: {listed(trial.summaries, 60)}.")
+        say(f"Not ranked, as summaries by name or value: {listed(trial.summaries, 60)}.")
 
 
 def _show_rows(rows: "pd.DataFrame") -> None:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
+from eigenrank.cli.asking import check_and_ask, yes_option
 from eigenrank.cli.group import (
     PATH,
     direct_option,
     load,
     load_any,
     main,
-    pasteable,
     replace_option,
     run_flow,
     say,
@@ -21,9 +21,16 @@ from eigenrank.cli.group import (
 from eigenrank.cli.results import data_docs
 from eigenrank.cli.series import factors, monitor
 from eigenrank.messages.errors import InputError
+from eigenrank.messages.words import pasteable
 
 _refit_option = click.option(
     "--refit-baseline", is_flag=True, help="Fit the baseline again from today's source."
+)
+_keep_option = click.option(
+    "--keep-baseline", is_flag=True, help="Keep the baseline, although a period in it has been corrected."
+)
+_periods_option = click.option(
+    "--period", "periods", multiple=True, metavar="P", help="Only this period. May be repeated."
 )
 
 
@@ -52,13 +59,29 @@ def demo(context: click.Context, folder: Path, kind: str, direct: bool) -> None:
 
 @main.command()
 @spec_argument
-@click.option("--period", "periods", multiple=True, metavar="P", help="Only this period. May be repeated.")
+@_periods_option
+@yes_option
+@click.option("--direct", is_flag=True, hidden=True, expose_value=False)
+def check(spec: Path, periods: Sequence[str], yes: bool) -> None:
+    """Run all but the publication, and ask what the spec leaves open. Answers are written into it."""
+    checked = check_and_ask(spec, periods, yes)
+    if not checked.is_ready:
+        raise InputError(str(checked))
+    say(f"{checked} Next: eigenrank evaluate {pasteable(spec)}")
+
+
+@main.command()
+@spec_argument
+@_periods_option
 @_refit_option
+@_keep_option
 @replace_option
 @direct_option
-def evaluate(spec: Path, periods: Sequence[str], refit_baseline: bool, replace: bool, direct: bool) -> None:
+def evaluate(
+    spec: Path, periods: Sequence[str], refit_baseline: bool, keep_baseline: bool, replace: bool, direct: bool
+) -> None:
     """Rank every finished period in the source, and publish the results."""
-    _rank("evaluate", spec, direct, list(periods) or None, refit_baseline, replace)
+    _rank("evaluate", spec, direct, list(periods) or None, refit_baseline, replace, keep_baseline)
 
 
 @main.command()
@@ -67,10 +90,18 @@ def evaluate(spec: Path, periods: Sequence[str], refit_baseline: bool, replace: 
 @click.option("--to", "last", required=True, metavar="P", help="The last period, which is included.")
 @click.option("--force", is_flag=True, help="Also evaluate periods in which nothing has changed.")
 @_refit_option
+@_keep_option
 @replace_option
 @direct_option
 def backfill(
-    spec: Path, first: str, last: str, force: bool, refit_baseline: bool, replace: bool, direct: bool
+    spec: Path,
+    first: str,
+    last: str,
+    force: bool,
+    refit_baseline: bool,
+    keep_baseline: bool,
+    replace: bool,
+    direct: bool,
 ) -> None:
     """Rank a range of periods again, and say whose rank moved. A monitor takes times instead."""
     if load_any(spec).kind == "monitor":
@@ -78,7 +109,7 @@ def backfill(
             monitor, spec=spec, first=first, last=last, replace=replace, direct=direct
         )
     else:
-        _rank("backfill", spec, direct, first, last, force, refit_baseline, replace)
+        _rank("backfill", spec, direct, first, last, force, refit_baseline, replace, keep_baseline)
 
 
 @main.command()

@@ -4,8 +4,6 @@ import atexit
 import gc
 import io
 import os
-import shlex
-import subprocess
 import sys
 from contextlib import nullcontext
 from importlib import import_module
@@ -59,10 +57,6 @@ def main() -> None:
 
 def say(message: str, err: bool = False) -> None:
     click.echo("\n".join(map(printable, message.split("\n"))), err=err)
-
-
-def pasteable(path: Path) -> str:
-    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 
 
 def load(spec: Path) -> "Spec":

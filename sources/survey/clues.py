@@ -44,12 +44,7 @@ names_rank = Clue(r"\brank(?:ing)?\b|\brang\b|排名|名次|位次")
 names_values = Clue(r"^(?:(?:obs )?value|val|wert|valeur|valor|数?值|指标值)$")
 names_transactions = Clue(r"order|invoice|transaction|ticket|shipment|receipt|delivery|\bpo\b|订单|单号|流水")
 
-_NUMBER = re.compile(r"\W{0,3}\d[\d.,' ]*(?:[eE][+-]?\d+)?(?:\W{0,3}|元| ?[A-Z]{3}| [bdefprsu]{1,3})")
 _NO_VALUE = re.compile(r"(?i)[-–—.:?/]*(?: [a-z]{1,3})?|#?n[/.]?a\.?|nan|null")
-
-
-def is_number(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(unicodedata.normalize("NFKC", text).strip()))
 
 
 def is_blank(text: str) -> bool:

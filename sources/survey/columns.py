@@ -17,6 +17,7 @@ from eigenrank.sources.names import fold_name
 from eigenrank.sources.summary_names import are_countries
 from eigenrank.sources.survey import clues
 from eigenrank.sources.written_dates import iso_dates
+from eigenrank.sources.written_numbers import are_numbers
 from eigenrank.sources.written_periods import ANY_DATE, is_period_piece, names_period, serial_day, split_year
 from eigenrank.spec.evaluation import MAX_INDICATORS
 from eigenrank.spec.periods import parse_day, parse_period
@@ -85,7 +86,7 @@ def kind_of(name: str, column: "pd.Series[Any]") -> str:
     if not texts:
         return EMPTY
     # A stray word does not make a column text: evaluating it will name the cell.
-    is_numeric = column.dtype.kind in "biuf" or sum(map(clues.is_number, texts)) >= 0.8 * len(texts)
+    is_numeric = column.dtype.kind in "biuf" or are_numbers(texts).sum() >= 0.8 * len(texts)
     is_whole, is_timed = all(text.isdecimal() for text in texts), clues.names_time(name)
     if is_whole and clues.is_kind_of_entity(name):
         return ID

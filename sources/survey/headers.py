@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from eigenrank.messages.errors import SpecError, listed
 from eigenrank.sources.parts import spread_header
 from eigenrank.sources.summary_names import are_countries
 from eigenrank.sources.survey import clues
-from eigenrank.sources.survey.clues import is_blank, is_number, is_year
+from eigenrank.sources.survey.clues import is_blank, is_year
+from eigenrank.sources.written_numbers import are_numbers
 from eigenrank.sources.written_periods import find_period, is_period_piece, joined_period, names_period
 
 _MOST_ROWS = 4
@@ -65,7 +67,7 @@ def split_head(rows: list[list[str]], wide: int, is_fixed: bool = False) -> Head
 
     def labels_columns(row: list[str]) -> bool:
         cells = [row[k] for k in numeric if not is_blank(row[k])]
-        numbers = [cell for cell in cells if is_number(cell) and not _is_time(cell)]
+        numbers = [cell for cell in compress(cells, are_numbers(cells)) if not _is_time(cell)]
         most = len(cells) / 2 if row is rows[wide] else 1
         return bool(cells) and (len(numbers) < most or (_counts_up(numbers) and row is rows[wide]))
 
@@ -107,7 +109,7 @@ def _is_caption(row: list[str], below: list[str]) -> bool:
 def _are_measurements(cells: tuple[str, ...]) -> bool:
     filled = [cell for cell in cells if not is_blank(cell)]
     times = [cell for cell in filled if is_year(cell) or (names_period(cell) and re.search("[-/]", cell))]
-    numbers = [cell for cell in filled if is_number(cell)] if len(times) < len(filled) else []
+    numbers = list(compress(filled, are_numbers(filled))) if len(times) < len(filled) else []
     return bool(numbers) and 2 * len(numbers) >= len(filled)
 
 

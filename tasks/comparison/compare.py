@@ -1,27 +1,31 @@
 """Compare each group's ranking with its variants and draws, and judge it."""
 
-from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
+import pandas as pd
 
-from eigenrank.messages.errors import InputError, listed
+from eigenrank.messages.errors import InputError
 from eigenrank.messages.findings import Finding
+from eigenrank.messages.words import ordinal
 from eigenrank.methods import draws, sensitivity, verdict
 from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.methods.draws import DrawPlan, UncertainValues
-from eigenrank.methods.grades import Grades
+from eigenrank.methods.grades import Grades, upset_by_ties
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.ranks import top_size
-from eigenrank.methods.variants import fit_variants, rank_variants
+from eigenrank.methods.variants import USUAL_CAP, Variants, fit_variants, rank_variants
 from eigenrank.methods.verdict import CAUTION, Reason
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.stages import RANGES
 from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.comparison.doubts import doubts_by_group
 from eigenrank.tasks.comparison.uncertainty import uncertain_values
 from eigenrank.tasks.matrices import to_matrix
+from eigenrank.tasks.preparation.entities import display_names
 from eigenrank.tasks.runtime.cluster import on_cluster, start_all
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Alternatives, Compared, GroupComparison, Scored, ScoredGroup
@@ -30,7 +34,13 @@ from eigenrank.tasks.stages import Alternatives, Compared, GroupComparison, Scor
 MAX_TRIAL_RANKS = 500_000_000
 # A choice of the textbook's that flips in more refits than this could as well have gone the other way.
 _FLIP_SHARE = 0.05
-_FLIP_FINDINGS = {"sign_flip": Finding.SIGN_FLIPS, "count_flip": Finding.COUNT_FLIPS}
+# These reasons for a verdict are findings too, which say what to do.
+_ALSO_FINDINGS = {
+    "sign_flip": Finding.SIGN_FLIPS,
+    "count_flip": Finding.COUNT_FLIPS,
+    "tied_grade": Finding.TIED_GRADE,
+    "one_value": Finding.ONE_VALUE,
+}
 
 
 class _Group(NamedTuple):
@@ -40,8 +50,8 @@ class _Group(NamedTuple):
     shared: Alternatives | None
     scores: Floats
     ranks: Integers
-    suspects: int
-    uneven_totals: int
+    entities: pd.DataFrame
+    doubts: list[Reason]
     gaps: Flags
     uncertain: UncertainValues | None
 
@@ -58,11 +68,10 @@ def compare(scored: Scored, spec: Spec) -> Compared:
         InputError: The draws or the sensitivity's trials are past their limit.
     """
     ranks = scored.scores["rank"].to_numpy(np.int32)
-    suspect = scored.standing["suspect"].to_numpy()[scored.is_ranked]
     names = spec.in_period(scored.period).indicators if spec.sensitivity else {}
     gaps = np.isnan(to_matrix(scored.source_values, names))[scored.is_ranked]
     shared = scored.baseline.alternatives if scored.baseline and scored.baseline.spec == spec else {}
-    uneven_totals = _uneven_totals(scored)
+    doubts = doubts_by_group(scored)
     calls = []
     for group, rows in scored.groups.items():
         inputs = _Group(
@@ -70,8 +79,8 @@ def compare(scored: Scored, spec: Spec) -> Compared:
             shared=shared.get(group),
             scores=scored.scores["score"].to_numpy()[rows],
             ranks=ranks[rows],
-            suspects=int(suspect[rows].sum()),
-            uneven_totals=uneven_totals[group],
+            entities=scored.ranked[rows],
+            doubts=doubts[group],
             gaps=gaps[rows],
             uncertain=uncertain_values(scored, group, spec),
         )
@@ -84,8 +93,9 @@ def compare(scored: Scored, spec: Spec) -> Compared:
     comparisons, findings = dict(zip(scored.groups, outcomes, strict=True)), Findings(spec)
     for group, each in comparisons.items():
         for reason in each.verdict.reasons:
-            if finding := _FLIP_FINDINGS.get(reason.code):
-                findings.add(finding, group, dimension=reason.dimension, share=reason.figures["share"])
+            if finding := _ALSO_FINDINGS.get(reason.code):
+                figures: Any = reason.figures
+                findings.add(finding, group, dimension=reason.dimension, **figures)
     ends = [[each.ranges.rank_low, each.ranges.rank_high] for each in outcomes if each.ranges]
     low, high = np.hstack(ends) if ends else ([], [])
     return scored.extended(
@@ -105,14 +115,19 @@ def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
         others = fit_alternatives(fitted, len(ranks), spec, place)
     variants = rank_variants(others.variants, sample, ranks)
     ranges = varied = grades = drawn = drawn_last = None
+    doubts = [*group.doubts, *_flips(others), *_bought_first_place(group, others, variants, spec)]
     grading = spec.grades.grading if spec.grades else None
     if others.draws:
         baseline = fitted.sample if group.model.on_baseline else None
         drawn, drawn_last = draws.rank_batches(others.draws, sample, group.uncertain, grading, baseline)
         ranges = draws.summarize_draws(ranks, drawn)
-    if grading:
+    if spec.grades and grading:
         last_ranks = grading.last_ranks(group.scores, group.model.score_range)
         grades = Grades.of(ranks, last_ranks, drawn, drawn_last)
+        doubts += [
+            Reason(CAUTION, "tied_grade", {"grade": spec.grades.names[level], "size": size, "meant": meant})
+            for level, size, meant in upset_by_ties(grades.levels, last_ranks)
+        ]
     if asked := spec.sensitivity:
         varied = sensitivity.vary_choices(
             fitted.sample,
@@ -125,35 +140,34 @@ def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
             top=min(asked.top or top_size(len(ranks)), len(ranks)),
             seed=choices.seed,
         )
-    judged = verdict.judge(fitted, variants, ranges, _doubts(group, others))
+    judged = verdict.judge(fitted, ranks, variants, ranges, doubts)
     return GroupComparison(variants, ranges, varied, judged, grades)
 
 
-def _doubts(group: _Group, others: Alternatives) -> list[Reason]:
-    """The reasons for caution that screening, scoring and the textbook's flips give."""
-    doubts = []
-    if group.suspects:
-        doubts.append(Reason(CAUTION, "suspect_typo", {"count": group.suspects}))
-    if group.uneven_totals:
-        doubts.append(Reason(CAUTION, "uneven_total", {"count": group.uneven_totals}))
-    if group.model.reversed:
-        doubts.append(Reason(CAUTION, "reversed", {"names": listed(group.model.reversed)}))
+def _flips(others: Alternatives) -> Iterator[Reason]:
+    """A reason for each choice of the textbook's that the refits often make otherwise."""
     for dimension, flips in others.flips.items():
-        shares = {"sign_flip": flips.sign, "count_flip": flips.components}
-        doubts += [
-            Reason(CAUTION, code, {"share": share}, dimension)
-            for code, share in shares.items()
-            if share > _FLIP_SHARE
-        ]
-    return doubts
+        for code, share in (("sign_flip", flips.sign), ("count_flip", flips.components)):
+            if share > _FLIP_SHARE:
+                yield Reason(CAUTION, code, {"share": share}, dimension)
 
 
-def _uneven_totals(scored: Scored) -> Counter[str]:
-    """By group, how many of the ranked entities have such a finding."""
-    is_uneven = scored.findings["code"] == Finding.UNEVEN_TOTAL.value.code
-    if not is_uneven.any():
-        return Counter()
-    return Counter(scored.findings[is_uneven].merge(scored.ranked, on=list(KEYS))["group_name"])
+def _bought_first_place(group: _Group, others: Alternatives, variants: Variants, spec: Spec) -> list[Reason]:
+    """A reason, if the winner owes its place to one extreme value."""
+    if not (capped := others.variants.get("cap")):
+        return []
+    model, capped_ranks = group.model, variants.ranks[variants.names.index("cap")]
+    found = verdict.bought_first_place(
+        model.fitted.model, capped, model.sample.values, group.ranks, capped_ranks
+    )
+    if not found:
+        return []
+    row, column = found
+    (winner,) = display_names(group.entities, np.array([row]))
+    cause, place = list(spec.labels.values())[column], ordinal(int(capped_ranks[row]))
+    return [
+        Reason(CAUTION, "one_value", {"winner": winner, "cause": cause, "place": place, "cap": USUAL_CAP})
+    ]
 
 
 def fit_alternatives(fitted: GroupFit, scored: int, spec: Spec, place: str) -> Alternatives:
@@ -174,8 +188,13 @@ def fit_alternatives(fitted: GroupFit, scored: int, spec: Spec, place: str) -> A
     variants, recipe = fit_variants(fitted, choices.methods), fitted.model.recipe
     if not resamples:
         return Alternatives(variants, [], {})
-    plan = DrawPlan(resamples, choices.vary, choices.drop, choices.weight_noise, choices.seed, names)
+    plan = DrawPlan(
+        resamples, choices.vary, choices.drop, choices.weight_noise, choices.seed, names, choices.draw_by
+    )
     # A dimension of other dimensions has no columns of its own to decompose.
     nodes = [node for node in recipe.walk() if node.uses_textbook and len(list(node.walk())) == 1]
-    flips = {node.name: draws.find_flips(fitted.sample_of(node), node, spec.pca.sign, plan) for node in nodes}
+    flips = {}
+    for node in nodes:
+        own = replace(plan, indicators=tuple(names[j] for j in node.columns) or names)
+        flips[node.name] = draws.find_flips(fitted.sample_of(node), node, spec.pca.sign, own)
     return Alternatives(variants, draws.draw_models(fitted.sample, recipe, plan, scored), flips)

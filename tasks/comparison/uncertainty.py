@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from eigenrank.methods.arrays import Floats, Integers, order_by_values
 from eigenrank.methods.draws import UncertainValues
 from eigenrank.schemas.results import KEYS
 from eigenrank.spec.evaluation import Spec
@@ -28,7 +29,13 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
     cells = carried["row"].to_numpy(), pd.Index(names).get_indexer(pd.Index(carried["indicator"]))
     errors[cells], imputed[cells] = carried["error"], False
 
-    peers = pd.factorize(entities["peers"], use_na_sentinel=False)[0]
+    values = to_matrix(scored.values, names)[span]
+    peers = pd.factorize(entities["peers"], sort=True, use_na_sentinel=False)[0]
+    places = twins = np.arange(len(values))
+    if spec.robustness.draw_by == "values":
+        places, twins = _in_order_of_values(np.column_stack([values, errors, imputed, peers]), names)
+    source, values, errors = source[places], values[places], errors[places]
+    imputed, peers = imputed[places], peers[places]
     # Known values in order of column and peer group, so that each cell's donors are one stretch.
     row, column = np.nonzero(~np.isnan(source))
     keys = column * len(peers) + peers[row]
@@ -44,8 +51,9 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
     if not len(rows):
         return None
     return UncertainValues(
-        rows=rows,
-        values=to_matrix(scored.values, names)[span][rows],
+        rows=places[rows],
+        twins=twins[rows],
+        values=values[rows],
         errors=errors[rows],
         noisy=by_name[np.flatnonzero(errors[:, by_name].any(axis=0))],
         cells=(np.searchsorted(rows, gap_row[drawn]), gap_column[drawn]),
@@ -54,3 +62,11 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
         orientation=scored.orientations[group],
         seed=spec.robustness.seed,
     )
+
+
+def _in_order_of_values(traits: Floats, names: list[str]) -> tuple[Integers, Integers]:
+    """The entities' rows in an order that their ids have no say in; and for each, the first that is alike."""
+    kinds = [f"{kind} of {name}" for kind in ("value", "error", "gap") for name in names]
+    order = order_by_values(traits, [*kinds, "peers"])
+    is_new = np.append(True, ~np.isclose(traits[order[1:]], traits[order[:-1]], 1e-13, 0).all(axis=1))
+    return order, order[is_new][np.cumsum(is_new) - 1]

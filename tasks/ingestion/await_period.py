@@ -7,8 +7,10 @@ from eigenrank.messages.errors import InputError, NotReadyError
 from eigenrank.schemas.coercion import as_text
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import MONTHS_IN, Period
+from eigenrank.spec.questions import questions_in_words
 from eigenrank.spec.schedule import Schedule
 from eigenrank.tasks.ingestion.ingest import months_in, read_rows
+from eigenrank.tasks.questions.asking import thin_question
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Ingested
 from eigenrank.warehouse.recalling import entity_count
@@ -68,7 +70,7 @@ def period_due(spec: Spec, due: datetime, months: int) -> Period:
 def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
     label = str(period or "")
     share = (spec.schedule or UNSCHEDULED).least_share
-    place = f"{source.origin}, {label}" if label else source.origin
+    place = source.place_of(label)
     if label not in source.positions:
         raise NotReadyError(
             f"{place}: the data has not arrived. The latest period is {max(source.positions)}. Load it."
@@ -79,6 +81,13 @@ def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
             f"{place}: the data has arrived in part. Its last date is {source.partial[label][1]}. "
             f"Load the rest; if this is all, run eigenrank evaluate with --period {label}."
         )
+    if label in source.thin:
+        question = thin_question(source, label, spec)
+        error = NotReadyError(
+            f"{place}: the data may have arrived in part. {questions_in_words([question], spec)}"
+        )
+        error.questions = (question,)
+        raise error
     earlier = max((each for each in source.positions if each < label), default=None)
     if earlier:
         before = _counts(source, earlier, spec)

@@ -1,5 +1,6 @@
 """Read the source, find the spec's columns in it, and sort its rows into periods."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,11 +8,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import SHOWN_DETAILS, InputError, SpecError, did_you_mean, listed
+from eigenrank.messages.errors import InputError, SpecError, listed
 from eigenrank.messages.findings import Finding
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.codes import find_codes, looks_like_code
-from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.runs import utc_now
 from eigenrank.schemas.table import with_columns
@@ -22,11 +22,14 @@ from eigenrank.sources.partial_periods import partial_ends
 from eigenrank.sources.period_column import PlacedRows, number_periods
 from eigenrank.sources.reading import SourceRows
 from eigenrank.sources.spellings import unify
+from eigenrank.sources.thin_periods import thin_periods
 from eigenrank.sources.wanted import wanted_for_ranking
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import EXAMPLES, parse_period, period_label
+from eigenrank.tasks.preparation.markers import without_markers
+from eigenrank.tasks.questions.entries import check_names
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import Ingested, periods_looked_at
+from eigenrank.tasks.stages import Ingested, T, periods_looked_at
 
 MAX_PERIODS = 2_400
 _CODE_RULES = CodeRules(looks_like_code, find_codes)
@@ -50,7 +53,7 @@ def ingest(spec: Spec, periods: Sequence[str] | None = None, frame: pd.DataFrame
         raise SpecError("The spec has no period column, so a period only labels the run. Name one at most.")
     if labels:
         source = read_rows(spec, frame, label=labels[0], evaluated=lambda _: labels)
-        return replace(source, periods=tuple(labels))
+        return replace(source, periods=tuple(labels), named=tuple(labels))
     source = read_rows(spec, frame)
     if not (chosen := source.complete_among(source.periods, spec)):
         raise InputError(
@@ -104,7 +107,7 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
         raise SpecError(
             f"The range has {len(periods):,} finished periods. A backfill takes 1 to {MAX_PERIODS:,}."
         )
-    return replace(source, periods=tuple(periods))
+    return replace(source, periods=tuple(periods), named=tuple(periods) if len(periods) == 1 else ())
 
 
 def read_rows(
@@ -134,16 +137,23 @@ def read_rows(
         index = rows.index
         rows, stated = widen(rows, spec, long, origin)
         numbers = numbers[index.get_indexer(rows.index)]
+    rows = without_markers(rows, dict.fromkeys(spec.measures.values()), spec)
     by_period = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
     positions = dict(zip(found, by_period, strict=True))
     if condensed and spec.period:
         positions = dict.fromkeys(condensed.days.periods, numbers[:0]) | positions
+    check_names(findings, condensed.names if condensed else rows, positions, spec)
     if spec.period and (skipped := [each for each in spec.period.skip if each in positions]):
         findings.add(Finding.SKIPPED_PERIODS, periods=listed(skipped))
         positions = {period: own for period, own in positions.items() if period not in skipped}
         if not positions:
             raise InputError(f"{origin}: period.skip lists every period. Remove one from it.")
-    _report_rows(findings, condensed.names if condensed else rows, loaded, spec)
+    _report_rows(findings, loaded)
+    days = condensed.days if condensed else placed
+    partial_periods, thin = (
+        _unless_accepted(partial_ends(days, spec), spec),
+        _unless_accepted(thin_periods(days, spec), spec),
+    )
     rows = _unchunked(rows) if len(found) > 1 else rows
     return Ingested(
         origin=origin,
@@ -152,11 +162,20 @@ def read_rows(
         positions=positions,
         periods=tuple(positions),
         findings=findings.frame(),
-        partial=partial_ends(condensed.days if condensed else placed, spec),
-        apart=loaded.apart,
+        partial=partial_periods,
+        thin={period: each for period, each in thin.items() if period not in partial_periods},
         read_at=read_at,
         totals=condensed.totals if condensed else {},
     )
+
+
+def _unless_accepted(doubted: dict[str, T], spec: Spec) -> dict[str, T]:
+    """Without the periods that the spec accepts as whole."""
+    return {
+        period: each
+        for period, each in doubted.items()
+        if not any(entry.covers(period, (), (), math.nan) for entry in spec.accept)
+    }
 
 
 def _periods_to_read(evaluated: ChoosePeriods, spec: Spec, periods: list[str]) -> Collection[str]:
@@ -182,11 +201,12 @@ def _unify_spellings(rows: pd.DataFrame, period: Integers, spec: Spec, findings:
     """One spelling of each group and entity, unless the spec takes them exactly as written."""
     if spec.entity.exact:
         return rows
-    mentioned = [*spec.exclude, *(entry.entity for entry in spec.accept)]
+    mentioned = [name for _, name in spec.named_entities]
     keys = [*spec.key_columns, spec.long_columns.indicator] if spec.long_columns else spec.key_columns
     for column in spec.key_columns:
         other_keys = None if spec.aggregates else [rows[name] for name in keys if name != column]
-        unified, found = unify(rows[column], period, other_keys, mentioned)
+        labels = rows[spec.entity.label] if spec.entity.label and column == spec.entity.id else None
+        unified, found = unify(rows[column], period, other_keys, mentioned, labels)
         rows = with_columns(rows, {column: unified}) if found else rows
         for names, merged in found:
             finding = Finding.SPELLINGS_MERGED if merged else Finding.SPELLINGS_APART
@@ -197,17 +217,9 @@ def _unify_spellings(rows: pd.DataFrame, period: Integers, spec: Spec, findings:
     return rows
 
 
-def _report_rows(findings: Findings, rows: pd.DataFrame, loaded: SourceRows, spec: Spec) -> None:
-    """What was left out, and entities that the spec lists and no period has."""
+def _report_rows(findings: Findings, loaded: SourceRows) -> None:
+    """Say which rows and columns of a file were left out."""
     if loaded.ignored:
         findings.add(Finding.IGNORED_ROWS, rows=listed(loaded.ignored))
     if loaded.unplaced:
         findings.add(Finding.IGNORED_COLUMNS, columns=listed(loaded.unplaced))
-    if spec.exclude or spec.accept:
-        columns = filter(None, (spec.entity.id, spec.entity.label))
-        known = dict.fromkeys(name for each in columns for name in as_text(rows[each]).dropna().unique())
-        mentioned = {"exclude": list(spec.exclude), "accept": [entry.entity for entry in spec.accept]}
-        unknown = [(key, name) for key, names in mentioned.items() for name in names if name not in known]
-        for count, (key, name) in enumerate(unknown):
-            hint = did_you_mean(name, known) if count < SHOWN_DETAILS else ""
-            findings.add(Finding.UNKNOWN_ENTITY, entity=name, key=key, hint=hint)

@@ -51,6 +51,12 @@ def bullets(heading: str, lines: Sequence[str], most: int = 20) -> str:
     return "\n".join([f"**{heading}**\n", *(f"- {line}" for line in shown)]) if lines else ""
 
 
+def verbatim(text: str) -> str:
+    """A block that Markdown shows exactly, with its indentation, so that lines can be copied from it."""
+    fence = "`" * max([3, *(len(each) + 1 for each in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
+
+
 def report_link(spec: Job, period: str, path: Path | None) -> Link | str:
     """A link under `eigenrank serve`; or else the report's file, or the command that writes it."""
     if os.environ.get(SERVES_REPORTS):

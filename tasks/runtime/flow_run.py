@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from coolname.data import config
 from prefect import get_run_logger
 from prefect.context import FlowRunContext
 from prefect.runtime import flow_run
@@ -18,10 +17,6 @@ from eigenrank.messages.words import printable
 # `serve` sets these in the environment of its flow runs.
 SERVED = "EIGENRANK_SERVED"
 SERVES_REPORTS = "EIGENRANK_SERVES_REPORTS"
-_FORM_ADJECTIVES = (
-    "Awesome Ergonomic Fantastic Generic Gorgeous Handcrafted Handmade Incredible Intelligent Licensed "
-    "Practical Refined Rustic Sleek Small Tasty Unbranded"
-)
 
 
 def in_flow_run() -> bool:
@@ -40,20 +35,10 @@ def scheduled_time() -> datetime:
 
 
 def name_flow_run(job: str, ends: Sequence[str] = ()) -> None:
-    """Prefect's own names, such as brave-otter, do not say what a run was for. One that was typed is kept."""
-    if (context := FlowRunContext.get()) and context.flow_run and _is_made_up(context.flow_run.name):
+    """Name the flow run after its job and periods, since a name such as brave-otter says neither."""
+    if context := FlowRunContext.get():
         span = " to ".join(dict.fromkeys((*ends[:1], *ends[-1:])))
         context.client.set_flow_run_name(flow_run.id, f"{job} {span}".strip())
-
-
-def _is_made_up(name: str) -> bool:
-    """By the server, as brave-otter, or by the UI's form, as Rustic-Guppy."""
-    lists: Any = config
-    animals = (
-        word for key, each in lists.items() if key.startswith("animal") for word in each.get("words", ())
-    )
-    first, _, second = name.partition("-")
-    return (first.islower() and second in animals) or (first in _FORM_ADJECTIVES.split() and second.istitle())
 
 
 def log(message: str, level: int = logging.INFO) -> None:

@@ -1,18 +1,23 @@
 """Turn what is doubtful about one group's model into findings, and advise on the method."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
 import numpy as np
+import pandas as pd
 
+from eigenrank.messages.errors import listed
 from eigenrank.messages.findings import Finding
 from eigenrank.messages.labels import setting_in_words
 from eigenrank.methods import diagnostics, pca
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.moments import Sample
 from eigenrank.methods.weighting import METHODS
 from eigenrank.schemas.findings import Findings
 from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.preparation.entities import display_names
 
 
 class _Report(Protocol):
@@ -60,6 +65,21 @@ def report_opposed(findings: Findings, group: str, fitted: GroupFit, spec: Spec)
             )
             found.append(indicator.label or name)
     return found
+
+
+def report_capped(
+    findings: Findings, group: str, fitted: GroupFit, scored: Sample, ranked: pd.DataFrame, names: list[str]
+) -> None:
+    """For each indicator, say which entities have a value that the cap holds back."""
+    scaler = fitted.model.scaler
+    for j, name in enumerate(names if scaler.bounds else ()):
+        column = scored.values[:, j]
+        excess = np.abs(replace(scaler, bounds=None).scale(column, j) - scaler.scale(column, j))
+        if len(rows := np.flatnonzero(excess)):
+            shown = display_names(ranked, rows[np.argsort(-excess[rows], kind="stable")])
+            findings.add(
+                Finding.CAPPED, group, indicator=name, cap=fitted.model.recipe.cap, names=listed(shown)
+            )
 
 
 def _diagnose_data(report: _Report, fitted: GroupFit, names: list[str], findings: Findings) -> None:

@@ -12,7 +12,7 @@ from eigenrank.spec.recipe import recipe_for
 from eigenrank.tasks.baseline import as_fitted
 from eigenrank.tasks.matrices import join_groups, to_frame, to_matrix
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.scoring.diagnose import diagnose, report_opposed
+from eigenrank.tasks.scoring.diagnose import diagnose, report_capped, report_opposed
 from eigenrank.tasks.stages import Oriented, Scored, ScoredGroup
 
 
@@ -47,6 +47,7 @@ def score(oriented: Oriented, spec: Spec) -> Scored:
         display[rows] = display_scores(scores[rows], *ends)
         ranks[rows] = rank(scores[rows])
         opposed = report_opposed(findings, group, fitted, spec)
+        report_capped(findings, group, fitted, sample, oriented.ranked[rows], names)
         diagnose(findings, group, fitted, ranks[rows], spec)
         models[group] = ScoredGroup(fitted, sample, ends, bool(shared), opposed)
     if not any(each.fitted.sample.whole.varies.any() for each in models.values()):

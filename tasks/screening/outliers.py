@@ -11,13 +11,10 @@ from eigenrank.messages.findings import NOTHING, WINSORIZING_HELPS, Finding
 from eigenrank.methods import boxplot, mahalanobis
 from eigenrank.methods.arrays import Flags, Floats, Integers, fill_columns, map_threads, select_rows
 from eigenrank.methods.ranks import MIN_ENTITIES
-from eigenrank.methods.typos import Typo, find_typos
 from eigenrank.schemas.results import EXCLUDED
 from eigenrank.spec.recipe import direction_of
 from eigenrank.tasks.screening.acceptances import Acceptances
 from eigenrank.tasks.screening.state import ScreeningState
-from eigenrank.tasks.screening.typos import Suspect, judge_typos
-from eigenrank.tasks.stages import Ingested
 
 
 @dataclass
@@ -26,11 +23,10 @@ class _Search:
 
     state: ScreeningState
     acceptances: Acceptances
-    suspects: list[Suspect] = field(default_factory=list)
     details: list[Iterable[str]] = field(default_factory=list)
 
 
-def screen_outliers(state: ScreeningState, source: Ingested | None) -> None:
+def screen_outliers(state: ScreeningState) -> None:
     search = _Search(state, Acceptances(state))
     ranked = state.ranked
     for group, rows in state.ranked_rows_by_group():
@@ -41,37 +37,28 @@ def screen_outliers(state: ScreeningState, source: Ingested | None) -> None:
             _screen_combinations(search, group, rows, values, boxes)
             if state.spec.outliers == "winsorize":
                 _winsorize(state, rows, values, boxes)
-    judge_typos(state, search.suspects, source)
+    state.suspect = state.panel.have_finding(Finding.SUSPECT_TYPO) & ranked
+    state.outlier |= state.suspect
     if state.spec.outliers == "fail" and (details := list(chain.from_iterable(search.details))):
         problem = f"screening found {counted(len(details), 'outlier')}, and the spec says outliers: fail."
         raise state.panel.refusal(problem, details, "Correct them, or list them under accept.")
 
 
 def _screen_indicators(search: _Search, rows: Integers, values: Floats) -> dict[int, boxplot.Box]:
-    boxes, state = {}, search.state
-    # A value that was worked out from several cells cannot be a typing error, nor be compared with one.
-    is_one_row = state.panel.entities["source_rows"].to_numpy()[rows] <= 1
-    are_typed = bool(is_one_row.mean() > 0.5)
-    is_typed = [are_typed and not each.denominator for each in state.spec.indicators.values()]
-    inspected = map_threads(lambda j: _inspect(values[:, j], is_typed[j]), range(len(is_typed)), values.size)
-    for column, found in enumerate(inspected):
-        if found is None:
-            continue
-        boxes[column], far, is_apart, typos = found
-        if len(far):
-            _report_far_values(search, rows[far], is_apart, column, boxes[column])
-        for typo in typos:
-            if is_one_row[typo.row] and search.acceptances.doubted(rows[[typo.row]], column).all():
-                search.suspects.append(Suspect(int(rows[typo.row]), column, typo))
+    boxes = {}
+    for column, found in enumerate(map_threads(_inspect, values.T, values.size)):
+        if found is not None:
+            boxes[column], far, is_apart = found
+            if len(far):
+                _report_far_values(search, rows[far], is_apart, column, boxes[column])
     return boxes
 
 
-def _inspect(values: Floats, is_typed: bool) -> tuple[boxplot.Box, Integers, Flags, list[Typo]] | None:
+def _inspect(values: Floats) -> tuple[boxplot.Box, Integers, Flags] | None:
     """All that needs an indicator's sorted values, so that they are not kept for every indicator at once."""
     if (found := boxplot.inspect(values)) is None:
         return None
-    typos = find_typos(values, found.ordered, found.box) if is_typed else []
-    return found.box, found.outliers, found.apart(values[found.outliers]), typos
+    return found.box, found.outliers, found.apart(values[found.outliers])
 
 
 def _report_far_values(
@@ -110,7 +97,8 @@ def _screen_combinations(
         symmetric = fill_columns(
             (len(rows), p), lambda k, out: boxes[columns[k]].symmetrize(values[:, columns[k]], out)
         )
-        found = mahalanobis.find_outliers(symmetric)
+        by_values = state.spec.robustness.draw_by == "values"
+        found = mahalanobis.find_outliers(symmetric, [state.indicators[j] for j in columns if by_values])
         state.distance[rows] = found.distances
         state.distance_limits[group] = found.cutoff
         if len(found.rows):

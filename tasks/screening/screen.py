@@ -14,14 +14,16 @@ from eigenrank.schemas.text import from_arrow
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import baseline_key
 from eigenrank.tasks.matrices import group_slices, to_frame
+from eigenrank.tasks.preparation.entities import is_listed
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.screening.gaps import fill_averages, settle_gaps
 from eigenrank.tasks.screening.outliers import screen_outliers
 from eigenrank.tasks.screening.state import ScreeningState
 from eigenrank.tasks.stages import Ingested, Panel, Screened
-from eigenrank.tasks.validation.entities import is_listed
 
 _FEW_ROWS = 30
+# A mean of fewer rows than this is easily the best or the worst by chance.
+FIRM_ROWS = 5
 
 
 @step
@@ -30,11 +32,11 @@ def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened
 
     Args:
         panel: The result of `validate`.
-        source: The result of `ingest`, whose other periods confirm typing errors.
+        source: It may be passed, and is not needed: `validate` has looked at the other periods.
     Returns:
         Every entity's standing, and the values to score.
     Raises:
-        InputError: Too few can be ranked, a typing error is confirmed, or the spec says to fail.
+        InputError: Too few can be ranked, or the spec says to fail.
     """
     state = ScreeningState(panel, spec.in_period(panel.period))
     _apply_exclusions(state)
@@ -42,7 +44,7 @@ def screen(panel: Panel, spec: Spec, source: Ingested | None = None) -> Screened
     _require_rows(state)
     _apply_gates(state)
     settle_gaps(state)
-    screen_outliers(state, source)
+    screen_outliers(state)
     fill_averages(state)
     _set_small_groups_aside(state)
     _report_thin_samples(state)
@@ -85,7 +87,9 @@ def _apply_exclusions(state: ScreeningState) -> None:
 def _set_totals_aside(state: ScreeningState) -> None:
     if len(rows := np.flatnonzero(state.panel.is_summary & state.ranked)):
         state.set_aside(rows, EXCLUDED)
-        state.report(Finding.TOTAL_ROW, rows)
+        is_named = is_listed(state.panel.entities, state.spec.summaries)[rows]
+        state.report(Finding.TOTAL_ROW, rows[~is_named])
+        state.report(Finding.LISTED_SUMMARY, rows[is_named])
 
 
 def _require_rows(state: ScreeningState) -> None:
@@ -100,9 +104,11 @@ def _report_thin_samples(state: ScreeningState) -> None:
     """The ranked entities whose means rest on few rows, and on far fewer than most do."""
     if state.panel.standard_errors.shape[1] and state.spec.min_rows == 1:
         counts = state.panel.entities["source_rows"].to_numpy(np.int64)
-        usual = float(np.median(counts[state.ranked]))
-        rows = np.flatnonzero(state.ranked & (counts < min(_FEW_ROWS, usual / 10)))
-        state.report(Finding.THIN_SAMPLE, rows, rows_behind=counts[rows], usual=usual)
+        median, mean = np.median(counts[state.ranked]), counts[state.ranked].mean()
+        # Where a few entities have most of the rows, the median entity is itself thin.
+        least = max(min(_FEW_ROWS, median / 10), min(FIRM_ROWS, mean / 2))
+        rows = np.flatnonzero(state.ranked & (counts < least))
+        state.report(Finding.THIN_SAMPLE, rows, rows_behind=counts[rows], usual=mean)
 
 
 def _apply_gates(state: ScreeningState) -> None:

@@ -11,8 +11,8 @@ from eigenrank.schemas.results import RANKED, STATUSES
 from eigenrank.schemas.text import to_arrow
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.matrices import group_slices, to_matrix
+from eigenrank.tasks.preparation.entities import display_names
 from eigenrank.tasks.stages import Panel
-from eigenrank.tasks.validation.entities import display_names
 
 
 class ScreeningState:

@@ -38,7 +38,11 @@ def _weights(fits: dict[str, GroupFit], orientations: dict[str, Orientation], sp
         treatments = [
             astuple(each.treatment) if each.treatment else untreated for each in orientation.directions
         ]
+        bounds = np.array(fitted.model.scaler.bounds or np.full((2, len(treatments)), np.nan))
+        bounds[np.isinf(bounds)] = np.nan
         return {
+            "scaled_floor": bounds[0],
+            "scaled_cap": bounds[1],
             "weight": fitted.model.weights,
             "coefficient": fitted.model.coefficients,
             "anchor": orientation.anchors,

@@ -14,7 +14,7 @@ from eigenrank.messages.words import Words, in_dimension
 from eigenrank.methods.arrays import Integers, map_threads
 from eigenrank.methods.ranks import top_size
 from eigenrank.methods.sensitivity import CHOICES
-from eigenrank.methods.verdict import NOTABLE_SHARE
+from eigenrank.methods.verdict import NOTABLE_SHARE, STABLE
 from eigenrank.schemas import results
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.text import repeated
@@ -46,6 +46,7 @@ def tabulate(compared: Compared, spec: Spec) -> Run:
         results.FINDINGS: compared.findings,
         results.CHECKS: compared.checks,
         results.CARRIED: compared.carried,
+        results.CORRECTED: compared.corrected,
     }
     if spec.sensitivity:
         tables[results.SENSITIVITY] = _sensitivity(compared)
@@ -57,6 +58,7 @@ def tabulate(compared: Compared, spec: Spec) -> Run:
         model_tables(compared, spec) | filled,
         result_grids(compared, spec),
         baseline,
+        kept_baseline=compared.kept_baseline,
         run_id=compared.run_id,
     )
 
@@ -146,15 +148,15 @@ def _reasons(tested: GroupComparison, spec: Spec) -> Iterator[Words]:
     """The verdict's reasons in words, and how many of the leaders are firm."""
     ranges, variants = tested.ranges, tested.variants
     top = top_size(variants.ranks.shape[1])
-    for each in tested.verdict.reasons:
-        figures = each.figures | {"variant": label_of(str(each.figures.get("variant")))}
-        yield in_dimension(REASONS[each.code], spec.labels.get(each.dimension, "")).filled(**figures)
-    if not tested.verdict.reasons:
+    if tested.verdict.level == STABLE:
         yield REASONS["held"].filled(refits=ranges.count) if ranges else REASONS["held_without_refits"]
         share, variant = max(zip(variants.top_displaced.tolist(), variants.names, strict=True))
         if share > NOTABLE_SHARE:
             yield REASONS["other_methods"].filled(variant=label_of(variant), share=share, top=top)
-    if ranges:
+    for each in tested.verdict.reasons:
+        figures = each.figures | {"variant": label_of(str(each.figures.get("variant")))}
+        yield in_dimension(REASONS[each.code], spec.labels.get(each.dimension, "")).filled(**figures)
+    if ranges and "tied_top" not in (each.code for each in tested.verdict.reasons):
         yield REASONS["firm"].filled(firm=ranges.firm_leaders, top=top)
 
 

@@ -19,16 +19,21 @@ from eigenrank.messages.rules import (
 )
 from eigenrank.messages.words import Words
 from eigenrank.schemas.results import CHECKS
+from eigenrank.schemas.source import read_cells
+from eigenrank.schemas.table import with_columns
+from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Rule, Spec
 from eigenrank.spec.expectations import arguments_of, columns_of, new_context, rules_of, to_expectation
+from eigenrank.tasks.preparation.prepare import Prepared
 
 # Great Expectations keeps its current context in a global.
 _ONE_CONTEXT = threading.Lock()
 
 
-def run_rules(rows: pd.DataFrame, spec: Spec, summaries: list[str]) -> tuple[pd.DataFrame, list[Words]]:
+def run_rules(rows: pd.DataFrame, found: Prepared, spec: Spec) -> tuple[pd.DataFrame, list[Words]]:
     """The `checks` of one period's rows, and each in words. An excluded entity or a total breaks no rule."""
-    rules = rules_of(spec)
+    rules, summaries = rules_of(spec), found.entities["entity"][found.is_summary].tolist()
+    rows = _as_corrected(read_cells(rows, spec), found, spec)
     for column in (column for rule in rules for column in columns_of(rule)):
         if column not in rows.columns:
             raise SpecError(
@@ -61,6 +66,26 @@ def run_rules(rows: pd.DataFrame, spec: Spec, summaries: list[str]) -> tuple[pd.
         for number, rule in enumerate(rules)
     ]
     return CHECKS.from_rows(row for row, _ in outcomes), [words for _, words in outcomes]
+
+
+def _as_corrected(cells: pd.DataFrame, found: Prepared, spec: Spec) -> pd.DataFrame:
+    """The cells with the corrected values in them, where a value is a single cell."""
+    single = (
+        found.corrected.merge(found.entities[found.entities["source_rows"] == 1])
+        if len(found.corrected)
+        else found.corrected
+    )
+    keys = ["group_name", "entity"] if spec.group else ["entity"]
+    for name, own in single.groupby("indicator"):
+        rule = combination_rules(spec)[str(name)]
+        if not rule.denominator and rule.way != "count":
+            rows = pd.MultiIndex.from_frame(own[keys]).get_indexer(
+                pd.MultiIndex.from_frame(cells[spec.key_columns])
+            )
+            cells = with_columns(
+                cells, {str(name): np.where(rows >= 0, own["value"].to_numpy()[rows], cells[name])}
+            )
+    return cells
 
 
 def _met_range(expectation: Any, rows: pd.DataFrame) -> ExpectationValidationResult | None:

@@ -3,18 +3,19 @@
 import numpy as np
 
 from eigenrank.messages.findings import Finding
-from eigenrank.methods.arrays import Flags, Integers
+from eigenrank.methods.arrays import Integers
 from eigenrank.schemas.findings import Findings
 from eigenrank.spec.aggregation import CombinationRule, combination_rules
 from eigenrank.spec.evaluation import Spec
-from eigenrank.tasks.validation.entities import EntityRows, display_names, is_listed
+from eigenrank.tasks.preparation.entities import display_names
+from eigenrank.tasks.preparation.prepare import Prepared
 
 # Counts of transactions differ by at least their square root. Regular rows differ by under this share of it.
 _REGULAR = 0.25
 _NOTABLE_SHARE = 0.05
 
 
-def report_uneven_totals(findings: Findings, found: EntityRows, is_summary: Flags, spec: Spec) -> None:
+def report_uneven_totals(findings: Findings, found: Prepared, spec: Spec) -> None:
     """One finding for each such entity, about its first such indicator. `min_rows` settles the matter."""
     rules, entities = combination_rules(spec), found.entities
     sums = [
@@ -22,11 +23,10 @@ def report_uneven_totals(findings: Findings, found: EntityRows, is_summary: Flag
     ]
     if not sums or spec.min_rows > 1:
         return
-    is_judged = ~is_summary & ~is_listed(entities, list(spec.exclude))
     is_new = np.ones(len(entities), dtype=bool)
     for name in sums:
         total = found.combined[name]
-        known = is_judged & ~np.isnan(total.values)
+        known = found.is_judged & ~np.isnan(total.values) & ~found.is_stated[:, found.names.index(name)]
         if usual := _usual_count(total.rows[known]):
             rows = np.flatnonzero(known & is_new & (np.abs(total.rows - usual) > _NOTABLE_SHARE * usual))
             is_new[rows] = False

@@ -1,32 +1,28 @@
-"""Check one period's rows against the structure that the spec implies, and against the user's rules."""
+"""Check one period against the structure that the spec implies, the user's rules, and its doubts."""
 
-from contextlib import suppress
 from itertools import compress
 
 import numpy as np
 import pandas as pd
-from pandera.errors import SchemaError
 
 from eigenrank.messages.errors import SHOWN_DETAILS, InputError, counted, listed
 from eigenrank.messages.findings import Finding
-from eigenrank.messages.words import Words
-from eigenrank.methods.arrays import Floats
 from eigenrank.schemas.coercion import LARGEST_NUMBER
-from eigenrank.schemas.contract import enforce
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.results import CHECKS
-from eigenrank.schemas.source import read_cells, source_schema
 from eigenrank.schemas.table import stack
 from eigenrank.spec.aggregation import CombinationRule, combination_rules
 from eigenrank.spec.evaluation import Spec
-from eigenrank.spec.periods import period_label
+from eigenrank.spec.questions import OpenQuestionsError
 from eigenrank.tasks.matrices import to_frame
+from eigenrank.tasks.preparation.entities import display_names, is_listed
+from eigenrank.tasks.preparation.prepare import Prepared, prepare
+from eigenrank.tasks.questions.asking import doubts_of
+from eigenrank.tasks.questions.entries import check_entries
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Ingested, Panel
-from eigenrank.tasks.validation.coded_gaps import without_codes
-from eigenrank.tasks.validation.entities import EntityRows, display_names, entity_rows, is_listed
-from eigenrank.tasks.validation.other_periods import carried_values
-from eigenrank.tasks.validation.summaries import find_summaries
+from eigenrank.tasks.validation.answered import report_answers, report_suspects
+from eigenrank.tasks.validation.carrying import carried_values
 from eigenrank.tasks.validation.uneven_totals import report_uneven_totals
 
 _FAR_FEWER = 0.75
@@ -34,7 +30,7 @@ _FAR_FEWER = 0.75
 
 @step
 def validate(source: Ingested, period: str, spec: Spec) -> Panel:
-    """Check one period's rows against `source_schema` and the user's rules, and make one row for each entity.
+    """Prepare one period, hold it to the user's rules, and stop at any question that the spec leaves open.
 
     Args:
         source: The result of `ingest`.
@@ -43,71 +39,65 @@ def validate(source: Ingested, period: str, spec: Spec) -> Panel:
         The period's entities, and their values as numbers.
     Raises:
         InputError: The period has no rows, a cell cannot be read, rows repeat, or a blocking rule is broken.
+        OpenQuestionsError: Something could change the result, and the spec must say which is right.
         SpecError: An expectation is not valid.
     """
-    period = period_label(str(period))
-    place = f"{source.origin}, {period}" if period else source.origin
-    _check_period(source, period, spec, place)
-    spec = spec.in_period(period)
-    written = _checked_cells(source.rows_of(period), spec, place)
-    cells, codes = without_codes(written, period, spec)
-    found = entity_rows(cells, spec, source)
-    entities, p = found.entities, len(spec.indicators)
-    _check_repeats(found, spec, place)
-    _check_measures(cells, spec, place)
-    _check_ratios(entities, found.values, spec, place)
+    found = prepare(source, period, spec)
+    place, own = source.place_of(found.period), spec.in_period(found.period)
+    _check_repeats(found, own, place)
+    _check_values(found, own, place)
+    findings = _period_findings(source, found.period, len(found.entities), own)
+    checks = _apply_rules(findings, source, found, own)
+    check_entries(findings, source, found, spec)
+    doubts = doubts_of(source, found, spec)
+    if doubts.open:
+        error = OpenQuestionsError.of(source.origin, doubts.open, spec)
+        error.checks = checks
+        raise error
+    report_answers(findings, found, own)
+    report_suspects(findings, found, doubts.suspects)
+    _report_gaps(findings, found, own, place)
+    report_uneven_totals(findings, found, own)
+    p = len(own.indicators)
+    errors = {name: each.errors for name, each in list(found.combined.items())[:p] if each.errors is not None}
+    return Panel(
+        period=found.period,
+        place=place,
+        entities=found.entities,
+        values=to_frame(found.values[:, :p], own.indicators),
+        gate_values=to_frame(found.values[:, p:], own.gates),
+        standard_errors=pd.DataFrame(errors, found.entities.index),
+        is_summary=found.is_summary,
+        checks=checks,
+        carried=carried_values(source, found, spec),
+        corrected=found.corrected,
+        findings=stack([source.findings, findings.frame()]),
+    )
 
-    is_summary = find_summaries(entities, found.values[:, :p], cells[spec.entity.id], source.apart, spec)
-    checks = CHECKS.from_rows([])
-    outcomes: list[Words] = []
-    if spec.has_rules:
-        from eigenrank.tasks.validation.rules import run_rules
 
-        checks, outcomes = run_rules(written, spec, entities["entity"][is_summary].tolist())
-    broken = [check for check in checks.to_dict("records") if not check["success"]] if len(checks) else []
-    findings = _period_findings(source, period, len(entities), spec)
+def _apply_rules(findings: Findings, source: Ingested, found: Prepared, spec: Spec) -> pd.DataFrame:
+    """The outcomes of the user's rules. Raises if a blocking one is broken."""
+    if not spec.has_rules:
+        return CHECKS.from_rows([])
+    from eigenrank.tasks.validation.rules import run_rules
+
+    checks, outcomes = run_rules(source.rows_of(found.period), found, spec)
+    broken = checks[~checks["success"]].to_dict("records")
+    if blocking := [check["message"] for check in broken if check["severity"] == "blocking"]:
+        headline = (
+            f"{source.place_of(found.period)}: the data breaks {counted(len(blocking), 'blocking rule')}."
+        )
+        fix = (
+            "Correct the data, or change the range or expectation. List a code for no value under "
+            "missing_values."
+        )
+        error = InputError(headline, blocking, fix)
+        error.checks = checks
+        raise error
     for check, outcome in zip(broken, compress(outcomes, ~checks["success"]), strict=True):
         indicator = check["column_name"] if check["column_name"] in spec.indicators else ""
         findings.add(Finding.FAILED_EXPECTATION, indicator=indicator, outcome=outcome)
-    for gap in codes:
-        findings.add(Finding.CODED_GAP, **gap._asdict())
-    _report_gaps(findings, found, spec, place)
-    report_uneven_totals(findings, found, is_summary, spec)
-    errors = {
-        name: each.errors
-        for name, each in found.combined.items()
-        if each.errors is not None and name in spec.indicators
-    }
-    panel = Panel(
-        period=period,
-        place=place,
-        entities=entities,
-        values=to_frame(found.values[:, :p], spec.indicators),
-        gate_values=to_frame(found.values[:, p:], spec.gates),
-        standard_errors=pd.DataFrame(errors, entities.index),
-        is_summary=is_summary,
-        checks=checks,
-        carried=carried_values(source, period, entities, found.values[:, :p], spec),
-        findings=stack([source.findings, findings.frame()]),
-    )
-    if blocking := [check["message"] for check in broken if check["severity"] == "blocking"]:
-        problem = f"the data breaks {counted(len(blocking), 'blocking rule')}."
-        raise panel.refusal(problem, blocking, "Correct the data, or change the range or expectation.")
-    return panel
-
-
-def _check_period(source: Ingested, period: str, spec: Spec, place: str) -> None:
-    if period not in source.positions:
-        known = list(source.positions)
-        span = listed(known) if len(known) <= 8 else f"{known[0]} to {known[-1]}"
-        raise InputError(
-            f"{place}: this period has no rows. The source has {span}. Name one of those, or load it."
-        )
-    if not source.is_read_for(period, spec):
-        raise InputError(
-            f"{place}: this large source was read only for {listed(source.periods)}. "
-            f"Pass {period} to ingest too."
-        )
+    return checks
 
 
 def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findings:
@@ -116,6 +106,10 @@ def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findi
         findings.add(Finding.UNFINISHED, period=period)
     elif dates := source.partial.get(period):
         findings.add(Finding.PARTIAL, period=period, first=dates[0], last=dates[1])
+    elif thin := source.thin.get(period):
+        findings.add(Finding.THIN_PERIOD, period=period, thin=thin.thin, parts=len(thin.parts))
+    if period in source.partial or period in source.thin:
+        findings.add(Finding.NOT_WHOLE, period=period)
     if source.left_out and period == source.periods[-1]:
         if unfinished := [each for each in source.left_out if spec.is_unfinished(each)]:
             findings.add(Finding.LEFT_UNFINISHED, periods=listed(unfinished))
@@ -130,26 +124,7 @@ def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findi
     return findings
 
 
-def _check_measures(cells: pd.DataFrame, spec: Spec, place: str) -> None:
-    counts = [name for name, each in spec.indicators.items() if each.aggregate == "count"]
-    needed = [name for name in spec.measures if name not in counts]
-    if empty := [name for name in needed if np.isnan(np.fmax.reduce(cells[name].to_numpy()))]:
-        raise InputError(
-            f"{place}: no {spec.entity.id} has a value for {listed(empty)}. "
-            "Load the values, or take that out of the indicators."
-        )
-    for name in {each.weight_by for each in spec.indicators.values() if each.weight_by}:
-        if len(negative := cells[cells[name] < 0]):
-            details = (
-                f'{spec.entity.id} "{entity}": {weight:g}'
-                for entity, weight in negative[[spec.entity.id, name]].to_numpy()
-            )
-            raise InputError(
-                f"{place}: {name} is a weight, and is below 0.", details, "Correct those rows.", len(negative)
-            )
-
-
-def _report_gaps(findings: Findings, found: EntityRows, spec: Spec, place: str) -> None:
+def _report_gaps(findings: Findings, found: Prepared, spec: Spec, place: str) -> None:
     """Say which values were combined from rows with empty cells, or refuse them under `missing: fail`."""
     gappy = {name: each for name, each in found.combined.items() if each.gaps.any()}
     ids = found.entities["entity"]
@@ -181,42 +156,27 @@ def _report_gaps(findings: Findings, found: EntityRows, spec: Spec, place: str) 
         )
 
 
-def _check_ratios(entities: pd.DataFrame, values: Floats, spec: Spec, place: str) -> None:
-    details = [
-        f'{spec.entity.id} "{entity}", {name} / {indicator.denominator}'
-        for column, (name, indicator) in enumerate(spec.indicators.items())
-        if indicator.denominator
-        for entity in entities["entity"][np.abs(values[:, column]) > LARGEST_NUMBER]
-    ]
+def _check_values(found: Prepared, spec: Spec, place: str) -> None:
+    """Refuse a column that has no value at all, and a value whose denominator is zero."""
+    rules, details = combination_rules(spec), []
+    for column, (name, rule) in zip(found.values.T, rules.items(), strict=True):
+        # A sum over gaps is missing too, and has a finding of its own.
+        used = found.combined[name].totals.get("used") if found.combined else None
+        if np.isnan(np.fmax.reduce(column)) and (used is None or not used.any()):
+            raise InputError(
+                f"{place}: no {spec.entity.id} has a value for "
+                f"{' with '.join(filter(None, (name, rule.denominator, rule.weight)))}. "
+                "Load the values, or take that out of the indicators."
+            )
+        if rule.denominator:
+            ids = found.entities["entity"][np.abs(column) > LARGEST_NUMBER]
+            details += [f'{spec.entity.id} "{entity}", {name} / {rule.denominator}' for entity in ids]
     if details:
         headline = f"{place}: {counted(len(details), 'value has', 'values have')} a denominator of zero."
         raise InputError(headline, details, "Correct the denominators, or leave those cells empty.")
 
 
-def _checked_cells(rows: pd.DataFrame, spec: Spec, place: str) -> pd.DataFrame:
-    """The rows as `source_schema` reads them. pandera stops at one column, so the error names every cell."""
-    with suppress(SchemaError):
-        return enforce(source_schema(spec, key=False), rows)
-    cells = read_cells(rows, spec)
-    unnamed = np.argwhere(cells[spec.key_columns].isna())
-    if len(unnamed):
-        details = (f"row {rows.index[row] + 1}: no {spec.key_columns[column]}" for row, column in unnamed)
-        headline = f"{place}: {counted(len(unnamed), 'name')} cannot be found."
-        raise InputError(headline, details, "Fill them in, or leave those rows out.", len(unnamed))
-    unread = np.argwhere(cells[list(spec.measures)].abs() > LARGEST_NUMBER)
-    ids, names = cells[spec.entity.id], list(spec.measures.values())
-    details = (
-        f'{spec.entity.id} "{ids.iloc[row]}", {names[j]}: "{rows[names[j]].iloc[row]!s:.60}"'
-        for row, j in unread
-    )
-    headline = f"{place}: {counted(len(unread), 'value')} cannot be read as numbers."
-    fix = (
-        f"Correct them, or leave the cells empty. A number is finite and at most {LARGEST_NUMBER:g} in size."
-    )
-    raise InputError(headline, details, fix, len(unread))
-
-
-def _check_repeats(found: EntityRows, spec: Spec, place: str) -> None:
+def _check_repeats(found: Prepared, spec: Spec, place: str) -> None:
     unresolved = pd.DataFrame({name: each.unresolved for name, each in found.combined.items()})
     if not len(repeated := np.flatnonzero(unresolved.any(axis=1))):
         return

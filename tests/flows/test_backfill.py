@@ -121,18 +121,13 @@ def test_a_flow_run_publishes_the_good_periods_and_fails_naming_the_bad(client, 
     assert "<td>[x](http://a.b) &lt;img&gt; | *y*</td>" in rendered
 
 
-@pytest.mark.parametrize(
-    ("given", "kept"), [("brave-otter", False), ("Rustic-Zuchon", False), ("fix-freight", True)]
-)
-def test_a_typed_name_is_kept_and_the_ranking_artifact_has_the_top_of_every_group(
-    client, project, given, kept
-):
+def test_a_run_is_named_after_its_spec_and_the_ranking_artifact_has_the_top_of_every_group(client, project):
     project.create(
         suppliers(240).assign(region=np.repeat(["east", "north", "west"], 80)), group="region", report=False
     )
-    state = ranking.evaluate.with_options(flow_run_name=given)(str(project.spec), return_state=True)
+    state = ranking.evaluate(str(project.spec), return_state=True)
     run = client.read_flow_run(state.state_details.flow_run_id)
-    assert run.name == (given if kept else "suppliers")
+    assert run.name == "suppliers"
     artifacts = client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [run.id]}))
     assert "| west | 1 |" in next(each.data for each in artifacts if each.key == "suppliers-ranking")
 

@@ -140,3 +140,32 @@ def test_a_renamed_entity_keeps_its_history_and_a_new_one_has_none():
     )
     assert latest.index[latest["rank_change"].isna()].tolist() == ["new"]
     assert latest.loc["S01", "entity_label"] == "S012024Q2"
+
+
+def test_a_correction_of_a_period_in_the_baseline_asks_and_either_answer_holds(project):
+    right, sql = quarters("2024Q1", "2024Q2"), "SELECT DISTINCT indicator, weight FROM weights ORDER BY ALL"
+    wrong = right.copy()
+    wrong.loc[5, "a"] = 190
+    project.create(wrong, baseline="pooled").evaluate()
+    fitted = project.query(sql)
+    project.load(right)
+    output = project.evaluate(succeeds=False)
+    assert f'a of "S05" was 190, and is {right["a"][5]:.10g}' in output
+    assert "Not published: 2024-Q1." in output
+    assert "--keep-baseline" in project.run("check", "--yes", succeeds=False)
+    project.evaluate("--keep-baseline")
+    project.configure(title="Another").evaluate()
+    assert project.query(sql).equals(fitted)
+    assert project.values("SELECT period FROM findings WHERE code = 'baseline_kept'") == ["2024-Q1"]
+    project.evaluate("--refit-baseline")
+    assert_allclose(project.query(sql)["weight"], evaluate(right, baseline="pooled").weights["weight"][:4])
+
+
+def test_a_new_period_and_the_answers_about_it_leave_the_baseline_as_it_is(project):
+    frame = quarters("2024Q1", "2024Q2", "2024Q3").round(1)
+    frame.loc[45, "a"], frame.loc[[83, 84], "b"], frame.loc[86, "c"] = np.nan, -999, 1015
+    project.create(frame[:80], baseline="pooled", missing="interpolate").evaluate()
+    project.load(frame)
+    project.run("check", "--yes")
+    project.evaluate()
+    assert project.values("SELECT count(DISTINCT baseline_id) FROM runs") == [1]

@@ -86,7 +86,7 @@ def test_rules_still_see_single_rows_of_those_periods(project, monkeypatch):
 
 @pytest.mark.parametrize(
     ("column", "cell"),
-    [("region", "North"), ("region", "north "), ("name", "Another name"), ("gappy", 1e80), ("gappy", -999)],
+    [("region", "North"), ("region", "north "), ("name", "Another name"), ("gappy", 1e80)],
 )
 def test_an_irregular_source_gives_the_same(project, monkeypatch, column, cell):
     frame = orders()
@@ -191,3 +191,33 @@ def test_subtotals_are_still_told_by_their_place_in_the_source(project, monkeypa
     panel = validate(source, "2023Q2", spec)
     assert source.totals
     assert panel.entities["entity"][panel.is_summary].tolist() == ["x", "y", "z"]
+
+
+def test_a_code_is_asked_about_and_once_listed_is_left_out_by_the_database(project, monkeypatch):
+    frame = orders()
+    frame.loc[frame["day"].dt.strftime("%Y-%m").eq("2023-05").idxmax(), "gappy"] = -999
+    assert both_ways(spec_of(project, frame, missing_values={"gappy": [-999]}), monkeypatch).totals
+    (question,) = eigenrank.check(spec_of(project, frame), periods="2023Q2").questions
+    assert question.text == "Is -999 in gappy a code for no value?"
+
+
+def test_combined_rows_give_what_pandas_gives(project):
+    frame = orders().assign(day="2023Q2", region="north")
+    spec = spec_of(project, frame)
+    values = validate(ingest(spec), "2023Q2", spec).values
+    rows, full = (
+        frame.groupby("supplier"),
+        frame.dropna(subset="gappy").eval("both = gappy * b").groupby("supplier"),
+    )
+    expected = {
+        "mean": rows["a"].mean(),
+        "total": rows["b"].sum(),
+        "gappy_total": rows["gappy"].sum(skipna=False),
+        "ratio": full["gappy"].sum() / full["b"].sum(),
+        "ratio_of_medians": rows["a"].median() / rows["b"].median(),
+        "weighted": full["both"].sum() / full["b"].sum(),
+        "p90": rows["gappy"].quantile(0.9),
+        "least": rows["late"].min(),
+        "complaints": rows["note"].agg(lambda notes: notes.eq("late").mean()),
+    }
+    assert_frame_equal(values, pd.DataFrame(expected).astype(float).reset_index(drop=True), rtol=1e-12)

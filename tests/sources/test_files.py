@@ -6,10 +6,8 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlwt
-from pandas.testing import assert_frame_equal
 
 import eigenrank
-from eigenrank.sources.clean_csv import read_clean_csv
 from eigenrank.sources.reading import read_source
 from eigenrank.sources.wanted import wanted_for_ranking
 from eigenrank.tasks import ingest, load_spec, screen, validate
@@ -198,30 +196,6 @@ def test_cells_shown_as_percentages_never_slip_through_a_gate_in_points(tmp_path
         read(tmp_path / "kpis.xlsx", gated)
     values = read(tmp_path / "kpis.xlsx", gated, percent="points").values
     assert values.to_numpy().tolist() == [[95, 1234.5], [7.7, 987.25], [50, -12000]]
-
-
-@pytest.mark.parametrize(
-    ("rows", "is_clean"),
-    [
-        (' 007 ,31.03.2024,1e3,.5\n"B, Inc",1.4.2024,,-2\n"=""08""",1.4.2024,1.234,+3\n', True),
-        ("A,2024Q1,1,2\nB,2024Q1,nan,3\nC,2024Q1,1,2\n", False),
-        ("A,2024Q1,1,2\nB,2024Q1,2,3\n,,3,5\n", False),
-        ("A,2024Q1,1,2\nB,2024Q1,2,3\n\nC,2024Q1,2,3\n", False),
-        ("A,2024Q1,1,2\nB,2024Q1,2,3\nSource: ERP,2024,,\n", False),
-    ],
-)
-def test_the_quick_reader_takes_only_clean_files_and_agrees_with_the_other(tmp_path, rows, is_clean):
-    (tmp_path / "k.csv").write_text(f"Supplier,day,a,b\n{rows}", "utf-8-sig")
-    settings = {"entity": "supplier", "period": "day", "indicators": {"a": "positive", "b": "negative"}}
-    spec = load_spec(settings | {"source": {"file": tmp_path / "k.csv"}})
-    wanted = wanted_for_ranking(spec)
-    quick = read_clean_csv(spec.source, wanted)
-    assert (quick is not None) == is_clean
-    if is_clean:
-        assert_frame_equal(
-            quick.rename(columns=str.lower),
-            read_source(spec.source.model_copy(update={"delimiter": ","}), wanted).rows,
-        )
 
 
 @pytest.mark.parametrize("last", ["2026-01-01 08:01,1,2,,,,", "B:1,1e-05,2e-05,1e-05,1e-05,1e-05,1e-05"])

@@ -12,14 +12,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from pandas.testing import assert_frame_equal
 
 import eigenrank
 from eigenrank.schemas.coercion import as_numbers
-from eigenrank.sources.clean_csv import read_clean_csv
-from eigenrank.sources.reading import read_source
 from eigenrank.sources.times import Clock
-from eigenrank.sources.wanted import wanted_for_ranking
 from eigenrank.sources.written_dates import iso_dates
 from eigenrank.sources.written_numbers import WrittenNumbers, decimal_mark
 from eigenrank.spec.job import Job
@@ -154,23 +150,6 @@ def test_a_spec_with_any_value_put_in_is_valid_or_refused(cases, project):
 def spoilt(table, rng):
     at = rng.randrange(len(table))
     return table[:at] + made_of(f'{NUMBERS}|{TIMES}|,|,|\n|"|Total', rng) + table[at + rng.randrange(4) :]
-
-
-def test_whatever_the_quick_reader_takes_the_other_reads_alike(cases, tmp_path):
-    path, taken = tmp_path / "k.csv", 0
-    spec = load_spec(
-        {"source": {"file": path}, "entity": "town", "indicators": {"a": "positive", "b": "negative"}}
-    )
-    wanted, stated = (
-        wanted_for_ranking(spec),
-        spec.source.model_copy(update={"delimiter": ",", "encoding": "utf-8"}),
-    )
-    for rng in cases:
-        path.write_text("town,a,b\n" + spoilt("Avon,61,3.1\nBrook,72.25,4.4\nCliff,1e3,-2\n", rng), "utf-8")
-        if (quick := read_clean_csv(spec.source, wanted)) is not None:
-            assert_frame_equal(quick, read_source(stated, wanted).rows)
-            taken += 1
-    assert taken > SEEDS / 5
 
 
 def test_a_cross_table_with_any_text_put_in_is_read_or_refused(cases, tmp_path):

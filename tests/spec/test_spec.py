@@ -44,4 +44,4 @@ def test_an_unknown_method_is_refused(settings):
 
 def test_a_run_is_compared_with_the_methods_that_the_spec_names():
     variants = evaluate(suppliers(), robustness={"methods": ["equal"]}).agreement["variant"]
-    assert variants.tolist() == ["minmax", "textbook", "without_outliers", "equal"]
+    assert variants.tolist() == ["minmax", "textbook", "without_outliers", "cap", "equal"]

@@ -61,7 +61,7 @@ def test_rank_moves_name_their_group(project):
 
 def test_one_outlier_neither_makes_nor_hides_a_reversed_direction():
     frame = suppliers()
-    frame.loc[frame["a"].argmin(), "b"] = 9_999
+    frame.loc[frame["a"].argmin(), "b"] = 9_876
     assert findings(evaluate(frame), "reversed_direction").empty
     reversed_ = evaluate(frame, indicators={"b": "negative"})
     assert findings(reversed_, "reversed_direction")["indicator"].tolist() == ["b"]

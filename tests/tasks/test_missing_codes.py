@@ -1,4 +1,4 @@
-"""A number that stands for no value gives what an empty cell gives, and a real one is left alone."""
+"""A number that may stand for no value is a question, and only the spec makes it a gap."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 import eigenrank
 from eigenrank.methods.codes import find_codes
 
-from helpers import NO_REFITS, evaluate, findings, quarters, suppliers
+from helpers import NO_REFITS, evaluate, quarters, spec_for, suppliers
 
 
 def ranking(frame, **settings):
@@ -27,18 +27,59 @@ def codes_in(values):
 
 
 @pytest.mark.parametrize("code", [-1, -9, -99, -999.9, 999, 9998])
-def test_a_code_gives_the_ranking_of_an_empty_cell(code):
+def test_a_code_is_asked_about_and_once_listed_gives_the_ranking_of_an_empty_cell(code):
     coded, empty = (with_cells(suppliers(), dict.fromkeys((3, 8, 20), each)) for each in (code, np.nan))
-    assert_frame_equal(ranking(coded), ranking(empty))
-    (message,) = findings(evaluate(coded), "missing_code")["message"]
-    assert message.startswith(f"a is {code} in 3 of the rows, as for S03.")
+    with pytest.raises(
+        eigenrank.InputError, match=rf"(?s)Is {code} in a a code.*3 rows.*missing_values: \[{code}\]"
+    ):
+        evaluate(coded)
+    assert_frame_equal(ranking(coded, missing_values=[code]), ranking(empty))
+
+
+@pytest.mark.parametrize(
+    ("settings", "unranked"),
+    [
+        ({"missing_values": [99.5, "Not  captured"]}, ["S03", "S04", "S05"]),
+        ({"missing_values": ["not captured", {"b": [99.5]}]}, ["S04", "S05"]),
+        (
+            {
+                "missing_values": "not captured",
+                "indicators": {"a": {"direction": "positive", "missing_values": "99.5"}},
+            },
+            ["S03", "S05"],
+        ),
+    ],
+)
+def test_a_marker_holds_for_every_column_or_for_its_own(settings, unranked):
+    frame = suppliers().astype({"c": object})
+    frame.loc[3, "a"], frame.loc[4, "b"], frame.loc[5, "c"] = 99.5, 99.5, "Not captured "
+    assert ranking(frame, **settings).query("status == 'incomplete'")["entity"].tolist() == unranked
+
+
+def test_a_code_in_a_denominator_is_listed_for_that_column_alone():
+    frame = with_cells(suppliers().assign(staff=np.arange(20.0, 60)), {3: -999}, "staff")
+    spec = spec_for(frame, indicators={"a": {"direction": "positive", "denominator": "staff"}})
+    assert eigenrank.check(frame, spec, yes=True).spec.missing_values == ({"staff": (-999,)},)
+
+
+def test_the_code_of_an_excluded_entity_could_change_nothing():
+    frame = with_cells(suppliers(), {3: -999})
+    assert eigenrank.check(frame, spec_for(frame, exclude={"S03": "closed"})).is_ready
+
+
+def test_accepting_all_of_one_entity_makes_no_code_real_for_others():
+    frame = with_cells(suppliers(), {3: -999, 8: -999})
+    assert eigenrank.check(frame, spec_for(frame, accept=[{"entity": "S03", "reason": "real"}])).questions
 
 
 def test_codes_at_both_ends_stay_out_of_a_mean_of_rows():
     rows = pd.concat([suppliers(seed=seed) for seed in range(5)], ignore_index=True)
     cells = {3: -9, 50: -9, 77: 998, 78: 999}
     coded, empty = with_cells(rows, cells), with_cells(rows, dict.fromkeys(cells, np.nan))
-    assert_frame_equal(ranking(coded, aggregate="mean"), ranking(empty, aggregate="mean"))
+    answered = eigenrank.check(coded, spec_for(coded, aggregate="mean", **NO_REFITS), yes=True).spec
+    assert_frame_equal(
+        eigenrank.evaluate(coded, answered).ranking.drop(columns="run_id"), ranking(empty, aggregate="mean")
+    )
 
 
 def test_a_rare_code_does_not_hide_a_frequent_one_behind_it():
@@ -48,13 +89,17 @@ def test_a_rare_code_does_not_hide_a_frequent_one_behind_it():
 def test_a_code_is_not_carried_into_a_later_gap():
     frame = quarters("2024Q1", "2024Q2", "2024Q3")
     coded, empty = (with_cells(frame, {43: each, 44: each, 83: np.nan}) for each in (-99, np.nan))
-    assert_frame_equal(ranking(coded, missing="previous"), ranking(empty, missing="previous"))
+    latest = (
+        eigenrank.evaluate(each, spec_for(each, missing="previous"), "2024Q3") for each in (coded, empty)
+    )
+    assert_frame_equal(*(each.ranking.drop(columns="run_id") for each in latest))
 
 
 @pytest.mark.parametrize(
     "settings",
     [
         {"accept": [{"entity": "S08", "indicator": "a", "reason": "a refund"}]},
+        {"accept": [{"indicator": "a", "value": -9, "reason": "refunds"}]},
         {"indicators": {"a": {"direction": "positive", "range": [-10, None]}}},
     ],
 )

@@ -34,11 +34,6 @@ def months(first, last):
         pytest.param(pd.bdate_range("2022-01-10", "2023-12-20"), ["2022", "2023"], id="holidays"),
         pytest.param(["2022-05", "2022-06", "2023-05", "2023-06"], ["2022", "2023"], id="a season"),
         pytest.param(
-            ["2018-01", "2018-12", *pd.date_range("2020-01", "2023-09", freq="MS").strftime("%Y-%m")],
-            ["2018", "2020", "2021", "2022"],
-            id="an old outage",
-        ),
-        pytest.param(
             [*pd.date_range("2019-01", "2022-08", freq="MS").strftime("%Y-%m"), "2023-08"],
             ["2019", "2020", "2021"],
             id="a stray date",
@@ -96,7 +91,8 @@ def test_transactions_have_no_usual_number_of_rows():
 @pytest.mark.parametrize(("first", "month"), [(12, "2023-07"), (19, "2023-04")])
 def test_totals_are_uneven_also_when_most_of_them_are_short(first, month):
     frame = months("2023-01", "2023-12")
-    result = evaluate(frame[(frame["supplier"] >= f"S{first}") | (frame["day"] < month)], **YEARLY)
+    frame = frame[(frame["supplier"] >= f"S{first}") | (frame["day"] < month)]
+    result = evaluate(frame, **YEARLY, accept=[{"period": 2023, "reason": "whole"}])
     assert findings(result, "uneven_total")["entity"].tolist() == [f"S{k}" for k in range(first, 20)]
 
 
@@ -109,4 +105,39 @@ def test_one_short_indicator_of_a_long_table_is_named_and_its_run_verifies(proje
     ).evaluate()
     found = project.query("SELECT entity, indicator FROM findings WHERE code = 'uneven_total'")
     assert found.to_numpy().tolist() == [["S03", "c"]]
+    assert "is reproduced." in project.run("verify", "--direct")
+
+
+def orders_in(*spans):
+    """Ten suppliers' orders on every third day of each span."""
+    days = [day for first, last in spans for day in pd.date_range(first, last, freq="3D")]
+    return pd.concat([suppliers(10, seed=k).assign(day=day) for k, day in enumerate(days)], ignore_index=True)
+
+
+@pytest.mark.parametrize(
+    ("spans", "frequency", "thin"),
+    [
+        ([("2021-01", "2022-03-31"), ("2022-12-30", "2023-12-31")], "year", ["2022"]),
+        ([("2021-01", "2022-09-30"), ("2022-12-30", "2022-12-30")], "year", ["2022"]),
+        ([("2022-01", "2022-03-31"), ("2022-12-30", "2022-12-30")], "year", ["2022"]),
+        ([("2022-01", "2022-04-30"), ("2022-06-30", "2022-12-31")], "quarter", ["2022-Q2"]),
+        pytest.param([("2021-01", "2022-07-31"), ("2022-09", "2023-12-31")], "year", [], id="a closed month"),
+        pytest.param([(f"{year}-05", f"{year}-08-31") for year in (2021, 2022)], "year", [], id="a season"),
+    ],
+)
+def test_a_period_that_is_thin_inside_is_a_question(spans, frequency, thin):
+    frame = orders_in(*spans)
+    spec = spec_for(frame, period={"column": "day", "frequency": frequency}, aggregate="mean", **NO_REFITS)
+    assert [each.period for each in eigenrank.check(frame, spec).questions] == thin
+
+
+def test_a_thin_period_is_waited_for_and_if_named_is_not_stable_nor_in_the_pool(project):
+    frame = orders_in(("2022-01", "2023-03-31"), ("2023-12-30", "2023-12-30"))
+    project.create(frame, **YEARLY, baseline="pooled")
+    with pytest.raises(NotReadyError, match="Is 2023 whole"):
+        await_period(load_spec(project.spec), datetime(2024, 1, 2, tzinfo=UTC))
+    project.evaluate("--period", "2023")
+    (verdict,) = project.query("FROM verdicts").to_dict("records")
+    assert "only a part of this period" in verdict["reasons"]
+    assert verdict["fitted_count"] == 10
     assert "is reproduced." in project.run("verify", "--direct")

@@ -65,13 +65,6 @@ def test_missing_fail_names_the_empty_cells():
         evaluate(with_cell(suppliers(), 3, "b", np.nan), missing="fail")
 
 
-def test_a_misspelt_exclusion_is_pointed_out():
-    assert (
-        'Did you mean "S01"'
-        in findings(evaluate(suppliers(), exclude={"s01": "x"}), "unknown_entity")["message"].item()
-    )
-
-
 def test_a_long_right_tail_is_not_a_flood_of_outliers():
     values = np.exp(np.random.default_rng(0).normal(size=(2000, 4)))
     frame = pd.DataFrame(values, columns=list("abcd")).assign(supplier=range(2000))

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import eigenrank
 from eigenrank.methods.summaries import subtotal_rows, summary_rows
 
-from helpers import evaluate, findings, suppliers
+from helpers import by_entity, evaluate, findings, spec_for, suppliers
 from real_tables import DEVELOPMENT, HELD_OUT, table
 
 COUNTRIES = [
@@ -38,8 +39,6 @@ def held_out(*names):
         "Moyenne",
         "All",
         "(All)",
-        "All depots",
-        "Citywide",
     ],
 )
 def test_a_summary_is_known_by_its_name(name):
@@ -81,14 +80,39 @@ def test_no_real_or_evenly_spread_entity_is_taken_for_a_sum_or_mean():
     )
 
 
-def test_rows_below_a_blank_one_are_held_out_and_the_run_verifies(project):
+@pytest.mark.parametrize("name", ["Total", "Máximo", "Citywide", "All depots"])
+def test_a_name_that_an_entity_could_have_is_a_question_and_either_answer_holds(name):
+    frame = suppliers().replace({"S07": name})
+    (question,) = eigenrank.check(frame, spec_for(frame)).questions
+    assert question.text == f'Is "{name}" a summary of other rows?'
+    for answer in question.answers:
+        spec = eigenrank.check(frame, spec_for(frame), answer=lambda _, answer=answer: answer).spec
+        status = by_entity(eigenrank.evaluate(frame, spec), "status")[name]
+        assert status == ("excluded" if answer.key == ("summaries",) else "ranked")
+
+
+def test_such_a_name_with_the_sum_of_one_column_needs_no_question_and_the_run_verifies(project):
     frame = suppliers().round(1)
-    frame.loc[39, "supplier"] = "Target"
-    text = frame.to_csv(index=False).replace("Target", ",,,,\nTarget")
-    (project.folder / "k.csv").write_text(text, "utf-8")
-    project.create(frame, source={"file": "k.csv"}).evaluate()
-    assert project.values("SELECT entity FROM ranking WHERE status = 'excluded'") == ["Target"]
+    frame.loc[40] = ["Total", frame["a"].sum(), 99.0, 103.0, 101.5]
+    project.create(frame).evaluate()
+    assert project.values("SELECT entity FROM ranking WHERE status = 'excluded'") == ["Total"]
     assert "is reproduced" in project.run("verify", "--direct")
+
+
+def test_a_part_of_such_a_name_is_asked_about_only_if_its_values_lie_in_the_middle():
+    frame = suppliers().replace({"S07": "Brightwash Total"})
+    frame.loc[7, list("abcd")] = [110, 92, 108, 95]
+    assert eigenrank.check(frame, spec_for(frame)).is_ready
+    frame.loc[7, list("abcd")] = frame[list("abcd")].mean() + 1
+    assert [each.kind for each in eigenrank.check(frame, spec_for(frame)).questions] == ["summary"]
+
+
+@pytest.mark.parametrize(("key", "kinds"), [("ZZ.WORLD", []), ("S07", ["summary"])])
+def test_a_summarys_label_is_a_question_if_it_has_an_id_like_the_others(key, kinds):
+    frame = suppliers().assign(name=lambda rows: "Firm " + rows["supplier"])
+    frame.loc[7, ["supplier", "name"]] = key, "World"
+    checked = eigenrank.check(frame, spec_for(frame, entity={"id": "supplier", "label": "name"}))
+    assert [each.kind for each in checked.questions] == kinds
 
 
 @pytest.mark.parametrize("order", [1, -1])

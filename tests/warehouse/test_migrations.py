@@ -1,4 +1,4 @@
-"""Warehouses that release 0.1.0 wrote, under today's code."""
+"""Warehouses that releases 0.1.0 and 0.2.0 wrote, under today's code."""
 
 import gzip
 from functools import partial
@@ -242,3 +242,32 @@ def test_the_bi_copy_of_an_earlier_layout_is_written_again(project):
     project.run("upgrade")
     assert contents(project.folder / "warehouse_bi.duckdb") == contents(project.warehouse)
     assert not (files / "runs").exists()
+
+
+@pytest.fixture
+def of_format_2(tmp_path):
+    """Gives the project of any job in the warehouse that release 0.2.0 wrote."""
+    frozen = ROOT / "tests" / "warehouse_v2.duckdb.gz"
+    (tmp_path / "warehouse.duckdb").write_bytes(gzip.decompress(frozen.read_bytes()))
+    return partial(job, tmp_path)
+
+
+@pytest.mark.slow
+def test_a_warehouse_of_format_2_keeps_every_row_and_its_runs_verify(of_format_2):
+    project = of_format_2("pooled")
+    columns, before = contents(project.warehouse)
+    project.run("upgrade")
+    assert contents(project.warehouse, columns)[1] == before
+    for name, count in {"pooled": 3, "coded": 3, "orders": 1, "many": 1}.items():
+        assert of_format_2(name).run("verify", "--direct").count("is reproduced") == count
+    assert "Scored 70 rows" in of_format_2("kernel").run("monitor", "--direct")
+
+
+def test_check_yes_gives_the_ranks_of_release_0_2_0_on_its_baseline(of_format_2):
+    project = of_format_2("coded").configure(report=False)
+    sql = "SELECT period, entity, rank, baseline_id FROM ranking WHERE evaluation = 'coded' ORDER BY ALL"
+    before = project.query(sql)
+    assert "Is -999 in a a code" in project.evaluate(succeeds=False)
+    project.run("check", "--yes")
+    project.evaluate()
+    assert_frame_equal(project.query(sql), before)

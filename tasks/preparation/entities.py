@@ -1,5 +1,6 @@
 """From a period's source rows to one sorted row for each entity."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import compress
 
@@ -8,12 +9,14 @@ import pandas as pd
 
 from eigenrank.methods.arrays import Flags, Floats, Integers, fill_columns
 from eigenrank.schemas.coercion import as_text
+from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.stages import ENTITIES
 from eigenrank.schemas.text import repeated, sort_order
+from eigenrank.sources.totals import add_up
 from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.preparation.aggregates import Combined, divided, from_totals
 from eigenrank.tasks.stages import Ingested
-from eigenrank.tasks.validation.aggregates import Combined, combine, from_totals
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,19 @@ class EntityRows:
     """A sorted row for each entity, with its (n, k) values: the indicators', then the gates' columns'.
 
     A value whose denominator is zero is infinite. `combined` says how each came from several rows, if it did.
+    `positions` are the period's rows in the entities' order, and `numbers` says whose each of those is.
     """
 
     entities: pd.DataFrame
     values: Floats
     combined: dict[str, Combined]
+    positions: Integers
+    numbers: Integers
+
+    @property
+    def source_order(self) -> Integers:
+        """The entities' rows, in the order in which they first come in the source."""
+        return np.argsort(self.positions[np.unique(self.numbers, return_index=True)[1]])
 
 
 def entity_rows(cells: pd.DataFrame, spec: Spec, source: Ingested) -> EntityRows:
@@ -39,28 +50,27 @@ def entity_rows(cells: pd.DataFrame, spec: Spec, source: Ingested) -> EntityRows
     is_first = np.append(True, (entity[1:] != entity[:-1]) | (group[1:] != group[:-1]))
     rules = combination_rules(spec)
     columns = {name: cells[name].to_numpy() for name in spec.measures}
-    is_computed = any(each.denominator or each.way in ("count", "weighted_mean") for each in rules.values())
+    number = np.cumsum(is_first) - 1
+    is_computed = any(each.way and (each.is_ratio or each.way == "count") for each in rules.values())
     if is_first.all() and not is_computed and not source.totals:
-        plain = [columns[name] for name in rules]
+        plain = [divided(columns[name], columns.get(rule.denominator or "")) for name, rule in rules.items()]
         values = fill_columns(
             (len(cells), len(plain)), lambda j, out: plain[j].take(positions, out=out, mode="clip")
         )
-        return EntityRows(entities, values, {})
+        return EntityRows(entities, values, {}, positions, number)
 
-    number = np.cumsum(is_first) - 1
     index = cells.index[positions]
-    has_row = None if source.stated is None else source.stated.loc[index]
-    combined = {}
-    for name, rule in rules.items():
-        if source.totals:
-            totals = {key: each[index] for key, each in source.totals[name].items()}
-            combined[name] = from_totals(rule, totals)
-            continue
-        parts = [name, rule.denominator, rule.weight]
-        own = None if has_row is None else has_row[[spec.measures[part] for part in parts if part]].to_numpy()
-        combined[name] = combine(
-            rule, number, [columns[part][positions] if part else None for part in parts], own
+    if source.totals:
+        totals = {name: {key: each[index] for key, each in source.totals[name].items()} for name in rules}
+    else:
+        has_row = source.stated
+        stated = (
+            {}
+            if has_row is None
+            else {name: has_row[own][index].to_numpy() for name, own in spec.measures.items()}
         )
+        totals = add_up(spec, number, {name: each[positions] for name, each in columns.items()}, stated)
+    combined = {name: from_totals(rule, totals[name]) for name, rule in rules.items()}
     # The least label is taken, where they differ, so that row order changes nothing.
     firsts = entities[is_first].reset_index(drop=True)
     described = {"entity_label": spec.entity.label, "peers": spec.missing.by, "category": spec.category}
@@ -69,7 +79,8 @@ def entity_rows(cells: pd.DataFrame, spec: Spec, source: Ingested) -> EntityRows
     firsts["source_rows"] = pd.Series(
         np.max([each.rows for each in combined.values()], axis=0), dtype="Int64"
     )
-    return EntityRows(firsts, np.array([each.values for each in combined.values()]).T, combined)
+    values = np.array([each.values for each in combined.values()]).T
+    return EntityRows(firsts, values, combined, positions, number)
 
 
 def _sorted_names(cells: pd.DataFrame, positions: Integers, spec: Spec) -> pd.DataFrame:
@@ -90,8 +101,10 @@ def _sorted_names(cells: pd.DataFrame, positions: Integers, spec: Spec) -> pd.Da
     )
 
 
-def is_listed(entities: pd.DataFrame, names: list[str]) -> Flags:
+def is_listed(entities: pd.DataFrame, names: Collection[str]) -> Flags:
     """The spec may name an entity by its id or by its label."""
+    if not names:
+        return np.zeros(len(entities), dtype=bool)
     return (entities["entity"].isin(names) | entities["entity_label"].isin(names)).to_numpy()
 
 
@@ -99,3 +112,21 @@ def display_names(entities: pd.DataFrame, rows: Integers) -> list[str]:
     """What findings call these entities: the label, with the id if that differs."""
     ids, labels = (entities[name].array.take(rows).tolist() for name in ("entity", "entity_label"))
     return [each if each == label else f"{label} [{each}]" for each, label in zip(ids, labels, strict=True)]
+
+
+def ids_and_labels(entities: pd.DataFrame, rows: Integers | list[int]) -> dict[str, str]:
+    """The ids of these entities, each with its label."""
+    ids, labels = (entities[name].array.take(rows).tolist() for name in ("entity", "entity_label"))
+    return dict(zip(ids, labels, strict=True))
+
+
+def rows_in(entities: pd.DataFrame, wanted: pd.DataFrame) -> Integers:
+    """For each of the `wanted` entities, its row among another period's `entities`, or −1."""
+    keys = list(KEYS)
+    if entities[keys].equals(wanted[keys]):
+        return np.arange(len(wanted))
+    rows = pd.MultiIndex.from_frame(entities[keys]).get_indexer(pd.MultiIndex.from_frame(wanted[keys]))
+    # An entity that was in one other group then has moved, and its past moves with it.
+    only = entities["entity"].drop_duplicates(keep=False)
+    moved = np.append(only.index, -1)[pd.Index(only).get_indexer(pd.Index(wanted["entity"]))]
+    return np.asarray(np.where(rows >= 0, rows, np.where(wanted["entity"].duplicated(keep=False), -1, moved)))

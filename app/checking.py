@@ -1,0 +1,130 @@
+"""Run all of an evaluation but its publication, to find its open questions and to answer them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from eigenrank.flows.evaluation import evaluate_periods
+from eigenrank.messages.errors import InputError, counted
+from eigenrank.schemas.contract import checked_once
+from eigenrank.schemas.runs import Run, failures_of, open_questions
+from eigenrank.spec.answering import with_answer, write_answer
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.fingerprints import baseline_key
+from eigenrank.spec.loading import SpecLike
+from eigenrank.spec.questions import Answer, Question, distinct
+from eigenrank.tasks import ingest, load_spec, recall
+
+# Gives one of a question's answers, or None to leave it open.
+Choose = Callable[[Question], Answer | None]
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What a check found. As text, it is every error and question, with the lines that would answer each.
+
+    Attributes:
+        spec: The spec with the `answers` that were given, ready for `evaluate`.
+        runs: One for each period. None of them has been published.
+    """
+
+    spec: Spec
+    runs: Sequence[Run]
+    answers: Sequence[Answer]
+
+    @property
+    def questions(self) -> list[Question]:
+        """Those that are still open."""
+        return list(open_questions(self.runs))
+
+    @property
+    def errors(self) -> dict[str, str]:
+        """By period, the bad input that is no question."""
+        return {run.period: run.error for run in self.runs if run.error and not run.questions}
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether a run would publish every period."""
+        return not any(run.error for run in self.runs)
+
+    def __str__(self) -> str:
+        if not self.is_ready:
+            return failures_of(self.runs, self.spec)
+        warnings = [run.frame("findings").query("severity == 'warning'")["message"] for run in self.runs]
+        idle = [
+            run.frame("findings").query("code in ('unknown_entity', 'idle_entry')")["message"]
+            for run in self.runs
+        ]
+        ready = f"No question is open. {counted(len(self.runs), 'period')} can be published"
+        return "\n".join(
+            [*pd.concat(idle).unique(), f"{ready}, with {counted(sum(map(len, warnings)), 'warning')}."]
+        )
+
+
+def likelier_answer(question: Question) -> Answer:
+    """The first answer. Its reason says that nobody has looked, since the spec is the record."""
+    answer = question.answers[0]
+    return answer.because(f"{answer.meaning}, by assumption")
+
+
+def check(
+    frame: pd.DataFrame | SpecLike | None = None,
+    spec: SpecLike | None = None,
+    periods: Sequence[str] | str | None = None,
+    *,
+    yes: bool = False,
+    answer: Choose | None = None,
+) -> Checked:
+    """Find what would stop a run: as `check(frame, spec)`, or as `check(spec)` on the spec's own source.
+
+    Args:
+        yes: Take the likelier answer to each question.
+        answer: A function that is given each question, and returns one of its `answers`, or None.
+    Returns:
+        The open questions and the errors. Answers are in its `spec`, and are written into a spec's file.
+    Raises:
+        SpecError: The spec is not valid.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        frame, spec = None, frame if spec is None else spec
+    if spec is None:
+        raise TypeError("check needs a spec, as in check(frame, spec) or check(spec).")
+    choose, given, asked = answer or (likelier_answer if yes else None), list[Answer](), set[str]()
+    named = [periods] if isinstance(periods, str | int) else periods
+    while True:
+        settings = load_spec(spec)
+        runs, count = _runs(settings, named, frame), len(given)
+        # An answer may bring a further question to light, so the check runs until none is new.
+        for question, _ in distinct(open_questions(runs)):
+            if choose and question.answers[0].key and str(question) not in asked:
+                asked.add(str(question))
+                if chosen := choose(question):
+                    spec = _answered(spec, chosen)
+                    given.append(chosen)
+        if len(given) == count:
+            return Checked(settings, runs, given)
+
+
+@checked_once()
+def _runs(spec: Spec, periods: Sequence[str] | None, frame: pd.DataFrame | None) -> list[Run]:
+    """Only a spec's own source is held against its stored baseline."""
+    try:
+        source = ingest(spec, periods, frame)
+        keys = {baseline_key(spec, period) for period in source.periods}
+        memory = recall(spec, keys) if frame is None and spec.name and spec.baseline != "each" else None
+        return evaluate_periods(source, spec, memory)
+    except InputError as error:
+        return [Run.failed("", error)]
+
+
+def _answered(spec: Any, answer: Answer) -> Any:
+    """A file takes each answer at once, so that none is lost if the person stops halfway."""
+    if isinstance(spec, Spec):
+        return with_answer(spec.model_dump(exclude_unset=True), answer)
+    if isinstance(spec, Mapping):
+        return with_answer(spec, answer)
+    write_answer(Path(spec).expanduser(), answer)
+    return spec

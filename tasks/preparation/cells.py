@@ -1,0 +1,69 @@
+"""Read a period's cells as names and numbers."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from pandera.errors import SchemaError
+
+from eigenrank.messages.errors import InputError, counted
+from eigenrank.schemas.coercion import LARGEST_NUMBER
+from eigenrank.schemas.contract import enforce
+from eigenrank.schemas.source import read_cells, source_schema
+from eigenrank.schemas.table import with_columns
+from eigenrank.spec.evaluation import Spec
+
+
+def checked_cells(rows: pd.DataFrame, spec: Spec, place: str) -> tuple[pd.DataFrame, InputError | None]:
+    """The rows as `source_schema` reads them, and what is wrong with them, if anything is.
+
+    The cells of faulty rows are still of use to other periods. They lack the rows without a name, and all of
+    an entity's values in a column of which one cannot be read.
+    """
+    with suppress(SchemaError):
+        cells = enforce(source_schema(spec, key=False), rows)
+        return cells, _negative_weights(cells, spec, place)
+    # pandera stops at one column, and the error is to name every cell.
+    cells = read_cells(rows, spec)
+    problem = _unnamed_rows(cells, spec, place) or _unread_cells(cells, rows, spec, place)
+    cells = cells.dropna(subset=spec.key_columns)
+    numbers = cells[list(spec.measures)]
+    is_spoilt = (
+        (numbers.abs() > LARGEST_NUMBER).groupby([cells[key] for key in spec.key_columns]).transform("any")
+    )
+    return with_columns(cells, numbers.mask(is_spoilt)), problem
+
+
+def _unnamed_rows(cells: pd.DataFrame, spec: Spec, place: str) -> InputError | None:
+    if not len(unnamed := np.argwhere(cells[spec.key_columns].isna())):
+        return None
+    details = (f"row {cells.index[row] + 1}: no {spec.key_columns[column]}" for row, column in unnamed)
+    headline = f"{place}: {counted(len(unnamed), 'name')} cannot be found."
+    return InputError(headline, details, "Fill them in, or leave those rows out.", len(unnamed))
+
+
+def _unread_cells(cells: pd.DataFrame, rows: pd.DataFrame, spec: Spec, place: str) -> InputError:
+    unread = np.argwhere(cells[list(spec.measures)].abs() > LARGEST_NUMBER)
+    ids, names = cells[spec.entity.id], list(spec.measures.values())
+    details = (
+        f'{spec.entity.id} "{ids.iloc[row]}", {names[j]}: "{rows[names[j]].iloc[row]!s:.60}"'
+        for row, j in unread
+    )
+    headline = f"{place}: {counted(len(unread), 'value')} cannot be read as numbers."
+    fix = (
+        "Correct them, or leave the cells empty; or list a text that means no value under missing_values. "
+        f"A number is finite and at most {LARGEST_NUMBER:g} in size."
+    )
+    return InputError(headline, details, fix, len(unread))
+
+
+def _negative_weights(cells: pd.DataFrame, spec: Spec, place: str) -> InputError | None:
+    for name in sorted({each.weight_by for each in spec.indicators.values() if each.weight_by}):
+        if len(negative := cells[cells[name] < 0]):
+            details = (
+                f'{spec.entity.id} "{entity}": {weight:g}'
+                for entity, weight in negative[[spec.entity.id, name]].to_numpy()
+            )
+            fix = "Correct those rows, or list a number that means no value under missing_values."
+            return InputError(f"{place}: {name} is a weight, and is below 0.", details, fix, len(negative))
+    return None

@@ -1,0 +1,68 @@
+"""Ask whether a number such as −999 stands for no value."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.errors import counted, listed
+from eigenrank.methods.arrays import Flags
+from eigenrank.methods.codes import find_codes, is_ordinary, looks_like_code
+from eigenrank.spec.aggregation import combination_rules
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.questions import Answer, Question
+from eigenrank.tasks.preparation.entities import EntityRows, ids_and_labels
+
+
+def code_questions(
+    cells: pd.DataFrame, found: EntityRows, is_judged: Flags, is_stated: Flags, period: str, spec: Spec
+) -> Iterator[Question]:
+    """One for each code in each column, unless it is an ordinary number that only one entity has."""
+    rules = combination_rules(spec)
+    for column, name in _columns_that_may_have_codes(spec).items():
+        values = cells[name].to_numpy()
+        if not any(looks_like_code(end.reduce(values, initial=np.nan)) for end in (np.fmin, np.fmax)):
+            continue
+        users = {
+            j: each
+            for j, (each, rule) in enumerate(rules.items())
+            if column in (spec.measures.get(part or "") for part in (each, rule.denominator, rule.weight))
+        }
+        matters = is_judged & ~is_stated[:, list(users)].all(axis=1)
+        codes = find_codes(*np.unique(values[~np.isnan(values)], return_counts=True))
+        holders = {code: np.unique(found.numbers[values[found.positions] == code]) for code in codes}
+        is_one_entitys = len({row for rows in holders.values() for row in rows}) == 1
+        others = values[~np.isin(values, codes)]
+        for code, rows in holders.items():
+            if matters[rows].any() and not (is_one_entitys and is_ordinary(code)):
+                named = ids_and_labels(found.entities, rows[matters[rows]])
+                evidence = (
+                    f"It is in {counted(int((values == code).sum()), 'row')}, as for "
+                    f"{listed(list(named.values()), 3)}. "
+                    f"The other values run from {np.nanmin(others):.6g} to {np.nanmax(others):.6g}."
+                )
+                answers = _answers(name, code, spec)
+                text = f"Is {code:.10g} in {column} a code for no value?"
+                yield Question(
+                    "missing_code", period, text, evidence, answers, named, (name, *users.values()), code
+                )
+
+
+def _columns_that_may_have_codes(spec: Spec) -> dict[str, str]:
+    """Each such column, with a measure that is read from it. A `range` says which values are real."""
+    ranged = {spec.measures[name] for name, each in spec.indicators.items() if each.range}
+    counts = {name for name, each in spec.indicators.items() if each.aggregate == "count"}
+    columns: dict[str, str] = {}
+    for name, column in spec.measures.items():
+        if column not in ranged and name not in counts:
+            columns.setdefault(column, name)
+    return columns
+
+
+def _answers(name: str, code: float, spec: Spec) -> tuple[Answer, Answer]:
+    """The code is listed for its own column alone, since it may be a true value in another."""
+    if name in spec.indicators:
+        is_code = Answer.adding("it is a code", spec, ("indicators", name, "missing_values"), code)
+    else:
+        is_code = Answer.adding("it is a code", spec, ("missing_values",), {name: [code]})
+    return is_code, Answer.accepting("it is a real value", spec, indicator=name, value=code)

@@ -1,0 +1,14 @@
+-- Earlier runs drew entities in the order of their ids.
+UPDATE run_history.provenance SET spec = json_merge_patch(spec, '{"robustness": {"draw_by": "ids"}}')
+WHERE spec ->> 'kind' = 'evaluation';
+
+-- What the spec has said of a run's values, and of its baseline.
+CREATE TABLE run_history.corrected (
+    run_number BIGINT NOT NULL, group_name VARCHAR NOT NULL, entity VARCHAR NOT NULL, indicator VARCHAR NOT NULL,
+    source_value DOUBLE, value DOUBLE, reason VARCHAR NOT NULL
+);
+ALTER TABLE run_history.provenance ADD COLUMN kept_baseline VARCHAR;
+
+-- The bounds of a cap.
+ALTER TABLE run_history.weights ADD COLUMN scaled_floor DOUBLE;
+ALTER TABLE run_history.weights ADD COLUMN scaled_cap DOUBLE;
