@@ -19,7 +19,7 @@ from eigenrank.tasks.stages import Ingested
 from eigenrank.warehouse.in_memory import view_of_runs
 
 
-def _view(name: str) -> "cached_property[pd.DataFrame]":
+def _view(name: str) -> cached_property[pd.DataFrame]:
     return cached_property(lambda evaluation: evaluation._build(name))
 
 

@@ -78,7 +78,7 @@ def prefect_server(
             process.wait()
 
 
-def _start(host: str, port: int, specs: Sequence[Path], settings: Settings) -> "subprocess.Popen[str]":
+def _start(host: str, port: int, specs: Sequence[Path], settings: Settings) -> subprocess.Popen[str]:
     """Start `server_process`, which prints its port and stops when its standard input closes."""
     settings.home.mkdir(parents=True, exist_ok=True)
     environment = {

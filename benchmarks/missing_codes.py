@@ -1,4 +1,4 @@
-"""List the columns of public tables in which a number looks like a code for no value, and count planted codes found.
+"""List the public tables' columns that seem to have a code for no value, and count planted codes found.
 
 Usage: python benchmarks/missing_codes.py
 """

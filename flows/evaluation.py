@@ -80,7 +80,7 @@ def evaluate_periods(
                 partial(evaluate_period, source, period, spec, each, published, keep_baseline)
                 for period, each in baselines.items()
             ]
-        runs = list(map(_or_failed, baselines, pending))
+        runs = list(map(_or_failed, baselines, pending, strict=True))
     return [
         replace(run, read_at=source.read_at, is_absent=run.period not in source.positions) for run in runs
     ]

@@ -17,7 +17,7 @@ class Words(NamedTuple):
     en: str
     zh: str
 
-    def filled(self, /, **figures: object) -> "Words":
+    def filled(self, /, **figures: object) -> Words:
         """Fill in the {fields}. A figure that is itself Words is put in in the same language."""
         (english,), (chinese,) = self.filled_each(1, **figures)
         return Words(english, chinese)

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock, current_thread
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,11 +32,10 @@ _BATCH_CELLS = 750_000
 _BLAS_LIMIT = Lock()
 _blas_controller = cache(ThreadpoolController)
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def map_threads(function: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:
+def map_threads[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], cells: int
+) -> list[Result]:
     """Apply a function that releases the GIL to each item; `cells` is the size of the whole job."""
     # A thread of the pool that waited for the others could wait for ever.
     if cells < _THREADED_CELLS or current_thread().name.startswith(__name__):
@@ -82,7 +81,7 @@ def row_blocks(values: Floats) -> list[slice]:
     return blocks(len(values), values.shape[1], 8 * values.shape[1])
 
 
-def map_blocks(function: Callable[[Floats], Result], values: Floats) -> list[Result]:
+def map_blocks[Result](function: Callable[[Floats], Result], values: Floats) -> list[Result]:
     """Apply a function to consecutive blocks of rows."""
     return map_threads(lambda rows: function(values[rows]), row_blocks(values), values.size)
 

@@ -163,7 +163,7 @@ def draw_models(sample: Sample, recipe: Recipe, plan: DrawPlan, scored: int = 0)
         root = model.root.reweighted(lambda node: factors[node.name][draws] if node.name in factors else 1.0)
         return replace(model, root=root)
 
-    return list(map(disturbed, models, _draws_of(models))) if factors else models
+    return list(map(disturbed, models, _draws_of(models), strict=True)) if factors else models
 
 
 def find_flips(sample: Sample, node: Recipe, stated_sign: str, plan: DrawPlan) -> Flips:

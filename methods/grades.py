@@ -46,7 +46,7 @@ class Grades:
     @classmethod
     def of(
         cls, ranks: Integers, last_ranks: Integers, drawn: Integers | None, drawn_last: Integers | None
-    ) -> "Grades":
+    ) -> Grades:
         """`drawn` are the (B, n) ranks of the draws, and `drawn_last` their (B, k) last ranks."""
         levels = np.searchsorted(last_ranks, ranks)
         if drawn is None or drawn_last is None:

@@ -31,7 +31,7 @@ class GroupFit:
     suitability: Suitability
 
     @classmethod
-    def of(cls, values: Floats, outliers: Flags, recipe: Recipe) -> "GroupFit":
+    def of(cls, values: Floats, outliers: Flags, recipe: Recipe) -> GroupFit:
         sample = Sample.of(values)
         whole = sample.whole
         model = fit(sample.whole, recipe)

@@ -37,14 +37,14 @@ class Ellipsoid:
     log_volume: float
 
     @classmethod
-    def of(cls, count: int, sums: Floats, products: Floats) -> "Ellipsoid":
+    def of(cls, count: int, sums: Floats, products: Floats) -> Ellipsoid:
         centre = sums / count
         covariance = (products - count * np.outer(centre, centre)) / (count - 1)
         root = np.linalg.cholesky(covariance + _RIDGE * np.eye(len(centre)))
         return cls(centre, np.linalg.inv(root), float(np.log(np.diagonal(root)).sum()))
 
     @classmethod
-    def around(cls, rows: Floats) -> "Ellipsoid":
+    def around(cls, rows: Floats) -> Ellipsoid:
         return cls.of(len(rows), *sums_and_products(rows))
 
     def squared_distances(self, rows: Floats) -> Floats:
@@ -57,7 +57,7 @@ class Ellipsoid:
     def terms(self, rows: Floats) -> Floats:
         """(n, p) parts of each squared distance, one an indicator."""
         deviations = rows - self.centre
-        return deviations * (deviations @ (self.whitening.T @ self.whitening))
+        return np.asarray(deviations * (deviations @ (self.whitening.T @ self.whitening)))
 
 
 @dataclass(frozen=True)

@@ -27,13 +27,13 @@ class Node:
     """The (..., k) weights of k members, and the extremes of their scaled values unless it is a sum."""
 
     name: str
-    members: tuple["Node | int", ...]
+    members: tuple[Node | int, ...]
     aggregation: str
     weights: Floats
     lowest: Floats
     highest: Floats
 
-    def walk(self, weight: Floats | float = 1.0) -> Iterator[tuple["Node", Floats]]:
+    def walk(self, weight: Floats | float = 1.0) -> Iterator[tuple[Node, Floats]]:
         """Each node, with its members' overall weights."""
         overall = self.weights * weight
         yield self, overall
@@ -53,7 +53,7 @@ class Node:
         for member, part in zip(self.members, parts * (amounts / parts.sum(axis=0)), strict=True):
             yield from member.apportion(columns, part) if isinstance(member, Node) else [(member, part)]
 
-    def reweighted(self, factors: Callable[["Node"], Floats | float]) -> "Node":
+    def reweighted(self, factors: Callable[[Node], Floats | float]) -> Node:
         """With each node's k weights multiplied by (..., k) factors."""
         members = tuple(each.reweighted(factors) if isinstance(each, Node) else each for each in self.members)
         return replace(self, members=members, weights=shares_of(self.weights * factors(self)))

@@ -97,7 +97,7 @@ class Sample:
     products: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> "Sample":
+    def of(cls, values: Floats) -> Sample:
         lowest, highest = column_extremes(values)
         spaced = np.sort(values[:: len(values) // 100 + 1], axis=0)
         origin = spaced[len(spaced) // 2]
@@ -106,7 +106,7 @@ class Sample:
         return cls(values, lowest, highest, origin, unit, *totals)
 
     @cached_property
-    def whole(self) -> "Subsets":
+    def whole(self) -> Subsets:
         # Of a copy, since a circle of references would keep the arrays in memory long after their use.
         return copy(self).without(np.empty(0, dtype=np.intp))
 
@@ -132,7 +132,7 @@ class Sample:
             lambda rows: slopes @ (rows - self.origin).T + at_origin, self.values, row_blocks(self.values)
         )
 
-    def without(self, dropped: Integers) -> "Subsets":
+    def without(self, dropped: Integers) -> Subsets:
         """The moments of what is left after dropping (..., d) distinct rows."""
         count = len(self.values) - dropped.shape[-1]
         sums, products = self._totals_of(dropped)
@@ -223,7 +223,7 @@ class Stack(Moments):
     centred: Floats
 
     @classmethod
-    def of(cls, columns: Floats) -> "Stack":
+    def of(cls, columns: Floats) -> Stack:
         """The moments of (..., p, count) columns."""
         lowest, highest = columns.min(axis=-1), columns.max(axis=-1)
         varies = highest - lowest > 1e-13 * np.maximum(np.abs(lowest), np.abs(highest))
@@ -237,7 +237,7 @@ class Stack(Moments):
 
     @cached_property
     def reduced_covariance(self) -> Floats:
-        return self.centred @ self.centred.mT / (self.count - 1)
+        return np.asarray(self.centred @ self.centred.mT / (self.count - 1))
 
     @property
     def is_wide(self) -> bool:

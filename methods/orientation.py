@@ -49,7 +49,7 @@ class Direction:
     def measure(self, values: Floats) -> Floats:
         """What is turned: the treated values, or their distance from the interval."""
         if self.kind == "interval":
-            return np.abs(values - np.clip(values, self.low, self.high))
+            return np.asarray(np.abs(values - np.clip(values, self.low, self.high)))
         return self.treatment.apply(values) if self.treatment else values
 
 

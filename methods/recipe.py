@@ -28,7 +28,7 @@ class Recipe:
     stated: tuple[float, ...] = ()
     blend: tuple[tuple[str, float], ...] = ()
     name: str = ""
-    members: tuple["Recipe | int", ...] = ()
+    members: tuple[Recipe | int, ...] = ()
 
     @property
     def uses_pca(self) -> bool:
@@ -51,7 +51,7 @@ class Recipe:
     def other_scaling(self) -> str:
         return "minmax" if self.scaling == "zscore" else "zscore"
 
-    def has_goalposts(self, member: "Recipe | int") -> bool:
+    def has_goalposts(self, member: Recipe | int) -> bool:
         """Whether a member runs between fixed bounds: its own goalposts, or those of all its indicators."""
         columns = member.columns if isinstance(member, Recipe) else [member]
         return (
@@ -68,13 +68,13 @@ class Recipe:
         """Those of the methods that would be a change from this recipe's."""
         return [name for name in methods if {name} != {node.method for node in self.walk()}]
 
-    def walk(self) -> Iterator["Recipe"]:
+    def walk(self) -> Iterator[Recipe]:
         yield self
         for member in self.members:
             if isinstance(member, Recipe):
                 yield from member.walk()
 
-    def throughout(self, **choices: Any) -> "Recipe":
+    def throughout(self, **choices: Any) -> Recipe:
         """The same tree with other choices at every node."""
         members = tuple(
             each.throughout(**choices) if isinstance(each, Recipe) else each for each in self.members

@@ -42,7 +42,7 @@ def _medians(values: Floats) -> Floats:
     counts = is_known.sum(axis=0)
     ordered = np.sort(np.where(is_known, values, np.nan), axis=0)
     middles = np.take_along_axis(ordered, np.array([np.maximum(counts - 1, 0) // 2, counts // 2]), axis=0)
-    return np.where(counts >= _FEWEST_ENTITIES, middles.mean(axis=0), np.nan)
+    return np.asarray(np.where(counts >= _FEWEST_ENTITIES, middles.mean(axis=0), np.nan))
 
 
 def _places(before: Floats, after: Floats) -> Integers:

@@ -48,7 +48,7 @@ class Block:
     highest: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> "Block":
+    def of(cls, values: Floats) -> Block:
         known = np.ma.masked_invalid(values)
         figures = (known.sum(axis=0), known.mean(axis=0), known.std(axis=0), known.max(axis=0))
         return cls(len(values), *(np.ma.filled(each, np.nan) for each in figures))

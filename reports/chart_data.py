@@ -69,7 +69,7 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         "decimals": decimals,
         "scores": ranked["score"].round(decimals).tolist(),
         "points": ranked["score_100"].round(1).tolist(),
-        "grades": grades and list(map(grade_text, ranked["grade"], ranked["grade_chance"])),
+        "grades": grades and list(map(grade_text, ranked["grade"], ranked["grade_chance"], strict=True)),
         "chances": _integers((100 * ranked["grade_chance"]).round().astype("Int64")),
         "indicators": weights["indicator_label"].tolist(),
         "units": [indicators[name].unit or "" for name in weights["indicator"]],
@@ -84,7 +84,7 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
     }
 
 
-def _integers(column: "pd.Series[Any]") -> list[int | None]:
+def _integers(column: pd.Series[Any]) -> list[int | None]:
     return [] if column.isna().all() else to_arrow(column).to_pylist()
 
 

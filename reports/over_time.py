@@ -72,12 +72,12 @@ def grade_moves(group: GroupResults, text: Texts) -> ShownTable:
         column(text("entity"), rows["entity_label"]),
         column(text("rank"), rows["rank"], ",d"),
         column(text("grade_before"), rows["before"]),
-        column(text("grade"), map(grade_text, rows["grade"], rows["grade_chance"])),
+        column(text("grade"), map(grade_text, rows["grade"], rows["grade_chance"], strict=True)),
         column(text("grade_chance"), rows["grade_chance"], ".0%"),
     ]
 
 
-def _span(ranks: "pd.Series[int]") -> str:
+def _span(ranks: pd.Series[int]) -> str:
     best, worst = ranks.min(), ranks.max()
     return f"{best}–{worst}" if best < worst else str(best)
 

@@ -39,7 +39,7 @@ class ReportData:
     before: pd.DataFrame | None = None
 
     @cached_property
-    def groups(self) -> list["GroupResults"]:
+    def groups(self) -> list[GroupResults]:
         return [GroupResults(self, name) for name in self.run.tables["verdicts"]["group_name"]]
 
     @cached_property
@@ -53,7 +53,7 @@ class ReportData:
         title = self.spec.title or text("title", name=self.spec.name.replace("_", " "))
         return text("title_of", title=title, period=self.run.period) if self.run.period else title
 
-    def with_distinct_names(self) -> "ReportData":
+    def with_distinct_names(self) -> ReportData:
         """Entities of one group that have the same name are shown with their ids."""
         ranking = self.run.tables["ranking"]
         if not self.spec.entity.label:
@@ -119,7 +119,7 @@ class GroupResults:
         return slice(own[0], own[-1] + 1)
 
     @property
-    def ranked_ids(self) -> "pd.Series[str]":
+    def ranked_ids(self) -> pd.Series[str]:
         """In the order of the matrices' rows."""
         return self.report.run.grids["contributions"].entities["entity"][self._span]
 
@@ -167,7 +167,7 @@ class GroupResults:
         return bool(self.changes["grade_before"].notna().any())
 
     @cached_property
-    def beside_rank(self) -> dict[str, "pd.Series[Any]"]:
+    def beside_rank(self) -> dict[str, pd.Series[Any]]:
         """The further columns that this ranking is read with, by label, for the ranked entities."""
         columns, ranked = {}, self.ranked
         if not self.changes["like_for_like_change"].equals(self.changes["rank_change"]):

@@ -43,7 +43,7 @@ class Findings:
         count = len(entity) if isinstance(entity, list) else 1
         label = self.labels.get
         called = (
-            list(map(label, indicator, indicator))
+            list(map(label, indicator, indicator, strict=True))
             if isinstance(indicator, list)
             else label(indicator, indicator)
         )

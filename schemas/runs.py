@@ -135,7 +135,7 @@ class Run:
     finished_at: datetime = field(default_factory=utc_now)
 
     @classmethod
-    def failed(cls, period: str, error: InputError) -> "Run":
+    def failed(cls, period: str, error: InputError) -> Run:
         tables = {} if error.checks is None else {"checks": error.checks}
         return cls(period, tables, error=str(error), questions=error.questions)
 

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 from tenacity import RetryError, Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
 from eigenrank.messages.errors import WarehouseHeldError
 
-T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
 
 DEFAULT_WAIT_SECONDS = 30
@@ -72,7 +71,7 @@ def is_lock_conflict(error: BaseException) -> bool:
     return isinstance(error, duckdb.Error) and any(sign in str(error) for sign in signs)
 
 
-def wait_for_lock(path: Path, action: Callable[[], T]) -> T:
+def wait_for_lock[T](path: Path, action: Callable[[], T]) -> T:
     """Try again while someone else holds the file, then fail naming them."""
     seconds = float(os.environ.get("EIGENRANK_WAIT_SECONDS", DEFAULT_WAIT_SECONDS))
     held = retry_if_exception(lambda error: isinstance(error, PermissionError) or is_lock_conflict(error))

@@ -28,17 +28,17 @@ class PlacedRows(NamedTuple):
     sizes: list[int]
 
     @classmethod
-    def all_in(cls, period: str, count: int) -> "PlacedRows":
+    def all_in(cls, period: str, count: int) -> PlacedRows:
         """For a source with no period column."""
         return cls([period], np.zeros(count, dtype=np.intp), [], [])
 
     @property
     def labels(self) -> NDArray[np.str_]:
         """Each row's period."""
-        return np.array(self.periods)[self.numbers]
+        return np.array(self.periods, np.str_).take(self.numbers)
 
 
-def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, origin: str) -> PlacedRows:
+def number_periods(column: pd.Series[Any], spec: Spec, period: PeriodColumn, origin: str) -> PlacedRows:
     """A row that cannot be placed could belong to any period, so it stops them all."""
     place = f'{origin}, column "{period.column}"'
     if column.dtype.kind == "M":
@@ -54,7 +54,7 @@ def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, o
     if unread:
         counts = np.bincount(codes)
         first_rows = np.unique(codes, return_index=True)[1]
-        details = [f'"{texts[code]}" in {counted(counts[code], "row")}' for code in unread]
+        details = [f'"{texts[code]}" in {counted(int(counts[code]), "row")}' for code in unread]
         if column.index.name != REARRANGED:
             rows = column.index[first_rows[unread]] + 1
             details = [f"{detail}, first in row {row}" for detail, row in zip(details, rows, strict=True)]

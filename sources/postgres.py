@@ -34,7 +34,7 @@ _DECIMALS = ("numeric", "money")
 
 
 @contextmanager
-def connected(variable: str, place: str) -> Iterator["Postgres[Any]"]:
+def connected(variable: str, place: str) -> Iterator[Postgres[Any]]:
     """A transaction at the URL in this environment variable. `place` is its key in the spec.
 
     Raises:
@@ -113,7 +113,7 @@ def query_postgres(source: Source, wanted: WantedColumns, timezone: str | None) 
     return _parsed(text, types, source).set_axis([names[position] for position in positions], axis="columns")
 
 
-def _described(connection: "Postgres[Any]", relation: Any) -> tuple[list[str], list[str]]:
+def _described(connection: Postgres[Any], relation: Any) -> tuple[list[str], list[str]]:
     """The names of the relation's columns, and those of their types."""
     from psycopg import sql
 
@@ -147,7 +147,7 @@ def _row_filter(names: list[str], positions: list[int], wanted: WantedColumns) -
     return sql.SQL(" AND ").join(conditions)
 
 
-def _table(connection: "Postgres[Any]", source: Source) -> Any:
+def _table(connection: Postgres[Any], source: Source) -> Any:
     """A SELECT of the table or view whose name, with or without its schema, is this in any case."""
     from psycopg import sql
 

@@ -37,7 +37,7 @@ class WantedColumns:
     is_survey: bool = False
 
     @property
-    def as_laid_out(self) -> "WantedColumns":
+    def as_laid_out(self) -> WantedColumns:
         """What is needed of the source before its layout is undone."""
         if not (layout := self.layout):
             return self

@@ -43,5 +43,5 @@ def iso_dates(name: str, cells: pa.Array, order: str | None) -> pa.Array:
 def _as_iso(text: str, otherwise: str) -> str:
     try:
         return parser.parse(text, yearfirst=True).isoformat(" ").removesuffix(" 00:00:00")
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return otherwise

@@ -78,7 +78,7 @@ class Survey:
         indicators = {name: self.indicator(name, each) for name, each in chosen.items() if each != "skip"}
         return {"source": self.source, **self.settings} | ({"indicators": indicators} if chosen else {})
 
-    def skipping(self, periods: Sequence[str]) -> "Survey":
+    def skipping(self, periods: Sequence[str]) -> Survey:
         period = self.settings["period"]
         keys = period if isinstance(period, dict) else {"column": period}
         return replace(self, settings=self.settings | {"period": keys | {"skip": list(periods)}})

@@ -17,7 +17,7 @@ def _as_marker(written: Any) -> Any:
     """A number in quotes is that number."""
     try:
         return float(written) if math.isfinite(float(written)) else written
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return written
 
 

@@ -282,7 +282,7 @@ class Spec(Job, Weighing):
             LongLayout(indicator=INDICATOR, value=VALUE) if self.layout and self.layout.melts else self.long
         )
 
-    def in_period(self, label: str) -> "Spec":
+    def in_period(self, label: str) -> Spec:
         """The spec without the indicators whose `from` and `until` leave this period out."""
         period = any(each.is_temporary for each in self.indicators.values()) and parse_period(label)
         if not period:

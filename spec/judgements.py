@@ -24,7 +24,7 @@ def _ratio(written: Any) -> Any:
     numerator, _, denominator = text.partition("/")
     try:
         return float(numerator) / float(denominator or 1)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise ValueError(f'"{written:.40}" is not a number. Write it as 3, 1/3, 0.25 or 25%.') from None
 
 
@@ -86,7 +86,7 @@ def _matrix_of(judge: Judge, members: Sequence[str]) -> NDArray[np.float64]:
                 )
         for second, ratio in row.items():
             stated[position[first], position[second]] = ratio
-    for i, j in np.argwhere(np.abs(stated * stated.T - 1) > _ROUNDING):
+    for i, j in np.argwhere(np.abs(stated * stated.T - 1) > _ROUNDING).tolist():
         raise ValueError(
             f"judgements: {members[i]} over {members[j]} is {stated[i, j]:.3g}, so the reverse must be "
             f"{1 / stated[i, j]:.3g}, not {stated[j, i]:.3g}. Correct one, or leave it out."

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from os import PathLike
 from os.path import expanduser
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from eigenrank.messages.errors import SpecError, did_you_mean
 from eigenrank.spec.evaluation import Spec
@@ -14,7 +14,6 @@ from eigenrank.spec.yaml_file import read_yaml
 
 KINDS: dict[str, type[Job]] = {"evaluation": Spec, "monitor": MonitorSpec, "factors": FactorsSpec}
 
-J = TypeVar("J", bound=Job)
 SpecLike = Job | Mapping[str, Any] | str | PathLike[str]
 
 
@@ -27,7 +26,7 @@ def load_spec(spec: SpecLike) -> Spec:
     return load_job(spec, Spec)
 
 
-def load_job(spec: SpecLike, kind: type[J]) -> J:
+def load_job[J: Job](spec: SpecLike, kind: type[J]) -> J:
     """A spec of this kind. With `Job`, a file may be of any kind, and is an evaluation unless it says."""
     if isinstance(spec, kind):
         return spec
@@ -49,7 +48,7 @@ def load_job(spec: SpecLike, kind: type[J]) -> J:
     return loaded.read_from(path)
 
 
-def load_publishable(spec: SpecLike, kind: type[J]) -> J:
+def load_publishable[J: Job](spec: SpecLike, kind: type[J]) -> J:
     """A spec that has a name and a source, which only the Python API can do without."""
     loaded = load_job(spec, kind)
     if not loaded.name:

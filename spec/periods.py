@@ -51,7 +51,7 @@ class Period:
         parts = {12: "", 6: f"-H{self.number}", 3: f"-Q{self.number}", 1: f"-{self.number:02}"}
         return f"{self.year}{parts[self.months]}"
 
-    def shifted(self, periods: int) -> "Period":
+    def shifted(self, periods: int) -> Period:
         years, index = divmod(self.number - 1 + periods, 12 // self.months)
         return Period(self.year + years, index + 1, self.months)
 

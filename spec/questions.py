@@ -30,7 +30,7 @@ class Answer:
     entries: tuple[Any, ...] = ()
 
     @classmethod
-    def adding(cls, meaning: str, spec: Spec, key: tuple[str, ...], *entries: Any) -> "Answer":
+    def adding(cls, meaning: str, spec: Spec, key: tuple[str, ...], *entries: Any) -> Answer:
         """An answer that adds entries to a list. A section with the list in it is shown whole."""
         added = tuple(map(_as_written, entries))
         if len(key) == 1:
@@ -47,7 +47,7 @@ class Answer:
         return cls(meaning, "\n".join(lines), key, added)
 
     @classmethod
-    def accepting(cls, meaning: str, spec: Spec, **subject: object) -> "Answer":
+    def accepting(cls, meaning: str, spec: Spec, **subject: object) -> Answer:
         """The answer that something unusual is real."""
         return cls.adding(meaning, spec, ("accept",), subject | {"reason": "confirmed as real"})
 
@@ -56,7 +56,7 @@ class Answer:
         """The reason that its entries give, if they are of a kind that has one."""
         return next((each.get("reason") for each in self.entries if isinstance(each, dict)), None)
 
-    def because(self, reason: str) -> "Answer":
+    def because(self, reason: str) -> Answer:
         """The same answer, with another reason in its entries."""
         if not self.reason:
             return self
@@ -151,7 +151,7 @@ class OpenQuestionsError(InputError):
     """A period has doubts that the spec does not settle. They are in `questions`."""
 
     @classmethod
-    def of(cls, place: str, questions: Sequence[Question], spec: Spec) -> "OpenQuestionsError":
+    def of(cls, place: str, questions: Sequence[Question], spec: Spec) -> OpenQuestionsError:
         error = cls(f"{place}: {questions_in_words(questions, spec)}")
         error.questions = tuple(questions)
         return error

@@ -50,7 +50,7 @@ class Publication:
         for run in self.runs:
             run.check(spec)
 
-    def with_problem(self, problem: str) -> "Publication":
+    def with_problem(self, problem: str) -> Publication:
         return replace(self, problems=(*self.problems, problem))
 
     def state_of(self, run: Run) -> str:

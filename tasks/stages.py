@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,6 @@ from eigenrank.spec.fingerprints import run_fingerprint
 # An entity's usual value is the median of so many periods on each side, so that a trend hides nothing.
 NEAREST_PERIODS = 2
 ALL_PERIODS = "*"
-T = TypeVar("T")
 
 
 def periods_looked_at(periods: list[str], evaluated: Collection[str], spec: Spec) -> set[str]:
@@ -53,13 +52,13 @@ class Memo:
     def __init__(self) -> None:
         self.results: dict[tuple[str, str], tuple[Spec, Any]] = {}
 
-    def remember(self, subject: str, period: str, spec: Spec, work_out: Callable[[], T]) -> T:
+    def remember[T](self, subject: str, period: str, spec: Spec, work_out: Callable[[], T]) -> T:
         known = self.results.get((subject, period))
         if not known or (known[0] is not spec and known[0] != spec):
             known = self.results[subject, period] = spec, work_out()
         return cast(T, known[1])
 
-    def of_all_periods(self) -> "Memo":
+    def of_all_periods(self) -> Memo:
         """Only what is about the source as a whole, which a part of it could not work out again."""
         memo = Memo()
         memo.results = {key: each for key, each in self.results.items() if key[1] == ALL_PERIODS}
@@ -122,7 +121,7 @@ class Ingested:
         needed = periods_looked_at(list(self.positions), [period], spec)
         return all(len(self.positions[each]) for each in needed)
 
-    def around(self, period: str, spec: Spec) -> "Ingested":
+    def around(self, period: str, spec: Spec) -> Ingested:
         """Only the rows that evaluating one period looks at, for sending to another process."""
         needed = periods_looked_at(list(self.positions), [period], spec)
         parts = {name: rows if name in needed else rows[:0] for name, rows in self.positions.items()}
@@ -186,9 +185,6 @@ class FittedBaseline:
         self.baseline.check(spec)
 
 
-S = TypeVar("S", bound="Stage")
-
-
 @dataclass(frozen=True, kw_only=True)
 class Stage:
     """One period on its way through the steps: its entities, sorted, and what has been found so far.
@@ -211,7 +207,7 @@ class Stage:
     is_summary: Flags
     findings: pd.DataFrame
 
-    def extended(self, kind: type[S], found: Findings | None = None, /, **added: Any) -> S:
+    def extended[S: Stage](self, kind: type[S], found: Findings | None = None, /, **added: Any) -> S:
         """The next stage: this one's fields, with those that a step has added and what it has found."""
         findings = stack([self.findings, found.frame()]) if found else self.findings
         return kind(**{**vars(self), "findings": findings, **added})

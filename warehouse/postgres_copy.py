@@ -52,7 +52,7 @@ def update_postgres(spec: Job) -> None:
         ) from None
 
 
-def _run(postgres: "Postgres[Any]", statement: str) -> Any:
+def _run(postgres: Postgres[Any], statement: str) -> Any:
     """A statement that has its names and values in it already."""
     return postgres.execute(statement.encode())
 
@@ -64,7 +64,7 @@ def _keyed(view: Table) -> Table:
     return replace(view, key=(*view.names[:2], _POSITION.name), columns=(*view.columns, _POSITION))
 
 
-def _prepare(postgres: "Postgres[Any]", schema_name: str, job: str) -> _Digests:
+def _prepare(postgres: Postgres[Any], schema_name: str, job: str) -> _Digests:
     """Make the schema and its table of digests if they are absent, and read the job's digests."""
     schema = identifier(schema_name)
     _run(postgres, "SET LOCAL standard_conforming_strings = on")
@@ -86,11 +86,11 @@ def _prepare(postgres: "Postgres[Any]", schema_name: str, job: str) -> _Digests:
     return {(table, part if owner else None): digest for owner, table, part, digest in found}
 
 
-def _exists(postgres: "Postgres[Any]", table: str) -> bool:
+def _exists(postgres: Postgres[Any], table: str) -> bool:
     return bool(postgres.execute("SELECT WHERE to_regclass(%s) IS NOT NULL", [table]).rowcount)
 
 
-def _lay_out(postgres: "Postgres[Any]", schema: str, view: Table, digests: _Digests) -> None:
+def _lay_out(postgres: Postgres[Any], schema: str, view: Table, digests: _Digests) -> None:
     """Make the table, or add the columns that a new release has. Grants and views on it are kept."""
     table = f"{schema}.{view.name}"
     columns = [
@@ -114,7 +114,7 @@ def _lay_out(postgres: "Postgres[Any]", schema: str, view: Table, digests: _Dige
 
 
 def _update(
-    postgres: "Postgres[Any]", warehouse: Connection, schema: str, view: Table, job: str, digests: _Digests
+    postgres: Postgres[Any], warehouse: Connection, schema: str, view: Table, job: str, digests: _Digests
 ) -> None:
     """Send the job's parts of a view whose digests have changed."""
     table, own = f"{schema}.{view.name}", f"{identifier(view.names[0])} = {literal(job)}"
@@ -138,7 +138,7 @@ def _update(
 
 
 def _replace_rows(
-    postgres: "Postgres[Any]", table: str, view: Table, where: str, warehouse: Connection, query: str
+    postgres: Postgres[Any], table: str, view: Table, where: str, warehouse: Connection, query: str
 ) -> None:
     """Make the table's rows `where` equal to the warehouse's `query`, writing only those that differ."""
     names = ", ".join(map(identifier, view.names))
@@ -183,7 +183,7 @@ def _select(view: Table, own: str) -> str:
 
 
 def _remember(
-    postgres: "Postgres[Any]", schema: str, job: str, view: Table, digests: Mapping[str, str | None]
+    postgres: Postgres[Any], schema: str, job: str, view: Table, digests: Mapping[str, str | None]
 ) -> None:
     """Store the digests of these parts. None forgets a part."""
     own, parts = f"{literal(job)}, {literal(view.name)}", ", ".join([*map(literal, digests), "NULL"])

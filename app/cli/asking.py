@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 yes_option = click.option("--yes", is_flag=True, help="Take the likelier answer to each question.")
 
 
-def check_and_ask(spec: Path, periods: Sequence[str], yes: bool) -> "Checked":
+def check_and_ask(spec: Path, periods: Sequence[str], yes: bool) -> Checked:
     """Check a spec, and ask its questions if there is a terminal and `yes` does not answer them."""
     from eigenrank.checking import check, likelier_answer
 
-    def choose(question: "Question") -> "Answer | None":
+    def choose(question: Question) -> Answer | None:
         answer = likelier_answer(question) if yes else _ask(question)
         if answer and yes:
             say(f"{question.text}\n  {question.evidence}\n  Taken as likelier: {answer.meaning}.")
@@ -33,7 +33,7 @@ def check_and_ask(spec: Path, periods: Sequence[str], yes: bool) -> "Checked":
     return checked
 
 
-def _ask(question: "Question") -> "Answer | None":
+def _ask(question: Question) -> Answer | None:
     say(f"\n{question.period + ': ' if question.period else ''}{question.text}\n  {question.evidence}")
     choices = {str(number): answer for number, answer in enumerate(question.answers, 1)}
     for number, each in choices.items():

@@ -83,7 +83,7 @@ def _write(spec: Path, text: str) -> None:
 
 
 def _draft_ranking(
-    source: "Source", path: Path, rest: str | None, language: str | None, yes: bool, options: dict[str, Any]
+    source: Source, path: Path, rest: str | None, language: str | None, yes: bool, options: dict[str, Any]
 ) -> None:
     """Survey the source, try the draft, write it, and end with the questions that it leaves open."""
     from eigenrank.sources.survey.rankings import Hints, UnknownEntityError, survey
@@ -142,7 +142,7 @@ def _draft_ranking(
     say(f"Wrote {path}. {first}: eigenrank {command} {pasteable(path)}{unfinished}")
 
 
-def _show_understanding(found: "Survey", path: Path) -> None:
+def _show_understanding(found: Survey, path: Path) -> None:
     from eigenrank.spec.drafting import settings_lines
 
     for line in settings_lines(found, path.parent):
@@ -151,7 +151,7 @@ def _show_understanding(found: "Survey", path: Path) -> None:
         say(f"Left out: {name} {why}.")
 
 
-def _show_trial(trial: "Trial", periods: Sequence[str], indicator_count: int) -> None:
+def _show_trial(trial: Trial, periods: Sequence[str], indicator_count: int) -> None:
     from eigenrank.spec.drafting import COMMENTS
 
     span = f" in {periods[-1]}" if periods else ""
@@ -169,11 +169,11 @@ def _show_trial(trial: "Trial", periods: Sequence[str], indicator_count: int) ->
         say(f"Not ranked, as summaries by name or value: {listed(trial.summaries, 60)}.")
 
 
-def _show_rows(rows: "pd.DataFrame") -> None:
+def _show_rows(rows: pd.DataFrame) -> None:
     say(rows.to_string(index=False, max_cols=7, max_colwidth=28, float_format="{:.6g}".format, na_rep=""))
 
 
-def _directions(found: "Survey", named: dict[str, Sequence[str]], rest: str | None) -> dict[str, object]:
+def _directions(found: Survey, named: dict[str, Sequence[str]], rest: str | None) -> dict[str, object]:
     from eigenrank.sources.survey.columns import find_column
 
     directions: dict[str, object] = {}
@@ -195,7 +195,7 @@ def _directions(found: "Survey", named: dict[str, Sequence[str]], rest: str | No
     return directions
 
 
-def _ask(name: str, found: "Survey") -> object:
+def _ask(name: str, found: Survey) -> object:
     answer = click.prompt(f"{name!r} ({found.indicators[name]})", type=click.Choice(list(_ANSWERS)))
     direction = _ANSWERS[answer]
     if direction == "target":

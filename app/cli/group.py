@@ -59,7 +59,7 @@ def say(message: str, err: bool = False) -> None:
     click.echo("\n".join(map(printable, message.split("\n"))), err=err)
 
 
-def load(spec: Path) -> "Spec":
+def load(spec: Path) -> Spec:
     from eigenrank.spec.evaluation import Spec
     from eigenrank.spec.loading import load_publishable
 

@@ -16,7 +16,7 @@ def simulate_plant(seed: int = 0) -> pd.DataFrame:
     shocks = generator.normal(size=(n, 4))
     states = np.zeros((n, 4))
     for row in range(1, n):
-        feed, level, heat, temperature = states[row - 1]
+        feed, level, heat, temperature = states[row - 1].tolist()
         following = (
             0.85 * feed,
             0.7 * level + 0.4 * feed - 1.5 * leak[row],

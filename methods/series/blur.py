@@ -25,7 +25,7 @@ class Blur:
     variances: dict[int, Floats]
 
     @classmethod
-    def of(cls, values: Floats, lags: int, finest: Floats, deviation: Floats) -> "Blur":
+    def of(cls, values: Floats, lags: int, finest: Floats, deviation: Floats) -> Blur:
         """`finest` is, for each measurement, the finest power of ten that rounding to would matter."""
         variances = dict(_rounding(values[:, : len(finest)], finest, deviation))
         for j in np.flatnonzero(np.isnan(values.sum(axis=0))).tolist():

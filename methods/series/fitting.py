@@ -95,7 +95,7 @@ def fit_monitor(
     monitor = Monitor(
         tags, folds.lagging, step, detector, t2_or_spe, weights, usual, limits, knee, own_limits, finest
     )
-    left_out = np.setdiff1d(rows, folds.fitted, assume_unique=True)
+    left_out = np.setdiff1d(rows, folds.fitted, assume_unique=True).astype(np.intp)
     roughness = np.sqrt(1 + extra / usual_errors)
     # With few measurements, even a normal statistic's tail is many times its median.
     height = _KNEE * limits[2] / knee if m > 2 and not detector.row_kernel else 0.0

@@ -54,7 +54,7 @@ class Folds:
         lagging: Lagging,
         m: int,
         settings: Settings,
-    ) -> "Folds":
+    ) -> Folds:
         parts = np.array_split(rows, FOLDS)
         sums = [lagging.sums(values, fitted[~_apart(fitted, part, 0)]) for part in parts]
         total = reduce(Sums.plus, sums)

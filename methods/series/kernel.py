@@ -24,7 +24,7 @@ class KernelPca:
     usual_outside: float
 
     @classmethod
-    def of(cls, rows: Floats, components: pca.Retention, landmark_count: int) -> "KernelPca":
+    def of(cls, rows: Floats, components: pca.Retention, landmark_count: int) -> KernelPca:
         landmarks = rows[np.linspace(0, len(rows) - 1, landmark_count).astype(int)]
         # Twice the mean squared distance between rows.
         width = 4 * float(rows.var(axis=0).sum()) or 1.0

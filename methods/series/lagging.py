@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from eigenrank.methods.arrays import Flags, Floats, Integers, Result, blocks, map_threads, sums_and_products
+from eigenrank.methods.arrays import Flags, Floats, Integers, blocks, map_threads, sums_and_products
 
 # So many empty cells or absent rows in a row are a short gap. More break the series.
 SHORT_GAP = 3
@@ -19,13 +19,13 @@ class Series:
     times: Integers
     values: Floats
 
-    def __getitem__(self, rows: slice | Flags) -> "Series":
+    def __getitem__(self, rows: slice | Flags) -> Series:
         return Series(self.times[rows], self.values[rows])
 
-    def without(self, rows: Flags) -> "Series":
+    def without(self, rows: Flags) -> Series:
         return self[~rows] if rows.any() else self
 
-    def only(self, columns: Integers) -> "Series":
+    def only(self, columns: Integers) -> Series:
         is_all = np.array_equal(columns, np.arange(self.values.shape[1]))
         return self if is_all else Series(self.times, self.values.take(columns, axis=1))
 
@@ -93,12 +93,14 @@ class Lagging:
         windows -= self.origin
         return windows.reshape(len(rows), self.width)
 
-    def map(self, function: Callable[[Floats], Result], values: Floats, rows: Integers) -> list[Result]:
+    def map[Result](
+        self, function: Callable[[Floats], Result], values: Floats, rows: Integers
+    ) -> list[Result]:
         """Apply a function to blocks of the lag matrix, which is never built whole."""
         parts = (rows[part] for part in blocks(len(rows), self.width, 2 * self.width))
         return map_threads(lambda part: function(self.matrix(values, part)), parts, len(rows) * self.width)
 
-    def sums(self, values: Floats, rows: Integers) -> "Sums":
+    def sums(self, values: Floats, rows: Integers) -> Sums:
         # Few large parts, since each holds a (width, width) matrix until they are added up.
         def add_up(part: Integers) -> Sums:
             matrices = (self.matrix(values, part[each]) for each in blocks(len(part), self.width, self.width))
@@ -116,7 +118,7 @@ class Sums:
     columns: Floats
     products: Floats
 
-    def plus(self, other: "Sums", sign: int = 1) -> "Sums":
+    def plus(self, other: Sums, sign: int = 1) -> Sums:
         return Sums(
             self.count + sign * other.count,
             self.columns + sign * other.columns,

@@ -48,7 +48,7 @@ class Monitor:
         """How many earlier rows bear on a row, but for the smoothing."""
         return self.lagging.lags + SHORT_GAP + 2 * LEVEL_ROWS
 
-    def score(self, series: Series, skip: int = 0, previous: Floats | None = None) -> "ScoredRows":
+    def score(self, series: Series, skip: int = 0, previous: Floats | None = None) -> ScoredRows:
         """All but the first `skip` rows. `previous` is what was `carried` from the row before them."""
         window = Window.of(self, series)
         rows = skip + np.flatnonzero(window.is_scored[skip:])
@@ -115,7 +115,7 @@ class Monitor:
             measured[:, 2] += cost
         return measured
 
-    def _excesses(self, series: Series, window: "Window") -> list[tuple[int, str, Floats]]:
+    def _excesses(self, series: Series, window: Window) -> list[tuple[int, str, Floats]]:
         own = self.own_limits.excesses(window.series, series.breaks(self.step), window.blur)
         return [
             *((int(self.tags.measured[column]), kind, ratios) for column, kind, ratios in own),
@@ -136,7 +136,7 @@ class Window:
     is_scored: Flags
 
     @classmethod
-    def of(cls, monitor: Monitor, series: Series) -> "Window":
+    def of(cls, monitor: Monitor, series: Series) -> Window:
         m, lags = len(monitor.tags.measured), monitor.lagging.lags
         columns = Series(series.times, monitor.tags.columns(series.values))
         filled = columns.filled(monitor.step, look_ahead=False)

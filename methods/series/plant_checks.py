@@ -52,7 +52,9 @@ def _wanders(standard: Floats) -> Flags:
 
 def _unexplained(standard: Floats) -> Floats:
     """Multiples of each variable's residuals when it is regressed on the others."""
-    return standard @ np.linalg.inv(np.atleast_2d(np.cov(standard.T)) + RIDGE * np.eye(standard.shape[1]))
+    return np.asarray(
+        standard @ np.linalg.inv(np.atleast_2d(np.cov(standard.T)) + RIDGE * np.eye(standard.shape[1]))
+    )
 
 
 def _far_blocks(values: Floats) -> Flags:

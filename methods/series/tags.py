@@ -30,7 +30,7 @@ class Tags:
     reach: Floats
 
     @classmethod
-    def of(cls, training: Series, step: float, named: Flags) -> "Tags":
+    def of(cls, training: Series, step: float, named: Flags) -> Tags:
         """From rows of normal running. The values of `named` variables are codes for texts."""
         values = training.values
         sample = values[:: len(values) // _SAMPLED + 1]
@@ -58,7 +58,7 @@ class Tags:
         """The variable behind each of a model's columns."""
         return np.concatenate([self.measured, self.owners[1:][np.diff(self.owners) == 0]])
 
-    def only(self, kept: Integers) -> "Tags":
+    def only(self, kept: Integers) -> Tags:
         """For a table of just these rising variables, which include every measurement."""
         stays = np.isin(self.owners, kept)
         measured, owners = np.searchsorted(kept, self.measured), np.searchsorted(kept, self.owners[stays])

@@ -31,11 +31,12 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
 
     values = to_matrix(scored.values, names)[span]
     peers = pd.factorize(entities["peers"], sort=True, use_na_sentinel=False)[0]
-    places = twins = np.arange(len(values))
+    order: Integers = np.arange(len(values))
+    twins = order
     if spec.robustness.draw_by == "values":
-        places, twins = _in_order_of_values(np.column_stack([values, errors, imputed, peers]), names)
-    source, values, errors = source[places], values[places], errors[places]
-    imputed, peers = imputed[places], peers[places]
+        order, twins = _in_order_of_values(np.column_stack([values, errors, imputed, peers]), names)
+    source, values, errors = source[order], values[order], errors[order]
+    imputed, peers = imputed[order], peers[order]
     # Known values in order of column and peer group, so that each cell's donors are one stretch.
     row, column = np.nonzero(~np.isnan(source))
     keys = column * len(peers) + peers[row]
@@ -51,7 +52,7 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
     if not len(rows):
         return None
     return UncertainValues(
-        rows=places[rows],
+        rows=order[rows],
         twins=twins[rows],
         values=values[rows],
         errors=errors[rows],

@@ -29,7 +29,7 @@ from eigenrank.spec.periods import EXAMPLES, parse_period, period_label
 from eigenrank.tasks.preparation.markers import without_markers
 from eigenrank.tasks.questions.entries import check_names
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import Ingested, T, periods_looked_at
+from eigenrank.tasks.stages import Ingested, periods_looked_at
 
 MAX_PERIODS = 2_400
 _CODE_RULES = CodeRules(looks_like_code, find_codes)
@@ -139,7 +139,7 @@ def read_rows(
         numbers = numbers[index.get_indexer(rows.index)]
     rows = without_markers(rows, dict.fromkeys(spec.measures.values()), spec)
     by_period = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
-    positions = dict(zip(found, by_period, strict=True))
+    positions: dict[str, Integers] = dict(zip(found, by_period, strict=True))
     if condensed and spec.period:
         positions = dict.fromkeys(condensed.days.periods, numbers[:0]) | positions
     check_names(findings, condensed.names if condensed else rows, positions, spec)
@@ -169,7 +169,7 @@ def read_rows(
     )
 
 
-def _unless_accepted(doubted: dict[str, T], spec: Spec) -> dict[str, T]:
+def _unless_accepted[T](doubted: dict[str, T], spec: Spec) -> dict[str, T]:
     """Without the periods that the spec accepts as whole."""
     return {
         period: each

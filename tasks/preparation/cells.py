@@ -37,7 +37,9 @@ def checked_cells(rows: pd.DataFrame, spec: Spec, place: str) -> tuple[pd.DataFr
 def _unnamed_rows(cells: pd.DataFrame, spec: Spec, place: str) -> InputError | None:
     if not len(unnamed := np.argwhere(cells[spec.key_columns].isna())):
         return None
-    details = (f"row {cells.index[row] + 1}: no {spec.key_columns[column]}" for row, column in unnamed)
+    details = (
+        f"row {cells.index[row] + 1}: no {spec.key_columns[column]}" for row, column in unnamed.tolist()
+    )
     headline = f"{place}: {counted(len(unnamed), 'name')} cannot be found."
     return InputError(headline, details, "Fill them in, or leave those rows out.", len(unnamed))
 

@@ -21,7 +21,7 @@ def code_questions(
     rules = combination_rules(spec)
     for column, name in _columns_that_may_have_codes(spec).items():
         values = cells[name].to_numpy()
-        if not any(looks_like_code(end.reduce(values, initial=np.nan)) for end in (np.fmin, np.fmax)):
+        if not any(looks_like_code(float(end.reduce(values, initial=np.nan))) for end in (np.fmin, np.fmax)):
             continue
         users = {
             j: each

@@ -5,14 +5,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from inspect import signature
-from typing import Any, TypeVar
+from typing import Any
 
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.spec.evaluation import Dask
 from eigenrank.tasks.runtime.flow_run import in_flow_run, report_progress
 from eigenrank.tasks.runtime.step import Step
-
-R = TypeVar("R")
 
 _RUNNER: ContextVar[Any] = ContextVar("dask_task_runner", default=None)
 
@@ -57,7 +55,7 @@ def on_cluster() -> bool:
     return _RUNNER.get() is not None
 
 
-def start_all(step: Step[..., R], calls: Iterable[Sequence[object]]) -> list[Callable[[], R]]:
+def start_all[R](step: Step[..., R], calls: Iterable[Sequence[object]]) -> list[Callable[[], R]]:
     """Send the step to the cluster with each list of arguments.
 
     Calling what is returned waits for that result, or raises its error.

@@ -5,7 +5,7 @@ from dataclasses import is_dataclass
 from functools import wraps
 from inspect import signature
 from types import UnionType
-from typing import Any, ParamSpec, TypeVar, cast, get_args
+from typing import Any, cast, get_args
 
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
@@ -17,11 +17,8 @@ from eigenrank.spec.job import Job
 from eigenrank.spec.schedule import Schedule
 from eigenrank.tasks.runtime.flow_run import in_flow_run, tell_operator
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
-
-class Step(Task[P, R]):
+class Step[**P, R](Task[P, R]):
     """A task that starts no server when it is called outside a flow run."""
 
     def __init__(self, fn: Callable[P, R], **options: Any) -> None:
@@ -34,7 +31,7 @@ class Step(Task[P, R]):
         call: Any = super().__call__ if in_flow_run() else self.fn
         return cast(R, call(*args, **kwargs))
 
-    def with_options(self, **options: Any) -> "Step[P, R]":
+    def with_options(self, **options: Any) -> Step[P, R]:
         """Prefect's own would return a plain Task."""
         hooks = {"on_completion": [*self.on_completion_hooks], "on_failure": [*self.on_failure_hooks]}
         return Step(
@@ -46,7 +43,7 @@ class Step(Task[P, R]):
         return f"{self.name} {period if isinstance(period, str) else ''}".strip()
 
 
-def step(function: Callable[P, R]) -> Step[P, R]:
+def step[**P, R](function: Callable[P, R]) -> Step[P, R]:
     """Make a step. Each argument and result that has a `check(spec)` is held to it."""
     declared = signature(function)
 
@@ -64,7 +61,7 @@ def step(function: Callable[P, R]) -> Step[P, R]:
     return Step(checked)
 
 
-def with_retries(task: Step[P, R], schedule: Schedule | None) -> Step[P, R]:
+def with_retries[**P, R](task: Step[P, R], schedule: Schedule | None) -> Step[P, R]:
     """The task, retried as the schedule says if it meets something that waiting may cure."""
 
     def may_pass(_task: object, _run: object, state: Any) -> bool:

@@ -27,11 +27,10 @@ def settle_gaps(state: ScreeningState) -> None:
     method = state.spec.missing.method
     gaps = np.isnan(state.raw[rows])
     if method == "fail":
-        details = (state.describe(rows[row], column) for row, column in np.argwhere(gaps))
+        details = (state.describe(rows[row], column) for row, column in np.argwhere(gaps).tolist())
+        count = int(gaps.sum())
         fix = "Fill them in, or choose another treatment under missing."
-        raise state.panel.refusal(
-            f"{counted(gaps.sum(), 'value is', 'values are')} missing.", details, fix, gaps.sum()
-        )
+        raise state.panel.refusal(f"{counted(count, 'value is', 'values are')} missing.", details, fix, count)
     # A filled-in value cannot pass a gate, and an entity made only of such values would be invented.
     gated = [indicator.gate is not None for indicator in state.spec.indicators.values()]
     _leave_unranked(state, rows[gaps.all(axis=1) | gaps[:, gated].any(axis=1)])

@@ -15,7 +15,7 @@ class DataQuality:
     texts: dict[str, tuple[int, str]] = field(default_factory=dict)
     repeats: list[int] = field(default_factory=list)
 
-    def add(self, readings: Readings, since: int) -> "DataQuality":
+    def add(self, readings: Readings, since: int) -> DataQuality:
         for name, (times, text) in readings.texts.items():
             if count := int((times >= since).sum()):
                 self.texts[name] = (count + self.texts.get(name, (0, ""))[0], text)

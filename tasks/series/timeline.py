@@ -170,11 +170,11 @@ def read_stretch(timeline: Timeline, stretch: Stretch | Sequence[Stretch] | None
     """
     if not (spans := timeline.spans(stretch)):
         return None
-    places = spans[0] if len(spans) == 1 else np.unique(np.r_[*spans])
+    places = spans[0] if len(spans) == 1 else np.unique(np.concatenate([np.r_[span] for span in spans]))
     return timeline.read(places, timeline.spec.variables)
 
 
-def _units_of(column: "pd.Series[Any]") -> "pd.Series[str]":
+def _units_of(column: pd.Series[Any]) -> pd.Series[str]:
     return as_text(column).fillna(_NO_UNIT)
 
 

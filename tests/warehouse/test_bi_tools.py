@@ -212,8 +212,11 @@ def test_a_write_that_fails_leaves_everything_as_it_was(published):
 @pytest.mark.slow
 def test_a_1_x_driver_reads_every_view(published, version):
     uv = os.environ.get("UV") or shutil.which("uv")
-    if not uv or sys.version_info >= (3, 14):
-        pytest.skip("needs uv to install the old driver, which has no build for Python 3.14")
+    if (
+        not uv
+        or subprocess.run([uv, "python", "find", "--no-project", "3.11"], capture_output=True).returncode
+    ):
+        pytest.skip("needs uv and Python 3.11, for which the old drivers were built")
     published.configure(dimensions={"cost": ["a", "b"]}, baseline="pooled").evaluate()
     script = (
         "import duckdb, sys\n"
@@ -230,7 +233,7 @@ def test_a_1_x_driver_reads_every_view(published, version):
         "--isolated",
         "--no-project",
         "--python",
-        sys._base_executable,
+        "3.11",
         "--with",
         f"duckdb=={version}",
         "python",

@@ -106,7 +106,7 @@ class Watcher:
                     **row_columns(scored),
                 )
             )
-            alarm_times.append(times[alarms])
+            alarm_times.append(times[alarms].astype(np.int64))
         return np.concatenate(alarm_times)
 
     def _causes(self, scored: ScoredRows, rows: Integers, times: Integers, starts: Integers) -> pd.DataFrame:
