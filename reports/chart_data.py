@@ -84,7 +84,7 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
     }
 
 
-def _integers(column: pd.Series[Any]) -> list[int | None]:
+def _integers(column: "pd.Series[Any]") -> list[int | None]:
     return [] if column.isna().all() else to_arrow(column).to_pylist()
 
 

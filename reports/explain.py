@@ -55,7 +55,7 @@ class _Entity:
 
 
 class _AbsentError(EigenrankError):
-    def __init__(self, where: str, name: str, known: pd.Series[str]) -> None:
+    def __init__(self, where: str, name: str, known: "pd.Series[str]") -> None:
         partly = known[known.str.contains(name, case=False, regex=False)].unique().tolist()
         hint = f" It has {listed(partly)}." if partly else did_you_mean(name, known)
         super().__init__(f'{where} has no "{name}".{hint} Give an id or a label.')

@@ -77,7 +77,7 @@ def grade_moves(group: GroupResults, text: Texts) -> ShownTable:
     ]
 
 
-def _span(ranks: pd.Series[int]) -> str:
+def _span(ranks: "pd.Series[int]") -> str:
     best, worst = ranks.min(), ranks.max()
     return f"{best}–{worst}" if best < worst else str(best)
 

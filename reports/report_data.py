@@ -119,7 +119,7 @@ class GroupResults:
         return slice(own[0], own[-1] + 1)
 
     @property
-    def ranked_ids(self) -> pd.Series[str]:
+    def ranked_ids(self) -> "pd.Series[str]":
         """In the order of the matrices' rows."""
         return self.report.run.grids["contributions"].entities["entity"][self._span]
 
@@ -167,7 +167,7 @@ class GroupResults:
         return bool(self.changes["grade_before"].notna().any())
 
     @cached_property
-    def beside_rank(self) -> dict[str, pd.Series[Any]]:
+    def beside_rank(self) -> "dict[str, pd.Series[Any]]":
         """The further columns that this ranking is read with, by label, for the ranked entities."""
         columns, ranked = {}, self.ranked
         if not self.changes["like_for_like_change"].equals(self.changes["rank_change"]):

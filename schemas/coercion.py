@@ -19,7 +19,7 @@ SMALLEST_NUMBER = 1 / LARGEST_NUMBER
 PLAIN_NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
 
 
-def as_text(column: pd.Series[Any]) -> pd.Series[str]:
+def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
     """Trimmed text, and NaN for an empty cell. 1001.0 is "1001": gaps turn ids into floats."""
     is_arrow_text = column.dtype in (pd.ArrowDtype(pa.string()), pd.ArrowDtype(pa.large_string()))
     if column.dtype == TEXT:
@@ -39,7 +39,7 @@ def _write(cell: object) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
-def as_numbers(column: pd.Series[Any], as_written: bool = False) -> NDArray[np.float64]:
+def as_numbers(column: "pd.Series[Any]", as_written: bool = False) -> NDArray[np.float64]:
     """Floats: NaN for an empty cell, and infinity for one that is not a number.
 
     A single-precision 0.7 is really 0.69999999, which fails `min: 0.7`. `as_written` reads it as 0.7.

@@ -64,7 +64,7 @@ def with_unique_index(frame: pd.DataFrame) -> pd.DataFrame:
 def row_check(name: str, holds: Callable[[Any], Any]) -> Check:
     """A check in which `holds` answers for each row, or for them all. NULL counts as holding."""
 
-    def check(frame: Any) -> bool | pd.Series[bool]:
+    def check(frame: Any) -> "bool | pd.Series[bool]":
         answers = holds(frame)
         if isinstance(answers, bool):
             return answers

@@ -59,10 +59,10 @@ class Column:
         )
 
     # pandera's own isin and between take three times as long.
-    def _is_a_choice(self, cells: pd.Series[str]) -> Any:
+    def _is_a_choice(self, cells: "pd.Series[str]") -> Any:
         return {*to_arrow(cells).unique().to_pylist()} <= {None, *self.choices} or cells.isin(self.choices)
 
-    def _is_within(self, cells: pd.Series[Any]) -> Any:
+    def _is_within(self, cells: "pd.Series[Any]") -> Any:
         numbers = cells.array.to_numpy(np.float64, na_value=np.nan)
         low, high = self.within or (0, 0)
         return ~((numbers < low) | (numbers > high))

@@ -14,7 +14,7 @@ TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 _BLOCK = 8_192
 
 
-def to_arrow(column: pd.Series[Any]) -> pa.ChunkedArray:
+def to_arrow(column: "pd.Series[Any]") -> pa.ChunkedArray:
     return pa.chunked_array(pa.array(column))
 
 
@@ -35,11 +35,11 @@ def repeated(labels: Sequence[str | None], counts: ArrayLike) -> ExtensionArray:
     return from_arrow(pa.chunked_array(chunks, texts.type))
 
 
-def tiled(column: pd.Series[str], times: int) -> ExtensionArray:
+def tiled(column: "pd.Series[str]", times: int) -> ExtensionArray:
     """The column so many times end to end, without copying it."""
     return from_arrow(pa.chunked_array(to_arrow(column).chunks * times, pa.large_string()))
 
 
-def sort_order(column: pd.Series[str]) -> NDArray[np.intp]:
+def sort_order(column: "pd.Series[str]") -> NDArray[np.intp]:
     """The positions that sort a column of text. Equal texts keep their order."""
     return np.asarray(pc.sort_indices(to_arrow(column).combine_chunks()), np.intp)

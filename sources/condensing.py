@@ -128,7 +128,7 @@ def _is_marked(column: str, kind: str, markers: list[Marker]) -> str:
     )
 
 
-def _placed(days: pd.Series[Any], spec: Spec) -> PlacedRows:
+def _placed(days: "pd.Series[Any]", spec: Spec) -> PlacedRows:
     return number_periods(days, spec, spec.period, "") if spec.period else PlacedRows.all_in("", len(days))
 
 
@@ -206,7 +206,7 @@ def _has_codes(selection: Selection, spec: Spec, codes: CodeRules) -> bool:
     return False
 
 
-def _is_irregular(names: pd.Series[Any]) -> bool:
+def _is_irregular(names: "pd.Series[Any]") -> bool:
     """Whether a name is empty, or is spelt in several ways."""
     _, spellings = unify(names, np.zeros(len(names), np.intp), None, ())
     return bool(spellings) or bool(as_text(names).isna().any())

@@ -186,7 +186,7 @@ def _text_around(part: Part, place: str, role: str) -> str:
     return text
 
 
-def _under_sections(cells: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series[str], pd.Series[str]]:
+def _under_sections(cells: pd.DataFrame) -> "tuple[pd.DataFrame, pd.Series[str], pd.Series[str]]":
     """The rows that are no headings, the heading over each, and the headings: rows of one cell."""
     texts = cells.apply(as_text)
     is_heading = texts.notna().sum(axis="columns") == 1

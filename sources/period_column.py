@@ -38,7 +38,7 @@ class PlacedRows(NamedTuple):
         return np.array(self.periods, np.str_).take(self.numbers)
 
 
-def number_periods(column: pd.Series[Any], spec: Spec, period: PeriodColumn, origin: str) -> PlacedRows:
+def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, origin: str) -> PlacedRows:
     """A row that cannot be placed could belong to any period, so it stops them all."""
     place = f'{origin}, column "{period.column}"'
     if column.dtype.kind == "M":

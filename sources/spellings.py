@@ -21,12 +21,12 @@ class Spellings(NamedTuple):
 
 
 def unify(
-    column: pd.Series[Any],
+    column: "pd.Series[Any]",
     period: NDArray[np.signedinteger],
     row_keys: Sequence[Any] | None,
     preferred: Collection[str],
-    labels: pd.Series[Any] | None = None,
-) -> tuple[pd.Series[Any], list[Spellings]]:
+    labels: "pd.Series[Any] | None" = None,
+) -> "tuple[pd.Series[Any], list[Spellings]]":
     """The column with each name spelt as `preferred`, or else as it first was, and the names that vary.
 
     Spellings stay apart if making them one would repeat a row: one with the same period and `row_keys`.
@@ -62,7 +62,7 @@ def _folded(names: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     return np.asarray(pc.utf8_trim_whitespace(plain).to_numpy(zero_copy_only=False))
 
 
-def _share_a_label(rows: pd.DataFrame, labels: NDArray[Any]) -> pd.Series[bool]:
+def _share_a_label(rows: pd.DataFrame, labels: NDArray[Any]) -> "pd.Series[bool]":
     """For each row, whether some label is common to all spellings of its id that have one."""
     pairs = rows[["kind", "name"]].assign(label=labels).dropna().drop_duplicates()
     spellings = pairs.groupby("kind")["name"].nunique()

@@ -68,7 +68,7 @@ _GROUP_CODES = (
 _MOST_NAMES = 20_000
 
 
-def suggestion_of(names: pd.Series[str]) -> NDArray[np.int8]:
+def suggestion_of(names: "pd.Series[str]") -> NDArray[np.int8]:
     """How strongly each name suggests a summary, from ORDINARY to SURELY."""
     levels = np.zeros(len(names), np.int8)
     if len(names) > _MOST_NAMES:
@@ -87,7 +87,7 @@ def suggestion_of(names: pd.Series[str]) -> NDArray[np.int8]:
     return levels
 
 
-def _by_own_words(names: pd.Series[str]) -> NDArray[np.int8]:
+def _by_own_words(names: "pd.Series[str]") -> NDArray[np.int8]:
     patterns = (f"{_TOTALS}|{_SUMMARIES}", _SHARED_WITH_OTHERS, _PARTS)
     return np.select([_matches(names, each) for each in patterns], [SURELY, POSSIBLY, PARTLY], ORDINARY)
 
@@ -103,7 +103,7 @@ def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, fold_name(name)))
 
 
-def _matches(names: pd.Series[str], pattern: str) -> NDArray[np.bool_]:
+def _matches(names: "pd.Series[str]", pattern: str) -> NDArray[np.bool_]:
     return np.array(pc.match_substring_regex(to_arrow(names), pattern, ignore_case=True).fill_null(False))
 
 

@@ -29,7 +29,7 @@ class Clock:
     has_offset: bool = False
 
     @classmethod
-    def of(cls, column: pd.Series[Any], zone: str | None) -> Clock:
+    def of(cls, column: "pd.Series[Any]", zone: str | None) -> Clock:
         head = column.dropna().head(100)
         is_numeric = column.dtype.kind in "iuf" or (
             column.dtype.kind != "M" and bool(np.isfinite(as_numbers(head)).all())
@@ -37,7 +37,7 @@ class Clock:
         has_offset = not is_numeric and any(re.search(_OFFSET, str(each)) for each in head[:1])
         return cls(str(column.name), zone, is_numeric, has_offset)
 
-    def read(self, column: pd.Series[Any], origin: str) -> NDArray[np.int64]:
+    def read(self, column: "pd.Series[Any]", origin: str) -> NDArray[np.int64]:
         if self.is_numeric:
             numbers = as_numbers(column) if column.dtype.kind != "M" else np.full(len(column), np.nan)
             is_readable = np.abs(numbers) < _LARGEST_NUMBER
@@ -56,7 +56,7 @@ class Clock:
             )
         return times
 
-    def _instants(self, column: pd.Series[Any]) -> NDArray[np.int64]:
+    def _instants(self, column: "pd.Series[Any]") -> NDArray[np.int64]:
         if column.dtype.kind == "M":
             stamps = pd.DatetimeIndex(column)
         else:
@@ -105,13 +105,13 @@ class Clock:
         """The zone in which times are shown; None if they are numbers, or nothing says."""
         return None if self.is_numeric else self.zone or ("UTC" if self.has_offset else None)
 
-    def local(self, stored: pd.Series[Any]) -> pd.Series[Any]:
+    def local(self, stored: "pd.Series[Any]") -> "pd.Series[Any]":
         """A column of the warehouse's times as numbers, if they were, or in their zone."""
         if self.is_numeric:
             return stored.astype("datetime64[us]").astype("int64") / SECOND
         return stored.dt.tz_localize("UTC").dt.tz_convert(self.zone_name) if self.zone_name else stored
 
-    def texts(self, stored: pd.Series[Any]) -> list[str]:
+    def texts(self, stored: "pd.Series[Any]") -> list[str]:
         """The same as text, without the zone, and no finer than they all need."""
         local = self.local(stored)
         if self.is_numeric:

@@ -73,7 +73,7 @@ def _read_names(name: str, cells: pa.Array, source: Source, wanted: WantedColumn
         raise InputError(f"{source.origin}: {error}") from None
 
 
-def _texts(column: pd.Series[str]) -> pa.Array:
+def _texts(column: "pd.Series[str]") -> pa.Array:
     return to_arrow(column).cast(pa.string()).combine_chunks().fill_null("")
 
 

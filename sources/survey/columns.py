@@ -66,7 +66,7 @@ def find_column(written: str, names: list[str], kind: str) -> str:
     )
 
 
-def distinct_texts(column: pd.Series[Any]) -> list[str]:
+def distinct_texts(column: "pd.Series[Any]") -> list[str]:
     spaced = column.iloc[:: len(column) // 100_000 + 1]
     return as_text(pd.Series(spaced.dropna().unique()).head(2_000)).dropna().tolist()
 
@@ -81,7 +81,7 @@ def with_iso_dates(rows: pd.DataFrame, order: str | None) -> pd.DataFrame:
     return with_columns(rows, dates)
 
 
-def kind_of(name: str, column: pd.Series[Any]) -> str:
+def kind_of(name: str, column: "pd.Series[Any]") -> str:
     texts = [text for text in distinct_texts(column) if not clues.is_blank(text)]
     if not texts:
         return EMPTY

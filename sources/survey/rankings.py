@@ -112,7 +112,7 @@ def survey(source: Source, hints: Hints) -> Survey:
 
 def _melted_indicators(
     found: Arrangement, names: dict[str, str], kinds: dict[str, str], left_out: dict[str, str], hints: Hints
-) -> tuple[SourceRows, dict[str, pd.Series[Any]], dict[str, str]]:
+) -> "tuple[SourceRows, dict[str, pd.Series[Any]], dict[str, str]]":
     """The rows under the whole layout, each indicator's values in them, and why anything is left out."""
     layout = Layout(**found.layout)
     if layout.has_keys_across:
@@ -138,7 +138,9 @@ def _melted_indicators(
     return loaded, columns, left_out
 
 
-def _with_absent_rows(columns: dict[str, pd.Series[Any]], keys: pd.DataFrame) -> dict[str, pd.Series[Any]]:
+def _with_absent_rows(
+    columns: "dict[str, pd.Series[Any]]", keys: pd.DataFrame
+) -> "dict[str, pd.Series[Any]]":
     """Each indicator's values, and a gap for each entity and period that has no row of it."""
     cases = keys.groupby(list(keys), dropna=False).ngroup()
     return {
@@ -288,7 +290,7 @@ def _shortened(written: Any) -> Any:
     return written[0] if isinstance(written, list) and len(written) == 1 else written
 
 
-def _seen(column: pd.Series[Any]) -> str:
+def _seen(column: "pd.Series[Any]") -> str:
     values = as_numbers(column)
     finite = values[np.isfinite(values)]
     empty = int(np.isnan(values).sum())

@@ -28,7 +28,7 @@ from eigenrank.spec.source import Source
 _names_faults = clues.Clue(r"^(?:is )?(?:faults?|anomaly|attack|att flag|labels?|changepoint|故障)$")
 
 
-def _is_state(name: str, column: pd.Series[Any]) -> bool:
+def _is_state(name: str, column: "pd.Series[Any]") -> bool:
     return len(distinct_texts(column)) <= MAX_STATES and not clues.names_calendar(name)
 
 

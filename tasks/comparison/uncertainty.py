@@ -31,12 +31,12 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
 
     values = to_matrix(scored.values, names)[span]
     peers = pd.factorize(entities["peers"], sort=True, use_na_sentinel=False)[0]
-    order: Integers = np.arange(len(values))
-    twins = order
+    drawing_order: Integers = np.arange(len(values))
+    twins = drawing_order
     if spec.robustness.draw_by == "values":
-        order, twins = _in_order_of_values(np.column_stack([values, errors, imputed, peers]), names)
-    source, values, errors = source[order], values[order], errors[order]
-    imputed, peers = imputed[order], peers[order]
+        drawing_order, twins = _in_order_of_values(np.column_stack([values, errors, imputed, peers]), names)
+    source, values, errors = source[drawing_order], values[drawing_order], errors[drawing_order]
+    imputed, peers = imputed[drawing_order], peers[drawing_order]
     # Known values in order of column and peer group, so that each cell's donors are one stretch.
     row, column = np.nonzero(~np.isnan(source))
     keys = column * len(peers) + peers[row]
@@ -52,7 +52,7 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
     if not len(rows):
         return None
     return UncertainValues(
-        rows=order[rows],
+        rows=drawing_order[rows],
         twins=twins[rows],
         values=values[rows],
         errors=errors[rows],

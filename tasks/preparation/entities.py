@@ -84,7 +84,7 @@ def entity_rows(cells: pd.DataFrame, spec: Spec, source: Ingested) -> EntityRows
 
 
 def _sorted_names(cells: pd.DataFrame, positions: Integers, spec: Spec) -> pd.DataFrame:
-    def text(column: str | None) -> pd.Series[str]:
+    def text(column: str | None) -> "pd.Series[str]":
         return pd.Series(
             as_text(cells[column]).array.take(positions) if column else repeated([""], len(cells))
         )

@@ -107,7 +107,7 @@ def tidy_readings(
     return Readings(series, list(columns), faults, stopped, times[1:][repeated], texts, codes)
 
 
-def _as_codes(column: pd.Series[Any]) -> tuple[Floats, dict[float, str]]:
+def _as_codes(column: "pd.Series[Any]") -> tuple[Floats, dict[float, str]]:
     """A number for each cell, which depends on its text alone, so that it is the same in every run."""
     places, texts = pd.factorize(as_text(column))
     codes = [float(zlib.crc32(_plain(text).encode())) for text in texts]
@@ -144,7 +144,7 @@ def _row_major(columns: list[Floats]) -> Floats:
     return values
 
 
-def _is_fault(labels: pd.Series[Any]) -> Flags:
+def _is_fault(labels: "pd.Series[Any]") -> Flags:
     if labels.dtype.kind in "biuf":
         return np.nan_to_num(as_numbers(labels)).astype(bool)
     return np.asarray(~as_text(labels).fillna("0").str.lower().isin(_NORMAL))

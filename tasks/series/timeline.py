@@ -174,7 +174,7 @@ def read_stretch(timeline: Timeline, stretch: Stretch | Sequence[Stretch] | None
     return timeline.read(places, timeline.spec.variables)
 
 
-def _units_of(column: pd.Series[Any]) -> pd.Series[str]:
+def _units_of(column: "pd.Series[Any]") -> "pd.Series[str]":
     return as_text(column).fillna(_NO_UNIT)
 
 

@@ -98,7 +98,7 @@ def _met_range(expectation: Any, rows: pd.DataFrame) -> ExpectationValidationRes
 
 
 def _outcome(
-    rule: Rule, number: int, result: ExpectationValidationResult, entities: pd.Series[str], spec: Spec
+    rule: Rule, number: int, result: ExpectationValidationResult, entities: "pd.Series[str]", spec: Spec
 ) -> tuple[tuple[object, ...], Words]:
     written: dict[str, Any] = result.to_json_dict()
     kind, column = written["expectation_config"]["type"], ", ".join(columns_of(rule))
@@ -108,7 +108,7 @@ def _outcome(
     return (kind, column, rule.severity, bool(result.success), count, words.en, json.dumps(written)), words
 
 
-def _evidence(result: ExpectationValidationResult, entities: pd.Series[str]) -> Words:
+def _evidence(result: ExpectationValidationResult, entities: "pd.Series[str]") -> Words:
     found = result.result
     if rows := found.get("partial_unexpected_index_list"):
         examples = list(zip(entities[rows], found["partial_unexpected_list"], strict=True))
