@@ -8,6 +8,7 @@ import pandas as pd
 from eigenrank.flows.evaluation import evaluate_periods
 from eigenrank.messages.errors import InputError
 from eigenrank.schemas.contract import checked_once
+from eigenrank.schemas.results import ADJUSTMENTS, CONTRIBUTIONS, KEYS
 from eigenrank.schemas.runs import Run, describe_runs, failures_of, open_questions
 from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import repeated
@@ -21,6 +22,13 @@ from eigenrank.warehouse.in_memory import view_of_runs
 
 def _view(name: str) -> cached_property[pd.DataFrame]:
     return cached_property(lambda evaluation: evaluation._build(name))
+
+
+def _with_adjustments(contributions: pd.DataFrame, run: Run) -> pd.DataFrame:
+    """With a row for each entity's extra points, as the view has."""
+    given = run.frame("adjusted").query("kind == 'points'").groupby(list(KEYS), as_index=False)
+    sums = given.agg(value=("points", "sum"), contribution=("contribution", "sum"))
+    return stack([contributions, CONTRIBUTIONS.frame(**sums, indicator=ADJUSTMENTS)])
 
 
 class Evaluation:
@@ -41,6 +49,8 @@ class Evaluation:
     sensitivity = _view("sensitivity")
     influence = _view("influence")
     checks = _view("checks")
+    corrected = _view("corrected")
+    adjusted = _view("adjusted")
 
     def __init__(self, runs: Sequence[Run], spec: Spec) -> None:
         """`runs` are successful ones, oldest period first."""
@@ -54,6 +64,8 @@ class Evaluation:
 
     def _build(self, name: str) -> pd.DataFrame:
         view, tables = RESULT_VIEWS[name], [run.frame(name, copy=False) for run in self._runs]
+        if name == "contributions" and self._spec.adjustments:
+            tables = list(map(_with_adjustments, tables, self._runs, strict=True))
         if len(tables) > 1 and name in ("ranking", "findings"):
             return view_of_runs(view, self._records, tables)
         sizes = [len(table) for table in tables]

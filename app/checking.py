@@ -7,16 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from eigenrank.flows.evaluation import evaluate_periods
-from eigenrank.messages.errors import InputError, counted
-from eigenrank.schemas.contract import checked_once
+from eigenrank.flows.evaluation import evaluate_unpublished
+from eigenrank.messages.errors import counted
 from eigenrank.schemas.runs import Run, failures_of, open_questions
 from eigenrank.spec.answering import with_answer, write_answer
 from eigenrank.spec.evaluation import Spec
-from eigenrank.spec.fingerprints import baseline_key
 from eigenrank.spec.loading import SpecLike
 from eigenrank.spec.questions import Answer, Question, distinct
-from eigenrank.tasks import ingest, load_spec, recall
+from eigenrank.tasks import load_spec
 
 # Gives one of a question's answers, or None to leave it open.
 Choose = Callable[[Question], Answer | None]
@@ -96,7 +94,7 @@ def check(
     named = [periods] if isinstance(periods, str | int) else periods
     while True:
         settings = load_spec(spec)
-        runs, count = _runs(settings, named, frame), len(given)
+        runs, count = evaluate_unpublished(settings, named, frame), len(given)
         # An answer may bring a further question to light, so the check runs until none is new.
         for question, _ in distinct(open_questions(runs)):
             if choose and question.answers[0].key and str(question) not in asked:
@@ -106,18 +104,6 @@ def check(
                     given.append(chosen)
         if len(given) == count:
             return Checked(settings, runs, given)
-
-
-@checked_once()
-def _runs(spec: Spec, periods: Sequence[str] | None, frame: pd.DataFrame | None) -> list[Run]:
-    """Only a spec's own source is held against its stored baseline."""
-    try:
-        source = ingest(spec, periods, frame)
-        keys = {baseline_key(spec, period) for period in source.periods}
-        memory = recall(spec, keys) if frame is None and spec.name and spec.baseline != "each" else None
-        return evaluate_periods(source, spec, memory)
-    except InputError as error:
-        return [Run.failed("", error)]
 
 
 def _answered(spec: Any, answer: Answer) -> Any:

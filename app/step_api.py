@@ -7,11 +7,14 @@ their period, group and entity, as text like the views', under the names of the 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from eigenrank import tasks
 from eigenrank.api import ingest_frame
 from eigenrank.flows.evaluation import fit_baselines
+from eigenrank.schemas.results import ADJUSTMENTS
+from eigenrank.schemas.table import with_columns
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.loading import SpecLike
 from eigenrank.tasks.stages import Ingested, Oriented, Scored, Screened
@@ -43,7 +46,15 @@ def score(frame: pd.DataFrame, spec: SpecLike, periods: Periods = None) -> StepF
     """Each entity's score and rank, without refits. The values are each indicator's part of the score."""
     source, settings = ingest_frame(frame, spec, periods)
     scored = (tasks.score(each, settings) for each in _oriented(source, settings))
-    return _frames([(each, each.contributions) for each in scored], settings)
+    return _frames([(each, _parts_of_scores(each, settings)) for each in scored], settings)
+
+
+def _parts_of_scores(scored: Scored, spec: Spec) -> pd.DataFrame:
+    """The contributions, and any bonuses and penalties, so that each row adds up to its score."""
+    if not any(each.points for each in spec.adjustments):
+        return scored.contributions
+    extra = np.concatenate([each.marks.scores - each.marks.computed for each in scored.models.values()])
+    return with_columns(scored.contributions, {ADJUSTMENTS: extra})
 
 
 def _screened(source: Ingested, spec: Spec) -> Iterator[Screened]:
@@ -64,7 +75,8 @@ def _frames(periods: Sequence[tuple[Screened, pd.DataFrame]], spec: Spec) -> Ste
         index = keyed.index.set_names(list(keys.values()))
         entities = stage.standing.set_axis(index)
         if isinstance(stage, Scored):
-            entities = entities.join(stage.scores.set_axis(index[stage.is_ranked]))
+            scores = stage.scores if spec.has_points else stage.scores.drop(columns="points")
+            entities = entities.join(scores.set_axis(index[stage.is_ranked]))
         parts.append(
             (entities, values.set_axis(index[stage.is_ranked]), stage.findings.assign(period=stage.period))
         )

@@ -88,8 +88,15 @@ def _ranking_table(group: GroupResults) -> Table:
     ranked, entity = group.ranked, group.report.spec.entity
     beside = {_BESIDE[key]: cells for key, cells in group.beside_rank.items()}
     grades = ["grade"] if group.report.spec.grades else []
-    table = Table(box=box.SIMPLE_HEAD)
-    for heading in ("rank", "range", entity.label or entity.id, "score", "60-100", *beside, *grades):
+    table, has_points = Table(box=box.SIMPLE_HEAD), group.report.lead == "points"
+    for heading in (
+        "rank",
+        "range",
+        entity.label or entity.id,
+        *(["points"] if has_points else ["score", "60-100"]),
+        *beside,
+        *grades,
+    ):
         table.add_column(plain(heading), justify="left" if len(table.columns) == 2 else "right")
     ends = [ranked] if len(ranked) <= 2 * _ENDS + 1 else [ranked.head(_ENDS), ranked.tail(_ENDS)]
     for end in ends:
@@ -98,7 +105,8 @@ def _ranking_table(group: GroupResults) -> Table:
         row: Any
         for row in end.itertuples():
             span = "" if pd.isna(row.rank_low) else f"{row.rank_low}-{row.rank_high}"
-            cells = [f"{row.score:.3f}", f"{row.score_100:.1f}"]
+            cells = [] if has_points else [f"{row.score:.3f}"]
+            cells.append(format(getattr(row, group.report.lead), group.report.lead_format))
             cells += [f"{each[row.Index]:,}" for each in beside.values()]
             if grades:
                 cells.append(grade_text(row.grade, row.grade_chance))

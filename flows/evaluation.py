@@ -1,8 +1,10 @@
 """The evaluation's steps and their order, for every flow, `--direct` and the Python API alike."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+
+import pandas as pd
 
 from eigenrank.messages.errors import InputError
 from eigenrank.schemas.baselines import Baseline
@@ -14,8 +16,10 @@ from eigenrank.tasks import (
     check_baseline,
     compare,
     fit_baseline,
+    ingest,
     orient,
     pool,
+    recall,
     score,
     screen,
     tabulate,
@@ -86,6 +90,20 @@ def evaluate_periods(
     ]
 
 
+@checked_once()
+def evaluate_unpublished(
+    spec: Spec, periods: Sequence[str] | None, frame: pd.DataFrame | None, keep_baseline: bool = False
+) -> list[Run]:
+    """All of a run but its publication. Only a spec's own source is held against its stored baseline."""
+    try:
+        source = ingest(spec, periods, frame)
+        keys = {baseline_key(spec, period) for period in source.periods}
+        memory = recall(spec, keys) if frame is None and spec.name and spec.baseline != "each" else None
+        return evaluate_periods(source, spec, memory, keep_baseline)
+    except InputError as error:
+        return [Run.failed("", error)]
+
+
 def fit_baselines(
     source: Ingested, spec: Spec, stored: Mapping[str, Baseline]
 ) -> dict[str, FittedBaseline | None]:
@@ -109,6 +127,9 @@ def _or_failed(period: str, result: Callable[[], Run]) -> Run:
 def _gather(source: Ingested, key: str, spec: Spec) -> Baseline:
     """A pool does without its bad periods. They fail on their own account."""
     screened, errors = [], []
+    # An exclusion for one period must change no other, so the baseline is of everyone.
+    if any(each.exclude for each in spec.adjustments):
+        spec = spec.model_copy(update={"adjustments": ()})
     for period in baseline_periods(source, key, spec) or source.periods:
         try:
             screened.append(screen(validate(source, period, spec), spec))

@@ -5,6 +5,11 @@ EXPLAIN_TEXTS = {
         "{name} ranks {rank:,} of {n:,}, with the score {score:.4g}.",
         "{name} 在 {n:,} 个对象中排第 {rank:,}，得分 {score:.4g}。",
     ),
+    "is_with_points": (
+        "{name} ranks {rank:,} of {n:,}, with {points} points.",
+        "{name} 在 {n:,} 个对象中排第 {rank:,}，考核分 {points}。",
+    ),
+    "points_gained": ("Its points went from {before} to {after}.", "其考核分由 {before} 变为 {after}。"),
     "is_not": ("{name} is not ranked: {status}.", "{name} 未参与排名：{status}。"),
     "lifts": ("What lifts it", "加分项"),
     "holds": ("What holds it back", "减分项"),

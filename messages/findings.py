@@ -64,6 +64,18 @@ class Finding(Enum):
         "An entry under accept is for the value {value:.10g}, which no entity has. Correct or remove it.",
         "accept 中有一项针对数值 {value:.10g}，而没有任何对象取该值。请更正或删除该项。",
     )
+    IDLE_ADJUSTMENT = warning(
+        "idle_entry",
+        "{entity} is not ranked, so its adjustment has no effect: {reason}",
+        "{entity} 未参与排名，因此对其的调整不起作用：{reason}",
+    )
+    RELATIVE_GRADES = warning(
+        "relative_grades",
+        "Grades go by the score of 60 to 100, which depends on the other entities: the best always has 100. "
+        "This spec gives absolute points, so to grade on those, write by: points under grades.",
+        "等级按百分制得分（60–100）划分，该得分取决于其他对象：最优者总是 100 分。本配置可给出绝对考核分，"
+        "如需按其划分，请在 grades 中写 by: points。",
+    )
     ONE_VALUE = warning(
         "one_value",
         "{winner} is first only through its {cause}; with cap: {cap} it is {place}. Check the value, and "
@@ -419,6 +431,12 @@ class Finding(Enum):
         "{entity} is not ranked, as the spec says: {reason}",
         "按照配置，{entity} 未参与排名：{reason}",
     )
+    LIKE_NAMES = note(
+        "similar_names",
+        '"{first}" and "{second}" are nearly the same name, and are ranked apart. If they are one entity, '
+        "write aliases: {lines}",
+        "“{first}”与“{second}”名称十分相近，现按两个对象处理。若为同一对象，请写入 aliases: {lines}",
+    )
     NOT_WHOLE = note(
         "not_whole",
         "A part of a period cannot be stable. If {period} is whole after all, list the period under accept.",
@@ -433,6 +451,16 @@ class Finding(Enum):
         "corrected",
         "{entity}: {indicator} is corrected from {before} to {after}: {reason}",
         "{entity}：{indicator} 已由 {before} 更正为 {after}：{reason}",
+    )
+    GIVEN_POINTS = note(
+        "adjusted",
+        "{entity} is given {points:+.10g} points: {reason}",
+        "{entity} 的得分调整 {points:+.10g} 分：{reason}",
+    )
+    GIVEN_GRADE = note(
+        "adjusted",
+        "{entity} is given grade {grade}, whatever its rank: {reason}",
+        "{entity} 直接评定为等级 {grade}，不论名次：{reason}",
     )
     COLUMN_RESCALED = note(
         "corrected",

@@ -11,6 +11,35 @@ METHOD_STEPS = {
         "{name}: an entity's rows are combined by their {way}.",
         "{name}：同一对象的多行按 {way} 合并。",
     ),
+    "every_column": ("every column of numbers", "所有数值列"),
+    "where": ("Only the rows are used in which: {expression}", "仅使用满足以下条件的行：{expression}"),
+    "column": ("In each row, {name} = {expression}", "每一行中，{name} = {expression}"),
+    "ratings": ("{name} is rated: {table}.", "{name} 的评级赋值：{table}。"),
+    "aliases": ("These names are joined: {table}.", "以下名称已合并：{table}。"),
+    "points_table": (
+        "{name} earns points: {table}. They are linear in between, and level beyond. Those points, from 0 "
+        "to 100, are what is oriented and scaled.",
+        "{name} 按下表计分：{table}。其间线性插值，两端之外不再增减。正向化与标准化均针对该分值（0–100）。",
+    ),
+    "points": (
+        "Points: the score × {factor:g}, from 0 to 100. No scale or weight depends on the other entities.",
+        "考核分：得分 × {factor:g}，取值 0–100。尺度和权重均与其他对象无关。",
+    ),
+    "bonuses": (
+        "Bonuses and penalties are added before ranking, as points of the scale that is shown.",
+        "加减分按所示分制计入后再排名。",
+    ),
+    "decimals": (
+        "{name} are rounded to {count} decimal places before ranks and grades, with halves going up.",
+        "{name}先四舍五入到 {count} 位小数，再排名和划分等级。",
+    ),
+    "rounded_points": ("Points", "考核分"),
+    "rounded_score_100": ("Scores of 60 to 100", "百分制得分"),
+    "grades_by_points": (
+        "Grades: the best level whose lowest points an entity reaches. A grade is borderline if under "
+        "{firm:.0%} of the draws give it.",
+        "等级：取考核分达到其下限的最高等级。随机抽取中保持率低于 {firm:.0%} 者为临界。",
+    ),
     "markers": (
         "In {name}, these stand for no value: {markers}.",
         "{name} 中的以下写法表示缺失：{markers}。",

@@ -71,6 +71,13 @@ REASONS = {
         "The top holds under the other scaling, without outliers, and over {refits:,} draws.",
         "更换标准化方法、剔除异常值以及 {refits:,} 次随机抽取后，前列名次基本不变。",
     ),
+    "held_on_fixed_scales": Words(
+        "The spec fixes every scale, and the top holds over {refits:,} draws.",
+        "各指标的尺度均由配置给定；{refits:,} 次随机抽取后，前列名次基本不变。",
+    ),
+    "fixed_scales_without_refits": Words(
+        "The spec fixes every scale. Draws are off.", "各指标的尺度均由配置给定。未做随机抽取。"
+    ),
     "other_methods": Words(
         "The verdict does not cover the choice of method: "
         "under {variant}, {share:.0%} of the top {top} changes.",

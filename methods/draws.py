@@ -10,6 +10,7 @@ import numpy as np
 from eigenrank.methods import pca
 from eigenrank.methods.arrays import Flags, Floats, Integers, batches, blocks, map_threads, order_by_values
 from eigenrank.methods.grades import Grading
+from eigenrank.methods.marks import Marking
 from eigenrank.methods.model import Model, fit
 from eigenrank.methods.moments import Moments, Sample
 from eigenrank.methods.orientation import Orientation
@@ -24,6 +25,7 @@ _FEW = 200
 _DECOMPOSING = 12
 # So many refits show whether the textbook's choices hold.
 _CHECKED_FOR_FLIPS = 100
+_PLAIN = Marking()
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,7 @@ def draw_models(sample: Sample, recipe: Recipe, plan: DrawPlan, scored: int = 0)
     if plan.vary != ("entities",):
         dropped = np.resize(dropped, (plan.count, dropped.shape[1] if "entities" in plan.vary else 0))
     recipes = [recipe]
-    if "scaling" in plan.vary and not (recipe.goalposts and all(recipe.goalposts)):
+    if "scaling" in plan.vary and not recipe.has_fixed_scales:
         recipes.append(recipe.throughout(scaling=recipe.other_scaling))
     halves = zip(recipes, np.array_split(dropped, len(recipes)), strict=True)
     models = [model for each, half in halves for model in refit(sample, each, half, scored)]
@@ -202,6 +204,7 @@ def rank_batches(
     uncertain: UncertainValues | None = None,
     grading: Grading | None = None,
     baseline: Sample | None = None,
+    marking: Marking = _PLAIN,
 ) -> tuple[Integers, Integers]:
     """(B, n) ranks of everyone under each model, less the models in which nothing varies.
 
@@ -216,12 +219,16 @@ def rank_batches(
         scores = model.scores(scored)
         if uncertain:
             scores[:, uncertain.rows] = model.apply_each(uncertain.oriented(draws[batch]))
-        ranks[own] = rank(scores)
+        ends = None
+        if baseline and (not marking.is_plain or (grading and grading.by == "score")):
+            scale = model.scores(baseline)
+            ends = scale.min(axis=-1), scale.max(axis=-1)
+        marks = marking.marks(scores, ends)
+        ranks[own] = rank(marks.merit)
         if uncertain:
             ranks[own, uncertain.rows] = ranks[own, uncertain.twins]
         if grading:
-            scale = model.scores(baseline) if baseline and grading.by == "score" else scores
-            last_ranks[own] = grading.last_ranks(scores, (scale.min(axis=-1), scale.max(axis=-1)))
+            last_ranks[own] = grading.last_ranks(marks)
 
     map_threads(fill, range(len(models)), ranks.size)
     usable = np.concatenate([model.coefficients.any(axis=-1) for model in models])

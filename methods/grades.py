@@ -1,11 +1,12 @@
-"""Grades: tiers of a ranking, by share of the entities or by score."""
+"""Grades: tiers of a ranking, by share of the entities, by score or by points."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from eigenrank.methods.arrays import Floats, Integers
+from eigenrank.methods.marks import Marks
 
 # A score that is a level's lowest but for rounding error has that level.
 _ROUNDING = 1e-9
@@ -13,27 +14,27 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Grading:
-    """How a ranking is cut into k levels, `by` share or by score.
+    """How a ranking is cut into k levels, `by` share, score or points.
 
-    A level's bound is the share of the entities in it or above, or its lowest score from 60 to 100. The best
+    A level's bound is the share of the entities in it or above, or its lowest score or points. The best
     level is first. A grade goes by the rank, so tied entities share the better one.
     """
 
     by: str
     bounds: tuple[float, ...]
 
-    def last_ranks(self, scores: Floats, ends: tuple[Any, Any] | None = None) -> Integers:
-        """(..., k): the worst rank in each level, for (..., n) scores. `ends` are shown as 60 and 100."""
-        bounds = np.array(self.bounds)
+    def last_ranks(self, marks: Marks) -> Integers:
+        """(..., k): the worst rank in each level, for (..., n) marks."""
+        *batch, n = marks.computed.shape
         if self.by == "share":
-            counts = np.floor(bounds * scores.shape[-1] + 0.5 + _ROUNDING).astype(np.int64)
-            return np.broadcast_to(counts, (*scores.shape[:-1], len(bounds)))
-        ends = ends or (scores.min(axis=-1), scores.max(axis=-1))
-        lowest, highest = (np.asarray(end)[..., None] for end in ends)
-        least = lowest + (highest - lowest) * (bounds - 60 - _ROUNDING) / 40
-        # Equal scores are all shown as 80.
-        least = np.where(highest > lowest, least, np.where(bounds <= 80, -np.inf, np.inf))
-        return np.stack([(scores >= least[..., k, None]).sum(axis=-1) for k in range(len(bounds))], axis=-1)
+            return np.broadcast_to(self.sizes_from_top(n), (*batch, len(self.bounds)))
+        shown = marks.points if self.by == "points" else marks.score_100
+        counts = [(shown >= bound - _ROUNDING).sum(axis=-1) for bound in self.bounds]
+        return np.stack(counts, axis=-1, dtype=np.int64)
+
+    def sizes_from_top(self, n: int) -> Integers:
+        """By share: how many of n entities are in each level or above it."""
+        return np.floor(np.array(self.bounds) * n + 0.5 + _ROUNDING).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,12 @@ class Grades:
         for own, last in zip(drawn, drawn_last, strict=True):
             kept += np.searchsorted(last, own) == levels
         return cls(levels, kept / len(drawn))
+
+    def overruled(self, levels: Mapping[int, int]) -> Grades:
+        """With the levels that a decision gives these rows, which then hold in every draw."""
+        own, chances, rows = self.levels.copy(), self.chances.copy(), list(levels)
+        own[rows], chances[rows] = list(levels.values()), np.where(np.isnan(chances[rows]), np.nan, 1.0)
+        return Grades(own, chances)
 
 
 def upset_by_ties(levels: Integers, last_ranks: Integers) -> list[tuple[int, int, int]]:

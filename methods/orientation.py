@@ -15,7 +15,10 @@ _LEAST_RANGE = 1e-120
 
 @dataclass(frozen=True)
 class Direction:
-    """Which values of one indicator are best. A target is an interval of no width."""
+    """Which values of one indicator are best. A target is an interval of no width.
+
+    With `points`, which are some values and what each earns, those are what is scored.
+    """
 
     kind: Literal["positive", "negative", "reciprocal", "interval"]
     low: float = 0.0
@@ -24,12 +27,13 @@ class Direction:
     log_origin: float = np.nan
     winsorize: float | None = None
     treatment: Treatment | None = None
+    points: tuple[tuple[float, ...], tuple[float, ...]] | None = None
 
     @property
     def oriented_goalposts(self) -> tuple[float, float] | None:
         """What the worse and the better goalpost become once they are treated and turned."""
         if not self.goalposts:
-            return None
+            return (0.0, 100.0) if self.points else None
         posts = np.array(self.goalposts)
         low, high = self.stated_treatment(posts).apply(posts).tolist()
         return (low, high) if self.kind == "positive" else (0.0, high - low)
@@ -47,7 +51,9 @@ class Direction:
         return Treatment(floor, cap, self.log_origin, np.nan if np.isnan(self.log_origin) else float(lowest))
 
     def measure(self, values: Floats) -> Floats:
-        """What is turned: the treated values, or their distance from the interval."""
+        """What is turned: the treated values, their points, or their distance from the interval."""
+        if self.points:
+            return np.interp(values, *self.points)
         if self.kind == "interval":
             return np.asarray(np.abs(values - np.clip(values, self.low, self.high)))
         return self.treatment.apply(values) if self.treatment else values
@@ -73,7 +79,7 @@ class Orientation:
             column = self.directions[j].measure(values[:, j])
             if self.flat[j]:
                 out[:] = 0.0
-            elif kind == "positive":
+            elif kind == "positive" or self.directions[j].points:
                 out[:] = column
             elif kind == "reciprocal":
                 np.divide(1.0, column, out=out)
@@ -88,6 +94,9 @@ def fit_orientation(values: Floats, directions: Sequence[Direction], skew: str =
     magnitude = np.maximum(np.abs(lowest), np.abs(highest))
     fitted = list(directions)
     for j, direction in enumerate(directions):
+        if direction.points:
+            lowest[j], highest[j], magnitude[j] = 0.0, 100.0, 100.0
+            continue
         if direction.is_treated:
             fitted[j] = replace(direction, treatment=direction.stated_treatment(values[:, j]))
         elif skew != "keep" and direction.kind in ("positive", "negative"):
@@ -99,7 +108,7 @@ def fit_orientation(values: Floats, directions: Sequence[Direction], skew: str =
             lowest[j], highest[j] = measured.min(), measured.max()
         if fitted[j].treatment:
             magnitude[j] = max(abs(lowest[j]), abs(highest[j]))
-    anchored = [direction.kind in ("negative", "interval") for direction in directions]
+    anchored = [each.kind in ("negative", "interval") and not each.points for each in directions]
     # 6.9 and 7.1 are equally far from 7, though not in binary: scaling would magnify the difference.
     flat = highest - lowest <= np.maximum(4 * EPSILON * magnitude, _LEAST_RANGE)
     return Orientation(tuple(fitted), np.where(anchored, highest, np.nan), flat)

@@ -43,12 +43,6 @@ def _fill_ranks(scores: Floats, ranks: Integers) -> None:
     ranks.reshape(-1)[cells.reshape(-1)] = places.reshape(-1)
 
 
-def display_scores(scores: Floats, lowest: float, highest: float) -> Floats:
-    """Scores mapped linearly, `lowest` onto 60 and `highest` onto 100; the middle, if those are the same."""
-    width = highest - lowest
-    return 60 + 40 * ((scores - lowest) / width) if width > 0 else np.full(scores.shape, 80.0)
-
-
 def centred_ranks(ranks: Integers) -> Floats:
     """(n,) ranks with ties at their middle, centred and of length 1: two multiply to Spearman's correlation.
 

@@ -51,6 +51,11 @@ class Recipe:
     def other_scaling(self) -> str:
         return "minmax" if self.scaling == "zscore" else "zscore"
 
+    @property
+    def has_fixed_scales(self) -> bool:
+        """Whether every indicator has goalposts or points, so that its scaling is a decision."""
+        return bool(self.goalposts) and all(self.goalposts)
+
     def has_goalposts(self, member: Recipe | int) -> bool:
         """Whether a member runs between fixed bounds: its own goalposts, or those of all its indicators."""
         columns = member.columns if isinstance(member, Recipe) else [member]

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenrank.methods.arrays import Flags, Floats, Integers, batches
 from eigenrank.methods.draws import rank_batches, rank_ranges
+from eigenrank.methods.marks import Marking
 from eigenrank.methods.model import Model, Node, fit
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.ranks import rank
@@ -51,6 +52,7 @@ def vary_choices(
     noise: float,
     top: int,
     seed: int,
+    marking: Marking,
 ) -> Sensitivity:
     """Rank under every combination. The first level of each choice is the published one."""
     recipes = [recipe, *(recipe.throughout(method=name, blend=()) for name in recipe.other_methods(methods))]
@@ -62,7 +64,7 @@ def vary_choices(
         enumerate(recipes), enumerate(scalings), enumerate(samples)
     ):
         model = fit((sample if fitted is scored else fitted).whole, method.throughout(scaling=scaling))
-        ranks[i, j, k] = _rank_with_noise(model, sample, draws, noise, seed)
+        ranks[i, j, k] = _rank_with_noise(model, sample, draws, noise, seed, marking)
 
     published = ranks[0, 0, 0, 0]
     trials = ranks.reshape(-1, n)
@@ -74,7 +76,7 @@ def vary_choices(
         variances.append(ranks.mean(axis=rest).var(axis=0).sum())
     for column in range(scored.values.shape[1]):
         model = _fit_without(fitted, recipe, column)
-        shifts.append(np.abs(rank(model.scores(scored)) - published).mean())
+        shifts.append(np.abs(rank(marking.marks(model.scores(scored)).merit) - published).mean())
     total = sum(trials[:, part].var(axis=0).sum() for part in batches(n, len(trials)))
     return Sensitivity(
         len(trials),
@@ -103,7 +105,9 @@ def _imputations(scored: Sample, gaps: Flags) -> list[Sample]:
     return [scored, *(Sample.of(np.asfortranarray(np.where(gaps, fill, scored.values))) for fill in fills)]
 
 
-def _rank_with_noise(model: Model, sample: Sample, draws: int, noise: float, seed: int) -> Integers:
+def _rank_with_noise(
+    model: Model, sample: Sample, draws: int, noise: float, seed: int, marking: Marking
+) -> Integers:
     """Every model gets the same draws, the first of them without noise, so that they count as one choice."""
 
     def disturbed(part: slice) -> Model:
@@ -116,4 +120,6 @@ def _rank_with_noise(model: Model, sample: Sample, draws: int, noise: float, see
 
         return replace(model, root=model.root.reweighted(factors))
 
-    return rank_batches([disturbed(part) for part in batches(draws, len(sample.values))], sample)[0]
+    return rank_batches(
+        [disturbed(part) for part in batches(draws, len(sample.values))], sample, marking=marking
+    )[0]

@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenrank.methods.arrays import Floats, Integers, batches, map_threads
 from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.marks import Marks
 from eigenrank.methods.model import Model, fit, score_each
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.ranks import centred_ranks, rank, share_displaced, top_size
@@ -47,13 +48,14 @@ def fit_variants(fitted: GroupFit, methods: Sequence[str]) -> dict[str, Model]:
     }
 
 
-def rank_variants(models: dict[str, Model], scored: Sample, ranks: Integers) -> Variants:
-    scores = score_each(list(models.values()), scored)
+def rank_variants(models: dict[str, Model], scored: Sample, ranks: Integers, marks: Marks) -> Variants:
+    """Each variant is adjusted and rounded as the published `marks` are."""
+    scores, marking = score_each(list(models.values()), scored), marks.for_other_methods()
     others = np.empty(scores.shape, dtype=np.int32)
     own = centred_ranks(ranks)
 
     def rank_some(variants: slice) -> list[float]:
-        others[variants] = rank(scores[variants])
+        others[variants] = rank(marking.marks(scores[variants]).merit)
         return [float(own @ centred_ranks(each)) for each in others[variants]]
 
     parts = batches(len(scores), 2 * len(ranks), 1)

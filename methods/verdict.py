@@ -10,6 +10,7 @@ from eigenrank.methods.draws import Ranges
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.model import Model
 from eigenrank.methods.ranks import top_size
+from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.variants import JUDGED_VARIANTS, Variants
 
 STABLE, CAUTION, REFERENCE_ONLY = LEVELS = ("stable", "caution", "reference_only")
@@ -44,7 +45,7 @@ def judge(
 
     `doubts` are the reasons that screening and scoring have found.
     """
-    reasons = [*doubts, *_tie_reasons(ranks), *_variant_reasons(variants)]
+    reasons = [*doubts, *_tie_reasons(ranks), *_variant_reasons(variants, fitted.model.recipe)]
     reasons += _range_reasons(ranks, ranges) if ranges else ()
     for dimension, data in fitted.under_pca.items():
         if data.n < 3 * data.p:
@@ -92,10 +93,11 @@ def _tie_reasons(ranks: Integers) -> Iterator[Reason]:
         yield Reason(level, "tied_top", {"count": int((ranks == place).sum()), "place": place, "top": top})
 
 
-def _variant_reasons(variants: Variants) -> Iterator[Reason]:
+def _variant_reasons(variants: Variants, recipe: Recipe) -> Iterator[Reason]:
     top = top_size(variants.ranks.shape[1])
     for name, share in zip(variants.names, variants.top_displaced.tolist(), strict=True):
-        if name in JUDGED_VARIANTS and share > NOTABLE_SHARE:
+        is_decided = recipe.has_fixed_scales and name == recipe.other_scaling
+        if name in JUDGED_VARIANTS and not is_decided and share > NOTABLE_SHARE:
             level = REFERENCE_ONLY if share >= 0.5 else CAUTION
             yield Reason(level, "variant", {"share": share, "top": top, "variant": name})
 

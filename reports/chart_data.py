@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.model import Node
+from eigenrank.reports.decisions import shown
 from eigenrank.reports.over_time import by_period
 from eigenrank.reports.page import numbers, pack
 from eigenrank.reports.report_data import MOST_EXACT_CELLS, GroupResults
 from eigenrank.reports.stored_model import stored_model
 from eigenrank.reports.tables import grade_text, retained_count
 from eigenrank.schemas.text import to_arrow
+from eigenrank.spec.weighing import top_members
 
 MOST_ENTITIES = 120_000
 MOST_CHARTED = 40
@@ -50,8 +52,10 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
     indicators = group.report.spec.indicators
     charted = np.sort(np.argsort(-weights["weight"].to_numpy(), kind="stable")[:MOST_CHARTED])
     usual = group.matrix("contributions", "contribution").mean(axis=0)
-    gaps = group.matrix("contributions", "contribution", ranked) - usual
-    width = group.verdict["score_at_100"] - group.verdict["score_at_60"]
+    report, has_points = group.report, group.report.lead == "points"
+    gaps = (group.matrix("contributions", "contribution", ranked) - usual) * report.shown_per_score
+    extra = group.extra_scores(ranked) * report.shown_per_score
+    width = 100 if has_points else group.verdict["score_at_100"] - group.verdict["score_at_60"]
     decimals = int(np.clip(3 - np.floor(np.log10(width or 1)), 0, 12))
     grades = group.report.spec.grades
     return {
@@ -68,7 +72,10 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         # Each is rounded once, to what is shown.
         "decimals": decimals,
         "scores": ranked["score"].round(decimals).tolist(),
-        "points": ranked["score_100"].round(1).tolist(),
+        "points": ranked[report.lead].round(report.spec.shown_decimals).tolist(),
+        "pointDecimals": report.spec.shown_decimals,
+        "pointChanges": numbers(group.changes["points_change"][: len(ranked)], 9) if has_points else None,
+        "extra": {row: extra[row] for row in np.flatnonzero(extra).tolist()},
         "grades": grades and list(map(grade_text, ranked["grade"], ranked["grade_chance"], strict=True)),
         "chances": _integers((100 * ranked["grade_chance"]).round().astype("Int64")),
         "indicators": weights["indicator_label"].tolist(),
@@ -76,7 +83,11 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         "weights": numbers(weights["weight"] * np.sign(weights["coefficient"])),
         "charted": charted.tolist(),
         "gaps": numbers(gaps.ravel(), 4) if exact else _rounded(gaps),
-        **(_values(group, ranked) | {"model": _model(group, ranked)} if exact else {}),
+        **(
+            _values(group, ranked) | {"model": _model(group, ranked), "marking": _marking(group, ranked)}
+            if exact
+            else {}
+        ),
         "history": _history(group, ranking, share),
         **_structure(group, text, charted),
         "boxes": _boxes(group, charted),
@@ -104,6 +115,20 @@ def _values(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
         "originals": dict(zip(treated.tolist(), numbers(raw[treated], _DIGITS), strict=True)),
         "medians": numbers(np.median(group.matrix("contributions", "value"), axis=0), _DIGITS),
     }
+    text, cell_of = (
+        Texts(group.report.language),
+        {name: j for j, name in enumerate(group.weights["indicator"])},
+    )
+    corrected = (
+        ranked[["entity"]].reset_index(drop=True).reset_index(names="row").merge(group.table("corrected"))
+    )
+    found["corrected"] = {
+        each["row"] * len(cell_of) + cell_of[each["indicator"]]: text(
+            "was_corrected", before=shown(each["source_value"], text), reason=each["reason"]
+        )
+        for each in corrected.to_dict("records")
+        if each["indicator"] in cell_of
+    }
     if (before := group.report.before) is not None:
         own = before[before["group_name"] == group.name]
         past = own.pivot(index="entity", columns="indicator", values="value")
@@ -130,11 +155,39 @@ def _model(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
                 scores = member.scores(columns)
                 own |= describe(member) | {"refitted": bool(np.allclose([scores.min(), scores.max()], ends))}
             else:
-                own |= {"label": labels[names[member]], "scaled": numbers(columns(member), _DIGITS)}
+                own |= {
+                    "name": names[member],
+                    "label": labels[names[member]],
+                    "scaled": numbers(columns(member), _DIGITS),
+                }
             members.append(own)
-        return {"label": labels.get(node.name), "aggregation": node.aggregation, "members": members}
+        return {
+            "name": node.name,
+            "label": labels.get(node.name),
+            "aggregation": node.aggregation,
+            "members": members,
+        }
 
     return describe(model.root)
+
+
+def _marking(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
+    """What the page needs to finish a trial's scores as methods/marks.py does, and to write spec lines."""
+    spec, verdict = group.report.spec, group.verdict
+    bonus = group.table("adjusted").groupby("entity")["points"].sum().reindex(ranked["entity"], fill_value=0)
+    # An indicator may not count in this period, but a spec must weigh it too.
+    members = {name: list(each.members) for name, each in spec.dimensions.items()}
+    members[""], counted = top_members(spec.dimensions, spec.indicators), set(group.table("tree")["member"])
+    return {
+        "perPoint": spec.per_point,
+        "bonus": {row: points for row, points in enumerate(bonus.tolist()) if points},
+        "decimals": spec.decimals,
+        "ends": [verdict["score_at_60"], verdict["score_at_100"]]
+        if ranked["baseline_id"].notna().any()
+        else None,
+        "scaling": spec.scaling,
+        "absent": {name: [each for each in own if each not in counted] for name, own in members.items()},
+    }
 
 
 def _history(group: GroupResults, ranking: pd.DataFrame, share: float) -> dict[str, object] | None:
@@ -144,7 +197,9 @@ def _history(group: GroupResults, ranking: pd.DataFrame, share: float) -> dict[s
     return {
         "periods": group.periods,
         "ranks": numbers(by_period(group, "rank", entities), 9),
-        "scores": numbers(by_period(group, "score_100", entities).round(1), 9),
+        "scores": numbers(
+            by_period(group, group.report.lead, entities).round(group.report.spec.shown_decimals), 9
+        ),
     }
 
 
@@ -155,15 +210,15 @@ def _structure(group: GroupResults, text: Texts, charted: NDArray[np.intp]) -> d
     lengths[lengths == 0] = np.nan
     # All the loadings together hold the matrix that was decomposed, and as correlations they share one scale.
     unit = (loadings / lengths)[:, charted]
-    shown = (group.by_component("rotated_loading") / lengths)[: min(retained_count(group), MOST_COMPONENTS)]
+    rotated = (group.by_component("rotated_loading") / lengths)[: min(retained_count(group), MOST_COMPONENTS)]
     labels = group.weights["indicator_label"].tolist()
     names = []
-    for number, row in enumerate(np.nan_to_num(shown), 1):
+    for number, row in enumerate(np.nan_to_num(rotated), 1):
         chief = np.argsort(-np.abs(row), kind="stable")[:2]
         names.append([text("pc", number=number), *(("−" if row[k] < 0 else "") + labels[k] for k in chief)])
     return {
         "correlations": numbers(np.round(unit.T @ unit, 2)),
-        "loadings": numbers(np.round(shown[:, charted].T, 2)),
+        "loadings": numbers(np.round(rotated[:, charted].T, 2)),
         "componentNames": names,
         "shares": numbers(components["share"], 4),
         "retained": retained_count(group),

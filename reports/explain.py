@@ -1,6 +1,6 @@
 """Explain an entity's rank from what was published."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
@@ -18,6 +18,7 @@ from eigenrank.reports.tables import ShownColumn, ShownTable, column, grade_sent
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.fingerprints import method_key
 from eigenrank.spec.periods import parse_period
 from eigenrank.warehouse.reading import read_view
 
@@ -45,6 +46,15 @@ class _Entity:
 
     def of(self, measure: str) -> Floats:
         return np.asarray(self.group.matrix("contributions", measure, self.row)[0])
+
+    @property
+    def extra(self) -> float:
+        """What bonuses and penalties add to its score."""
+        return float(self.group.extra_scores(self.row)[0])
+
+    @property
+    def points(self) -> str:
+        return format(self["points"], self.group.report.lead_format)
 
     @property
     def gaps(self) -> Floats:
@@ -88,9 +98,12 @@ def explain(
     gaps = entity.gaps
     values = {str(entity["entity_label"]): entity.of("value"), text("median"): medians}
     sides = [
-        Passage(text(key), _effects(entity.group, text, values, gaps, side))
-        for key, side in (("lifts", gaps > 0), ("holds", gaps < 0))
-        if side.any()
+        Passage(text(key), _effects(entity.group, text, values, gaps, side, extra))
+        for key, side, extra in (
+            ("lifts", gaps > 0, max(entity.extra, 0)),
+            ("holds", gaps < 0, min(entity.extra, 0)),
+        )
+        if side.any() or extra
     ]
     return [*standings, *sides, *_since(entity, spec, text), *_next_rank(entity, text)]
 
@@ -126,9 +139,17 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
     if (entity.row["source_rows"] > 1).any():
         notes.insert(0, text("rows", count=entity["source_rows"]))
     if pd.notna(entity["grade"]):
-        notes.insert(0, grade_sentence(entity["grade"], entity["grade_chance"], text))
+        notes.insert(
+            0, grade_sentence(entity["entity"], entity["grade"], entity["grade_chance"], group, text)
+        )
     span = f"{text('range')}: {entity['rank_low']}–{entity['rank_high']}. " if group.verdict["refits"] else ""
-    heading = text("is", name=name, rank=entity["rank"], n=len(group.ranked), score=entity["score"])
+    figures = {
+        "rank": entity["rank"],
+        "n": len(group.ranked),
+        "score": entity["score"],
+        "points": entity.points,
+    }
+    heading = text("is_with_points" if group.report.lead == "points" else "is", name=name, **figures)
     return Passage(heading, notes=[f"{span}{text('verdict')}: {text(group.verdict['verdict'])}.", *notes])
 
 
@@ -138,17 +159,34 @@ def _labels(group: GroupResults, text: Texts, rows: Integers) -> ShownColumn:
 
 
 def _effects(
-    group: GroupResults, text: Texts, values: dict[str, Floats], effects: Floats, chosen: Flags | None = None
+    group: GroupResults,
+    text: Texts,
+    values: dict[str, Floats],
+    effects: Floats,
+    chosen: Flags | None = None,
+    extra: float = 0,
 ) -> ShownTable:
-    """The largest effects, with the values behind them."""
+    """The largest effects, with the values behind them; and the `extra` of bonuses and penalties."""
     largest_first = np.argsort(-np.abs(effects), kind="stable")
     rows = (largest_first if chosen is None else largest_first[chosen[largest_first]])[:_MOST_ROWS]
     shown = (column(heading, each[rows], ",.6g") for heading, each in values.items())
-    return [_labels(group, text, rows), *shown, column(text("effect"), effects[rows], "+.3g")]
+    heading = text("effect_points" if group.report.lead == "points" else "effect")
+    listing = [
+        _labels(group, text, rows),
+        *shown,
+        column(heading, effects[rows] * group.report.shown_per_score, "+.3g"),
+    ]
+    last = [text("adjustments"), *[None] * len(values), extra * group.report.shown_per_score]
+    return (
+        [replace(each, cells=[*each.cells, cell]) for each, cell in zip(listing, last, strict=True)]
+        if extra
+        else listing
+    )
 
 
 def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
     effects = first.of("contribution") - second.of("contribution")
+    extra = first.extra - second.extra
     both = pd.concat([first.row, second.row])
     names = both["entity_label" if both["entity_label"].is_unique else "entity"].tolist()
     figures = {
@@ -157,11 +195,17 @@ def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
         "first_rank": first["rank"],
         "second_rank": second["rank"],
     }
-    heading = text("above" if both["rank"].is_unique else "level", gap=effects.sum(), **figures)
+    heading = text(
+        "above" if both["rank"].is_unique else "level",
+        gap=(effects.sum() + extra) * first.group.report.shown_per_score,
+        **figures,
+    )
     overlap = first.group.verdict["refits"] and both["rank_high"].iloc[0] >= both["rank_low"].iloc[1]
     values = {names[0]: first.of("value"), names[1]: second.of("value")}
     return Passage(
-        heading, _effects(first.group, text, values, effects), [text("overlap")] if overlap else []
+        heading,
+        _effects(first.group, text, values, effects, extra=extra),
+        [text("overlap")] if overlap else [],
     )
 
 
@@ -187,6 +231,10 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
     one_model = bool(
         entity.row["baseline_id"].notna().all() and entity["baseline_id"] == before["baseline_id"]
     )
+    has_points = entity.group.report.lead == report.lead == "points"
+    one_model |= has_points and method_key(entity.group.report.spec, str(period)) == method_key(
+        report.spec, report.run.period
+    )
     now, then = (each.of("contribution") if one_model else each.gaps for each in (entity, before))
     values = {
         report.run.period: np.append(before.of("value"), np.nan)[place],
@@ -194,13 +242,23 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
     }
     heading = text("since", period=report.run.period, before=before["rank"], rank=entity["rank"])
     notes = [] if one_model else [text("own_models")]
+    if one_model and has_points:
+        notes.append(text("points_gained", before=before.points, after=entity.points))
     where = {"period": str(period), "group_name": entity.group.name, "entity": entity["entity"]}
     changes = ["rank_change", "like_for_like_change"]
     found = read_view(spec.warehouse, RESULT_VIEWS["ranking"], spec.name, changes, **where)
     for change, like_for_like in found.dropna().to_numpy():
         if like_for_like != change:
             notes.append(text("alike", change=like_for_like))
-    return [Passage(heading, _effects(entity.group, text, values, now - np.append(then, 0)[place]), notes)]
+    return [
+        Passage(
+            heading,
+            _effects(
+                entity.group, text, values, now - np.append(then, 0)[place], extra=entity.extra - before.extra
+            ),
+            notes,
+        )
+    ]
 
 
 def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
@@ -210,7 +268,7 @@ def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
     if ahead.empty:
         return []
     rival = ahead.iloc[-1]
-    (needed,), widths = values_to_reach(group, own[None], np.array([rival["score"]]))
+    (needed,), widths = values_to_reach(group, own[None], np.array([rival["score"] - entity.extra]))
     easiest_first = np.argsort(np.abs(needed - own) / widths, kind="stable")
     rows = easiest_first[: min(np.isfinite(needed).sum(), _MOST_ROWS)]
     listing = [

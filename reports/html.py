@@ -9,6 +9,7 @@ import pandas as pd
 from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import chart_data, over_time, tables
+from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.method_text import method_steps, weighing_steps
 from eigenrank.reports.page import render
 from eigenrank.reports.report_data import GroupResults, ReportData
@@ -24,6 +25,7 @@ _MOST_LISTED = 200
 _SCRIPT_TEXTS = (
     *("showing", "showing_last", "share", "cumulative", "rank", "component", "score_100", "indicator"),
     *("entity", "own_value", "peer_median", "effect", "was_imputed", "was_winsorized", "no_weights"),
+    *("adjustments", "no_spec_lines"),
     *STATUSES,
 )
 
@@ -38,7 +40,11 @@ def html_report(report: ReportData, groups: list[GroupResults]) -> str:
     shown = groups[:MOST_GROUPS]
     limit, exact = chart_data.entity_limit(shown), chart_data.is_exact(shown)
     data = {
-        "texts": {key: text(key) for key in _SCRIPT_TEXTS},
+        "texts": {key: text(key) for key in _SCRIPT_TEXTS}
+        | {
+            "score_100": text(report.lead),
+            "effect": text("effect_points" if report.lead == "points" else "effect"),
+        },
         "groups": [chart_data.chart_data(group, text, limit, exact, 1 / len(shown)) for group in shown],
     }
     return render(
@@ -89,6 +95,8 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
         "has_ranges": bool(verdict["refits"]),
         "cut": _if_cut(len(group.ranking), limit),
         "findings": _findings(group.findings),
+        "decisions": _first_rows(decisions_table(group, text), text),
+        "reissued": _first_rows(changes_table(group, text), text),
         "steps": list(method_steps(group)),
         "parameters": tables.parameters(group, text),
         **_grades_and_periods(group, text),
@@ -159,6 +167,7 @@ def _first_rows(listing: ShownTable, text: Texts) -> dict[str, Any]:
     more = len(listing[0].cells) - _MOST_LISTED
     return {
         "table": [replace(each, cells=each.cells[:_MOST_LISTED]) for each in listing],
+        "count": len(listing[0].cells),
         "note": text("and_more", count=more) if more > 0 else "",
     }
 

@@ -9,14 +9,14 @@ import pandas as pd
 from eigenrank.reports.report_data import MOST_EXACT_CELLS, ReportData
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import Table
-from eigenrank.schemas.views import CATEGORY_MEANS, INPUTS, RESULT_VIEWS
+from eigenrank.schemas.views import CATEGORY_MEANS, INPUTS, RESULT_VIEWS, REVISED_INPUTS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.warehouse.reading import find_runs, list_runs, read_run, reading, select_view, stored_spec
 
 _MOST_PAST_PERIODS = 24
 _MOST_PAST_RANKS = 1_500_000
 _HISTORY = ["period", "group_name", "entity", "rank", "score_100", "baseline_id"]
-_HISTORY += ["rank_change", "like_for_like_change", "grade_before"]
+_HISTORY += ["rank_change", "like_for_like_change", "grade_before", "points", "points_change"]
 _WEIGHTS = ["period", "group_name", "indicator", "indicator_label", "weight"]
 
 
@@ -38,14 +38,26 @@ def load_report_data(
         count = np.clip(_MOST_PAST_RANKS // len(run.tables["ranking"]), 1, _MOST_PAST_PERIODS)
         periods = shown[: shown.index(run.period) + 1][-count:] if with_history and len(shown) > 1 else []
         values = run.grids["contributions"].matrices["value"].size
+        spec_then = stored_spec(record["spec"], run_id)
         return ReportData(
             run,
-            stored_spec(record["spec"], run_id),
+            spec_then,
             spec.language,
-            read(RESULT_VIEWS["ranking"], _HISTORY, periods),
+            _under_present_names(read(RESULT_VIEWS["ranking"], _HISTORY, periods), spec_then),
             json.loads(record["versions"]),
             record["state"] == "locked",
             read(RESULT_VIEWS["weights"], _WEIGHTS, periods),
             read(CATEGORY_MEANS, None, periods or [run.period]),
             read(INPUTS, None, periods[-2:-1]) if len(periods) > 1 and values <= MOST_EXACT_CELLS else None,
+            select_view(connection, REVISED_INPUTS, spec.name, run_id=run_id),
+            runs["method_key"][runs["is_current"] & runs["period"].isin(periods)].nunique() == 1,
         )
+
+
+def _under_present_names(history: pd.DataFrame, spec: Spec) -> pd.DataFrame:
+    """An earlier period may have been published under an old name. Two that have merged since stay apart."""
+    if not spec.aliases:
+        return history
+    renamed = history.assign(entity=history["entity"].replace(spec.aliases))
+    is_merged = renamed.duplicated(["period", "group_name", "entity"], keep=False)
+    return history.assign(entity=renamed["entity"].mask(is_merged, history["entity"]))

@@ -1,11 +1,13 @@
 """State every choice that a run made, well enough for someone else to reproduce its numbers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.method_steps import METHOD_STEPS
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.views import FIRM_GRADE
+from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.indicators import Indicator
 
 
@@ -27,6 +29,12 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     yield from weighing_steps(group, with_scores=True)
     if group.ranked["baseline_id"].notna().any():
         yield text("baseline", n=verdict["fitted_count"], name=text(spec.baseline))
+    if spec.per_point and report.lead == "points":
+        yield text("points", factor=1 / spec.per_point)
+    if (group.table("adjusted")["kind"] == "points").any():
+        yield text("bonuses")
+    if spec.decimals is not None:
+        yield text("decimals", name=text(f"rounded_{report.lead}"), count=spec.decimals)
     yield text("ranks", low=verdict["score_at_60"], high=verdict["score_at_100"])
     if verdict["refits"]:
         choices = spec.robustness
@@ -72,11 +80,7 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     parts = (spec.source.path.name, spec.source.table, spec.source.sheet) if spec.source else ()
     source = " / ".join(filter(None, parts))
     yield text("data", n=len(group.ranked), total=len(group.ranking), p=len(group.weights), source=source)
-    for column in dict.fromkeys(spec.measures.values()):
-        if markers := [
-            f'"{each}"' if isinstance(each, str) else f"{each:.10g}" for each in spec.markers_of(column)
-        ]:
-            yield text("markers", name=spec.labels.get(column, column), markers=text("comma").join(markers))
+    yield from _reading_steps(spec, text)
     if spec.aggregate:
         yield text("aggregate", name=text("indicator"), way=_way(spec.aggregate, text))
     for name in group.weights["indicator"]:
@@ -88,6 +92,8 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
             yield text("denominator", name=label, denominator=indicator.denominator)
         if indicator.weight_by:
             yield text("weighted", name=label, column=indicator.weight_by)
+        if indicator.points:
+            yield text("points_table", name=label, table=_arrows(indicator.points, text))
         if indicator.goalposts:
             yield text("goalposts", name=label, low=indicator.goalposts[0], high=indicator.goalposts[1])
         if indicator.winsorize:
@@ -114,6 +120,29 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
         yield text("skew")
     treated = group.findings["code"].isin(["imputed", "winsorized"]).sum()
     yield text("treated", count=treated) if treated else text("untreated")
+
+
+def _reading_steps(spec: Spec, text: Texts) -> Iterator[str]:
+    """What is done to the source's rows before they are combined."""
+    named = (name for each in spec.missing_values if isinstance(each, dict) for name in each)
+    for column in dict.fromkeys([*spec.measures.values(), *named, text("every_column")]):
+        markers = spec.markers_of(column, is_read=column == text("every_column"))
+        if shown := [f'"{each}"' if isinstance(each, str) else f"{each:.10g}" for each in markers]:
+            yield text("markers", name=spec.labels.get(column, column), markers=text("comma").join(shown))
+    for name in spec.measures:
+        if ratings := spec.ratings_of(name):
+            yield text("ratings", name=spec.labels.get(name, name), table=_arrows(ratings, text))
+    for name, expression in spec.columns.items():
+        yield text("column", name=name, expression=expression)
+    if spec.where:
+        yield text("where", expression=spec.where)
+    if spec.aliases:
+        yield text("aliases", table=_arrows(spec.aliases, text))
+
+
+def _arrows(table: Mapping[Any, Any], text: Texts) -> str:
+    pairs = ([each if isinstance(each, str) else f"{each:.10g}" for each in pair] for pair in table.items())
+    return text("semicolon").join(map(" → ".join, pairs))
 
 
 def _way(aggregate: str, text: Texts) -> str:

@@ -14,6 +14,7 @@ from eigenrank.messages.words import Language
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.text import to_arrow
+from eigenrank.schemas.views import REVISED_INPUTS
 from eigenrank.spec.evaluation import Spec
 
 # Up to so many values, a report has each of them.
@@ -25,7 +26,7 @@ class ReportData:
     """A published run, with the `spec` that it was made with and the `language` to write in.
 
     `history`, `past_weights` and `category_means` have rows of the views up to this period, and `before` the
-    period before, if its values are wanted.
+    period before, if its values are wanted. `revised` has the run's rows of `revised_inputs`.
     """
 
     run: Run
@@ -37,6 +38,22 @@ class ReportData:
     past_weights: pd.DataFrame = field(default_factory=pd.DataFrame)
     category_means: pd.DataFrame = field(default_factory=pd.DataFrame)
     before: pd.DataFrame | None = None
+    revised: pd.DataFrame = field(default_factory=lambda: REVISED_INPUTS.from_rows([]))
+    has_one_method: bool = False
+
+    @cached_property
+    def lead(self) -> str:
+        """The column of the ranking that people read first: points, if there are any, or else score_100."""
+        return "points" if self.run.tables["ranking"]["points"].notna().any() else "score_100"
+
+    @property
+    def lead_format(self) -> str:
+        return f".{self.spec.shown_decimals}f"
+
+    @property
+    def shown_per_score(self) -> float:
+        """What effects on the score are multiplied by, so that they are in points where there are any."""
+        return 1 / self.spec.per_point if self.lead == "points" and self.spec.per_point else 1.0
 
     @cached_property
     def groups(self) -> list[GroupResults]:
@@ -151,15 +168,17 @@ class GroupResults:
 
     @cached_property
     def has_one_scale(self) -> bool:
-        """Whether one baseline scored all of its periods, so that their scores can be compared."""
+        """Whether its periods' scores can be compared: as points by one method, or under one baseline."""
+        if self.report.lead == "points":
+            return self.report.has_one_method
         baselines = self.history["baseline_id"][self.history["rank"].notna()].unique()
         return len(baselines) == 1 and bool(pd.notna(baselines[0]))
 
     @cached_property
     def changes(self) -> pd.DataFrame:
-        """`rank_change`, `like_for_like_change` and `grade_before`, row for row with the ranking."""
+        """The changes of rank and points, and `grade_before`, row for row with the ranking."""
         now = self.history[self.history["period"] == self.report.run.period]
-        now = now[["entity", "rank_change", "like_for_like_change", "grade_before"]]
+        now = now[["entity", "rank_change", "like_for_like_change", "grade_before", "points_change"]]
         return self.ranking[["entity"]].merge(now, "left")
 
     @property
@@ -180,6 +199,11 @@ class GroupResults:
                 self.matrix("comparison", "rank", ranked)[:, textbook], dtype="Int64"
             )
         return columns
+
+    def extra_scores(self, entities: pd.DataFrame) -> NDArray[np.float64]:
+        """What bonuses and penalties add to the score of each of these entities."""
+        given = self.table("adjusted").groupby("entity")["contribution"].sum()
+        return given.reindex(entities["entity"], fill_value=0.0).to_numpy(np.float64)
 
     def by_component(self, column: str) -> NDArray[np.float64]:
         """(components, indicators) entries of a column of `loadings`."""

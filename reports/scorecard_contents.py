@@ -60,6 +60,7 @@ class RankedCards:
         self.lifts = self._lifts()
 
         self.goals, self.goal_names = _next_grades(group, text) if spec.grades else _next_ranks(group, text)
+        self.goals = self.goals - group.extra_scores(ranked)
         self.needed, self.widths = values_to_reach(group, values, self.goals)
         self.together = self._needed_together()
 
@@ -104,15 +105,23 @@ class RankedCards:
         return needed_together(orientation, model, self.figures["value"], self.goals, aims, signed_weights)
 
     def _past_scores(self) -> Floats:
-        """(n, periods) scores of 60 to 100; NaN in a period in which the group was small."""
+        """(n, periods) points; or else scores of 60 to 100, but for periods in which the group was small."""
         group, periods = self.group, self.past_ranks.columns
         ranked_counts = group.history.groupby("period")["rank"].count().reindex(periods).to_numpy(int)
-        scores = by_period(group, "score_100", group.ranked)[periods].to_numpy()
+        scores = by_period(group, group.report.lead, group.ranked)[periods].to_numpy()
+        if group.report.lead == "points":
+            return scores
         return np.where(ranked_counts >= LEAST_PEERS, scores, np.nan)
 
     def _tiles(self, row: int, entity: dict[Any, Any]) -> Iterator[tuple[str, str, list[str]]]:
         """The heading, figure and notes of the rank, the grade and the score."""
         text, change = self.text, self.group.changes["rank_change"].iloc[row]
+        if (report := self.group.report).lead == "points":
+            notes, gain = [text("points_scale")], self.group.changes["points_change"].iloc[row]
+            if pd.notna(gain):
+                shown = column("", [gain], f"+{report.lead_format}").shown(0)
+                notes.append(text("points_since", change=shown, period=self.group.periods[-2]))
+            yield text("points"), format(entity["points"], report.lead_format), notes
         notes = []
         if pd.notna(entity["rank_low"]) and entity["rank_low"] < entity["rank_high"]:
             notes.append(text("your_range", low=entity["rank_low"], high=entity["rank_high"]))
@@ -122,9 +131,13 @@ class RankedCards:
         yield text("rank"), text("place", rank=entity["rank"], n=len(self.group.ranked)), notes
         grade = entity["grade"]
         if pd.notna(grade):
-            yield text("grade"), grade, [grade_sentence(grade, entity["grade_chance"], text)]
-        if not self.is_small:
-            yield text("score"), f"{entity['score_100']:.1f}", [text("scale")]
+            yield (
+                text("grade"),
+                grade,
+                [grade_sentence(entity["entity"], grade, entity["grade_chance"], self.group, text)],
+            )
+        if not self.is_small and self.group.report.lead == "score_100":
+            yield text("score"), format(entity["score_100"], self.group.report.lead_format), [text("scale")]
 
     def _results(self, own: dict[str, Floats]) -> ShownTable:
         text, spec = self.text, self.group.report.spec
@@ -194,8 +207,10 @@ class RankedCards:
         if len(periods) < 2:
             return None
         lines = {self.text("rank"): _written(self.past_ranks.iloc[row].to_numpy(), ",.0f")}
-        if self.group.has_one_scale and not self.is_small:
-            lines[self.text("score")] = _written(self.past_scores[row], ".1f")
+        report = self.group.report
+        if self.group.has_one_scale and (report.lead == "points" or not self.is_small):
+            heading = self.text("points" if report.lead == "points" else "score")
+            lines[heading] = _written(self.past_scores[row], report.lead_format)
         by_column = zip(periods, *lines.values(), strict=True)
         return [column("", lines), *(column(period, cells, "s") for period, *cells in by_column)]
 
@@ -228,16 +243,23 @@ def _next_grades(group: GroupResults, text: Texts) -> tuple[Floats, list[str | N
     assert grades
     level_of = {name: level for level, name in enumerate(grades.names)}
     levels = group.ranked["grade"].map(level_of).fillna(len(level_of)).to_numpy(int)
-    if grades.by == "score":
+    if grades.by == "points":
+        above = levels - 1
+        goals = np.take(grades.grading.bounds, above) / group.report.shown_per_score
+    elif grades.by == "score":
         above = levels - 1
         width = verdict["score_at_100"] - verdict["score_at_60"]
         goals = verdict["score_at_60"] + width * (np.take(grades.grading.bounds, above) - 60) / 40
     else:
-        last_ranks = grades.grading.last_ranks(scores)
+        last_ranks = grades.grading.sizes_from_top(len(scores))
         rank_to_reach = np.append(0, last_ranks)[levels]
         # A level's share may round to nobody.
         above = np.where(rank_to_reach > 0, np.searchsorted(last_ranks, rank_to_reach), -1)
         goals = scores[rank_to_reach - 1]
+    # No value changes a grade that was given by decision.
+    above = np.where(
+        group.ranked["entity"].isin(group.table("adjusted").query("kind == 'grade'")["entity"]), -1, above
+    )
     return goals, [text("next_grade", grade=grades.names[k]) if k >= 0 else None for k in above]
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.scorecard_labels import SCORECARD_TEXTS
+from eigenrank.reports.decisions import decisions
 from eigenrank.reports.loading import load_report_data
 from eigenrank.reports.page import file_name, render_plain
 from eigenrank.reports.report_data import GroupResults, ReportData
@@ -54,11 +55,16 @@ def _pages(report: ReportData, figures: pd.DataFrame, inputs: pd.DataFrame) -> I
         cards = (
             RankedCards(group, figures[figures["group_name"] == name], text) if len(group.ranked) else None
         )
+        decided = decisions(group, text)
         for row, entity in enumerate(group.ranking.to_dict("records")):
             if cards and row < len(group.ranked):
                 card = cards.card(row, entity)
             else:
                 card = unranked_card(entity, inputs, report.spec, text)
+            own = decided[decided["entity"] == entity["entity"]]
+            card["decisions"] = [
+                text("decided", change=change, reason=reason) for _, change, reason in own.to_numpy()
+            ]
             page = render_plain(
                 "scorecard.html", t=text, title=entity["entity_label"], report=report, group=name, **card
             )

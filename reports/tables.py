@@ -55,7 +55,10 @@ def grade_text(grade: Any, chance: float) -> str:
     return f"{grade}*" if chance < FIRM_GRADE else str(grade)
 
 
-def grade_sentence(grade: str, chance: float, text: Texts) -> str:
+def grade_sentence(entity: str, grade: str, chance: float, group: GroupResults, text: Texts) -> str:
+    given = group.table("adjusted")
+    if ((given["entity"] == entity) & (given["kind"] == "grade")).any():
+        return text("graded_by_decision", grade=grade)
     if np.isnan(chance):
         return text("graded", grade=grade)
     return text("graded_borderline" if chance < FIRM_GRADE else "graded_firmly", grade=grade, chance=chance)

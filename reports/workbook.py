@@ -7,10 +7,11 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import over_time, tables
+from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.excel_writer import ExcelWriter
 from eigenrank.reports.method_text import method_steps
 from eigenrank.reports.report_data import GroupResults, ReportData
-from eigenrank.reports.tables import column
+from eigenrank.reports.tables import ShownTable, column
 from eigenrank.reports.worked_steps import add_steps
 
 MOST_RANKED = 200_000
@@ -73,6 +74,7 @@ def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[Group
             column(text("rank"), rows["rank"], "d"),
             column(text("entity"), rows["entity_label"]),
             *([column(text("id"), rows["entity"])] if report.spec.entity.label else []),
+            *(_points(group, text, most) if report.lead == "points" else []),
             column(text("score"), rows["score"], ".4f"),
             column(text("score_100"), rows["score_100"], ".1f"),
             *(column(text(key), rows[key], "d") for key in ("rank_low", "rank_high")),
@@ -88,6 +90,14 @@ def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[Group
         writer.add("ranking", group.name, listing)
 
 
+def _points(group: GroupResults, text: Texts, most: int) -> ShownTable:
+    form = group.report.lead_format
+    return [
+        column(text("points"), group.ranking["points"][:most], form),
+        column(text("points_change"), group.changes["points_change"][:most], form),
+    ]
+
+
 def _add_over_time(writer: ExcelWriter, group: GroupResults, most: int) -> None:
     text, spec, entities = writer.text, group.report.spec, group.ranking[:most]
     has_past = len(group.report.periods) > 1
@@ -95,7 +105,8 @@ def _add_over_time(writer: ExcelWriter, group: GroupResults, most: int) -> None:
         "grades": spec.grades and over_time.grade_counts(group, text),
         "grade_moves": spec.grades and has_past and over_time.grade_moves(group, text),
         "ranks_by_period": has_past and over_time.years(group, text, entities, "rank", "d"),
-        "scores_by_period": has_past and over_time.years(group, text, entities, "score_100", ".1f"),
+        "scores_by_period": has_past
+        and over_time.years(group, text, entities, group.report.lead, group.report.lead_format),
         "weights_by_period": has_past and over_time.weights_over_time(group, text),
         "categories": spec.category and over_time.category_means(group, text),
     }
@@ -108,7 +119,10 @@ def _add_tables(writer: ExcelWriter, group: GroupResults, entities: pd.DataFrame
     text = writer.text
     spec = group.report.spec
     findings = group.findings[:MOST_RANKED]
+    decided, changed = decisions_table(group, text), changes_table(group, text)
     listings = {
+        "decisions": bool(decided[0].cells) and decided,
+        "reissued": bool(changed[0].cells) and changed,
         "components": tables.components(group, text),
         "loadings": tables.by_component(group, text, "loading"),
         "rotated": spec.pca.rotation != "none" and tables.by_component(group, text, "rotated_loading"),

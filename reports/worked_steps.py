@@ -1,6 +1,7 @@
 """The workbook's sheets of formulas, which work each score out from the values."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -49,11 +50,19 @@ def add_steps(
     else:
         parts = tables.by_entity(group, text, entities, "contributions", "contribution", ".4f")[2:]
     published = column(text("score"), entities["score"], ".4f")
-    formula = f"SUM({writer.cell('contributions', 2, last=1 + len(labels))})"
-    total = Formulas(text("recomputed"), published.cells, ".4f", formula)
-    writer.add("contributions", group.name, [*names, *parts, total, published])
+    extra = group.extra_scores(entities)
+    # All groups share the sheet, and so its columns.
+    if (group.report.run.frame("adjusted")["kind"] == "points").any():
+        parts.append(column(text("adjustments"), extra, ".4f"))
+    formula = f"SUM({writer.cell('contributions', 2, last=1 + len(parts))})"
+    totals = [Formulas(text("recomputed"), published.cells, ".4f", formula), published]
+    if group.report.lead == "points":
+        points = f"{writer.cell('contributions', 2 + len(parts))}*{group.report.shown_per_score!r}"
+        points = points if spec.decimals is None else f"ROUND({points},{spec.decimals})"
+        totals.append(Formulas(text("points"), entities["points"].tolist(), group.report.lead_format, points))
+    writer.add("contributions", group.name, [*names, *parts, *totals])
     if group.is_sum and spec.method == "pca" and spec.pca.formula == "textbook" and not spec.dimensions:
-        _add_components(writer, group, names, scaled, published)
+        _add_components(writer, group, names, scaled, column(text("score"), entities["score"] - extra, ".4f"))
 
 
 def _add_components(
@@ -105,6 +114,12 @@ def _orient(indicator: Indicator, fitted: dict[Any, Any], value: str, anchor: st
     """The formula that treats and orients the cell `value`."""
     if fitted["is_constant"]:
         return "0"
+    if table := indicator.points:
+        stretches = (
+            f"({then - earned!r})*(MEDIAN({low!r},{value},{high!r})-({low!r}))/{high - low!r}"
+            for (low, earned), (high, then) in pairwise(table.items())
+        )
+        return "+".join([repr(next(iter(table.values()))), *stretches])
     value = _bounded(value, fitted["floor"], fitted["cap"])
     if not np.isnan(origin := fitted["log_origin"]):
         lowest = fitted["log_lowest"]

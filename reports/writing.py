@@ -72,8 +72,8 @@ def report_folder(spec: Job) -> Path:
 
 
 def save(path: Path, content: bytes, spec: Job) -> Path:
-    """Write a file whole or not at all, and as private as the warehouse."""
-    like = spec.warehouse.stat()
+    """Write a file whole or not at all, and as private as the warehouse, or else as the spec."""
+    like = (spec.warehouse if spec.warehouse.exists() else spec.file or path.parent).stat()
     make_folder(path.parent, like)
     with replacing(path) as pending:
         pending.touch(0o600)

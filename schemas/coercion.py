@@ -1,5 +1,7 @@
 """What a source's cells mean: names as text, and indicators as numbers."""
 
+import re
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from pandas.api import types
 
 from eigenrank.schemas.text import TEXT, from_arrow, to_arrow
+from eigenrank.spec.indicators import fold_word
 
 # Beyond this, a square or a sum of squares could overflow.
 LARGEST_NUMBER = 1e100
@@ -17,6 +20,15 @@ SMALLEST_NUMBER = 1 / LARGEST_NUMBER
 
 # A number as programs write it. `sources/written_numbers.py` brings those that people write to this form.
 PLAIN_NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
+# What people write in a cell that has no number.
+NO_VALUE = (
+    r"(?i)^(?:[-–—_/\\.?]*|: ?[a-z]{0,3}|#?n[/.]?a\.?|nan|null|none|nil|missing"
+    r"|#(?:div/0|value|ref|num|null)!|无|暂无|缺失?|空|不适用)$"
+)
+# The ratings that need no table.
+TRUTHS = dict.fromkeys(("yes", "y", "true", "是", "1"), 1.0) | dict.fromkeys(
+    ("no", "n", "false", "否", "0"), 0.0
+)
 
 
 def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
@@ -59,3 +71,31 @@ def as_numbers(column: "pd.Series[Any]", as_written: bool = False) -> NDArray[np
     if column.dtype == object:
         numbers[(text == "True").to_numpy()], numbers[(text == "False").to_numpy()] = 1.0, 0.0
     return numbers
+
+
+def rating_of(word: str, ratings: Mapping[str, float]) -> float | None:
+    """A word's number in a table of ratings, whatever its case and spaces."""
+    return next((number for rated, number in ratings.items() if fold_word(rated) == fold_word(word)), None)
+
+
+def as_rated(column: "pd.Series[Any]", ratings: Mapping[str, float]) -> NDArray[np.float64]:
+    """Each word's rating: NaN for a cell that says that it has none, and infinity for an unknown word."""
+    codes, words = pd.factorize(as_text(column))
+    table = {fold_word(word): number for word, number in ratings.items()}
+    numbers = [table.get(fold_word(word), np.nan if re.match(NO_VALUE, word) else np.inf) for word in words]
+    return np.array([*numbers, np.nan]).take(codes)
+
+
+def as_numbers_or_truths(column: "pd.Series[Any]", as_written: bool) -> NDArray[np.float64]:
+    """Like `as_numbers`; but a column of nothing but yes and no is 1 and 0. A stray No is still refused."""
+    numbers = as_numbers(column, as_written)
+    if column.dtype.kind in "biuf" or not (is_unread := np.isinf(numbers)).any():
+        return numbers
+    if rating_of(str(column.iloc[int(is_unread.argmax())]), TRUTHS) is None:
+        return numbers
+    truths = as_rated(column, TRUTHS)
+    return (
+        np.where(is_unread, truths, numbers)
+        if np.isin(numbers[np.isfinite(numbers)], (0, 1)).all()
+        else numbers
+    )

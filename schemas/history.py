@@ -17,7 +17,7 @@ from eigenrank.schemas.runs import (
     VERSIONS,
 )
 from eigenrank.schemas.table import BIGINT, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
-from eigenrank.schemas.views import PUBLISHED_AT, STORED_REVISIONS
+from eigenrank.schemas.views import PUBLISHED_AT, STORED_CHANGES, STORED_REVISIONS
 
 # Rows are filed under a rising integer, so that DuckDB skips the blocks of every other run.
 RUN_NUMBER = Column("run_number", BIGINT, "The run. Later runs have higher numbers.")
@@ -51,7 +51,9 @@ PROVENANCE = Table(
 )
 
 # The rows of a run never change once it is published.
-RUN_TABLES = tuple(map(_stored, (*RESULT_TABLES, STORED_REVISIONS, _LABELS, PROVENANCE, *SERIES_TABLES)))
+RUN_TABLES = tuple(
+    map(_stored, (*RESULT_TABLES, STORED_REVISIONS, STORED_CHANGES, _LABELS, PROVENANCE, *SERIES_TABLES))
+)
 
 _LISTED = (column for column in RUNS.columns if column not in PROVENANCE.columns)
 STORED_RUNS = replace(RUNS, columns=(RUN_NUMBER, *_LISTED, PUBLISHED_AT))

@@ -38,6 +38,15 @@ SOURCE_ROWS = Column(
     "source_rows", BIGINT, "How many source rows stand behind the entity; NULL from release 0.1.0.", True
 )
 CATEGORY = Column("category", VARCHAR, "The entity's value of the spec's category.", nullable=True)
+POINTS = Column(
+    "points",
+    DOUBLE,
+    "From 0 to 100, whoever else is ranked; NULL unless scales and weights are all fixed.",
+    True,
+    (0, 100),
+)
+# What `contributions` calls an entity's bonuses and penalties.
+ADJUSTMENTS = "(adjustments)"
 BASELINE_ID = Column("baseline_id", VARCHAR, "The baseline: a fingerprint of its values.")
 TRANSLATION = Column(
     "translation", VARCHAR, "The same in Chinese, or in English if the spec's language is zh."
@@ -84,6 +93,7 @@ RANKING = Table(
             "grade", VARCHAR, "Its level of the spec's grades; NULL below them all, or without any.", True
         ),
         Column("grade_chance", DOUBLE, "The share of the draws in which it has that grade.", True, _SHARE),
+        POINTS,
     ),
     {
         "a ranked entity has a score and a rank, and no other has": _ranked_have_scores,
@@ -194,7 +204,7 @@ LOADINGS = Table(
 
 CONTRIBUTIONS = Table(
     "contributions",
-    "One row for each ranked entity and indicator.",
+    f"One row for each ranked entity and indicator; and one, called {ADJUSTMENTS}, for any extra points.",
     (*KEYS, "indicator"),
     (
         GROUP,
@@ -355,7 +365,7 @@ ORIGINALS = Table(
         GROUP,
         ENTITY,
         INDICATOR,
-        Column("value", DOUBLE, "The value in the source, before any treatment.", True),
+        Column("value", DOUBLE, "The value in the source, or its correction, before any treatment.", True),
     ),
     across="indicator",
 )
@@ -387,6 +397,29 @@ CORRECTED = Table(
         Column("value", DOUBLE, "What the correction put in its place; NULL for no value.", True),
         Column("reason", VARCHAR, "The correction's reason."),
     ),
+)
+
+ADJUSTED = Table(
+    "adjusted",
+    "One row for each bonus or penalty, grade and exclusion that the spec's adjustments give an entity.",
+    (),
+    (
+        GROUP,
+        ENTITY,
+        Column("kind", VARCHAR, "points, grade or exclude.", choices=("points", "grade", "exclude")),
+        Column("points", DOUBLE, "The bonus, or below zero the penalty.", True),
+        Column("contribution", DOUBLE, "What that adds to the score.", True),
+        Column("grade", VARCHAR, "The grade that is given.", True),
+        Column("computed_grade", VARCHAR, "The grade that its rank would give.", True),
+        Column("reason", VARCHAR, "The adjustment's reason."),
+    ),
+)
+
+ALIASES = Table(
+    "aliases",
+    "One row for each name of an entity that the spec's aliases join, its present one too.",
+    ("alias",),
+    (Column("alias", VARCHAR, "The name."), ENTITY),
 )
 
 STANDARD_ERRORS = Table(
@@ -428,8 +461,17 @@ MAIN_TABLES = (
     FINDINGS,
     TREE,
 )
-SHOWN_TABLES = (*MAIN_TABLES, DIMENSIONS, COMPONENT_SCORES, SENSITIVITY, INFLUENCE, CHECKS)
-RESULT_TABLES = (*SHOWN_TABLES, ORIGINALS, CARRIED, CORRECTED, STANDARD_ERRORS, GATE_VALUES)
+SHOWN_TABLES = (
+    *MAIN_TABLES,
+    DIMENSIONS,
+    COMPONENT_SCORES,
+    SENSITIVITY,
+    INFLUENCE,
+    CHECKS,
+    CORRECTED,
+    ADJUSTED,
+)
+RESULT_TABLES = (*SHOWN_TABLES, ORIGINALS, CARRIED, ALIASES, STANDARD_ERRORS, GATE_VALUES)
 
 
 TREATMENT_COLUMNS = ["floor", "cap", "log_origin", "log_lowest"]

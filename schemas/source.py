@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pandera.pandas as pandera
 
-from eigenrank.schemas.coercion import LARGEST_NUMBER, as_numbers, as_text
+from eigenrank.schemas.coercion import LARGEST_NUMBER, as_numbers_or_truths, as_rated, as_text
 from eigenrank.schemas.contract import row_check, with_unique_index
 from eigenrank.schemas.table import index_as_columns, with_columns
 from eigenrank.schemas.text import TEXT
@@ -45,10 +45,13 @@ def read_cells(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
     columns: dict[str, Any] = {name: as_text(rows[name]) for name in spec.name_columns if name in rows}
     dtypes = dict(rows.dtypes)
     for name, column in spec.measures.items():
-        if column in dtypes and (column != name or dtypes[column] != "float64"):
+        if column in dtypes and (column != name or dtypes[column] != "float64" or spec.ratings_of(name)):
             indicator = spec.indicators.get(name)
             is_compared = bool(indicator.thresholds) if indicator else name in spec.gates
-            numbers = as_numbers(rows[column], as_written=is_compared)
+            if ratings := spec.ratings_of(name):
+                numbers = as_rated(rows[column], ratings)
+            else:
+                numbers = as_numbers_or_truths(rows[column], as_written=is_compared)
             if indicator and indicator.aggregate == "count":
                 # Any cell that is filled can be counted.
                 numbers = np.where(np.abs(numbers) > LARGEST_NUMBER, 1.0, numbers)

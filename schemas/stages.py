@@ -6,7 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenrank.schemas.results import CATEGORY, ENTITY, ENTITY_LABEL, GROUP, RANK, SCORE, SOURCE_ROWS, STATUS
+from eigenrank.schemas.results import (
+    CATEGORY,
+    ENTITY,
+    ENTITY_LABEL,
+    GROUP,
+    POINTS,
+    RANK,
+    SCORE,
+    SOURCE_ROWS,
+    STATUS,
+)
 from eigenrank.schemas.table import BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
 
@@ -53,7 +63,7 @@ SCORES = Table(
     "scores",
     "One row for each ranked entity.",
     (),
-    (SCORE, Column("score_100", DOUBLE, "The score mapped onto 60–100."), RANK),
+    (SCORE, Column("score_100", DOUBLE, "The score mapped onto 60–100."), RANK, POINTS),
 )
 
 

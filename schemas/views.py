@@ -14,6 +14,7 @@ from eigenrank.schemas.results import (
     INDICATOR,
     KEYS,
     ORIGINALS,
+    POINTS,
     RANKING,
     SHOWN_TABLES,
     SOURCE_ROWS,
@@ -33,6 +34,7 @@ from eigenrank.schemas.series import EVIDENCE_VIEWS
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
 FIRM_GRADE = 0.8
+MOST_REVISED = 10_000
 PUBLISHED_AT = Column("published_at", TIMESTAMP, "When the run reached the warehouse, in UTC.", nullable=True)
 _STATE = Column(
     "state",
@@ -79,8 +81,10 @@ def _ranking() -> Table:
             PUBLISHED_AT,
             SOURCE_ROWS,
             alike,
-            *table.columns[added + 1 :],
+            *table.columns[added + 1 : -1],
             *graded,
+            POINTS,
+            Column("points_change", DOUBLE, "Points gained since the preceding calendar period.", True),
         ),
     )
 
@@ -88,7 +92,16 @@ def _ranking() -> Table:
 RESULT_VIEWS = {table.name: _ranking() if table is RANKING else _with_run(table) for table in SHOWN_TABLES}
 
 INPUTS = _with_run(
-    replace(ORIGINALS, name="inputs", grain="One row for each entity and indicator, ranked or not.")
+    replace(
+        ORIGINALS,
+        name="inputs",
+        grain="One row for each entity and indicator, ranked or not.",
+        columns=(
+            *ORIGINALS.columns,
+            Column("source_value", DOUBLE, "The value in the source, before any correction.", True),
+            Column("correction", VARCHAR, "The reason, if the spec corrects the value.", True),
+        ),
+    )
 )
 
 SCORECARDS = _with_run(
@@ -139,7 +152,8 @@ CATEGORY_MEANS = _with_run(
 
 STORED_REVISIONS = Table(
     "revisions",
-    "One row for each entity whose rank differs from the run that was shown when this one was published.",
+    "One row for each entity whose rank, corrections or adjustments differ from the run that was "
+    "shown before.",
     KEYS,
     (
         GROUP,
@@ -149,11 +163,35 @@ STORED_REVISIONS = Table(
         Column("score", DOUBLE, "The score in this run.", nullable=True),
         Column("score_before", DOUBLE, "The score in the run that was shown.", nullable=True),
         Column("run_id_before", VARCHAR, "The run that was shown."),
+        Column("changes", VARCHAR, "Its rows of revised_inputs, in one text.", nullable=True),
     ),
 )
 REVISIONS = _with_run(
-    replace(STORED_REVISIONS, key=("run_id", *KEYS), columns=(*STORED_REVISIONS.columns, _STATE))
+    replace(
+        STORED_REVISIONS,
+        key=("run_id", *KEYS),
+        columns=(*STORED_REVISIONS.columns[:-1], _STATE, STORED_REVISIONS.columns[-1]),
+    )
 )
+
+STORED_CHANGES = Table(
+    "revised_inputs",
+    f"One row for each value or adjustment that differs from the run shown before, of up to "
+    f"{MOST_REVISED:,} entities.",
+    (),
+    (
+        GROUP,
+        ENTITY,
+        replace(INDICATOR, meaning="The indicator; '' for an adjustment."),
+        Column("cause", VARCHAR, "source, correction, correction_removed, points, grade or exclude."),
+        Column("before", VARCHAR, "The value, points or grade in the run that was shown.", True),
+        Column("after", VARCHAR, "The same in this run.", True),
+        Column(
+            "reason", VARCHAR, "That of the spec's entry; NULL if the source or a formula has changed.", True
+        ),
+    ),
+)
+REVISED_INPUTS = _with_run(replace(STORED_CHANGES, columns=(*STORED_CHANGES.columns, _STATE)))
 
 RUNS_VIEW = replace(
     RUNS,
@@ -191,6 +229,7 @@ VIEWS_BY_KIND = {
         SCORECARDS,
         CATEGORY_MEANS,
         REVISIONS,
+        REVISED_INPUTS,
         RUNS_VIEW,
         FRESHNESS,
     ),

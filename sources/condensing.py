@@ -16,13 +16,15 @@ import pyarrow as pa
 
 from eigenrank.messages.errors import InputError
 from eigenrank.schemas.coercion import as_text
+from eigenrank.sources.aliases import with_aliases
 from eigenrank.sources.databases import Selection, arrow_frame, selecting
+from eigenrank.sources.derivation import Derivation
+from eigenrank.sources.deriving_in_place import derived_in_place
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.period_column import PlacedRows, number_periods
 from eigenrank.sources.spellings import unify
-from eigenrank.sources.totals import NUMBER_TYPES, Totals, as_totals, totals_in_place
+from eigenrank.sources.totals import Totals, as_totals, totals_in_place
 from eigenrank.sources.wanted import WantedColumns
-from eigenrank.spec.entries import Marker
 from eigenrank.spec.evaluation import Spec
 
 LEAST_ROWS = 200_000
@@ -62,21 +64,27 @@ def read_condensed(
     if not (_may_add_up(spec) or (choose and spec.period)):
         return None
     # An InputError is raised again by the reading of all rows, which knows their numbers.
+    derivation = Derivation.of(spec)
+    wanted = wanted.deriving(derivation)
     with suppress(InputError), selecting(source, wanted, spec.timezone) as selection:
-        own = {fold_name(name): name for name in spec.columns}
+        marked = (name for each in spec.missing_values if isinstance(each, dict) for name in each)
+        own = {fold_name(name): name for name in (*derivation.inputs, *marked, *spec.named_columns)}
         names = [own.get(fold_name(name), name) for name in selection.names]
-        if len(set(names)) == len(names) and set(names) >= set(spec.columns):
-            return _condense(replace(selection, names=names), spec, choose, codes)
+        if len(set(names)) == len(names) and {*map(fold_name, names)} >= {*map(fold_name, wanted.columns)}:
+            is_large = bool(spec.where) and selection.relation.limit(1, LEAST_ROWS).shape[0] > 0
+            derived = derived_in_place(replace(selection, names=names), derivation, spec)
+            return _condense(derived, spec, choose, codes, is_large)
     return None
 
 
 def _condense(
-    selection: Selection, spec: Spec, choose: ChoosePeriods | None, codes: CodeRules
+    selection: Selection, spec: Spec, choose: ChoosePeriods | None, codes: CodeRules, is_large: bool
 ) -> Condensed | None:
     query = selection.connection.sql
     selection.connection.register(_SOURCE, _with_days(selection, spec))
     days = arrow_frame(query(f"SELECT day, count(*) AS size FROM {_SOURCE} GROUP BY day ORDER BY day"))
-    if days["size"].sum() < LEAST_ROWS:
+    # `where` may leave few rows of a source that is too large to read.
+    if not len(days) or (days["size"].sum() < LEAST_ROWS and not is_large):
         return None
     described = filter(None, (*spec.key_columns, spec.entity.label, spec.missing.by, spec.category))
     named = {name: selection.columns[name] for name in described}
@@ -103,29 +111,10 @@ def _condense(
 def _with_days(selection: Selection, spec: Spec) -> duckdb.DuckDBPyRelation:
     """The source with one more column, `day`, whose value decides a row's period."""
     columns, kinds = selection.columns, selection.kinds
-    # Under a column's own collation, such as NOCASE, two spellings would be grouped as one.
-    exact = [
-        f"{own} COLLATE C AS {own}" if kinds[name] == "VARCHAR" else own for name, own in columns.items()
-    ]
-    marked = [
-        f"CASE WHEN {_is_marked(columns[name], kinds[name], markers)} THEN NULL ELSE {columns[name]} "
-        f"END AS {columns[name]}"
-        if name in spec.measures.values() and (markers := spec.markers_of(name))
-        else columns[name]
-        for name in columns
-    ]
     day = columns[spec.period.column] if spec.period else "0"
     if spec.period and kinds[spec.period.column].startswith("TIMESTAMP"):
         day += "::DATE"
-    return selection.relation.project(", ".join(exact)).project(", ".join([*marked, f"{day} AS day"]))
-
-
-def _is_marked(column: str, kind: str, markers: list[Marker]) -> str:
-    """SQL for whether a cell is one of the numbers that stand for no value. Text is read row by row."""
-    numbers = [repr(each) for each in markers if isinstance(each, float)]
-    return (
-        f"{column}::DOUBLE IN ({', '.join(numbers)})" if numbers and NUMBER_TYPES.fullmatch(kind) else "false"
-    )
+    return selection.relation.project(f"*, {day} AS day")
 
 
 def _placed(days: "pd.Series[Any]", spec: Spec) -> PlacedRows:
@@ -177,7 +166,7 @@ def _add_up(selection: Selection, spec: Spec, named: dict[str, str]) -> tuple[pd
 def _totals_suffice(rows: pd.DataFrame, totals: Totals, spec: Spec) -> bool:
     """Whether the single rows would have nothing more to report."""
     periods = pd.factorize(rows[spec.period.column])[0] if spec.period else np.zeros(len(rows))
-    keys = [periods, *(as_text(rows[name]) for name in spec.key_columns)]
+    keys = [periods, *(as_text(with_aliases(rows, spec)[name]) for name in spec.key_columns)]
     if pd.DataFrame(dict(enumerate(keys))).duplicated().any():
         return False
     for each in totals.values():
@@ -193,7 +182,17 @@ def _has_codes(selection: Selection, spec: Spec, codes: CodeRules) -> bool:
     query, rows = selection.connection.sql, f"{_SOURCE} JOIN {_CHOSEN} USING (day)"
     selection.connection.execute("RESET threads")
     counted = [name for name, each in spec.indicators.items() if each.aggregate == "count"]
-    columns = {selection.columns[column] for name, column in spec.measures.items() if name not in counted}
+    derivation, present = (
+        Derivation.of(spec),
+        {fold_name(name): own for name, own in selection.columns.items()},
+    )
+    read = (
+        each
+        for name, column in spec.measures.items()
+        if name not in counted
+        for each in derivation.inputs_of(column)
+    )
+    columns = {present[fold_name(name)] for name in read}
     cells = [f"nullif(try_cast({column} AS DOUBLE), 'NaN')" for column in columns]
     extremes = ", ".join(["first", *(f"[min({cell}), max({cell})]" for cell in cells)])
     by_period = query(f"SELECT {extremes} FROM {rows} GROUP BY first").fetchall()

@@ -41,6 +41,8 @@ def _scratch_database(process: int) -> Connection:
     connection = in_memory()
     # Threads would add rows in another order each time, and a period would never count as unchanged.
     connection.execute("SET threads = 1; SET temp_directory = ''")
+    # Users' expressions run here.
+    connection.execute("SET enable_external_access = false")
     return connection
 
 

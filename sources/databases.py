@@ -118,7 +118,9 @@ def _wanted_of(
     for k, position in enumerate(positions):
         name, kind = columns[position], kinds[position]
         wanted.check_zone(name, kind.endswith("WITH TIME ZONE"), timezone)
-        selected.append(f"{_cast(f'#{position + 1}', kind, not wanted.may_be_number(name))} AS c{k}")
+        selected.append(
+            f"{with_plain_type(f'#{position + 1}', kind, not wanted.may_be_number(name))} AS c{k}"
+        )
     relation, names = relation.project(", ".join(selected)), [columns[position] for position in positions]
     for k, name in enumerate(map(fold_name, names) if wanted.between else ()):
         if name == fold_name(wanted.time or ""):
@@ -128,7 +130,7 @@ def _wanted_of(
     return relation, names
 
 
-def _cast(column: str, kind: str, is_key: bool) -> str:
+def with_plain_type(column: str, kind: str, is_key: bool) -> str:
     """Bring the types that pandas holds as slow Python objects to ones that it does not."""
     if kind.startswith("ENUM") or kind == "UUID":
         return f"{column}::VARCHAR"

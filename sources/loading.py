@@ -10,10 +10,13 @@ from eigenrank.messages.errors import InputError, NotReadyError, SpecError, coun
 from eigenrank.schemas.coercion import as_numbers
 from eigenrank.schemas.table import index_as_columns, with_columns
 from eigenrank.sources.cross_table import tidy
+from eigenrank.sources.derivation import Derivation
+from eigenrank.sources.deriving import derive
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.parts import Part
 from eigenrank.sources.reading import SourceRows, read_source
 from eigenrank.sources.wanted import WantedColumns
+from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 from eigenrank.spec.layout import VALUE
 
@@ -23,10 +26,17 @@ def load(
     wanted: WantedColumns,
     frame: pd.DataFrame | None,
     optional: Collection[str] = (),
-    origin: str = "The data frame",
 ) -> tuple[str, SourceRows]:
-    """What messages call the source, and its rows. An `optional` column that is absent is added, empty."""
+    """What messages call the source, and its rows. An `optional` column that is absent is added, empty.
+
+    It runs the spec's expressions: all of them if every column is wanted, or else those that are needed.
+    """
+    derivation, named = Derivation.of(spec), wanted.columns
+    if not (wanted.everything or frame is not None or isinstance(spec, Spec)):
+        derivation = derivation.only(named)
+    wanted = wanted.deriving(derivation)
     if frame is not None:
+        origin = "The data frame"
         loaded = SourceRows(index_as_columns(frame).reset_index(drop=True))
         if wanted.layout:
             table = tidy([Part.of_frame(loaded.rows, origin)], wanted)
@@ -38,7 +48,15 @@ def load(
         raise SpecError(
             "The spec has no source. Add source: {database: erp.duckdb, table: kpis}, or pass a frame."
         )
-    rows = _find_columns(loaded.rows, wanted.columns, optional, origin)
+    rows = loaded.rows.rename(columns=str) if derivation else loaded.rows
+    if derivation:
+        # Keys and numbers get the spec's spelling first, under which it lists their codes and ratings.
+        spelt = [name for name in (*named, *_named_by_markers(spec)) if not derivation.makes(name)]
+        rows = find_columns(rows, spelt, spelt, origin, add_absent=False)
+        rows = derive(
+            rows, before_widening(derivation, rows, named) if wanted.long else derivation, spec, origin
+        )
+    rows = find_columns(rows, named, optional, origin)
     if wanted.layout and wanted.layout.melts and wanted.time:
         # Exports have a column for a year before they have its values.
         is_filled = pd.Series(~np.isnan(as_numbers(rows[VALUE])), rows.index)
@@ -48,16 +66,35 @@ def load(
     return origin, replace(loaded, rows=rows)
 
 
-def _find_columns(
-    rows: pd.DataFrame, columns: Collection[str], optional: Collection[str], origin: str
+def _named_by_markers(spec: Job) -> list[str]:
+    return [name for each in getattr(spec, "missing_values", ()) if isinstance(each, dict) for name in each]
+
+
+def before_widening(derivation: Derivation, rows: pd.DataFrame, named: Collection[str]) -> Derivation:
+    """The steps for a long source's own rows: those of its keys, and a `where` that names no indicator."""
+    known = {fold_name(str(name)) for name in rows.columns}
+    return derivation.only(
+        named,
+        bool(derivation.where)
+        and known >= set(map(fold_name, derivation.where.inputs if derivation.where else ())),
+    )
+
+
+def find_columns(
+    rows: pd.DataFrame,
+    columns: Collection[str],
+    optional: Collection[str],
+    origin: str,
+    add_absent: bool = True,
 ) -> pd.DataFrame:
+    """The rows, with these columns under the spec's spelling."""
     names = [str(name) for name in rows.columns]
     spellings: dict[str, list[int]] = {}
     for position, name in enumerate(names):
         spellings.setdefault(fold_name(name), []).append(position)
     renamed = list(names)
     problems = []
-    absent = {}
+    absent: dict[str, float] = {}
     for column in columns:
         alike = spellings.get(fold_name(column), [])
         matches = [position for position in alike if names[position] == column] or alike
@@ -66,7 +103,7 @@ def _find_columns(
         elif matches:
             problems.append(f'{len(matches)} columns are called "{column}".')
         elif column in optional:
-            absent[column] = np.nan
+            absent |= {column: np.nan} if add_absent else {}
         else:
             problems.append(f'There is no column "{column}".{did_you_mean(column, names)}')
     if problems:
@@ -77,4 +114,4 @@ def _find_columns(
         )
         raise InputError(headline, problems, fix)
     rows = with_columns(rows.set_axis(renamed, axis="columns"), absent)
-    return rows if rows.columns.is_unique else rows.loc[:, ~rows.columns.duplicated()]
+    return rows if rows.columns.is_unique or not add_absent else rows.loc[:, ~rows.columns.duplicated()]

@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError, counted, did_you_mean
 from eigenrank.schemas.coercion import as_numbers, as_text
+from eigenrank.schemas.table import with_columns
+from eigenrank.sources.derivation import Derivation
+from eigenrank.sources.deriving import derive
+from eigenrank.sources.loading import before_widening, find_columns
 from eigenrank.sources.names import fold_name
 from eigenrank.spec.evaluation import LongLayout, Spec
 
@@ -15,13 +19,50 @@ _Codes = NDArray[np.integer[Any]]
 
 
 def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows with a column for each indicator, and which of those cells had a source row.
+    """The rows with a column for each measure, and which of those cells had a source row."""
+    whole = Derivation.of(spec)
+    is_filtered = bool(before_widening(whole, rows, ()).where)
+    derivation = whole.only(list(spec.measures.values()), with_where=not is_filtered)
+    own = {fold_name(str(name)) for name in rows.columns} - {fold_name(long.indicator), fold_name(long.value)}
+    read = [name for name in spec.measures.values() if not derivation.makes(name)]
+    measures = {
+        fold_name(name): name
+        for name in (*derivation.inputs, *read)
+        if name in read or fold_name(name) not in own
+    }
 
-    Rows are indexed by the source row that each began at. A repeated value starts a further row.
+    def rows_behind(*columns: str | None) -> list[str]:
+        inputs = (
+            fold_name(name) for each in columns if each for name in derivation.inputs_of(spec.measures[each])
+        )
+        return list(dict.fromkeys(measures[key] for key in inputs if key in measures))
+
+    together = [rows_behind(name, each.denominator, each.weight_by) for name, each in spec.indicators.items()]
+    wide, stated = _with_columns_of(rows, list(measures.values()), together, spec, long, origin)
+    wide = derive(wide, derivation, spec, origin)
+    made = {
+        column: stated[rows_behind(name) or list(stated.columns)].any(axis="columns")
+        for name, column in spec.measures.items()
+        if derivation.makes(column)
+    }
+    return find_columns(wide, list(made), (), origin), with_columns(stated, made)
+
+
+def _with_columns_of(
+    rows: pd.DataFrame,
+    measures: list[str],
+    together: list[list[str]],
+    spec: Spec,
+    long: LongLayout,
+    origin: str,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows with a column for each of the `measures`, and which of those cells had a source row.
+
+    Rows are indexed by the source row that each began at. A repeated value starts a further row. Measures
+    that make up one value `together` are paired by the other columns.
     """
     name_codes, names = pd.factorize(as_text(rows[long.indicator]), use_na_sentinel=False)
     place = origin if spec.layout else f'{origin}, column "{long.indicator}"'
-    measures = list(dict.fromkeys(spec.measures.values()))
     folded = {fold_name(name): name for name in measures}
     names = names.map(lambda name: name if name in measures else folded.get(fold_name(str(name)), name))
     if absent := [name for name in measures if name not in names and name not in spec.temporary_columns]:
@@ -38,12 +79,7 @@ def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str) -> tupl
         *(as_text(rows[column]) for column in spec.key_columns),
     ]
     key = rows.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
-    pairs = [
-        [measures.index(spec.measures[part]) for part in (name, other)]
-        for name, each in spec.indicators.items()
-        for other in (each.denominator, each.weight_by)
-        if other
-    ]
+    pairs = [[measures.index(each[0]), measures.index(other)] for each in together for other in each[1:]]
     if pairs:
         key = _pairing_key(rows.drop(columns=[long.indicator, long.value]), key, indicator, wanted)
         if spec.aggregates:

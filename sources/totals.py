@@ -61,7 +61,7 @@ def totals_in_place(
     """The SQL of each measure's totals on a source's own columns; None if its cells need reading."""
     found = {}
     for name, rule in combination_rules(spec).items():
-        if not rule.way:
+        if not rule.way or spec.ratings_of(name):
             return None
         cells, checks = [], ["true"]
         parts = [spec.measures[part] for part in (name, rule.denominator, rule.weight) if part]

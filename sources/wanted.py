@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from eigenrank.messages.errors import SpecError
+from eigenrank.sources.derivation import Derivation
 from eigenrank.sources.names import fold_name
 from eigenrank.spec.evaluation import LongLayout, Spec
 from eigenrank.spec.layout import INDICATOR, KEY_ROLES, VALUE, Layout
@@ -15,7 +16,8 @@ class WantedColumns:
     """What a spec needs of its source: `columns`, among them a row's `keys`, `numbers`, and the `time`.
 
     A `long` source has the names of its `numbers` in one column, and their values in another. A `layout`
-    makes the columns that `roles` names. A survey wants even the columns that have no name.
+    makes the columns that `roles` names. A survey wants even the columns that have no name. The `derivation`
+    works out further columns, from some of the source's.
     """
 
     columns: tuple[str, ...] = ()
@@ -35,6 +37,24 @@ class WantedColumns:
     roles: Mapping[str, str] = field(default_factory=dict)
     frequency: str | None = None
     is_survey: bool = False
+    derivation: Derivation = field(default_factory=Derivation)
+
+    def deriving(self, derivation: Derivation) -> WantedColumns:
+        """With the columns that are worked out replaced by their inputs, unless those may be rows."""
+        if not derivation:
+            return self
+
+        def read(names: Sequence[str]) -> tuple[str, ...]:
+            return tuple(name for name in names if not derivation.makes(name))
+
+        return replace(
+            self,
+            columns=(*read(self.columns), *(() if self.long else derivation.inputs)),
+            keys=read(self.keys),
+            numbers=read(self.numbers),
+            everything=self.everything or bool(self.long),
+            derivation=derivation,
+        )
 
     @property
     def as_laid_out(self) -> WantedColumns:
@@ -74,17 +94,18 @@ def wanted_for_ranking(spec: Spec) -> WantedColumns:
     long = spec.long_columns
     texts = (spec.entity.label, spec.missing.by, spec.category, long and long.indicator)
     indicators = spec.indicators
+    rated = [column for name, column in spec.measures.items() if spec.ratings_of(name)]
     numbers = [
         column
         for name, column in spec.measures.items()
-        if name not in indicators or indicators[name].aggregate != "count"
+        if (name not in indicators or indicators[name].aggregate != "count") and column not in rated
     ]
     bounds = {each.column or name: each.thresholds for name, each in indicators.items()}
     bounds |= {name: [gate.min or 0, gate.max or 0] for name, gate in spec.gates.items()}
     return WantedColumns(
-        tuple(spec.columns),
+        tuple(spec.named_columns),
         keys=tuple(filter(None, (*spec.key_columns, time))),
-        texts=tuple(name for name in texts if name and name not in spec.measures),
+        texts=tuple(name for name in texts if name and name not in spec.measures) + tuple(rated),
         numbers=tuple(numbers),
         compared_above_one=tuple(
             name for name, each in bounds.items() if any(abs(bound) > 1 for bound in each)

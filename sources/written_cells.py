@@ -7,13 +7,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError
+from eigenrank.schemas.coercion import NO_VALUE
 from eigenrank.schemas.text import to_arrow
 from eigenrank.sources.cross_table import TidyTable
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.sheets import NUMBER, PERCENTAGE
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.written_dates import iso_dates
-from eigenrank.sources.written_numbers import WrittenNumbers, are_numbers, decimal_mark
+from eigenrank.sources.written_numbers import WrittenNumbers, are_numbers, decimal_mark, has_codes
 from eigenrank.spec.source import Source
 
 
@@ -39,7 +40,9 @@ def read_written(
     groups: dict[int, NDArray[np.intp]] = {}
     if label is not None and value is not None:
         labels = pd.Series(cells[label], dtype=pd.ArrowDtype(pa.string()))
-        sought = set(map(fold_name, wanted.numbers))
+        sought = set(map(fold_name, (*wanted.numbers, *wanted.derivation.inputs))) - set(
+            map(fold_name, wanted.texts)
+        )
         for name, rows in labels.groupby(labels).indices.items():
             if wanted.is_survey or fold_name(str(name)) in sought:
                 key = len(names) + len(groups)
@@ -95,11 +98,14 @@ def _read_numbers(
     in_file = {
         mark
         for column in columns.values()
-        if not required or fold_name(column.name) in required
+        if not required or fold_name(column.name) in (*required, *map(fold_name, wanted.derivation.inputs))
         for mark in column.marks
     }
-    read = {}
+    read, inputs = {}, set(map(fold_name, wanted.derivation.inputs)) - required
     for k, column in columns.items():
+        is_input = fold_name(column.name) in inputs
+        if is_input and not _is_for_numbers(column.cells):
+            continue
         is_compared = fold_name(column.name) in map(fold_name, wanted.compared_above_one)
         if is_compared and source.path.suffix.lower() == ".xlsb" and _may_be_fractions(column):
             raise InputError(
@@ -114,11 +120,12 @@ def _read_numbers(
         try:
             numbers = column.read(source.decimal or decimal_mark(column, in_file, usual), source.percent)
         except InputError:
-            if fold_name(column.name) in required:
+            if fold_name(column.name) in required or is_input:
                 raise
             continue
         if (
             fold_name(column.name) in required
+            or is_input
             or numbers.type == pa.float64()
             or are_numbers(numbers.drop_null()).mean() > 0.5
         ):
@@ -130,3 +137,10 @@ def _may_be_fractions(column: WrittenNumbers) -> bool:
     return bool(
         column.typed.any() and (np.abs(column.cells.filter(column.typed).cast(pa.float64())) <= 1).all()
     )
+
+
+def _is_for_numbers(cells: pa.Array) -> bool:
+    """Whether an expression's input is read as numbers here, where the file's own conventions are known."""
+    distinct = cells.unique()
+    filled = distinct.filter(pc.invert(pc.match_substring_regex(distinct, NO_VALUE)))
+    return bool(2 * are_numbers(filled).sum() >= len(filled)) and not has_codes(filled)

@@ -11,6 +11,8 @@ from dateutil import parser
 from eigenrank.messages.errors import InputError
 
 _DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b(.*)", re.ASCII)
+# Excel's stock format, 2-Jun-06.
+_SHORT_YEAR = re.compile(r"(?i)(\d\d?[- /][a-z]{3,9}\.?[- /])(\d\d)(\s.*)?", re.ASCII)
 
 
 def iso_dates(name: str, cells: pa.Array, order: str | None) -> pa.Array:
@@ -27,7 +29,7 @@ def iso_dates(name: str, cells: pa.Array, order: str | None) -> pa.Array:
         if len(shown) != 1:
             raise InputError(
                 f'Column "{name}": "{doubtful[0][0]}" may be day first or month first. '
-                "Set source.date_order to dmy or mdy."
+                "Set source.date_order to dmy or mdy; without a file, convert it with strptime under columns."
             )
         order = shown.pop()
     for k, text in enumerate(texts):
@@ -35,6 +37,9 @@ def iso_dates(name: str, cells: pa.Array, order: str | None) -> pa.Array:
             day, month = (match[2], match[1]) if order == "mdy" else (match[1], match[2])
             year = match[3] if len(match[3]) == 4 else datetime.strptime(match[3], "%y").year
             texts[k] = _as_iso(f"{year}/{month:0>2}/{day:0>2}{match[4]}", text) if int(month) <= 12 else text
+        elif match := _SHORT_YEAR.fullmatch(text):
+            year = datetime.strptime(match[2], "%y").year
+            texts[k] = _as_iso(f"{match[1]}{year}{match[3] or ''}", text)
         elif re.search(r"(?i)\d[- ]?[a-z]{3,9}\.?[- ,]+\d{4}|[a-z]{3,9}\.? \d\d?(?:\D\D)?,? \d{4}", text):
             texts[k] = _as_iso(text, text)
     return pa.array(texts, pa.string()).take(codes)

@@ -11,12 +11,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError
-from eigenrank.schemas.coercion import PLAIN_NUMBER
+from eigenrank.schemas.coercion import NO_VALUE, PLAIN_NUMBER
 
-_EMPTY = (
-    r"(?i)^(?:[-–—_/\\.?]*|: ?[a-z]{0,3}|#?n[/.]?a\.?|nan|null|none|nil|missing"
-    r"|#(?:div/0|value|ref|num|null)!|无|暂无|缺失?|空|不适用)$"
-)
 # Eurostat's flags, in their order, and footnote marks.
 _FLAGS = r"([\d%])(?: \(?b?d?e?f?p?r?s?u?\)?|\([eprs]\)| ?[*†‡¹²³]+)$"
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|元|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR"
@@ -59,6 +55,11 @@ def are_numbers(cells: Iterable[str] | pa.Array) -> NDArray[np.bool_]:
     bare = _without_signs(_in_ordinary_characters(texts.filter(~found)))
     found[~found] = _matches(bare, f"{_number_with('.', ',')}|{_number_with(',', '.')}")
     return found
+
+
+def has_codes(cells: pa.Array) -> bool:
+    """Whether some texts are digits that a number would not keep: with a zero in front, or too many."""
+    return bool(_matches(cells, r"^(?:0\d+|\d{16,})$").any())
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ class WrittenNumbers:
         )
         percentages, empty = np.zeros((2, len(cells)), dtype=bool)
         percentages[~self._is_plain] = is_percent
-        empty[~self._is_plain] = _matches(self._bare, _EMPTY)
+        empty[~self._is_plain] = _matches(self._bare, NO_VALUE)
         self._refuse_mixed_units(numbers, (percentages | self.shown) & readable, percent)
         scaled, factor = (self.shown, 100) if percent == "points" else (percentages, 0.01)
         # 7.7 × 0.01 is not quite 0.077, and a gate would notice.

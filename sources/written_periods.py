@@ -8,8 +8,10 @@ from itertools import permutations
 
 from eigenrank.spec.periods import parse_day, parse_period
 
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 ANY_DATE = re.compile(
-    r"(?i)(?:\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[- ][a-z]{3,9}[- ]\d{4}|[a-z]{3,9} \d\d?, \d{4})\b.*"
+    rf"(?i)(?:\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|\d\d?[- ]{_MONTH}[- ](?:\d{{4}}|\d\d)"
+    rf"|{_MONTH} \d\d?, \d{{4}})\b.*"
 )
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
 _SPLIT_YEAR = re.compile(r"(?i)(?:fy ?)?([12]\d{3}) ?[-–/] ?(\d\d|\d{4})")
@@ -71,7 +73,13 @@ def find_period(text: str) -> tuple[str, str]:
         pair = text[at - 1 : at + 1] if at else ""
         return not (len(pair) == 2 and pair.isascii() and (pair.isdecimal() or pair.isalpha()))
 
-    starts = filter(is_edge, range(max(years[0].start() - 10, 0), years[0].start() + 1))
+    def may_start(at: int) -> bool:
+        """The 2 of co2_mar_1990 belongs to its name."""
+        return is_edge(at) and (
+            at == years[0].start() or not re.fullmatch(r"[A-Za-z]\d", text[at - 1 : at + 1])
+        )
+
+    starts = filter(may_start, range(max(years[0].start() - 10, 0), years[0].start() + 1))
     ends = list(filter(is_edge, range(years[-1].end(), min(years[-1].end() + 8, len(text)) + 1)))
     for start, end in sorted(((a, b) for a in starts for b in ends), key=lambda span: span[0] - span[1]):
         if (found := dashed[start:end]) == found.strip() and names_period(found):

@@ -58,15 +58,31 @@ class Survey:
     """What a source seems to be: the spec's `settings`, and what was seen of each of its `indicators`.
 
     `left_out` says why of each sheet and column that is. The source may give indicators `keys`, such as a
-    unit, and group them into `dimensions`.
+    unit, and group them into `dimensions`. `worded` has the other columns of a few words, which could be
+    rated.
     """
 
     source: Source
     settings: dict[str, Any]
     indicators: dict[str, str]
     left_out: dict[str, str]
-    keys: dict[str, dict[str, str]] = field(default_factory=dict)
+    keys: dict[str, dict[str, Any]] = field(default_factory=dict)
     dimensions: dict[str, list[str]] = field(default_factory=dict)
+    worded: dict[str, list[str]] = field(default_factory=dict)
+
+    def unrated(self, directions: Mapping[str, Any]) -> list[str]:
+        """The indicators whose words still need their numbers."""
+        tables = {name: keys.get("ratings", {}) for name, keys in self.keys.items()}
+        return [
+            name
+            for name, table in tables.items()
+            if None in table.values() and directions.get(name) != "skip"
+        ]
+
+    def rated(self, name: str, numbers: Sequence[float]) -> Survey:
+        """With these numbers for an indicator's words."""
+        table = dict(zip(self.keys[name]["ratings"], numbers, strict=True))
+        return replace(self, keys=self.keys | {name: self.keys[name] | {"ratings": table}})
 
     def indicator(self, name: str, direction: Any) -> Any:
         keys = direction if isinstance(direction, dict) else {"direction": direction}
@@ -124,6 +140,9 @@ def draft_spec(
             lines.append(
                 f"  # ^ Goes against the others ({opposed[column]:.2f}). Reverse it, or add trade_off: true."
             )
+    for column, words in found.worded.items():
+        table = as_one_line({"direction": "positive", "ratings": dict.fromkeys(words)})
+        lines.append(f"  # {as_one_line(column)}: {table}  # to rank on it, give each word a number")
     if found.dimensions:
         lines += [
             "",

@@ -85,3 +85,21 @@ class Correction(Entry):
         if isinstance(self.value, float) and abs(self.value) > 1e100:
             raise ValueError("A value is at most 1e100 in size.")
         return self
+
+
+class Adjustment(Entry):
+    """A decision on an entity's result: bonus or penalty `points`, a `grade`, or to `exclude` it."""
+
+    entity: Name
+    group: Name | None = None
+    points: float | None = Field(default=None, ge=-100, le=100)
+    grade: Name | None = None
+    exclude: bool = False
+
+    @model_validator(mode="after")
+    def _check_decision(self) -> Self:
+        if self.exclude == bool(self.points or self.grade):
+            raise ValueError("Give points, a grade, or both; or else exclude: true.")
+        if self.exclude and self.group:
+            raise ValueError("An exclusion holds in every group. Remove group.")
+        return self

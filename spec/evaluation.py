@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, field_validator, model_validator
 
-from eigenrank.messages.errors import InputError, did_you_mean
-from eigenrank.methods.weighting import methods_from_data
-from eigenrank.spec.entries import Acceptance, Correction, Entry, Marker, MissingValues, OneOrMore
+from eigenrank.messages.errors import InputError, did_you_mean, listed
+from eigenrank.methods.scaling import top_of
+from eigenrank.methods.weighting import STATED, methods_from_data
+from eigenrank.spec.entries import Acceptance, Adjustment, Correction, Entry, Marker, MissingValues, OneOrMore
 from eigenrank.spec.grades import GradeLevels
 from eigenrank.spec.indicators import Aggregate, ColumnGate, Indicator
 from eigenrank.spec.job import Job
@@ -33,7 +34,7 @@ def _switch(written: Any) -> Any:
 
 def _usual_scaling(earlier: dict[str, Any]) -> Any:
     """Only PCA alone is usually of z-scores, and goalposts are bounds of min-max."""
-    if any(each.goalposts for each in earlier.get("indicators", {}).values()):
+    if any(each.has_fixed_scale for each in earlier.get("indicators", {}).values()):
         return "minmax"
     dimensions = earlier.get("dimensions", {}).values()
     methods = {earlier.get("method"), *(each.method for each in dimensions if each.method)}
@@ -159,11 +160,14 @@ class Spec(Job, Weighing):
     robustness: Robustness = Field(default_factory=Robustness)
     exclude: dict[Name, Name] = Field(default_factory=dict)
     missing_values: MissingValues = ()
+    aliases: dict[Name, Name] = Field(default_factory=dict)
     summaries: Annotated[tuple[Name, ...], OneOrMore] = ()
     corrections: tuple[Correction, ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
     accept: tuple[Acceptance, ...] = ()
     sensitivity: Annotated[Sensitivity | None, BeforeValidator(_switch)] = None
     baseline: PeriodLabel = "each"
+    decimals: int | None = Field(default=None, ge=0, le=6)
     grades: GradeLevels | None = None
     scorecards: bool = False
     title: Name | None = None
@@ -194,8 +198,12 @@ class Spec(Job, Weighing):
             raise ValueError(
                 "min_rows needs several rows for each entity. Say how to combine them: aggregate: mean."
             )
-        if not self.scaling.startswith("minmax") and any(each.goalposts for each in self.indicators.values()):
-            raise ValueError(f"Goalposts are the bounds of scaling: minmax. Remove scaling: {self.scaling}.")
+        if not self.scaling.startswith("minmax") and any(
+            each.has_fixed_scale for each in self.indicators.values()
+        ):
+            raise ValueError(
+                f"Goalposts and points are the bounds of scaling: minmax. Remove scaling: {self.scaling}."
+            )
         count = self.pca.components
         if isinstance(count, int) and count > len(self.indicators):
             raise ValueError(
@@ -207,7 +215,10 @@ class Spec(Job, Weighing):
     @model_validator(mode="after")
     def _check_entries(self) -> Self:
         valued = [*self.indicators, *self.gates]
-        references = [("accept", each.indicator, list(self.measures)) for each in self.accept]
+        # The columns that expressions use may be named too, and only the source knows those.
+        references = [
+            ("accept", each.indicator, list(self.measures)) for each in self.accept if not self.columns
+        ]
         references += [
             ("corrections", name, valued)
             for each in self.corrections
@@ -216,14 +227,15 @@ class Spec(Job, Weighing):
         references += [
             ("missing_values", name, list(self.measures.values()))
             for each in self.missing_values
-            if isinstance(each, dict)
+            if isinstance(each, dict) and not self.columns and not self.where
             for name in each
         ]
         for key, name, known in references:
             if name and name not in known:
                 raise ValueError(f'{key}: "{name}" is not an indicator.{did_you_mean(name, known)}')
-        if self.period and not all(each.period for each in self.corrections):
-            raise ValueError("corrections: say which period each is for, as in period: 2024.")
+        for key in ("corrections", "adjustments"):
+            if self.period and not all(each.period for each in self.entries[key]):
+                raise ValueError(f"{key}: say which period each is for, as in period: 2024.")
         cells = Counter(
             (each.entity, each.group, each.indicator, period)
             for each in self.corrections
@@ -232,6 +244,69 @@ class Spec(Job, Weighing):
         for entity, _, name, period in (cell for cell, count in cells.items() if count > 1):
             where = ", ".join(filter(None, (entity, name, period)))
             raise ValueError(f"corrections: {where} is corrected twice. Keep one entry.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_grades(self) -> Self:
+        if self.grades and self.grades.by == "points" and (lack := self._lack_of_points):
+            raise ValueError(f"grades: by: points needs points that depend on no other entity, but {lack}")
+        names = self.grades.names if self.grades else []
+        given = [each for each in self.adjustments if each.grade]
+        for each in (each for each in given if each.grade not in names):
+            choices = f"Use {', '.join(names)}." if names else "Add the key grades."
+            raise ValueError(f'adjustments: "{each.grade}" is not one of the grades. {choices}')
+        cells = Counter((each.entity, each.group, period) for each in given for period in each.period or [""])
+        for entity, _, _ in (cell for cell, count in cells.items() if count > 1):
+            raise ValueError(f"adjustments: {entity} is given two grades in one period. Keep one.")
+        return self
+
+    @property
+    def _lack_of_points(self) -> str:
+        """Why scores are no absolute points; or nothing, if they are."""
+        if loose := [name for name, each in self.indicators.items() if not each.has_fixed_scale]:
+            return f"{listed(loose)} has no points or goalposts. Give it either."
+        if fitted := {each.method for each in self.weighings} - {None, "equal", *STATED}:
+            return (
+                f"method: {min(map(str, fitted))} takes its weights from the data. Use manual, ahp or equal."
+            )
+        return ""
+
+    @property
+    def has_points(self) -> bool:
+        """Whether each entity gets points from 0 to 100 that depend on no other."""
+        return not self._lack_of_points
+
+    @property
+    def per_point(self) -> float | None:
+        """The score of one point, if there are points. TOPSIS gives 0 to 1 under any scaling."""
+        top = 1.0 if self.aggregation == "topsis" else top_of(self.scaling)
+        return top / 100 if self.has_points else None
+
+    @property
+    def shown_decimals(self) -> int:
+        """Of the points, or else of the score from 60 to 100."""
+        return 1 if self.decimals is None else self.decimals
+
+    @field_validator("aliases")
+    @classmethod
+    def _follow_aliases(cls, aliases: dict[str, str]) -> dict[str, str]:
+        """An entity that was renamed twice goes straight to its last name."""
+        followed = {}
+        for alias, name in aliases.items():
+            seen = {alias}
+            while name in aliases:
+                if name in seen:
+                    raise ValueError(f'"{alias}" leads back to itself. Give each old name its new one.')
+                seen.add(name)
+                name = aliases[name]
+            followed[alias] = name
+        return followed
+
+    @model_validator(mode="after")
+    def _check_aliases(self) -> Self:
+        for key, name in self.named_entities:
+            if name in self.aliases:
+                raise ValueError(f'{key}: "{name}" is an alias of "{self.aliases[name]}". Name that instead.')
         return self
 
     @model_validator(mode="after")
@@ -283,16 +358,20 @@ class Spec(Job, Weighing):
         )
 
     def in_period(self, label: str) -> Spec:
-        """The spec without the indicators whose `from` and `until` leave this period out."""
+        """The spec as it holds in one period: with its exclusions, and the indicators that count in it."""
+        vetoed = {
+            each.entity: each.reason for each in self.adjustments if each.exclude and each.holds_in(label)
+        }
+        own = self.model_copy(update={"exclude": vetoed | self.exclude}) if vetoed else self
         period = any(each.is_temporary for each in self.indicators.values()) and parse_period(label)
         if not period:
-            return self
+            return own
         counted = {
             name: each for name, each in self.indicators.items() if each.counts_in(period, self.calendar)
         }
         if not counted:
             raise InputError(f"{label}: from and until leave this period no indicator. Correct them.")
-        return self.model_copy(update={"indicators": counted})
+        return own.model_copy(update={"indicators": counted})
 
     def is_unfinished(self, label: str) -> bool:
         period = parse_period(label)
@@ -325,7 +404,7 @@ class Spec(Job, Weighing):
     @property
     def entries(self) -> dict[str, tuple[Entry, ...]]:
         """The entries that name entities and periods, by their key."""
-        return {"accept": self.accept, "corrections": self.corrections}
+        return {"accept": self.accept, "corrections": self.corrections, "adjustments": self.adjustments}
 
     @property
     def named_entities(self) -> list[tuple[str, str]]:
@@ -339,11 +418,19 @@ class Spec(Job, Weighing):
             *named,
         ]
 
-    def markers_of(self, column: str) -> list[Marker]:
-        """The numbers and texts that stand for no value in one of the source's columns."""
+    def ratings_of(self, name: str) -> dict[str, float] | None:
+        """The table of ratings of an indicator or a gate, if it has one."""
+        own = self.indicators.get(name) or self.gates.get(name)
+        return own.ratings if own else None
+
+    def markers_of(self, column: str, is_read: bool = True) -> list[Marker]:
+        """The numbers and texts that stand for no value in a column.
+
+        Those for every column hold only for one that `is_read` from the source, and not worked out.
+        """
         markers: list[Marker] = []
         for each in self.missing_values:
-            markers += each.get(column, ()) if isinstance(each, dict) else [each]
+            markers += each.get(column, ()) if isinstance(each, dict) else [each] * is_read
         sections: dict[str, Indicator | ColumnGate] = {**self.indicators, **self.gates}
         for name, own in sections.items():
             if own.missing_values and self.measures[name] == column:
@@ -367,8 +454,8 @@ class Spec(Job, Weighing):
         return [name for name in names if name and name not in self.measures]
 
     @property
-    def columns(self) -> list[str]:
-        """Every source column that the spec names, those in `expectations` apart."""
+    def named_columns(self) -> list[str]:
+        """Every column that the spec names, read or worked out, those in `expectations` apart."""
         long = self.long_columns
         values = [long.indicator, long.value] if long else self.measures.values()
         time = self.period.column if self.period else None

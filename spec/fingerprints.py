@@ -22,11 +22,11 @@ ALGORITHM_VERSION = 3
 
 _WEIGHING = dict.fromkeys(("method", "aggregation", "weights", "judgements", "combine"), True)
 _ORIENTATION = ("direction", "reciprocal", "target", "interval")
-_TREATMENTS = ("goalposts", "transform", "winsorize")
-_DERIVATION = ("column", "aggregate", "weight_by", "denominator")
+_TREATMENTS = ("goalposts", "points", "transform", "winsorize")
+_DERIVATION = ("column", "aggregate", "weight_by", "denominator", "ratings")
 _METHOD = {
     **_WEIGHING,
-    **dict.fromkeys(("aggregate", "scaling", "skew", "cap", "baseline"), True),
+    **dict.fromkeys(("columns", "aggregate", "scaling", "skew", "cap", "baseline"), True),
     "indicators": {"__all__": {*_ORIENTATION, *_DERIVATION, *_TREATMENTS}},
     "dimensions": {"__all__": {"members", *_WEIGHING}},
     "pca": {"formula", "components", "sign", "denominator"},
@@ -38,13 +38,13 @@ _NOT_SCREENING = {
         ("name", "warehouse", "publish_to", "schedule", "language", "report", "dask", "dimensions"), True
     ),
     **dict.fromkeys(("scaling", "skew", "cap", "pca", "robustness", "sensitivity"), True),
-    **dict.fromkeys(("category", "grades", "scorecards", "title"), True),
+    **dict.fromkeys(("adjustments", "decimals", "category", "grades", "scorecards", "title"), True),
     "indicators": {
         "__all__": {*_ORIENTATION, *_TREATMENTS, "basis", "label", "unit", "trade_off", "missing_values"}
     },
     "gates": {"__all__": {"missing_values"}},
     # These answer questions, often about a new period. If one changes the baseline's own periods, a run asks.
-    **dict.fromkeys(("accept", "corrections", "missing_values", "summaries"), True),
+    **dict.fromkeys(("accept", "corrections", "missing_values", "summaries", "aliases"), True),
 }
 
 

@@ -17,9 +17,9 @@ def _without_percent(written: Any) -> Any:
 
 
 class GradeLevels(Section):
-    """Each level's share of the entities, best first; or its lowest `score_100`, in any order."""
+    """Each level's share of the entities, best first; or its lowest `score_100` or points, in any order."""
 
-    by: Literal["share", "score"] = "share"
+    by: Literal["share", "score", "points"] = "share"
     levels: dict[Name, Annotated[float, BeforeValidator(_without_percent)]] = Field(
         min_length=2, max_length=20
     )
@@ -30,11 +30,17 @@ class GradeLevels(Section):
         if self.by == "share" and (min(numbers) <= 0 or abs(sum(numbers) - 1) > 0.011):
             raise ValueError(
                 f"The shares must be above 0 and add up to 1, not {sum(numbers):g}, as in "
-                "{A: 0.2, B: 0.5, C: 0.3}. For each level's lowest score, add by: score."
+                "{A: 0.2, B: 0.5, C: 0.3}. For each level's lowest score, add by: score or by: points."
             )
         if self.by == "score" and (len(set(numbers)) < len(numbers) or not 60 < max(numbers) <= 100):
             raise ValueError(
                 "Give each level a lowest score of its own, from 60 to 100, as in {A: 90, B: 75, C: 0}."
+            )
+        if self.by == "points" and (
+            len(set(numbers)) < len(numbers) or not 0 <= min(numbers) < max(numbers) <= 100
+        ):
+            raise ValueError(
+                "Give each level its own lowest points, from 0 to 100, as in {A: 90, B: 75, C: 0}."
             )
         return self
 

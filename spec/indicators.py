@@ -2,9 +2,11 @@
 
 import math
 import re
-from typing import Annotated, Literal, Self
+import unicodedata
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from eigenrank.messages.errors import did_you_mean
 from eigenrank.spec.entries import Markers
@@ -27,6 +29,41 @@ def _aggregate(*choices: str) -> AfterValidator:
 
 _PLAIN = ("mean", "sum", "median", "min", "max")
 Aggregate = Annotated[str, _aggregate(*_PLAIN)]
+
+
+def fold_word(word: str) -> str:
+    """A rated word without its case, its width and its spaces."""
+    return "".join(unicodedata.normalize("NFKC", word).casefold().split())
+
+
+def _with_words_as_keys(written: Any) -> Any:
+    """YAML reads true and 1 as no text."""
+    return {str(word): number for word, number in written.items()} if isinstance(written, dict) else written
+
+
+def _check_ratings(ratings: dict[str, float]) -> dict[str, float]:
+    seen: dict[str, str] = {}
+    for word, number in ratings.items():
+        if ratings[other := seen.setdefault(fold_word(word), word)] != number:
+            raise ValueError(
+                f'"{other}" and "{word}" are one word, since case and spaces do not count. Keep one.'
+            )
+    return ratings
+
+
+Ratings = Annotated[
+    dict[Name, Annotated[float, Field(ge=-1e100, le=1e100)]],
+    BeforeValidator(_with_words_as_keys),
+    Field(min_length=1, max_length=1_000),
+    AfterValidator(_check_ratings),
+]
+
+
+PointsTable = Annotated[
+    dict[Annotated[float, Field(ge=-1e100, le=1e100)], Annotated[float, Field(ge=0, le=100)]],
+    Field(min_length=2, max_length=50),
+    AfterValidator(lambda table: dict(sorted(table.items()))),
+]
 
 
 def _ascending(bounds: tuple[float | None, float | None]) -> tuple[float | None, float | None]:
@@ -55,6 +92,7 @@ class ColumnGate(Gate):
 
     aggregate: Aggregate | None = None
     missing_values: Markers = ()
+    ratings: Ratings | None = None
 
 
 class Indicator(Section):
@@ -71,11 +109,13 @@ class Indicator(Section):
     gate: Gate | None = None
     column: Name | None = None
     missing_values: Markers = ()
+    ratings: Ratings | None = None
     aggregate: Annotated[str, _aggregate(*_PLAIN, "count", "weighted_mean")] | None = None
     weight_by: Name | None = None
     denominator: Name | None = None
     trade_off: bool = False
     goalposts: Annotated[tuple[float, float], AfterValidator(_ascending)] | None = None
+    points: PointsTable | None = None
     transform: Literal["log", "log1p"] | None = None
     winsorize: Annotated[Ratio, Field(gt=0, le=0.25)] | None = None
     first: PeriodLabel | None = Field(default=None, alias="from")
@@ -116,6 +156,34 @@ class Indicator(Section):
             raise ValueError(f"goalposts: {self.goalposts[0]:g} has no {self.transform}. Raise it.")
         return self
 
+    @model_validator(mode="after")
+    def _check_points(self) -> Self:
+        if not self.points:
+            return self
+        for key in (
+            key for key in ("goalposts", "transform", "winsorize", "reciprocal") if getattr(self, key)
+        ):
+            raise ValueError(f"Key points says what every value earns already. Remove {key}.")
+        if len(set(self.points.values())) == 1:
+            raise ValueError(
+                "points: every value earns the same. Give at least two different numbers of points."
+            )
+        best = {"positive": (math.inf,) * 2, "negative": (-math.inf,) * 2}.get(self.direction)
+        low, high = best or self.interval or (self.target or 0,) * 2
+        for (first, earned), (second, then) in pairwise(self.points.items()):
+            if (then < earned and first < high) or (then > earned and second > low):
+                raise ValueError(
+                    f"points: {first:g} earns {earned:g} and {second:g} earns {then:g}, which goes against "
+                    f"direction: {self.direction}. Write each value with its points, as in "
+                    f"{{80: 0, 100: 100}}."
+                )
+        return self
+
+    @property
+    def has_fixed_scale(self) -> bool:
+        """Whether what a value earns depends on no other entity."""
+        return bool(self.goalposts or self.points)
+
     @property
     def log_origin(self) -> float:
         """The log is of the distance above this value; NaN without a log."""
@@ -147,5 +215,11 @@ class Indicator(Section):
     def thresholds(self) -> list[float]:
         """The numbers that the spec compares values with."""
         gate = (self.gate.min, self.gate.max) if self.gate else ()
-        bounds = (*(self.interval or ()), *(self.range or ()), *(self.goalposts or ()), *gate)
+        bounds = (
+            *(self.interval or ()),
+            *(self.range or ()),
+            *(self.goalposts or ()),
+            *(self.points or ()),
+            *gate,
+        )
         return [each for each in (self.target, *bounds) if each is not None]

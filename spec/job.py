@@ -11,8 +11,10 @@ from pydantic import AfterValidator, Field, PrivateAttr, ValidationError
 from eigenrank.messages.errors import SpecError, did_you_mean
 from eigenrank.messages.words import Language
 from eigenrank.spec.schedule import Schedule
-from eigenrank.spec.section import Section, describe
+from eigenrank.spec.section import Name, Section, describe
 from eigenrank.spec.source import Destination, Source, SpecPath
+
+Expression = Annotated[Name, Field(max_length=20_000)]
 
 
 def _timezone(name: str) -> str:
@@ -33,6 +35,8 @@ class Job(Section):
     kind: str = ""
     name: str = ""
     source: Source | None = None
+    columns: dict[Name, Expression] = Field(default_factory=dict, max_length=1_000)
+    where: Expression | None = None
     warehouse: Annotated[SpecPath, AfterValidator(_warehouse)] = Field(
         default=Path("warehouse.duckdb"), validate_default=True
     )

@@ -51,15 +51,20 @@ def recipe_for(spec: Spec, period: str = "") -> Recipe:
 
 
 def direction_of(indicator: Indicator) -> Direction:
+    points = (tuple(indicator.points), tuple(indicator.points.values())) if indicator.points else None
     if indicator.target is not None:
-        return Direction("interval", indicator.target, indicator.target)
+        return Direction("interval", indicator.target, indicator.target, points=points)
     if indicator.interval:
-        return Direction("interval", *indicator.interval)
+        return Direction("interval", *indicator.interval, points=points)
     if indicator.reciprocal:
         return Direction("reciprocal")
     kind: Any = indicator.direction
     return Direction(
-        kind, goalposts=indicator.goalposts, log_origin=indicator.log_origin, winsorize=indicator.winsorize
+        kind,
+        goalposts=indicator.goalposts,
+        log_origin=indicator.log_origin,
+        winsorize=indicator.winsorize,
+        points=points,
     )
 
 

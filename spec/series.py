@@ -104,12 +104,12 @@ class SeriesSpec(Job):
         return getattr(self, "running", None) or {}
 
     @property
-    def columns(self) -> list[str]:
+    def named_columns(self) -> list[str]:
         return [self.time, *filter(None, [self.label_column, self.unit_column]), *(self.variables or ())]
 
     @model_validator(mode="after")
     def _check_roles(self) -> Self:
-        columns = self.columns
+        columns = self.named_columns
         if twice := [name for name in columns if columns.count(name) > 1]:
             raise ValueError(f'"{twice[0]}" is named twice among time, labels, per and variables. Keep one.')
         return self

@@ -74,7 +74,7 @@ def read_yaml(path: Path) -> object:
         raise SpecError(
             f"{place}: this is not valid YAML: {getattr(error, 'problem', error)}.\n"
             "Use plain spaces, not tabs or no-break ones, write each key once, "
-            "and quote text that has : or # in it."
+            "and quote text that has : or # in it. Put an expression that begins with a quote in (brackets)."
         ) from None
     raise SpecError(
         f"{path} has {size:,} bytes, and a spec at most {MAX_BYTES:,}. "

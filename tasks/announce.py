@@ -10,7 +10,7 @@ from eigenrank.messages.errors import listed
 from eigenrank.schemas.runs import Run, open_questions
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import questions_in_words
-from eigenrank.tasks.publication import Publication
+from eigenrank.tasks.publication import Publication, moves_among
 from eigenrank.tasks.runtime.artifacts import (
     BELOW_FIRST,
     FIRST_ON_PAGE,
@@ -59,7 +59,7 @@ def announce(publication: Publication, spec: Spec) -> None:
 
 
 def _summarize(publication: Publication, spec: Spec) -> None:
-    runs, moved = publication.runs[-_MOST_ROWS:], publication.revisions["run_id"].value_counts()
+    runs, moved = publication.runs[-_MOST_ROWS:], moves_among(publication.revisions)["run_id"].value_counts()
     outcomes = {run.run_id: _OUTCOMES.get(publication.state_of(run), "published") for run in publication.runs}
     outcomes |= {run.run_id: "stopped by a question" for run in publication.runs if run.questions}
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in Counter(outcomes.values()).items())
@@ -113,7 +113,9 @@ def _results(run: Run, revisions: pd.DataFrame, spec: Spec) -> dict[str, str]:
             len(ranking),
             Rank=top["rank"].astype("string").fillna(top["status"]),
             Name=top["entity_label"],
-            Score=scores,
+            **(
+                {"Points": top["points"].round(spec.shown_decimals)} if spec.has_points else {"Score": scores}
+            ),
             Range=ranges,
             **({"Grade": top["grade"]} if spec.grades else {}),
         ),
@@ -127,5 +129,6 @@ def _results(run: Run, revisions: pd.DataFrame, spec: Spec) -> dict[str, str]:
             Name=moves["entity_label"],
             Rank_before=moves["rank_before"],
             Rank_now=moves["rank"],
+            Changes=moves["changes"],
         )
     return tables

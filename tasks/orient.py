@@ -94,7 +94,7 @@ def _check_signs(screened: Screened, values: Floats, spec: Spec) -> None:
 def _check_sizes(screened: Screened, values: Floats, orientation: Orientation, spec: Spec) -> None:
     """An indicator that is too small to compute with must not pass for a constant."""
     # Between goalposts it is never taken for flat, but the variants scale it without them.
-    doubted = orientation.flat | np.array([bool(each.goalposts) for each in spec.indicators.values()])
+    doubted = orientation.flat | np.array([each.has_fixed_scale for each in spec.indicators.values()])
     for name, column in compress(zip(spec.indicators, values.T, strict=True), doubted):
         if 0 < np.ptp(column) <= 2 * np.abs(column).max() < SMALLEST_NUMBER:
             problem = f"every value of {name} is under {SMALLEST_NUMBER:g} in size."

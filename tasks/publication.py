@@ -13,6 +13,7 @@ from eigenrank.schemas.views import REVISIONS
 from eigenrank.spec.job import Job
 
 _NAMED_MOVES = 8
+_NAMED_CHANGES = 3
 _STATE_NOTES = {
     "skipped": "Unchanged, so skipped: {periods}. Force a backfill to evaluate anyway.",
     "overtaken": "Not stored, since a later reading of the source was published first: {periods}.",
@@ -86,7 +87,12 @@ class Publication:
             notes.append(
                 f"No longer in the source, so retired: {retired}. eigenrank restore shows a period again."
             )
-        for period, rows in self.named_revisions().groupby("period"):
+        revisions = self.named_revisions()
+        for period, rows in revisions.dropna(subset="changes").groupby("period"):
+            changes = (rows["entity_label"] + ", " + rows["changes"]).tolist()
+            more = f" And {len(changes) - _NAMED_CHANGES:,} more." if len(changes) > _NAMED_CHANGES else ""
+            notes.append(f"{f'{period!s}: ' if period else ''}{'. '.join(changes[:_NAMED_CHANGES])}.{more}")
+        for period, rows in moves_among(revisions).groupby("period"):
             ranks = rows[["rank_before", "rank"]].astype("string").fillna("unranked")
             moves = rows["entity_label"] + " " + ranks["rank_before"] + " → " + ranks["rank"]
             moves += (" in " + rows["group_name"]).where(rows["group_name"] != "", "")
@@ -95,6 +101,11 @@ class Publication:
                 f"{where}{counted(len(rows), 'rank')} moved: {listed(moves.tolist(), _NAMED_MOVES)}."
             )
         return notes
+
+
+def moves_among(revisions: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `revisions` in which the rank has changed."""
+    return revisions[revisions["rank"].fillna(0) != revisions["rank_before"].fillna(0)]
 
 
 class IncompletePublicationError(InputError):

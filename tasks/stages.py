@@ -15,6 +15,7 @@ from eigenrank.methods.arrays import Flags, Integers
 from eigenrank.methods.draws import Flips, Ranges
 from eigenrank.methods.grades import Grades
 from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.marks import Marks
 from eigenrank.methods.model import Model
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.orientation import Orientation
@@ -308,11 +309,11 @@ class Oriented(Screened):
 
 @dataclass(frozen=True)
 class ScoredGroup:
-    """A group's fit, the sample that it scored, the scores shown as 60 and 100, and what seems reversed."""
+    """A group's fit, the sample that it scored, its scores as marks, and what seems reversed."""
 
     fitted: GroupFit
     sample: Sample
-    score_range: tuple[float, float]
+    marks: Marks
     on_baseline: bool
     reversed: list[str]
 

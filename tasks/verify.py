@@ -26,7 +26,7 @@ _NOT_RECOMPUTED = (results.FINDINGS, results.CHECKS)
 _FROM_THE_SOURCE = ("uneven_total", "suspect_typo", "not_whole")
 _TOLERANCE = 1e-8
 # An earlier algorithm left these empty.
-_ADDED = {"firm_leaders"}
+_ADDED = {"firm_leaders", "points"}
 # The first algorithm let rounding error sign a component whose entries are level, as with two indicators.
 _SIGNED_BY_CHANCE = {"eigenvector", "loading"}
 # What each version of the algorithm computes otherwise than the one before, under the same choices.

@@ -8,6 +8,7 @@ import pandas as pd
 
 from eigenrank.schemas.history import DECISIONS
 from eigenrank.schemas.monitors import MONITOR_CAUSES, MONITOR_MODELS, MONITOR_ROWS, MONITOR_VIEWS
+from eigenrank.schemas.results import ALIASES
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import Table, stack
 from eigenrank.sources.connections import Connection, in_memory
@@ -18,7 +19,12 @@ from eigenrank.warehouse.transfer import fetch, to_table
 def view_of_runs(view: Table, records: pd.DataFrame, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """A view of one table, from the runs' rows in `runs` and in that table, in their order."""
     stored = _numbered(tables)
-    with _history(records, {view.name: stored.assign(position=range(len(stored)))}) as connection:
+    # Runs of one spec call each entity by the same name.
+    own = {
+        view.name: stored.assign(position=range(len(stored))),
+        ALIASES.name: _numbered([ALIASES.from_rows([])]),
+    }
+    with _history(records, own) as connection:
         return fetch(connection, view, f"FROM ({view_query(view)}) ORDER BY period, position")
 
 

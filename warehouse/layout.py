@@ -14,6 +14,7 @@ from eigenrank.messages.errors import WarehouseError, listed
 from eigenrank.messages.findings import Finding
 from eigenrank.schemas.grid import measures_of
 from eigenrank.schemas.history import HISTORY_TABLES, RUN_TABLES
+from eigenrank.schemas.results import ADJUSTMENTS
 from eigenrank.schemas.table import Table
 from eigenrank.schemas.views import FIRM_GRADE, VIEWS
 from eigenrank.sources.connections import Connection, identifier, literal, rows
@@ -92,7 +93,12 @@ def view_query(view: Table) -> str:
     own = files("eigenrank.warehouse.views") / f"{view.name}.sql"
     if own.is_file():
         wording = Finding.METHOD_CHANGED.value
-        texts = {"code": wording.code, "severity": wording.severity, **wording.message._asdict()}
+        texts = {
+            "code": wording.code,
+            "severity": wording.severity,
+            "adjustments": ADJUSTMENTS,
+            **wording.message._asdict(),
+        }
         return Template(own.read_text("utf-8")).substitute(
             {name: literal(text) for name, text in texts.items()}, firm_grade=FIRM_GRADE
         )

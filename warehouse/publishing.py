@@ -26,18 +26,9 @@ from eigenrank.warehouse.conflicts import (
 from eigenrank.warehouse.decisions import record_decision
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.retiring import Leftovers, retire_leftovers
+from eigenrank.warehouse.revising import record_revisions
 from eigenrank.warehouse.swap import editing
 from eigenrank.warehouse.transfer import fetch, insert, to_table, with_lists
-
-_REVISE = f"""
-INSERT INTO {HISTORY}.revisions BY NAME
-SELECT
-    $new AS run_number, $old_id AS run_id_before, group_name, entity,
-    new.rank, old.rank AS rank_before, new.score, old.score AS score_before
-FROM (FROM {HISTORY}.ranking WHERE run_number = $new) AS new
-FULL JOIN (FROM {HISTORY}.ranking WHERE run_number = $old) AS old USING (group_name, entity)
-WHERE new.rank IS DISTINCT FROM old.rank
-"""
 
 
 @dataclass(frozen=True)
@@ -94,7 +85,7 @@ def _column(connection: Connection, sql: str, *parameters: object) -> set[str]:
 def _store(connection: Connection, name: str, records: pd.DataFrame, runs: Sequence[Run]) -> None:
     by_number = dict(enumerate(runs, _next_run_number(connection)))
     _insert_results(connection, by_number)
-    _record_revisions(connection, name, by_number)
+    record_revisions(connection, name, by_number)
     records = records[records["run_id"].isin([run.run_id for run in runs])]
     records = records.assign(run_number=list(by_number), published_at=utc_now())
     for table in (STORED_RUNS, PROVENANCE):
@@ -138,16 +129,6 @@ def _insert_baseline(connection: Connection, baseline: Baseline) -> None:
         insert(
             connection, f"{HISTORY}.baseline_rows", with_lists(keys, {"value": baseline.values.to_numpy()})
         )
-
-
-def _record_revisions(connection: Connection, name: str, runs: dict[int, Run]) -> None:
-    """Store the entities whose rank differs from that in the run that is shown."""
-    sql = f"SELECT period, run_number, run_id FROM {HISTORY}.run_states WHERE evaluation = ? AND is_current"
-    shown = {period: rest for period, *rest in rows(connection, sql, name)}
-    for number, run in runs.items():
-        if "ranking" in run.tables and run.period in shown:
-            old, old_id = shown[run.period]
-            connection.execute(_REVISE, {"new": number, "old": old, "old_id": old_id})
 
 
 def _restore(connection: Connection, name: str, periods: Sequence[str]) -> None:

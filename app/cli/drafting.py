@@ -105,12 +105,22 @@ def _draft_ranking(
         found = survey(source, Hints(**options))
     _show_understanding(found, path)
     directions = _directions(found, named, rest)
+    for name in found.unrated(directions) if sys.stdin.isatty() else ():
+        words = found.keys[name]["ratings"]
+        found = found.rated(
+            name, [click.prompt(f"{name!r}: the number for {each!r}", type=float) for each in words]
+        )
+    # The trial needs some numbers for the words that have none yet.
+    tried, unrated = found, found.unrated(directions)
+    for name in unrated:
+        tried = tried.rated(name, range(len(found.keys[name]["ratings"])))
     try:
-        trial = try_ranking(found.spec(directions))
+        trial = try_ranking(tried.spec(directions))
     except InputError as error:
         raise InputError(
             f"{error}\nNo spec was written. "
-            "Give init any key of source as --source KEY=VALUE; and if it misread the table, see its --help."
+            "Leave a column out with --skip COLUMN, or give any key of source as --source KEY=VALUE. "
+            "If init misread the table, see its --help."
         ) from None
 
     periods = [period for period in trial.periods if period]
@@ -124,7 +134,7 @@ def _draft_ranking(
     opposed = {
         name: each
         for name, each in trial.opposed.items()
-        if not lacking and directions[name] in ("positive", "negative")
+        if not lacking and not unrated and directions[name] in ("positive", "negative")
     }
     for name, correlation in opposed.items():
         say(
@@ -132,12 +142,15 @@ def _draft_ranking(
         )
     _write(path, draft_spec(found, directions, opposed, path, language))
     command = "evaluate"
-    if trial.has_questions and lacking:
+    if trial.has_questions and (lacking or unrated):
         command = "check"
     elif trial.has_questions and not (checked := check_and_ask(path, (), yes)).is_ready:
         say(str(checked))
         command = "check"
-    first = f"Give a direction to {listed(lacking)} in it, then run" if lacking else "Next"
+    gaps = [f"a direction to {listed(lacking)}"] * bool(lacking) + [
+        f"a number to each word of {listed(unrated)}"
+    ] * bool(unrated)
+    first = f"Give {' and '.join(gaps)} in it, then run" if gaps else "Next"
     unfinished = f" --period {periods[-1]}" if periods and trial.spec.is_unfinished(periods[0]) else ""
     say(f"Wrote {path}. {first}: eigenrank {command} {pasteable(path)}{unfinished}")
 

@@ -7,6 +7,7 @@ import click
 from eigenrank.cli.group import PATH, load, load_any, main, say, spec_argument
 from eigenrank.messages.errors import counted
 
+_MOST_MOVES = 15
 _period_option = click.option("--period", metavar="P", help="Default: the latest that is published.")
 
 
@@ -60,6 +61,25 @@ def scorecards(spec: Path, out: Path | None, period: str | None, language: str |
     settings = settings.model_copy(update={"language": language or settings.language})
     folder, count = write_scorecards(settings, period, out)
     say(f"Wrote {counted(count, 'scorecard')} to {folder}")
+
+
+@main.command()
+@spec_argument
+@click.argument("other", type=PATH)
+@click.option("--period", metavar="P", help="Default: the latest that is whole in the source.")
+@click.option(
+    "--out", type=PATH, metavar="DIR", help="For diff.html. Default: reports/NAME, beside the warehouse."
+)
+def diff(spec: Path, other: Path, period: str | None, out: Path | None) -> None:
+    """Say who would move, and whose grade would change, under another spec. Nothing is published."""
+    from eigenrank import comparing
+    from eigenrank.reports.writing import report_folder, save
+    from eigenrank.terminal import show_passages
+
+    settings = load(spec)
+    difference = comparing.diff(settings, other, period=period)
+    show_passages(difference.passages(_MOST_MOVES))
+    say(f"Wrote {save((out or report_folder(settings)) / 'diff.html', difference.page().encode(), settings)}")
 
 
 @main.command()

@@ -16,14 +16,14 @@ def simulate_plant(seed: int = 0) -> pd.DataFrame:
     shocks = generator.normal(size=(n, 4))
     states = np.zeros((n, 4))
     for row in range(1, n):
-        feed, level, heat, temperature = states[row - 1].tolist()
+        feed, level, heat, temperature = states[row - 1, :, None]
         following = (
             0.85 * feed,
             0.7 * level + 0.4 * feed - 1.5 * leak[row],
             0.6 * heat + 0.3 * feed,
             0.7 * temperature + 0.5 * heat - 0.3 * feed,
         )
-        states[row] = following + shocks[row] * (1.0, 0.2, 0.5, 0.2)
+        states[row] = np.concatenate(following) + shocks[row] * (1.0, 0.2, 0.5, 0.2)
     feed, level, heat, temperature = states.T
     readings = {
         "feed_flow": 120 + 3 * feed,

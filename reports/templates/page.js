@@ -30,6 +30,7 @@ function onEnter(element, action) {
 }
 
 const signed = (text) => text.replace("-", "−");
+const withSign = (value, decimals) => (value === null ? "" : signed((value > 0 ? "+" : "") + value.toFixed(decimals)));
 const fill = (text, figures) => text.replace(/{(\w+)}/g, (_, key) => figures[key]);
 
 // Every digit before the point, and six in all.

@@ -54,7 +54,7 @@ class Group {
     for (const row of rows) {
       const line = add(body, "tr");
       add(line, "td", this.names[row]);
-      ranks[row].forEach((rank, k) => add(add(line, "td", number(rank), "n"), "small", scores[row][k]?.toFixed(1) ?? ""));
+      ranks[row].forEach((rank, k) => add(add(line, "td", number(rank), "n"), "small", scores[row][k]?.toFixed(this.pointDecimals) ?? ""));
     }
   }
 
@@ -68,8 +68,9 @@ class Group {
     }
     const rank = this.rank(row);
     if (this.grades) add(add(line, "td", this.grades[row], "grade"), "span", this.chances.length ? ` ${this.chances[row]}%` : "", "muted");
-    add(line, "td", signed(this.scores[row].toFixed(this.decimals)), "n extra");
-    add(line, "td", this.points[row].toFixed(1), "n");
+    if (!this.pointChanges) add(line, "td", signed(this.scores[row].toFixed(this.decimals)), "n extra");
+    add(line, "td", this.points[row].toFixed(this.pointDecimals), "n");
+    if (this.pointChanges) add(line, "td", withSign(this.pointChanges[row], this.pointDecimals), "n extra");
     addChange(line, this.change[row]);
     for (const [key, cells] of this.beside) {
       if (key === "like_for_like") addChange(line, cells[row]);

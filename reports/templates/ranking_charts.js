@@ -16,15 +16,17 @@ function chartsOf(group) {
 
   return {
     async why(element) {
-      const row = group.chosen, gaps = await group.gapsOf(row), { values, originals, medians, before } = group;
+      const row = group.chosen, gaps = [...(await group.gapsOf(row)), ...(row in group.extra ? [group.extra[row]] : [])], { values, originals, medians, before } = group;
       group.article.querySelector(".chosen").textContent = group.names[row];
       const order = [...gaps.keys()].sort((a, b) => Math.abs(gaps[b]) - Math.abs(gaps[a])).slice(0, MOST_BARS).sort((a, b) => gaps[b] - gaps[a]);
-      const names = order.map((k) => indicators[k] + (group.units[k] && ` (${group.units[k]})`));
-      const effects = order.map((k) => signed((gaps[k] > 0 ? "+" : "") + gaps[k].toFixed(group.decimals)));
+      const names = order.map((k) => (k < indicators.length ? indicators[k] + (group.units[k] && ` (${group.units[k]})`) : texts.adjustments));
+      const effects = order.map((k) => withSign(gaps[k], group.decimals));
       const headings = [texts.indicator, ...(values ? [texts.own_value, texts.peer_median] : []), ...(before ? [before[0]] : []), texts.effect];
       bars(element, names, order.map((k) => gaps[k]), effects, headings, (line, place) => {
         if (!values) return;
         const k = order[place], cell = row * indicators.length + k, isTreated = cell in originals;
+        if (k === indicators.length) return void (add(line, "td").colSpan = before ? 3 : 2);
+        if (cell in group.corrected) add(line.firstChild, "small", group.corrected[cell]);
         add(line, "td", number(values[cell]) + (isTreated ? "†" : ""), "n own");
         if (isTreated) add(line.firstChild, "small", `† ${originals[cell] === null ? texts.was_imputed : fill(texts.was_winsorized, { value: number(originals[cell]) })}`);
         add(line, "td", number(medians[k]), "n muted");

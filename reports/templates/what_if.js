@@ -36,6 +36,34 @@ function scoresOf(node) {
   return members[0].values.map((_, row) => AGGREGATIONS[node.aggregation](members, row));
 }
 
+// What is ranked: the scores with any bonuses and penalties, rounded if the spec says so, as in methods/marks.py.
+function meritsOf(scores, { perPoint, bonus, decimals, ends }) {
+  const [low, high] = ends ?? extremes(scores);
+  return scores.map((score, row) => {
+    const shown = (perPoint ? score / perPoint : high > low ? 60 + (40 * (score - low)) / (high - low) : 80) + (bonus[row] ?? 0);
+    const held = perPoint ? Math.min(Math.max(shown, 0), 100) : shown;
+    return decimals === null ? held : Math.floor((held + 1e-9) * 10 ** decimals + 0.5);
+  });
+}
+
+// The trial's weights as a spec states them, or null if one is below zero. JSON is YAML too.
+function specLines(root, { scaling, absent }) {
+  const nodes = (node) => (node.members ? [node, ...node.members.flatMap(nodes)] : []), quoted = JSON.stringify;
+  if (nodes(root).some((node) => node.members.some((member) => member.trial < 0))) return null;
+  function weights(node) {
+    // The members of a dimension that counts for nothing may have no weight either, which a spec would refuse.
+    const isIdle = node.members.every((member) => !member.share);
+    const pairs = node.members.map((member) => [member.name, isIdle ? 1 : Number((100 * member.share).toPrecision(6))]);
+    return `{${[...pairs, ...absent[node.name].map((name) => [name, 0])].map(([name, weight]) => `${quoted(name)}: ${weight}`).join(", ")}}`;
+  }
+  const dimensions = nodes(root).slice(1).map((node) => {
+    const members = quoted([...node.members.map((member) => member.name), ...absent[node.name]]);
+    const label = node.label === node.name ? "" : `, label: ${quoted(node.label)}`;
+    return `  ${quoted(node.name)}: {members: ${members}, method: manual, weights: ${weights(node)}, aggregation: ${node.aggregation}${label}}`;
+  });
+  return ["method: manual", `weights: ${weights(root)}`, `scaling: ${scaling}`, ...(dimensions.length ? ["dimensions:", ...dimensions] : [])].join("\n");
+}
+
 function whatIf(section, group) {
   const body = section.querySelector(".trial tbody"), note = section.querySelector(".trial .muted"), controls = [];
 
@@ -44,7 +72,9 @@ function whatIf(section, group) {
       const sign = member.weight < 0 ? -1 : 1;
       member.trial = box.checked ? sign * slider.valueAsNumber : 0;
     }
-    const scores = scoresOf(group.model), order = [...(scores ?? []).keys()].sort((a, b) => scores[b] - scores[a]);
+    const computed = scoresOf(group.model), scores = computed && meritsOf(computed, group.marking);
+    section.querySelector(".spec-lines").textContent = scores ? (specLines(group.model, group.marking) ?? group.texts.no_spec_lines) : "";
+    const order = [...(scores ?? []).keys()].sort((a, b) => scores[b] - scores[a]);
     const tolerance = 1e-10 * (scores?.[order[0]] - scores?.[order.at(-1)]);
     for (const { member, output } of controls) output.textContent = signed(`${(100 * member.share).toFixed(1)}%`);
     body.replaceChildren();

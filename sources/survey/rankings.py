@@ -33,6 +33,7 @@ from eigenrank.sources.survey.columns import (
     kind_of,
     with_iso_dates,
 )
+from eigenrank.sources.survey.ratings import are_truths, few_words, known_ratings
 from eigenrank.sources.survey.tables import Arrangement, arrange
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.written_periods import names_period
@@ -63,6 +64,9 @@ def survey(source: Source, hints: Hints) -> Survey:
     rows = with_iso_dates(loaded.rows, source.date_order)
     kinds = {str(name): kind_of(str(name), rows[name]) for name in rows if name not in (INDICATOR, VALUE)}
     is_alone = list(kinds.values()).count(NUMBERS) < 2 and not layout.melts
+    worded = {
+        name: words for name, kind in kinds.items() if kind == TEXT and (words := few_words(rows[name]))
+    }
     kinds |= {
         name: NUMBERS for name, kind in kinds.items() if name in hints.named or (kind == SUMMARY and is_alone)
     }
@@ -89,10 +93,15 @@ def survey(source: Source, hints: Hints) -> Survey:
     }
     if Layout(**found.layout).melts:
         loaded, columns, left_out = _melted_indicators(found, names, kinds, left_out, hints)
-        keys = [name for name in {roles.entity, *roles.period, *names.values()} if name in loaded.rows]
-        columns = _with_absent_rows(columns, loaded.rows[keys])
+        row_keys = [name for name in {roles.entity, *roles.period, *names.values()} if name in loaded.rows]
+        columns = _with_absent_rows(columns, loaded.rows[row_keys])
     else:
-        columns = {name: rows[name] for name in roles.numbers}
+        offered = [
+            name
+            for name, words in worded.items()
+            if name in left_out and (are_truths(words) or known_ratings(words))
+        ]
+        columns = {name: rows[name] for name in kinds if name in (*roles.numbers, *offered)}
     if not columns:
         raise InputError(
             f"{source.origin} has no column of numbers to rank on. "
@@ -101,12 +110,21 @@ def survey(source: Source, hints: Hints) -> Survey:
     if loaded.has_percentages:
         found.source.setdefault("percent", "points")
     written = Layout(**found.layout).model_dump(mode="json", exclude_defaults=True)
+    keys, dimensions = _descriptions(found, loaded, list(columns))
+    for name in (name for name in worded if name in columns and not are_truths(worded[name])):
+        keys.setdefault(name, {})["ratings"] = known_ratings(worded[name]) or dict.fromkeys(worded[name])
     return Survey(
         Source(**found.source),
         ({"layout": {key: _shortened(each) for key, each in written.items()}} if written else {}) | settings,
-        {name: _seen(each) for name, each in columns.items()},
+        {name: listed(worded[name]) if name in worded else _seen(each) for name, each in columns.items()},
         found.left_out | {f'column "{name}"': kind for name, kind in left_out.items() if name not in columns},
-        *_descriptions(found, loaded, list(columns)),
+        keys,
+        dimensions,
+        {
+            name: words
+            for name, words in worded.items()
+            if name in left_out and name not in columns and not layout.melts
+        },
     )
 
 
@@ -272,7 +290,7 @@ def _use_splits(rows: pd.DataFrame, roles: Roles, found: Arrangement) -> str | N
 
 def _descriptions(
     found: Arrangement, loaded: SourceRows, indicators: list[str]
-) -> tuple[dict[str, dict[str, str]], dict[str, list[str]]]:
+) -> tuple[dict[str, dict[str, Any]], dict[str, list[str]]]:
     """The indicators' labels and units, and the members of each dimension."""
     layout, head = Layout(**found.layout), found.first.head
     keys = {name: {"label": label} for name, label in loaded.labels.items() if label != name}

@@ -12,7 +12,7 @@ from eigenrank.messages.errors import InputError
 from eigenrank.messages.findings import Finding
 from eigenrank.messages.words import ordinal
 from eigenrank.methods import draws, sensitivity, verdict
-from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.methods.arrays import Flags, Integers
 from eigenrank.methods.draws import DrawPlan, UncertainValues
 from eigenrank.methods.grades import Grades, upset_by_ties
 from eigenrank.methods.group_fit import GroupFit
@@ -48,7 +48,6 @@ class _Group(NamedTuple):
 
     model: ScoredGroup
     shared: Alternatives | None
-    scores: Floats
     ranks: Integers
     entities: pd.DataFrame
     doubts: list[Reason]
@@ -77,7 +76,6 @@ def compare(scored: Scored, spec: Spec) -> Compared:
         inputs = _Group(
             model=scored.models[group],
             shared=shared.get(group),
-            scores=scored.scores["score"].to_numpy()[rows],
             ranks=ranks[rows],
             entities=scored.ranked[rows],
             doubts=doubts[group],
@@ -109,20 +107,22 @@ def compare(scored: Scored, spec: Spec) -> Compared:
 
 def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
     fitted, sample, ranks, choices = group.model.fitted, group.model.sample, group.ranks, spec.robustness
-    others = group.shared
+    others, marks = group.shared, group.model.marks
     # The baseline's draws were sized for a group no larger than its own.
     if not others or len(ranks) > len(fitted.outliers):
         others = fit_alternatives(fitted, len(ranks), spec, place)
-    variants = rank_variants(others.variants, sample, ranks)
+    variants = rank_variants(others.variants, sample, ranks, marks)
     ranges = varied = grades = drawn = drawn_last = None
     doubts = [*group.doubts, *_flips(others), *_bought_first_place(group, others, variants, spec)]
     grading = spec.grades.grading if spec.grades else None
     if others.draws:
         baseline = fitted.sample if group.model.on_baseline else None
-        drawn, drawn_last = draws.rank_batches(others.draws, sample, group.uncertain, grading, baseline)
+        drawn, drawn_last = draws.rank_batches(
+            others.draws, sample, group.uncertain, grading, baseline, marks.marking
+        )
         ranges = draws.summarize_draws(ranks, drawn)
     if spec.grades and grading:
-        last_ranks = grading.last_ranks(group.scores, group.model.score_range)
+        last_ranks = grading.last_ranks(marks)
         grades = Grades.of(ranks, last_ranks, drawn, drawn_last)
         doubts += [
             Reason(CAUTION, "tied_grade", {"grade": spec.grades.names[level], "size": size, "meant": meant})
@@ -139,6 +139,7 @@ def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
             noise=asked.weight_noise,
             top=min(asked.top or top_size(len(ranks)), len(ranks)),
             seed=choices.seed,
+            marking=marks.for_other_methods(),
         )
     judged = verdict.judge(fitted, ranks, variants, ranges, doubts)
     return GroupComparison(variants, ranges, varied, judged, grades)

@@ -34,7 +34,10 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
     drawing_order: Integers = np.arange(len(values))
     twins = drawing_order
     if spec.robustness.draw_by == "values":
-        drawing_order, twins = _in_order_of_values(np.column_stack([values, errors, imputed, peers]), names)
+        bonus = scored.models[group].marks.scores - scored.models[group].marks.computed
+        drawing_order, twins = _in_order_of_values(
+            np.column_stack([values, errors, imputed, peers, bonus]), names
+        )
     source, values, errors = source[drawing_order], values[drawing_order], errors[drawing_order]
     imputed, peers = imputed[drawing_order], peers[drawing_order]
     # Known values in order of column and peer group, so that each cell's donors are one stretch.
@@ -68,6 +71,6 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
 def _in_order_of_values(traits: Floats, names: list[str]) -> tuple[Integers, Integers]:
     """The entities' rows in an order that their ids have no say in; and for each, the first that is alike."""
     kinds = [f"{kind} of {name}" for kind in ("value", "error", "gap") for name in names]
-    order = order_by_values(traits, [*kinds, "peers"])
+    order = order_by_values(traits, [*kinds, "peers", "bonus"])
     is_new = np.append(True, ~np.isclose(traits[order[1:]], traits[order[:-1]], 1e-13, 0).all(axis=1))
     return order, order[is_new][np.cumsum(is_new) - 1]

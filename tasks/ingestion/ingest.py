@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,17 @@ from eigenrank.messages.errors import InputError, SpecError, listed
 from eigenrank.messages.findings import Finding
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.codes import find_codes, looks_like_code
+from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.runs import utc_now
 from eigenrank.schemas.table import with_columns
+from eigenrank.sources.aliases import MOST_COMPARED, nearly_alike, with_aliases
 from eigenrank.sources.condensing import ChoosePeriods, CodeRules, read_condensed
+from eigenrank.sources.derivation import Derivation
 from eigenrank.sources.loading import load
 from eigenrank.sources.long_layout import widen
+from eigenrank.sources.markers import without_markers
+from eigenrank.sources.names import fold_name
 from eigenrank.sources.partial_periods import partial_ends
 from eigenrank.sources.period_column import PlacedRows, number_periods
 from eigenrank.sources.reading import SourceRows
@@ -26,12 +32,13 @@ from eigenrank.sources.thin_periods import thin_periods
 from eigenrank.sources.wanted import wanted_for_ranking
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import EXAMPLES, parse_period, period_label
-from eigenrank.tasks.preparation.markers import without_markers
-from eigenrank.tasks.questions.entries import check_names
+from eigenrank.spec.yaml_file import as_one_line
+from eigenrank.tasks.questions.entries import check_aliases, check_names
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Ingested, periods_looked_at
 
 MAX_PERIODS = 2_400
+_MOST_LIKE_NAMES = 50
 _CODE_RULES = CodeRules(looks_like_code, find_codes)
 
 
@@ -124,25 +131,23 @@ def read_rows(
         origin, loaded = spec.source.origin, SourceRows(condensed.rows)
     else:
         origin, loaded = load(spec, wanted, frame, spec.temporary_columns)
-    rows = loaded.rows
-    if spec.period:
-        placed = number_periods(rows[spec.period.column], spec, spec.period, origin)
-    else:
-        placed = PlacedRows.all_in(label, len(rows))
-    found, numbers = placed.periods, placed.numbers
-    findings = Findings(spec)
-    rows = _unify_spellings(rows.rename_axis(None), numbers, spec, findings)
+    rows, findings = with_aliases(loaded.rows, spec), Findings(spec)
+    placed = _placed(rows, spec, label, origin)
+    rows = _unify_spellings(rows, placed.numbers, spec, findings)
     stated = None
     if long := spec.long_columns:
-        index = rows.index
         rows, stated = widen(rows, spec, long, origin)
-        numbers = numbers[index.get_indexer(rows.index)]
-    rows = without_markers(rows, dict.fromkeys(spec.measures.values()), spec)
+        placed = _placed(rows, spec, label, origin)
+    found, numbers = placed.periods, placed.numbers
+    rows = _without_markers(rows.rename_axis(None), spec)
     by_period = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
     positions: dict[str, Integers] = dict(zip(found, by_period, strict=True))
     if condensed and spec.period:
         positions = dict.fromkeys(condensed.days.periods, numbers[:0]) | positions
-    check_names(findings, condensed.names if condensed else rows, positions, spec)
+    check_aliases(findings, condensed.names if condensed else loaded.rows, spec)
+    names = with_aliases(condensed.names, spec) if condensed else rows
+    check_names(findings, names, positions, spec)
+    _report_like_names(findings, names, None if spec.aggregates or condensed else numbers, spec)
     if spec.period and (skipped := [each for each in spec.period.skip if each in positions]):
         findings.add(Finding.SKIPPED_PERIODS, periods=listed(skipped))
         positions = {period: own for period, own in positions.items() if period not in skipped}
@@ -167,6 +172,46 @@ def read_rows(
         read_at=read_at,
         totals=condensed.totals if condensed else {},
     )
+
+
+def _placed(rows: pd.DataFrame, spec: Spec, label: str, origin: str) -> PlacedRows:
+    if spec.period:
+        return number_periods(rows[spec.period.column], spec, spec.period, origin)
+    return PlacedRows.all_in(label, len(rows))
+
+
+def _without_markers(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
+    """Empty the markers of the measures, and of the expressions' inputs, so that none is asked about."""
+    derivation = Derivation.of(spec)
+    inputs = [
+        name
+        for name in rows
+        if fold_name(str(name)) in map(fold_name, derivation.inputs) and rows[name].dtype.kind in "iuf"
+    ]
+    for column in dict.fromkeys([*spec.measures.values(), *map(str, inputs)]):
+        if column not in spec.named_columns or column in spec.measures.values():
+            rows = without_markers(rows, [column], spec, is_read=not derivation.makes(column))
+    return rows
+
+
+def _report_like_names(findings: Findings, rows: pd.DataFrame, period: Integers | None, spec: Spec) -> None:
+    """Note the names that are nearly the same, unless each has its own single row in one `period`."""
+    if period is not None and not period.any():
+        return
+    column = as_text(rows[spec.entity.label or spec.entity.id])
+    if len(names := column.dropna().unique()) > MOST_COMPARED:
+        return
+    ids = as_text(rows[spec.entity.id])
+    for first, second in islice(nearly_alike(names.tolist()), _MOST_LIKE_NAMES):
+        own, other = (column == first).to_numpy(), (column == second).to_numpy()
+        is_together = period is not None and np.isin(period[own], period[other]).any()
+        if not is_together and not ids[own].isin(ids[other]).any():
+            findings.add(
+                Finding.LIKE_NAMES,
+                first=first,
+                second=second,
+                lines=as_one_line({ids[own].iloc[0]: ids[other].iloc[0]}),
+            )
 
 
 def _unless_accepted[T](doubted: dict[str, T], spec: Spec) -> dict[str, T]:
@@ -201,7 +246,7 @@ def _unify_spellings(rows: pd.DataFrame, period: Integers, spec: Spec, findings:
     """One spelling of each group and entity, unless the spec takes them exactly as written."""
     if spec.entity.exact:
         return rows
-    mentioned = [name for _, name in spec.named_entities]
+    mentioned = [*spec.aliases.values(), *(name for _, name in spec.named_entities)]
     keys = [*spec.key_columns, spec.long_columns.indicator] if spec.long_columns else spec.key_columns
     for column in spec.key_columns:
         other_keys = None if spec.aggregates else [rows[name] for name in keys if name != column]

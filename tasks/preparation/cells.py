@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pandera.errors import SchemaError
 
-from eigenrank.messages.errors import InputError, counted
-from eigenrank.schemas.coercion import LARGEST_NUMBER
+from eigenrank.messages.errors import InputError, counted, listed
+from eigenrank.schemas.coercion import LARGEST_NUMBER, as_text
 from eigenrank.schemas.contract import enforce
 from eigenrank.schemas.source import read_cells, source_schema
 from eigenrank.schemas.table import with_columns
@@ -47,16 +47,28 @@ def _unnamed_rows(cells: pd.DataFrame, spec: Spec, place: str) -> InputError | N
 def _unread_cells(cells: pd.DataFrame, rows: pd.DataFrame, spec: Spec, place: str) -> InputError:
     unread = np.argwhere(cells[list(spec.measures)].abs() > LARGEST_NUMBER)
     ids, names = cells[spec.entity.id], list(spec.measures.values())
-    details = (
+    for name, column in spec.measures.items():
+        if (ratings := spec.ratings_of(name)) and (is_unknown := np.isinf(cells[name])).any():
+            words = as_text(rows[column][is_unknown]).groupby(as_text(rows[column][is_unknown]), sort=False)
+            details = [
+                f'"{word:.60}" in {counted(len(own), "row")}, as for {spec.entity.id} "{ids[own.index[0]]}"'
+                for word, own in words
+            ]
+            fix = f"Correct the source, or add them to its ratings, which has {listed(list(ratings), 20)}."
+            return InputError(
+                f"{place}: {name} has {counted(len(details), 'word')} with no rating.", details, fix
+            )
+    cases = (
         f'{spec.entity.id} "{ids.iloc[row]}", {names[j]}: "{rows[names[j]].iloc[row]!s:.60}"'
         for row, j in unread
     )
     headline = f"{place}: {counted(len(unread), 'value')} cannot be read as numbers."
     fix = (
         "Correct them, or leave the cells empty; or list a text that means no value under missing_values. "
+        "Words such as Good need their numbers under ratings. "
         f"A number is finite and at most {LARGEST_NUMBER:g} in size."
     )
-    return InputError(headline, details, fix, len(unread))
+    return InputError(headline, cases, fix, len(unread))
 
 
 def _negative_weights(cells: pd.DataFrame, spec: Spec, place: str) -> InputError | None:

@@ -12,6 +12,7 @@ from eigenrank.schemas.results import KEYS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.questions import Answer, OpenQuestionsError, Question
+from eigenrank.tasks.preparation.entities import is_listed
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Screened
 
@@ -60,6 +61,13 @@ def _changes(screened: Screened, baseline: Baseline, spec: Spec) -> str:
     is_own = (baseline.rows["period"] == screened.period).to_numpy()
     if not is_own.any():
         return ""
+    vetoed = [each.entity for each in spec.adjustments if each.exclude and each.holds_in(screened.period)]
+    is_own = (
+        is_own
+        & ~baseline.rows["entity"]
+        .isin(screened.entities["entity"][is_listed(screened.entities, vetoed)])
+        .to_numpy()
+    )
     then, now = (rows.set_index(list(KEYS)).index for rows in (baseline.rows[is_own], screened.ranked))
     if len(differing := then.symmetric_difference(now)):
         change = "is no longer" if differing[0] in then else "is now"

@@ -8,6 +8,9 @@ import pandas as pd
 from eigenrank.messages.errors import counted, listed
 from eigenrank.methods.arrays import Flags
 from eigenrank.methods.codes import find_codes, is_ordinary, looks_like_code
+from eigenrank.schemas.coercion import as_numbers
+from eigenrank.sources.derivation import Derivation
+from eigenrank.sources.names import fold_name
 from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import Answer, Question
@@ -18,16 +21,22 @@ def code_questions(
     cells: pd.DataFrame, found: EntityRows, is_judged: Flags, is_stated: Flags, period: str, spec: Spec
 ) -> Iterator[Question]:
     """One for each code in each column, unless it is an ordinary number that only one entity has."""
-    rules = combination_rules(spec)
-    for column, name in _columns_that_may_have_codes(spec).items():
-        values = cells[name].to_numpy()
+    rules, derivation = combination_rules(spec), Derivation.of(spec)
+    behind = {
+        name: {
+            fold_name(each)
+            for part in (name, rule.denominator, rule.weight)
+            if part
+            for each in derivation.inputs_of(spec.measures[part])
+        }
+        for name, rule in rules.items()
+    }
+    for column, name in _columns_that_may_have_codes(cells, derivation, spec).items():
+        values = as_numbers(cells[name])
+        values = np.where(np.isinf(values), np.nan, values) if name not in spec.measures else values
         if not any(looks_like_code(float(end.reduce(values, initial=np.nan))) for end in (np.fmin, np.fmax)):
             continue
-        users = {
-            j: each
-            for j, (each, rule) in enumerate(rules.items())
-            if column in (spec.measures.get(part or "") for part in (each, rule.denominator, rule.weight))
-        }
+        users = {j: each for j, each in enumerate(rules) if fold_name(column) in behind[each]}
         matters = is_judged & ~is_stated[:, list(users)].all(axis=1)
         codes = find_codes(*np.unique(values[~np.isnan(values)], return_counts=True))
         holders = {code: np.unique(found.numbers[values[found.positions] == code]) for code in codes}
@@ -48,15 +57,23 @@ def code_questions(
                 )
 
 
-def _columns_that_may_have_codes(spec: Spec) -> dict[str, str]:
-    """Each such column, with a measure that is read from it. A `range` says which values are real."""
+def _columns_that_may_have_codes(cells: pd.DataFrame, derivation: Derivation, spec: Spec) -> dict[str, str]:
+    """Each such column of the source, with its name among the cells. A `range` says which values are real."""
     ranged = {spec.measures[name] for name, each in spec.indicators.items() if each.range}
     counts = {name for name, each in spec.indicators.items() if each.aggregate == "count"}
+    present = {fold_name(str(name)): str(name) for name in cells.columns if name not in spec.name_columns}
     columns: dict[str, str] = {}
     for name, column in spec.measures.items():
-        if column not in ranged and name not in counts:
+        if name in counts or spec.ratings_of(name):
+            continue
+        if not derivation.makes(column):
             columns.setdefault(column, name)
-    return columns
+    for column in (
+        own for name, own in spec.measures.items() if derivation.makes(own) and name not in counts
+    ):
+        inputs = (present.get(fold_name(each)) for each in derivation.inputs_of(column))
+        columns = {each: each for each in inputs if each and cells[each].dtype.kind != "M"} | columns
+    return {column: name for column, name in columns.items() if column not in ranged}
 
 
 def _answers(name: str, code: float, spec: Spec) -> tuple[Answer, Answer]:

@@ -55,6 +55,23 @@ def check_names(findings: Findings, rows: pd.DataFrame, periods: Collection[str]
         )
 
 
+def check_aliases(findings: Findings, rows: pd.DataFrame, spec: Spec) -> None:
+    """Hold the aliases against the source's ids. Either name may be absent: one is past, or yet to come."""
+    if not spec.aliases:
+        return
+    known = dict.fromkeys(as_text(rows[spec.entity.id]).dropna().unique())
+    folded = set(map(fold_name, known))
+    for alias, name in spec.aliases.items():
+        for each, other in ((alias, name), (name, alias)):
+            meant = None if fold_name(each) in folded else _meant_by(each, known)
+            if meant and meant != other and meant not in spec.aliases:
+                findings.add(
+                    Finding.UNKNOWN_ENTITY, entity=each, key="aliases", hint=f' Did you mean "{meant}"?'
+                )
+            elif each is alias and not {fold_name(alias), fold_name(name)} & folded:
+                findings.add(Finding.UNKNOWN_ENTITY, entity=alias, key="aliases", hint="")
+
+
 def _meant_by(name: str, known: Collection[str]) -> str | None:
     """A name that is nearly this one and has the same numbers. S14 is a slip for S014; S015 is not."""
 

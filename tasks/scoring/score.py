@@ -4,7 +4,7 @@ import numpy as np
 
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.moments import Sample
-from eigenrank.methods.ranks import display_scores, rank
+from eigenrank.methods.ranks import rank
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.stages import SCORES
 from eigenrank.spec.evaluation import Spec
@@ -12,6 +12,7 @@ from eigenrank.spec.recipe import recipe_for
 from eigenrank.tasks.baseline import as_fitted
 from eigenrank.tasks.matrices import join_groups, to_frame, to_matrix
 from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.scoring.adjustments import marking_for, report_adjustments
 from eigenrank.tasks.scoring.diagnose import diagnose, report_capped, report_opposed
 from eigenrank.tasks.stages import Oriented, Scored, ScoredGroup
 
@@ -28,13 +29,14 @@ def score(oriented: Oriented, spec: Spec) -> Scored:
         InputError: Every indicator is constant, or the aggregation cannot take a negative weight.
     """
     recipe, baseline = recipe_for(spec, oriented.period), as_fitted(oriented.baseline, spec)
-    spec = spec.in_period(oriented.period)
+    whole_spec, spec = spec, spec.in_period(oriented.period)
     names = list(spec.indicators)
     values = to_matrix(oriented.oriented, names)
     outliers = oriented.standing["outlier"].to_numpy()[oriented.is_ranked]
     models, parts = {}, []
     findings = Findings(spec)
-    scores, display = np.empty((2, len(values)))
+    report_adjustments(findings, oriented, whole_spec)
+    scores, display, points = np.empty((3, len(values)))
     ranks = np.empty(len(values), dtype=np.int64)
     for group, rows in oriented.groups.items():
         shared = baseline.fits.get(group) if baseline else None
@@ -42,18 +44,20 @@ def score(oriented: Oriented, spec: Spec) -> Scored:
         sample = Sample.of(values[rows]) if shared else fitted.sample
         _refuse_negative_weights(oriented, fitted, names)
         parts.append(fitted.model.contributions(values[rows]))
-        scores[rows] = fitted.model.add_up(parts[-1], sample)
-        ends = fitted.score_range if shared else (scores[rows].min(), scores[rows].max())
-        display[rows] = display_scores(scores[rows], *ends)
-        ranks[rows] = rank(scores[rows])
+        marking = marking_for(oriented.ranked[rows], oriented.period, whole_spec)
+        marks = marking.marks(fitted.model.add_up(parts[-1], sample), fitted.score_range if shared else None)
+        scores[rows], display[rows], points[rows] = marks.scores, marks.score_100, marks.points
+        ranks[rows] = rank(marks.merit)
         opposed = report_opposed(findings, group, fitted, spec)
         report_capped(findings, group, fitted, sample, oriented.ranked[rows], names)
         diagnose(findings, group, fitted, ranks[rows], spec)
-        models[group] = ScoredGroup(fitted, sample, ends, bool(shared), opposed)
-    if not any(each.fitted.sample.whole.varies.any() for each in models.values()):
+        models[group] = ScoredGroup(fitted, sample, marks, bool(shared), opposed)
+    if not whole_spec.has_points and not any(
+        each.fitted.sample.whole.varies.any() for each in models.values()
+    ):
         fix = "Check that the data has been loaded, or add an indicator on which they differ."
         raise oriented.refusal("every indicator is constant, so nothing tells the entities apart.", [], fix)
-    table = SCORES.frame(score=scores, score_100=display, rank=ranks)
+    table = SCORES.frame(score=scores, score_100=display, rank=ranks, points=points)
     contributions = to_frame(join_groups(parts), names)
     return oriented.extended(
         Scored, findings, scores=table, contributions=contributions, models=models, baseline=baseline

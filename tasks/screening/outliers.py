@@ -72,6 +72,7 @@ def _report_far_values(
     is_bounded = (
         state.spec.skew != "keep" or direction_of(state.spec.indicators[state.indicators[column]]).is_treated
     )
+    is_bounded |= bool(state.spec.indicators[state.indicators[column]].points)
     advice = WINSORIZING_HELPS if state.spec.outliers == "flag" and not is_bounded else NOTHING
     for finding, own in ((Finding.BOXPLOT_OUTLIER, is_apart), (Finding.IN_THE_TAIL, ~is_apart)):
         state.report(finding, rows[own], column, value=values[own], q1=box.q1, q3=box.q3, advice=advice)

@@ -13,7 +13,8 @@ from eigenrank.methods.arrays import Integers
 from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.runs import utc_now
 from eigenrank.schemas.stages import TIMES
-from eigenrank.sources.loading import load
+from eigenrank.sources.derivation import Derivation
+from eigenrank.sources.loading import find_columns, load
 from eigenrank.sources.times import Clock, as_stamps
 from eigenrank.sources.wanted import WantedColumns, wanted_for_series
 from eigenrank.spec.series import MAX_UNITS, SeriesSpec, Stretch
@@ -77,7 +78,7 @@ class Timeline:
         places = span if self.firsts is None else self._rows_of(span)
         rows = self.rows.iloc[places if self.order is None else self.order[places]]
         if self.is_whole:
-            rows = load(self.spec, wanted, rows, optional, self.origin)[1].rows
+            rows = find_columns(rows, wanted.columns, optional, self.origin)
             counts = 1 if self.firsts is None else np.diff(self.firsts)[span]
             return tidy_readings(rows, np.repeat(times, counts), variables, named, self.spec)
         written, per = rows[self.spec.time], self.spec.unit_column
@@ -116,8 +117,14 @@ def read_timeline(spec: SeriesSpec, frame: pd.DataFrame | None = None) -> Timeli
         NotReadyError: The source is absent, empty or locked.
         InputError: A column is missing, or a time cannot be read.
     """
-    is_whole = frame is not None or not spec.source or not spec.source.is_queryable
     keys = (spec.time, *filter(None, [spec.unit_column]))
+    # A stretch is picked by the source's own times and units, which is not possible if those are worked out.
+    is_whole = (
+        frame is not None
+        or not spec.source
+        or not spec.source.is_queryable
+        or any(map(Derivation.of(spec).makes, keys))
+    )
     read_at = utc_now()
     is_file = is_whole and frame is None
     origin, loaded = load(

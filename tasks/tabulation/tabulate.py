@@ -18,9 +18,11 @@ from eigenrank.methods.verdict import NOTABLE_SHARE, STABLE
 from eigenrank.schemas import results
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.text import repeated
+from eigenrank.spec.entries import Adjustment
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.matrices import group_slices
 from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.scoring.adjustments import adjustments_of, given_levels
 from eigenrank.tasks.stages import Compared, GroupComparison
 from eigenrank.tasks.tabulation.grids import result_grids
 from eigenrank.tasks.tabulation.models import model_tables
@@ -47,6 +49,10 @@ def tabulate(compared: Compared, spec: Spec) -> Run:
         results.CHECKS: compared.checks,
         results.CARRIED: compared.carried,
         results.CORRECTED: compared.corrected,
+        results.ADJUSTED: results.ADJUSTED.from_records(_adjusted(compared, spec)),
+        results.ALIASES: results.ALIASES.from_rows(
+            ({name: name for name in spec.aliases.values()} | spec.aliases).items()
+        ),
     }
     if spec.sensitivity:
         tables[results.SENSITIVITY] = _sensitivity(compared)
@@ -82,7 +88,11 @@ def _ranking(compared: Compared, spec: Spec) -> pd.DataFrame:
     ]
     if len(compared.ranges):
         sources.append((compared.ranges, in_order))
-    if graded := [each.grades for each in compared.comparisons.values() if each.grades]:
+    if graded := [
+        each.grades.overruled(given_levels(compared.ranked[compared.groups[group]], compared.period, spec))
+        for group, each in compared.comparisons.items()
+        if each.grades
+    ]:
         names = pd.array([*(spec.grades.names if spec.grades else ()), None], "str")
         levels = np.concatenate([each.levels for each in graded])
         chances = np.concatenate([each.chances for each in graded])
@@ -107,6 +117,43 @@ def _ranking(compared: Compared, spec: Spec) -> pd.DataFrame:
         peer_group=columns.get("peers", ""),
         **unused | {"entity_label": columns["entity"]} | columns,
     )
+
+
+def _adjusted(compared: Compared, spec: Spec) -> Iterator[dict[str, object]]:
+    """The rows of `adjusted`: the exclusions, and then what each group's ranked entities are given."""
+
+    def about(entities: pd.DataFrame, row: int, entry: Adjustment) -> dict[str, object]:
+        return {**entities[list(results.KEYS)].iloc[row], "reason": entry.reason}
+
+    for row, entry in adjustments_of(compared.entities, compared.period, spec):
+        if entry.exclude:
+            yield about(compared.entities, row, entry) | {"kind": "exclude"}
+    for group, rows in compared.groups.items() if spec.adjustments else ():
+        ranked, marks, grades = (
+            compared.ranked[rows],
+            compared.models[group].marks,
+            compared.comparisons[group].grades,
+        )
+        for row, entry in adjustments_of(ranked, compared.period, spec):
+            if entry.points and (bonus := marks.marking.bonus) is not None:
+                # Points stop at 0 and 100, so less may have been added than was given.
+                each = (
+                    (marks.scores - marks.computed)[row] / bonus[row]
+                    if bonus[row]
+                    else marks.per_point.item()
+                )
+                yield about(ranked, row, entry) | {
+                    "kind": "points",
+                    "points": entry.points,
+                    "contribution": each * entry.points,
+                }
+            if entry.grade and grades and spec.grades:
+                computed = [*spec.grades.names, None][grades.levels[row]]
+                yield about(ranked, row, entry) | {
+                    "kind": "grade",
+                    "grade": entry.grade,
+                    "computed_grade": computed,
+                }
 
 
 def _agreement(tested: dict[str, GroupComparison]) -> Iterator[Sequence[object]]:
@@ -138,8 +185,8 @@ def _verdict(compared: Compared, name: str, spec: Spec) -> dict[str, object]:
         "bartlett_df": data.p * (data.p - 1) // 2,
         "cronbach_alpha": data.cronbach_alpha,
         "kmo": data.kmo,
-        "score_at_60": group.score_range[0],
-        "score_at_100": group.score_range[1],
+        "score_at_60": group.marks.ends[0],
+        "score_at_100": group.marks.ends[1],
         "distance_limit": compared.distance_limits.get(name),
     }
 
@@ -149,7 +196,12 @@ def _reasons(tested: GroupComparison, spec: Spec) -> Iterator[Words]:
     ranges, variants = tested.ranges, tested.variants
     top = top_size(variants.ranks.shape[1])
     if tested.verdict.level == STABLE:
-        yield REASONS["held"].filled(refits=ranges.count) if ranges else REASONS["held_without_refits"]
+        if all(each.has_fixed_scale for each in spec.indicators.values()):
+            yield REASONS["held_on_fixed_scales" if ranges else "fixed_scales_without_refits"].filled(
+                refits=ranges and ranges.count
+            )
+        else:
+            yield REASONS["held"].filled(refits=ranges.count) if ranges else REASONS["held_without_refits"]
         share, variant = max(zip(variants.top_displaced.tolist(), variants.names, strict=True))
         if share > NOTABLE_SHARE:
             yield REASONS["other_methods"].filled(variant=label_of(variant), share=share, top=top)

@@ -188,6 +188,8 @@ def _check_repeats(found: Prepared, spec: Spec, place: str) -> None:
         details.append(f'{spec.entity.id} "{entity}"{where}{which}')
     headline = f"{place}: {counted(len(repeated), 'entity has', 'entities have')} more than one row."
     fix = "Remove the duplicates, or say how to combine them, as in aggregate: mean."
+    if spec.aliases:
+        fix += " Entities that aliases join have their rows together."
     if not spec.period:
         fix += " If the rows are different periods, name that column under period."
     raise InputError(headline, details, fix, len(repeated))

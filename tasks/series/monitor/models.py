@@ -27,7 +27,13 @@ from eigenrank.tasks.series.monitor.stored_form import FORM, from_arrays, to_arr
 
 # A key leaves out these choices, the first release's defaults. So a changed default makes a new model.
 _UNSTATED = {"kind": "monitor", "model": "dpca", "lags": "auto", "components": 0.85, "false_alarm_rate": 0.01}
-_UNSTATED |= {"alarm": "residual", "limits": "cross_validated", "scaling": "zscore", "drift": "follow"}
+_UNSTATED |= {
+    "alarm": "residual",
+    "limits": "cross_validated",
+    "scaling": "zscore",
+    "drift": "follow",
+    "columns": {},
+}
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,13 @@ from eigenrank.sources.names import fold_name
 from eigenrank.spec.evaluation import Spec
 
 
-def without_markers(rows: pd.DataFrame, columns: Iterable[str], spec: Spec) -> pd.DataFrame:
+def without_markers(
+    rows: pd.DataFrame, columns: Iterable[str], spec: Spec, is_read: bool = True
+) -> pd.DataFrame:
     """The rows with those columns' markers emptied. A text matches whatever its case and spaces."""
     emptied = {}
     for name in columns:
-        if name in rows and (markers := spec.markers_of(name)):
+        if name in rows and (markers := spec.markers_of(name, is_read)):
             column, words = rows[name], {fold_name(each) for each in markers if isinstance(each, str)}
             numbers = [each for each in markers if isinstance(each, float)]
             is_marked = np.isin(as_numbers(column, as_written=True), numbers)

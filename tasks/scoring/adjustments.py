@@ -1,0 +1,66 @@
+"""Apply the spec's `adjustments` to a period's ranked entities: bonuses, penalties and grades."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.errors import InputError, listed
+from eigenrank.messages.findings import Finding
+from eigenrank.methods.marks import Marking
+from eigenrank.schemas.findings import Findings
+from eigenrank.spec.entries import Adjustment
+from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.preparation.entities import display_names, is_listed
+from eigenrank.tasks.stages import Screened
+
+
+def adjustments_of(entities: pd.DataFrame, period: str, spec: Spec) -> Iterator[tuple[int, Adjustment]]:
+    """Each adjustment of this period, with each row of these entities that it is for."""
+    for entry in (each for each in spec.adjustments if each.holds_in(period)):
+        is_named = is_listed(entities, [entry.entity]) & (
+            entities["group_name"] == entry.group if entry.group else True
+        )
+        yield from ((row, entry) for row in np.flatnonzero(is_named).tolist())
+
+
+def marking_for(ranked: pd.DataFrame, period: str, spec: Spec) -> Marking:
+    """How the scores of one group's ranked entities are finished."""
+    bonus = None
+    for row, entry in adjustments_of(ranked, period, spec):
+        if entry.points:
+            bonus = np.zeros(len(ranked)) if bonus is None else bonus
+            bonus[row] += entry.points
+    return Marking(spec.per_point, bonus, spec.decimals)
+
+
+def given_levels(ranked: pd.DataFrame, period: str, spec: Spec) -> dict[int, int]:
+    """By row, the level of the grade that an adjustment gives."""
+    names = spec.grades.names if spec.grades else []
+    return {
+        row: names.index(entry.grade) for row, entry in adjustments_of(ranked, period, spec) if entry.grade
+    }
+
+
+def report_adjustments(findings: Findings, screened: Screened, spec: Spec) -> None:
+    """A note for each bonus, penalty and grade, or a warning if its entity has no rank to adjust."""
+    entities, rows_of = screened.entities, dict[Adjustment, list[int]]()
+    for row, entry in adjustments_of(entities, screened.period, spec):
+        rows_of.setdefault(entry, []).append(row)
+    for entry, rows in rows_of.items():
+        if len(ids := entities["entity"].iloc[rows].unique().tolist()) > 1:
+            raise InputError(
+                f'{screened.place}: adjustments: "{entry.entity}" could be any of {listed(ids)}. Give its id.'
+            )
+        for row in () if entry.exclude else rows:
+            (shown,) = display_names(entities, np.array([row]))
+            who = entities["group_name"].iloc[row], ids[0], "", shown
+            if not screened.is_ranked[row]:
+                findings.add(Finding.IDLE_ADJUSTMENT, *who, reason=entry.reason)
+                continue
+            if entry.points:
+                findings.add(Finding.GIVEN_POINTS, *who, points=entry.points, reason=entry.reason)
+            if entry.grade:
+                findings.add(Finding.GIVEN_GRADE, *who, grade=entry.grade, reason=entry.reason)
+    if spec.has_points and spec.grades and spec.grades.by == "score":
+        findings.add(Finding.RELATIVE_GRADES)
