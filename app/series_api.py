@@ -89,8 +89,8 @@ class MonitorModel:
         """One row for each of the frame's, in its order and with its index. The frame needs no labels."""
         with one_blas_thread():
             parts = [self._score(watcher) for watcher in self._watchers(frame)]
-        scored = pd.concat(parts).reindex(range(len(frame))) if self._spec.per else parts[0].sort_index()
-        return scored.set_axis(frame.index)
+        # A row that `where` drops, or whose unit is never running, has no figures.
+        return pd.concat(parts).reindex(range(len(frame))).set_axis(frame.index)
 
     def episodes(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The frame's episodes, as in the view `alarms`."""

@@ -147,7 +147,7 @@ def read_rows(
     check_aliases(findings, condensed.names if condensed else loaded.rows, spec)
     names = with_aliases(condensed.names, spec) if condensed else rows
     check_names(findings, names, positions, spec)
-    _report_like_names(findings, names, None if spec.aggregates or condensed else numbers, spec)
+    _report_like_names(findings, names, spec)
     if spec.period and (skipped := [each for each in spec.period.skip if each in positions]):
         findings.add(Finding.SKIPPED_PERIODS, periods=listed(skipped))
         positions = {period: own for period, own in positions.items() if period not in skipped}
@@ -194,18 +194,15 @@ def _without_markers(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
     return rows
 
 
-def _report_like_names(findings: Findings, rows: pd.DataFrame, period: Integers | None, spec: Spec) -> None:
-    """Note the names that are nearly the same, unless each has its own single row in one `period`."""
-    if period is not None and not period.any():
-        return
+def _report_like_names(findings: Findings, rows: pd.DataFrame, spec: Spec) -> None:
+    """Note the names that are nearly the same, unless they are labels of one id."""
     column = as_text(rows[spec.entity.label or spec.entity.id])
     if len(names := column.dropna().unique()) > MOST_COMPARED:
         return
     ids = as_text(rows[spec.entity.id])
     for first, second in islice(nearly_alike(names.tolist()), _MOST_LIKE_NAMES):
         own, other = (column == first).to_numpy(), (column == second).to_numpy()
-        is_together = period is not None and np.isin(period[own], period[other]).any()
-        if not is_together and not ids[own].isin(ids[other]).any():
+        if not ids[own].isin(ids[other]).any():
             findings.add(
                 Finding.LIKE_NAMES,
                 first=first,

@@ -47,7 +47,9 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, 
             report(Finding.DOMINANT_INDICATOR, indicator=names[j], share=share)
     sharing = np.bincount(ranks)
     if tied := int(sharing[sharing > 1].sum()):
-        report(Finding.MANY_TIES if tied > len(ranks) / 4 else Finding.SOME_TIES, count=tied, n=len(ranks))
+        # Ties that the spec's own rounding makes are intended.
+        are_many = tied > len(ranks) / 4 and spec.decimals is None
+        report(Finding.MANY_TIES if are_many else Finding.SOME_TIES, count=tied, n=len(ranks))
 
 
 def report_opposed(findings: Findings, group: str, fitted: GroupFit, spec: Spec) -> list[str]:

@@ -6,11 +6,12 @@ import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
+import eigenrank
 from eigenrank.methods.model import fit
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.recipe import Recipe
 
-from helpers import by_entity, evaluate
+from helpers import by_entity, evaluate, spec_for
 
 PLACES = ["entity", "rank", "rank_low", "rank_high", "verdict"]
 
@@ -88,3 +89,47 @@ def test_pure_noise_is_never_stable(shape, seed):
 def test_indicators_that_cancel_out_leave_everyone_tied(table, method):
     frame = table[0][["supplier", "a"]].assign(b=lambda rows: 100 - 3 * rows["a"])
     assert set(evaluate(frame, method=method).ranking["rank"]) == {1}
+
+
+def review_of(directions, seed, is_absolute):
+    """A spec with rounding, grades, a correction and adjustments; on contract points if `is_absolute`."""
+    rng = np.random.default_rng(seed)
+    decided = {"period": "2024", "reason": "decided"}
+    settings = {
+        "indicators": directions,
+        "decimals": int(rng.integers(3)),
+        "grades": {"by": "points" if is_absolute else "score", "levels": {"A": 80, "B": 65, "C": 0}},
+        "corrections": [{"entity": "S001", "indicator": "a", "value": 31, **decided}],
+        "adjustments": [
+            {"entity": "S002", "points": float(rng.uniform(-30, 30)), **decided},
+            {"entity": "S003", "grade": "B", **decided},
+            {"entity": "S004", "exclude": True, **decided},
+        ],
+    }
+    if is_absolute:
+        scales = {"positive": {26: 0, 30: 80, 34: 100}, "negative": {26: 100, 30: 80, 34: 0}}
+        settings["indicators"] = {
+            name: {"direction": way, "points": scales[way]} for name, way in directions.items()
+        }
+        settings |= {"method": "manual", "weights": {name: rng.uniform(1, 3) for name in directions}}
+        settings["aggregation"] = str(rng.choice(["sum", "geometric", "topsis"]))
+    return settings
+
+
+@pytest.mark.parametrize("is_absolute", [False, True])
+def test_under_the_rules_of_a_review_parts_add_up_and_ranks_and_grades_follow_what_is_shown(
+    table, is_absolute
+):
+    frame, directions = table
+    settings = review_of(directions, len(frame), is_absolute)
+    result = eigenrank.evaluate(frame, spec_for(frame, **settings), "2024")
+    ranked = result.ranking.dropna(subset="rank").set_index("entity").sort_index()
+    assert_allclose(result.contributions.groupby("entity")["contribution"].sum(), ranked["score"], atol=1e-9)
+    assert ranked.eval("rank_low <= rank <= rank_high and 0 <= grade_chance <= 1").all()
+    shown = ranked["points" if is_absolute else "score_100"]
+    assert ranked["rank"].tolist() == shown.rank(method="min", ascending=False).tolist()
+    grades = pd.Series(np.select([shown >= 80, shown >= 65], ["A", "B"], "C"), shown.index)
+    assert ranked["grade"].to_dict() == grades.to_dict() | {"S003": "B"}
+    if is_absolute:
+        few = eigenrank.evaluate(frame.head(12), spec_for(frame, **settings), "2024")
+        assert_allclose(by_entity(few, "points").dropna(), shown.head(11))

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from eigenrank.demo import write_demo
 
@@ -21,6 +22,7 @@ LATIN = "PCA PC KMO CRITIC TOPSIS SPE ACF PACF AIC BIC ADF EM UTC Bartlett Cronb
 LATIN += (
     " df ln dev eigenrank verify accept missing transform trade_off true train lag_choice duckdb kpis erp"
 )
+LATIN += " method weights judgements combine scaling dimensions diff"
 
 
 def column(page, selector):
@@ -256,3 +258,68 @@ def test_the_ranking_can_be_walked_through_with_the_keyboard(project, page):
     page.locator(".chosen").get_by_text(third).wait_for()
     page.keyboard.press("Tab")
     assert fourth in page.locator(":focus").inner_text()
+
+
+@pytest.mark.parametrize("is_absolute", [True, False])
+def test_the_what_ifs_spec_lines_give_the_ranking_that_it_shows(project, page, is_absolute):
+    scale = {"direction": "positive", "points": {70: 0, 100: 80, 130: 100}} if is_absolute else "positive"
+    project.create(
+        suppliers(noise=3),
+        indicators=dict.fromkeys("abcd", scale),
+        method="equal" if is_absolute else "pca",
+        dimensions={"x: y": ["c", "d"]},
+        decimals=0,
+        adjustments=[{"entity": "S02", "period": "2024", "points": -9, "reason": "late"}],
+    ).evaluate("--period", "2024")
+    open_report(page, project)
+
+    def trial():
+        ranks, names = (column(page, f".trial tbody td:nth-child({k})") for k in (1, 2))
+        return dict(zip(names, map(int, ranks), strict=True))
+
+    def published():
+        return project.query("FROM ranking").set_index("entity")["rank"].to_dict()
+
+    assert trial() == published()
+    for name in "ac":
+        page.get_by_role("slider", name=name, exact=True).press("PageUp")
+    assert trial() != published()
+    project.configure(**yaml.safe_load(page.locator(".spec-lines").inner_text())).evaluate("--period", "2024")
+    assert trial() == published()
+
+
+def test_a_chinese_review_and_its_diff_have_no_english_in_them_and_fit_a_phone(project, page):
+    frame = quarters("2024Q1", "2024Q2", n=14).assign(supplier=lambda rows: rows["supplier"].str[1:] + "号")
+    project.create(
+        frame.assign(e=["好", "差"] * 14),
+        name="供应商",
+        language="zh",
+        columns={"d": "d + 1"},
+        where="a > 0",
+        aliases={"旧名": "05号"},
+        indicators={name: {"direction": "positive", "points": {80: 0, 100: 80, 120: 100}} for name in "abcd"}
+        | {"e": {"direction": "positive", "ratings": {"好": 2, "差": 1}, "goalposts": [1, 2]}},
+        method="equal",
+        decimals=1,
+        grades={"by": "points", "levels": {"A": 75, "B": 0}},
+    ).evaluate()
+    other = project.folder / "乙.yaml"
+    other.write_bytes(project.spec.read_bytes())
+    decided = {"period": "2024Q2", "reason": "复议"}
+    project.configure(
+        corrections=[{"entity": "01号", "indicator": "a", "value": 99, **decided}],
+        adjustments=[
+            {"entity": f"0{k}号", **effect, **decided}
+            for k, effect in enumerate([{"points": -5}, {"grade": "B"}, {"exclude": True}], 2)
+        ],
+    ).evaluate()
+    page.set_viewport_size({"width": 390, "height": 900})
+    open_report(page, project)
+    assert english_words(page) == []
+    assert page.evaluate(BLEMISHES) == []
+    project.run("diff", other)
+    page.goto((project.folder / "reports" / "供应商" / "diff.html").as_uri())
+    print(page.inner_text("body"))
+    assert english_words(page, "spec", "yaml", "corrections", "adjustments") == []
+    assert page.evaluate(BLEMISHES) == []
+    assert page.errors == []

@@ -126,16 +126,43 @@ def test_the_workbook_has_the_ranking_and_its_names_are_text(project):
     assert not any(cell.hyperlink for cell in named)
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice to work the formulas out")
-def test_the_workbooks_formulas_work_out_to_the_published_scores(project):
-    path = workbook_of(project, skew="treat")
+def recalculated(path):
+    """The workbook, after LibreOffice has worked its formulas out."""
+    if not shutil.which("soffice"):
+        pytest.skip("needs LibreOffice to work the formulas out")
     # Saving it through openpyxl drops the results that we stored with the formulas.
     openpyxl.load_workbook(path).save(path)
-    profile = f"-env:UserInstallation={(project.folder / 'office').as_uri()}"
+    profile, out = f"-env:UserInstallation={(path.parent / 'office').as_uri()}", path.parent / "out"
     subprocess.run(
-        ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", project.folder / "out", path],
-        check=True,
+        ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", out, path], check=True
     )
+    return out / path.name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_absolute", [True, False])
+def test_the_workbooks_formulas_hold_under_the_rules_of_a_review(project, is_absolute):
+    decided = {"period": "2024", "reason": "decided"}
+    scales = {"a": ("positive", {95: 0, 100: 80, 110: 100}), "b": ("negative", {90: 100, 99: 70, 110: 20})}
+    indicators = {name: {"direction": way, "points": points} for name, (way, points) in scales.items()}
+    project.create(
+        suppliers(p=2),
+        **{"indicators": indicators, "method": "equal"} if is_absolute else {},
+        decimals=1,
+        corrections=[{"entity": "S01", "indicator": "a", "value": 104, **decided}],
+        adjustments=[{"entity": "S02", "points": 7, **decided}, {"entity": "S03", "points": -99, **decided}],
+    ).evaluate("--period", "2024")
+    project.run("report", "--out", project.folder)
+    sheet = pd.read_excel(recalculated(project.folder / "report.xlsx"), "Contributions", index_col="Entity")
+    published = project.query("FROM ranking").set_index("entity").loc[sheet.index]
+    assert_allclose(sheet["Score, worked out"], published["score"], atol=1e-9)
+    if is_absolute:
+        assert_allclose(sheet["Points"], published["points"])
+
+
+@pytest.mark.slow
+def test_the_workbooks_formulas_work_out_to_the_published_scores(project):
+    recalculated(workbook_of(project, skew="treat", pca={"formula": "textbook"}))
     scores = project.values("SELECT score FROM ranking ORDER BY group_name, rank")
     for sheet in ("Contributions", "Score by components"):
         assert_allclose(

@@ -17,6 +17,10 @@ def test_the_views_hold_what_the_python_api_returns(project):
         baseline="pooled",
         sensitivity={"draws": 2},
         dimensions={"cost": ["a", "b"]},
+        corrections=[
+            {"entity": "S01", "period": "2024Q2", "indicator": "a", "value": 99, "reason": "appeal"}
+        ],
+        adjustments=[{"entity": "S02", "period": "2024Q2", "points": -2, "reason": "late"}],
         indicators={
             "b": {"direction": "negative", "range": [0, 200]},
             "d": {"direction": "positive", "from": "2024Q2"},
