@@ -30,7 +30,8 @@ class Grading:
             return np.broadcast_to(self.sizes_from_top(n), (*batch, len(self.bounds)))
         shown = marks.points if self.by == "points" else marks.score_100
         counts = [(shown >= bound - _ROUNDING).sum(axis=-1) for bound in self.bounds]
-        return np.stack(counts, axis=-1, dtype=np.int64)
+        last: Integers = np.stack(counts, axis=-1)
+        return last
 
     def sizes_from_top(self, n: int) -> Integers:
         """By share: how many of n entities are in each level or above it."""

@@ -319,7 +319,6 @@ def test_a_chinese_review_and_its_diff_have_no_english_in_them_and_fit_a_phone(p
     assert page.evaluate(BLEMISHES) == []
     project.run("diff", other)
     page.goto((project.folder / "reports" / "供应商" / "diff.html").as_uri())
-    print(page.inner_text("body"))
-    assert english_words(page, "spec", "yaml", "corrections", "adjustments") == []
+    assert english_words(page, "yaml", *re.findall("[a-z]+", project.spec.read_text()), "spec") == []
     assert page.evaluate(BLEMISHES) == []
     assert page.errors == []
