@@ -1,6 +1,6 @@
 """Time the work that users wait for, each beside the least that it could take. A lower ratio is better.
 
-Usage: python benchmarks/waiting.py [csv report transactions period monitor wide features migration]
+Usage: python benchmarks/waiting.py [csv report transactions formulas period monitor wide features migration]
 """
 
 import os
@@ -74,6 +74,27 @@ def transactions(path):
         lambda: folder.eigenrank("evaluate", "--direct"),
         lambda: folder.python("-c", IMPORTS + GROUP_BY),
     )
+
+
+def formulas(path):
+    orders = duckdb.sql(f"SELECT *, day + delay::INT AS came FROM ({ORDERS})").df()
+    days_late = "greatest(0, date_diff('day', day, came) - 2)"
+    settings = {
+        "entity": "supplier",
+        "period": {"column": "day", "frequency": "quarter"},
+        "aggregate": "mean",
+        "indicators": {"days_late": "negative", "punctual": "positive", "cost": "negative"},
+    }
+    columns = {"days_late": days_late, "punctual": "100 * (days_late = 0)::INT", "cost": "price * units"}
+    selected = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
+    folders = (
+        Folder(path / "columns", orders, columns=columns, where="units > 1", **settings),
+        Folder(
+            path / "ready", duckdb.sql(f"SELECT *, {selected} FROM orders WHERE units > 1").df(), **settings
+        ),
+    )
+    runs = (partial(each.eigenrank, "evaluate", "--direct") for each in folders)
+    show("the same with three `columns` and a `where`", "a table that has them", *runs)
 
 
 def period(path):
@@ -156,7 +177,7 @@ def migration(path):
 
 if __name__ == "__main__":
     print(HEADINGS)
-    timings = (csv, report, transactions, period, monitor, wide, features, migration)
+    timings = (csv, report, transactions, formulas, period, monitor, wide, features, migration)
     parts = {each.__name__: each for each in timings}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:

@@ -30,12 +30,11 @@ class Grading:
             return np.broadcast_to(self.sizes_from_top(n), (*batch, len(self.bounds)))
         shown = marks.points if self.by == "points" else marks.score_100
         counts = [(shown >= bound - _ROUNDING).sum(axis=-1) for bound in self.bounds]
-        last: Integers = np.stack(counts, axis=-1)
-        return last
+        return np.stack(counts, axis=-1)
 
     def sizes_from_top(self, n: int) -> Integers:
         """By share: how many of n entities are in each level or above it."""
-        return np.floor(np.array(self.bounds) * n + 0.5 + _ROUNDING).astype(np.int64)
+        return np.asarray(np.floor(np.array(self.bounds) * n + 0.5 + _ROUNDING), dtype=np.int64)
 
 
 @dataclass(frozen=True)
