@@ -49,6 +49,13 @@ class Finding(Enum):
         '"{entity}" is listed under {key} but is nowhere in the source.{hint} Correct or remove the entry.',
         "{key} 中列出的“{entity}”在数据源中不存在。{hint}请更正或删除该项。",
     )
+    UNDECIDED_ROWS = warning(
+        "undecided_rows",
+        "Rows that are left out because a cell that where needs is empty: {count:,}. "
+        "To keep them, write coalesce(CONDITION, true); to confirm it, coalesce(CONDITION, false).",
+        "有 {count:,} 行因 where 所需的单元格为空而未被采用。"
+        "如需保留，请写 coalesce(条件, true)；如确应排除，请写 coalesce(条件, false)。",
+    )
     ABSENT_ENTITY = warning(
         "unknown_entity",
         '"{entity}" is listed under {key} for {period}, in which it has no row. Correct or remove the entry.',

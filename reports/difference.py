@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from eigenrank.messages.difference_labels import DIFFERENCE_TEXTS
+from eigenrank.messages.errors import InputError
 from eigenrank.messages.labels import Texts
 from eigenrank.reports.explain import Passage
 from eigenrank.reports.page import render_plain
@@ -52,6 +53,12 @@ class Difference:
         own, others = (
             each.tables["ranking"][[*KEYS, "entity_label", *_COMPARED]] for each in (run, other_run)
         )
+        if spec.group != other.group:
+            if own["entity"].duplicated().any() or others["entity"].duplicated().any():
+                raise InputError(
+                    "The specs have different groups, and an entity is in several. Give them one group."
+                )
+            own, others = own.assign(group_name=""), others.assign(group_name="")
         both = own.merge(others, "outer", list(KEYS), suffixes=("", "_other"))
         both["entity_label"] = both["entity_label"].fillna(both.pop("entity_label_other"))
         both["move"] = both["rank"] - both["rank_other"]

@@ -216,11 +216,15 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
         return []
     try:
         report = load_report_data(spec, str(period.shifted(-1)), with_history=False)
-        before = _find(report, str(entity["entity"]), entity.group.name)
+        earlier = report.run.tables["ranking"]["entity"]
+        old_names = earlier[earlier.map(entity.group.report.spec.aliases) == entity["entity"]].unique()
+        is_renamed = len(old_names) == 1 and not earlier.eq(entity["entity"]).any()
+        name = str(old_names[0] if is_renamed else entity["entity"])
+        before = _find(report, name, entity.group.name)
     except EigenrankError:
         return []
     # Another entity may have had this one's id as its label.
-    if str(before["entity"]).casefold() != str(entity["entity"]).casefold():
+    if str(before["entity"]).casefold() != name.casefold():
         return []
     if before["status"] != RANKED:
         return [_standing(before, text)]

@@ -46,12 +46,14 @@ class Condensed:
     """The chosen `rows`, and the `days`, in their periods, and the `names` of the whole source.
 
     With `totals`, which are row for row with them, each row stands for all of an entity's in a period.
+    `undecided` counts the rows for which `where` is neither true nor false.
     """
 
     rows: pd.DataFrame
     days: PlacedRows
     names: pd.DataFrame
     totals: Totals = field(default_factory=dict)
+    undecided: int = 0
 
 
 def read_condensed(
@@ -72,8 +74,9 @@ def read_condensed(
         names = [own.get(fold_name(name), name) for name in selection.names]
         if len(set(names)) == len(names) and {*map(fold_name, names)} >= {*map(fold_name, wanted.columns)}:
             is_large = bool(spec.where) and selection.relation.limit(1, LEAST_ROWS).shape[0] > 0
-            derived = derived_in_place(replace(selection, names=names), derivation, spec)
-            return _condense(derived, spec, choose, codes, is_large)
+            derived, undecided = derived_in_place(replace(selection, names=names), derivation, spec)
+            condensed = _condense(derived, spec, choose, codes, is_large)
+            return replace(condensed, undecided=undecided) if condensed else None
     return None
 
 

@@ -13,22 +13,27 @@ import pandas as pd
 import pyarrow as pa
 
 from eigenrank.messages.errors import InputError, did_you_mean, listed
+from eigenrank.messages.findings import Finding
 from eigenrank.schemas.coercion import as_text
+from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.table import with_columns
 from eigenrank.schemas.text import to_arrow
 from eigenrank.sources.connections import Connection, identifier, literal, scratch_cursor
 from eigenrank.sources.cross_table import REARRANGED
 from eigenrank.sources.databases import with_plain_type
 from eigenrank.sources.derivation import Derivation, Step
-from eigenrank.sources.expressions import AS_TEXT, TO_CAST
+from eigenrank.sources.expressions import AS_TEXT, TO_CAST, TO_MATCH, UnclearValueError
 from eigenrank.sources.markers import without_markers
 from eigenrank.sources.names import fold_name
-from eigenrank.sources.text_values import TextValues, read_texts
+from eigenrank.sources.text_values import TextValues, is_number_or_date, read_texts
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 
+_PLAIN_VALUE = re.compile(r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[ T].*)?")
+# Or else 0 / 0 would be NaN, which is greater than any limit.
+STRICT_ARITHMETIC = "SET SESSION ieee_floating_point_ops = false"
 _MOST_LISTED = 8
-_NOT_FINITE = "the result is no finite number, as after a division by zero"
+_NOT_FINITE = "the result is no finite number"
 
 
 @dataclass(frozen=True)
@@ -51,11 +56,12 @@ class Input:
         """A column of numbers or dates is still text where it is searched, or compared with a word."""
         if use == AS_TEXT:
             return self.sql if self.read else f"CAST({self.sql} AS VARCHAR)"
-        if compared_with and not (
-            self.read and all(re.match(r"\d{4}-\d\d-\d\d", each) for each in compared_with)
-        ):
+        if self.read and not self.values:
             return self.sql
-        if not self.values:
+        unlike = [each for each in compared_with if not _PLAIN_VALUE.fullmatch(each)]
+        if written := next(filter(is_number_or_date, unlike), None):
+            raise UnclearValueError(written)
+        if unlike or not self.values or (use == TO_MATCH and compared_with and self.values.unread):
             return self.sql
         return self.plain if use == TO_CAST else f"CAST({self.plain} AS {self.values.sql_type})"
 
@@ -92,7 +98,9 @@ def ratings_in(column: str, spec: Job) -> Mapping[str, float] | None:
     return next(filter(None, map(spec.ratings_of, names)), None) if isinstance(spec, Spec) else None
 
 
-def derive(rows: pd.DataFrame, derivation: Derivation, spec: Job, origin: str) -> pd.DataFrame:
+def derive(
+    rows: pd.DataFrame, derivation: Derivation, spec: Job, origin: str, findings: Findings | None = None
+) -> pd.DataFrame:
     """The rows that `where` keeps, with the columns that are worked out. They keep their index."""
     if not derivation:
         return rows
@@ -112,10 +120,12 @@ def derive(rows: pd.DataFrame, derivation: Derivation, spec: Job, origin: str) -
         raise InputError(f"{origin}: {error}") from None
     table = pa.table(arrays)
     with scratch_cursor() as cursor:
-        cursor.execute(f"SET TimeZone = {literal(spec.timezone or 'UTC')}")
+        cursor.execute(f"SET TimeZone = {literal(spec.timezone or 'UTC')}; {STRICT_ARITHMETIC}")
         for step, sql, alias in zip(steps, queries, columns.values(), strict=True):
             result = _result_of(step, sql, table, cursor, _Places(rows, names, inputs, spec, origin))
             table = table.append_column(alias, result) if step.name else table.filter(result)
+            if findings is not None and not step.name and result.null_count:
+                findings.add(Finding.UNDECIDED_ROWS, count=result.null_count)
     if not len(table) and len(rows) and derivation.where:
         raise InputError(f"{origin}: no row is left by {derivation.where.expression}. Correct it.")
     rows = rows if len(table) == len(rows) else rows.take(table["place"].to_numpy())
@@ -224,9 +234,9 @@ def _result_of(step: Step, sql: str, table: pa.Table, cursor: Connection, places
         try:
             run(part)
         except duckdb.Error as error:
-            return re.split(r"\n| when casting from source column", str(error).partition("Error: ")[2])[
-                0
-            ].rstrip(". ")
+            return re.split(
+                r"\n| when casting from source column| in expression ", str(error).partition("Error: ")[2]
+            )[0].rstrip(". ")
         return ""
 
     try:

@@ -9,7 +9,7 @@ from eigenrank.schemas.coercion import as_text
 from eigenrank.sources.connections import literal
 from eigenrank.sources.databases import Selection, arrow_frame
 from eigenrank.sources.derivation import Derivation
-from eigenrank.sources.deriving import Input, ratings_in, run_step, sql_of
+from eigenrank.sources.deriving import STRICT_ARITHMETIC, Input, ratings_in, run_step, sql_of
 from eigenrank.sources.markers import without_markers
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.text_values import TextValues, read_texts
@@ -21,8 +21,11 @@ _MOST_DISTINCT = 100_000
 _MOST_REWRITTEN = 50
 
 
-def derived_in_place(selection: Selection, derivation: Derivation, spec: Spec) -> Selection:
-    """The selection as `derive` would leave it. Raises InputError if its texts need reading row by row."""
+def derived_in_place(selection: Selection, derivation: Derivation, spec: Spec) -> tuple[Selection, int]:
+    """The selection as `derive` would leave it, and how many rows `where` gives no value for.
+
+    Raises InputError if its texts need reading row by row.
+    """
     # Under a column's own collation, such as NOCASE, two spellings would count as one.
     exact = (
         f"{own} COLLATE C AS {own}" if selection.kinds[name] == "VARCHAR" else own
@@ -30,17 +33,20 @@ def derived_in_place(selection: Selection, derivation: Derivation, spec: Spec) -
     )
     selection = replace(selection, relation=selection.relation.project(", ".join(exact)))
     spelt = {fold_name(name): name for name in selection.names}
-    relation, results = selection.relation, dict[str, str]()
+    relation, results, undecided = selection.relation, dict[str, str](), 0
     if derivation:
         assert spec.source
         selection.connection.execute(
-            f"SET allowed_paths = [{literal(spec.source.path)}]; SET enable_external_access = false"
+            f"SET allowed_paths = [{literal(spec.source.path)}]; SET enable_external_access = false; "
+            f"{STRICT_ARITHMETIC}"
         )
         inputs = {key: _as_input(selection, spelt[key], spec) for key in map(fold_name, derivation.inputs)}
         for k, step in enumerate(derivation.steps):
             relation = run_step(relation, step, sql_of(step, inputs, results), f"result_{k}")
             results[fold_name(step.name)] = f"result_{k}"
-            relation = relation if step.name else relation.filter(f"result_{k}")
+            if not step.name:
+                undecided = relation.filter(f"result_{k} IS NULL").shape[0]
+                relation = relation.filter(f"result_{k}")
     kinds = dict(zip(relation.columns, map(str, relation.types), strict=True))
     names = {fold_name(name): name for name in spec.named_columns}
     columns = {name: own for name, own in selection.columns.items() if not derivation.makes(name)}
@@ -54,7 +60,7 @@ def derived_in_place(selection: Selection, derivation: Derivation, spec: Spec) -
         for name, own in columns.items()
     )
     relation = relation.project(", ".join(f"{sql} AS c{k}" for k, sql in enumerate(cells)))
-    return replace(selection, relation=relation, names=list(columns))
+    return replace(selection, relation=relation, names=list(columns)), undecided
 
 
 def _without_numbers(column: str, kind: str, spec: Spec, name: str, is_read: bool = True) -> str:

@@ -15,14 +15,19 @@ from eigenrank.sources.connections import rows, scratch_cursor
 
 # A node of the tree that DuckDB's json_serialize_sql gives.
 type Node = dict[str, Any]
-# How a column is used: for what it says, as the text of its number or date, or as that number or date.
-AS_TEXT, TO_CAST, AS_VALUE = "text", "cast", "value"
+# How a column is used: for what it says, as the text of its number or date, as that number or date, or to
+# see whether it equals something.
+AS_TEXT, TO_CAST, AS_VALUE, TO_MATCH = "text", "cast", "value", "match"
 # From a column's name, its use and the texts that it is compared with, to the SQL that stands for it.
 type Resolve = Callable[[str, str, list[str]], str]
 
 _NOT_OF_ONE_ROW = ("SUBQUERY", "WINDOW", "STAR", "POSITIONAL_REFERENCE", "PARAMETER")
 _OF_THE_MOMENT = re.compile(r"now|today|ago|getvariable|\w*(?:current_|transaction_|pg_|json_serialize_)\w+")
 _JOINING_TEXT = ("||", "concat", "concat_ws")
+
+
+class UnclearValueError(Exception):
+    """A column is compared with this text, which is a number or a date in another form than SQL's."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,10 @@ class Expression:
             raise self.error(
                 f"{error} Put a column with spaces in \"double\" quotes, and a text in 'single' ones."
             ) from None
+        except UnclearValueError as text:
+            raise self.error(
+                f"'{text}' is unclear. Write a number as 1000, and a date as '2024-01-31'."
+            ) from None
         except RecursionError:
             raise self.error("It is nested too deeply. Split it into several columns.") from None
 
@@ -76,7 +85,10 @@ class Expression:
                 _replace(node, resolve(name, use, texts))
             return
         if function:
-            self._check_function(function)
+            # With one argument, age counts up to today.
+            self._check_function(
+                "today" if function == "age" and len(list(_children(node))) < 2 else function
+            )
         if kind == "LAMBDA":
             own = [
                 *own,
@@ -125,6 +137,8 @@ def _use_in(parent: Node, position: int) -> str:
         return AS_TEXT if parent["type_expr"].get("type_name", "").lower() in ("varchar", "text") else TO_CAST
     if parent["type"] in ("OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"):
         return TO_CAST
+    if re.fullmatch(r"COMPARE_(?:NOT_?)?(?:EQUAL|IN|DISTINCT_FROM)", parent["type"]):
+        return TO_MATCH
     name = parent.get("function_name", "").lower()
     taken = (
         {each.types[position] for each in _overloads(name) if position < len(each.types)} if name else set()

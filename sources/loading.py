@@ -8,6 +8,7 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError, NotReadyError, SpecError, counted, did_you_mean, listed
 from eigenrank.schemas.coercion import as_numbers
+from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.table import index_as_columns, with_columns
 from eigenrank.sources.cross_table import tidy
 from eigenrank.sources.derivation import Derivation
@@ -26,6 +27,7 @@ def load(
     wanted: WantedColumns,
     frame: pd.DataFrame | None,
     optional: Collection[str] = (),
+    findings: Findings | None = None,
 ) -> tuple[str, SourceRows]:
     """What messages call the source, and its rows. An `optional` column that is absent is added, empty.
 
@@ -54,7 +56,11 @@ def load(
         spelt = [name for name in (*named, *_named_by_markers(spec)) if not derivation.makes(name)]
         rows = find_columns(rows, spelt, spelt, origin, add_absent=False)
         rows = derive(
-            rows, before_widening(derivation, rows, named) if wanted.long else derivation, spec, origin
+            rows,
+            before_widening(derivation, rows, named) if wanted.long else derivation,
+            spec,
+            origin,
+            findings,
         )
     rows = find_columns(rows, named, optional, origin)
     if wanted.layout and wanted.layout.melts and wanted.time:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError, counted, did_you_mean
 from eigenrank.schemas.coercion import as_numbers, as_text
+from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.table import with_columns
 from eigenrank.sources.derivation import Derivation
 from eigenrank.sources.deriving import derive
@@ -18,7 +19,9 @@ from eigenrank.spec.evaluation import LongLayout, Spec
 _Codes = NDArray[np.integer[Any]]
 
 
-def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+def widen(
+    rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str, findings: Findings
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows with a column for each measure, and which of those cells had a source row."""
     whole = Derivation.of(spec)
     is_filtered = bool(before_widening(whole, rows, ()).where)
@@ -39,7 +42,7 @@ def widen(rows: pd.DataFrame, spec: Spec, long: LongLayout, origin: str) -> tupl
 
     together = [rows_behind(name, each.denominator, each.weight_by) for name, each in spec.indicators.items()]
     wide, stated = _with_columns_of(rows, list(measures.values()), together, spec, long, origin)
-    wide = derive(wide, derivation, spec, origin)
+    wide = derive(wide, derivation, spec, origin, findings)
     made = {
         column: stated[rows_behind(name) or list(stated.columns)].any(axis="columns")
         for name, column in spec.measures.items()

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eigenrank.messages.errors import InputError
 from eigenrank.schemas.coercion import NO_VALUE, TRUTHS, rating_of
 from eigenrank.sources.written_dates import iso_dates
 from eigenrank.sources.written_numbers import WrittenNumbers, are_numbers, decimal_mark, has_codes
@@ -73,6 +74,16 @@ def read_texts(
         [None if empty else day or text for text, day, empty in zip(texts, days, is_empty, strict=True)],
         [text for text, day, empty in zip(texts, days, is_empty, strict=True) if not (day or empty)],
     )
+
+
+def is_number_or_date(text: str) -> bool:
+    """Whether people could mean a number or a date by this text."""
+    cells = pa.array([text])
+    readings = (iso_dates("", cells, order)[0].as_py() for order in ("dmy", "mdy"))
+    try:
+        return bool(are_numbers(cells)[0]) or any(map(_as_date, readings))
+    except InputError:
+        return True
 
 
 def _number_type(plain: Sequence[str | None]) -> str:

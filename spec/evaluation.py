@@ -269,6 +269,8 @@ class Spec(Job, Weighing):
             return (
                 f"method: {min(map(str, fitted))} takes its weights from the data. Use manual, ahp or equal."
             )
+        if self.outliers == "winsorize":
+            return "outliers: winsorize moves a value by the others'. Remove it, since the scales bound each."
         return ""
 
     @property

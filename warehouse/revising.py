@@ -5,6 +5,21 @@ from eigenrank.schemas.views import MOST_REVISED
 from eigenrank.sources.connections import Connection, rows
 from eigenrank.warehouse.layout import HISTORY
 
+
+def _old_rows(table: str) -> str:
+    """SQL for the shown run's rows of a table, under the new run's names. Two that have merged stay apart."""
+    return f"""(
+        SELECT own.* REPLACE (coalesce(renamed.entity, own.entity) AS entity)
+        FROM {table} AS own LEFT JOIN (
+            SELECT past.group_name, names.entity, min(past.entity) AS alias
+            FROM (FROM {HISTORY}.aliases WHERE run_number = $new) AS names
+            JOIN {HISTORY}.ranking AS past ON past.run_number = $old AND past.entity = names.alias
+            GROUP BY past.group_name, names.entity HAVING count(*) = 1
+        ) AS renamed ON renamed.group_name = own.group_name AND renamed.alias = own.entity
+        WHERE own.run_number = $old
+    )"""
+
+
 _CHANGED_VALUES = f"""
 INSERT INTO {HISTORY}.revised_inputs BY NAME
 WITH inputs AS NOT MATERIALIZED (
@@ -15,7 +30,7 @@ WITH inputs AS NOT MATERIALIZED (
 ),
 changed AS (
     FROM (
-        SELECT group_name, entity, list_select(value, $old_places) AS olds FROM inputs WHERE run_number = $old
+        SELECT group_name, entity, list_select(value, $old_places) AS olds FROM {_old_rows("inputs")}
     ) JOIN (
         SELECT group_name, entity, list_select(value, $places) AS news FROM inputs WHERE run_number = $new
     ) USING (group_name, entity)
@@ -39,7 +54,7 @@ FROM (
     FROM changed
 )
 LEFT JOIN (FROM {HISTORY}.corrected WHERE run_number = $new) AS now USING (group_name, entity, indicator)
-LEFT JOIN (FROM {HISTORY}.corrected WHERE run_number = $old) AS was USING (group_name, entity, indicator)
+LEFT JOIN {_old_rows(f"{HISTORY}.corrected")} AS was USING (group_name, entity, indicator)
 WHERE printf('%.10g', earlier) IS DISTINCT FROM printf('%.10g', later)
 """
 
@@ -55,7 +70,7 @@ SELECT
     $new AS run_number, group_name, entity, '' AS indicator, kind AS cause,
     was.decision AS before, now.decision AS after, coalesce(now.reason, was.reason) AS reason
 FROM (FROM decided WHERE run_number = $new) AS now
-FULL JOIN (FROM decided WHERE run_number = $old) AS was USING (group_name, entity, kind)
+FULL JOIN {_old_rows("decided")} AS was USING (group_name, entity, kind)
 WHERE now.decision IS DISTINCT FROM was.decision
 """
 
@@ -65,7 +80,7 @@ SELECT
     $new AS run_number, $old_id AS run_id_before, group_name, entity,
     new.rank, old.rank AS rank_before, new.score, old.score AS score_before, changes
 FROM (FROM {HISTORY}.ranking WHERE run_number = $new) AS new
-FULL JOIN (FROM {HISTORY}.ranking WHERE run_number = $old) AS old USING (group_name, entity)
+FULL JOIN {_old_rows(f"{HISTORY}.ranking")} AS old USING (group_name, entity)
 LEFT JOIN (
     SELECT group_name, entity, count(reason) > 0 AS is_decided, string_agg(
         printf(

@@ -124,19 +124,21 @@ def read_rows(
 
     With no period column it has one, which is called `label`.
     """
-    read_at, wanted = utc_now(), wanted_for_ranking(spec)
+    read_at, wanted, findings = utc_now(), wanted_for_ranking(spec), Findings(spec)
     choose = partial(_periods_to_read, evaluated, spec) if evaluated and spec.period else None
     condensed = read_condensed(spec, wanted, choose, _CODE_RULES) if frame is None else None
     if condensed and spec.source:
         origin, loaded = spec.source.origin, SourceRows(condensed.rows)
+        if condensed.undecided:
+            findings.add(Finding.UNDECIDED_ROWS, count=condensed.undecided)
     else:
-        origin, loaded = load(spec, wanted, frame, spec.temporary_columns)
-    rows, findings = with_aliases(loaded.rows, spec), Findings(spec)
+        origin, loaded = load(spec, wanted, frame, spec.temporary_columns, findings)
+    rows = with_aliases(loaded.rows, spec)
     placed = _placed(rows, spec, label, origin)
     rows = _unify_spellings(rows, placed.numbers, spec, findings)
     stated = None
     if long := spec.long_columns:
-        rows, stated = widen(rows, spec, long, origin)
+        rows, stated = widen(rows, spec, long, origin, findings)
         placed = _placed(rows, spec, label, origin)
     found, numbers = placed.periods, placed.numbers
     rows = _without_markers(rows.rename_axis(None), spec)

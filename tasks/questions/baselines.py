@@ -68,7 +68,10 @@ def _changes(screened: Screened, baseline: Baseline, spec: Spec) -> str:
         .isin(screened.entities["entity"][is_listed(screened.entities, vetoed)])
         .to_numpy()
     )
-    then, now = (rows.set_index(list(KEYS)).index for rows in (baseline.rows[is_own], screened.ranked))
+    stored = baseline.rows[is_own].replace({"entity": dict(spec.aliases)})
+    then, now = (rows.set_index(list(KEYS)).index for rows in (stored, screened.ranked))
+    if then.has_duplicates:
+        return f'Entities in it have been merged into "{then[then.duplicated()][0][1]}".'
     if len(differing := then.symmetric_difference(now)):
         change = "is no longer" if differing[0] in then else "is now"
         return (

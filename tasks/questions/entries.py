@@ -8,12 +8,12 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import SHOWN_DETAILS, InputError, SpecError, did_you_mean
+from eigenrank.messages.errors import SHOWN_DETAILS, InputError, SpecError, did_you_mean, listed
 from eigenrank.messages.findings import Finding
 from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.findings import Findings
 from eigenrank.sources.names import fold_name
-from eigenrank.spec.entries import Acceptance
+from eigenrank.spec.entries import Acceptance, Adjustment, Correction
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import EXAMPLES, parse_period
 from eigenrank.tasks.preparation.entities import is_listed
@@ -61,6 +61,11 @@ def check_aliases(findings: Findings, rows: pd.DataFrame, spec: Spec) -> None:
         return
     known = dict.fromkeys(as_text(rows[spec.entity.id]).dropna().unique())
     folded = set(map(fold_name, known))
+    if label := spec.entity.label:
+        ids = dict(zip(as_text(rows[label]), as_text(rows[spec.entity.id]), strict=True))
+        names = (each for pair in spec.aliases.items() for each in pair if fold_name(each) not in folded)
+        if labels := [f'"{each}" is the label of {ids[each]}.' for each in names if each in ids]:
+            raise SpecError("aliases joins ids, and these are labels.", labels, "Write their ids.")
     for alias, name in spec.aliases.items():
         for each, other in ((alias, name), (name, alias)):
             meant = None if fold_name(each) in folded else _meant_by(each, known)
@@ -95,6 +100,20 @@ def check_entries(findings: Findings, source: Ingested, own: Prepared, spec: Spe
             is_reported = source.findings["entity"].eq(name).any()
             if not is_reported and not is_listed(own.entities, [name]).any():
                 findings.add(Finding.ABSENT_ENTITY, entity=name, key=key, period=own.period)
+    decisions: list[Correction | Adjustment] = [*spec.corrections, *spec.adjustments]
+    for decision in decisions:
+        if decision.group and decision.entity and decision.holds_in(own.period):
+            groups = own.entities["group_name"][is_listed(own.entities, [decision.entity])].tolist()
+            if groups and decision.group not in groups:
+                fix = (
+                    f"It is in {listed(groups)}."
+                    if spec.group
+                    else "The spec has no groups, so remove that key."
+                )
+                raise InputError(
+                    f'{source.place_of(own.period)}: the entry "{decision.reason}" names "{decision.entity}" '
+                    f'in the group "{decision.group}". {fix}'
+                )
     for entry in spec.accept:
         if entry.value is None or not entry.holds_in(own.period):
             continue

@@ -87,6 +87,9 @@ def test_every_kind_of_source_gives_what_pandas_works_out(project, monkeypatch, 
         ("own * 2", ["1.234,5", "7,25"], [2469, 14.5]),
         ("own * 2", ["Yes", "no"], [2, 0]),
         ("(own > 9)::INT", ["10", "2"], [1, 0]),
+        ("(own >= '1000')::INT", ["$900", "$1,200"], [0, 1]),
+        ("(own = '12')::INT", ["A7", "12", "13"], [0, 1, 0]),
+        ("coalesce(TRY(1 / own), 7)", [0, 2], [7, 0.5]),
         ("length(own)", ["007", "12"], [3, 2]),
         ("(own LIKE 'See%')::INT", ["See above", "12", "13"], [1, 0, 0]),
         ("coalesce(TRY_CAST(own AS DOUBLE), 5)", ["See above", "1,200.5", "13"], [5, 1200.5, 13]),
@@ -112,6 +115,9 @@ def test_cells_are_used_as_people_write_them(expression, cells, expected):
         ("rank() OVER (ORDER BY a)", "own row"),
         ("a + random()", "could not be repeated"),
         ("a + year(today())", "could not be repeated"),
+        ("a + month(age(TIMESTAMP '2020-01-01'))", "could not be repeated"),
+        ("(a >= '$1,000')::INT", "Write a number as 1000"),
+        ("(a / (b - b) > 0.95)::INT", "Division by zero"),
         ("a + year(current_date)", "current_date"),
         ("a + supplier", "No function matches"),
         ("a, b", "one expression"),
@@ -147,7 +153,7 @@ def test_a_cell_that_cannot_be_used_names_its_row_and_the_advice_works(project, 
 def test_a_division_by_zero_is_an_error_unless_where_drops_its_row():
     frame = suppliers().assign(count=[0, *range(1, 40)])
     settings = {"columns": {"e": "a / count"}, "indicators": {"e": "positive"}}
-    with pytest.raises(EigenrankError, match=r'(?s)"S00".*division by zero'):
+    with pytest.raises(EigenrankError, match=r'(?s)"S00".*Division by zero'):
         evaluate(frame, **settings)
     assert len(evaluate(frame, where="count > 0", **settings).ranking) == 39
 
@@ -156,6 +162,22 @@ def test_a_division_by_zero_is_an_error_unless_where_drops_its_row():
 def test_where_is_a_condition_that_leaves_some_rows(where, cause):
     with pytest.raises(EigenrankError, match=cause):
         evaluate(suppliers(), where=where)
+
+
+@pytest.mark.parametrize("day", ["01/01/2024", "1-Jan-24", "01/02/24"])
+def test_a_date_in_an_expression_is_never_compared_as_text(day):
+    with pytest.raises(EigenrankError, match="'2024-01-31'"):
+        evaluate(suppliers().assign(day=["25/12/2023", "13/02/2024"] * 20), where=f"day >= '{day}'")
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_rows_that_where_drops_for_an_empty_cell_are_counted(project, monkeypatch, is_large):
+    monkeypatch.setattr(condensing, "LEAST_ROWS", 0 if is_large else 10**6)
+    frame = suppliers().assign(state=[None, "Cancelled", *["Done"] * 18] * 2)
+    project.create(frame, aggregate="mean", where="state <> 'Cancelled'").evaluate("--period", "2024")
+    assert "empty: 2." in project.values("SELECT message FROM findings WHERE code = 'undecided_rows'")[0]
+    project.configure(where="coalesce(state <> 'Cancelled', true)").evaluate("--period", "2024")
+    assert project.values("SELECT count(rank) FROM ranking") == [38]
 
 
 def test_a_code_for_no_value_never_enters_a_formula():

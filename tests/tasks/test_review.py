@@ -13,7 +13,7 @@ from pandas.testing import assert_frame_equal
 import eigenrank
 from eigenrank.messages.errors import EigenrankError
 
-from helpers import ROOT, by_entity, evaluate, findings, quarters, reference, suppliers
+from helpers import ROOT, by_entity, evaluate, findings, quarters, reference, spec_for, suppliers
 
 RATED = {"direction": "positive", "ratings": {"Poor": 1, "Fair": 2, "Very good": 4}}
 CONTRACT = {
@@ -95,6 +95,33 @@ def test_an_alias_joins_a_period_that_was_published_under_the_old_name(project):
     assert project.values("SELECT count(rank_change) FROM ranking WHERE period = '2024-Q2'") == [40]
 
 
+def test_a_new_name_is_no_change_to_a_baseline_or_a_rank(project):
+    project.create(frame := year(), baseline="pooled").evaluate()
+    project.load(frame.assign(supplier=frame["supplier"].mask(frame.index == 85, "Zenith")))
+    project.configure(aliases={"S05": "Zenith"}).evaluate("--period", "2024Q3")
+    assert "Since 2024-Q2" in project.run("explain", "Zenith")
+    project.evaluate()
+    assert project.values("SELECT count(*) FROM revisions") == [0]
+
+
+def test_a_label_in_place_of_an_id_is_refused_as_an_alias():
+    frame = suppliers().assign(name=lambda rows: "Firm " + rows["supplier"])
+    with pytest.raises(EigenrankError, match='"Firm S02" is the label of S02'):
+        evaluate(frame, entity={"id": "supplier", "label": "name"}, aliases={"X1": "Firm S02"})
+
+
+def test_a_decision_in_the_wrong_group_is_refused():
+    frame = year().assign(region=["N", "S"] * 60)
+    with pytest.raises(EigenrankError, match="It is in N"):
+        evaluate(frame, group="region", adjustments=[ADJUSTMENTS[0] | {"group": "North"}])
+
+
+def test_diff_follows_an_entity_into_a_group():
+    frame = suppliers().assign(region=["N", "S"] * 20)
+    difference = eigenrank.diff(frame, spec_for(frame), spec_for(frame, group="region"))
+    assert difference.ranking["move"].count() == len(difference.ranking) == 40
+
+
 def test_names_that_are_nearly_the_same_get_a_note_and_stay_apart():
     names = ["ACCOUN NIGERIA LIMITED", "ACOUNS NIGERIA LTD", "Austria", "Australia", "Depot 11", "Depot 12"]
     frame = suppliers().replace({f"S0{k}": name for k, name in enumerate(names)})
@@ -116,7 +143,8 @@ def test_points_follow_the_contract_whoever_else_is_ranked():
 
 
 @pytest.mark.parametrize(
-    "change", [{"method": "entropy", "weights": None}, {"indicators": {"c": "positive"}}]
+    "change",
+    [{"method": "entropy", "weights": None}, {"indicators": {"c": "positive"}}, {"outliers": "winsorize"}],
 )
 def test_there_are_no_points_where_the_data_sets_a_weight_or_a_scale(change):
     settings = CONTRACT | change | {"indicators": CONTRACT["indicators"] | change.get("indicators", {})}
