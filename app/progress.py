@@ -1,10 +1,11 @@
 """A console that shows users' text as text, and progress on it."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 
 from rich.console import Console
+from rich.progress import track
 from rich.text import Text
 
 from eigenrank.messages.words import printable
@@ -17,6 +18,12 @@ def plain_console(stderr: bool = False) -> Console:
 def plain(value: object, style: str = "") -> Text:
     """Any value as text that the terminal shows as it is, never as markup."""
     return Text(printable(str(value)), style)
+
+
+def with_bar[T](items: Iterable[T], count: int) -> Iterable[T]:
+    """The items, with a progress bar in a terminal."""
+    console = plain_console(stderr=True)
+    return track(items, "Writing", count, console=console, transient=True, disable=not console.is_terminal)
 
 
 @contextmanager

@@ -1,54 +1,62 @@
-"""Reports beside the Prefect UI, under /reports, behind its password. Each is made when it is asked for."""
+"""The results site beside the Prefect UI, under /reports, behind its password.
+
+Each page is made from the warehouse when it is asked for, at the address that it has in the folder `reports`.
+"""
 
 import base64
 import hmac
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from eigenrank.messages.errors import EigenrankError, SpecError
+from eigenrank.messages.errors import EigenrankError
+from eigenrank.spec.job import Job
+from eigenrank.spec.loading import load_publishable
 
 # In an origin of its own, a report can reach neither Prefect's API nor the password that its UI keeps.
 _HEADERS = {"Content-Security-Policy": "sandbox allow-scripts allow-modals", "Cache-Control": "no-store"}
 
 
-def report_app(specs: Sequence[Path], password: str | None) -> Starlette:
+def report_app(paths: Sequence[Path], password: str | None) -> Starlette:
     """`password` is Prefect's user:password, if it has one."""
+    specs: dict[Path, Job] = {}
 
-    def report(request: Request) -> Response:
+    def read_specs() -> dict[Path, str]:
+        """Why each spec that cannot be read is wrong. Its last good state says where its results are."""
+        mistakes = {}
+        for path in paths:
+            try:
+                specs[path] = load_publishable(path, Job)
+            except EigenrankError as error:
+                mistakes[path] = str(error)
+        return mistakes
+
+    def page(request: Request) -> Response:
+        # The server starts sooner without this.
+        from eigenrank import served_pages
+
         expected = b"Basic " + base64.b64encode((password or "").encode())
         if password and not hmac.compare_digest(request.headers.get("Authorization", "").encode(), expected):
             return PlainTextResponse(
                 "Sign in as for Prefect.", 401, {"WWW-Authenticate": 'Basic realm="eigenrank"'}
             )
+        mistakes, address, query = read_specs(), request.path_params.get("address", ""), request.query_params
         try:
-            page = _page(
-                specs, request.query_params.get("name", ""), request.query_params.get("period") or None
-            )
+            if "name" in query:
+                content = served_pages.report_of(
+                    list(specs.values()), query["name"], query.get("period") or None
+                )
+            elif address in ("", "index.html"):
+                content = served_pages.front_page(specs, mistakes)
+            else:
+                content = served_pages.page_at(list(specs.values()), address)
         except EigenrankError as error:
             return PlainTextResponse(str(error), 404, {"X-Content-Type-Options": "nosniff"})
-        return HTMLResponse(page, headers=_HEADERS)
+        return HTMLResponse(content, headers=_HEADERS)
 
-    return Starlette(routes=[Route("/reports", report)])
-
-
-def _page(specs: Sequence[Path], name: str, period: str | None) -> bytes:
-    # The server starts sooner without these.
-    from eigenrank.reports.writing import period_page
-    from eigenrank.spec.evaluation import Spec
-    from eigenrank.spec.job import Job
-    from eigenrank.spec.loading import load_publishable
-    from eigenrank.tasks.series.report import series_page
-
-    for path in specs:
-        with suppress(SpecError):
-            spec: Any = load_publishable(path, Job)
-            if spec.name == name:
-                return period_page(spec, period) if isinstance(spec, Spec) else series_page(spec)
-    raise EigenrankError(f'No valid spec named "{name}" is being served.')
+    read_specs()
+    return Starlette(routes=[Route("/reports", page), Route("/reports/{address:path}", page)])

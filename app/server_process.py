@@ -67,7 +67,7 @@ def _with_reports(prefect: Any, specs: Sequence[str]) -> Any:
     reports = report_app([Path(each) for each in specs], password.get_secret_value() if password else None)
 
     async def app(scope: Any, receive: Any, send: Any) -> None:
-        await (reports if scope.get("path") == "/reports" else prefect)(scope, receive, send)
+        await (reports if f"{scope.get('path')}/".startswith("/reports/") else prefect)(scope, receive, send)
 
     return app
 

@@ -26,6 +26,7 @@ from prefect.types.entrypoint import EntrypointType
 
 from eigenrank.flows import ranking, series
 from eigenrank.messages.errors import EigenrankError
+from eigenrank.reports.writing import site_folder
 from eigenrank.server import prefect_server
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
@@ -33,6 +34,7 @@ from eigenrank.spec.loading import load_publishable
 from eigenrank.spec.periods import Calendar
 from eigenrank.spec.schedule import next_time
 from eigenrank.tasks.ingestion.catch_up import missed_times
+from eigenrank.tasks.runtime.artifacts import site_link
 from eigenrank.tasks.runtime.flow_run import SERVED, SERVES_REPORTS
 
 _LOG = logging.getLogger("eigenrank")
@@ -63,6 +65,12 @@ def serve(paths: Sequence[Path], host: str, port: int) -> None:
         runner = Runner(
             "eigenrank", pause_on_shutdown=False, prefetch_seconds=0, limit=_RUNS_AT_ONCE + len(specs)
         )
+        sites = (
+            [f"{url.removesuffix('/api')}/reports"]
+            if not settings.api.url
+            else [str(site_folder(each) / "index.html") for each in specs.values()]
+        )
+        _LOG.info("Results: %s", ", ".join(dict.fromkeys(sites)))
         for path, spec in specs.items():
             _LOG.info("Serving %s: %s", spec.name, _serve_one(runner, path, spec))
         _LOG.info("Prefect UI: %s. Stop with Ctrl-C.", settings.ui_url or url.removesuffix("/api"))
@@ -145,7 +153,7 @@ def _deploy(runner: Runner, flow: Flow[..., Any], path: Path, spec: Job, **optio
     deployment: Any = flow.to_deployment(
         _deployment_name(spec),
         parameters={"spec": str(path)},
-        description=(flow.description or "").partition("\n")[0],
+        description=" ".join(filter(None, ((flow.description or "").partition("\n")[0], site_link()))),
         entrypoint_type=EntrypointType.MODULE_PATH,
         **options,
     )

@@ -12,10 +12,12 @@ from rich.text import Text
 
 from eigenrank.messages.errors import counted
 from eigenrank.messages.findings import CODES
+from eigenrank.messages.labels import Texts
 from eigenrank.progress import plain, plain_console
 from eigenrank.reports.explain import Passage
 from eigenrank.reports.report_data import GroupResults, ReportData
-from eigenrank.reports.tables import grade_text
+from eigenrank.reports.tables import grade_texts
+from eigenrank.reports.writing import site_folder
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.views import FIRM_GRADE, RESULT_VIEWS
 from eigenrank.sources.connections import literal
@@ -50,6 +52,8 @@ def show_results(publication: Publication, spec: Spec) -> None:
         for period, path in publication.reports.items():
             name = "Report" if path == publication.report else f"Report of {period}"
             console.print(plain(f"{name}: {path}"), soft_wrap=True)
+        if publication.reports:
+            console.print(plain(f"All results: {site_folder(spec) / 'index.html'}"), soft_wrap=True)
 
 
 def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
@@ -66,6 +70,8 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
         console.print(_ranking_table(GroupResults(report, group)))
         if spec.grades:
             counts = ", ".join(f"{(ranking['grade'] == name).sum():,} {name}" for name in spec.grades.names)
+            if below := (ranking["rank"].notna() & ranking["grade"].isna()).sum():
+                counts += f", {below:,} below {spec.grades.names[-1]}"
             borderline = (ranking["grade_chance"] < FIRM_GRADE).sum()
             console.print(plain(f"Grades: {counts}. * marks the {borderline:,} that are borderline."))
         console.print(_weights_table(weights))
@@ -109,7 +115,7 @@ def _ranking_table(group: GroupResults) -> Table:
             cells.append(format(getattr(row, group.report.lead), group.report.lead_format))
             cells += [f"{each[row.Index]:,}" for each in beside.values()]
             if grades:
-                cells.append(grade_text(row.grade, row.grade_chance))
+                cells += grade_texts(end.loc[[row.Index]], group.report.spec, Texts("en"))
             table.add_row(str(row.rank), span, plain(row.entity_label), *map(plain, cells))
     return table
 

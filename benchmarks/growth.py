@@ -14,9 +14,9 @@ import pandas as pd
 import eigenrank
 from eigenrank.flows.evaluation import evaluate_periods
 from eigenrank.reports.explain import explain
-from eigenrank.reports.writing import write_reports
 from eigenrank.schemas.views import VIEWS_BY_KIND
 from eigenrank.tasks import ingest, load_spec, publish
+from eigenrank.tasks.shelf import write_reports
 from eigenrank.warehouse.exporting import export
 
 from common import side_by_side, simulate, simulate_period

@@ -34,7 +34,9 @@ from eigenrank.tasks.series import (
     train,
     watch,
 )
+from eigenrank.tasks.series.report import renew_series
 from eigenrank.tasks.series.timeline import Timeline
+from eigenrank.tasks.shelf import has_files
 
 
 @dataclass(frozen=True)
@@ -130,9 +132,11 @@ def _failure_among(runs: list[Run], unit: str = "") -> Iterator[None]:
 def _with_report(
     publication: Publication, spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()
 ) -> Publication:
-    if not spec.report or not any(run.has_results for run in publication.runs):
-        return publication
     try:
-        return dataclasses.replace(publication, report=report_series(spec, None, timelines))
-    except EigenrankError as error:
+        if spec.report and any(run.has_results for run in publication.runs):
+            return dataclasses.replace(publication, report=report_series(spec, None, timelines))
+        if (spec.report or has_files(spec)) and spec.warehouse.exists():
+            renew_series(spec, timelines)
+        return publication
+    except (OSError, EigenrankError) as error:
         return publication.with_problem(f"The results were published, but not the report: {error}")

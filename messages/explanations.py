@@ -40,12 +40,24 @@ EXPLAIN_TEXTS = {
         "To reach rank {rank:,} ({other}), any one of these would do",
         "要达到第 {rank:,} 名（{other}），满足以下任一项即可",
     ),
-    "fixed_model": (
-        "The fitted model and everyone else's values are held as they are.",
-        "假定模型和其他对象的数值不变。",
+    "not_next": (
+        "No indicator alone would reach rank {rank:,} ({other})",
+        "任何单项指标都不足以达到第 {rank:,} 名（{other}）",
+    ),
+    "neither": ("Neither a clear strength nor a clear weakness", "既非明显优势，也非明显不足"),
+    "checked": (
+        "Each was checked by ranking everyone again, with the others' values as they are.",
+        "每一项均已在其他对象数值不变的前提下重新排名验证。",
+    ),
+    "estimates": (
+        "These are estimates, with the others' values as they are: outliers were not screened again.",
+        "以上为其他对象数值不变时的估计值，未重新筛查异常值。",
     ),
     "now": ("Now", "当前值"),
     "needed": ("Needed", "需达到"),
     "move": ("Move", "变动"),
-    "alone": ("Not enough alone: {names}.", "单独改善不足以达到：{names}。"),
+    "alone": (
+        "Not enough alone, within its range or else the best of anyone: {names}.",
+        "在其取值范围（未设定时为已有的最好水平）内，单独改进不足够：{names}。",
+    ),
 }

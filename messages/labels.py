@@ -28,6 +28,42 @@ _TEXTS = {
     "grade_before": ("Before", "上期等级"),
     "grade_moves": ("Moves between grades", "等级变动"),
     "no_moves": ("Nobody's grade has changed.", "没有对象的等级发生变化。"),
+    "below_grade": ("below {grade}", "低于 {grade}"),
+    "under_bound": ("under {bound:g}", "低于 {bound:g}"),
+    "semicolon": ("; ", "；"),
+    "full_stop": (".", "。"),
+    "table": ("Table", "表"),
+    "figure": ("Figure", "图"),
+    "star_note": ("* marks a borderline grade.", "* 表示等级处于临界。"),
+    "ranges_of_first": ("Rank, and rank range, of the first {count:,}", "前 {count:,} 名的名次及名次区间"),
+    "not_ranked_table": ("Not ranked", "未参与排名的对象"),
+    "latest_periods": (
+        "These are the latest {count} periods. The workbook has more.",
+        "以上为最近 {count} 期，更多期间见工作簿。",
+    ),
+    "in_use": ("{name} (in use)", "{name}（现用方法）"),
+    "no_match": ("Nobody here matches “{text}”.", "此处没有与“{text}”匹配的对象。"),
+    "too_few_in": (
+        "{name} is not ranked, as its group {group} is too small.",
+        "{name} 所在的 {group} 组对象过少，未参与排名。",
+    ),
+    "found_in": ("Press Enter to see a match in {group}.", "按回车键可在 {group} 中查看。"),
+    "printed_search": ("This lists only those that match “{text}”.", "此处仅列出与“{text}”匹配的对象。"),
+    "printed_group": (
+        "This is only the group {group}, one of {count:,}.",
+        "以下仅为 {group} 组，共 {count:,} 组。",
+    ),
+    "trial_cut": (
+        "The first {shown} of {total}. Any other appears here when it is chosen or searched for in "
+        "the ranking.",
+        "共 {total} 个，显示前 {shown} 个。在排名中选中或搜索的对象也会在此显示。",
+    ),
+    "rows_in_all": ("Rows in all: {count:,}.", "共 {count:,} 行。"),
+    "textbook_note": (
+        "Textbook rank is the rank under the textbook's sum of components, for comparison. It "
+        "decides nothing.",
+        "“教科书名次”是按教科书的主成分加权求和所得的名次，仅供对照，不影响结果。",
+    ),
     "borderline": ("Borderline", "临界"),
     "rule": ("Rule", "标准"),
     "by_share": ("{bound:.0%} of the entities", "占 {bound:.0%}"),

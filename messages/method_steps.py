@@ -132,25 +132,55 @@ METHOD_STEPS = {
     "scale_vector": ("0 and the root of the sum of squares", "中心为 0，尺度为平方和的平方根"),
     "scale_none": ("0 and 1", "中心为 0，尺度为 1"),
     "weigh": ("Weights{node}: {method}", "权重{node}：{method}"),
+    "idea_pca": (
+        "An indicator weighs by its part in the main patterns that the indicators share.",
+        "指标的权重取决于它在各指标共同的主要变动中所占的分量。",
+    ),
+    "idea_distinct": (
+        "Indicators that say the same thing share one weight, so that nothing counts twice. One that "
+        "says something of its own weighs more.",
+        "含义相近的指标分享同一份权重，避免重复计分；信息独特的指标权重较大。",
+    ),
+    "idea_entropy": (
+        "An indicator weighs more, the more unevenly the entities do on it.",
+        "各对象在某指标上差异越悬殊，该指标权重越大。",
+    ),
+    "idea_critic": (
+        "An indicator weighs more if it varies much, and agrees little with the others.",
+        "变异越大、与其他指标越不一致的指标，权重越大。",
+    ),
+    "idea_equal": ("Equal weights are used.", "采用相等的权重。"),
+    "idea_manual": (
+        "Weights were decided beforehand, and do not come from the data.",
+        "权重事先确定，与数据无关。",
+    ),
+    "idea_ahp": (
+        "Weights come from people's judgements of which of each two matters more.",
+        "权重来自对两两重要性的判断。",
+    ),
+    "idea_combined": ("Weights are a blend of those of several methods.", "权重由多种方法的结果组合而成。"),
+    "see_method": ("Method has the details.", "详见“方法”部分。"),
     "method_pca": (
         "PCA: each retained eigenvector, times its share of the variance, summed.",
         "主成分法：各保留主成分的特征向量乘以其方差贡献率后求和。",
     ),
     "method_distinct": (
         "Distinct: weight ∝ Σ v² · λ / (λ + 0.25) over all components of the correlation matrix, "
-        "so that each independent direction counts about once. Pure noise gets a full share too.",
-        "去重法：权重 ∝ Σ v² · λ / (λ + 0.25)，对相关矩阵的全部主成分求和，使每个独立方向大约只计一次。"
+        "where λ is a component's eigenvalue and v the indicator's entry in its eigenvector. "
+        "So each independent direction counts about once. Pure noise gets a full share too.",
+        "去重法：权重 ∝ Σ v² · λ / (λ + 0.25)，对相关矩阵的全部主成分求和，"
+        "其中 λ 为特征值，v 为该指标在特征向量中的分量；每个独立方向大约只计一次。"
         "纯噪声指标同样会得到完整份额。",
     ),
     "method_entropy": (
         "Entropy: weight ∝ 1 − e, where e = −Σ p ln p / ln n, "
-        "and p is an entity's share of the min-max values.",
-        "熵权法：权重 ∝ 1 − e，其中 e = −Σ p ln p / ln n，p 为各对象极差标准化值所占的比重。",
+        "n is the number of entities, and p is an entity's share of the min-max values.",
+        "熵权法：权重 ∝ 1 − e，其中 e = −Σ p ln p / ln n，n 为对象数，p 为各对象极差标准化值所占的比重。",
     ),
     "method_critic": (
         "CRITIC: weight ∝ the standard deviation of the min-max values × Σ (1 − r) "
-        "over the other indicators.",
-        "CRITIC 法：权重 ∝ 极差标准化值的标准差 × 与其他指标的 Σ (1 − r)。",
+        "over the other indicators, where r is its correlation with each.",
+        "CRITIC 法：权重 ∝ 极差标准化值的标准差 × Σ (1 − r)，r 为它与其他各指标的相关系数。",
     ),
     "method_equal": ("Equal weights.", "等权法。"),
     "method_manual": ("Weights as the spec states them.", "人工赋权：采用配置中给定的权重。"),
@@ -255,7 +285,6 @@ METHOD_STEPS = {
     ),
     "vary_scaling": ("takes this scaling or the other", "采用本标准化方法或另一种"),
     "vary_values": ("draws imputed values and means of few rows anew", "重新抽取填补值和小样本均值"),
-    "semicolon": ("; ", "；"),
     "run": (
         "Run {run}, {time:%Y-%m-%d %H:%M} UTC, eigenrank {version}. "
         "eigenrank verify recomputes it from the warehouse.",

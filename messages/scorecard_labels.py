@@ -1,30 +1,57 @@
-"""The words of a scorecard, which is addressed to the entity."""
+"""The words of a scorecard, which is addressed to the entity, and of its mail."""
 
 SCORECARD_TEXTS = {
     "scorecard": ("Scorecard", "评价结果通知单"),
     "place": ("{rank:,} of {n:,}", "第 {rank:,} 名，共 {n:,} 个"),
-    "your_range": (
-        "Rank {low:,} to {high:,} under other reasonable weights",
-        "权重合理变动时为第 {low:,} 至 {high:,} 名",
-    ),
+    "your_range": ("Rank {low:,} to {high:,} in nine of ten trials", "九成试算中为第 {low:,} 至 {high:,} 名"),
     "scale": ("on a scale of 60 to 100", "百分制（60–100）"),
     "points_scale": ("out of 100, whoever else is ranked", "满分 100，与其他对象无关"),
     "points_since": ("{change} since {period}", "较 {period} {change}"),
     "decided": ("{change}. Reason: {reason}", "{change}。理由：{reason}"),
     "gained": ("Up {count:,} since {period}", "较 {period} 上升 {count:,} 名"),
     "lost": ("Down {count:,} since {period}", "较 {period} 下降 {count:,} 名"),
+    "level": ("No move since {period}", "较 {period} 名次不变"),
+    "among_both": ("{move}, among those ranked both times", "在两期均参评的对象中，{move}"),
+    "card_verdict": (
+        "Verdict on the whole ranking: {verdict}. {meaning}",
+        "整体排名的结论：{verdict}。{meaning}",
+    ),
+    "means_stable": ("It passed our checks of how firm it is.", "该排名通过了稳健性检查。"),
+    "means_caution": (
+        "Parts of it are not firm, so a few places may mean little.",
+        "该排名有不够稳固之处，相差几名未必有实际意义。",
+    ),
+    "means_reference_only": (
+        "It is too uncertain to decide on by itself.",
+        "该排名不确定性较大，不宜单独作为决策依据。",
+    ),
     "not_ranked": ("Not ranked in this period: {status}.", "本期未参与排名：{status}。"),
+    "needs_rows": (
+        "Records of yours: {count:,}. A rank needs {least:,}.",
+        "您有 {count:,} 条记录，参与排名至少需要 {least:,} 条。",
+    ),
+    "lacks": ("There is no value for {names}.", "缺少以下数值：{names}。"),
+    "needs_least": (
+        "{name} is {value}, and must be at least {limit}.",
+        "{name} 为 {value}，须不低于 {limit}。",
+    ),
+    "needs_most": (
+        "{name} is {value}, and must be at most {limit}.",
+        "{name} 为 {value}，须不高于 {limit}。",
+    ),
     "your_results": ("Your results", "各指标结果"),
     "your_value": ("Your value", "您的数值"),
+    "your_rows": ("Records of yours behind these values: {count:,}.", "以上数值依据您的 {count:,} 条记录。"),
+    "worst_to_best": ("Worst to best", "从最差到最好"),
     "best_quartile": ("Best quarter", "前四分之一"),
     "obstacle": ("Share of the shortfall", "障碍度"),
     "peers_note": (
-        "The others' figures are rounded, so that they give away nobody's own. The last column divides up "
-        "the weighted distance between your values and the best ones.",
+        "The others' figures are rounded, so that they give away nobody's own. The shortfall is the "
+        "weighted distance between your values and the best ones.",
         "同组数据已取整，不反映任何单个对象的数值。障碍度为各指标在您与最优值的加权差距中所占的比例。",
     ),
     "small_group": (
-        "Fewer than {least} are ranked with you, so figures that rest on the others' values are withheld.",
+        "Fewer than {least} are ranked, so figures that rest on the others' values are withheld.",
         "同组参评对象不足 {least} 个，因此不提供依赖其他对象数值的数据。",
     ),
     "lifts": ("What lifts you", "主要优势"),
@@ -32,19 +59,53 @@ SCORECARD_TEXTS = {
     "nothing": ("Nothing stands out.", "没有突出的指标。"),
     "next_grade": ("To reach grade {grade}", "要达到等级 {grade}"),
     "next_rank": ("To gain a place", "要上升一名"),
-    "any_one": (
-        "Any one of these would do, if the others stand still:",
-        "其他对象不变时，满足以下任一项即可：",
+    "any_one": ("Each of these would do, if the others stand still:", "其他对象不变时，满足以下任一项即可："),
+    "about_this": (
+        "Each of these is an estimate of what would do, if the others stand still:",
+        "其他对象不变时，估计满足以下任一项即可：",
     ),
-    "only_one": ("This would do, if the others stand still:", "其他对象不变时，满足以下条件即可："),
     "change_to": ("{name}: from {now} to {needed}", "{name}：由 {now} 变为 {needed}"),
-    "together": ("Reach the best quarter in all of these: {names}", "以下各项均进入前四分之一：{names}"),
+    "together": ("All of these together. {changes}", "同时满足以下各项。{changes}"),
     "no_one": (
-        "It would take more than the best quarter's values, in several indicators.",
-        "需要在多项指标上超过前四分之一的水平。",
+        "We found no change that would do: neither of one indicator, within what is known to be "
+        "possible, nor of several to the best quarter.",
+        "未找到可行的办法：单项指标在已知可能的范围内改进，或多项指标达到前四分之一，均不足够。",
     ),
-    "estimated": ("† You gave no value, so {value} was used.", "† 该项缺失，按 {value} 计分。"),
-    "estimated_only": ("† You gave no value, so it was estimated.", "† 该项缺失，已作估计。"),
+    "estimated": (
+        "† There was no value, so an average of about {value} was used.",
+        "† 该项缺失，按约为 {value} 的平均水平计分。",
+    ),
+    "estimated_only": ("† There was no value, so it was estimated.", "† 该项缺失，已作估计。"),
+    "carried": (
+        "† There was no value, so your {value} of {period} was used.",
+        "† 该项缺失，沿用您 {period} 的数值 {value}。",
+    ),
+    "interpolated": (
+        "† There was no value, so {value} was used, between your earlier and later ones.",
+        "† 该项缺失，按您前后两期插值所得的 {value} 计分。",
+    ),
     "limited": ("† An extreme value, which counts as about {value}.", "† 该值过于极端，按约 {value} 计分。"),
-    "limited_only": ("† An extreme value, which counts as less.", "† 该值过于极端，已作缩尾处理。"),
+    "limited_only": ("† An extreme value, which counts as less extreme.", "† 该值过于极端，已作缩尾处理。"),
+    "how_to_read": ("About this card", "说明"),
+    "grades_are_share": ("Grades go by rank, from the top. {rules}.", "等级按名次从高到低划分。{rules}。"),
+    "grades_are_score": ("Grades go by the score of 60 to 100. {rules}.", "等级按百分制得分划分。{rules}。"),
+    "grades_are_points": ("Grades go by points. {rules}.", "等级按考核分划分。{rules}。"),
+    "takes_share": ("{grade}: {bound:.0%} of those ranked", "{grade}：占 {bound:.0%}"),
+    "takes_score": ("{grade}: {bound:g} or more", "{grade}：{bound:g} 分及以上"),
+    "takes_points": ("{grade}: {bound:g} or more", "{grade}：{bound:g} 分及以上"),
+    "trials_vary": (
+        "Each trial ranks everyone again, and varies {choices}.",
+        "每次试算都重新排名，并变动：{choices}。",
+    ),
+    "varies_entities": ("who sets the scales and weights", "用于确定尺度和权重的对象"),
+    "varies_weights": ("the computed weights", "算得的权重"),
+    "varies_stated_weights": ("the stated weights", "给定的权重"),
+    "varies_scaling": ("the way of scaling", "标准化方法"),
+    "varies_values": ("values that are averages or were filled in", "均值和填补值"),
+    "mail_body": (
+        "Your scorecard is attached.\n\n{title}\n{name}\n",
+        "附件为您的评价结果通知单。\n\n{title}\n{name}\n",
+    ),
+    "file": ("File", "文件"),
+    "contact": ("Contact", "联系人"),
 }

@@ -9,7 +9,6 @@ from eigenrank.methods.orientation import Orientation
 _HALVINGS = 60
 # An indicator with no bound is tried up to so many times its range.
 _REACH = 1_000
-_MOST_TOGETHER = 12
 
 
 def needed_values(
@@ -46,20 +45,3 @@ def needed_values(
         reached = reaches(middle)
         short, enough = np.where(reached, short, middle), np.where(reached, middle, enough)
     return np.where(possible, enough, np.nan)
-
-
-def needed_together(
-    orientation: Orientation, model: Model, own: Floats, goals: Floats, aims: Floats, weights: Floats
-) -> Flags:
-    """For (m, p) values, a few that bring the row's score to its goal if all reach their (p,) `aims`.
-
-    Those that would add most are taken first. A row that a dozen would not bring there has none.
-    """
-    values, aimed = orientation.apply(own), orientation.apply(aims[None])[0]
-    gains = np.maximum(aimed - values, 0) * weights / model.scaler.spread
-    chosen, rows = np.zeros(own.shape, bool), np.arange(len(own))
-    is_short = model.apply(values) < goals
-    for columns in np.argsort(-gains, axis=1, kind="stable").T[:_MOST_TOGETHER]:
-        chosen[rows, columns] = is_short & (gains[rows, columns] > 0)
-        is_short = model.apply(np.where(chosen, aimed, values)) < goals
-    return chosen & ~is_short[:, None]

@@ -13,7 +13,7 @@ from eigenrank.reports.over_time import by_period
 from eigenrank.reports.page import numbers, pack
 from eigenrank.reports.report_data import MOST_EXACT_CELLS, GroupResults
 from eigenrank.reports.stored_model import stored_model
-from eigenrank.reports.tables import grade_text, retained_count
+from eigenrank.reports.tables import grade_name, grade_texts, retained_count
 from eigenrank.schemas.text import to_arrow
 from eigenrank.spec.weighing import top_members
 
@@ -59,6 +59,7 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
     decimals = int(np.clip(3 - np.floor(np.log10(width or 1)), 0, 12))
     grades = group.report.spec.grades
     return {
+        "name": group.name,
         "count": len(group.ranked),
         "names": ranking["entity_label"].tolist(),
         "ids": None if ranking["entity"].equals(ranking["entity_label"]) else ranking["entity"].tolist(),
@@ -76,7 +77,7 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         "pointDecimals": report.spec.shown_decimals,
         "pointChanges": numbers(group.changes["points_change"][: len(ranked)], 9) if has_points else None,
         "extra": {row: extra[row] for row in np.flatnonzero(extra).tolist()},
-        "grades": grades and list(map(grade_text, ranked["grade"], ranked["grade_chance"], strict=True)),
+        "grades": grades and grade_texts(ranked, report.spec, text),
         "chances": _integers((100 * ranked["grade_chance"]).round().astype("Int64")),
         "indicators": weights["indicator_label"].tolist(),
         "units": [indicators[name].unit or "" for name in weights["indicator"]],
@@ -194,9 +195,16 @@ def _history(group: GroupResults, ranking: pd.DataFrame, share: float) -> dict[s
     if len(group.periods) < 2:
         return None
     entities = ranking[: int(share * _MOST_PAST_RANKS) // len(group.periods)]
+    spec, ranks = group.report.spec, by_period(group, "rank", entities)
+    grades = by_period(group, "grade", entities, object).fillna(
+        grade_name(None, spec, Texts(group.report.language))
+    )
+    # A period may have been published before the spec had grades.
+    is_graded = group.history.groupby("period")["grade"].count().reindex(group.periods).to_numpy() > 0
     return {
         "periods": group.periods,
-        "ranks": numbers(by_period(group, "rank", entities), 9),
+        "grades": spec.grades and grades.where(ranks.notna() & is_graded, "").to_numpy().tolist(),
+        "ranks": numbers(ranks, 9),
         "scores": numbers(
             by_period(group, group.report.lead, entities).round(group.report.spec.shown_decimals), 9
         ),

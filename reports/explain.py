@@ -1,7 +1,8 @@
 """Explain an entity's rank from what was published."""
 
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from functools import cached_property
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ from eigenrank.messages.explanations import EXPLAIN_TEXTS
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.reports.loading import load_report_data
+from eigenrank.reports.precision import readable
 from eigenrank.reports.report_data import GroupResults, ReportData
-from eigenrank.reports.stored_model import values_to_reach
+from eigenrank.reports.standing import Standing
 from eigenrank.reports.tables import ShownColumn, ShownTable, column, grade_sentence, label_with_unit
+from eigenrank.reports.targets import Goals, Targets
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.spec.evaluation import Spec
@@ -56,12 +59,14 @@ class _Entity:
     def points(self) -> str:
         return format(self["points"], self.group.report.lead_format)
 
+    @cached_property
+    def standing(self) -> Standing:
+        return Standing(self.group, self.row)
+
     @property
     def gaps(self) -> Floats:
         """Contributions, less the group's mean ones."""
-        return np.asarray(
-            self.of("contribution") - self.group.matrix("contributions", "contribution").mean(axis=0)
-        )
+        return np.asarray(self.standing.effects[0])
 
 
 class _AbsentError(EigenrankError):
@@ -94,14 +99,17 @@ def explain(
     if rival:
         first, second = sorted((entity, rival), key=lambda each: each["rank"])
         return [*standings, _versus(first, second, text)]
-    medians = np.median(entity.group.matrix("contributions", "value"), axis=0)
-    gaps = entity.gaps
-    values = {str(entity["entity_label"]): entity.of("value"), text("median"): medians}
+    standing = entity.standing
+    values = {str(entity["entity_label"]): entity.of("value"), text("median"): standing.medians}
+    lifts, holds = (
+        np.isin(np.arange(len(standing.grid)), standing.named(0, helps)) for helps in (True, False)
+    )
     sides = [
-        Passage(text(key), _effects(entity.group, text, values, gaps, side, extra))
+        Passage(text(key), _effects(entity, text, values, entity.gaps, side, extra))
         for key, side, extra in (
-            ("lifts", gaps > 0, max(entity.extra, 0)),
-            ("holds", gaps < 0, min(entity.extra, 0)),
+            ("lifts", lifts, max(entity.extra, 0)),
+            ("holds", holds, min(entity.extra, 0)),
+            ("neither", ~lifts & ~holds, 0),
         )
         if side.any() or extra
     ]
@@ -138,10 +146,8 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
         notes.append(text("apportioned"))
     if (entity.row["source_rows"] > 1).any():
         notes.insert(0, text("rows", count=entity["source_rows"]))
-    if pd.notna(entity["grade"]):
-        notes.insert(
-            0, grade_sentence(entity["entity"], entity["grade"], entity["grade_chance"], group, text)
-        )
+    if group.report.spec.grades:
+        notes.insert(0, grade_sentence(entity.row.to_dict("records")[0], group, text))
     span = f"{text('range')}: {entity['rank_low']}–{entity['rank_high']}. " if group.verdict["refits"] else ""
     figures = {
         "rank": entity["rank"],
@@ -159,7 +165,7 @@ def _labels(group: GroupResults, text: Texts, rows: Integers) -> ShownColumn:
 
 
 def _effects(
-    group: GroupResults,
+    entity: _Entity,
     text: Texts,
     values: dict[str, Floats],
     effects: Floats,
@@ -167,9 +173,12 @@ def _effects(
     extra: float = 0,
 ) -> ShownTable:
     """The largest effects, with the values behind them; and the `extra` of bonuses and penalties."""
-    largest_first = np.argsort(-np.abs(effects), kind="stable")
+    group, largest_first = entity.group, np.argsort(-np.abs(effects), kind="stable")
     rows = (largest_first if chosen is None else largest_first[chosen[largest_first]])[:_MOST_ROWS]
-    shown = (column(heading, each[rows], ",.6g") for heading, each in values.items())
+    shown = (
+        column(heading, readable(each, entity.standing.grid)[rows], ",.12g")
+        for heading, each in values.items()
+    )
     heading = text("effect_points" if group.report.lead == "points" else "effect")
     listing = [
         _labels(group, text, rows),
@@ -204,7 +213,7 @@ def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
     values = {names[0]: first.of("value"), names[1]: second.of("value")}
     return Passage(
         heading,
-        _effects(first.group, text, values, effects, extra=extra),
+        _effects(first, text, values, effects, extra=extra),
         [text("overlap")] if overlap else [],
     )
 
@@ -258,7 +267,7 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
         Passage(
             heading,
             _effects(
-                entity.group, text, values, now - np.append(then, 0)[place], extra=entity.extra - before.extra
+                entity, text, values, now - np.append(then, 0)[place], extra=entity.extra - before.extra
             ),
             notes,
         )
@@ -266,21 +275,24 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
 
 
 def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
-    group = entity.group
-    own = entity.of("value")
+    group, standing = entity.group, entity.standing
     ahead = group.ranked[group.ranked["rank"] < entity["rank"]]
     if ahead.empty:
         return []
-    rival = ahead.iloc[-1]
-    (needed,), widths = values_to_reach(group, own[None], np.array([rival["score"] - entity.extra]))
-    easiest_first = np.argsort(np.abs(needed - own) / widths, kind="stable")
-    rows = easiest_first[: min(np.isfinite(needed).sum(), _MOST_ROWS)]
+    row = np.flatnonzero(group.ranked["entity"] == entity["entity"])
+    targets = Targets(standing, row, Goals.next_ranks(group), standing.grid / 10)
+    needed = dict(islice(targets.single(0), _MOST_ROWS))
+    rows, now = np.array(list(needed), dtype=np.int64), readable(standing.values[0], standing.grid)
     listing = [
         _labels(group, text, rows),
-        *(column(text(key), each[rows], ",.6g") for key, each in (("now", own), ("needed", needed))),
-        column(text("move"), (needed - own)[rows], "+,.4g"),
+        column(text("now"), now[rows], ",.12g"),
+        column(text("needed"), needed.values(), ",.12g"),
+        column(text("move"), list(needed.values()) - now[rows], "+,.4g"),
     ]
-    futile = group.weights["indicator_label"][np.isnan(needed)].tolist()
+    futile = group.weights["indicator_label"].drop(rows).tolist() if len(needed) < _MOST_ROWS else []
     notes = [text("alone", names=listed(futile))] if futile else []
-    notes.append(text("fixed_model"))
-    return [Passage(text("next", rank=rival["rank"], other=rival["entity_label"]), listing, notes)]
+    if needed:
+        notes.append(text("checked" if targets.are_checked else "estimates"))
+    rival = ahead.iloc[-1]
+    heading = text("next" if needed else "not_next", rank=rival["rank"], other=rival["entity_label"])
+    return [Passage(heading, listing if needed else [], notes)]

@@ -1,5 +1,6 @@
 """The HTML report of one run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import chart_data, over_time, tables
 from eigenrank.reports.decisions import changes_table, decisions_table
-from eigenrank.reports.method_text import method_steps, weighing_steps
+from eigenrank.reports.method_text import method_steps, weights_in_words
 from eigenrank.reports.page import render
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import ShownTable, column
@@ -22,15 +23,17 @@ _ENDS = 5
 _MOST_OF_A_KIND = 20
 _MOST_IN_APPENDIX = 20
 _MOST_LISTED = 200
+_MOST_SEARCHED = 10_000
 _SCRIPT_TEXTS = (
     *("showing", "showing_last", "share", "cumulative", "rank", "component", "score_100", "indicator"),
     *("entity", "own_value", "peer_median", "effect", "was_imputed", "was_winsorized", "no_weights"),
-    *("adjustments", "no_spec_lines"),
+    *("adjustments", "no_spec_lines", "no_match", "found_in", "printed_search", "trial_cut", "too_few_in"),
     *STATUSES,
 )
 
 
-def html_report(report: ReportData, groups: list[GroupResults]) -> str:
+def html_report(report: ReportData, groups: list[GroupResults], links: Sequence[tuple[str, str]] = ()) -> str:
+    """`links` are the text and address of each of the site's pages that it leads to."""
     text, is_whole = Texts(report.language), len(groups) == len(report.groups)
     report = report.with_distinct_names()
     groups = [GroupResults(report, group.name) for group in groups]
@@ -45,6 +48,10 @@ def html_report(report: ReportData, groups: list[GroupResults]) -> str:
             "score_100": text(report.lead),
             "effect": text("effect_points" if report.lead == "points" else "effect"),
         },
+        "ungrouped": {
+            key: ungrouped[name][:_MOST_SEARCHED].tolist()
+            for key, name in (("names", "entity_label"), ("ids", "entity"), ("groups", "group_name"))
+        },
         "groups": [chart_data.chart_data(group, text, limit, exact, 1 / len(shown)) for group in shown],
     }
     return render(
@@ -53,6 +60,7 @@ def html_report(report: ReportData, groups: list[GroupResults]) -> str:
         t=text,
         title=report.title,
         report=report,
+        links=links,
         overview=_overview(report, text) if len(groups) > 1 or len(ungrouped) else None,
         ungrouped=[
             column(text("entity"), ungrouped["entity_label"][:_MOST_LISTED]),
@@ -122,7 +130,7 @@ def _grades_and_periods(group: GroupResults, text: Texts) -> dict[str, Any]:
 def _weights_and_robustness(group: GroupResults, text: Texts) -> dict[str, Any]:
     spec, leaders = group.report.spec, group.ranked[:_LEADERS]
     return {
-        "weighing": list(weighing_steps(group)),
+        "weighing": list(weights_in_words(group)),
         "widest": _if_cut(len(group.weights), chart_data.MOST_CHARTED),
         "is_sum": group.is_sum,
         "tree": spec.dimensions and tables.tree(group, text),
@@ -142,25 +150,12 @@ def _structure(group: GroupResults, text: Texts) -> dict[str, Any]:
             group, text, group.ranked[:_LEADERS], "component_scores", "score", ".2f"
         )
     return {
-        "adequacy": _adequacy(group.verdict, text),
+        "adequacy": tables.adequacy(group.verdict, text),
         "hidden_components": {"shown": most, "retained": retained} if retained > most else None,
         "rotated": group.report.spec.pca.rotation != "none",
         "score_coefficients": tables.by_component(group, text, "score_coefficient", most),
         "factor_scores": factor_scores[: 2 + min(most, retained)],
     }
-
-
-def _adequacy(verdict: dict[str, Any], text: Texts) -> str:
-    if np.isnan(verdict["kmo"]):
-        return ""
-    return text(
-        "adequacy",
-        kmo=verdict["kmo"],
-        chi=verdict["bartlett_chi_square"],
-        df=verdict["bartlett_df"],
-        p="< 0.001" if verdict["bartlett_p"] < 0.001 else f"= {verdict['bartlett_p']:.3f}",
-        alpha=verdict["cronbach_alpha"],
-    )
 
 
 def _first_rows(listing: ShownTable, text: Texts) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from eigenrank.warehouse.reading import find_runs, list_runs, read_run, reading,
 _MOST_PAST_PERIODS = 24
 _MOST_PAST_RANKS = 1_500_000
 _HISTORY = ["period", "group_name", "entity", "rank", "score_100", "baseline_id"]
-_HISTORY += ["rank_change", "like_for_like_change", "grade_before", "points", "points_change"]
+_HISTORY += ["rank_change", "like_for_like_change", "grade", "grade_before", "points", "points_change"]
 _WEIGHTS = ["period", "group_name", "indicator", "indicator_label", "weight"]
 
 

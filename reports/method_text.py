@@ -5,6 +5,7 @@ from typing import Any
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.method_steps import METHOD_STEPS
+from eigenrank.methods.weighting import STATED
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.views import FIRM_GRADE
 from eigenrank.spec.evaluation import Spec
@@ -26,7 +27,7 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     yield text("scale", how=text(f"scale_{spec.scaling}"))
     if spec.cap:
         yield text("cap", cap=spec.cap)
-    yield from weighing_steps(group, with_scores=True)
+    yield from _weighing_steps(group)
     if group.ranked["baseline_id"].notna().any():
         yield text("baseline", n=verdict["fitted_count"], name=text(spec.baseline))
     if spec.per_point and report.lead == "points":
@@ -36,10 +37,11 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     if spec.decimals is not None:
         yield text("decimals", name=text(f"rounded_{report.lead}"), count=spec.decimals)
     yield text("ranks", low=verdict["score_at_60"], high=verdict["score_at_100"])
-    if verdict["refits"]:
+    if varied_choices(group):
         choices = spec.robustness
         varied = (
-            text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise) for each in choices.vary
+            text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise)
+            for each in varied_choices(group)
         )
         yield text("draws", count=verdict["refits"], varied=text("semicolon").join(varied), seed=choices.seed)
     if spec.grades:
@@ -47,18 +49,41 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     yield text("run", run=run.run_id, time=run.finished_at, version=report.versions["eigenrank"])
 
 
-def weighing_steps(group: GroupResults, with_scores: bool = False) -> Iterator[str]:
-    """How the weights came about."""
+def varied_choices(group: GroupResults) -> list[str]:
+    """Those of the spec's `robustness.vary` that had anything to vary in this group's draws."""
+    report, methods = group.report, set(group.table("tree")["method"])
+    is_free = not all(report.spec.indicators[name].has_fixed_scale for name in group.weights["indicator"])
+    applies = {
+        "entities": is_free or bool(methods - {"equal", *STATED}),
+        "weights": bool(methods - set(STATED)),
+        "stated_weights": bool(methods & set(STATED)),
+        "scaling": is_free,
+        "values": "standard_errors" in report.run.grids or bool((group.findings["code"] == "imputed").any()),
+    }
+    return [each for each in report.spec.robustness.vary if applies[each] and group.verdict["refits"]]
+
+
+def weights_in_words(group: GroupResults) -> Iterator[str]:
+    """The idea behind each way of weighing that was used, with no formula."""
+    text, spec = Texts(group.report.language, METHOD_STEPS), group.report.spec
+    methods = (_weighting_of(each, spec) for each in group.table("tree")["method"])
+    yield from (text(f"idea_{each}").removeprefix("idea_") for each in dict.fromkeys(methods))
+    yield text("see_method")
+
+
+def _weighting_of(method: str, spec: Spec) -> str:
+    return spec.pca.formula.replace("textbook", "pca") if method == "pca" else method
+
+
+def _weighing_steps(group: GroupResults) -> Iterator[str]:
+    """How the weights came about, and how they make the scores."""
     report, spec = group.report, group.report.spec
     text = Texts(report.language, METHOD_STEPS)
     for node in group.table("tree").drop_duplicates("dimension").fillna({"sign_rule": ""}).to_dict("records"):
         label = spec.labels.get(node["dimension"], text("overall"))
         name = text("of", name=label) if spec.dimensions else ""
         weighing = spec.dimensions.get(node["dimension"], spec)
-        methods = [
-            spec.pca.formula.replace("textbook", "pca") if each == "pca" else each
-            for each in (node["method"], *(weighing.combine or ()))
-        ]
+        methods = [_weighting_of(each, spec) for each in (node["method"], *(weighing.combine or ()))]
         described = " ".join(text(f"method_{each}").removeprefix("method_") for each in methods)
         yield text("weigh", node=name, method=described)
         for key in ("combine", "weights", "judgements"):
@@ -71,8 +96,7 @@ def weighing_steps(group: GroupResults, with_scores: bool = False) -> Iterator[s
                 rule = text(f"rule_{spec.pca.components}").removeprefix("rule_")
                 yield text("retain", rule=rule, k=len(retained), share=retained["share"].sum())
             yield f"{text('sign_' + node['sign_rule'])} {text(f'denominator_{spec.pca.denominator}')}"
-        if with_scores:
-            yield text(node["aggregation"], node=name)
+        yield text(node["aggregation"], node=name)
 
 
 def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:

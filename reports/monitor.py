@@ -47,6 +47,29 @@ def monitor_report(units: dict[str, Results], spec: MonitorSpec) -> str:
     )
 
 
+def monitor_states(units: dict[str, Results], spec: MonitorSpec) -> list[tuple[str, str]]:
+    """For each unit, the colour of its state and a sentence about it."""
+    text = Texts(spec.language, SERIES_TEXTS)
+    return [
+        (_TONES[_state(results["last"])], ": ".join(filter(None, (unit, _headline(results, text)))))
+        for unit, results in units.items()
+    ]
+
+
+def _clock(results: Results) -> Clock:
+    models = results["models"]
+    base = json.loads(models["details"][~models["is_retrained"]].iloc[-1])
+    zone = json.loads(results["run"]["spec"][0])["timezone"]
+    return Clock("", zone, bool(models["time_is_number"].iloc[-1]), base.get("has_offset", False))
+
+
+def _headline(results: Results, text: Texts) -> str:
+    clock, alarms, last = _clock(results), results["alarms"], results["last"]
+    time = "".join(clock.texts(last["time"])) + (f" ({clock.zone_name})" if clock.zone_name else "")
+    ongoing = alarms[alarms["end_time"].isin(last["time"])]
+    return text(_state(last), time=time, variables="".join(ongoing["variables"]) or text("too_recent"))
+
+
 def _article(
     unit: str, results: Results, text: Texts, spec: MonitorSpec
 ) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -55,7 +78,7 @@ def _article(
     trained = models[~models["is_retrained"]].tail(1)
     base = json.loads(trained["details"].iloc[0])
     used = json.loads(results["run"]["spec"][0])
-    clock = Clock("", used["timezone"], bool(model["time_is_number"]), base.get("has_offset", False))
+    clock = _clock(results)
     zone = f" ({clock.zone_name})" if clock.zone_name else ""
     data, context = shared_parts(results, text)
     stretches = trained[["trained_from", "trained_to"]].to_numpy()
@@ -69,18 +92,12 @@ def _article(
         "episodes": _episodes(results, clock),
         **_components(results),
     }
-    state = _state(last)
-    ongoing = alarms[alarms["end_time"].isin(last["time"])]
     first, final = clock.texts(pd.Series([model["trained_from"], model["trained_to"]]))
     total = int(alarms["total"].iloc[0]) if len(alarms) else 0
     return data, context | {
         "unit": unit,
-        "headline": text(
-            state,
-            time="".join(clock.texts(last["time"])) + zone,
-            variables="".join(ongoing["variables"]) or text("too_recent"),
-        ),
-        "tone": _TONES[state],
+        "headline": _headline(results, text),
+        "tone": _TONES[_state(last)],
         "summary": text(
             "alarm_share",
             alarms=chart["new_alarms"].sum(),

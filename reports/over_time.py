@@ -4,16 +4,16 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import ShownTable, column, grade_text
+from eigenrank.reports.tables import ShownTable, column, grade_name, grade_texts, span_text
 from eigenrank.schemas.views import FIRM_GRADE
 
 
-def by_period(group: GroupResults, measure: str, entities: pd.DataFrame) -> pd.DataFrame:
+def by_period(group: GroupResults, measure: str, entities: pd.DataFrame, kind: type = float) -> pd.DataFrame:
     """A column of the ranking, with a row for each of these entities and a column for each period."""
     history = group.history
     own = history[history["entity"].isin(entities["entity"])]
     cells = own.pivot(index="entity", columns="period", values=measure)
-    return cells.reindex(index=entities["entity"], columns=group.periods).astype(float)
+    return cells.reindex(index=entities["entity"], columns=group.periods).astype(kind)
 
 
 def years(group: GroupResults, text: Texts, entities: pd.DataFrame, measure: str, form: str) -> ShownTable:
@@ -50,14 +50,24 @@ def grade_counts(group: GroupResults, text: Texts) -> ShownTable:
     """Each grade's rule, size and span of ranks, and how many in it are borderline."""
     grades, ranked = group.report.spec.grades, group.ranked
     assert grades
-    by_grade = ranked.assign(is_close=ranked["grade_chance"] < FIRM_GRADE).groupby("grade")
-    rules = (text(f"by_{grades.by}", bound=grades.levels[name]) for name in grades.names)
+    rules = {name: text(f"by_{grades.by}", bound=grades.levels[name]) for name in grades.names}
+    below = grade_name(None, group.report.spec, text)
+    if ranked["grade"].isna().any():
+        rules[below] = text("under_bound", bound=grades.levels[grades.names[-1]])
+    by_grade = ranked.assign(is_close=ranked["grade_chance"] < FIRM_GRADE).groupby(
+        ranked["grade"].fillna(below)
+    )
+    names = list(rules)
     return [
-        column(text("grade"), grades.names),
-        column(text("rule"), rules),
-        column(text("ranked_count"), by_grade.size().reindex(grades.names, fill_value=0), ",d"),
-        column(text("rank"), by_grade["rank"].agg(_span).reindex(grades.names), "s"),
-        column(text("borderline"), by_grade["is_close"].sum().reindex(grades.names, fill_value=0), ",d"),
+        column(text("grade"), names),
+        column(text("rule"), rules.values()),
+        column(text("ranked_count"), by_grade.size().reindex(names, fill_value=0), ",d"),
+        column(
+            text("rank"),
+            by_grade["rank"].agg(lambda own: span_text(own.min(), own.max())).reindex(names),
+            "s",
+        ),
+        column(text("borderline"), by_grade["is_close"].sum().reindex(names, fill_value=0), ",d"),
     ]
 
 
@@ -71,15 +81,10 @@ def grade_moves(group: GroupResults, text: Texts) -> ShownTable:
     return [
         column(text("entity"), rows["entity_label"]),
         column(text("rank"), rows["rank"], ",d"),
-        column(text("grade_before"), rows["before"]),
-        column(text("grade"), map(grade_text, rows["grade"], rows["grade_chance"], strict=True)),
+        column(text("grade_before"), (grade_name(each, group.report.spec, text) for each in rows["before"])),
+        column(text("grade"), grade_texts(rows, group.report.spec, text)),
         column(text("grade_chance"), rows["grade_chance"], ".0%"),
     ]
-
-
-def _span(ranks: "pd.Series[int]") -> str:
-    best, worst = ranks.min(), ranks.max()
-    return f"{best}–{worst}" if best < worst else str(best)
 
 
 def _columns(cells: pd.DataFrame, form: str) -> ShownTable:

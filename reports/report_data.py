@@ -200,6 +200,10 @@ class GroupResults:
             )
         return columns
 
+    @cached_property
+    def graded_by_decision(self) -> set[str]:
+        return set(self.table("adjusted").query("kind == 'grade'")["entity"])
+
     def extra_scores(self, entities: pd.DataFrame) -> NDArray[np.float64]:
         """What bonuses and penalties add to the score of each of these entities."""
         given = self.table("adjusted").groupby("entity")["contribution"].sum()

@@ -5,34 +5,57 @@ coarse grid, and in a small group is withheld.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
-from eigenrank.methods.arrays import Flags, Floats
-from eigenrank.methods.what_if import needed_together
-from eigenrank.reports.method_text import direction_text
+from eigenrank.methods.arrays import Floats
+from eigenrank.reports.method_text import direction_text, varied_choices
 from eigenrank.reports.over_time import by_period
+from eigenrank.reports.precision import readable
 from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.stored_model import stored_model, values_to_reach
-from eigenrank.reports.tables import ShownTable, column, grade_sentence, label_with_unit, standing_text
-from eigenrank.spec.evaluation import Spec
+from eigenrank.reports.standing import MOST_NAMED, Standing
+from eigenrank.reports.tables import ShownTable, column, grade_name, grade_sentence, label_with_unit, written
+from eigenrank.reports.targets import Goals, Targets
 
 LEAST_PEERS = 10
-_MOST_NAMED = 3
 _TREND_PERIODS = 12
 
 
-def unranked_card(entity: dict[Any, Any], inputs: pd.DataFrame, spec: Spec, text: Texts) -> dict[str, Any]:
-    """Why the entity has no rank, and its own rows of the view `inputs`."""
-    own = inputs[(inputs["entity"] == entity["entity"]) & (inputs["group_name"] == entity["group_name"])]
-    values = [
-        column(text("indicator"), (spec.labels.get(name, name) for name in own["indicator"])),
-        column(text("your_value"), own["value"], ",.6g"),
-    ]
-    return {"status": text("not_ranked", status=text(entity["status"])), "results": values}
+@dataclass(frozen=True)
+class Part:
+    """A section of a card: its heading, and then its sentence, list, table and notes, if it has each.
+
+    `places` has a number from 0 to 1 for each row of the table, which is drawn beside it.
+    """
+
+    heading: str
+    sentence: str = ""
+    items: list[str] = field(default_factory=list)
+    table: ShownTable = field(default_factory=list)
+    places: list[float] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Card:
+    """All that a card says, for its page and its PDF alike.
+
+    Attributes:
+        notice: The verdict, or why there is no rank, in the colour of the verdict `tone`.
+        tiles: The heading, figure and notes of each of the chief results.
+        sides: The parts that stand beside each other, above the other `parts`.
+    """
+
+    notice: str
+    tone: str
+    parts: list[Part]
+    tiles: list[tuple[str, str, list[str]]] = field(default_factory=list)
+    sides: list[Part] = field(default_factory=list)
 
 
 class RankedCards:
@@ -41,233 +64,171 @@ class RankedCards:
     def __init__(self, group: GroupResults, figures: pd.DataFrame, text: Texts) -> None:
         """`figures` are the group's rows of the view `scorecards`."""
         ranked, spec = group.ranked, group.report.spec
-        self.group, self.text = group, text
+        self.group, self.text, self.spec = group, text, spec
         self.is_small = len(ranked) < LEAST_PEERS
-
         self.names = group.weights["indicator"].tolist()
         self.labels = [spec.labels[name] for name in self.names]
-        self.indicators = [spec.indicators[name] for name in self.names]
-        self.is_distance = np.array([each.direction in ("target", "interval") for each in self.indicators])
-        self.is_reciprocal = np.array([each.reciprocal for each in self.indicators])
-        self.ranges = np.array([each.range or (None, None) for each in self.indicators], dtype=float).T
+        self.standing = Standing(group, ranked)
+        self.places = self.standing.places
+        self.is_distance = group.weights["ideal_low"].notna().to_numpy()
 
         order = pd.MultiIndex.from_product([ranked["entity"], self.names])
         rows = figures.set_index(["entity", "indicator"]).reindex(order).select_dtypes("number")
         self.figures = {str(key): each.to_numpy(float).reshape(len(ranked), -1) for key, each in rows.items()}
-        values = self.figures["value"]
-        self.grid = _rounding_grid(values)
-        self.lowest, self.highest = values.min(axis=0), values.max(axis=0)
-        self.lifts = self._lifts()
+        self.quartiles = self.standing.coarse(self.figures["best_quartile"][0])
 
-        self.goals, self.goal_names = _next_grades(group, text) if spec.grades else _next_ranks(group, text)
-        self.goals = self.goals - group.extra_scores(ranked)
-        self.needed, self.widths = values_to_reach(group, values, self.goals)
-        self.together = self._needed_together()
-
+        self.goals = Goals.next_grades(group) if spec.grades else Goals.next_ranks(group)
+        self.targets = Targets(self.standing, np.arange(len(ranked)), self.goals, self.standing.grid)
+        self.carried = {
+            (each["entity"], each["indicator"]): each for each in group.table("carried").to_dict("records")
+        }
         self.past_ranks = by_period(group, "rank", ranked).iloc[:, -_TREND_PERIODS:]
         self.past_scores = self._past_scores()
+        self.changes = group.changes.to_dict("records")
+        self.about = self._about()
 
-    def card(self, row: int, entity: dict[Any, Any]) -> dict[str, Any]:
-        """The template's context for a row of the ranking."""
-        text, lifts = self.text, self.lifts[row]
-        own = {key: matrix[row] for key, matrix in self.figures.items()}
-        obstacles = -lifts if self.is_small else np.nan_to_num(own["obstacle_degree"])
-        return {
-            "status": None,
-            "tiles": list(self._tiles(row, entity)),
-            "results": self._results(own),
-            "treatments": list(self._treatments(own)),
-            "note": text("small_group", least=LEAST_PEERS) if self.is_small else text("peers_note"),
-            "lifts": self._largest(lifts, helps=True),
-            "holds": self._largest(np.where(lifts < 0, obstacles, 0), helps=False),
-            "goal": None if self.is_small else self.goal_names[row],
-            "ways": list(self._ways(row)),
-            "trend": self._trend(row),
-        }
+    def card(self, row: int, entity: dict[Any, Any]) -> Card:
+        text, verdict = self.text, self.group.verdict["verdict"]
+        sides = []
+        for key, helps in (("lifts", True), ("holds", False)):
+            named = self.standing.in_words(row, helps, text)
+            sides.append(Part(text(key), "" if named else text("nothing"), named))
+        parts = (self._results(row, entity), self._goal(row, entity), self._trend(row), self.about)
+        notice = text("card_verdict", verdict=text(verdict), meaning=text(f"means_{verdict}"))
+        return Card(notice, verdict, list(filter(None, parts)), list(self._tiles(row, entity)), sides)
 
-    def _lifts(self) -> Floats:
-        """How far each indicator lifts each entity above the others. In a small group, ranks alone say so."""
-        ranks = self.figures["indicator_rank"]
-        if self.is_small:
-            # Tied entities take the mean of their places, or a value that most have would be a strength.
-            above_middle = (len(ranks) + 1) / 2 - pd.DataFrame(ranks).rank().to_numpy()
-            return np.asarray(above_middle * np.sign(self.group.weights["coefficient"].to_numpy()))
-        is_constant = (ranks == 1).all(axis=0)
-        return np.where(is_constant, 0.0, self.figures["lift"])
+    def _tiles(self, row: int, entity: dict[Any, Any]) -> Iterator[tuple[str, str, list[str]]]:
+        text, report = self.text, self.group.report
+        if report.lead == "points":
+            notes = [text("points_scale")]
+            if pd.notna(gain := self.changes[row]["points_change"]):
+                shown = column("", [gain], f"+{report.lead_format}").shown(0)
+                notes.append(text("points_since", change=shown, period=self.group.periods[-2]))
+            yield text("points"), format(entity["points"], report.lead_format), notes
+        place = text("place", rank=entity["rank"], n=len(self.group.ranked))
+        yield text("rank"), place, list(self._rank_notes(row, entity))
+        if self.spec.grades:
+            yield (
+                text("grade"),
+                grade_name(entity["grade"], self.spec, text),
+                [grade_sentence(entity, self.group, text)],
+            )
+        if not self.is_small and report.lead == "score_100":
+            yield text("score"), format(entity["score_100"], report.lead_format), [text("scale")]
 
-    def _needed_together(self) -> Flags:
-        """The indicators in which each entity would have to reach the best quarter, as its card shows it."""
-        weights = self.group.weights
-        shown = self._coarse(self.figures["best_quartile"][0])
-        aims = shown + np.where(self.is_distance, weights["ideal_high"], 0)
-        signed_weights = (weights["weight"] * np.sign(weights["coefficient"])).to_numpy()
-        orientation, model = stored_model(self.group)
-        return needed_together(orientation, model, self.figures["value"], self.goals, aims, signed_weights)
+    def _rank_notes(self, row: int, entity: dict[Any, Any]) -> Iterator[str]:
+        """A move counts only those ranked in both periods, so that a smaller field is no gain."""
+        change, alike = (self.changes[row][key] for key in ("rank_change", "like_for_like_change"))
+        if pd.notna(entity["rank_low"]) and entity["rank_low"] < entity["rank_high"]:
+            yield self.text("your_range", low=entity["rank_low"], high=entity["rank_high"])
+        if pd.notna(alike) and (alike or change):
+            move = self.text(
+                "gained" if alike > 0 else "lost" if alike else "level",
+                count=abs(alike),
+                period=self.group.periods[-2],
+            )
+            yield move if alike == change else self.text("among_both", move=move)
+
+    def _results(self, row: int, entity: dict[Any, Any]) -> Part:
+        text, standing = self.text, self.standing
+        values = written(readable(standing.source_values[row], standing.grid))
+        treatments = dict(self._treatments(row, entity["entity"]))
+        listing = [
+            column(text("indicator"), (label_with_unit(name, self.spec) for name in self.names)),
+            column(text("direction"), (direction_text(each, text) for each in standing.indicators)),
+            column(
+                text("your_value"), (each + "†" * (k in treatments) for k, each in enumerate(values)), "s"
+            ),
+            column(text("rank"), self.figures["indicator_rank"][row], ",.0f"),
+        ]
+        if not self.is_small:
+            quartiles = (
+                "±" * bool(near) + each
+                for near, each in zip(self.is_distance, written(self.quartiles), strict=True)
+            )
+            listing += [
+                column(text("peer_median"), written(standing.coarse(standing.medians)), "s"),
+                column(text("best_quartile"), quartiles, "s"),
+                column(text("obstacle"), self.figures["obstacle_degree"][row], ".0%"),
+            ]
+        notes = [f"{note} ({self.labels[k]})" for k, note in treatments.items()]
+        if self.spec.aggregates:
+            notes.append(text("your_rows", count=entity["source_rows"]))
+        notes.append(text("small_group", least=LEAST_PEERS) if self.is_small else text("peers_note"))
+        return Part(
+            text("your_results"), table=listing, places=self.places[row].round(3).tolist(), notes=notes
+        )
+
+    def _scored_values(self, row: int, entity: str) -> list[str]:
+        """The values that were scored. One that came from the others' is rounded as theirs are."""
+        values = self.standing.values[row]
+        is_own = (values == self.standing.source_values[row]) | [
+            (entity, name) in self.carried for name in self.names
+        ]
+        return written(np.where(is_own, readable(values, self.standing.grid), self.standing.coarse(values)))
+
+    def _treatments(self, row: int, entity: str) -> Iterator[tuple[int, str]]:
+        """A footnote for each value that was filled in or winsorized."""
+        source = self.standing.source_values[row]
+        for k in np.flatnonzero(self.standing.values[row] != source).tolist():
+            used, key = self._scored_values(row, entity)[k], "estimated" if np.isnan(source[k]) else "limited"
+            if carried := self.carried.get((entity, self.names[k])):
+                key = "carried" if pd.isna(carried["to_period"]) else "interpolated"
+                yield k, self.text(key, value=used, period=carried["from_period"])
+            else:
+                yield k, self.text(f"{key}_only") if self.is_small else self.text(key, value=used)
+
+    def _goal(self, row: int, entity: dict[Any, Any]) -> Part | None:
+        text, aim, grades = self.text, self.goals.aims[row], self.spec.grades
+        if self.is_small or aim < 0:
+            return None
+        now = self._scored_values(row, entity["entity"])
+
+        def change(k: int, value: float) -> str:
+            return text("change_to", name=self.labels[k], now=now[k], needed=written(np.array([value]))[0])
+
+        ways = [change(*each) for each in islice(self.targets.single(row), MOST_NAMED)]
+        # A value is near enough to a target on its own side of it.
+        low, high = (self.group.weights[end].to_numpy() for end in ("ideal_low", "ideal_high"))
+        near = np.clip(self.standing.values[row], low - self.quartiles, high + self.quartiles)
+        if several := self.targets.together(row, np.where(self.is_distance, near.round(12), self.quartiles)):
+            ways.append(
+                text("together", changes=text("semicolon").join(change(*each) for each in several.items()))
+            )
+        sentence = "no_one" if not ways else "any_one" if self.targets.are_checked else "about_this"
+        return Part(
+            text("next_grade", grade=grades.names[aim]) if grades else text("next_rank"), text(sentence), ways
+        )
 
     def _past_scores(self) -> Floats:
         """(n, periods) points; or else scores of 60 to 100, but for periods in which the group was small."""
         group, periods = self.group, self.past_ranks.columns
         ranked_counts = group.history.groupby("period")["rank"].count().reindex(periods).to_numpy(int)
         scores = by_period(group, group.report.lead, group.ranked)[periods].to_numpy()
-        if group.report.lead == "points":
-            return scores
-        return np.where(ranked_counts >= LEAST_PEERS, scores, np.nan)
+        return np.where((ranked_counts >= LEAST_PEERS) | (group.report.lead == "points"), scores, np.nan)
 
-    def _tiles(self, row: int, entity: dict[Any, Any]) -> Iterator[tuple[str, str, list[str]]]:
-        """The heading, figure and notes of the rank, the grade and the score."""
-        text, change = self.text, self.group.changes["rank_change"].iloc[row]
-        if (report := self.group.report).lead == "points":
-            notes, gain = [text("points_scale")], self.group.changes["points_change"].iloc[row]
-            if pd.notna(gain):
-                shown = column("", [gain], f"+{report.lead_format}").shown(0)
-                notes.append(text("points_since", change=shown, period=self.group.periods[-2]))
-            yield text("points"), format(entity["points"], report.lead_format), notes
-        notes = []
-        if pd.notna(entity["rank_low"]) and entity["rank_low"] < entity["rank_high"]:
-            notes.append(text("your_range", low=entity["rank_low"], high=entity["rank_high"]))
-        if pd.notna(change) and change:
-            key = "gained" if change > 0 else "lost"
-            notes.append(text(key, count=abs(change), period=self.group.periods[-2]))
-        yield text("rank"), text("place", rank=entity["rank"], n=len(self.group.ranked)), notes
-        grade = entity["grade"]
-        if pd.notna(grade):
-            yield (
-                text("grade"),
-                grade,
-                [grade_sentence(entity["entity"], grade, entity["grade_chance"], self.group, text)],
-            )
-        if not self.is_small and self.group.report.lead == "score_100":
-            yield text("score"), format(entity["score_100"], self.group.report.lead_format), [text("scale")]
-
-    def _results(self, own: dict[str, Floats]) -> ShownTable:
-        text, spec = self.text, self.group.report.spec
-        values = _written(own["source_value"])
-        for k in _treated(own):
-            values[k] += "†"
-        listing = [
-            column(text("indicator"), (label_with_unit(name, spec) for name in self.names)),
-            column(text("direction"), (direction_text(each, text) for each in self.indicators)),
-            column(text("your_value"), values, "s"),
-            column(text("rank"), own["indicator_rank"], ",.0f"),
-        ]
-        if self.is_small:
-            return listing
-        quartiles = _written(self._coarse(own["best_quartile"]))
-        for k in np.flatnonzero(self.is_distance).tolist():
-            quartiles[k] = f"±{quartiles[k]}"
-        return [
-            *listing,
-            column(text("peer_median"), _written(self._coarse(own["peer_median"])), "s"),
-            column(text("best_quartile"), quartiles, "s"),
-            column(text("obstacle"), own["obstacle_degree"], ".0%"),
-        ]
-
-    def _treatments(self, own: dict[str, Floats]) -> Iterator[str]:
-        """A footnote for each value that was imputed or winsorized."""
-        used = _written(self._coarse(own["value"]))
-        for k in _treated(own):
-            key = "estimated" if np.isnan(own["source_value"][k]) else "limited"
-            note = self.text(f"{key}_only") if self.is_small else self.text(key, value=used[k])
-            yield f"{note} ({self.labels[k]})"
-
-    def _largest(self, sizes: Floats, helps: bool) -> list[str]:
-        """The indicators with the largest positive sizes, as strengths or as weaknesses."""
-        chosen = [k for k in np.argsort(-sizes, kind="stable")[:_MOST_NAMED].tolist() if sizes[k] > 0]
-        return [standing_text(k, helps, self.group, self.text) for k in chosen]
-
-    def _ways(self, row: int) -> Iterator[str]:
-        """Changes that would each be enough, and that ask for nothing that no peer has achieved."""
-        text, now, needed = self.text, self.figures["value"][row], self.needed[row]
-        is_achieved = (self.lowest <= needed) & (needed <= self.highest)
-        efforts = np.where(is_achieved, np.abs(needed - now) / self.widths, np.nan)
-        is_own = now == self.figures["source_value"][row]
-        shown_now = _written(np.where(is_own, now, self._coarse(now)))
-        shown_needed = _written(self._rounded_onward(now, needed))
-        for k in np.argsort(efforts, kind="stable")[: min(is_achieved.sum(), _MOST_NAMED)].tolist():
-            yield text("change_to", name=self.labels[k], now=shown_now[k], needed=shown_needed[k])
-        together = np.compress(self.together[row], self.labels)
-        if len(together) > 1:
-            yield text("together", names=text("comma").join(together))
-
-    def _rounded_onward(self, now: Floats, needed: Floats) -> Floats:
-        """The needed values, rounded away from the present ones so that they are still enough."""
-        up = self.grid * np.ceil(needed / self.grid)
-        down = self.grid * np.floor(needed / self.grid)
-        # Zero has no reciprocal, so such a value keeps its first digit.
-        for k in np.flatnonzero(self.is_reciprocal & (down <= 0)):
-            place = 10.0 ** np.floor(np.log10(needed[k]))
-            down[k] = place * np.floor(needed[k] / place)
-        # Past a target, more is worse again; and past its range, a value is refused.
-        ceiling = np.fmin(self.group.weights["ideal_high"].to_numpy(), self.ranges[1])
-        floor = np.fmax(self.group.weights["ideal_low"].to_numpy(), self.ranges[0])
-        return np.asarray(np.where(needed > now, np.fmin(up, ceiling), np.fmax(down, floor)))
-
-    def _trend(self, row: int) -> ShownTable | None:
-        periods = self.past_ranks.columns
+    def _trend(self, row: int) -> Part | None:
+        periods, report = self.past_ranks.columns, self.group.report
         if len(periods) < 2:
             return None
-        lines = {self.text("rank"): _written(self.past_ranks.iloc[row].to_numpy(), ",.0f")}
-        report = self.group.report
+        lines = {self.text("rank"): written(self.past_ranks.to_numpy()[row], ",.0f")}
         if self.group.has_one_scale and (report.lead == "points" or not self.is_small):
             heading = self.text("points" if report.lead == "points" else "score")
-            lines[heading] = _written(self.past_scores[row], report.lead_format)
+            lines[heading] = written(self.past_scores[row], report.lead_format)
         by_column = zip(periods, *lines.values(), strict=True)
-        return [column("", lines), *(column(period, cells, "s") for period, *cells in by_column)]
+        listing = [column("", lines), *(column(period, cells, "s") for period, *cells in by_column)]
+        return Part(self.text("trend"), table=listing)
 
-    def _coarse(self, values: Floats) -> Floats:
-        """On the grid, and never zero where a value needs a reciprocal."""
-        # Adding zero turns −0 into 0.
-        rounded = np.round(values / self.grid) * self.grid + 0.0
-        return np.where(self.is_reciprocal, np.maximum(rounded, self.grid), rounded)
-
-
-def _rounding_grid(values: Floats) -> Floats:
-    """For each indicator, the power of ten between a thirtieth and a third of its interquartile range."""
-    upper, lower = np.quantile(values, [0.75, 0.25], axis=0)
-    otherwise = np.where(
-        np.ptp(values, axis=0) > 0, values.std(axis=0), np.abs(values[0]) / 100 + (values[0] == 0)
-    )
-    spread = np.where(upper > lower, upper - lower, otherwise)
-    return np.asarray(10.0 ** np.floor(np.log10(spread / 3)))
-
-
-def _next_ranks(group: GroupResults, text: Texts) -> tuple[Floats, list[str | None]]:
-    """The score that would gain each entity a place, and that goal's heading, if it has one."""
-    scores, ranks = group.ranked["score"].to_numpy(), group.ranked["rank"].to_numpy(int)
-    return scores[np.maximum(ranks - 2, 0)], [text("next_rank") if rank > 1 else None for rank in ranks]
-
-
-def _next_grades(group: GroupResults, text: Texts) -> tuple[Floats, list[str | None]]:
-    """The score that would give each entity the next grade, and that goal's heading, if it has one."""
-    grades, verdict, scores = group.report.spec.grades, group.verdict, group.ranked["score"].to_numpy()
-    assert grades
-    level_of = {name: level for level, name in enumerate(grades.names)}
-    levels = group.ranked["grade"].map(level_of).fillna(len(level_of)).to_numpy(int)
-    if grades.by == "points":
-        above = levels - 1
-        goals = np.take(grades.grading.bounds, above) / group.report.shown_per_score
-    elif grades.by == "score":
-        above = levels - 1
-        width = verdict["score_at_100"] - verdict["score_at_60"]
-        goals = verdict["score_at_60"] + width * (np.take(grades.grading.bounds, above) - 60) / 40
-    else:
-        last_ranks = grades.grading.sizes_from_top(len(scores))
-        rank_to_reach = np.append(0, last_ranks)[levels]
-        # A level's share may round to nobody.
-        above = np.where(rank_to_reach > 0, np.searchsorted(last_ranks, rank_to_reach), -1)
-        goals = scores[rank_to_reach - 1]
-    # No value changes a grade that was given by decision.
-    above = np.where(
-        group.ranked["entity"].isin(group.table("adjusted").query("kind == 'grade'")["entity"]), -1, above
-    )
-    return goals, [text("next_grade", grade=grades.names[k]) if k >= 0 else None for k in above]
-
-
-def _treated(own: dict[str, Floats]) -> list[int]:
-    """The indicators whose value was imputed or winsorized."""
-    return list(np.flatnonzero(own["value"] != own["source_value"]).tolist())
-
-
-def _written(values: Floats, number_format: str = ",.6g") -> list[str]:
-    cells = column("", values, number_format)
-    return [cells.shown(k) or "–" for k in range(len(values))]
+    def _about(self) -> Part | None:
+        """What the grades take, and what the trials vary."""
+        text, grades, notes = self.text, self.spec.grades, []
+        if grades:
+            rules = (
+                text(f"takes_{grades.by}", grade=name, bound=grades.levels[name]) for name in grades.names
+            )
+            notes.append(text(f"grades_are_{grades.by}", rules=text("semicolon").join(rules)))
+        if varied := varied_choices(self.group):
+            notes.append(
+                text("trials_vary", choices=text("semicolon").join(text(f"varies_{each}") for each in varied))
+            )
+        return Part(text("how_to_read"), notes=notes) if notes else None

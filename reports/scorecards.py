@@ -1,71 +1,157 @@
-"""Write a page for each entity that is fit to send to it."""
+"""A period's scorecards as files: a page or a PDF for each entity, mail drafts, and a list of them all."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
-import pandas as pd
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from email.message import EmailMessage
+from typing import Any
 
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.scorecard_labels import SCORECARD_TEXTS
+from eigenrank.messages.site_labels import SITE_TEXTS
 from eigenrank.reports.decisions import decisions
-from eigenrank.reports.loading import load_report_data
-from eigenrank.reports.page import file_name, render_plain
+from eigenrank.reports.page import render_plain
+from eigenrank.reports.pdf import card_pdf
 from eigenrank.reports.report_data import GroupResults, ReportData
-from eigenrank.reports.scorecard_contents import RankedCards, unranked_card
-from eigenrank.reports.writing import period_folder, save
+from eigenrank.reports.scorecard_contents import Card, Part, RankedCards
+from eigenrank.reports.unranked_cards import UnrankedCards
+from eigenrank.reports.writing import readable_stem
 from eigenrank.schemas.views import INPUTS, SCORECARDS
 from eigenrank.spec.evaluation import Spec
-from eigenrank.warehouse.reading import read_view, reading
+from eigenrank.warehouse.reading import read_view
 
 MOST_SCORECARDS = 50_000
+_ADDRESS = re.compile(r"[\w.+'&-]+@[\w-]+(?:\.[\w-]+)+")
+_MEDIA_TYPES = {"html": ("text", "html"), "pdf": ("application", "pdf")}
+# A row of the ranking.
+type Entity = dict[Any, Any]
 
 
-def write_scorecards(spec: Spec, period: str | None, folder: Path | None) -> tuple[Path, int]:
-    """Write the cards of a shown period: the latest, by default. Returns their folder and their number."""
-    with reading(spec.warehouse):
-        report = load_report_data(spec, period)
-        count = len(report.run.tables["ranking"])
-        if count > MOST_SCORECARDS:
+class Scorecards:
+    """The cards of one published period. `entities` has each one's row, by the name of its files."""
+
+    def __init__(self, spec: Spec, report: ReportData) -> None:
+        ranking = report.run.tables["ranking"]
+        if len(ranking) > MOST_SCORECARDS:
             raise EigenrankError(
-                f"{spec.name} has {count:,} entities, past the limit of {MOST_SCORECARDS:,} scorecards. "
+                f"{spec.name} has {len(ranking):,} entities, past the limit of {MOST_SCORECARDS:,} "
+                f"scorecards. "
                 "The view scorecards has their figures."
             )
-        figures = read_view(spec.warehouse, SCORECARDS, spec.name, period=report.run.period)
-        inputs = read_view(spec.warehouse, INPUTS, spec.name, period=report.run.period)
-    target = folder or period_folder(spec, report.run.period) / "scorecards"
-    written: dict[str, Path] = {}
-    for stem, row, page in _pages(report, figures, inputs):
-        # Two ids may give one name, if only where capitals do not count.
-        while stem.casefold() in written:
-            stem += f"-{row}"
-        written[stem.casefold()] = save(target / f"{stem}.html", page.encode(), spec)
-    # A folder that the user named may hold other pages.
-    if not folder:
-        for outdated in set(target.glob("*.html")) - set(written.values()):
-            outdated.unlink()
-    return target, len(written)
+        self.spec, self.report, self.text = spec, report, Texts(report.language, SCORECARD_TEXTS | SITE_TEXTS)
+        self.entities = dict(_with_stems(ranking.sort_values(["group_name", "entity"]).to_dict("records")))
 
-
-def _pages(report: ReportData, figures: pd.DataFrame, inputs: pd.DataFrame) -> Iterator[tuple[str, int, str]]:
-    """For each entity: a name for its file, its row in its group, and its page."""
-    text = Texts(report.language, SCORECARD_TEXTS)
-    for name in report.run.tables["ranking"]["group_name"].unique():
-        group = GroupResults(report, name)
-        cards = (
-            RankedCards(group, figures[figures["group_name"] == name], text) if len(group.ranked) else None
+    def cards(self, only: Collection[str] | None = None) -> Iterator[tuple[str, Card]]:
+        """Each card, or `only` some, with the name of its files."""
+        spec, period, text = self.spec, self.report.run.period, self.text
+        figures, inputs = (
+            read_view(spec.warehouse, view, spec.name, period=period) for view in (SCORECARDS, INPUTS)
         )
-        decided = decisions(group, text)
-        for row, entity in enumerate(group.ranking.to_dict("records")):
-            if cards and row < len(group.ranked):
-                card = cards.card(row, entity)
-            else:
-                card = unranked_card(entity, inputs, report.spec, text)
-            own = decided[decided["entity"] == entity["entity"]]
-            card["decisions"] = [
-                text("decided", change=change, reason=reason) for _, change, reason in own.to_numpy()
-            ]
-            page = render_plain(
-                "scorecard.html", t=text, title=entity["entity_label"], report=report, group=name, **card
+        stems = {
+            (each["group_name"], each["entity"]): stem
+            for stem, each in self.entities.items()
+            if only is None or stem in only
+        }
+        for name in dict.fromkeys(name for name, _ in stems):
+            group = GroupResults(self.report, name)
+            ranked = (
+                RankedCards(group, figures[figures["group_name"] == name], text)
+                if len(group.ranked)
+                else None
             )
-            yield file_name("-".join(filter(None, (name, entity["entity"])))), row, page
+            unranked, decided = UnrankedCards(group, inputs, text), dict[str, list[str]]()
+            for entity, change, reason in decisions(group, text).to_numpy():
+                decided.setdefault(entity, []).append(text("decided", change=change, reason=reason))
+            for row, entity in enumerate(group.ranking.to_dict("records")):
+                if stem := stems.get((name, entity["entity"])):
+                    card = (
+                        ranked.card(row, entity)
+                        if ranked and row < len(group.ranked)
+                        else unranked.card(entity)
+                    )
+                    own = (
+                        [Part(text("decisions"), items=decided[entity["entity"]])]
+                        if entity["entity"] in decided
+                        else []
+                    )
+                    yield stem, replace(card, parts=[*own, *card.parts])
+
+    def content(self, stem: str, card: Card, form: str) -> bytes:
+        """A card as `html` or as `pdf`."""
+        text, entity = self.text, self.entities[stem]
+        kicker = " · ".join(filter(None, (text("scorecard"), self.report.title, entity["group_name"])))
+        if form == "pdf":
+            return card_pdf(card, entity["entity_label"], kicker, text)
+        return render_plain(
+            "scorecard.html", t=text, title=entity["entity_label"], kicker=kicker, card=card
+        ).encode()
+
+    def files(
+        self, cards: Iterable[tuple[str, Card]], formats: Sequence[str], contacts: Mapping[str, str] | None
+    ) -> Iterator[tuple[str, bytes]]:
+        """Each file's name and content. A draft has the card in the last of the `formats` attached."""
+        text, listing = self.text, []
+        for stem, card in cards:
+            entity, contents = (
+                self.entities[stem],
+                {f"{stem}.{each}": self.content(stem, card, each) for each in formats},
+            )
+            addresses = ", ".join(_ADDRESS.findall((contacts or {}).get(entity["entity"], "")))
+            if addresses:
+                contents[f"{stem}.eml"] = self._draft(entity, addresses, *list(contents.items())[-1])
+            yield from contents.items()
+            listing.append(
+                [
+                    entity["entity_label"],
+                    entity["entity"],
+                    entity["group_name"],
+                    f"{stem}.{formats[-1]}",
+                    addresses,
+                ]
+            )
+        yield (
+            "list.csv",
+            _as_csv([list(map(text, ("entity", "id", "group", "file", "contact"))), *sorted(listing)]),
+        )
+
+    def list_page(self, formats: Sequence[str], root: str) -> bytes:
+        """The site's page of links to them, which lies beside their folder."""
+        cards = sorted(self.entities.items(), key=lambda each: each[0].casefold())
+        return render_plain(
+            "scorecards.html", t=self.text, title=self.report.title, cards=cards, formats=formats, root=root
+        ).encode()
+
+    def _draft(self, entity: Entity, addresses: str, name: str, card: bytes) -> bytes:
+        message, title = EmailMessage(), " ".join(self.report.title.split())
+        message["To"], message["Subject"] = addresses, f"{self.text('scorecard')}: {title}"
+        # Outlook then opens it for sending, and not as a mail that has come.
+        message["X-Unsent"] = "1"
+        message.set_content(self.text("mail_body", title=title, name=entity["entity_label"]))
+        maintype, subtype = _MEDIA_TYPES[name.rpartition(".")[2]]
+        message.add_attachment(card, maintype=maintype, subtype=subtype, filename=name)
+        return message.as_bytes(policy=message.policy.clone(linesep="\r\n"))
+
+
+def _with_stems(entities: list[Entity]) -> Iterator[tuple[str, Entity]]:
+    """Each entity with a name for its files, which differs from the others' in more than its capitals."""
+    taken = set()
+    for entity in entities:
+        name = entity["entity_label"] + (
+            f" ({entity['entity']})" if entity["entity"] != entity["entity_label"] else ""
+        )
+        stem = first = readable_stem(" - ".join(filter(None, (entity["group_name"], name))))
+        number = 1
+        while stem.casefold() in taken:
+            stem = f"{first} ({(number := number + 1)})"
+        taken.add(stem.casefold())
+        yield stem, entity
+
+
+def _as_csv(rows: list[list[str]]) -> bytes:
+    """An apostrophe keeps a spreadsheet from taking a name for a formula."""
+    target = io.StringIO()
+    csv.writer(target).writerows([re.sub(r"^(?=[=+\-@\t\r])", "'", cell) for cell in row] for row in rows)
+    return target.getvalue().encode("utf-8-sig")

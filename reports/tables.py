@@ -1,7 +1,7 @@
 """The tables that the HTML report and the workbook both show."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
+from eigenrank.methods.arrays import Floats
 from eigenrank.reports.method_text import direction_text
 from eigenrank.reports.report_data import GroupResults
+from eigenrank.reports.standing import Standing
 from eigenrank.schemas.views import FIRM_GRADE
 from eigenrank.spec.evaluation import Spec
 
@@ -48,31 +50,58 @@ def label_with_unit(name: str, spec: Spec) -> str:
     return f"{spec.labels[name]} ({unit})" if unit else spec.labels[name]
 
 
-def grade_text(grade: Any, chance: float) -> str:
-    """A grade, with a star if it is borderline."""
-    if pd.isna(grade):
+def written(values: Floats, number_format: str = ",.12g") -> list[str]:
+    """Numbers that have been rounded already, as text. No value is a dash."""
+    cells = column("", values, number_format)
+    return [cells.shown(k) or "–" for k in range(len(values))]
+
+
+def span_text(best: int, worst: int) -> str:
+    return f"{best}–{worst}" if best < worst else str(best)
+
+
+def adequacy(verdict: Mapping[str, Any], text: Texts) -> str:
+    """How well the indicators suit PCA, if that can be said."""
+    if np.isnan(verdict["kmo"]):
         return ""
-    return f"{grade}*" if chance < FIRM_GRADE else str(grade)
+    return text(
+        "adequacy",
+        kmo=verdict["kmo"],
+        chi=verdict["bartlett_chi_square"],
+        df=verdict["bartlett_df"],
+        p="< 0.001" if verdict["bartlett_p"] < 0.001 else f"= {verdict['bartlett_p']:.3f}",
+        alpha=verdict["cronbach_alpha"],
+    )
 
 
-def grade_sentence(entity: str, grade: str, chance: float, group: GroupResults, text: Texts) -> str:
-    given = group.table("adjusted")
-    if ((given["entity"] == entity) & (given["kind"] == "grade")).any():
+def variant_name(variant: str, group: GroupResults, text: Texts) -> str:
+    """A variant that weighs as the published ranking does is said to be the method in use."""
+    spec = group.report.spec
+    in_use = {spec.method, spec.pca.formula} if spec.method == "pca" else {spec.method}
+    in_use |= {"pca"} if spec.method == "distinct" and spec.pca.formula == "distinct" else set()
+    is_in_use = variant in in_use - {"textbook"} and not spec.dimensions
+    return text("in_use", name=text(variant)) if is_in_use else text(variant)
+
+
+def grade_name(grade: Any, spec: Spec, text: Texts) -> str:
+    """A ranked entity's grade. One that reaches no level has none, and is said to be below the last."""
+    return text("below_grade", grade=spec.grades.names[-1]) if pd.isna(grade) and spec.grades else str(grade)
+
+
+def grade_texts(ranked: pd.DataFrame, spec: Spec, text: Texts) -> list[str]:
+    """Each ranked entity's grade, with a star if it is borderline."""
+    names = ranked["grade"].fillna(grade_name(None, spec, text))
+    return names.mask(ranked["grade_chance"] < FIRM_GRADE, names + "*").tolist()
+
+
+def grade_sentence(entity: Mapping[Any, Any], group: GroupResults, text: Texts) -> str:
+    """How firm the grade is, for a row of the ranking."""
+    grade, chance = grade_name(entity["grade"], group.report.spec, text), entity["grade_chance"]
+    if entity["entity"] in group.graded_by_decision:
         return text("graded_by_decision", grade=grade)
     if np.isnan(chance):
         return text("graded", grade=grade)
     return text("graded_borderline" if chance < FIRM_GRADE else "graded_firmly", grade=grade, chance=chance)
-
-
-def standing_text(position: int, helps: bool, group: GroupResults, text: Texts) -> str:
-    """The indicator in this row of `weights`, as what helps a score or harms it, such as "low Poverty"."""
-    spec, name = group.report.spec, group.weights["indicator"].iloc[position]
-    words = {"positive": ("is_high", "is_low"), "negative": ("is_low", "is_high")}
-    good, bad = words.get(spec.indicators[name].direction, ("is_on_target", "is_off_target"))
-    # Under a negative coefficient it is the bad value that helps.
-    if group.weights["coefficient"].iloc[position] < 0:
-        good, bad = bad, good
-    return text(good if helps else bad, name=spec.labels[name])
 
 
 def parameters(group: GroupResults, text: Texts) -> ShownTable:
@@ -138,7 +167,7 @@ def by_entity(
     if grid == "component_scores":
         headings = [text("pc", number=label) for label in labels]
     elif grid == "comparison":
-        headings = [text(label) for label in labels]
+        headings = [variant_name(label, group, text) for label in labels]
     else:
         headings = [group.report.spec.labels[label] for label in labels]
     return [
@@ -151,7 +180,7 @@ def by_entity(
 def agreement(group: GroupResults, text: Texts) -> ShownTable:
     rows = group.table("agreement")
     return [
-        column(text("variant"), map(text, rows["variant"])),
+        column(text("variant"), (variant_name(each, group, text) for each in rows["variant"])),
         column(text("rank_correlation"), rows["rank_correlation"], ".3f"),
         column(text("top_overlap", top=rows["top_k"].iloc[0]), rows["top_overlap"], ".0%"),
     ]
@@ -180,26 +209,20 @@ def influence(group: GroupResults, text: Texts, most: int | None = None) -> Show
 def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
     """A headline, and the sentences that support it."""
     ranked, weights, comma = group.ranked, group.weights, text("comma")
-    usual = group.matrix("contributions", "contribution").mean(axis=0)
+    standing = Standing(group, ranked.iloc[[0, -1]])
 
     def named(entities: pd.DataFrame) -> str:
         return comma.join(entities["entity_label"][:3]) + ("…" if len(entities) > 3 else "")
-
-    def chief_indicators(entity: pd.DataFrame, helps: bool) -> str:
-        gaps = group.matrix("contributions", "contribution", entity)[0] - usual
-        effects = gaps if helps else -gaps
-        largest = [k for k in np.argsort(-effects)[:3].tolist() if effects[k] > 0]
-        return comma.join(standing_text(k, helps, group, text) for k in largest)
 
     first = ranked[ranked["rank"] == 1]
     last = ranked[ranked["rank"] == ranked["rank"].iloc[-1]]
     headline = text("headline" if len(first) == 1 else "headline_tied", first=named(first), n=len(ranked))
     sentences = []
-    if len(first) == 1 and (strengths := chief_indicators(first, helps=True)):
+    if len(first) == 1 and (strengths := comma.join(standing.in_words(0, True, text))):
         sentences.append(text("why_first", names=strengths))
     if len(last) < len(ranked):
         sentences.append(text("last", names=named(last)))
-    if len(last) == 1 and (weaknesses := chief_indicators(last, helps=False)):
+    if len(last) == 1 and (weaknesses := comma.join(standing.in_words(1, False, text))):
         sentences.append(text("why_last", names=weaknesses))
     if np.ptp(weights["weight"]) > 1e-9:
         heaviest = weights.nlargest(3, "weight")[["indicator_label", "weight"]].to_numpy()

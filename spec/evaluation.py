@@ -55,6 +55,8 @@ class Entity(Section):
 
     id: Name
     label: Name | None = None
+    # It bears on no result, so it is in no stored spec or fingerprint.
+    contact: Name | None = Field(default=None, exclude=True)
     exact: bool = False
 
 

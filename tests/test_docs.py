@@ -104,4 +104,4 @@ def test_the_walkthrough_does_what_it_says(tmp_path, monkeypatch, page):
                 result = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
                 assert result.exit_code == 0, result.output
                 said += result.output
-    assert len(list(tmp_path.glob("reports/*/2025-Q4/scorecards/*"))) == 36
+    assert len(list(tmp_path.glob("reports/*/2025-Q4/scorecards/*.html"))) == 36

@@ -118,6 +118,20 @@ def list_runs(path: Path, evaluation: str) -> pd.DataFrame:
         return fetch(connection, RUNS_VIEW, sql, evaluation)
 
 
+def list_leaders(path: Path, evaluation: str) -> pd.DataFrame:
+    """Whoever is first in each group of each period that is shown, with its verdict and `ranked_count`."""
+    sql = f"""
+        SELECT
+            period, group_name, coalesce(own.entity_label, own.entity) AS leader,
+            verdicts.verdict, verdicts.ranked_count
+        FROM {HISTORY}.run_states JOIN {HISTORY}.verdicts USING (run_number)
+        JOIN {HISTORY}.ranking AS own USING (run_number, group_name)
+        WHERE evaluation = ? AND is_current AND own.rank = 1 ORDER BY ALL
+    """
+    with reading(path) as connection:
+        return connection.execute(sql, [evaluation]).df()
+
+
 def read_run(path: Path, run_id: str) -> tuple[Run, Spec]:
     """A successful run as it was published, and the spec that it was made with."""
     with reading(path) as connection:

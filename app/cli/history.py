@@ -29,7 +29,7 @@ def _add_decision(action: str, outcome: str, summary: str) -> None:
     @click.option("--period", default="", metavar="P", help="Needed unless the spec has no periods.")
     @click.option("--reason", metavar="TEXT", help="Kept in the warehouse with the decision.")
     def decide(spec: Path, period: str, reason: str | None, run_id: str | None = None) -> None:
-        from eigenrank.reports.writing import refresh_reports, report_folder
+        from eigenrank.tasks.shelf import has_files, renew_ranking
         from eigenrank.tasks.verify import choose_runs
         from eigenrank.warehouse import decisions
 
@@ -39,11 +39,13 @@ def _add_decision(action: str, outcome: str, summary: str) -> None:
             period = period or its_period
         label = period_label(period)
         changed = decisions.decide(settings.warehouse, settings.name, label, action, run_id, reason)
-        if changed and (settings.report or (report_folder(settings) / "report.html").exists()):
-            refresh_reports(settings, changed=[label])
         subject = f"{settings.name} {label}".strip()
         say(f"{subject} {'is now' if changed else 'was already'} {outcome}.")
-        _update_postgres(settings)
+        try:
+            if settings.report or has_files(settings):
+                renew_ranking(settings)
+        finally:
+            _update_postgres(settings)
 
     if action == "lock":
         click.option("--run", "run_id", metavar="ID", help="Pin this run, in place of the one shown.")(decide)

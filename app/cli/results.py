@@ -1,11 +1,13 @@
 """The commands that present published results."""
 
+from collections import Counter
 from pathlib import Path
 
 import click
 
 from eigenrank.cli.group import PATH, load, load_any, main, say, spec_argument
 from eigenrank.messages.errors import counted
+from eigenrank.messages.words import Language
 
 _MOST_MOVES = 15
 _period_option = click.option("--period", metavar="P", help="Default: the latest that is published.")
@@ -31,17 +33,30 @@ def explain(spec: Path, entity: str, versus: str | None, period: str | None, gro
 @_period_option
 @click.option("--group", metavar="NAME", help="Only this group.")
 @click.option("--language", type=click.Choice(["en", "zh"]), help="Default: the spec's.")
-def report(spec: Path, out: Path | None, period: str | None, group: str | None, language: str | None) -> None:
-    """Write report.html and report.xlsx for a published period, or report.html for a series."""
-    from eigenrank.reports.writing import write_reports
+@click.option(
+    "--format", "form", type=click.Choice(["html", "xlsx", "docx", "pdf"]), help="Default: html and xlsx."
+)
+def report(
+    spec: Path,
+    out: Path | None,
+    period: str | None,
+    group: str | None,
+    language: Language | None,
+    form: str | None,
+) -> None:
+    """Write the report of a published period, or of a series: as a page, a workbook, Word or PDF."""
     from eigenrank.tasks.series import report_series
+    from eigenrank.tasks.shelf import write_reports
 
     settings = load_any(spec)
-    settings = settings.model_copy(update={"language": language or settings.language})
     if settings.kind == "evaluation":
-        paths = write_reports(settings, period, group, out)
+        paths = write_reports(settings, period, group, out, [form] if form else ["html", "xlsx"], language)
+    elif form in (None, "html"):
+        paths = [report_series(settings, out, language=language)]
     else:
-        paths = [report_series(settings, out)]
+        raise click.UsageError(
+            "Only a ranking has that format. Leave out --format, and print the page for a PDF."
+        )
     for path in paths:
         say(f"Wrote {path}")
 
@@ -53,14 +68,24 @@ def report(spec: Path, out: Path | None, period: str | None, group: str | None, 
 )
 @_period_option
 @click.option("--language", type=click.Choice(["en", "zh"]), help="Default: the spec's.")
-def scorecards(spec: Path, out: Path | None, period: str | None, language: str | None) -> None:
-    """Write a page for each entity that can be sent to it, with nothing of the others in it."""
-    from eigenrank.reports.scorecards import write_scorecards
+@click.option("--format", "form", type=click.Choice(["html", "pdf"]), default="html", help="Default: html.")
+def scorecards(
+    spec: Path, out: Path | None, period: str | None, language: Language | None, form: str
+) -> None:
+    """Write a card for each entity that can be sent to it, with nothing of the others in it."""
+    from eigenrank.progress import with_bar
+    from eigenrank.tasks.shelf import write_scorecards
 
     settings = load(spec)
-    settings = settings.model_copy(update={"language": language or settings.language})
-    folder, count = write_scorecards(settings, period, out)
-    say(f"Wrote {counted(count, 'scorecard')} to {folder}")
+    folder, paths = write_scorecards(settings, period, out, form, language, with_bar)
+    counts = Counter(path.suffix for path in paths if path.parent == folder.resolve())
+    say(f"Wrote {counted(counts[f'.{form}'], 'scorecard')} to {folder}")
+    if settings.entity.contact:
+        without = counts[f".{form}"] - counts[".eml"]
+        say(
+            f"Wrote {counted(counts['.eml'], 'mail draft')}, and sent none."
+            + (f" Without an address: {without:,}; see list.csv." if without else "")
+        )
 
 
 @main.command()

@@ -1,5 +1,6 @@
 "use strict";
 const COLOURS = { navy: "#1f3a5f", blue: "#2f6db3", pale: "#b9d0ea", red: "#c4553f", grey: "#9aa7b4", line: "#e6ebf0" };
+const LONG_TEXT = 24, PRINTED_PERIODS = 12;
 
 async function unpack(text) {
   const binary = atob(text), bytes = new Uint8Array(binary.length);
@@ -19,7 +20,9 @@ async function loadPlotly() {
 }
 
 function add(parent, tag, text = "", className = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
+  const element = Object.assign(document.createElement(tag), { textContent: text, className });
+  if (tag === "td" && String(text).length > LONG_TEXT) element.classList.add("lengthy");
+  return parent.appendChild(element);
 }
 
 // An `onkeydown` handler that returns false would cancel the key, so this is a listener.
@@ -110,18 +113,22 @@ function heatmap(element, rows, columns, cells) {
   });
 }
 
-// Shows the article that a selector names, also after Back, and `opens` it the first time.
+// Shows the article that a selector names, also after Back or a reload, and `opens` it the first time.
 function chooseArticle(selector, opens) {
   const articles = [...document.querySelectorAll("article")], opened = new Map();
   function show(index = selector?.selectedIndex ?? 0) {
-    if (selector) selector.selectedIndex = index;
+    if (selector) {
+      selector.selectedIndex = index;
+      history.replaceState({ article: index }, "");
+    }
     articles.forEach((article, k) => (article.hidden = k !== index));
     if (!opened.has(index)) opened.set(index, opens(articles[index], index));
     return opened.get(index);
   }
   selector?.addEventListener("change", () => show());
+  addEventListener("hashchange", () => show());
   addEventListener("pageshow", () => setTimeout(show));
-  show();
+  show(articles[history.state?.article] ? history.state.article : undefined);
   return show;
 }
 
@@ -132,4 +139,18 @@ async function drawAll(root, charts) {
     await new Promise((resume) => setTimeout(resume));
   }
   root.dataset.drawn = "";
+}
+
+// Paper cannot scroll, so a table of many periods is printed as several, each with the first column.
+function splitForPrinting() {
+  for (const copy of document.querySelectorAll("table.printed")) copy.remove();
+  for (const table of document.querySelectorAll("table.by-period")) {
+    const count = table.rows[0].cells.length - 1;
+    table.classList.toggle("tools", count > PRINTED_PERIODS);
+    for (let first = 1; count > PRINTED_PERIODS && first <= count; first += PRINTED_PERIODS) {
+      const copy = Object.assign(table.cloneNode(true), { className: "small printed" });
+      for (const row of copy.rows) row.replaceChildren(row.cells[0], ...[...row.cells].slice(first, first + PRINTED_PERIODS));
+      table.before(copy);
+    }
+  }
 }

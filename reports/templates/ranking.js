@@ -16,17 +16,21 @@ function matches(group, text) {
 }
 
 class Group {
-  constructor(article, data, texts) {
-    Object.assign(this, data, { article, texts, chosen: 0, limit: PAGE_ROWS, atFoot: false });
+  // `elsewhere(text)` says where else on the page a text is found.
+  constructor(article, data, texts, elsewhere) {
+    Object.assign(this, data, { article, texts, elsewhere, chosen: 0, limit: PAGE_ROWS, atFoot: false });
     this.charts = chartsOf(this);
     this.search = article.querySelector("input[type=search]");
     this.search.oninput = () => this.list(PAGE_ROWS, false);
     article.querySelector(".more").onclick = () => this.list(this.limit * 5);
     article.querySelector(".foot").onclick = () => this.list(PAGE_ROWS, true);
     article.querySelector(".top").onclick = () => this.list(PAGE_ROWS, false);
-    addEventListener("beforeprint", () => this.list(Math.max(this.limit, PRINTED_ROWS)));
+    addEventListener("beforeprint", () => {
+      this.list(Math.max(this.limit, PRINTED_ROWS));
+      splitForPrinting();
+    });
     this.list(PAGE_ROWS);
-    if (this.model) whatIf(article.querySelector(".what-if"), this);
+    if (this.model) this.updateTrial = whatIf(article.querySelector(".what-if"), this);
     for (const heading of article.querySelectorAll("section:not(.conclusion) > h2")) {
       const link = add(article.querySelector("nav"), "a", heading.dataset.contents ?? heading.textContent, heading.closest(".tools") ? "tools" : "");
       heading.id = `part-${document.querySelectorAll("nav a").length}`;
@@ -44,17 +48,25 @@ class Group {
     part(".ranking tbody").replaceChildren(...rows.map((row) => this.line(row)));
     part(".showing").textContent = fill(this.texts[atFoot ? "showing_last" : "showing"], { shown: number(rows.length), total: number(found.length) });
     part(".paging").hidden = found.length <= limit;
+    const text = this.search.value.trim(), said = found.length ? [fill(this.texts.printed_search, { text })] : [fill(this.texts.no_match, { text }), this.elsewhere(text)];
+    part(".searched").textContent = text ? said.join(" ") : "";
+    this.followed = new Set([this.chosen, ...(text ? rows : [])]);
+    this.updateTrial?.();
     part(".foot").hidden = atFoot;
     part(".top").hidden = !atFoot;
     if (this.history) this.listYears(rows.filter((row) => this.history.ranks[row]));
   }
 
   listYears(rows) {
-    const { periods, ranks, scores } = this.history, body = emptyTable(this.article.querySelector(".years"), "small", [this.texts.entity, ...periods]);
+    const { periods, ranks, scores, grades } = this.history, body = emptyTable(this.article.querySelector(".years"), "small by-period", [this.texts.entity, ...periods]);
     for (const row of rows) {
       const line = add(body, "tr");
       add(line, "td", this.names[row]);
-      ranks[row].forEach((rank, k) => add(add(line, "td", number(rank), "n"), "small", scores[row][k]?.toFixed(this.pointDecimals) ?? ""));
+      ranks[row].forEach((rank, k) => {
+        const cell = add(line, "td", number(rank), "n");
+        if (grades?.[row][k]) add(cell, "b", ` ${grades[row][k]}`);
+        add(cell, "small", scores[row][k]?.toFixed(this.pointDecimals) ?? "");
+      });
     }
   }
 
@@ -113,17 +125,27 @@ class Group {
 const plotly = loadPlotly();
 loadData().then((data) => {
   const show = chooseArticle(document.getElementById("group"), (article, index) => {
-    const group = new Group(article, data.groups[index], data.texts);
+    const group = new Group(article, data.groups[index], data.texts, elsewhere);
     onEnter(group.search, () => find(group.search.value, index));
     plotly.then(() => drawAll(article, group.charts));
     return group;
   });
 
+  function elsewhere(text) {
+    const other = data.groups.find((group) => matches(group, text).length), [row] = matches(data.ungrouped, text);
+    if (other) return fill(data.texts.found_in, { group: other.name });
+    return row === undefined ? "" : fill(data.texts.too_few_in, { name: data.ungrouped.names[row], group: data.ungrouped.groups[row] });
+  }
+
   // In the group on show, or else in the first that has a match.
   function find(text, shown) {
     const index = [shown, ...data.groups.keys()].find((k) => matches(data.groups[k], text).length);
     if (index === undefined) return;
+    const left = show(shown);
+    left.search.value = "";
+    left.list(PAGE_ROWS, false);
     const group = show(index), [row] = matches(group, (group.search.value = text));
+    group.search.focus({ preventScroll: true });
     if (row < group.scores.length) group.choose(row);
     else group.list(PAGE_ROWS, false);
   }

@@ -64,6 +64,7 @@ function specLines(root, { scaling, absent }) {
   return ["method: manual", `weights: ${weights(root)}`, `scaling: ${scaling}`, ...(dimensions.length ? ["dimensions:", ...dimensions] : [])].join("\n");
 }
 
+// Returns the function that ranks again, and lists the leaders and those that the group has `followed`.
 function whatIf(section, group) {
   const body = section.querySelector(".trial tbody"), note = section.querySelector(".trial .muted"), controls = [];
 
@@ -79,16 +80,19 @@ function whatIf(section, group) {
     for (const { member, output } of controls) output.textContent = signed(`${(100 * member.share).toFixed(1)}%`);
     body.replaceChildren();
     let rank = 0;
-    order.slice(0, TRIAL_ROWS).forEach((row, place) => {
+    order.forEach((row, place) => {
       if (!place || scores[order[place - 1]] - scores[row] > tolerance) rank = place + 1;
-      const line = add(body, "tr");
+      if (place >= TRIAL_ROWS && !group.followed.has(row)) return;
+      // One from further down is pinned above the leaders, where it can be seen.
+      const line = add(body, "tr", "", place >= TRIAL_ROWS ? "selected" : "");
+      if (place >= TRIAL_ROWS) body.insertBefore(line, body.querySelector("tr:not(.selected)"));
       add(line, "td", rank, "n");
       add(line, "td", group.names[row]);
       add(line, "td", group.rank(row), "n muted");
       addChange(line, group.rank(row) - rank);
     });
     if (!scores) note.textContent = group.texts.no_weights;
-    else note.textContent = order.length > TRIAL_ROWS ? fill(group.texts.showing, { shown: TRIAL_ROWS, total: number(order.length) }) : "";
+    else note.textContent = order.length > TRIAL_ROWS ? fill(group.texts.trial_cut, { shown: TRIAL_ROWS, total: number(order.length) }) : "";
   }
 
   function addControls(node, depth) {
@@ -117,4 +121,5 @@ function whatIf(section, group) {
   addControls(group.model, 0);
   section.querySelector(".reset").onclick = reset;
   reset();
+  return update;
 }

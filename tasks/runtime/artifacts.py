@@ -57,6 +57,11 @@ def verbatim(text: str) -> str:
     return f"{fence}text\n{text}\n{fence}"
 
 
+def site_link() -> str:
+    """A link to the results site under `eigenrank serve`; or else nothing."""
+    return "[All results](/reports)" if os.environ.get(SERVES_REPORTS) else ""
+
+
 def report_link(spec: Job, period: str, path: Path | None) -> Link | str:
     """A link under `eigenrank serve`; or else the report's file, or the command that writes it."""
     if os.environ.get(SERVES_REPORTS):
@@ -75,7 +80,8 @@ def create_artifact(owner: str, subject: str, title: str, *parts: str, ids: rang
     # A key has only lower-case letters, digits and dashes, so a hash tells other names apart.
     owner = owner if re.fullmatch(r"[a-z0-9_]+", owner) else f"{owner} {fingerprint(owner)[:6]}"
     key = "-".join(re.findall(r"[a-z0-9]+", f"{owner} {subject}".lower()))
-    markdown = "\n\n".join([f"### {inert(title)}", *filter(None, parts)])
+    link = site_link() if subject == "summary" else ""
+    markdown = "\n\n".join([f"### {inert(title)}", *filter(None, (*parts, link))])
     while (drawn := cast(UUID, create_markdown_artifact(markdown, key, inert(title)))).int not in ids:
         with get_client(sync_client=True) as client:
             client.delete_artifact(drawn)

@@ -1,46 +1,49 @@
 """Write the report of a monitor or of a factor analysis."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from eigenrank.messages.errors import InputError
-from eigenrank.reports.factors import factors_report
-from eigenrank.reports.monitor import monitor_report
-from eigenrank.reports.writing import report_folder, save
+from eigenrank.messages.words import Language
+from eigenrank.reports.ledger import Order
+from eigenrank.reports.writing import REPORT_PAGE, report_folder
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.series.timeline import Timeline, read_timeline, split_units
-from eigenrank.tasks.series.traces import read_traces
-from eigenrank.warehouse.reading import reading
-from eigenrank.warehouse.series_reading import factor_results, monitor_results
+from eigenrank.tasks.series.pages import SeriesPages
+from eigenrank.tasks.series.timeline import Timeline
+from eigenrank.tasks.shelf import fill, renew, shelf_of
 
 
 @step
 def report_series(
-    spec: MonitorSpec | FactorsSpec, folder: Path | None = None, timelines: Sequence[Timeline] = ()
+    spec: MonitorSpec | FactorsSpec,
+    folder: Path | None = None,
+    timelines: Sequence[Timeline] = (),
+    language: Language | None = None,
 ) -> Path:
-    """Write the HTML report of a monitor or a factor analysis, from the warehouse.
+    """Write the HTML report of a monitor or a factor analysis, and renew any that was written before.
 
     Args:
         folder: By default, reports/NAME beside the warehouse.
         timelines: The results of `split_units`, for the sensors' traces. By default, they are read again.
+        language: By default, the spec's.
     Returns:
         The report's path.
     Raises:
         WarehouseError: The spec has no results yet.
     """
-    return save((folder or report_folder(spec)) / "report.html", series_page(spec, timelines), spec)
+    order = Order(what=REPORT_PAGE, folder=folder or report_folder(spec), period=None, language=language)
+    return _write(spec, timelines, [order])[0]
 
 
-def series_page(spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()) -> bytes:
-    if isinstance(spec, FactorsSpec):
-        return factors_report(factor_results(spec.warehouse, spec.name), spec).encode()
-    with reading(spec.warehouse):
-        units = monitor_results(spec.warehouse, spec.name)
-        # Without its source, the report has all but the traces.
-        with suppress(InputError):
-            for timeline in timelines or split_units.fn(read_timeline.fn(spec)):
-                if results := units.get(timeline.unit):
-                    results["traces"] = read_traces(timeline, results, spec, 1 / len(units))
-    return monitor_report(units, spec).encode()
+def renew_series(spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()) -> None:
+    """Bring what was written before up to date, with the site, and add no report."""
+    _write(spec, timelines, [])
+
+
+def _write(spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline], orders: list[Order]) -> list[Path]:
+    with shelf_of(spec) as ledger:
+        pages = SeriesPages(spec, timelines)
+        paths = [path for order in orders for path in fill(ledger, pages, order)]
+        ledger.section = pages.section(bool(ledger.entry_of(REPORT_PAGE, report_folder(spec))))
+        renew(ledger, pages)
+        return paths

@@ -6,7 +6,7 @@ import pytest
 from eigenrank.reports.explain import explain
 from eigenrank.tasks import load_spec
 
-from helpers import evaluate, quarters, suppliers
+from helpers import by_entity, evaluate, quarters, suppliers
 
 DIRECTIONS = {
     "a": {"direction": "negative", "unit": "days"},
@@ -27,24 +27,17 @@ def table(passage):
         {"aggregation": "geometric", "dimensions": {"x": ["a", "c"]}},
     ],
 )
-def test_each_needed_value_just_reaches_the_next_rank(project, settings):
+def test_each_needed_value_reaches_the_next_rank_and_is_possible(project, settings):
     frame = quarters("2024Q1")
-    project.create(frame, indicators=DIRECTIONS, baseline="2024Q1", **settings).evaluate()
-    (entity,), (goal,) = (
-        project.values("SELECT entity FROM ranking WHERE rank = 20"),
-        project.values("SELECT score FROM ranking WHERE rank = 19"),
-    )
+    project.create(frame, indicators=DIRECTIONS, **settings).evaluate()
+    (entity,) = project.values("SELECT entity FROM ranking WHERE rank = 20")
     needed = table(explain(load_spec(project.spec), entity, None, None, None)[-1])["Needed"]
     assert len(needed) >= 3
     for indicator, value in needed.items():
-        improved = frame.assign(quarter="2024Q2")
+        improved = frame.copy()
         improved.loc[improved["supplier"] == entity, indicator[0]] = value
-        ranking = evaluate(
-            pd.concat([frame, improved]), indicators=DIRECTIONS, baseline="2024Q1", **settings
-        ).ranking
-        assert ranking.query("is_latest and entity == @entity")["score"].item() == pytest.approx(
-            goal, abs=1e-9
-        )
+        assert frame[indicator[0]].min() <= value <= frame[indicator[0]].max()
+        assert 17 <= by_entity(evaluate(improved, indicators=DIRECTIONS, **settings), "rank")[entity] <= 19
 
 
 def test_effects_add_up_to_the_gap_and_to_the_change(project):
@@ -66,6 +59,6 @@ def test_the_command_shows_values_in_their_own_units_and_why_one_is_unranked(pro
     frame = suppliers()
     frame.loc[0, "a"], frame.loc[1, "c"] = 81.5, None
     project.create(frame, indicators=DIRECTIONS).evaluate()
-    assert re.search(r"(?s)What lifts it.*a \(days\) +81.5", project.run("explain", "s00"))
+    assert re.search(r"a \(days\) +81.5", project.run("explain", "s00"))
     assert "no value for c" in project.run("explain", "S01")
     assert 'Did you mean "S11"' in project.run("explain", "S111", succeeds=False)

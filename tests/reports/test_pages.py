@@ -1,5 +1,6 @@
 """The reports as a reader meets them in a browser: what they say, in which language, and at what width."""
 
+import io
 import re
 from pathlib import Path
 
@@ -7,10 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from playwright.sync_api import expect
+from pypdf import PdfReader
 
 from eigenrank.demo import write_demo
 
-from helpers import Project, evaluate, eventually, open_report, quarters, suppliers, type_into
+from helpers import NO_REFITS, Project, evaluate, eventually, open_report, quarters, suppliers, type_into
 
 GRADES = {"levels": {"A": 0.2, "B": 0.5, "C": 0.3}}
 LONG = "Share of robberies in which a firearm of any kind was "
@@ -47,7 +50,7 @@ def test_no_text_is_cut_or_overprinted_on_a_desktop_or_a_phone(project, page, la
     open_report(page, project)
     assert all(label in page.locator("[data-chart=weights]").inner_text() for label in labels)
     project.run("scorecards", "--out", project.folder / "cards")
-    for card in (None, max((project.folder / "cards").iterdir())):
+    for card in (None, max((project.folder / "cards").glob("*.html"))):
         if card:
             page.goto(card.as_uri())
         for width in (1280, 390):
@@ -58,7 +61,7 @@ def test_no_text_is_cut_or_overprinted_on_a_desktop_or_a_phone(project, page, la
 
 
 def english_words(page, *own):
-    texts = page.evaluate("""[...document.querySelectorAll("body :not(script, noscript, style)")]
+    texts = page.evaluate("""[...document.querySelectorAll("body :not(script, noscript, style, pre)")]
       .flatMap((each) => [...each.childNodes])
       .filter((node) => node.nodeType === Node.TEXT_NODE).map((node) => node.data)""")
     # A run's id, and advice on what to type in the spec, are the same in any language.
@@ -321,4 +324,51 @@ def test_a_chinese_review_and_its_diff_have_no_english_in_them_and_fit_a_phone(p
     page.goto((project.folder / "reports" / "供应商" / "diff.html").as_uri())
     assert english_words(page, "yaml", *re.findall("[a-z]+", project.spec.read_text()), "spec") == []
     assert page.evaluate(BLEMISHES) == []
+    assert page.errors == []
+
+
+def test_many_periods_open_at_the_latest_keep_their_headings_and_all_print(project, page):
+    months = [f"{year}-{month:02}" for year in (2023, 2024) for month in range(1, 13)]
+    project.create(quarters(*months, n=14), grades=GRADES, **NO_REFITS).evaluate()
+    page.set_viewport_size({"width": 390, "height": 900})
+    open_report(page, project)
+    years = page.locator(".years")
+    years.evaluate("(box) => { box.scrollIntoView(); box.scrollTop = 999; }")
+    expect(years.locator("th").last).to_be_in_viewport(ratio=0.9)
+    expect(years.locator("tbody tr:last-child td").first).to_be_in_viewport()
+    assert years.locator("tbody tr:first-child td").last.inner_text().startswith("1 A")
+    type_into(page.locator("input[type=search]"), "S0")
+    printed = "".join(
+        each.extract_text() for each in PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True))).pages
+    )
+    assert "only those that match “S0”" in printed
+    assert re.search("2023-01.*2023-12", printed)
+    assert re.search("Entity.*2024-01.*2024-12", printed)
+
+
+def test_a_search_says_where_an_entity_is_and_a_reload_keeps_the_group(project, page):
+    frame = suppliers(260).assign(region=["east"] * 240 + ["west"] * 19 + ["moon"])
+    frame.loc[250, "a"] = None
+    project.create(frame, group="region").evaluate()
+    open_report(page, project)
+    search, said = (page.locator(f"article:visible {each}") for each in ("input[type=search]", ".searched"))
+    (last,) = project.values("SELECT entity FROM ranking WHERE rank = 240")
+    type_into(search, last)
+    assert column(page, "article:visible .trial tbody tr:first-child td")[:2] == ["240", last]
+    for text, answer in (
+        ("nobody", "Nobody here matches"),
+        ("S259", "moon is too small"),
+        ("S250", "in west"),
+    ):
+        type_into(search, text)
+        assert answer in said.inner_text()
+    search.press("Enter")
+    assert column(page, "article:visible .ranking tbody td") == ["–", "S250", "incomplete"]
+    page.select_option("#group", label="east")
+    assert len(column(page, "article:visible .ranking tbody tr")) == 60
+    page.select_option("#group", label="west")
+    page.reload()
+    expect(page.locator("article:visible .kicker")).to_contain_text("west")
+    page.emulate_media(media="print")
+    assert "only the group west, one of 2" in page.locator("article:visible").inner_text()
     assert page.errors == []

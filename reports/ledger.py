@@ -1,0 +1,203 @@
+"""The record of the files that were written for one spec, by which outdated ones are found.
+
+A file is ours only while it is exactly as we wrote it. No other file is replaced or removed.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from eigenrank.messages.words import Language
+from eigenrank.reports.site import Section
+from eigenrank.reports.writing import report_folder, save
+from eigenrank.spec.job import Job
+from eigenrank.warehouse.files import make_folder, share_like
+
+LEDGER_FILE = ".written.json"
+# Every page of every release has this in its styles.
+_MARK_OF_OURS = b"--navy: #1f3a5f"
+_BEING_REPLACED = ""
+
+
+class Order(BaseModel):
+    """What was asked for: a report's file by its name, or the scorecards in some `formats`.
+
+    A `period` of None is whichever is the latest, and a `language` of None the spec's.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    what: str
+    folder: Path
+    period: str | None
+    group: str | None = None
+    language: Language | None = None
+    formats: tuple[str, ...] = ()
+
+
+class Entry(BaseModel):
+    """An order, the files that it gave, and the `stamp` of all that they were made from."""
+
+    order: Order
+    stamp: str
+    files: list[Path]
+
+
+class Record(BaseModel):
+    """What is stored. `home` is where the warehouse lay, and `section` the spec's part of the site."""
+
+    home: Path | None = None
+    entries: list[Entry] = []
+    digests: dict[Path, str] = {}
+    section: Section | None = None
+
+    @classmethod
+    def read(cls, path: Path) -> Record:
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except OSError, ValidationError:
+            return cls()
+
+
+class Ledger:
+    def __init__(self, spec: Job, is_writable: bool) -> None:
+        self.spec, self.is_writable = spec, is_writable
+        self.path, self.home = report_folder(spec) / LEDGER_FILE, spec.warehouse.parent.resolve()
+        record = Record.read(self.path)
+        self.is_new, self.section = record.home is None, record.section
+
+        def moved(path: Path) -> Path | None:
+            """A copy of a project must leave the files outside the original's folder alone."""
+            if record.home and path.is_relative_to(record.home):
+                return self.home / path.relative_to(record.home)
+            return path if record.home == self.home else None
+
+        self.digests = {new: digest for path, digest in record.digests.items() if (new := moved(path))}
+        self.entries: dict[tuple[str, Path], Entry] = {}
+        for each in record.entries:
+            if folder := moved(each.order.folder):
+                files = [new for path in each.files if (new := moved(path))]
+                self._enter(each.order.model_copy(update={"folder": folder}), each.stamp, files)
+
+    def entry_of(self, what: str, folder: Path) -> Entry | None:
+        return self.entries.get((what, folder.resolve()))
+
+    def own_files(self, entry: Entry) -> list[Path]:
+        """Those of its files that nobody has changed or moved."""
+        return [path for path in entry.files if self._is_ours(path)]
+
+    def write(self, order: Order, stamp: str, contents: Iterable[tuple[str, bytes]]) -> list[Path]:
+        """Save an order's files, by their names, and remove those that it gave before and gives no more."""
+        earlier = self.entry_of(order.what, order.folder)
+        outdated, written = self.own_files(earlier) if earlier else [], []
+        if outdated:
+            # If the process is killed, the next one must still know these for ours, and for outdated.
+            self.digests |= dict.fromkeys(outdated, _BEING_REPLACED)
+            self._enter(order, _BEING_REPLACED, outdated)
+            self.store()
+        try:
+            for name, content in contents:
+                written.append(save(self._free_place(order.folder.resolve() / name), content, self.spec))
+                self.digests[written[-1]] = hashlib.sha256(content).hexdigest()
+        except BaseException:
+            if outdated or written:
+                self._enter(earlier.order if earlier else order, _BEING_REPLACED, [*outdated, *written])
+            raise
+        self._delete(set(outdated) - set(written))
+        self._enter(order, stamp, written)
+        return written
+
+    def remove(self, entry: Entry) -> None:
+        self._delete(self.own_files(entry))
+        del self.entries[entry.order.what, entry.order.folder]
+
+    def clear(self, order: Order) -> None:
+        """Remove what can be of an order's outdated files, which could not be written again."""
+        if entry := self.entry_of(order.what, order.folder):
+            with suppress(OSError):
+                self.remove(entry)
+
+    def save_shared(self, path: Path, content: bytes) -> None:
+        """Save a page that several specs write to, and so is in no ledger."""
+        save(self._free_place(path), content, self.spec)
+
+    def adopt(self, order: Order, paths: Iterable[Path]) -> None:
+        """Enter as outdated those of these files that an earlier release wrote."""
+        if found := [each.resolve() for each in paths if self._is_earlier_work(each.resolve())]:
+            self.digests |= dict.fromkeys(found, _BEING_REPLACED)
+            self._enter(order, _BEING_REPLACED, found)
+
+    def store(self) -> None:
+        if self.is_writable:
+            record = Record(
+                home=self.home,
+                entries=list(self.entries.values()),
+                digests=self.digests,
+                section=self.section,
+            )
+            save(self.path, record.model_dump_json().encode(), self.spec)
+
+    def _enter(self, order: Order, stamp: str, files: list[Path]) -> None:
+        order = order.model_copy(update={"folder": order.folder.resolve()})
+        self.entries[order.what, order.folder] = Entry(
+            order=order, stamp=stamp, files=list(dict.fromkeys(files))
+        )
+
+    def _is_ours(self, path: Path) -> bool:
+        if path not in self.digests or not path.is_file():
+            return False
+        return self.digests[path] in (_BEING_REPLACED, hashlib.sha256(path.read_bytes()).hexdigest())
+
+    def _is_earlier_work(self, path: Path) -> bool:
+        """Whether it is a page of ours that was never entered, or the workbook beside one."""
+        page = path.with_suffix(".html")
+        is_unknown = path.suffix in (".html", ".xlsx") and not {path, page} & self.digests.keys()
+        return is_unknown and path.is_file() and page.is_file() and _MARK_OF_OURS in page.read_bytes()
+
+    def _free_place(self, path: Path) -> Path:
+        """The path; or, if somebody else's file is there, the like of `report (2).docx`."""
+        path = path.parent.resolve() / path.name
+        places = (path.with_stem(f"{path.stem} ({k})") if k > 1 else path for k in count(1))
+        return next(
+            each for each in places if not each.exists() or self._is_ours(each) or self._is_earlier_work(each)
+        )
+
+    def _delete(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            path.unlink(missing_ok=True)
+            del self.digests[path]
+            for folder in path.parents[:2]:
+                if report_folder(self.spec).resolve() in folder.parents:
+                    with suppress(OSError):
+                        folder.rmdir()
+
+
+@contextmanager
+def locked(folder: Path, spec: Job) -> Iterator[None]:
+    """Wait for any other process that is writing to this folder of reports."""
+    like = spec.warehouse.stat()
+    make_folder(folder, like)
+    with FileLock(lock := folder / ".lock"):
+        share_like(lock, like)
+        yield
+
+
+@contextmanager
+def ledger_of(spec: Job) -> Iterator[Ledger]:
+    """The spec's ledger, which is stored afterwards. Whoever may only read the warehouse keeps none."""
+    folder = report_folder(spec).absolute()
+    if not os.access(next(each for each in (folder, *folder.parents) if each.exists()), os.W_OK):
+        yield Ledger(spec, is_writable=False)
+        return
+    with locked(folder, spec):
+        ledger = Ledger(spec, is_writable=True)
+        try:
+            yield ledger
+        finally:
+            ledger.store()

@@ -1,0 +1,85 @@
+"""PDFs and pictures, set by Typst. Users' text reaches it only as data, and never as markup."""
+
+import json
+import re
+import time
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from eigenrank.messages.errors import EigenrankError
+from eigenrank.messages.labels import Texts
+from eigenrank.reports.outline import Bar, Block
+from eigenrank.reports.scorecard_contents import Card
+from eigenrank.reports.tables import ShownColumn
+
+if TYPE_CHECKING:
+    import typst
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_PIXELS_PER_INCH = 200
+
+
+def without_controls(text: str) -> str:
+    """No font has these characters, and Word's files cannot hold most of them."""
+    return _CONTROL_CHARACTERS.sub(" ", text)
+
+
+def report_pdf(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
+    words = {kind: text(kind) for kind in ("table", "figure")}
+    return _set({"kind": "report", "title": title, "blocks": list(blocks), "words": words}, text)
+
+
+def card_pdf(card: Card, title: str, kicker: str, text: Texts) -> bytes:
+    return _set(
+        {"kind": "card", "title": title, "kicker": kicker, "card": card, "places": text("worst_to_best")},
+        text,
+    )
+
+
+def chart_picture(bars: Sequence[Bar], text: Texts) -> bytes:
+    """A PNG, for Word."""
+    data = {"kind": "chart", "title": "", "bars": list(bars)}
+    # Only a PDF refuses a character that no font has. A picture would show a box for it.
+    _set(data, text)
+    return _set(data, text, format="png", ppi=_PIXELS_PER_INCH)
+
+
+def _set(data: dict[str, Any], text: Texts, **picture: Any) -> bytes:
+    import typst
+
+    inputs = {"data": json.dumps(_plain(data | {"language": text.language}))}
+    options = picture or {"pdf_standards": "a-2b", "timestamp": int(time.time())}
+    try:
+        content = _compiler().compile(sys_inputs=inputs, **options)
+    except typst.TypstError as error:
+        raise EigenrankError(
+            f"The document cannot be set: {error}. Install a font that has its characters, such as "
+            f"Noto Sans CJK for Chinese."
+        ) from None
+    assert isinstance(content, bytes)
+    return content
+
+
+@cache
+def _compiler() -> typst.Compiler:
+    """Finding the fonts takes longer than setting a card, so it is done once."""
+    import typst
+
+    return typst.Compiler(Path(__file__).with_name("templates").joinpath("documents.typ").resolve())
+
+
+def _plain(value: Any) -> Any:
+    """What JSON can hold, with a table's cells as they are shown."""
+    match value:
+        case str():
+            return without_controls(value)
+        case ShownColumn():
+            cells = list(map(value.shown, range(len(value.cells))))
+            return _plain({"heading": value.heading, "cells": cells, "numeric": bool(value.format)})
+        case dict():
+            return {key: _plain(each) for key, each in value.items()}
+        case list() | tuple():
+            return list(map(_plain, value))
+    return _plain(vars(value)) if hasattr(value, "__dataclass_fields__") else value

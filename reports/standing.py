@@ -1,0 +1,104 @@
+"""An entity's strengths and weaknesses, by the one measure that cards, reports and `explain` share."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.labels import Texts
+from eigenrank.methods.arrays import Floats, reciprocal_or_zero
+from eigenrank.reports.precision import on_grid, quantile_of_sorted, rounding_grid
+from eigenrank.reports.report_data import GroupResults
+
+MOST_NAMED = 3
+# A strength is better than at least this share of the others, and a weakness is worse.
+_CLEARLY = 0.6
+_WORDS = {"positive": ("is_high", "is_low"), "negative": ("is_low", "is_high")}
+
+
+class Standing:
+    """Where some ranked entities of a group stand on each indicator. Matrices have a row for each of them.
+
+    Attributes:
+        effects: What each indicator adds to the score, less what it adds on average.
+        ordered: The whole group's values, with each column sorted.
+        grid: What a figure that rests on the others is rounded to, before it is shown to an entity.
+    """
+
+    def __init__(self, group: GroupResults, entities: pd.DataFrame) -> None:
+        self.group = group
+        self.indicators = [group.report.spec.indicators[name] for name in group.weights["indicator"]]
+        self.values = group.matrix("contributions", "value", entities)
+        self.source_values = group.raw_values(entities)
+        usual = group.matrix("contributions", "contribution").mean(axis=0)
+        self.effects = group.matrix("contributions", "contribution", entities) - usual
+        self.ordered = group.matrix("contributions", "value").copy("F")
+        self.ordered.sort(axis=0)
+        self.grid = rounding_grid(self.ordered)
+        self.medians = quantile_of_sorted(self.ordered, 0.5)
+
+    def coarse(self, values: Floats) -> Floats:
+        """On the grid, and never zero where a value needs a reciprocal."""
+        rounded = on_grid(values, self.grid)
+        return np.where(
+            [each.reciprocal for each in self.indicators], np.maximum(rounded, self.grid), rounded
+        )
+
+    @property
+    def places(self) -> Floats:
+        """From 0 for the worst value to 1 for the best, by rank alone. Tied values share their middle."""
+        ahead_of, behind, _ = self._shares
+        return np.asarray((1 + ahead_of - behind) / 2)
+
+    def named(self, row: int, helps: bool) -> list[int]:
+        """The indicators that are clear strengths, or else weaknesses, with the largest effect first."""
+        sizes = self._signed_effects[row] * (1 if helps else -1)
+        return [k for k in np.argsort(-sizes, kind="stable").tolist() if sizes[k] > 0]
+
+    def in_words(self, row: int, helps: bool, text: Texts) -> list[str]:
+        """The chief ones, such as "low Poverty"."""
+        spec, weights, phrases = self.group.report.spec, self.group.weights, []
+        for k in self.named(row, helps)[:MOST_NAMED]:
+            good, bad = _WORDS.get(self.indicators[k].direction, ("is_on_target", "is_off_target"))
+            # Under a negative coefficient it is the bad value that helps.
+            is_good = helps == (weights["coefficient"].iloc[k] >= 0)
+            phrases.append(text(good if is_good else bad, name=spec.labels[weights["indicator"].iloc[k]]))
+        return phrases
+
+    def _merit(self, values: Floats, j: int) -> Floats:
+        """Values of one indicator, turned so that more is better."""
+        low, high = (self.group.weights[end].iloc[j] for end in ("ideal_low", "ideal_high"))
+        if not np.isnan(low):
+            return np.asarray(-np.abs(values - np.clip(values, low, high)))
+        return values if self.indicators[j].direction == "positive" else -values
+
+    @cached_property
+    def _shares(self) -> tuple[Floats, Floats, Floats]:
+        """The shares of the others that each value beats and is beaten by, and its gap to the best, of 1."""
+        ahead_of, behind, gaps = np.empty((3, *self.values.shape))
+        for j, column in enumerate(self.ordered.T):
+            everyone, own = np.sort(self._merit(column, j)), self._merit(self.values[:, j], j)
+            ahead_of[:, j] = np.searchsorted(everyone, own)
+            behind[:, j] = len(everyone) - np.searchsorted(everyone, own, "right")
+            gaps[:, j] = (everyone[-1] - own) * reciprocal_or_zero(everyone[-1:] - everyone[0])
+        others = len(self.ordered) - 1
+        return ahead_of / others, behind / others, gaps
+
+    @cached_property
+    def _signed_effects(self) -> Floats:
+        """The effects, with 0 for each that is no clear strength or weakness."""
+        ahead_of, behind, gaps = self._shares
+        sides = (ahead_of >= _CLEARLY) * 1.0 - (behind >= _CLEARLY)
+        # It must not look level with the median on a card, where that is rounded.
+        for j, shown in enumerate(self.coarse(self.medians)):
+            if self.indicators[j].direction in _WORDS:
+                lead = self._merit(self.values[:, j] - shown, j)
+                sides[:, j] *= lead * sides[:, j] > self.grid[j] / 10
+        weights = self.group.weights
+        shortfalls = gaps * weights["weight"].to_numpy()
+        is_largest_shortfall = (shortfalls > 0) & (shortfalls == shortfalls.max(axis=1, keepdims=True))
+        sides *= np.sign(weights["coefficient"].to_numpy())
+        is_clear = (
+            (sides * self.effects > 0) & ~np.isnan(self.source_values) & ~(is_largest_shortfall & (sides > 0))
+        )
+        return np.asarray(np.where(is_clear, self.effects, 0.0))

@@ -1,0 +1,80 @@
+// The report, a scorecard or one chart, from the JSON that reports/pdf.py hands over.
+#let data = json(bytes(sys.inputs.data))
+#let (navy, blue, pale, muted, wash) = ("#1f3a5f", "#2f6db3", "#b9d0ea", "#5d6b7a", "#f4f7fa").map(rgb)
+#let tones = (stable: "#1d7a46", caution: "#9a5b00", reference_only: "#b0352b")
+
+#set document(title: data.title)
+#set page(paper: "a4", margin: (x: 20mm, y: 18mm))
+#set text(size: 9.5pt, lang: data.language, fill: rgb("#1c2530"), font: (
+  "Segoe UI", "Helvetica Neue", "Arial", "Noto Sans", "Liberation Sans", "DejaVu Sans",
+  "Microsoft YaHei", "PingFang SC", "Noto Sans CJK SC", "WenQuanYi Micro Hei",
+))
+#show heading: set text(fill: navy)
+
+#let track(start, end, mark) = box(width: 100%, height: 7pt, inset: (x: 3pt), {
+  place(horizon, line(length: 100%, stroke: 0.4pt + pale))
+  place(dx: start * 100%, rect(width: (end - start) * 100%, height: 7pt, fill: if mark == none { blue } else { pale }))
+  if mark != none { place(horizon, dx: mark * 100% - 3pt, circle(radius: 3pt, fill: navy)) }
+})
+
+#let chart(bars) = grid(
+  columns: (2fr, auto, 3fr), gutter: 5pt, align: (left + horizon, right + horizon, horizon),
+  ..bars.map(bar => (bar.name, bar.figure, track(bar.start, bar.end, bar.mark))).flatten(),
+)
+
+// Rules above, below the headings, and at the foot. Columns of text share the width that numbers leave.
+#let three-lines(columns, size: 8.5pt, padding: 3.5pt) = {
+  set text(size: size)
+  let longest(column) = calc.max(4, ..column.cells.map(cell => calc.min(cell.len(), 40)))
+  table(
+    columns: columns.map(each => if "width" in each { each.width } else if each.numeric { auto } else { (longest(each) + 6) * 1fr }),
+    align: columns.map(each => horizon + if each.numeric { right } else { left }),
+    stroke: none, inset: (x: 4pt, y: padding),
+    table.header(table.hline(stroke: 1pt), ..columns.map(each => strong(each.heading)), table.hline(stroke: 0.5pt)),
+    ..range(columns.first().cells.len()).map(row => columns.map(each => each.cells.at(row))).flatten(),
+    table.hline(stroke: 1pt),
+  )
+}
+
+#let report() = {
+  set page(numbering: "1")
+  title(text(fill: navy, data.title))
+  for each in data.blocks {
+    let caption = [#data.words.at(each.kind, default: "") #each.number#h(0.8em)#each.text]
+    if each.kind == "heading" { heading(level: 1, each.text) }
+    else if each.kind == "subheading" { heading(level: 2, each.text) }
+    else if each.kind == "paragraph" { par(each.text) }
+    else if each.kind == "item" { list.item(each.text) }
+    else if each.kind == "table" {
+      block(sticky: true, width: 100%, above: 1.6em, below: 0.7em, align(center, strong(caption)))
+      three-lines(each.table, size: if each.table.len() > 7 { 7.5pt } else { 8.5pt })
+    } else { block(breakable: false, above: 1.6em, { chart(each.bars); align(center, strong(caption)) }) }
+  }
+}
+
+#let part(own) = {
+  heading(level: 3, own.heading)
+  if own.sentence != "" { par(own.sentence) }
+  list(..own.items)
+  let places = (heading: data.places, numeric: false, width: 56pt, cells: own.places.map(each => track(0, 0, each)))
+  if own.table != () { three-lines(own.table + if own.places != () { (places,) }, size: 7.5pt, padding: 2.8pt) }
+  text(size: 7.5pt, fill: muted, own.notes.join(linebreak()))
+}
+
+#let card() = {
+  let (tiles, tone, notice, sides, parts) = data.card
+  set page(margin: 14mm)
+  set text(size: 8.5pt)
+  set par(spacing: 0.8em)
+  block(width: 100%, fill: navy, inset: 10pt, text(fill: white)[#data.kicker \ #text(size: 16pt, strong(data.title))])
+  grid(columns: (1fr,) * tiles.len(), gutter: 6pt, fill: wash, inset: 7pt, ..tiles.map(((name, figure, notes)) => [
+    #text(fill: muted, name) \ #text(size: 15pt, fill: blue, strong(figure)) \ #text(size: 7.5pt, fill: muted, notes.join(linebreak()))
+  ]))
+  block(width: 100%, inset: 7pt, fill: rgb(tones.at(tone)).lighten(90%), stroke: (left: 3pt + rgb(tones.at(tone))), notice)
+  grid(columns: (1fr, 1fr), gutter: 10pt, ..sides.map(part))
+  parts.map(part).join()
+}
+
+#if data.kind == "report" { report() } else if data.kind == "card" { card() } else {
+  page(width: 160mm, height: auto, margin: 2mm, chart(data.bars))
+}

@@ -1,0 +1,69 @@
+"""What the scorecard of an entity without a rank says: why it has none, and its own values."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from eigenrank.messages.labels import Texts
+from eigenrank.reports.report_data import GroupResults
+from eigenrank.reports.scorecard_contents import Card, Part
+from eigenrank.reports.tables import column
+from eigenrank.schemas.results import GATED, INCOMPLETE, LOW_VOLUME
+
+
+class UnrankedCards:
+    """The cards of one group's unranked entities. `inputs` are the period's rows of that view."""
+
+    def __init__(self, group: GroupResults, inputs: pd.DataFrame, text: Texts) -> None:
+        self.spec, self.text = group.report.spec, text
+        unranked = group.ranking["entity"][len(group.ranked) :]
+        rows = pd.concat(
+            [
+                inputs[inputs["group_name"] == group.name],
+                group.table("gate_values").rename(columns={"column_name": "indicator"}),
+            ]
+        )
+        self.values: dict[str, dict[str, float]] = {each: {} for each in unranked}
+        for entity, name, value in rows[rows["entity"].isin(unranked)][
+            ["entity", "indicator", "value"]
+        ].to_numpy():
+            self.values[entity][name] = value
+
+    def card(self, entity: dict[Any, Any]) -> Card:
+        text, values = self.text, self.values[entity["entity"]]
+        listing = [
+            column(text("indicator"), (self.spec.labels.get(name, name) for name in values)),
+            column(text("your_value"), map(_shown, values.values()), "s"),
+        ]
+        notice = " ".join([text("not_ranked", status=text(entity["status"])), *self._causes(entity, values)])
+        return Card(notice, "caution", [Part(text("your_results"), table=listing)])
+
+    def _causes(self, entity: dict[Any, Any], values: dict[str, float]) -> Iterator[str]:
+        spec, text = self.spec, self.text
+        labels = {name: spec.labels.get(name, name) for name in values}
+        if entity["status"] == LOW_VOLUME:
+            yield text("needs_rows", count=entity["source_rows"], least=spec.min_rows)
+        if entity["status"] == INCOMPLETE:
+            yield text(
+                "lacks",
+                names=text("comma").join(labels[name] for name, each in values.items() if pd.isna(each)),
+            )
+        gates = {name: each.gate for name, each in spec.indicators.items() if each.gate} | dict(spec.gates)
+        for name in (each for each in values if each in gates and entity["status"] == GATED):
+            for key, limit, side in (
+                ("needs_least", gates[name].min, -1),
+                ("needs_most", gates[name].max, 1),
+            ):
+                if limit is not None and side * (values[name] - limit) > 0:
+                    # Rounding must not make a value look as if it had passed.
+                    shown = (
+                        _shown(values[name])
+                        if abs(values[name] - limit) > abs(limit) / 500
+                        else f"{values[name]:.12g}"
+                    )
+                    yield text(key, name=labels[name], value=shown, limit=f"{limit:,.12g}")
+
+
+def _shown(value: float) -> str:
+    return column("", [value], ",.4g").shown(0) or "–"

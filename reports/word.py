@@ -1,0 +1,118 @@
+"""The report as a Word document to edit and hand in: real headings, and numbered three-line tables."""
+
+import io
+from collections.abc import Iterable
+
+import docx
+from docx.document import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsdecls, qn
+from docx.shared import Mm, Pt, RGBColor
+
+from eigenrank.messages.labels import Texts
+from eigenrank.reports.outline import Block
+from eigenrank.reports.pdf import chart_picture, without_controls
+from eigenrank.reports.tables import ShownColumn, ShownTable
+
+_STYLES = {"heading": "Heading 1", "subheading": "Heading 2", "paragraph": "Normal", "item": "List Bullet"}
+_TEXT_WIDTH = Mm(160)
+_THREE_LINES = f"""
+<w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="ThreeLines">
+  <w:name w:val="Three Lines"/><w:basedOn w:val="TableNormal"/>
+  <w:tblPr><w:tblBorders>
+    <w:top w:val="single" w:sz="12"/><w:bottom w:val="single" w:sz="12"/>
+  </w:tblBorders></w:tblPr>
+  <w:tblStylePr w:type="firstRow">
+    <w:tcPr><w:tcBorders>
+      <w:top w:val="single" w:sz="12"/><w:bottom w:val="single" w:sz="6"/>
+    </w:tcBorders></w:tcPr>
+  </w:tblStylePr>
+</w:style>"""
+
+
+def word_document(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
+    document = _styled_document(text)
+    document.core_properties.title = without_controls(title)[:255]
+    document.add_paragraph(without_controls(title), "Title")
+    for block in blocks:
+        if block.kind == "table":
+            _add_caption(document, block, text)
+            _add_table(document, block.table)
+        elif block.kind == "figure":
+            document.add_picture(io.BytesIO(chart_picture(block.bars, text)), _TEXT_WIDTH)
+            document.paragraphs[-1].paragraph_format.keep_with_next = True
+            _add_caption(document, block, text)
+        else:
+            document.add_paragraph(without_controls(block.text), _STYLES[block.kind])
+    document.save(target := io.BytesIO())
+    return target.getvalue()
+
+
+def _styled_document(text: Texts) -> Document:
+    document = docx.Document()
+    document.core_properties.author = document.core_properties.comments = ""
+    page = document.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = Mm(25)
+    footer = page.footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer._p.append(_field("PAGE", 1))
+    document.styles.element.append(parse_xml(_THREE_LINES))
+    for name, alignment in (
+        ("Table Text", WD_ALIGN_PARAGRAPH.LEFT),
+        ("Table Number", WD_ALIGN_PARAGRAPH.RIGHT),
+    ):
+        style = document.styles.add_style(name, document.styles["Normal"].type)
+        style.base_style, style.font.size = document.styles["Normal"], Pt(9)
+        own = style.paragraph_format
+        own.alignment, own.space_before, own.space_after, own.line_spacing = alignment, Pt(1.5), Pt(1.5), 1
+    caption = document.styles["Caption"].paragraph_format
+    caption.alignment, caption.space_before, caption.space_after = WD_ALIGN_PARAGRAPH.CENTER, Pt(12), Pt(4)
+    for name in ("Normal", "Title", "Heading 1", "Heading 2", "Caption"):
+        style = document.styles[name]
+        style.font.color.rgb = RGBColor(0, 0, 0)
+        fonts = style.element.get_or_add_rPr().get_or_add_rFonts()
+        fonts.attrib.clear()
+        style.font.name = "Times New Roman"
+        fonts.set(qn("w:eastAsia"), "SimSun" if name == "Normal" else "SimHei")
+    for language in document.styles.element.iter(qn("w:lang")):
+        language.set(qn("w:eastAsia"), "zh-CN")
+    return document
+
+
+def _field(instruction: str, value: int) -> object:
+    """A number that Word works out again, so that it stays right when the document is edited."""
+    return parse_xml(
+        f'<w:fldSimple {nsdecls("w")} w:instr="{instruction}"><w:r><w:t>{value}</w:t></w:r></w:fldSimple>'
+    )
+
+
+def _add_caption(document: Document, block: Block, text: Texts) -> None:
+    caption = document.add_paragraph(f"{text(block.kind)} ", "Caption")
+    caption._p.append(_field(rf"SEQ {block.kind.title()} \* ARABIC", block.number))
+    caption.add_run(f"  {without_controls(block.text)}")
+    caption.paragraph_format.keep_with_next = block.kind == "table"
+
+
+def _add_table(document: Document, listing: ShownTable) -> None:
+    table = document.add_table(0, len(listing), "Three Lines")
+    table.autofit = False
+    texts = [[each.heading, *map(each.shown, range(len(each.cells)))] for each in listing]
+    needs = list(map(_width_needed, listing, texts, strict=True))
+    for own, need in zip(table.columns, needs, strict=True):
+        own.width = Mm(_TEXT_WIDTH.mm * need / sum(needs))
+    styles = [document.styles["Table Number" if each.format else "Table Text"].style_id for each in listing]
+    for row in zip(*texts, strict=True):
+        for cell, style, shown in zip(table.add_row().cells, styles, row, strict=True):
+            # Setting a style by its name would search all styles for each cell.
+            cell.paragraphs[0]._p.style = style
+            cell.paragraphs[0].add_run(without_controls(shown))
+    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+    document.add_paragraph(style="Table Text")
+
+
+def _width_needed(own: ShownColumn, texts: list[str]) -> int:
+    """In letters, of which a Chinese character takes two. A heading may break between its words."""
+    parts = [*own.heading.split(), *texts[1:], ""]
+    return 3 + min(max(len(each) + sum(not letter.isascii() for letter in each) for each in parts), 36)

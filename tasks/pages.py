@@ -1,0 +1,176 @@
+"""Make a spec's reports, scorecards and part of the site from the warehouse, to be saved or served."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from eigenrank.messages.errors import EigenrankError, did_you_mean
+from eigenrank.messages.labels import Texts
+from eigenrank.messages.site_labels import SITE_TEXTS
+from eigenrank.reports.html import html_report
+from eigenrank.reports.ledger import Order
+from eigenrank.reports.loading import load_report_data
+from eigenrank.reports.report_data import ReportData
+from eigenrank.reports.scorecard_contents import Card
+from eigenrank.reports.scorecards import Scorecards
+from eigenrank.reports.site import Link, Section, ranking_section
+from eigenrank.reports.writing import (
+    CARDS,
+    CARDS_PAGE,
+    REPORT_PAGE,
+    period_folder,
+    report_folder,
+    site_folder,
+)
+from eigenrank.schemas.coercion import as_text
+from eigenrank.schemas.runs import Run
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.fingerprints import fingerprint
+from eigenrank.spec.job import Job
+from eigenrank.tasks.ingestion.ingest import read_rows
+from eigenrank.warehouse.reading import list_leaders, list_runs
+
+# Wraps the cards as they are made, given their number, such as with a progress bar.
+type Track = Callable[[Iterable[tuple[str, Card]], int], Iterable[tuple[str, Card]]]
+
+
+class RankingPages:
+    """An evaluation's pages. Use it within one `reading` of the warehouse, so that they agree.
+
+    Attributes:
+        root: The address of the site, if it is served. Otherwise links are relative.
+        reported: The periods that have a report on the site, which is all of them if it is served.
+    """
+
+    def __init__(
+        self, spec: Spec, at_hand: Sequence[Run] = (), root: str = "", track: Track | None = None
+    ) -> None:
+        self.spec, self.at_hand, self.root, self.track = spec, at_hand, root, track
+        self.runs = list_runs(spec.warehouse, spec.name)
+        self.shown = self.runs[self.runs["is_current"]].set_index("period")
+        self.periods: list[str] = self.shown.index.tolist()
+        self.reported: Collection[str] = self.periods
+        self._loaded: tuple[object, ReportData] | None = None
+
+    @cached_property
+    def leaders(self) -> pd.DataFrame:
+        return list_leaders(self.spec.warehouse, self.spec.name)
+
+    def folder_of_report(self, period: str) -> Path:
+        """The latest period's report has an address that never changes."""
+        return report_folder(self.spec) if period == self.periods[-1] else period_folder(self.spec, period)
+
+    def stamp(self, order: Order) -> str | None:
+        """A hash of all that an order's files rest on; or None, if its period is not shown."""
+        if (period := self._period_of(order)) not in self.periods:
+            return None
+        # A repeated run of the same inputs changes no later page, and no card.
+        so_far = self.shown[: self.periods.index(period) + 1]
+        inputs = so_far["fingerprint"].fillna(so_far["run_id"]).to_dict()
+        own = (
+            self.spec.entity.contact if order.what == CARDS else so_far[["run_id", "state"]].iloc[-1].tolist()
+        )
+        links = [each.path for each in self._links(order)]
+        return fingerprint([inputs, own, links, order.language or self.spec.language, version("eigenrank")])
+
+    def files(self, order: Order) -> Iterator[tuple[str, bytes]]:
+        """The name and content of each of an order's files."""
+        if order.what != CARDS:
+            yield order.what, self._report(order)
+            return
+        cards = self.scorecards(order)
+        each = self.track(cards.cards(), len(cards.entities)) if self.track else cards.cards()
+        yield from cards.files(
+            each, order.formats, _contacts(self.spec) if self.spec.entity.contact else None
+        )
+        if order.folder.resolve() == (period_folder(self.spec, self._period_of(order)) / CARDS).resolve():
+            yield f"../{CARDS_PAGE}", cards.list_page(order.formats, "../../")
+
+    def scorecards(self, order: Order) -> Scorecards:
+        return Scorecards(self.spec, self._data(order))
+
+    def section(self, with_cards: Collection[str]) -> Section:
+        """The evaluation's part of the site's front page."""
+
+        def pages_of(period: str) -> Mapping[str, PurePosixPath]:
+            pages = {"report": self.folder_of_report(period) / REPORT_PAGE} if period in self.reported else {}
+            pages |= (
+                {"scorecards": period_folder(self.spec, period) / CARDS_PAGE} if period in with_cards else {}
+            )
+            return {key: on_site(path, self.spec) for key, path in pages.items()}
+
+        return ranking_section(self.spec, self.runs, self.leaders, pages_of)
+
+    def _period_of(self, order: Order) -> str:
+        return self.periods[-1] if order.period is None and self.periods else order.period or ""
+
+    def _data(self, order: Order) -> ReportData:
+        """A period's formats are made one after another, so the last that was loaded is kept."""
+        key = (self._period_of(order), order.language or self.spec.language)
+        if not self._loaded or self._loaded[0] != key:
+            self._loaded = (
+                key,
+                load_report_data(self.spec.model_copy(update={"language": key[1]}), key[0], self.at_hand),
+            )
+        return self._loaded[1]
+
+    def _links(self, order: Order) -> list[Link]:
+        """For a report that lies on the site: the front page, and the periods before and after."""
+        period = self._period_of(order)
+        on_the_site = (report_folder(self.spec).resolve(), period_folder(self.spec, period).resolve())
+        if order.what != REPORT_PAGE or order.folder.resolve() not in on_the_site:
+            return []
+        place, links = (
+            self.periods.index(period),
+            [Link(text=Texts(order.language or self.spec.language, SITE_TEXTS)("site"), path="index.html")],
+        )
+        for form, others in (("← {}", self.periods[:place][::-1]), ("{} →", self.periods[place + 1 :])):
+            for other in [each for each in others if each in self.reported][:1]:
+                links.append(
+                    Link(
+                        text=form.format(other),
+                        path=str(on_site(self.folder_of_report(other) / REPORT_PAGE, self.spec)),
+                    )
+                )
+        return links
+
+    def _report(self, order: Order) -> bytes:
+        report = self._data(order)
+        groups = [each for each in report.groups if order.group in (None, each.name)]
+        if not groups:
+            hint = did_you_mean(order.group or "", (each.name for each in report.groups))
+            raise EigenrankError(
+                f'{self.spec.name} {report.run.period} has no ranked group "{order.group}".{hint} '
+                f"Correct --group."
+            )
+        if order.what == REPORT_PAGE:
+            root = self.root or (
+                "../" if order.folder.resolve() == report_folder(self.spec).resolve() else "../../"
+            )
+            return html_report(
+                report, groups, [(each.text, each.url(root)) for each in self._links(order)]
+            ).encode()
+        # Most runs write only the page, and start sooner without the others' libraries.
+        from eigenrank.reports import outline, pdf, word, workbook
+
+        if order.what == "report.xlsx":
+            return workbook.workbook(report, groups)
+        write = word.word_document if order.what == "report.docx" else pdf.report_pdf
+        return write(report.title, outline.outline(report, groups), Texts(report.language))
+
+
+def on_site(path: Path, spec: Job) -> PurePosixPath:
+    return PurePosixPath(path.relative_to(site_folder(spec)).as_posix())
+
+
+def _contacts(spec: Spec) -> dict[str, str]:
+    """Each entity's latest contact in today's source. They are no result, so the warehouse has none."""
+    contact = str(spec.entity.contact)
+    # A category is read in just this way: as a text that describes each row's entity.
+    source = read_rows(spec.model_copy(update={"category": contact}))
+    rows = pd.concat(source.rows.iloc[each] for each in source.positions.values())
+    latest = as_text(rows[contact]).groupby(as_text(rows[spec.entity.id])).last().dropna()
+    return dict(zip(latest.index, latest, strict=True))

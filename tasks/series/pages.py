@@ -1,0 +1,59 @@
+"""Make the report of a monitor or a factor analysis, and its part of the site, to be saved or served."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from eigenrank.messages.errors import InputError
+from eigenrank.reports.factors import factors_report
+from eigenrank.reports.ledger import Order
+from eigenrank.reports.monitor import monitor_report, monitor_states
+from eigenrank.reports.site import Section, plain_section
+from eigenrank.reports.writing import REPORT_PAGE, report_folder
+from eigenrank.spec.fingerprints import fingerprint
+from eigenrank.spec.series import FactorsSpec, MonitorSpec
+from eigenrank.tasks.pages import on_site
+from eigenrank.tasks.series.timeline import Timeline, read_timeline, split_units
+from eigenrank.tasks.series.traces import read_traces
+from eigenrank.warehouse.reading import list_runs
+from eigenrank.warehouse.series_reading import Results, factor_results, monitor_results
+
+
+class SeriesPages:
+    """Use it within one `reading` of the warehouse. Without `timelines`, the sensors are read again."""
+
+    def __init__(self, spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()) -> None:
+        self.spec, self.timelines = spec, timelines
+        self.runs = list_runs(spec.warehouse, spec.name)
+        self.has_results = bool((self.runs["status"] != "failed").any())
+
+    @cached_property
+    def units(self) -> dict[str, Results]:
+        return monitor_results(self.spec.warehouse, self.spec.name)
+
+    def stamp(self, order: Order) -> str | None:
+        """A hash of all that the report rests on; or None, if there are no results."""
+        latest = self.runs.drop_duplicates("period", keep="last")["run_id"].tolist()
+        return fingerprint([latest, order.language or self.spec.language]) if self.has_results else None
+
+    def files(self, order: Order) -> Iterator[tuple[str, bytes]]:
+        spec = self.spec.model_copy(update={"language": order.language or self.spec.language})
+        if isinstance(spec, FactorsSpec):
+            yield REPORT_PAGE, factors_report(factor_results(spec.warehouse, spec.name), spec).encode()
+            return
+        units = self.units
+        # Without its source, the report has all but the traces.
+        with suppress(InputError):
+            for timeline in self.timelines or split_units.fn(read_timeline.fn(spec)):
+                if results := units.get(timeline.unit):
+                    results["traces"] = read_traces(timeline, results, spec, 1 / len(units))
+        yield REPORT_PAGE, monitor_report(units, spec).encode()
+
+    def section(self, has_report: bool) -> Section:
+        spec = self.spec
+        states = (
+            monitor_states(self.units, spec) if isinstance(spec, MonitorSpec) and self.has_results else []
+        )
+        return plain_section(
+            spec, self.runs, states, on_site(report_folder(spec) / REPORT_PAGE, spec) if has_report else None
+        )

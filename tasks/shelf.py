@@ -1,0 +1,217 @@
+"""Keep the files that were written from the warehouse true to it, wherever they lie.
+
+Each publication and decision ends here. What it has outdated is written again, or removed.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
+from pathlib import Path
+from typing import Protocol
+
+from eigenrank.messages.errors import EigenrankError
+from eigenrank.messages.words import Language
+from eigenrank.reports.ledger import LEDGER_FILE, Ledger, Order, Record, ledger_of, locked
+from eigenrank.reports.site import site_page
+from eigenrank.reports.writing import (
+    CARDS,
+    CARDS_PAGE,
+    REPORT_PAGE,
+    period_folder,
+    report_folder,
+    site_folder,
+)
+from eigenrank.schemas.runs import Run
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.job import Job
+from eigenrank.tasks.pages import RankingPages, Track
+from eigenrank.warehouse.reading import find_runs, no_results, reading
+
+# A report takes longer than its period's evaluation, so a run writes only those of the latest periods.
+MOST_PERIODS = 24
+MOST_ENTITIES = 10_000
+
+
+class Pages(Protocol):
+    def stamp(self, order: Order) -> str | None: ...
+    def files(self, order: Order) -> Iterator[tuple[str, bytes]]: ...
+
+
+def has_files(spec: Job) -> bool:
+    """Whether anything was ever written for this spec."""
+    return report_folder(spec).exists()
+
+
+@contextmanager
+def shelf_of(spec: Job) -> Iterator[Ledger]:
+    """The spec's ledger, on one state of the warehouse. Afterwards the site's front page is written."""
+    if not spec.warehouse.exists():
+        raise no_results(spec.warehouse)
+    ledger = None
+    try:
+        # The warehouse is opened under the lock, so that the last to write has seen the latest results.
+        with ledger_of(spec) as ledger, reading(spec.warehouse):
+            yield ledger
+    finally:
+        if ledger and ledger.is_writable:
+            _write_front_page(ledger)
+
+
+def _write_front_page(own: Ledger) -> None:
+    """It has every spec whose warehouse lies in this folder."""
+    with locked(site := site_folder(own.spec), own.spec):
+        sections = [each.section for each in map(Record.read, site.glob(f"*/{LEDGER_FILE}")) if each.section]
+        own.save_shared(site / "index.html", site_page(sections))
+
+
+def fill(ledger: Ledger, pages: Pages, order: Order) -> list[Path]:
+    return ledger.write(order, pages.stamp(order) or "", pages.files(order))
+
+
+def renew(ledger: Ledger, pages: Pages, wanted: Sequence[Order] = ()) -> None:
+    """Write what is `wanted` and missing, and write again or remove whatever is outdated."""
+    missing = [
+        each
+        for each in wanted
+        if not ((entry := ledger.entry_of(each.what, each.folder)) and all(map(Path.exists, entry.files)))
+    ]
+    problems = []
+    for order in [
+        *missing,
+        *sorted((each.order for each in ledger.entries.values()), key=lambda each: each.period or ""),
+    ]:
+        entry, stamp = ledger.entry_of(order.what, order.folder), pages.stamp(order)
+        if entry and entry.stamp == stamp and order not in missing:
+            continue
+        is_wanted = any(
+            (each.what, each.folder.resolve()) == (order.what, order.folder.resolve()) for each in wanted
+        )
+        try:
+            # What its reader has moved away, or made their own, is not brought back.
+            if stamp and (is_wanted or (entry and ledger.own_files(entry))):
+                fill(ledger, pages, order)
+            elif entry:
+                ledger.remove(entry)
+        except (OSError, EigenrankError) as error:
+            problems.append(str(error))
+            ledger.clear(order)
+    if problems:
+        raise EigenrankError(" ".join(dict.fromkeys(problems)))
+
+
+@contextmanager
+def _ranking_shelf(
+    spec: Spec, at_hand: Sequence[Run] = (), track: Track | None = None
+) -> Iterator[tuple[Ledger, RankingPages]]:
+    with shelf_of(spec) as ledger:
+        pages = RankingPages(spec, at_hand, track=track)
+        if ledger.is_new:
+            _adopt_earlier_files(ledger, pages)
+        pages.reported = _reported(ledger, pages)
+        try:
+            yield ledger, pages
+        finally:
+            pages.reported = _reported(ledger, pages)
+            with_cards = [
+                each for each in pages.periods if ledger.entry_of(CARDS, period_folder(spec, each) / CARDS)
+            ]
+            ledger.section = pages.section(with_cards)
+
+
+def _reported(ledger: Ledger, pages: RankingPages) -> set[str]:
+    return {each for each in pages.periods if ledger.entry_of(REPORT_PAGE, pages.folder_of_report(each))}
+
+
+def _adopt_earlier_files(ledger: Ledger, pages: RankingPages) -> None:
+    """Release 0.2.0 kept no ledger, so what it wrote is known only by where it lies."""
+    spec = pages.spec
+    for period in (None, *pages.runs["period"].unique()):
+        folder = report_folder(spec) if period is None else period_folder(spec, period)
+        for name in ("report.xlsx", REPORT_PAGE):
+            ledger.adopt(Order(what=name, folder=folder, period=period), [folder / name])
+        ledger.adopt(
+            Order(what=CARDS, folder=folder / CARDS, period=period, formats=("html",)),
+            [folder / CARDS_PAGE, *(folder / CARDS).glob("*.html")],
+        )
+
+
+def renew_ranking(spec: Spec, at_hand: Sequence[Run] = (), wanted: Collection[str] = ()) -> dict[str, Path]:
+    """Bring an evaluation's files up to date. Returns the latest report, and then the `wanted` ones."""
+    with _ranking_shelf(spec, at_hand) as (ledger, pages):
+        latest, recent = pages.periods[-1:], pages.periods[: -MOST_PERIODS - 1 : -1]
+        sizes = (
+            pages.leaders.drop_duplicates(["period", "group_name"]).groupby("period")["ranked_count"].sum()
+        )
+        small = [
+            each
+            for each, total in zip(recent, accumulate(sizes[recent]), strict=True)
+            if total <= MOST_ENTITIES
+        ]
+        named = [*latest, *(each for each in pages.periods if each in wanted)] if spec.report else []
+        orders = {
+            each: Order(
+                what=REPORT_PAGE, folder=pages.folder_of_report(each), period=None if each in latest else each
+            )
+            for each in ([*named, *small] if spec.report else [])
+        }
+        pages.reported = {*pages.reported, *orders}
+        renew(ledger, pages, list(orders.values()))
+        return {
+            each: entry.files[0]
+            for each in named
+            if (entry := ledger.entry_of(REPORT_PAGE, orders[each].folder))
+        }
+
+
+def write_reports(
+    spec: Spec,
+    period: str | None,
+    group: str | None,
+    folder: Path | None,
+    formats: Sequence[str] = ("html", "xlsx"),
+    language: Language | None = None,
+) -> list[Path]:
+    """The report of a period that the views show, the latest by default, in each of these formats."""
+    with _ranking_shelf(spec) as (ledger, pages):
+        period = find_runs(pages.runs, spec, period, None)["period"].iloc[-1]
+        folder = folder or period_folder(spec, str(period), group)
+        orders = [
+            Order(what=f"report.{each}", folder=folder, period=period, group=group, language=language)
+            for each in formats
+        ]
+        # An earlier release's workbook is known by the page beside it, so it is entered before that is
+        # replaced.
+        for order in reversed(orders):
+            ledger.adopt(order, [folder / order.what])
+        return [path for order in orders for path in fill(ledger, pages, order)]
+
+
+def write_scorecards(
+    spec: Spec,
+    period: str | None,
+    folder: Path | None,
+    form: str = "html",
+    language: Language | None = None,
+    track: Track | None = None,
+) -> tuple[Path, list[Path]]:
+    """Write a shown period's cards, and renew any in another format. Returns their folder and files."""
+    with _ranking_shelf(spec, track=track) as (ledger, pages):
+        period = find_runs(pages.runs, spec, period, None)["period"].iloc[-1]
+        folder = folder or period_folder(spec, str(period)) / CARDS
+        earlier = ledger.entry_of(CARDS, folder)
+        formats = {
+            form,
+            *(
+                each.suffix[1:]
+                for each in (earlier.files if earlier else [])
+                if each.parent == folder.resolve() and each.exists()
+            ),
+        }
+        order = Order(
+            what=CARDS,
+            folder=folder,
+            period=period,
+            language=language,
+            formats=tuple(sorted(formats & {"html", "pdf"})),
+        )
+        return folder, fill(ledger, pages, order)

@@ -1,0 +1,173 @@
+"""Every sentence on a card is true: each is held against the warehouse, or tried in a new evaluation."""
+
+import html
+import re
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import eigenrank
+from eigenrank.demo import write_demo
+from eigenrank.reports.explain import explain
+from eigenrank.tasks import load_spec
+
+import supplier_workbook
+from helpers import NO_REFITS, ROOT, Project, quarters, spec_for, suppliers
+
+GRADES = {"levels": {"A": 0.2, "B": 0.5, "C": 0.3}}
+
+
+def cards_of(project):
+    project.run("scorecards", "--out", project.folder / "cards")
+    listed = pd.read_csv(project.folder / "cards" / "list.csv", dtype=str)
+    return {
+        entity: html.unescape((project.folder / "cards" / name).read_text("utf-8").partition("<body>")[2])
+        for entity, name in listed[["Id", "File"]].to_numpy()
+    }
+
+
+def items(card, heading):
+    part = re.search(rf"(?s)<h2>{heading}.*?</(?:div|section)>", card)
+    return re.findall("<li>(.*?)</li>", part[0]) if part else []
+
+
+def number(text):
+    return float(text.replace(",", "").replace("−", "-").strip("†±"))
+
+
+def demo(folder, _monkeypatch):
+    project = Project(folder)
+    project.spec = write_demo(folder)
+    project.evaluate()
+    return project
+
+
+def walkthrough(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    supplier_workbook.write("en")
+    page, project = (ROOT / "docs" / "walkthrough.md").read_text("utf-8"), Project(folder)
+    source, *options = shlex.split(re.search(r"eigenrank init (.*)", page)[1])
+    project.init(source, *options)
+    project.spec.write_text(project.spec.read_text() + re.search(r"(?s)```yml\n(.*?)```", page)[1])
+    project.evaluate()
+    return project
+
+
+def topsis_tree(folder, _monkeypatch):
+    frame = quarters("2024Q1", "2024Q2", n=30, p=5)
+    frame.loc[[33, 41], "d"] = np.nan
+    project = Project(folder).create(
+        frame,
+        indicators={"b": "negative", "c": {"direction": "target", "target": 101, "basis": "The contract"}},
+        method="entropy",
+        aggregation="topsis",
+        dimensions={"x": ["a", "b"], "y": {"members": ["c", "d"], "method": "critic"}},
+        missing="mean",
+        grades={"by": "score", "levels": {"A": 92, "B": 80}},
+    )
+    project.evaluate()
+    return project
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("make", [demo, walkthrough, topsis_tree])
+def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
+    project = make(tmp_path, monkeypatch)
+    spec, cards = load_spec(project.spec), cards_of(project)
+    latest = "period = (SELECT max(period) FROM ranking)"
+    figures = project.query(f"FROM scorecards WHERE {latest}").set_index(["entity", "indicator"])
+    values = figures["source_value" if spec.missing.method == "mean" else "value"].unstack()
+    name_of = {label: name for name, label in spec.labels.items()}
+    kept = ("indicators", "method", "aggregation", "dimensions", "scaling", "pca", "cap", "grades", "missing")
+    again = spec.model_dump(include=set(kept), exclude_unset=True) | {"entity": "entity", **NO_REFITS}
+    again["indicators"] = {
+        name: {key: each for key, each in own.items() if key not in ("denominator", "column")}
+        for name, own in again["indicators"].items()
+    }
+    tried = 0
+    for entity, card in cards.items():
+        for way in items(card, "To reach grade"):
+            changed = values.copy()
+            for label, needed in re.findall(r"(?:^|\. |; )([^;.:]+): from \S+ to ([^;\s]+)", way):
+                changed.loc[entity, name_of[label]] = number(needed)
+            ranking = eigenrank.evaluate(changed.reset_index(), again).ranking.set_index("entity")
+            assert ranking["grade"].fillna("Z")[entity] <= re.search(r"To reach grade (\w)", card)[1], way
+            assert (changed.max() <= values.max() + values.std() / 3).all()
+            tried += 1
+        own = figures.loc[entity]
+        passages = {each.heading: each for each in explain(spec, entity, None, None, None)}
+        for heading, passage, sign in (
+            ("What lifts you", "What lifts it", 1),
+            ("What holds you back", "What holds it back", -1),
+        ):
+            phrases = items(card, heading)
+            labels = [re.sub("^(high|low) | (on|off) target$", "", each) for each in phrases]
+            explained = passages[passage].listing[0].cells[:3] if passage in passages else []
+            assert [each.startswith(label) for each, label in zip(explained, labels, strict=True)] == [
+                True
+            ] * len(labels)
+            for phrase, label in zip(phrases, labels, strict=True):
+                assert sign * own["lift"][name_of[label]] > 0
+                assert sign < 0 or own["obstacle_degree"].idxmax() != name_of[label]
+                cells = re.findall(
+                    r'class="n">(.*?)<', re.search(rf">{re.escape(label)}[ <].*</tr>", card)[0]
+                )
+                if phrase.startswith(("high ", "low ")):
+                    assert np.sign(number(cells[0]) - number(cells[2])) == (1 if phrase[0] == "h" else -1)
+    assert tried >= 15
+
+
+def test_a_card_says_what_was_varied_what_the_grades_take_and_the_verdict(project):
+    frame = pd.concat([suppliers(12, seed=k) for k in range(3)])
+    grades = {"by": "score", "levels": {"A": 90, "B": 70}}
+    settings = {
+        "method": "manual",
+        "weights": dict.fromkeys("abcd", 1),
+        "aggregate": "mean",
+        "grades": grades,
+    }
+    project.create(frame, **settings).evaluate()
+    (last,), (verdict,) = (
+        project.values("SELECT entity FROM ranking WHERE rank = 12"),
+        project.values("SELECT verdict FROM verdicts"),
+    )
+    card = cards_of(project)[last]
+    for phrase in (
+        "<b>below B</b>",
+        "A: 90 or more; B: 70 or more",
+        "behind these values: 3.",
+        f'"verdict {verdict}"',
+    ):
+        assert phrase in card
+    assert "averages" in card
+    assert "stated weights" not in card
+    assert "computed weights" not in card
+    project.run("report", "--out", project.folder)
+    assert pd.read_excel(project.folder / "report.xlsx", "Grades")["Ranked"].sum() == 12
+
+
+def test_a_smaller_field_is_no_gain_and_a_carried_value_is_exact(project):
+    frame = suppliers(20).assign(a=lambda rows: (rows["a"] * 50).round())
+    order = eigenrank.evaluate(frame, spec_for(frame)).ranking["entity"].tolist()
+    later = frame[~frame["supplier"].isin(order[:4])].assign(quarter="2024Q2")
+    later.loc[later["supplier"] == order[-1], "a"] = np.nan
+    project.create(pd.concat([frame.assign(quarter="2024Q1"), later]), missing="previous").evaluate()
+    card = cards_of(project)[order[-1]]
+    assert "No move since 2024-Q1, among those ranked both times" in card
+    assert f"your {frame.set_index('supplier')['a'][order[-1]]:,.0f} of 2024-Q1 was used" in card
+
+
+def test_an_unranked_entity_is_told_the_indicator_its_value_and_the_limit(project):
+    frame = pd.concat([suppliers(12).assign(late=5.0)] * 2, ignore_index=True).drop(index=12)
+    frame.loc[[1, 13], "a"], frame.loc[[2, 14], "b"], frame.loc[[3, 15], "late"] = 79.9999, np.nan, 31.5
+    gate = {"a": {"direction": "positive", "gate": {"min": 80}}}
+    project.create(
+        frame, aggregate="mean", min_rows=2, indicators=gate, gates={"late": {"max": 30}}
+    ).evaluate()
+    cards = cards_of(project)
+    assert "Records of yours: 1. A rank needs 2." in cards["S00"]
+    assert "a is 79.9999, and must be at least 80." in cards["S01"]
+    assert "There is no value for b." in cards["S02"]
+    assert "late is 31.5, and must be at most 30." in cards["S03"]
