@@ -1,6 +1,7 @@
 """Time the work that users wait for, each beside the least that it could take. A lower ratio is better.
 
-Usage: python benchmarks/waiting.py [csv report transactions formulas period monitor wide features migration]
+Usage: python benchmarks/waiting.py [csv report transactions formulas period monitor wide features
+documents migration]
 """
 
 import os
@@ -160,6 +161,22 @@ def features(path):
         show(f"`evaluate` of a cross-table, 5 years of {n:,} × 12", "a tidy table", *runs, rounds=1)
 
 
+def documents(path):
+    grades = {"levels": {"A": 0.2, "B": 0.5, "C": 0.3}}
+    folder, evaluate = evaluated(path, 1_000, 12, grades=grades)
+    evaluate()
+    for command, form in (
+        ("scorecards", "html"),
+        ("scorecards", "pdf"),
+        ("report", "docx"),
+        ("report", "pdf"),
+    ):
+        write = partial(folder.eigenrank, command, "--format", form, fresh=False)
+        with tempfile.TemporaryDirectory() as scratch:
+            beside = evaluated(Path(scratch), 1_000, 12, grades=grades)[1]
+            show(f"`{command} --format {form}`, 1,000 × 12", "`evaluate`", write, beside, rounds=1)
+
+
 def migration(path):
     """Set RELEASED to the `eigenrank` command of release 0.1.0 to time this."""
     for n in (50, 200_000) if os.environ.get("RELEASED") else ():
@@ -177,7 +194,7 @@ def migration(path):
 
 if __name__ == "__main__":
     print(HEADINGS)
-    timings = (csv, report, transactions, formulas, period, monitor, wide, features, migration)
+    timings = (csv, report, transactions, formulas, period, monitor, wide, features, documents, migration)
     parts = {each.__name__: each for each in timings}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:

@@ -36,6 +36,8 @@ def pytest_collection_modifyitems(items):
         is_further_case = costly and tried[item.function] > costly.kwargs.get("quick", 1)
         if is_further_case or {"_browser", "_postgres_port", "_server_url"} & set(item.fixturenames):
             item.add_marker("slow")
+        if "_browser" in item.fixturenames and "_server_url" not in item.fixturenames:
+            item.add_marker("pages")
     # Or else each search for garbage would go through every library that the tests import.
     gc.freeze()
 
@@ -83,11 +85,15 @@ def _browser():
     """Not shared: Playwright keeps an event loop running, in which Prefect would turn asynchronous."""
     from playwright.sync_api import sync_playwright
 
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not path:
-        pytest.skip("needs Chromium or Chrome on the PATH")
+    is_firefox = os.environ.get("EIGENRANK_TEST_BROWSER") == "firefox"
+    programs = ("firefox-esr", "firefox") if is_firefox else ("chromium", "chromium-browser", "google-chrome")
+    if not (path := next(filter(None, map(shutil.which, programs)), None)):
+        pytest.skip(f"needs {programs[0]} on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        if is_firefox:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+        else:
+            yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -30,4 +31,26 @@ def test_translated_text_is_in_messages_alone():
 
 
 def test_every_weighting_method_has_its_words():
-    assert [name for name in METHODS if f"method_{name}" not in METHOD_STEPS] == []
+    assert [name for name in METHODS if not {f"method_{name}", f"idea_{name}"} <= METHOD_STEPS.keys()] == []
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("npx"), reason="needs Node.js")
+@pytest.mark.parametrize("page", ["ranking", "monitor", "factors"])
+def test_the_script_of_each_page_passes_the_linter(tmp_path, page):
+    """Its files share their names, so they are linted as the page joins them."""
+    folder = ROOT / "reports" / "templates"
+    names = ["page.js", *re.findall(r'include "(\w+\.js)"', (folder / f"{page}.html").read_text("utf-8"))]
+    (tmp_path / "page.cjs").write_text(
+        "\n".join((folder / each).read_text("utf-8") for each in names), "utf-8"
+    )
+    lint = [
+        shutil.which("npx"),
+        "--yes",
+        "oxlint@1.101",
+        "--config",
+        ROOT / "tests" / "reports" / "oxlint.json",
+        "page.cjs",
+    ]
+    result = subprocess.run(lint, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr

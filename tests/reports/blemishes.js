@@ -10,6 +10,9 @@
       const cell = parent.closest("td, th, .card, svg")?.getBoundingClientRect() ?? { left: 0, right: innerWidth };
       if (box.left < cell.left - 1 || box.right > cell.right + 1) found.push(`cut: ${node.data}`);
       const lower = parent.closest(".tall")?.getBoundingClientRect().bottom ?? Infinity;
+      // The cells of many periods scroll away under the first one.
+      const first = parent.closest(".by-period tr")?.cells[0];
+      if (first && !first.contains(parent) && box.left < first.getBoundingClientRect().right) continue;
       if (box.bottom <= lower && !(pane && box.right > innerWidth)) boxes.push([box, node]);
     }
   }
