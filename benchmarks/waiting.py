@@ -137,10 +137,6 @@ def wide(path):
 
 def features(path):
     """Set BI_URL to an empty PostgreSQL database to time that too."""
-    folder, evaluate = evaluated(path, 1_000, 12, grades={"levels": {"A": 0.2, "B": 0.8}})
-    evaluate()
-    cards = partial(folder.eigenrank, "scorecards", fresh=False)
-    show("`scorecards`, 1,000 × 12", "`evaluate`", cards, evaluate, rounds=1)
     for n in (50, 50_000) if os.environ.get("BI_URL") else ():
         copied = evaluated(path / f"copied{n}", n, 12, publish_to={"url_env": "BI_URL"})
         alone = evaluated(path / f"alone{n}", n, 12)

@@ -166,7 +166,8 @@ def test_a_corrected_period_gets_its_own_report_which_follows_later_runs(project
 
 @pytest.mark.slow
 def test_a_large_backfill_writes_the_corrected_periods_report_before_any_other(project, monkeypatch):
-    monkeypatch.setattr(import_module("eigenrank.tasks.report"), "_MOST_ENTITIES", 10)
+    for module in ("report", "shelf"):
+        monkeypatch.setattr(import_module(f"eigenrank.tasks.{module}"), "MOST_ENTITIES", 10)
     project.create(YEARS, report=True).evaluate()
     project.load(YEARS.assign(a=YEARS["a"].mask(YEARS.index == 5, 115)))
     project.run("backfill", "--from", "2022", "--to", "2024", "--force", "--direct")
