@@ -38,7 +38,7 @@ def _section(spec: Any) -> Section:
                 ranking = RankingPages(spec)
                 return ranking.section(with_cards=ranking.periods)
             series = SeriesPages(spec)
-            return series.section(has_report=series.has_results)
+            return series.section(report_folder(spec) / REPORT_PAGE if series.has_results else None)
     except WarehouseError as error:
         state = str(error) if spec.warehouse.exists() else Texts(spec.language, SITE_TEXTS)("nothing_yet")
         return Section(

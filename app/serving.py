@@ -26,7 +26,6 @@ from prefect.types.entrypoint import EntrypointType
 
 from eigenrank.flows import ranking, series
 from eigenrank.messages.errors import EigenrankError
-from eigenrank.reports.writing import site_folder
 from eigenrank.server import prefect_server
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
@@ -36,6 +35,7 @@ from eigenrank.spec.schedule import next_time
 from eigenrank.tasks.ingestion.catch_up import missed_times
 from eigenrank.tasks.runtime.artifacts import site_link
 from eigenrank.tasks.runtime.flow_run import SERVED, SERVES_REPORTS
+from eigenrank.tasks.shelf import front_page
 
 _LOG = logging.getLogger("eigenrank")
 _RUNS_AT_ONCE = 4
@@ -68,7 +68,7 @@ def serve(paths: Sequence[Path], host: str, port: int) -> None:
         sites = (
             [f"{url.removesuffix('/api')}/reports"]
             if not settings.api.url
-            else [str(site_folder(each) / "index.html") for each in specs.values()]
+            else [str(front_page(each)) for each in specs.values()]
         )
         _LOG.info("Results: %s", ", ".join(dict.fromkeys(sites)))
         for path, spec in specs.items():

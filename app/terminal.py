@@ -17,12 +17,12 @@ from eigenrank.progress import plain, plain_console
 from eigenrank.reports.explain import Passage
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import grade_texts
-from eigenrank.reports.writing import site_folder
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.views import FIRM_GRADE, RESULT_VIEWS
 from eigenrank.sources.connections import literal
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.publication import Publication
+from eigenrank.tasks.shelf import front_page
 
 _ENDS = 5
 _MOST_GROUPS = 3
@@ -53,7 +53,7 @@ def show_results(publication: Publication, spec: Spec) -> None:
             name = "Report" if path == publication.report else f"Report of {period}"
             console.print(plain(f"{name}: {path}"), soft_wrap=True)
         if publication.reports:
-            console.print(plain(f"All results: {site_folder(spec) / 'index.html'}"), soft_wrap=True)
+            console.print(plain(f"All results: {front_page(spec)}"), soft_wrap=True)
 
 
 def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:

@@ -167,7 +167,11 @@ def documents(path):
         ("report", "docx"),
         ("report", "pdf"),
     ):
-        write = partial(folder.eigenrank, command, "--format", form, fresh=False)
+
+        def write(options=(command, "--format", form)):
+            shutil.rmtree(folder.path / "reports")
+            return folder.eigenrank(*options, fresh=False)
+
         with tempfile.TemporaryDirectory() as scratch:
             beside = evaluated(Path(scratch), 1_000, 12, grades=grades)[1]
             show(f"`{command} --format {form}`, 1,000 × 12", "`evaluate`", write, beside, rounds=1)

@@ -6,6 +6,14 @@ SCORECARD_TEXTS = {
     "your_range": ("Rank {low:,} to {high:,} in nine of ten trials", "九成试算中为第 {low:,} 至 {high:,} 名"),
     "scale": ("on a scale of 60 to 100", "百分制（60–100）"),
     "points_scale": ("out of 100, whoever else is ranked", "满分 100，与其他对象无关"),
+    "points_with_average": (
+        "out of 100, rounded, with an average in place of a missing value",
+        "满分 100，已取整；缺失项按平均水平计分",
+    ),
+    "baseline_scale": (
+        "where 60 and 100 are the lowest and highest scores of the baseline",
+        "基准期的最低分为 60，最高分为 100",
+    ),
     "points_since": ("{change} since {period}", "较 {period} {change}"),
     "decided": ("{change}. Reason: {reason}", "{change}。理由：{reason}"),
     "gained": ("Up {count:,} since {period}", "较 {period} 上升 {count:,} 名"),

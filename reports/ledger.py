@@ -103,7 +103,13 @@ class Ledger:
             self.store()
         try:
             for name, content in contents:
-                written.append(save(self._free_place(order.folder.resolve() / name), content, self.spec))
+                written.append(
+                    save(
+                        self.free_place((order.folder / name).parent.resolve() / Path(name).name),
+                        content,
+                        self.spec,
+                    )
+                )
                 self.digests[written[-1]] = hashlib.sha256(content).hexdigest()
         except BaseException:
             if outdated or written:
@@ -125,7 +131,7 @@ class Ledger:
 
     def save_shared(self, path: Path, content: bytes) -> None:
         """Save a page that several specs write to, and so is in no ledger."""
-        save(self._free_place(path), content, self.spec)
+        save(self.free_place(path), content, self.spec)
 
     def adopt(self, order: Order, paths: Iterable[Path]) -> None:
         """Enter as outdated those of these files that an earlier release wrote."""
@@ -160,13 +166,14 @@ class Ledger:
         is_unknown = path.suffix in (".html", ".xlsx") and not {path, page} & self.digests.keys()
         return is_unknown and path.is_file() and page.is_file() and _MARK_OF_OURS in page.read_bytes()
 
-    def _free_place(self, path: Path) -> Path:
+    def free_place(self, path: Path) -> Path:
         """The path; or, if somebody else's file is there, the like of `report (2).docx`."""
-        path = path.parent.resolve() / path.name
+        given, path = path, path.parent.resolve() / path.name
         places = (path.with_stem(f"{path.stem} ({k})") if k > 1 else path for k in count(1))
-        return next(
+        free = (
             each for each in places if not each.exists() or self._is_ours(each) or self._is_earlier_work(each)
         )
+        return given.with_name(next(free).name)
 
     def _delete(self, paths: Iterable[Path]) -> None:
         for path in paths:

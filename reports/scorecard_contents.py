@@ -66,6 +66,8 @@ class RankedCards:
         ranked, spec = group.ranked, group.report.spec
         self.group, self.text, self.spec = group, text, spec
         self.is_small = len(ranked) < LEAST_PEERS
+        self.fills_from_peers = spec.missing.method in ("mean", "median")
+        self.has_own_points = group.report.lead == "points" and not self.fills_from_peers
         self.names = group.weights["indicator"].tolist()
         self.labels = [spec.labels[name] for name in self.names]
         self.standing = Standing(group, ranked)
@@ -100,11 +102,7 @@ class RankedCards:
     def _tiles(self, row: int, entity: dict[Any, Any]) -> Iterator[tuple[str, str, list[str]]]:
         text, report = self.text, self.group.report
         if report.lead == "points":
-            notes = [text("points_scale")]
-            if pd.notna(gain := self.changes[row]["points_change"]):
-                shown = column("", [gain], f"+{report.lead_format}").shown(0)
-                notes.append(text("points_since", change=shown, period=self.group.periods[-2]))
-            yield text("points"), format(entity["points"], report.lead_format), notes
+            yield from self._points_tile(row, entity)
         place = text("place", rank=entity["rank"], n=len(self.group.ranked))
         yield text("rank"), place, list(self._rank_notes(row, entity))
         if self.spec.grades:
@@ -114,7 +112,26 @@ class RankedCards:
                 [grade_sentence(entity, self.group, text)],
             )
         if not self.is_small and report.lead == "score_100":
-            yield text("score"), format(entity["score_100"], report.lead_format), [text("scale")]
+            yield (
+                text("score"),
+                format(entity["score_100"], report.lead_format),
+                [text("scale" if pd.isna(entity["baseline_id"]) else "baseline_scale")],
+            )
+
+    def _points_tile(self, row: int, entity: dict[Any, Any]) -> Iterator[tuple[str, str, list[str]]]:
+        """Exact points would give away an average of the others' values that fills a gap."""
+        text, form = self.text, self.group.report.lead_format
+        if self.fills_from_peers and np.isnan(self.standing.source_values[row]).any():
+            if not self.is_small:
+                yield text("points"), format(entity["points"], ".0f"), [text("points_with_average")]
+            return
+        notes = [text("points_scale")]
+        if pd.notna(gain := self.changes[row]["points_change"]) and not (
+            self.fills_from_peers and self.is_small
+        ):
+            shown = column("", [gain], "+.0f" if self.fills_from_peers else f"+{form}").shown(0)
+            notes.append(text("points_since", change=shown, period=self.group.periods[-2]))
+        yield text("points"), format(entity["points"], form), notes
 
     def _rank_notes(self, row: int, entity: dict[Any, Any]) -> Iterator[str]:
         """A move counts only those ranked in both periods, so that a smaller field is no gain."""
@@ -149,7 +166,7 @@ class RankedCards:
             listing += [
                 column(text("peer_median"), written(standing.coarse(standing.medians)), "s"),
                 column(text("best_quartile"), quartiles, "s"),
-                column(text("obstacle"), self.figures["obstacle_degree"][row], ".0%"),
+                column(text("obstacle"), standing.shortfalls[row], ".0%"),
             ]
         notes = [f"{note} ({self.labels[k]})" for k, note in treatments.items()]
         if self.spec.aggregates:
@@ -205,16 +222,18 @@ class RankedCards:
         group, periods = self.group, self.past_ranks.columns
         ranked_counts = group.history.groupby("period")["rank"].count().reindex(periods).to_numpy(int)
         scores = by_period(group, group.report.lead, group.ranked)[periods].to_numpy()
-        return np.where((ranked_counts >= LEAST_PEERS) | (group.report.lead == "points"), scores, np.nan)
+        return np.where((ranked_counts >= LEAST_PEERS) | self.has_own_points, scores, np.nan)
 
     def _trend(self, row: int) -> Part | None:
         periods, report = self.past_ranks.columns, self.group.report
         if len(periods) < 2:
             return None
         lines = {self.text("rank"): written(self.past_ranks.to_numpy()[row], ",.0f")}
-        if self.group.has_one_scale and (report.lead == "points" or not self.is_small):
+        if self.group.has_one_scale and (self.has_own_points or not self.is_small):
             heading = self.text("points" if report.lead == "points" else "score")
-            lines[heading] = written(self.past_scores[row], report.lead_format)
+            lines[heading] = written(
+                self.past_scores[row], ".0f" if self.fills_from_peers else report.lead_format
+            )
         by_column = zip(periods, *lines.values(), strict=True)
         listing = [column("", lines), *(column(period, cells, "s") for period, *cells in by_column)]
         return Part(self.text("trend"), table=listing)

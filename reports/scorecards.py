@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from email.message import EmailMessage
 from typing import Any
@@ -90,9 +90,16 @@ class Scorecards:
         ).encode()
 
     def files(
-        self, cards: Iterable[tuple[str, Card]], formats: Sequence[str], contacts: Mapping[str, str] | None
+        self,
+        cards: Iterable[tuple[str, Card]],
+        formats: Sequence[str],
+        contacts: Mapping[str, str] | None,
+        named: Callable[[str], str],
     ) -> Iterator[tuple[str, bytes]]:
-        """Each file's name and content. A draft has the card in the last of the `formats` attached."""
+        """Each file's name and content. A draft has the card in the last of the `formats` attached.
+
+        `named` gives the name under which a file will be saved, which differs if that one is taken.
+        """
         text, listing = self.text, []
         for stem, card in cards:
             entity, contents = (
@@ -108,7 +115,7 @@ class Scorecards:
                     entity["entity_label"],
                     entity["entity"],
                     entity["group_name"],
-                    f"{stem}.{formats[-1]}",
+                    named(f"{stem}.{formats[-1]}"),
                     addresses,
                 ]
             )
@@ -117,11 +124,24 @@ class Scorecards:
             _as_csv([list(map(text, ("entity", "id", "group", "file", "contact"))), *sorted(listing)]),
         )
 
-    def list_page(self, formats: Sequence[str], root: str) -> bytes:
+    def list_page(
+        self,
+        formats: Sequence[str],
+        root: str,
+        front_page: str = "index.html",
+        named: Callable[[str], str] = str,
+    ) -> bytes:
         """The site's page of links to them, which lies beside their folder."""
         cards = sorted(self.entities.items(), key=lambda each: each[0].casefold())
         return render_plain(
-            "scorecards.html", t=self.text, title=self.report.title, cards=cards, formats=formats, root=root
+            "scorecards.html",
+            t=self.text,
+            title=self.report.title,
+            cards=cards,
+            formats=formats,
+            front_page=front_page,
+            named=named,
+            root=root,
         ).encode()
 
     def _draft(self, entity: Entity, addresses: str, name: str, card: bytes) -> bytes:

@@ -7,8 +7,11 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Floats, reciprocal_or_zero
+from eigenrank.methods.orientation import fit_orientation
 from eigenrank.reports.precision import on_grid, quantile_of_sorted, rounding_grid
 from eigenrank.reports.report_data import GroupResults
+from eigenrank.spec.indicators import Indicator
+from eigenrank.spec.recipe import direction_of
 
 MOST_NAMED = 3
 # A strength is better than at least this share of the others, and a weakness is worse.
@@ -50,6 +53,13 @@ class Standing:
         ahead_of, behind, _ = self._shares
         return np.asarray((1 + ahead_of - behind) / 2)
 
+    @cached_property
+    def shortfalls(self) -> Floats:
+        """Each indicator's share of the weighted distance from the best values; NaN if there is none."""
+        weighted = self._shares[2] * self.group.weights["weight"].to_numpy()
+        totals = weighted.sum(axis=1, keepdims=True)
+        return np.asarray(weighted / np.where(totals > 0, totals, np.nan))
+
     def named(self, row: int, helps: bool) -> list[int]:
         """The indicators that are clear strengths, or else weaknesses, with the largest effect first."""
         sizes = self._signed_effects[row] * (1 if helps else -1)
@@ -81,24 +91,33 @@ class Standing:
             ahead_of[:, j] = np.searchsorted(everyone, own)
             behind[:, j] = len(everyone) - np.searchsorted(everyone, own, "right")
             gaps[:, j] = (everyone[-1] - own) * reciprocal_or_zero(everyone[-1:] - everyone[0])
+            if self.indicators[j].has_fixed_scale:
+                gaps[:, j] = _gap_to_full_marks(self.values[:, j], self.indicators[j])
         others = len(self.ordered) - 1
         return ahead_of / others, behind / others, gaps
 
     @cached_property
     def _signed_effects(self) -> Floats:
         """The effects, with 0 for each that is no clear strength or weakness."""
-        ahead_of, behind, gaps = self._shares
+        ahead_of, behind, _ = self._shares
         sides = (ahead_of >= _CLEARLY) * 1.0 - (behind >= _CLEARLY)
         # It must not look level with the median on a card, where that is rounded.
         for j, shown in enumerate(self.coarse(self.medians)):
             if self.indicators[j].direction in _WORDS:
                 lead = self._merit(self.values[:, j] - shown, j)
                 sides[:, j] *= lead * sides[:, j] > self.grid[j] / 10
-        weights = self.group.weights
-        shortfalls = gaps * weights["weight"].to_numpy()
+        weights, shortfalls = self.group.weights, self.shortfalls
         is_largest_shortfall = (shortfalls > 0) & (shortfalls == shortfalls.max(axis=1, keepdims=True))
         sides *= np.sign(weights["coefficient"].to_numpy())
         is_clear = (
             (sides * self.effects > 0) & ~np.isnan(self.source_values) & ~(is_largest_shortfall & (sides > 0))
         )
         return np.asarray(np.where(is_clear, self.effects, 0.0))
+
+
+def _gap_to_full_marks(values: Floats, indicator: Indicator) -> Floats:
+    """From 0 to 1, on a scale that points or goalposts fix. Beyond full marks there is nothing to gain."""
+    direction = direction_of(indicator)
+    earned = fit_orientation(values[:, None], [direction]).apply(values[:, None])[:, 0]
+    worst, best = direction.oriented_goalposts or (0, 1)
+    return np.asarray(np.clip((best - earned) / (best - worst), 0, 1))

@@ -7,6 +7,7 @@ from eigenrank.reports.page import file_name
 from eigenrank.spec.job import Job
 from eigenrank.warehouse.files import make_folder, replacing, share_like
 
+FRONT_PAGE = "index.html"
 REPORT_PAGE, CARDS, CARDS_PAGE = "report.html", "scorecards", "scorecards.html"
 _NOT_IN_A_FILE_NAME = re.compile(
     r'[\x00-\x1f\x7f<>:"/\\|?*]+|^[.\-\s]+|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.IGNORECASE

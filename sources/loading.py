@@ -51,7 +51,7 @@ def load(
             "The spec has no source. Add source: {database: erp.duckdb, table: kpis}, or pass a frame."
         )
     rows = loaded.rows.rename(columns=str) if derivation else loaded.rows
-    if derivation:
+    if derivation and len(rows):
         # Keys and numbers get the spec's spelling first, under which it lists their codes and ratings.
         spelt = [name for name in (*named, *_named_by_markers(spec)) if not derivation.makes(name)]
         rows = find_columns(rows, spelt, spelt, origin, add_absent=False)
@@ -62,8 +62,9 @@ def load(
             origin,
             findings,
         )
-    rows = find_columns(rows, named, optional, origin)
-    if wanted.layout and wanted.layout.melts and wanted.time:
+    if len(rows) or not derivation:
+        rows = find_columns(rows, named, optional, origin)
+    if len(rows) and wanted.layout and wanted.layout.melts and wanted.time:
         # Exports have a column for a year before they have its values.
         is_filled = pd.Series(~np.isnan(as_numbers(rows[VALUE])), rows.index)
         rows = rows[is_filled.groupby(rows[wanted.time], dropna=False).transform("any")]

@@ -14,7 +14,8 @@ from eigenrank.sources.derivation import Derivation
 from eigenrank.sources.deriving import derive
 from eigenrank.sources.loading import before_widening, find_columns
 from eigenrank.sources.names import fold_name
-from eigenrank.spec.evaluation import LongLayout, Spec
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.settings import LongLayout
 
 _Codes = NDArray[np.integer[Any]]
 

@@ -12,8 +12,9 @@ from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.text import to_arrow
 from eigenrank.sources.cross_table import REARRANGED
 from eigenrank.sources.written_periods import serial_day, split_year
-from eigenrank.spec.evaluation import PeriodColumn, Spec
+from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import EXAMPLES, MONTHS_IN, Period, parse_day, parse_period
+from eigenrank.spec.settings import PeriodColumn
 
 
 class PlacedRows(NamedTuple):

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from eigenrank.messages.errors import SpecError
 from eigenrank.sources.derivation import Derivation
 from eigenrank.sources.names import fold_name
-from eigenrank.spec.evaluation import LongLayout, Spec
+from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.layout import INDICATOR, KEY_ROLES, VALUE, Layout
 from eigenrank.spec.series import SeriesSpec
+from eigenrank.spec.settings import LongLayout
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,10 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.util import load_yaml_guess_indent
 
 from eigenrank.messages.errors import SpecError
-from eigenrank.spec.evaluation import PeriodColumn, Spec
+from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.indicators import Indicator
 from eigenrank.spec.questions import Answer
+from eigenrank.spec.settings import PeriodColumn
 from eigenrank.spec.yaml_file import as_one_line, read_yaml
 
 # The key that a section has when it is written as a bare value.

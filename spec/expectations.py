@@ -18,7 +18,8 @@ from great_expectations.expectations import registry
 from great_expectations.expectations.expectation import Expectation
 
 from eigenrank.messages.errors import SpecError, did_you_mean
-from eigenrank.spec.evaluation import Rule, Spec
+from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.settings import Rule
 
 _COLUMN_ARGUMENTS = ("column", "column_A", "column_B")
 

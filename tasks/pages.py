@@ -20,6 +20,7 @@ from eigenrank.reports.site import Link, Section, ranking_section
 from eigenrank.reports.writing import (
     CARDS,
     CARDS_PAGE,
+    FRONT_PAGE,
     REPORT_PAGE,
     period_folder,
     report_folder,
@@ -43,6 +44,7 @@ class RankingPages:
     Attributes:
         root: The address of the site, if it is served. Otherwise links are relative.
         reported: The periods that have a report on the site, which is all of them if it is served.
+        locate: Gives where a file of ours lies, which is under another name if a user's has taken its own.
     """
 
     def __init__(
@@ -53,11 +55,16 @@ class RankingPages:
         self.shown = self.runs[self.runs["is_current"]].set_index("period")
         self.periods: list[str] = self.shown.index.tolist()
         self.reported: Collection[str] = self.periods
+        self.locate: Callable[[Path], Path] = Path
         self._loaded: tuple[object, ReportData] | None = None
 
     @cached_property
     def leaders(self) -> pd.DataFrame:
         return list_leaders(self.spec.warehouse, self.spec.name)
+
+    @property
+    def front_page(self) -> Path:
+        return self.locate(site_folder(self.spec) / FRONT_PAGE)
 
     def folder_of_report(self, period: str) -> Path:
         """The latest period's report has an address that never changes."""
@@ -83,11 +90,14 @@ class RankingPages:
             return
         cards = self.scorecards(order)
         each = self.track(cards.cards(), len(cards.entities)) if self.track else cards.cards()
-        yield from cards.files(
-            each, order.formats, _contacts(self.spec) if self.spec.entity.contact else None
-        )
+        contacts = _contacts(self.spec) if self.spec.entity.contact else None
+
+        def named(name: str) -> str:
+            return self.locate(order.folder / name).name
+
+        yield from cards.files(each, order.formats, contacts, named)
         if order.folder.resolve() == (period_folder(self.spec, self._period_of(order)) / CARDS).resolve():
-            yield f"../{CARDS_PAGE}", cards.list_page(order.formats, "../../")
+            yield f"../{CARDS_PAGE}", cards.list_page(order.formats, "../../", self.front_page.name, named)
 
     def scorecards(self, order: Order) -> Scorecards:
         return Scorecards(self.spec, self._data(order))
@@ -100,7 +110,7 @@ class RankingPages:
             pages |= (
                 {"scorecards": period_folder(self.spec, period) / CARDS_PAGE} if period in with_cards else {}
             )
-            return {key: on_site(path, self.spec) for key, path in pages.items()}
+            return {key: on_site(self.locate(path), self.spec) for key, path in pages.items()}
 
         return ranking_section(self.spec, self.runs, self.leaders, pages_of)
 
@@ -125,14 +135,19 @@ class RankingPages:
             return []
         place, links = (
             self.periods.index(period),
-            [Link(text=Texts(order.language or self.spec.language, SITE_TEXTS)("site"), path="index.html")],
+            [
+                Link(
+                    text=Texts(order.language or self.spec.language, SITE_TEXTS)("site"),
+                    path=self.front_page.name,
+                )
+            ],
         )
         for form, others in (("← {}", self.periods[:place][::-1]), ("{} →", self.periods[place + 1 :])):
             for other in [each for each in others if each in self.reported][:1]:
                 links.append(
                     Link(
                         text=form.format(other),
-                        path=str(on_site(self.folder_of_report(other) / REPORT_PAGE, self.spec)),
+                        path=str(on_site(self.locate(self.folder_of_report(other) / REPORT_PAGE), self.spec)),
                     )
                 )
         return links

@@ -5,6 +5,7 @@ Each publication and decision ends here. What it has outdated is written again, 
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Protocol
@@ -16,6 +17,7 @@ from eigenrank.reports.site import site_page
 from eigenrank.reports.writing import (
     CARDS,
     CARDS_PAGE,
+    FRONT_PAGE,
     REPORT_PAGE,
     period_folder,
     report_folder,
@@ -57,11 +59,16 @@ def shelf_of(spec: Job) -> Iterator[Ledger]:
             _write_front_page(ledger)
 
 
+def front_page(spec: Job) -> Path:
+    """Where the site's front page is written."""
+    return Ledger(spec, is_writable=False).free_place(site_folder(spec) / FRONT_PAGE)
+
+
 def _write_front_page(own: Ledger) -> None:
     """It has every spec whose warehouse lies in this folder."""
     with locked(site := site_folder(own.spec), own.spec):
         sections = [each.section for each in map(Record.read, site.glob(f"*/{LEDGER_FILE}")) if each.section]
-        own.save_shared(site / "index.html", site_page(sections))
+        own.save_shared(site / FRONT_PAGE, site_page(sections))
 
 
 def fill(ledger: Ledger, pages: Pages, order: Order) -> list[Path]:
@@ -107,7 +114,7 @@ def _ranking_shelf(
         pages = RankingPages(spec, at_hand, track=track)
         if ledger.is_new:
             _adopt_earlier_files(ledger, pages)
-        pages.reported = _reported(ledger, pages)
+        pages.reported, pages.locate = _reported(ledger, pages), cache(ledger.free_place)
         try:
             yield ledger, pages
         finally:
@@ -214,4 +221,14 @@ def write_scorecards(
             language=language,
             formats=tuple(sorted(formats & {"html", "pdf"})),
         )
+        # A run has just renewed the cards that it outdated. Contacts may change without any run.
+        is_alike = earlier and earlier.order == order.model_copy(update={"folder": folder.resolve()})
+        if (
+            earlier
+            and is_alike
+            and earlier.stamp == pages.stamp(order)
+            and not spec.entity.contact
+            and ledger.own_files(earlier) == earlier.files
+        ):
+            return folder, earlier.files
         return folder, fill(ledger, pages, order)

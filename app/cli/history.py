@@ -29,7 +29,7 @@ def _add_decision(action: str, outcome: str, summary: str) -> None:
     @click.option("--period", default="", metavar="P", help="Needed unless the spec has no periods.")
     @click.option("--reason", metavar="TEXT", help="Kept in the warehouse with the decision.")
     def decide(spec: Path, period: str, reason: str | None, run_id: str | None = None) -> None:
-        from eigenrank.tasks.shelf import has_files, renew_ranking
+        from eigenrank.tasks.shelf import has_files, renew_ranking, write_scorecards
         from eigenrank.tasks.verify import choose_runs
         from eigenrank.warehouse import decisions
 
@@ -41,9 +41,13 @@ def _add_decision(action: str, outcome: str, summary: str) -> None:
         changed = decisions.decide(settings.warehouse, settings.name, label, action, run_id, reason)
         subject = f"{settings.name} {label}".strip()
         say(f"{subject} {'is now' if changed else 'was already'} {outcome}.")
+        if changed and action == "withdraw" and has_files(settings):
+            say("Its reports and scorecards are being removed.")
         try:
             if settings.report or has_files(settings):
                 renew_ranking(settings)
+            if changed and action == "restore" and settings.scorecards:
+                write_scorecards(settings, label, None)
         finally:
             _update_postgres(settings)
 

@@ -38,8 +38,8 @@ from eigenrank.sources.survey.tables import Arrangement, arrange
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.written_periods import names_period
 from eigenrank.spec.drafting import Survey
-from eigenrank.spec.evaluation import LongLayout
 from eigenrank.spec.layout import INDICATOR, KEY_ROLES, VALUE, Layout
+from eigenrank.spec.settings import LongLayout
 from eigenrank.spec.source import Source
 
 

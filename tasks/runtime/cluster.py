@@ -8,7 +8,7 @@ from inspect import signature
 from typing import Any
 
 from eigenrank.messages.errors import EigenrankError
-from eigenrank.spec.evaluation import Dask
+from eigenrank.spec.settings import Dask
 from eigenrank.tasks.runtime.flow_run import in_flow_run, report_progress
 from eigenrank.tasks.runtime.step import Step
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from eigenrank.messages.errors import InputError
 from eigenrank.reports.factors import factors_report
 from eigenrank.reports.ledger import Order
 from eigenrank.reports.monitor import monitor_report, monitor_states
 from eigenrank.reports.site import Section, plain_section
-from eigenrank.reports.writing import REPORT_PAGE, report_folder
+from eigenrank.reports.writing import REPORT_PAGE
 from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.pages import on_site
@@ -49,11 +50,9 @@ class SeriesPages:
                     results["traces"] = read_traces(timeline, results, spec, 1 / len(units))
         yield REPORT_PAGE, monitor_report(units, spec).encode()
 
-    def section(self, has_report: bool) -> Section:
+    def section(self, report: Path | None) -> Section:
         spec = self.spec
         states = (
             monitor_states(self.units, spec) if isinstance(spec, MonitorSpec) and self.has_results else []
         )
-        return plain_section(
-            spec, self.runs, states, on_site(report_folder(spec) / REPORT_PAGE, spec) if has_report else None
-        )
+        return plain_section(spec, self.runs, states, on_site(report, spec) if report else None)

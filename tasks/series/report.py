@@ -44,6 +44,9 @@ def _write(spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline], order
     with shelf_of(spec) as ledger:
         pages = SeriesPages(spec, timelines)
         paths = [path for order in orders for path in fill(ledger, pages, order)]
-        ledger.section = pages.section(bool(ledger.entry_of(REPORT_PAGE, report_folder(spec))))
+        has_report = ledger.entry_of(REPORT_PAGE, report_folder(spec))
+        ledger.section = pages.section(
+            ledger.free_place(report_folder(spec) / REPORT_PAGE) if has_report else None
+        )
         renew(ledger, pages)
         return paths

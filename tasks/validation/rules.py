@@ -22,8 +22,9 @@ from eigenrank.schemas.results import CHECKS
 from eigenrank.schemas.source import read_cells
 from eigenrank.schemas.table import with_columns
 from eigenrank.spec.aggregation import combination_rules
-from eigenrank.spec.evaluation import Rule, Spec
+from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.expectations import arguments_of, columns_of, new_context, rules_of, to_expectation
+from eigenrank.spec.settings import Rule
 from eigenrank.tasks.preparation.prepare import Prepared
 
 # Great Expectations keeps its current context in a global.

@@ -171,3 +171,20 @@ def test_an_unranked_entity_is_told_the_indicator_its_value_and_the_limit(projec
     assert "a is 79.9999, and must be at least 80." in cards["S01"]
     assert "There is no value for b." in cards["S02"]
     assert "late is 31.5, and must be at most 30." in cards["S03"]
+
+
+def test_full_marks_leave_no_shortfall_and_points_give_no_peers_value_away(project):
+    frame = suppliers(12, p=2)
+    frame.loc[0, ["a", "b"]], frame.loc[1, "b"] = [101, 105], np.nan
+    indicators = {
+        "a": {"direction": "positive", "goalposts": [80, 100]},
+        "b": {"direction": "negative", "goalposts": [80, 120]},
+    }
+    project.create(frame, indicators=indicators, method="equal", missing="median", decimals=2).evaluate()
+    cards = cards_of(project)
+    assert re.findall(r">(\d+)%<", cards["S00"]) == ["0", "100"]
+    assert re.search(r"Points</span><b>\d+</b>", cards["S01"])
+    assert "whoever else" not in cards["S01"]
+    project.load(frame[:6])
+    project.evaluate()
+    assert "Points" not in cards_of(project)["S01"]

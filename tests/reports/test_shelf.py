@@ -133,3 +133,17 @@ def test_the_served_site_has_every_card_and_survives_a_typo_in_the_spec(site):
     assert sum("/scorecards/" in each for each in pages) == 12
     assert client.get("/reports/..%2Fspec.yaml").status_code == 404
     assert TestClient(report_app([site.spec], "ann:secret")).get("/reports/index.html").status_code == 401
+
+
+def test_links_and_the_list_lead_to_our_file_where_a_users_has_its_name(site):
+    folder = next((site.folder / "reports").glob("*/report.html")).parent
+    for path in (
+        site.folder / "reports" / "index.html",
+        folder / "report.html",
+        folder / "2024-Q3" / "scorecards" / "S01.html",
+    ):
+        path.write_text("mine")
+    site.load(quarters(*PERIODS, n=5))
+    start = re.search("All results: (.*)", site.evaluate())[1]
+    assert "mine" not in crawl(lambda address: Path(unquote(address)).read_text("utf-8"), start).values()
+    assert "S01 (2).html" in (folder / "2024-Q3" / "scorecards" / "list.csv").read_text("utf-8")

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import eigenrank
-from eigenrank.messages.errors import EigenrankError
+from eigenrank.messages.errors import EigenrankError, NotReadyError
 from eigenrank.sources import condensing
 from eigenrank.tasks import ingest, load_spec, validate
 
@@ -178,6 +178,13 @@ def test_rows_that_where_drops_for_an_empty_cell_are_counted(project, monkeypatc
     assert "empty: 2." in project.values("SELECT message FROM findings WHERE code = 'undecided_rows'")[0]
     project.configure(where="coalesce(state <> 'Cancelled', true)").evaluate("--period", "2024")
     assert project.values("SELECT count(rank) FROM ranking") == [38]
+
+
+def test_a_source_without_rows_is_not_ready_whatever_its_formulas(tmp_path):
+    (tmp_path / "empty.csv").write_text("supplier,Due date,Delivered\n")
+    spec = {"source": {"file": tmp_path / "empty.csv"}, "entity": "supplier", "columns": LATE}
+    with pytest.raises(NotReadyError):
+        ingest(load_spec(spec | {"indicators": dict.fromkeys(LATE, "positive")}))
 
 
 def test_a_code_for_no_value_never_enters_a_formula():
