@@ -57,7 +57,7 @@ EXPLAIN_TEXTS = {
     "needed": ("Needed", "需达到"),
     "move": ("Move", "变动"),
     "alone": (
-        "Not enough alone, within its range or else the best of anyone: {names}.",
+        "Not enough alone: {names}. Each was tried up to its range, or else the best value of anyone.",
         "在其取值范围（未设定时为已有的最好水平）内，单独改进不足够：{names}。",
     ),
 }

@@ -5,7 +5,7 @@ A file is ours only while it is exactly as we wrote it. No other file is replace
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from eigenrank.messages.errors import EigenrankError
 from eigenrank.messages.words import Language
 from eigenrank.reports.site import Section
 from eigenrank.reports.writing import report_folder, save
@@ -186,6 +187,18 @@ class Ledger:
 
 
 @contextmanager
+def afterwards(action: Callable[[], None]) -> Iterator[None]:
+    """Do this at the end, whatever happens. If both fail, the first error is the one to tell."""
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError, EigenrankError):
+            action()
+        raise
+    action()
+
+
+@contextmanager
 def locked(folder: Path, spec: Job) -> Iterator[None]:
     """Wait for any other process that is writing to this folder of reports."""
     like = spec.warehouse.stat()
@@ -204,7 +217,5 @@ def ledger_of(spec: Job) -> Iterator[Ledger]:
         return
     with locked(folder, spec):
         ledger = Ledger(spec, is_writable=True)
-        try:
+        with afterwards(ledger.store):
             yield ledger
-        finally:
-            ledger.store()

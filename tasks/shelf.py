@@ -4,15 +4,15 @@ Each publication and decision ends here. What it has outdated is written again, 
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Protocol
 
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.messages.words import Language
-from eigenrank.reports.ledger import LEDGER_FILE, Ledger, Order, Record, ledger_of, locked
+from eigenrank.reports.ledger import LEDGER_FILE, Ledger, Order, Record, afterwards, ledger_of, locked
 from eigenrank.reports.site import site_page
 from eigenrank.reports.writing import (
     CARDS,
@@ -49,14 +49,12 @@ def shelf_of(spec: Job) -> Iterator[Ledger]:
     """The spec's ledger, on one state of the warehouse. Afterwards the site's front page is written."""
     if not spec.warehouse.exists():
         raise no_results(spec.warehouse)
-    ledger = None
-    try:
+    with ExitStack() as last, ledger_of(spec) as ledger:
+        if ledger.is_writable:
+            last.enter_context(afterwards(partial(_write_front_page, ledger)))
         # The warehouse is opened under the lock, so that the last to write has seen the latest results.
-        with ledger_of(spec) as ledger, reading(spec.warehouse):
+        with reading(spec.warehouse):
             yield ledger
-    finally:
-        if ledger and ledger.is_writable:
-            _write_front_page(ledger)
 
 
 def front_page(spec: Job) -> Path:
