@@ -277,7 +277,7 @@ def test_units_are_scored_apart_and_one_that_cannot_be_trained_stops_no_other(pr
     assert "Scored 0 rows" in monitor(project)
 
 
-@pytest.mark.prints
+@pytest.mark.chromium_only
 def test_the_report_opens_with_a_dead_sensor_and_shows_every_episode_in_the_specs_zone(project, page):
     frame = faulty().assign(time=lambda rows: rows["time"].dt.tz_localize("Asia/Shanghai"))
     frame.loc[2_700:, "a"] = np.nan

@@ -198,6 +198,7 @@ def test_why_this_rank_marks_treated_values_and_gives_every_digit(project, page)
     )
 
 
+@pytest.mark.chromium_only
 def test_everyone_can_be_found_whatever_their_group_place_or_name(project, page):
     frame = suppliers(161).assign(region=["north"] * 130 + ["south"] * 30 + ["isles"])
     frame["name"] = frame["supplier"].replace({"S003": "Acme", "S004": "Acme"})
@@ -327,7 +328,7 @@ def test_a_chinese_review_and_its_diff_have_no_english_in_them_and_fit_a_phone(p
     assert page.errors == []
 
 
-@pytest.mark.prints
+@pytest.mark.chromium_only
 def test_many_periods_open_at_the_latest_keep_their_headings_and_all_print(project, page):
     months = [f"{year}-{month:02}" for year in (2023, 2024) for month in range(1, 13)]
     project.create(quarters(*months, n=14), grades=GRADES, **NO_REFITS).evaluate()
@@ -347,7 +348,7 @@ def test_many_periods_open_at_the_latest_keep_their_headings_and_all_print(proje
     assert re.search("Entity.*2024-01.*2024-12", printed)
 
 
-@pytest.mark.prints
+@pytest.mark.chromium_only
 def test_a_search_says_where_an_entity_is_and_a_reload_keeps_the_group(project, page):
     frame = suppliers(260).assign(region=["east"] * 240 + ["west"] * 19 + ["moon"])
     frame.loc[250, "a"] = None

@@ -61,7 +61,7 @@ def test_no_card_has_another_entitys_name_id_or_values(project, language):
         assert ("Peer median" in page or "同组中位数" in page) == stem.startswith("north")
 
 
-@pytest.mark.prints
+@pytest.mark.chromium_only
 def test_the_flow_writes_them_on_request_and_each_prints_on_one_page(project, page):
     frame = quarters("2024Q1", "2024Q2", p=12).replace({"S00": "../<b>x"})
     project.create(frame, grades=GRADES, scorecards=True).evaluate()
