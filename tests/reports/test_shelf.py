@@ -44,6 +44,7 @@ def test_a_correction_reaches_later_cards_wherever_they_lie_and_spares_other_fil
         "notes.html": b"mine",
         "S03.html": b"edited",
         "S03 (2).html": expected["S03.html"],
+        "list.csv": expected["list.csv"].replace(b"S03.html", b"S03 (2).html"),
     }
 
     project.load(frame.drop(index=17))
