@@ -175,7 +175,7 @@ def _model(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
 def _marking(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
     """What the page needs to finish a trial's scores as methods/marks.py does, and to write spec lines."""
     spec, verdict = group.report.spec, group.verdict
-    bonus = group.table("adjusted").groupby("entity")["points"].sum().reindex(ranked["entity"], fill_value=0)
+    bonus = group.given_points(ranked)
     # An indicator may not count in this period, but a spec must weigh it too.
     members = {name: list(each.members) for name, each in spec.dimensions.items()}
     members[""], counted = top_members(spec.dimensions, spec.indicators), set(group.table("tree")["member"])

@@ -204,9 +204,16 @@ class GroupResults:
     def graded_by_decision(self) -> set[str]:
         return set(self.table("adjusted").query("kind == 'grade'")["entity"])
 
+    def given_points(self, entities: pd.DataFrame) -> NDArray[np.float64]:
+        """The sum of the bonuses and penalties of each of these entities, as the spec gives them."""
+        return self._sum_of_adjustments("points", entities)
+
     def extra_scores(self, entities: pd.DataFrame) -> NDArray[np.float64]:
         """What bonuses and penalties add to the score of each of these entities."""
-        given = self.table("adjusted").groupby("entity")["contribution"].sum()
+        return self._sum_of_adjustments("contribution", entities)
+
+    def _sum_of_adjustments(self, column: str, entities: pd.DataFrame) -> NDArray[np.float64]:
+        given = self.table("adjusted").groupby("entity")[column].sum()
         return given.reindex(entities["entity"], fill_value=0.0).to_numpy(np.float64)
 
     def by_component(self, column: str) -> NDArray[np.float64]:

@@ -183,12 +183,8 @@ class _Rerun:
         self.directions, self.recipe = directions_of(own_spec), recipe_for(self.spec, period)
         self.baseline = stored_model(group) if ranked["baseline_id"].notna().any() else None
         self.ends = (group.verdict["score_at_60"], group.verdict["score_at_100"]) if self.baseline else None
-        bonus = (
-            group.table("adjusted").groupby("entity")["points"].sum().reindex(ranked["entity"], fill_value=0)
-        )
-        self.marking = Marking(
-            self.spec.per_point, bonus.to_numpy(float) if bonus.any() else None, self.spec.decimals
-        )
+        bonus = group.given_points(ranked)
+        self.marking = Marking(self.spec.per_point, bonus if bonus.any() else None, self.spec.decimals)
 
     def outcome(self, row: int, changes: Changes) -> tuple[int, int]:
         """The entity's rank, and its grade's level from 0."""
