@@ -21,7 +21,7 @@ from prefect.exceptions import ObjectNotFound
 from prefect.runner import Runner
 from prefect.schedules import Cron
 from prefect.settings import get_current_settings
-from prefect.states import Scheduled
+from prefect.states import Cancelled, Scheduled
 from prefect.types.entrypoint import EntrypointType
 
 from eigenrank.flows import ranking, series
@@ -74,7 +74,9 @@ def serve(paths: Sequence[Path], host: str, port: int) -> None:
         for path, spec in specs.items():
             _LOG.info("Serving %s: %s", spec.name, _serve_one(runner, path, spec))
         _LOG.info("Prefect UI: %s. Stop with Ctrl-C.", settings.ui_url or url.removesuffix("/api"))
+        started = datetime.now(UTC)
         asyncio.run(_run(runner))
+        _record_cancellations(list(specs.values()), started)
         _LOG.info("Stopped. Any run that was in progress is cancelled.")
 
 
@@ -131,6 +133,22 @@ async def _cancel_latecomers(runner: Runner) -> None:
         await asyncio.sleep(2)
         if runner.stopping:
             await runner.cancel_all()
+
+
+def _record_cancellations(specs: Sequence[Job], started: datetime) -> None:
+    """Mark as cancelled the runs that the stopped runner ended, but left recorded as in progress.
+
+    The runner may close its connection as soon as a run's process has gone, before it records why.
+    """
+    in_progress = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
+    ours = {"name": {"any_": list(map(_deployment_name, specs))}}
+    with get_client(sync_client=True) as client:
+        for run in client.read_flow_runs(
+            deployment_filter=DeploymentFilter.model_validate(ours),
+            flow_run_filter=FlowRunFilter.model_validate(in_progress),
+        ):
+            if run.state and run.state.timestamp >= started:
+                client.set_flow_run_state(run.id, Cancelled(message="serve was stopped."), force=True)
 
 
 def _forward_interrupt() -> None:
