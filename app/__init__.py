@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from eigenrank.api import Evaluation, IncompleteEvaluationError, evaluate
     from eigenrank.checking import Checked, check
     from eigenrank.comparing import diff
+    from eigenrank.drafting import Draft, init
     from eigenrank.series_api import Factors, MonitorModel, find_factors, fit_monitor
     from eigenrank.step_api import StepFrames, orient, score, screen
 
 __all__ = [
     "Checked",
+    "Draft",
     "EigenrankError",
     "Evaluation",
     "Factors",
@@ -29,6 +31,7 @@ __all__ = [
     "evaluate",
     "find_factors",
     "fit_monitor",
+    "init",
     "orient",
     "score",
     "screen",
@@ -43,7 +46,7 @@ os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")
 def __getattr__(name: str) -> Any:
     """Import the API on first use, so that `eigenrank --help` need not wait for pandas and Prefect."""
     if name in __all__:
-        for module in ("api", "checking", "comparing", "step_api", "series_api"):
+        for module in ("api", "checking", "comparing", "step_api", "series_api", "drafting"):
             if found := getattr(import_module(f"eigenrank.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'eigenrank' has no attribute {name!r}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import cast
 
 import pandas as pd
 
@@ -97,12 +98,19 @@ def ingest_frame(
 
 
 @checked_once()
-def evaluate(frame: pd.DataFrame, spec: SpecLike, periods: Sequence[str] | str | None = None) -> Evaluation:
+def evaluate(
+    frame: pd.DataFrame | SpecLike, spec: SpecLike | None = None, periods: Sequence[str] | str | None = None
+) -> Evaluation:
     """Rank the entities in `frame` by the tasks of a flow run. Starts no server and writes nothing.
 
-    `spec` is a mapping or the path of a YAML file; it needs no `name` or `source`.
+    `spec` is a mapping or the path of a YAML file; it needs no `name` or `source`. Called as
+    `evaluate(spec)`, with no frame, it reads the spec's own source.
     """
-    source, settings = ingest_frame(frame, spec, periods)
+    if spec is None and not isinstance(frame, pd.DataFrame):
+        settings = load_spec(frame)
+        source = ingest(settings, [periods] if isinstance(periods, str | int) else periods)
+    else:
+        source, settings = ingest_frame(cast(pd.DataFrame, frame), cast(SpecLike, spec), periods)
     runs = evaluate_periods(source, settings)
     good = [run for run in runs if not run.error]
     if len(good) == len(runs):

@@ -56,7 +56,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
-def pasteable(path: Path) -> str:
+def pasteable(path: Path | str) -> str:
     """A path as it must be typed in this system's shell."""
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 

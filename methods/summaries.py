@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenrank.methods.arrays import Flags, Floats
+from eigenrank.methods.arrays import Flags, Floats, Integers
 
 _FEWEST_ROWS = 5
 # So rarely may a table of real entities have a row that matches as well.
 _CHANCE = 1e-4
 _RUN_CHANCE = 1e-3
 _LONGEST_RUN = 60
+_SHORTEST_BLOCK = 3
 _POWERS = 10.0 ** np.arange(9)
 
 
@@ -22,7 +23,7 @@ def summary_rows(values: Floats) -> Flags:
         known = np.sort(column[np.isfinite(column)])
         if len(known) < _FEWEST_ROWS or known[0] == known[-1]:
             continue
-        total, mean, rounding = known.sum(), known.mean(), _rounding(known)
+        total, mean, rounding = known.sum(), known.mean(), rounding_of(known)
         # The sum of the others is half the sum of all, and their mean is the mean of all.
         slack = rounding * np.sqrt(len(known))
         if known[0] >= 0 and known[-3] > 0 and abs(2 * known[-1] - total) <= slack:
@@ -70,7 +71,7 @@ class Block:
         return np.asarray(np.abs(row - self.mean)[known] / self.deviation[known])
 
 
-def _rounding(values: Floats) -> float:
+def rounding_of(values: Floats) -> float:
     """Half a unit in the last decimal that most of the values are written to."""
     size = float(np.abs(values).max())
     scaled = np.outer(_POWERS, values[:: len(values) // 500 + 1])
@@ -82,7 +83,7 @@ def subtotal_rows(values: Floats) -> Flags:
     """Of (n, p) values in the source's order: rows that sum up the next ones, or the ones before."""
     n, p = values.shape
     filled = np.nan_to_num(values)
-    rounding = np.array([_rounding(column) for column in filled.T])
+    rounding = np.array([rounding_of(column) for column in filled.T])
     for step in (1, -1):
         rows, runs = filled[::step], np.zeros(n, dtype=np.intp)
         sums = np.vstack([np.zeros(p), rows.cumsum(axis=0)])
@@ -100,3 +101,56 @@ def subtotal_rows(values: Floats) -> Flags:
         if np.count_nonzero(runs) > 1 and runs.sum() > n / 2:
             return runs[::step] > 0
     return np.zeros(n, dtype=bool)
+
+
+def block_totals(values: Floats) -> Flags:
+    """Of (n, p) values in the source's order: rows that sum up three or more adjacent rows anywhere else.
+
+    A total of totals is found once those are set aside. Every column that a total has must add up, but for
+    a minority, which may be rates.
+    """
+    found = np.zeros(len(values), dtype=bool)
+    filled = np.nan_to_num(values)
+    rounding = np.array([rounding_of(column) for column in filled.T])
+    while (rest := np.flatnonzero(~found)).size > _SHORTEST_BLOCK:
+        if not (totals := _sums_of_runs(filled[rest], rounding)).any():
+            break
+        found[rest[totals]] = True
+    return found
+
+
+def _sums_of_runs(rows: Floats, rounding: Floats) -> Flags:
+    """The rows that agree with the sum of some run in too many digits for chance."""
+    n, p = rows.shape
+    starts, stops = np.triu_indices(n + 1, _SHORTEST_BLOCK)
+    sums = np.vstack([np.zeros(p), rows.cumsum(axis=0)])
+    found = np.zeros(n, dtype=bool)
+    # A few of the columns with the most digits suggest pairs of a row and a run, which all columns then test.
+    for j in np.argsort(rounding / np.maximum(np.median(np.abs(rows), axis=0), rounding))[:2]:
+        order, run_sums = np.argsort(rows[:, j]), sums[stops, j] - sums[starts, j]
+        slack = rounding[j] * np.sqrt(stops - starts + 1)
+        first, last = (np.searchsorted(rows[order, j], run_sums + side * slack) for side in (-1, 1))
+        runs = np.flatnonzero((last > first) & (last - first <= 2))
+        for candidates in (order[first[runs]], order[last[runs] - 1]):
+            is_outside = (candidates < starts[runs]) | (candidates >= stops[runs])
+            row, start, stop = candidates[is_outside], starts[runs][is_outside], stops[runs][is_outside]
+            found[row[_is_proved(rows, row, start, stop, rounding)]] = True
+    return found
+
+
+def _is_proved(rows: Floats, row: Integers, start: Integers, stop: Integers, rounding: Floats) -> Flags:
+    """Whether each of these rows is the sum of its run, in too many digits for chance."""
+    n, p = rows.shape
+    sums = np.vstack([np.zeros(p), rows.cumsum(axis=0)])
+    heads, slack = rows[row], rounding * np.sqrt(stop - start + 1)[:, None]
+    fits = (np.abs(sums[stop] - sums[start] - heads) <= slack) & (np.abs(heads) > 4 * slack)
+    chances = np.where(fits, 4 * slack / np.abs(heads).clip(4 * slack), 1)
+    rarest = _RUN_CHANCE / (n**3 / 2)
+    proved = (2 * fits.sum(axis=1) > p) & (chances.prod(axis=1) < rarest)
+    for k in np.flatnonzero(proved).tolist():
+        # Zeros add up anywhere, and so does a repeated value among them. A repeated column is one witness.
+        parts = np.abs(rows[start[k] : stop[k]])
+        own = fits[k] & (np.abs(heads[k]) > parts.max(axis=0) + slack[k]) & ((parts > 0).sum(axis=0) > 2)
+        witnesses = np.flatnonzero(own)[np.unique(heads[k, own], return_index=True)[1]]
+        proved[k] = len(witnesses) > 1 and 2 * own.sum() > p and chances[k, witnesses].prod() < rarest
+    return np.asarray(proved)

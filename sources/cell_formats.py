@@ -1,9 +1,10 @@
-"""Which cells a workbook shows as percentages. Calamine, which reads the values, reads no formats."""
+"""What Calamine, which reads a workbook's values, does not tell: percentages, and formulas with no value."""
 
 import io
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,17 +17,38 @@ from numpy.typing import NDArray
 from eigenrank.messages.errors import InputError
 
 XLSX = (".xlsx", ".xlsm")
+WORKBOOKS = (*XLSX, ".xlsb", ".xls", ".ods")
+# Strict OOXML differs from the usual form in these namespaces, and openpyxl knows only the usual ones.
+_USUAL_NAMESPACES = {
+    b"purl.oclc.org/ooxml/spreadsheetml/main": b"schemas.openxmlformats.org/spreadsheetml/2006/main",
+    b"purl.oclc.org/ooxml/officeDocument/relationships": (
+        b"schemas.openxmlformats.org/officeDocument/2006/relationships"
+    ),
+}
+# What follows a formula: its stored value, if it has one. One that gave an empty text is marked as text.
+_STORED_VALUE = re.compile(rb'(?<! t="str")><f[ >][^<]*</f>(?:<v>([^<]*))?')
 # openpyxl takes two seconds for so many.
 _MOST_CELLS = 300_000
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 
+def workbook_format(path: Path) -> str | None:
+    """The ending of the file's format, if it is a workbook. Exports give .xls to text and to xlsx too."""
+    suffix = path.suffix.lower()
+    if suffix != ".xls":
+        return suffix if suffix in WORKBOOKS else None
+    with path.open("rb") as file:
+        return {b"\xd0\xcf": ".xls", b"PK": ".xlsx"}.get(file.read(2))
+
+
 def percent_cells(path: Path, sheet: str, shape: tuple[int, int]) -> NDArray[np.bool_]:
     """A flag for each cell. Far down a large sheet, a column goes on as it mostly began."""
     shown = np.zeros(shape, dtype=bool)
     height = min(shape[0], _MOST_CELLS // max(shape[1], 1) + 100)
-    reader = {".xlsx": _in_xlsx, ".xlsm": _in_xlsx, ".xls": _in_xls, ".ods": _in_ods}.get(path.suffix.lower())
+    reader = {".xlsx": _in_xlsx, ".xlsm": _in_xlsx, ".xls": _in_xls, ".ods": _in_ods}.get(
+        workbook_format(path) or ""
+    )
     try:
         for row, columns in enumerate(islice(reader(path, sheet), height) if reader else ()):
             shown[row, [column for column in columns if column < shape[1]]] = True
@@ -38,12 +60,45 @@ def percent_cells(path: Path, sheet: str, shape: tuple[int, int]) -> NDArray[np.
     return shown
 
 
-def streamed_sheet(path: Path, name: str) -> Any:
+def unstored_formulas(path: Path, sheet: str, shape: tuple[int, int]) -> NDArray[np.bool_]:
+    """A flag for each formula, if the workbook was written by a program that did not work them out."""
+    unstored = np.zeros(shape, dtype=bool)
+    if workbook_format(path) in XLSX and _was_never_calculated(path, path.stat().st_mtime_ns):
+        formulas = streamed_sheet(path, sheet, data_only=False)
+        for row, cells in enumerate(formulas.iter_rows(max_row=shape[0], max_col=shape[1])):
+            unstored[row] = [cell.data_type == "f" for cell in cells]
+    return unstored
+
+
+@lru_cache(maxsize=1)
+def _was_never_calculated(path: Path, modified: int) -> bool:
+    """Whether its formulas have no values, or else all have 0 and a request to calculate on opening."""
+    with ZipFile(path) as book:
+        parts = (book.read(each) for each in book.namelist() if "worksheets/" in each)
+        stored = {value for xml in parts if b"</f>" in xml for value in _STORED_VALUE.findall(xml)}
+        settings = b"".join(book.read(each) for each in book.namelist() if each.endswith("workbook.xml"))
+    return bool(stored) and stored <= ({b"", b"0"} if b"fullCalcOnLoad" in settings else {b""})
+
+
+def streamed_sheet(path: Path, name: str, data_only: bool = True) -> Any:
     """An xlsx sheet that openpyxl reads a row at a time."""
     import openpyxl
 
     with warnings.catch_warnings(action="ignore"):
-        return openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)[name]
+        return openpyxl.load_workbook(_in_usual_form(path), read_only=True, data_only=data_only)[name]
+
+
+def _in_usual_form(path: Path) -> io.BytesIO:
+    with ZipFile(path) as book:
+        if b"purl.oclc.org" not in book.read("_rels/.rels"):
+            return io.BytesIO(path.read_bytes())
+        with ZipFile(rewritten := io.BytesIO(), "w") as copy:
+            for name in book.namelist():
+                xml = book.read(name)
+                for strict, usual in _USUAL_NAMESPACES.items():
+                    xml = xml.replace(strict, usual)
+                copy.writestr(name, xml)
+    return rewritten
 
 
 def _is_percent(number_format: str) -> bool:

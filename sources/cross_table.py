@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -16,7 +16,15 @@ from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.table import with_columns
 from eigenrank.schemas.text import TEXT
 from eigenrank.sources.names import fold_name
-from eigenrank.sources.parts import Part, column_names, packed_names, spread_header, unambiguous
+from eigenrank.sources.parts import (
+    Part,
+    column_names,
+    is_passed_over,
+    packed_names,
+    spread_header,
+    unambiguous,
+    with_letters,
+)
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.written_numbers import are_numbers
 from eigenrank.sources.written_periods import find_period, is_period_piece, joined_period, period_in
@@ -75,7 +83,7 @@ def _named(part: Part, layout: Layout, wanted: WantedColumns) -> TidyTable:
             f"and layout.header names {len(layout.header)}."
         )
     spelt = {fold_name(name): name for name in (*wanted.as_laid_out.columns, *layout.fill_down, *layout.skip)}
-    plain = column_names(part.header, layout)
+    plain = with_letters(column_names(part.header, layout), spelt)
     names = [
         other if wanted.is_survey or wanted.layout or fold_name(other) in spelt else name
         for name, other in zip(plain, unambiguous(plain), strict=True)
@@ -106,7 +114,7 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
         )
     header = spread_header(part.header)
     labels = {name: header[k] for name, k in zip(cells.columns, named, strict=True)}
-    cells = _unpacked(cells, wanted)
+    cells = unpacked(cells, wanted.as_laid_out.columns)
     for name in (*wanted.as_laid_out.keys, *layout.fill_down, *filter(None, [layout.value])):
         if name not in cells:
             raise InputError(
@@ -119,7 +127,7 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
     ignored = []
     for place, role in layout.around.items():
         if place == "section":
-            cells, text, headings = _under_sections(cells)
+            cells, text, headings = under_sections(cells)
             if role == "skip":
                 ignored = _quoted_rows(zip(headings.index, headings, strict=True))
             text = text.fillna(part.around.get("section", ""))
@@ -139,7 +147,8 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
         across, unplaced = _value_columns(cells, labels, layout, wanted)
         if not across:
             raise InputError(
-                f"{part.place}: its header names no {' and '.join(layout.across)}. Correct layout.header."
+                f"{part.place}: its header names no {' and '.join(layout.across)}. Correct layout.header"
+                f"{' or layout.keep' if layout.keep else ''}."
             )
         height, values = len(cells), list(across)
         cells, kinds = (_melted(each, values) for each in (cells, kinds))
@@ -162,12 +171,12 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
     )
 
 
-def _unpacked(cells: pd.DataFrame, wanted: WantedColumns) -> pd.DataFrame:
+def unpacked(cells: pd.DataFrame, named: Collection[str]) -> pd.DataFrame:
     """With a column for each of the keys that are packed into the first, if any are."""
     corner = str(cells.columns[0])
     names = packed_names(corner)
     is_name_taken = len({*names, *cells}) < len(names) + cells.shape[1]
-    if not names or is_name_taken or corner in wanted.as_laid_out.columns:
+    if not names or is_name_taken or corner in named:
         return cells
     keys = as_text(cells[corner]).str.split(",", n=len(names) - 1, expand=True)
     keys = keys.reindex(columns=range(len(names)))
@@ -186,7 +195,7 @@ def _text_around(part: Part, place: str, role: str) -> str:
     return text
 
 
-def _under_sections(cells: pd.DataFrame) -> "tuple[pd.DataFrame, pd.Series[str], pd.Series[str]]":
+def under_sections(cells: pd.DataFrame) -> "tuple[pd.DataFrame, pd.Series[str], pd.Series[str]]":
     """The rows that are no headings, the heading over each, and the headings: rows of one cell."""
     texts = cells.apply(as_text)
     is_heading = texts.notna().sum(axis="columns") == 1
@@ -215,6 +224,10 @@ def _value_columns(
         return {layout.value: []}, []
     across, unplaced = {}, []
     others = {*wanted.as_laid_out.columns, *layout.skip, *layout.fill_down}
+    passed_over = partial(is_passed_over, layout=layout)
+    others |= {
+        name for name, own in labels.items() if any(map(passed_over, own, layout.header, strict=False))
+    }
     for name in (name for name in cells if name in labels and name not in others):
         texts = [
             text

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,12 @@ from numpy.typing import NDArray
 from python_calamine import CalamineError
 
 from eigenrank.messages.errors import InputError, listed
+from eigenrank.sources.cell_formats import workbook_format
 from eigenrank.sources.names import TOTAL, fold_name
-from eigenrank.sources.parts import Part, column_names, packed_names, unambiguous
-from eigenrank.sources.sheets import Sheet, text_sheets
+from eigenrank.sources.parts import Part, column_names, packed_names, unambiguous, with_letters
+from eigenrank.sources.sheets import UNSTORED, Body, Sheet, text_sheets
 from eigenrank.sources.wanted import WantedColumns
-from eigenrank.sources.workbooks import WORKBOOKS, workbook_sheets
+from eigenrank.sources.workbooks import workbook_sheets
 from eigenrank.sources.written_numbers import are_numbers
 from eigenrank.sources.written_periods import period_in
 from eigenrank.spec.layout import Layout
@@ -30,7 +32,7 @@ _NOTE = re.compile(
 
 def read_sheets(source: Source) -> list[Sheet]:
     try:
-        return workbook_sheets(source) if source.path.suffix.lower() in WORKBOOKS else text_sheets(source)
+        return workbook_sheets(source) if workbook_format(source.path) else text_sheets(source)
     except (CalamineError, csv.Error) as error:
         raise InputError(
             f"{source.path} cannot be read: {error}. Save it again as .xlsx or CSV, with no password."
@@ -41,29 +43,26 @@ def read_file(source: Source, wanted: WantedColumns) -> list[Part]:
     """The table of a text file or a workbook, or of each sheet that the spec asks for."""
     sheets, layout = read_sheets(source), wanted.layout or Layout()
     choices = [sheets]
-    if source.path.suffix.lower() in WORKBOOKS and (source.sheets or layout.sheet):
+    if sheets and sheets[0].tab and (source.sheets or layout.sheet):
         if layout.sheet == "period" and not source.sheets:
             sheets = [each for each in sheets if period_in(each.name)] or sheets
         choices = [[each] for each in sheets if source.sheets or any(map(any, each.head))]
-    return [_read_table(*find_header(each, source, wanted), source, wanted) for each in choices]
+    return [read_table(*find_header(each, source, wanted), source, wanted) for each in choices]
 
 
-def _read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) -> Part:
-    layout, is_workbook = wanted.layout or Layout(), source.path.suffix.lower() in WORKBOOKS
+def read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) -> Part:
+    """The table whose header begins in row `top` of the sheet."""
+    layout = wanted.layout or Layout()
+    place = f"{source.path.name}, sheet {sheet.tab}" if sheet.tab else source.path.name
     rows = range(top, top + (0 if source.header_row == 0 else len(layout.header)))
-    body = sheet.below(rows)
+    body = _up_to_its_end(sheet.below(rows), source.ends_before, place)
     columns = [pc.utf8_trim_whitespace(column) for column in body.columns]
     header = [[*row, *[""] * len(columns)][: len(columns)] for row in sheet.head[top : rows.stop] or [[]]]
-    names, sought = column_names(header, layout), set(map(fold_name, wanted.keys))
-    keys = [
-        k
-        for k, each in enumerate(zip(names, unambiguous(names), strict=True))
-        if sought & {*map(fold_name, each)}
-    ]
-    keys = [k for k in keys if fold_name(names[k]) not in map(fold_name, layout.fill_down)]
+    names = with_letters(column_names(header, layout), wanted.columns)
     first = next(
         (k for k, name in enumerate(names) if name or pc.any(pc.not_equal(columns[k], "")).as_py()), 0
     )
+    keys = [k for k in _places_of(wanted.keys, names) if k not in _places_of(layout.fill_down, names)]
     kept, ignored = _data_rows(columns, body.short, keys or [first], bool(keys) or not layout.fill_down)
     if wanted.is_survey and first + 1 < len(columns):
         # The keys are not known yet, but a pivot table's total has no second name.
@@ -73,27 +72,65 @@ def _read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) -
     for row in np.flatnonzero(np.asarray(pc.equal(columns[first], header[0][first].strip())) & kept).tolist():
         if [column[row].as_py() for column in columns] == [cell.strip() for cell in header[0]]:
             kept[row], ignored[row] = False, " ".join(header[0])
+    if body.kinds is not None and (unstored := body.kinds == UNSTORED).any():
+        unstored[~kept | np.asarray(pc.match_substring_regex(columns[first], TOTAL))] = False
+        used = range(len(names)) if wanted.everything else _places_of(wanted.columns, names)
+        _refuse_unstored({names[k]: unstored[:, k] for k in used}, rows.stop, place)
     table = pa.table(columns, list(map(str, range(len(columns)))))
     cells = (table if kept.all() else table.filter(kept)).to_pandas(types_mapper=pd.ArrowDtype)
-    titles = [" ".join(" ".join(row).split()) for row in sheet.head[:top]]
-    heading = next(filter(None, titles[::-1]), "")
-    if layout.title_row:
-        titles = titles[layout.title_row - 1 : layout.title_row]
+    # A title may be in the header's own row, as a year in its corner.
+    titles = [" ".join(" ".join(row).split()) for row in sheet.head[: rows.stop]]
+    title = titles[layout.title_row - 1 : layout.title_row] if layout.title_row else titles[:top]
     return Part(
-        f"{source.path.name}, sheet {sheet.name}" if is_workbook else source.path.name,
+        place,
         header,
         cells.set_axis(range(len(columns)), axis="columns").set_axis(rows.stop + np.flatnonzero(kept)),
         {
             "file": source.path.stem,
-            "section": heading,
-            "sheet": sheet.name if is_workbook else "",
-            "title": next(filter(None, titles), ""),
+            "section": next(filter(None, titles[:top][::-1]), ""),
+            "sheet": sheet.tab,
+            "title": next(filter(None, title), ""),
         },
         is_written=True,
         kinds=None if body.kinds is None else body.kinds[kept],
-        usual_decimal="." if not is_workbook and sheet.name == "," else None,
+        usual_decimal="." if not sheet.tab and sheet.name == "," else None,
         ignored={rows.stop + row: text for row, text in ignored.items()},
     )
+
+
+def _places_of(sought: Collection[str], names: list[str]) -> list[int]:
+    folded = set(map(fold_name, sought))
+    forms = zip(names, unambiguous(names), strict=True)
+    return [k for k, each in enumerate(forms) if folded & {*map(fold_name, each)}]
+
+
+def _up_to_its_end(body: Body, ends_before: str | None, place: str) -> Body:
+    """The rows above the one that begins with `ends_before`. Raises if a line of them does not fit."""
+    if ends_before:
+        cells = (pc.utf8_trim_whitespace(column) for column in body.columns)
+        firsts = pc.coalesce(*(pc.if_else(pc.equal(each, ""), None, each) for each in cells))
+        if (end := firsts.index(ends_before.strip()).as_py()) < 0:
+            raise InputError(
+                f'{place}: no row below the header begins with "{ends_before}". Correct source.ends_before.'
+            )
+        body = body.first(end)
+    if body.faults:
+        raise InputError(body.faults[min(body.faults)])
+    return body
+
+
+def _refuse_unstored(unstored: dict[str, NDArray[np.bool_]], first_row: int, place: str) -> None:
+    details = [
+        f'column "{name}", from row {first_row + int(rows.argmax()) + 1}'
+        for name, rows in unstored.items()
+        if rows.any()
+    ]
+    if details:
+        raise InputError(
+            f"{place} has formulas with no stored value, as when a program writes a workbook.",
+            details,
+            "Open it in Excel or LibreOffice, and save it again.",
+        )
 
 
 def find_header(sheets: list[Sheet], source: Source, wanted: WantedColumns) -> tuple[Sheet, int]:
@@ -117,7 +154,7 @@ def find_header(sheets: list[Sheet], source: Source, wanted: WantedColumns) -> t
         where = f" in row {source.header_row}" if source.header_row else ""
         raise InputError(f"{source.path} has no header{where}. Check the file.")
     complete = [sheet.name for named, _, sheet, _ in candidates if sought and named == len(sought)]
-    if source.path.suffix.lower() in WORKBOOKS and len(complete) > 1:
+    if sheets[0].tab and len(complete) > 1:
         raise InputError(
             f"{source.origin}: sheets {listed(complete)} all have the spec's columns. "
             "Choose one with source.sheet, or say what they name, as in layout: {sheet: period}."

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -55,31 +56,49 @@ def column_names(header: list[list[str]], layout: Layout) -> list[str]:
     names = []
     for labels in spread_header(header):
         named = [(label, role) for label, role in zip(labels, layout.header, strict=False) if label]
-        own = [label for label, role in named if role == "indicator" or layout.has_keys_across]
+        own = [
+            label
+            for label, role in named
+            if role == "indicator" or layout.has_keys_across or is_passed_over(label, role, layout)
+        ]
         # A last row that names nothing across can only be naming the columns of keys.
         own = [label for label, role in named[-1:] if role == "skip" and layout.has_keys_across] or own
         names.append(" ".join(dict.fromkeys(own)) or next(filter(None, labels), ""))
     return names
 
 
+def is_passed_over(label: str, role: str, layout: Layout) -> bool:
+    """Whether a label in the header is a part of a breakdown that the layout does not keep."""
+    return role == "breakdown" and fold_name(label) not in map(fold_name, layout.keep)
+
+
 def unambiguous(names: list[str]) -> list[str]:
     """A column with no name is "column C", and one whose name repeats is "Rank (column C)"."""
     # A melted table has columns of its own.
-    uses = Counter(map(fold_name, [*(name or _letter(k) for k, name in enumerate(names)), INDICATOR, VALUE]))
+    uses = Counter(
+        map(fold_name, [*(name or by_letter(k) for k, name in enumerate(names)), INDICATOR, VALUE])
+    )
     distinct = []
     for k, name in enumerate(names):
         if not name:
-            distinct.append(_letter(k))
+            distinct.append(by_letter(k))
         else:
-            distinct.append(name if uses[fold_name(name)] == 1 else f"{name} ({_letter(k)})")
+            distinct.append(name if uses[fold_name(name)] == 1 else f"{name} ({by_letter(k)})")
     return distinct
 
 
-def _letter(position: int) -> str:
+def by_letter(position: int) -> str:
+    """A column's name by its place, such as "column C"."""
     letters = ""
     while position >= 0:
         letters, position = chr(65 + position % 26) + letters, position // 26 - 1
     return f"column {letters}"
+
+
+def with_letters(names: list[str], sought: Collection[str]) -> list[str]:
+    """The columns' names, with a letter in place of the name for each column that is sought by its letter."""
+    lettered = {*map(fold_name, sought)} - {*map(fold_name, names)}
+    return [by_letter(k) if fold_name(by_letter(k)) in lettered else name for k, name in enumerate(names)]
 
 
 def packed_names(corner: str) -> list[str]:

@@ -62,7 +62,7 @@ def read_parts(source: Source, wanted: WantedColumns, timezone: str | None = Non
         elif source.is_queryable:
             frame = query_source(source, wanted, timezone)
         elif path.suffix.lower() in STATISTICS_FILES:
-            frame, labels = read_statistics_file(path, wanted)
+            frame, labels = read_statistics_file(source, wanted)
         else:
             from eigenrank.sources.files import read_file
 
@@ -77,6 +77,11 @@ def read_parts(source: Source, wanted: WantedColumns, timezone: str | None = Non
 def read_source(source: Source, wanted: WantedColumns, timezone: str | None = None) -> SourceRows:
     """The source's rows, in the columns that the spec can have a use for."""
     parts = [part for each in files_of(source) for part in read_parts(each, wanted.as_laid_out, timezone)]
+    return rows_of(parts, source, wanted)
+
+
+def rows_of(parts: list[Part], source: Source, wanted: WantedColumns) -> SourceRows:
+    """A source's tables as one, with their layout undone and their numbers read."""
     if len({part.is_written for part in parts}) > 1:
         raise InputError(
             f"{source.path} has files of different kinds. Choose one with a pattern, such as *.csv."

@@ -2,8 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -18,10 +19,9 @@ from numpy.typing import NDArray
 from eigenrank.messages.errors import InputError
 from eigenrank.spec.source import Source
 
-TEXT, NUMBER, PERCENTAGE = range(3)
+UNSTORED, TEXT, NUMBER, PERCENTAGE = range(-1, 3)
 # A header is looked for in so many rows.
 HEAD_ROWS = 100
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
 _DELIMITERS = {",": ",", ";": ";", "tab": "\t", "|": "|"}
 
 
@@ -29,44 +29,70 @@ _DELIMITERS = {",": ",", ";": ";", "tab": "\t", "|": "|"}
 class Body:
     """The columns below a header, and which lines fell short.
 
-    A workbook has `kinds`, which say of each cell whether it is TEXT, a NUMBER, or one shown as a PERCENTAGE.
+    A workbook has `kinds`, which say of each cell whether it is TEXT, a NUMBER, one shown as a PERCENTAGE, or
+    a formula whose value is UNSTORED. A text file's `faults` say, by row, why a line does not fit the header.
     """
 
     columns: list[pa.Array]
     short: NDArray[np.bool_]
     kinds: NDArray[np.int8] | None = None
+    faults: dict[int, str] = field(default_factory=dict)
+
+    def first(self, count: int) -> Body:
+        return Body(
+            [column[:count] for column in self.columns],
+            self.short[:count],
+            None if self.kinds is None else self.kinds[:count],
+            {row: fault for row, fault in self.faults.items() if row < count},
+        )
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A workbook's sheet, or a text file as one delimiter splits it. `below` reads what follows a header."""
+    """A workbook's sheet, or a text file as one delimiter splits it. `below` reads what follows a header.
+
+    Only a text file has an `encoding`.
+    """
 
     name: str
     head: list[list[str]]
     below: Callable[[range], Body]
+    encoding: str | None = None
+
+    @property
+    def tab(self) -> str:
+        """Its name in a workbook, and "" in a text file."""
+        return "" if self.encoding else self.name
 
 
 def text_sheets(source: Source) -> list[Sheet]:
     data = source.path.read_bytes()
-    encoding = (
-        source.encoding
-        or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
-    )
+    encoding = source.encoding or _likely_encoding(data)
     try:
-        text = data.decode(encoding or "utf-8").removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise InputError(
-            f"{source.path} is not text in {error.encoding}, at byte {error.start:,}. "
-            "Save it as UTF-8, or set source.encoding."
+            f"{source.path} is not text in {encoding}, at byte {error.start:,}. "
+            f"Save it as UTF-8, or set source.encoding; it may be {_likely_encoding(data)}."
         ) from None
+    if re.match(r"\s*<[?!]?(?:xml|doctype|html|table|meta|head)", text, re.IGNORECASE):
+        raise InputError(f"{source.path} is a web page or XML. Open it in Excel, and save it as .xlsx.")
     rows = HEAD_ROWS + (source.header_row or 0)
     sheets = []
     # Of two that fit as well, the first is taken.
     usual = sorted(_DELIMITERS, key=lambda name: (name == "tab") != (source.path.suffix.lower() == ".tsv"))
     for name in [source.delimiter] if source.delimiter else usual:
         head = list(islice(_records(text[:2_000_000], _DELIMITERS[name]), rows))
-        sheets.append(Sheet(name, head, partial(_lines_below, text, _DELIMITERS[name], head, source.path)))
+        below = partial(_lines_below, text, _DELIMITERS[name], head, source.path)
+        sheets.append(Sheet(name, head, below, "ascii" if text.isascii() else encoding))
     return sheets
+
+
+def _likely_encoding(data: bytes) -> str:
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    return found["encoding"] or "utf-8"
 
 
 def _records(text: str, delimiter: str) -> Iterable[list[str]]:
@@ -96,11 +122,12 @@ def _lines_below(text: str, delimiter: str, head: list[list[str]], path: Path, h
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
     short = np.zeros(len(table) + len(ragged), dtype=bool)
+    faults = {}
     for number, cells in ragged.items():
         if number >= header.stop and (
             any(cell.strip() for cell in cells[width:]) or any("\n" in cell for cell in cells)
         ):
-            raise InputError(
+            faults[number - header.stop] = (
                 f"{path.name}, row {number + 1} has {len(cells)} cells, and the header {width}. "
                 f'Put quotes around a cell that has "{delimiter}" in it, and close every quote.'
             )
@@ -110,4 +137,4 @@ def _lines_below(text: str, delimiter: str, head: list[list[str]], path: Path, h
         table = pa.concat_tables([table, pa.table(list(zip(*padded, strict=True)), names)])
         table = table.take(np.argsort(np.concatenate([np.flatnonzero(~short), list(ragged)])))
     columns = [column[header.stop :].combine_chunks() for column in table.columns]
-    return Body(columns, short[header.stop :])
+    return Body(columns, short[header.stop :], faults=faults)

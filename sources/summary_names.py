@@ -1,5 +1,6 @@
 """Names of rows that sum up others: totals, statistics, and official groups of countries."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -99,8 +100,8 @@ def are_countries(names: list[str]) -> bool:
 
 
 def _letters(name: str) -> str:
-    """So that South.Africa and South Africa* are the country."""
-    return "".join(filter(str.isalnum, fold_name(name)))
+    """So that South.Africa, South Africa* and Gambia (the) are the country."""
+    return "".join(filter(str.isalnum, re.sub(r"\bthe\b", "", fold_name(name))))
 
 
 def _matches(names: "pd.Series[str]", pattern: str) -> NDArray[np.bool_]:

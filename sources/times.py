@@ -1,7 +1,7 @@
-"""A time column as whole microseconds. A column of numbers counts as seconds."""
+"""A time column as whole microseconds. Numbers count as seconds, unless they are Excel's days."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from eigenrank.messages.errors import InputError, SpecError, counted
 from eigenrank.schemas.coercion import as_numbers, as_text
+from eigenrank.sources.written_periods import serial_day
 from eigenrank.spec.periods import Calendar, parse_day, parse_period
 
 SECOND = 1_000_000
 NEVER = np.iinfo(np.int64).min
 _LARGEST_NUMBER = 2e11
+_EXCEL_DAYS = (32_874, 55_153)
 _OFFSET = r":\d\d(?:\.\d+)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$"
 
 
@@ -27,9 +29,19 @@ class Clock:
     zone: str | None
     is_numeric: bool
     has_offset: bool = False
+    has_excel_days: bool = False
 
     @classmethod
-    def of(cls, column: "pd.Series[Any]", zone: str | None) -> Clock:
+    def of(cls, column: "pd.Series[Any]", zone: str | None, numbers: str | None = None) -> Clock:
+        """The clock of a time column. `numbers` is the spec's word on what numbers in it are."""
+        if numbers == "excel_days":
+            return cls(str(column.name), zone, is_numeric=False, has_excel_days=True)
+        if not numbers and could_be_excel_days(column):
+            first = float(np.nanmin(as_numbers(column)))
+            raise InputError(
+                f'Column "{column.name}": {first:g} may be a count of seconds, or Excel\'s number for '
+                f"{serial_day(str(int(first)))}. Add time_numbers: excel_days or time_numbers: seconds."
+            )
         head = column.dropna().head(100)
         is_numeric = column.dtype.kind in "iuf" or (
             column.dtype.kind != "M" and bool(np.isfinite(as_numbers(head)).all())
@@ -59,6 +71,9 @@ class Clock:
     def _instants(self, column: "pd.Series[Any]") -> NDArray[np.int64]:
         if column.dtype.kind == "M":
             stamps = pd.DatetimeIndex(column)
+        elif self.has_excel_days and np.isfinite(days := as_numbers(column)).any():
+            days = np.where(np.abs(days) < _EXCEL_DAYS[1] * 2, days, np.nan)
+            stamps = pd.DatetimeIndex(pd.to_datetime(days, unit="D", origin="1899-12-30")).round("s")
         else:
             text = as_text(column)
             has_offset = text.str.contains(_OFFSET)
@@ -87,7 +102,7 @@ class Clock:
             if after := Calendar().end(period) if period else day and day + timedelta(days=1):
                 return self.bound(after.isoformat(), is_end=False) - 1
         try:
-            return int(self.read(pd.Series([text]), "")[0])
+            return int(replace(self, has_excel_days=False).read(pd.Series([text]), "")[0])
         except InputError:
             example = "a number" if self.is_numeric else "2026-01-31 or 2026-01-31 08:15"
             raise SpecError(
@@ -128,6 +143,14 @@ class Clock:
         if self.zone:
             stamp = stamp.tz_localize("UTC").tz_convert(self.zone)
         return str(stamp).removesuffix(" 00:00:00")
+
+
+def could_be_excel_days(column: "pd.Series[Any]") -> bool:
+    """Whether every time is a number that Excel gives to a day from 1990 to 2050."""
+    if column.dtype.kind == "M" or not np.isfinite(as_numbers(column.dropna().head(1))).any():
+        return False
+    numbers = as_numbers(column)
+    return bool(_EXCEL_DAYS[0] <= np.nanmin(numbers) and np.nanmax(numbers) <= _EXCEL_DAYS[1])
 
 
 def _start_of(text: str) -> pd.Timestamp | None:

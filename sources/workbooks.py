@@ -14,11 +14,16 @@ import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from eigenrank.messages.errors import InputError, did_you_mean, listed
-from eigenrank.sources.cell_formats import XLSX, percent_cells, streamed_sheet
-from eigenrank.sources.sheets import HEAD_ROWS, Body, Sheet
+from eigenrank.sources.cell_formats import (
+    XLSX,
+    percent_cells,
+    streamed_sheet,
+    unstored_formulas,
+    workbook_format,
+)
+from eigenrank.sources.sheets import HEAD_ROWS, UNSTORED, Body, Sheet
 from eigenrank.spec.source import Source
 
-WORKBOOKS = (*XLSX, ".xlsb", ".xls", ".ods")
 MAX_CELLS = 50_000_000
 # Gives a sheet's first rows, or all of them, each as wide as the others.
 _Rows = Callable[[int | None], list[list[Any]]]
@@ -56,7 +61,7 @@ def _is_mostly_empty(height: int, width: int, path: Path) -> bool:
 
 def _has_stray_cell(path: Path) -> bool:
     """Calamine takes memory for all of a sheet's area, however little of it is filled."""
-    if path.suffix.lower() not in XLSX or not is_zipfile(path):
+    if workbook_format(path) not in XLSX or not is_zipfile(path):
         return False
     with ZipFile(path) as book:
         starts = b"".join(book.open(each).read(2_000) for each in book.namelist() if "worksheets/" in each)
@@ -102,10 +107,11 @@ def _rows_below(read: _Rows, path: Path, sheet: str, header: range) -> Body:
     columns = [column[header.stop :] for column in zip(*rows, strict=True)]
     typed = np.array([[type(cell) in (float, int) for cell in column] for column in columns], dtype=np.int8).T
     shown = percent_cells(path, sheet, (len(rows), len(columns)))[header.stop :]
+    unstored = unstored_formulas(path, sheet, (len(rows), len(columns)))[header.stop :]
     return Body(
         [pa.array(list(map(_as_text, column)), pa.string()) for column in columns],
         np.zeros(len(typed), dtype=bool),
-        typed + typed * shown,
+        np.where(unstored, UNSTORED, typed + typed * shown).astype(np.int8),
     )
 
 

@@ -71,7 +71,9 @@ def _read_names(name: str, cells: pa.Array, source: Source, wanted: WantedColumn
         cells = pc.replace_substring(cells, "\N{NO-BREAK SPACE}", " ")
     try:
         is_time = fold_name(name) == fold_name(wanted.time or "")
-        return iso_dates(name, cells, source.date_order) if is_time else cells
+        if not is_time:
+            return cells
+        return iso_dates(name, pc.replace_substring_regex(cells, r"^(\d{4})\.0$", r"\1"), source.date_order)
     except InputError as error:
         raise InputError(f"{source.origin}: {error}") from None
 

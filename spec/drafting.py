@@ -16,6 +16,10 @@ _FORMULA = """\
 pca: {formula: distinct}"""
 COMMENTS = {
     "layout": "see docs/files.md",
+    "where": "the whole, and not the parts of a breakdown",
+    "columns": "a name alone does not tell the entities apart",
+    "time_numbers": "or else seconds",
+    "long": "a row for each series and time",
     "entity": "what is ranked",
     "period": "each period has a ranking of its own",
     "group": "a ranking within each group",
@@ -59,7 +63,7 @@ class Survey:
 
     `left_out` says why of each sheet and column that is. The source may give indicators `keys`, such as a
     unit, and group them into `dimensions`. `worded` has the other columns of a few words, which could be
-    rated.
+    rated. `values` has the indicators' numbers, and `reasons` say why this reading was chosen over others.
     """
 
     source: Source
@@ -69,6 +73,8 @@ class Survey:
     keys: dict[str, dict[str, Any]] = field(default_factory=dict)
     dimensions: dict[str, list[str]] = field(default_factory=dict)
     worded: dict[str, list[str]] = field(default_factory=dict)
+    values: Any = None
+    reasons: list[str] = field(default_factory=list)
 
     def unrated(self, directions: Mapping[str, Any]) -> list[str]:
         """The indicators whose words still need their numbers."""
@@ -93,6 +99,19 @@ class Survey:
         chosen = {name: directions.get(name, "positive") for name in self.indicators}
         indicators = {name: self.indicator(name, each) for name, each in chosen.items() if each != "skip"}
         return {"source": self.source, **self.settings} | ({"indicators": indicators} if chosen else {})
+
+    def starting(self, starts: Mapping[str, str]) -> Survey:
+        """With these indicators counted only from these periods."""
+        late = {name: self.keys.get(name, {}) | {"from": period} for name, period in starts.items()}
+        return replace(self, keys=self.keys | late)
+
+    def without(self, indicator: str, why: str) -> Survey:
+        return replace(
+            self,
+            indicators={name: seen for name, seen in self.indicators.items() if name != indicator},
+            values=self.values.drop(columns=indicator),
+            left_out=self.left_out | {f'column "{indicator}"': why},
+        )
 
     def skipping(self, periods: Sequence[str]) -> Survey:
         period = self.settings["period"]

@@ -20,8 +20,11 @@ class Layout(Section):
     """What each header row names, and what else does: the file, the sheet, a title, sections or columns."""
 
     header: Annotated[
-        tuple[Role | Literal["indicator_and_period"], ...], _ONE_OR_MORE, Field(min_length=1, max_length=6)
+        tuple[Role | Literal["indicator_and_period", "breakdown"], ...],
+        _ONE_OR_MORE,
+        Field(min_length=1, max_length=6),
     ] = ("indicator",)
+    keep: Names = ()
     file: Role | None = None
     sheet: Role | None = None
     title: Role | None = None
@@ -39,6 +42,11 @@ class Layout(Section):
             raise ValueError("Key value is for a table with one column of values. Remove it, or header.")
         if self.title_row and not self.title:
             raise ValueError("Key title_row needs what the title names, as in title: indicator.")
+        if bool(self.keep) != ("breakdown" in self.header):
+            raise ValueError(
+                "A header row that is a breakdown needs the label to read, and keep needs such a row: "
+                "{header: [period, breakdown], keep: Total}."
+            )
         return self
 
     @property

@@ -11,6 +11,7 @@ from eigenrank.methods.series.tags import MOST_NAMED_STATES
 from eigenrank.spec.job import Job
 from eigenrank.spec.schedule import Duration
 from eigenrank.spec.section import Name, Section
+from eigenrank.spec.settings import LongLayout
 from eigenrank.spec.source import Source
 from eigenrank.spec.weighing import Retention, retention
 
@@ -86,6 +87,7 @@ class Condition(Section):
 
 class SeriesSpec(Job):
     time: Name
+    time_numbers: Literal["seconds", "excel_days"] | None = None
     variables: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MAX_VARIABLES)] | None = None
 
     @property
@@ -181,6 +183,7 @@ class FactorsSpec(SeriesSpec):
     transform: Transforms = Field(default_factory=dict)
     transform_table: Source | None = None
     seasons: Literal["remove", "keep"] = "remove"
+    long: LongLayout | None = None
 
     def rule_for(self, series: int) -> Retention | Literal["bai_ng"]:
         """How many factors to keep of so many series."""

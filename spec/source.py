@@ -11,7 +11,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, mod
 from eigenrank.spec.section import Name, Section
 
 PARQUET = (".parquet", ".pq")
-_FILE_KEYS = ("sheet", "sheets", "header_row", "encoding", "delimiter", "decimal", "percent", "date_order")
+_TABLE_KEYS = ("sheet", "sheets", "header_row", "ends_before")
+_FILE_KEYS = (*_TABLE_KEYS, "encoding", "delimiter", "decimal", "percent", "date_order")
 
 
 def _beside_spec(path: Path, info: ValidationInfo) -> Path:
@@ -54,6 +55,7 @@ class Source(Section):
     sheet: Name | None = None
     sheets: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
     header_row: int | None = Field(default=None, ge=0)
+    ends_before: Name | None = None
     encoding: Annotated[Name, AfterValidator(_encoding)] | None = None
     delimiter: Literal[",", ";", "tab", "|"] | None = None
     decimal: Literal[".", ","] | None = None

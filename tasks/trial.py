@@ -1,6 +1,6 @@
 """Put a drafted spec through the checks of a real run, so that `init` writes none that is then refused."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from statistics import median
@@ -13,10 +13,13 @@ from eigenrank.messages.errors import InputError
 from eigenrank.methods import diagnostics
 from eigenrank.methods.model import fit
 from eigenrank.methods.ranks import rank
+from eigenrank.methods.reproduction import reproduced_column
 from eigenrank.methods.variants import USUAL_CAP
 from eigenrank.methods.verdict import bought_first_place
 from eigenrank.schemas.results import INCOMPLETE
 from eigenrank.schemas.table import with_columns
+from eigenrank.sources.names import fold_name
+from eigenrank.sources.survey.clues import names_overall
 from eigenrank.spec.answering import with_answer
 from eigenrank.spec.drafting import Survey
 from eigenrank.spec.evaluation import Spec
@@ -28,7 +31,7 @@ from eigenrank.tasks.orient import orient
 from eigenrank.tasks.scoring.score import score
 from eigenrank.tasks.screening.screen import FIRM_ROWS, screen
 from eigenrank.tasks.series.timeline import read_timeline, split_units
-from eigenrank.tasks.stages import Panel, Scored
+from eigenrank.tasks.stages import Ingested, Panel, Scored
 from eigenrank.tasks.validation.validate import validate
 
 _SHOWN_ROWS = 4
@@ -44,7 +47,9 @@ class Trial:
 
     `summaries` are not ranked, nor are so many `incomplete` entities. The `opposed` indicators go against the
     others, and `ignored` says which rows and cells were left out. The figures are under the likelier answers
-    to any questions. `proposed` are the keys that the trial has shown a need for.
+    to any questions. `proposed` are the keys that the trial has shown a need for, and `starts` the first
+    period of each series that begins late. `most_lacked` is the indicator that the most incomplete entities
+    lack, and how many.
     """
 
     spec: Spec
@@ -58,14 +63,31 @@ class Trial:
     ignored: list[str]
     has_questions: bool
     proposed: dict[str, int]
+    indicators: int
+    most_lacked: tuple[str, int]
+    starts: dict[str, str]
 
 
-def try_ranking(written: Mapping[str, Any]) -> Trial:
-    """Try a draft's contents. Raises the last period's error, if none passes."""
-    has_questions = False
+def without_overall_scores(found: Survey, named: Collection[str]) -> Survey:
+    """The survey without the columns that the others reproduce, unless the user has `named` them."""
+    while True:
+        names = list(found.values.columns)
+        j = reproduced_column(found.values.to_numpy(np.float64), list(map(names_overall, names)))
+        if j is None or fold_name(names[j]) in map(fold_name, named):
+            return found
+        found = found.without(names[j], "is made from the others, as an overall score is")
+
+
+def try_ranking(found: Survey, directions: Mapping[str, Any]) -> Trial:
+    """Try the spec of a survey with these directions. Raises the last period's error, if none passes."""
+    spec = Spec.parse(found.spec(directions), place="The draft")
+    source = read_rows(spec)
+    starts = _late_starts(source, spec)
+    written, has_questions = found.starting(starts).spec(directions), False
     for _ in range(_MOST_ROUNDS):
         spec = Spec.parse(written, place="The draft")
-        panels, refused = _validated(spec)
+        # An answer may change how the source is read, and a late start does not.
+        panels, refused = _validated(read_rows(spec) if has_questions else source, spec)
         questions = distinct(question for error in refused.values() for question in error.questions)
         if not questions:
             break
@@ -82,7 +104,9 @@ def try_ranking(written: Mapping[str, Any]) -> Trial:
     if any(map(_needs_cap, scored)):
         proposed["cap"] = USUAL_CAP
     last = scored[-1]
-    names, models = list(spec.indicators), last.models.values()
+    names, models = list(last.source_values.columns), last.models.values()
+    is_incomplete = (last.standing["status"] == INCOMPLETE).to_numpy()
+    lacked = panels[-1].values[is_incomplete].isna().sum()
     shown = last.entities[["entity_label"]].set_axis([spec.entity.id], axis="columns")
     shown = with_columns(shown, {spec.period.column: last.period} if spec.period else {})
     return Trial(
@@ -90,19 +114,35 @@ def try_ranking(written: Mapping[str, Any]) -> Trial:
         [each.period for each in panels],
         {period: str(error) for period, error in refused.items() if not error.questions},
         len(last.ranked),
-        int((last.standing["status"] == INCOMPLETE).sum()),
+        int(is_incomplete.sum()),
         pd.concat([shown, last.source_values], axis="columns")[last.is_ranked].head(_SHOWN_ROWS),
         last.entities["entity_label"][last.is_summary].tolist(),
         {names[j]: r for each in models for j, r in diagnostics.opposed(each.fitted.inliers).items()},
         last.findings.query("code in @_ABOUT_READING")["message"].tolist(),
         has_questions,
         proposed,
+        len(names),
+        (str(lacked.idxmax()), int(lacked.max())),
+        starts,
     )
 
 
-def _validated(spec: Spec) -> tuple[list[Panel], dict[str, InputError]]:
+def _late_starts(source: Ingested, spec: Spec) -> dict[str, str]:
+    """The first period of each indicator that begins after at least half of them have."""
+    if len(source.periods) < 2:
+        return {}
+    columns = {spec.measures[name]: name for name in spec.indicators}
+    has_values = pd.DataFrame(
+        {period: source.rows_of(period)[list(columns)].notna().any() for period in source.periods}
+    ).rename(index=columns)
+    firsts = has_values[has_values.any(axis="columns")].idxmax(axis="columns").map(source.periods.index)
+    usual = firsts.quantile(0.5, "lower")
+    return {str(name): source.periods[first] for name, first in firsts.items() if first > usual}
+
+
+def _validated(source: Ingested, spec: Spec) -> tuple[list[Panel], dict[str, InputError]]:
     """The periods that pass validation and screening, and the errors of the others."""
-    source, panels, refused = read_rows(spec), [], {}
+    panels, refused = [], {}
     for period in source.complete_among(source.periods, spec) or source.periods:
         try:
             screen.fn(panel := validate.fn(source, period, spec), spec)

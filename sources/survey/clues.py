@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 from eigenrank.sources.names import fold_name
 
 
 class Clue:
-    """Words that a column's name may have, in several languages."""
+    """Words that a name may have, in several languages."""
 
     def __init__(self, pattern: str) -> None:
         self._pattern = re.compile(pattern)
@@ -16,45 +17,65 @@ class Clue:
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name)
         return bool(self._pattern.search(fold_name(spaced)))
 
+    def fits_most(self, names: Collection[str]) -> bool:
+        return 2 * sum(map(self, names)) > len(names)
+
 
 _ENTITIES = (
     "country|economy|region|state|province|city|county|district|geo|ref area|location|entity|supplier|vendor"
-    "|branch|store|school|hospital|company|firm|airline|plant|site|land|pays|país"
+    "|branch|store|school|hospital|company|firm|airline|plant|site|land|pays|país|town|municipality"
 )
 names_entities = Clue(rf"\b(?:{_ENTITIES}|countries)s?\b|地区|省份|城市|国家|供应商|公司|企业")
 # Whole numbers under "store" are ids, and under "stores" a count.
 is_kind_of_entity = Clue(rf"^(?!economy|land|location)(?:{_ENTITIES})$")
-names_summary = Clue(r"^(?:(?:grand )?total|average|合计|总计|总分|平均分?)$")
+is_place_or_firm = Clue(r"[省市县縣州県区區시군구]$|公司|\b(?:county|district|ltd|inc|gmbh|llc|plc)\b")
+is_quantity = Clue(r"[%率额]|[(（].*[)）]|\b(?:rate|ratio|per|share|index|score|number of|margin|costs?)\b")
 names_indicators = Clue(
     r"\b(?:indicator|indic|series|variable|measure|metric|kpi|na item|subject|indikator|indicateur|indicador"
-    r"|kennzahl|criteri(?:on|a))s?\b|指标"
+    r"|kennzahl|criteri(?:on|a))s?\b|指标|指標|科目|항목"
 )
 names_time = Clue(
-    r"year|quarter|month|period|date|\bday\b|\btime|jahr|ann[ée]e|año|\bfy\b|\bqtr\b|[年季月期]|时间"
+    r"year|quarter|month|period|date|\bday\b|\btime|jahr|ann[ée]e|año|\bfy\b|\bqtr\b|[年季月期]|时间|연도|시점"
 )
 names_calendar = Clue(r"^(?:year|quarter|month|week|day|weekday|date|season|年份?|月份?|季度|日期|星期)$")
 names_date = Clue(r"date|datum|\bday$|period|month$|日期")
 names_part_of_year = Clue(r"^(?:quarter|qtr|q|季度)$|^(?:month|月份?)$")
 names_stamp = Clue(r"updat|export|extract|download|modified|printed|generated|loaded|retrieved|更新|导出")
-names_id = Clue(r"\b(?:id|code|no|nr|key|zip|fips|iso ?\d?|m49)\.?$|^id\b|\w number$|编号|代码|编码")
+names_id = Clue(
+    r"\b(?:id|code|no|nr|key|zip|fips|iso ?\d?|m49)\.?(?: \(.*\))?$|^(?:id|code)\b|\w number$|编号"
+    r"|代码|编码|코드|コード"
+)
 names_counter = Clue(
     r"^(?:column [a-z]+|unnamed.*|index|index level \d+|level 0|#|no\.?|nr\.?|row(?: id)?|rownames|序号)$"
 )
+names_coordinate = Clue(
+    r"\b(?:lat|lon|lng|latitude?|longitude?|easting|northing)\b|^long$|[经纬緯経]度|[위경]도"
+)
 names_rank = Clue(r"\brank(?:ing)?\b|\brang\b|排名|名次|位次")
-names_values = Clue(r"^(?:(?:obs )?value|val|wert|valeur|valor|数?值|指标值)$")
+names_summary = Clue(r"^(?:(?:grand )?total|average|合计|总计|总分|平均分?)$")
+names_overall = Clue(
+    r"\b(?:overall|composite|(?:total|final|weighted) (?:score|index))\b|^(?:score|index)$|综合|总得分"
+)
+names_uncertainty = Clue(
+    r"\b(?:st(?:an)?d(?:ard)? ?err(?:or)?|s\.?e\.?|moe|margin of error|(?:lower|upper) (?:bound|limit|ci)"
+    r"|ci (?:lower|upper|low|high))$|^(?:lower|upper)$|标准误"
+)
+names_values = Clue(r"^(?:(?:obs )?value|val|estimate|wert|valeur|valor|数?值|指标值|估计值)$")
 names_transactions = Clue(r"order|invoice|transaction|ticket|shipment|receipt|delivery|\bpo\b|订单|单号|流水")
+# The label of the whole, in a breakdown by sex, age or the like.
+is_whole = Clue(
+    r"^(?:t|tot|totale?|totaal|all(?: \w+)?|both(?: sexes)?|persons|overall|insgesamt|gesamt|ensemble"
+    r"|合计|总计|総数|計|계|전체|全部)$"
+)
+is_unit = Clue(r"^[(\[].*[)\]]$|^(?:[%$€£¥]|[万亿千]?[元人个吨]|没有单位|eur|usd|days|percent|number)$")
 
 _NO_VALUE = re.compile(r"(?i)[-–—.:?/]*(?: [a-z]{1,3})?|#?n[/.]?a\.?|nan|null")
 
 
 def is_blank(text: str) -> bool:
-    """Empty, or a mark for no value."""
+    """Whether a cell is empty, or has a mark for no value."""
     return bool(_NO_VALUE.fullmatch(unicodedata.normalize("NFKC", text).strip()))
 
 
 def is_year(text: str) -> bool:
     return bool(re.fullmatch(r"(?:19|20)\d\d", text.strip()))
-
-
-def is_instant(text: str) -> bool:
-    return bool(re.match(r"\d{4}-\d\d-\d\d[T ]\d", text))

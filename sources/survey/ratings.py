@@ -1,12 +1,9 @@
 """Recognize a column of a few words, and draft the numbers that they stand for."""
 
 import re
-from typing import Any
-
-import pandas as pd
 
 from eigenrank.schemas.coercion import NO_VALUE, TRUTHS
-from eigenrank.sources.survey.columns import distinct_texts
+from eigenrank.sources.survey.columns import Column
 from eigenrank.spec.indicators import fold_word
 
 _MOST_WORDS = 7
@@ -27,11 +24,13 @@ _SCALES = (
 )
 
 
-def few_words(column: "pd.Series[Any]") -> list[str]:
+def few_words(column: Column) -> list[str]:
     """The column's words, each in one spelling, if they are few and each is used often; or else none."""
-    words = list({fold_word(each): each for each in reversed(distinct_texts(column))}.values())
+    words = list({fold_word(each): each for each in reversed(column.texts)}.values())
     words = [each for each in words if not re.match(NO_VALUE, each) or fold_word(each) in ("none", "无")]
-    are_few = 2 <= len(words) <= min(_MOST_WORDS, len(column) - 1) and max(map(len, words)) <= _LONGEST_WORD
+    are_few = (
+        2 <= len(words) <= min(_MOST_WORDS, len(column.cells) - 1) and max(map(len, words)) <= _LONGEST_WORD
+    )
     return sorted(words) if are_few else []
 
 

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.methods.summaries import Block, subtotal_rows, summary_rows
-from eigenrank.schemas.coercion import LARGEST_NUMBER
+from eigenrank.methods.summaries import Block, block_totals, subtotal_rows, summary_rows
+from eigenrank.schemas.coercion import LARGEST_NUMBER, as_text
+from eigenrank.schemas.table import with_columns
 from eigenrank.sources.summary_names import ORDINARY, PARTLY, POSSIBLY, SURELY, suggestion_of
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import Answer, Question
@@ -58,7 +59,7 @@ def _form_of(name: str) -> str:
 
 
 def _proved_by_values(found: EntityRows, values: Floats, is_known: Flags, spec: Spec) -> Flags:
-    """The rows that are the sum or the mean of their group, or of the run of rows beside them."""
+    """The rows that are the sum or the mean of their group, or the sum of a run of rows."""
     proved = np.zeros(len(values), dtype=bool)
     if len(values) <= _MOST_ENTITIES:
         for group in group_slices(found.entities).values():
@@ -67,8 +68,38 @@ def _proved_by_values(found: EntityRows, values: Floats, is_known: Flags, spec: 
     if len(values) <= _MOST_IN_RUNS and not spec.group:
         rows = found.source_order
         rows = rows[~(is_known | proved)[rows]]
-        proved[rows] = subtotal_rows(values[rows]) if len(rows) else False
+        proved[rows] = totals_among(values[rows])
     return proved
+
+
+def totals_among(values: Floats) -> Flags:
+    """Of (n, p) values in the source's order, the rows that sum up a run: beside them, or anywhere."""
+    found = subtotal_rows(values) if len(values) else np.zeros(0, dtype=bool)
+    if not found.all():
+        found[~found] = block_totals(values[~found])
+    return found
+
+
+def with_namesake_totals_apart(cells: pd.DataFrame, spec: Spec) -> pd.DataFrame:
+    """The cells, with " (total)" after the name of a row that sums up others and shares its name with one.
+
+    An area is often called like one of its districts. They are not to be refused as duplicates, or averaged.
+    """
+    if (
+        len(cells) > _MOST_IN_RUNS
+        or spec.group
+        or not 0 < 3 * cells[spec.entity.id].duplicated().sum() <= len(cells)
+    ):
+        return cells
+    values = cells[list(spec.indicators)].to_numpy(np.float64)
+    values = np.where(np.abs(values) > LARGEST_NUMBER, np.nan, values)
+    is_total = summary_rows(values)
+    is_total[~is_total] = totals_among(values[~is_total])
+    is_total &= cells[spec.entity.id].duplicated(keep=False).to_numpy()
+    names = filter(None, (spec.entity.id, spec.entity.label))
+    return with_columns(
+        cells, {name: cells[name].mask(is_total, as_text(cells[name]) + " (total)") for name in names}
+    )
 
 
 def _blocks_beside(

@@ -17,7 +17,7 @@ from eigenrank.schemas.stages import TIMES
 from eigenrank.schemas.table import with_columns
 from eigenrank.sources.times import as_stamps
 from eigenrank.sources.units import find_unit_column
-from eigenrank.spec.series import Condition, MonitorSpec, SeriesSpec
+from eigenrank.spec.series import MAX_VARIABLES, Condition, MonitorSpec, SeriesSpec
 
 _NORMAL = ("0", "0.0", "false", "no", "n", "ok", "none", "normal", "good", "正常", "否")
 
@@ -99,6 +99,12 @@ def tidy_readings(
         if is_monitor and named is None and (per := find_unit_column(rows, times, rows.columns)):
             raise InputError(
                 f'Each time has a row for each "{per}", and they are not to be averaged. Add per: {per}.'
+            )
+        if not is_monitor and (names := find_unit_column(rows, times, rows.columns, MAX_VARIABLES)):
+            raise InputError(
+                f'Each time has a row for each "{names}", and they are not to be averaged. If those are the '
+                f"series, add long: {{indicator: {names}, value: {list(columns)[-1]}}}; or select one "
+                f"with where."
             )
         by_time = pd.DataFrame(values, columns=list(columns)).groupby(times)
         values = np.array(with_columns(by_time.mean(), by_time[list(codes)].last()), order="C")

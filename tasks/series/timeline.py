@@ -15,6 +15,7 @@ from eigenrank.schemas.runs import utc_now
 from eigenrank.schemas.stages import TIMES
 from eigenrank.sources.derivation import Derivation
 from eigenrank.sources.loading import find_columns, load
+from eigenrank.sources.long_series import read_long_series
 from eigenrank.sources.times import Clock, as_stamps
 from eigenrank.sources.wanted import WantedColumns, wanted_for_series
 from eigenrank.spec.series import MAX_UNITS, SeriesSpec, Stretch
@@ -117,6 +118,10 @@ def read_timeline(spec: SeriesSpec, frame: pd.DataFrame | None = None) -> Timeli
         NotReadyError: The source is absent, empty or locked.
         InputError: A column is missing, or a time cannot be read.
     """
+    if long := getattr(spec, "long", None):
+        return replace(
+            _timeline(spec, *read_long_series(spec, long, frame), is_whole=True), read_at=utc_now()
+        )
     keys = (spec.time, *filter(None, [spec.unit_column]))
     # A stretch is picked by the source's own times and units, which is not possible if those are worked out.
     is_whole = (
@@ -186,7 +191,7 @@ def _units_of(column: "pd.Series[Any]") -> "pd.Series[str]":
 
 
 def _timeline(spec: SeriesSpec, origin: str, rows: pd.DataFrame, is_whole: bool, unit: str = "") -> Timeline:
-    clock = Clock.of(rows[spec.time], spec.timezone)
+    clock = Clock.of(rows[spec.time], spec.timezone, spec.time_numbers)
     times = clock.read(rows[spec.time], origin)
     order = np.argsort(times, kind="stable") if (times[1:] < times[:-1]).any() else None
     times = times if order is None else times[order]

@@ -96,5 +96,5 @@ def test_stata_and_spss_files_bring_their_labels(project, suffix):
     assert rates(path) == [1.5, 2.5, 2]
     project.init(path, "--rest", "positive")
     project.evaluate()
-    assert project.values("SELECT entity FROM ranking ORDER BY rank") == ["B", "C", "A"]
+    assert project.values("SELECT entity || entity_label FROM ranking ORDER BY rank") == ["2B", "3C", "1A"]
     assert load_spec(project.spec).indicators["rate"].label == "On time"

@@ -1,5 +1,7 @@
 """One table, laid out in many ways: `init` finds each layout, and a run reads the same values from it."""
 
+import re
+
 import duckdb
 import numpy as np
 import openpyxl
@@ -282,7 +284,7 @@ def test_with_transactions_init_asks_what_is_ranked(tmp_path):
     )
     orders["day"] = pd.Timestamp("2023-01-01") + pd.to_timedelta(rng.integers(180, size=500), "D")
     source = save(tmp_path, csv(orders.assign(delay=rng.integers(9, size=500)), index=False))
-    assert "What is ranked: town, item?" in init(source, succeeds=False)[1]
+    assert re.findall(r"--entity (\w+)", init(source, succeeds=False)[1]) == ["town", "item"]
     spec = load_spec(init(source, "--entity", "town", "--frequency", "quarter")[0])
     assert (spec.aggregate, list(spec.indicators), len(values(spec))) == ("mean", ["delay"], 14)
 

@@ -87,6 +87,8 @@ def episodes_per_week(rehearsal: Rehearsal, step: float) -> float:
 def spec_key(spec: MonitorSpec) -> str:
     """Equal for specs that train and score alike."""
     operational = {"name", "source", "warehouse", "publish_to", "schedule", "report", "language"}
+    # Numbers were seconds before a spec could say so.
+    operational |= {"time_numbers"} if spec.time_numbers == "seconds" else set()
     choices = spec.model_dump(mode="json", exclude=operational, exclude_none=True)
     return fingerprint({key: value for key, value in choices.items() if value != _UNSTATED.get(key)})
 

@@ -1,0 +1,257 @@
+"""Draft a spec from a source: survey it, settle what only the user knows, try the draft, and write it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from eigenrank.checking import Checked, check
+from eigenrank.messages.errors import InputError, SpecError, counted, listed
+from eigenrank.messages.words import pasteable
+from eigenrank.sources.survey.choices import Choice, ChoiceNeededError, Hints
+from eigenrank.sources.survey.columns import find_column
+from eigenrank.sources.survey.rankings import survey
+from eigenrank.sources.survey.series import survey_series
+from eigenrank.sources.survey.tables import source_at
+from eigenrank.spec.drafting import COMMENTS, Survey, draft_spec, settings_lines
+from eigenrank.spec.source import Source
+from eigenrank.tasks.trial import Trial, try_ranking, try_series, without_overall_scores
+
+
+@dataclass
+class Dialogue:
+    """How `init` talks to its user. This one only keeps what is said, and leaves every question open."""
+
+    said: list[str] = field(default_factory=list)
+
+    def say(self, text: str) -> None:
+        self.said.append(text)
+
+    def choose(self, question: str, choices: Sequence[Choice]) -> Choice | None:
+        """One of several ways to read the source."""
+        return None
+
+    def directions(self, seen: Mapping[str, str]) -> dict[str, object]:
+        """A direction, or `skip`, for any of these indicators. Each comes with the range of its values."""
+        return {}
+
+    def ratings(self, indicator: str, words: Sequence[str]) -> list[float] | None:
+        """A number for each of an indicator's words."""
+        return None
+
+    def check(self, spec: Path, yes: bool) -> Checked:
+        """Check the written spec, and answer what can be answered of its questions."""
+        return check(spec, yes=yes)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A spec that `init` has written. As text, it is all that `init` understood, and what to do next.
+
+    Attributes:
+        is_ready: Whether it can run as it is, with no direction, rating or answer left to fill in.
+    """
+
+    path: Path
+    is_ready: bool
+    said: Sequence[str]
+
+    def __str__(self) -> str:
+        return "\n".join(self.said)
+
+
+def init(
+    source: Path | str,
+    out: Path | str | None = None,
+    *,
+    kind: str = "evaluation",
+    positive: Sequence[str] = (),
+    negative: Sequence[str] = (),
+    skip: Sequence[str] = (),
+    rest: str | None = None,
+    source_keys: Mapping[str, Any] | None = None,
+    language: str | None = None,
+    yes: bool = False,
+    dialogue: Dialogue | None = None,
+    **hints: str | None,
+) -> Draft:
+    """Write a commented spec for a file, a folder of files, or a DuckDB database.
+
+    Args:
+        out: The spec's path. By default it has the source's name, in the working folder.
+        positive, negative, skip: The columns that are better high, better low, and no indicator.
+        rest: One of those three words, for every other column.
+        source_keys: Any keys of the spec's `source`, such as `sheet`.
+        yes: Take the likelier answer to each question.
+        hints: Any of `table`, `entity`, `period`, `across`, `frequency` and `aggregate`.
+    Raises:
+        SpecError: The spec exists already, or the source can be read in several ways.
+        InputError: The source cannot be read, or none of its periods can be ranked.
+    """
+    source, dialogue = Path(source).expanduser(), dialogue or Dialogue()
+    path = Path(
+        out or f"{(source.parent if '*' in source.name else source).absolute().stem}.yaml"
+    ).expanduser()
+    if path.exists():
+        raise SpecError(f"{path} exists already. Choose another name with --out.")
+    stated = {"positive": _several(positive), "negative": _several(negative), "skip": _several(skip)}
+    written = [*stated["positive"], *stated["negative"]]
+    named = (*written, *chain.from_iterable(each.split(",") for each in written))
+    data = source_at(source, hints.get("table"), dict(source_keys or {}))
+    kind, found = _surveyed(data, kind, Hints(**hints, named=named), dialogue)
+    if kind == "evaluation":
+        found = without_overall_scores(found, named)
+        _show_understanding(found, path, dialogue.say)
+        directions = _directions(found, stated, rest, dialogue)
+        is_ready = _draft_ranking(
+            _rated(found, directions, dialogue), directions, path, language, yes, dialogue
+        )
+        return Draft(path, is_ready, dialogue.said)
+    found, rows = try_series(found)
+    _show_understanding(found, path, dialogue.say)
+    dialogue.say(_as_table(rows))
+    _write(path, draft_spec(found, {}, {}, path, language))
+    dialogue.say(f"Wrote {path}. Next: eigenrank {kind} {pasteable(path)}")
+    return Draft(path, True, dialogue.said)
+
+
+def _several(columns: Sequence[str]) -> list[str]:
+    return [columns] if isinstance(columns, str) else list(columns)
+
+
+def _surveyed(source: Source, kind: str, hints: Hints, dialogue: Dialogue) -> tuple[str, Survey]:
+    """The kind of spec and its survey, once the user has made every choice that the source leaves open."""
+    while True:
+        try:
+            return kind, survey(source, hints) if kind == "evaluation" else survey_series(source, kind, hints)
+        except ChoiceNeededError as error:
+            if not (choice := dialogue.choose(error.question, error.choices)):
+                raise
+            options: dict[str, Any] = dict(choice.options)
+            kind, hints = options.pop("kind", kind), replace(hints, **options)
+
+
+def _directions(
+    found: Survey, stated: dict[str, list[str]], rest: str | None, dialogue: Dialogue
+) -> dict[str, object]:
+    """Each indicator's direction, as far as the options and the dialogue give one."""
+    directions: dict[str, object] = {}
+    for direction, options in stated.items():
+        # A column's own name may have a comma in it.
+        columns = [[each] if each in found.indicators else each.split(",") for each in options]
+        for written in chain.from_iterable(columns):
+            if direction == "skip" and f'column "{written}"' in found.left_out:
+                continue
+            name = find_column(written, list(found.indicators), "indicator")
+            if directions.setdefault(name, direction) != direction:
+                raise SpecError(f'"{written}" is given two directions. Keep one.')
+    still_open = {name: seen for name, seen in found.indicators.items() if name not in directions}
+    return directions | (dict.fromkeys(still_open, rest) if rest else dialogue.directions(still_open))
+
+
+def _rated(found: Survey, directions: dict[str, object], dialogue: Dialogue) -> Survey:
+    for name in found.unrated(directions):
+        if numbers := dialogue.ratings(name, list(found.keys[name]["ratings"])):
+            found = found.rated(name, numbers)
+    return found
+
+
+def _draft_ranking(
+    found: Survey,
+    directions: dict[str, object],
+    path: Path,
+    language: str | None,
+    yes: bool,
+    dialogue: Dialogue,
+) -> bool:
+    """Try the draft, write it, and end with the questions that it leaves open. Tell if it is ready."""
+    trial = _tried(found, directions)
+    _show_trial(trial, dialogue.say)
+    found = replace(found, settings=found.settings | trial.proposed).starting(trial.starts)
+    if trial.refused:
+        found = found.skipping(list(trial.refused))
+        dialogue.say(
+            f"Listed under period.skip, since they cannot be ranked: {listed(list(trial.refused), 60)}."
+        )
+        dialogue.say(list(trial.refused.values())[-1])
+    lacking = {
+        "a direction to": [name for name in found.indicators if name not in directions],
+        "a number to each word of": found.unrated(directions),
+    }
+    gaps = " and ".join(f"{what} {listed(names)}" for what, names in lacking.items() if names)
+    opposed = {
+        name: r
+        for name, r in trial.opposed.items()
+        if not gaps and directions[name] in ("positive", "negative")
+    }
+    for name, r in opposed.items():
+        dialogue.say(f"{name}, as {directions[name]}, goes against the others (r = {r:.2f}). Is it reversed?")
+    _write(path, draft_spec(found, directions, opposed, path, language))
+    has_questions = trial.has_questions
+    if has_questions and not gaps:
+        checked = dialogue.check(path, yes)
+        if has_questions := not checked.is_ready:
+            dialogue.say(str(checked))
+    command = f"eigenrank {'check' if has_questions else 'evaluate'} {pasteable(path)}"
+    if trial.spec.is_unfinished(trial.periods[0]):
+        command += f" --period {trial.periods[-1]}"
+    dialogue.say(f"Wrote {path}. {f'Give {gaps} in it, then run' if gaps else 'Next'}: {command}")
+    return not gaps and not has_questions
+
+
+def _tried(found: Survey, directions: dict[str, object]) -> Trial:
+    """The draft's trial, with some numbers for the words that have none yet."""
+    for name in found.unrated(directions):
+        found = found.rated(name, range(len(found.keys[name]["ratings"])))
+    try:
+        return try_ranking(found, directions)
+    except InputError as error:
+        raise InputError(
+            f"{error}\nNo spec was written. "
+            "Leave a column out with --skip COLUMN, or give any key of source as --source KEY=VALUE. "
+            "If init misread the table, see its --help."
+        ) from None
+
+
+def _write(spec: Path, text: str) -> None:
+    spec.parent.mkdir(parents=True, exist_ok=True)
+    spec.write_text(text, "utf-8")
+
+
+def _show_understanding(found: Survey, path: Path, say: Callable[[str], None]) -> None:
+    for line in settings_lines(found, path.parent):
+        say(line)
+    if found.reasons:
+        say(f"These are taken for the entities, since {'; '.join(found.reasons)}.")
+    for name, why in found.left_out.items():
+        say(f"Left out: {name} {why}.")
+
+
+def _show_trial(trial: Trial, say: Callable[[str], None]) -> None:
+    periods = list(filter(None, trial.periods))
+    span = f" in {periods[-1]}" if periods else ""
+    if len(periods) > 1:
+        span += f", the last of {len(periods):,} periods from {periods[0]}"
+    say(f"{counted(trial.entities, 'entity', 'entities')} on {counted(trial.indicators, 'indicator')}{span}:")
+    say(_as_table(trial.rows))
+    for message in trial.ignored:
+        say(message)
+    if trial.incomplete:
+        name, lacking = trial.most_lacked
+        say(
+            f"Not ranked, for their gaps: {trial.incomplete:,} more. The commonest gap is in {name}, for "
+            f"{lacking:,} of them. Skip it, or set missing."
+        )
+    for name, period in trial.starts.items():
+        say(f"Proposed: {name} counts from {period}, since it has no values before.")
+    for key, value in trial.proposed.items():
+        say(f"Proposed: {key}: {value}, since {COMMENTS[key]}.")
+    if trial.summaries:
+        say(f"Not ranked, as summaries by name or value: {listed(trial.summaries, 60)}.")
+
+
+def _as_table(rows: pd.DataFrame) -> str:
+    return rows.to_string(index=False, max_cols=7, max_colwidth=28, float_format="{:.6g}".format, na_rep="")

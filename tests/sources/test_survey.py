@@ -1,0 +1,263 @@
+"""`init` tells ids, totals and breakdowns from indicators, or says what it cannot tell."""
+
+import re
+import shutil
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pexpect
+import pytest
+
+import eigenrank
+from eigenrank.tasks import load_spec
+
+from helpers import ROOT, command, plant
+
+CASES = ROOT / "tests" / "cases" / "files"
+TOWNS = ["Avon", "Brook", "Cliff", "Dale", "Eden", "Ford", "Glen", "Holt", "Isle", "Kent", "Lark", "Moor"]
+_RANDOM = np.random.default_rng(1)
+TABLE = pd.DataFrame(
+    {
+        "town": TOWNS,
+        "income": _RANDOM.integers(20_000, 60_000, 12),
+        "jobs": _RANDOM.uniform(2, 6, 12).round(2),
+    }
+)
+
+
+def drafted(source, folder, **options):
+    """The spec that `init` writes, the result of evaluating it, and what `init` said."""
+    draft = eigenrank.init(source, folder / "spec.yaml", **{"rest": "positive"} | options)
+    spec = load_spec(draft.path)
+    return spec, eigenrank.evaluate(spec), str(draft)
+
+
+def from_frame(frame, folder, **options):
+    frame.to_csv(folder / "k.csv", index=False)
+    return drafted(folder / "k.csv", folder, **options)
+
+
+def ranked(result):
+    return result.ranking.query("status == 'ranked'")
+
+
+def value(result, entity, indicator):
+    rows = result.contributions.query("entity == @entity and indicator == @indicator")
+    return rows["value"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("file", "indicators", "entities", "periods", "name"),
+    [
+        ("codes_as_indicators.csv", ["income", "jobs"], 16, 1, "Alder"),
+        ("renamed_firm.csv", ["revenue", "profit"], 16, 3, "Zenith"),
+        ("blank_name.csv", ["revenue", "profit"], 16, 3, "Cedar"),
+        ("apostrophe_codes.csv", ["income", "jobs"], 16, 1, "Alder"),
+        ("label_dropped.csv", ["income", "jobs"], 16, 1, "Alder"),
+        ("breakdown_as_indicators.csv", ["Well-being"], 16, 1, "Alder"),
+        ("overall_column.csv", ["teaching", "research", "outreach"], 16, 1, "Alder"),
+        ("late_series.csv", ["air", "water", "waste"], 16, 3, "Alder"),
+        ("totals_at_foot.csv", ["people", "homes", "cars"], 12, 1, "Elwick"),
+        ("totals_unique_names.csv", ["people", "homes", "cars"], 12, 1, "Elwick"),
+        ("sheet_per_indicator.xlsx", ["Safety", "Schools", "Transport"], 16, 2, "Alder"),
+        ("vintage_row.csv", ["people", "homes", "births", "shops"], 12, 1, "Alder"),
+        ("tab_text.xls", ["income", "jobs"], 16, 1, "Alder"),
+        ("korean_cp949.csv", ["소득", "고용"], 12, 1, "가람시"),
+        ("japanese_cp932.csv", ["所得", "15\N{FULLWIDTH TILDE}64歳人口"], 12, 1, "青葉町"),
+    ],
+)
+def test_each_kind_of_file_is_read_unaided(tmp_path, file, indicators, entities, periods, name):
+    spec, result, said = drafted(CASES / file, tmp_path)
+    assert list(spec.indicators) == indicators, said
+    assert ranked(result).groupby("period", dropna=False).size().tolist() == [entities] * periods, said
+    assert name in ranked(result)["entity_label"].tolist()
+
+
+def test_a_breakdown_gives_its_whole_and_an_estimate_not_its_error(tmp_path):
+    assert value(drafted(CASES / "breakdown_as_indicators.csv", tmp_path / "a")[1], "ALD", "Well-being") == [
+        4.5
+    ]
+    assert value(drafted(CASES / "sheet_per_indicator.xlsx", tmp_path / "b")[1], "Alder", "Safety") == [
+        41.9,
+        42.9,
+    ]
+
+
+def test_a_breakdown_in_the_header_of_a_plain_table_gives_its_whole(tmp_path):
+    lines = (f"{town},{a},{a + 1},{a - 1},{b},{b + 1},{b - 1}" for town, a, b in TABLE.to_numpy())
+    (tmp_path / "k.csv").write_text(
+        "town,pay,,,jobs,,\n,Total,Men,Women,Total,Men,Women\n" + "\n".join(lines)
+    )
+    spec, result, _ = drafted(tmp_path / "k.csv", tmp_path)
+    assert (list(spec.indicators), value(result, "Avon", "jobs")) == (["pay", "jobs"], [TABLE["jobs"][0]])
+
+
+@pytest.mark.parametrize("aggregate", [None, "mean"])
+def test_an_area_is_never_combined_with_its_namesake_district(tmp_path, aggregate):
+    _, result, _ = drafted(CASES / "totals_at_foot.csv", tmp_path, aggregate=aggregate)
+    assert value(result, "Elwick", "people") == [7785]
+
+
+def test_one_total_is_found_wherever_it_stands(tmp_path):
+    frame = TABLE.assign(jobs=_RANDOM.integers(900, 9_000, 12), homes=_RANDOM.integers(900, 9_000, 12))
+    total = pd.DataFrame([["Capital", *frame.iloc[6:10, 1:].sum()]], columns=frame.columns)
+    _, result, _ = from_frame(pd.concat([frame[:2], total, frame[2:]]), tmp_path)
+    assert sorted(ranked(result)["entity"]) == TOWNS
+
+
+def test_a_numeric_id_is_told_by_being_fixed_for_each_entity(tmp_path):
+    numbers = _RANDOM.permutation(900)[:12] + 100
+    years = (
+        TABLE.assign(town=numbers, year=2020 + k, jobs=TABLE["jobs"] + k, income=TABLE["income"] + 7 * k)
+        for k in range(3)
+    )
+    spec, _, _ = from_frame(pd.concat(years).rename(columns={"town": "permno"}), tmp_path)
+    assert (spec.entity.id, list(spec.indicators)) == ("permno", ["income", "jobs"])
+
+
+def test_whole_measurements_are_not_taken_for_ids(tmp_path):
+    frame = TABLE.sort_values("income").assign(coast=["east", "west"] * 6)[
+        ["town", "income", "coast", "jobs"]
+    ]
+    spec, _, _ = from_frame(frame, tmp_path)
+    assert (spec.entity.id, list(spec.indicators)) == ("town", ["income", "jobs"])
+
+
+def test_coordinates_are_told_by_their_values(tmp_path):
+    degrees = {"x": _RANDOM.uniform(5, 9, 12).round(6), "y": _RANDOM.uniform(45, 48, 12).round(6)}
+    spec, _, _ = from_frame(TABLE.assign(**degrees)[["town", "x", "y", "income", "jobs"]], tmp_path)
+    assert list(spec.indicators) == ["income", "jobs"]
+
+
+def test_namesakes_are_told_apart_and_ranked_together(tmp_path):
+    frame = TABLE.assign(town=[*TOWNS[:11], "Avon"], state=["North"] * 6 + ["South"] * 6)
+    spec, result, _ = from_frame(frame, tmp_path)
+    assert (spec.group, len(ranked(result))) == (None, 12)
+    assert value(result, "Avon, South", "jobs") == [TABLE["jobs"][11]]
+
+
+def test_an_overall_score_stays_if_it_is_given_a_direction(tmp_path):
+    assert "overall" in drafted(CASES / "overall_column.csv", tmp_path, positive=["overall"])[0].indicators
+
+
+def test_the_column_that_unranks_the_most_is_named(tmp_path):
+    frame = TABLE.assign(parks=[None] * 3 + [*range(9)], jobs=TABLE["jobs"].mask(TABLE.index == 5))
+    assert "4 more. The commonest gap is in parks, for 3 of them" in from_frame(frame, tmp_path)[2]
+
+
+def test_each_of_two_tables_in_a_sheet_can_be_chosen_and_may_grow(tmp_path):
+    source = shutil.copy(CASES / "stacked_tables.csv", tmp_path / "k.csv")
+    with pytest.raises(eigenrank.SpecError, match=r"(?s)2 tables.*--table 1.*wind.*--table 2.*peak_kw"):
+        eigenrank.init(source, tmp_path / "spec.yaml")
+    specs = [drafted(source, tmp_path / number, table=number)[0] for number in "12"]
+    assert [list(each.indicators) for each in specs] == [["wind", "wave", "sun"], ["peak_kw", "energy_mwh"]]
+    source.write_text(source.read_text().replace("32.1\n", "32.1\nFarley,40,41,42\n"))
+    assert [len(ranked(eigenrank.evaluate(each))) for each in specs] == [6, 5]
+    source.write_text(source.read_text().replace("Output", "Yield"))
+    with pytest.raises(eigenrank.InputError, match=r"source\.ends_before"):
+        eigenrank.evaluate(specs[0])
+
+
+@pytest.mark.parametrize("place", ["corner", "above the first value", "in each name"])
+def test_a_sheet_for_each_year_may_name_it_only_in_a_cell(tmp_path, place):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for k, year in enumerate((2021, 2022, 2023)):
+        header = {
+            "corner": [[year, "income", "jobs"]],
+            "above the first value": [[None, year], ["town", "income", "jobs"]],
+            "in each name": [["town", f"income {year}", f"jobs {year}"]],
+        }[place]
+        sheet = book.create_sheet(f"Table {k + 1}")
+        for row in [*header, *TABLE.assign(income=TABLE["income"] + k).to_numpy().tolist()]:
+            sheet.append(row)
+    book.save(tmp_path / "k.xlsx")
+    _, result, said = drafted(tmp_path / "k.xlsx", tmp_path)
+    assert value(result, "Avon", "income") == [TABLE["income"][0] + k for k in range(3)], said
+
+
+def test_entities_across_with_indicators_and_years_down_two_unnamed_columns(tmp_path):
+    rows = [
+        [name if year == 2021 else "", year, *_RANDOM.uniform(2, 6, 12).round(2)]
+        for name in ("air", "soil", "water")
+        for year in (2021, 2022)
+    ]
+    pd.DataFrame(rows).to_csv(tmp_path / "k.csv", index=False, header=["", "", *TOWNS])
+    spec, result, said = drafted(tmp_path / "k.csv", tmp_path)
+    assert (list(spec.indicators), len(ranked(result))) == (["air", "soil", "water"], 24), said
+
+
+def square(folder):
+    """Marks of four names under six others, in which nothing shows which are ranked."""
+    marks = pd.DataFrame(_RANDOM.integers(40, 90, (4, 6)), [*"wxyz"], TOWNS[:6])
+    marks.to_csv(folder / "k.csv", index_label="name")
+    return folder / "k.csv"
+
+
+def test_two_close_readings_are_shown_with_the_option_that_chooses_each(tmp_path):
+    with pytest.raises(eigenrank.SpecError) as caught:
+        eigenrank.init(square(tmp_path), tmp_path / "spec.yaml")
+    options = dict(re.findall(r"^  --(\w+) (\w+):", str(caught.value), re.MULTILINE))
+    counts = {
+        name: len(ranked(drafted(tmp_path / "k.csv", tmp_path / name, **{name: given})[1]))
+        for name, given in options.items()
+    }
+    assert counts == {"entity": 4, "across": 6}
+
+
+@pytest.mark.slow
+def test_a_terminal_is_asked_which_reading_is_right(tmp_path):
+    program, *arguments = command(
+        "init", square(tmp_path), "--out", tmp_path / "spec.yaml", "--rest", "positive"
+    )
+    terminal = pexpect.spawn(program, arguments, encoding="utf-8", timeout=120)
+    terminal.expect(r"(\d)  the 6 in the header")
+    terminal.sendline(terminal.match[1])
+    terminal.expect(pexpect.EOF)
+    assert list(load_spec(tmp_path / "spec.yaml").indicators) == [*"wxyz"]
+
+
+def test_a_country_with_its_article_is_no_summary(tmp_path):
+    names = ["France", "Germany", "Italy", "Spain", "Japan", "Peru", "Chile", "Kenya", "Nepal", "Cuba"]
+    frame = TABLE.assign(town=[*names, "United States of America (the)", "Central African Republic (the)"])
+    assert len(ranked(from_frame(frame, tmp_path)[1])) == 12
+
+
+def test_init_writes_the_encoding_and_a_wrong_one_is_named(tmp_path):
+    spec = drafted(CASES / "korean_cp949.csv", tmp_path)[0]
+    assert spec.source.encoding == "cp949"
+    with pytest.raises(eigenrank.InputError, match=r"source\.encoding; it may be CP949"):
+        eigenrank.evaluate(
+            spec.model_copy(update={"source": spec.source.model_copy(update={"encoding": "utf-8"})})
+        )
+
+
+def test_excels_day_numbers_are_dates_or_a_question(project):
+    readings = plant(240).reset_index(drop=True).select_dtypes("number")
+    readings.insert(0, "time", 45_292 + np.arange(240) / 24)
+    readings.assign(EVENT=False, **{"class": 0}).to_csv(project.folder / "k.csv", index=False)
+    project.init(project.folder / "k.csv", "--kind", "monitor")
+    spec = project.spec.read_text()
+    assert "from: 2024-01-01" in spec.replace("'", "").replace('"', "")
+    assert "labels: EVENT" in spec
+    assert "variables: [a, b, c, d, e]" in spec
+    project.run("monitor", "--direct")
+    project.spec.write_text(re.sub("time_numbers.*", "", spec))
+    assert "time_numbers: excel_days" in project.run("monitor", "--direct", succeeds=False)
+
+
+def test_the_series_of_a_long_table_are_never_averaged(project):
+    wide = plant(120).reset_index(drop=True).select_dtypes("number")
+    wide.insert(0, "month", pd.period_range("2010-01", periods=120, freq="M").astype(str))
+    rows = wide.melt("month", var_name="series")
+    with pytest.raises(eigenrank.InputError, match=r"long: \{indicator: series, value: value\}"):
+        eigenrank.find_factors(rows, {"time": "month"})
+    long = eigenrank.find_factors(rows, {"time": "month", "long": {"indicator": "series", "value": "value"}})
+    plain = eigenrank.find_factors(wide, {"time": "month"})
+    assert long.factors["value"].tolist() == pytest.approx(plain.factors["value"].tolist())
+    rows.to_csv(project.folder / "k.csv", index=False)
+    assert "long: {indicator: series, value: value}" in project.init(
+        project.folder / "k.csv", "--kind", "factors"
+    )
+    project.run("factors", "--direct")
