@@ -14,11 +14,9 @@ from eigenrank.schemas.factors import FACTOR_LOADINGS, FACTOR_SERIES, FACTOR_SHA
 from eigenrank.schemas.monitors import (
     ALARM_CAUSES,
     ALARMS,
-    MONITOR_CAUSES,
     MONITOR_COMPONENTS,
     MONITOR_LOADINGS,
     MONITOR_MODELS,
-    MONITOR_ROWS,
     MONITOR_TAGS,
     STATISTICS,
 )
@@ -134,8 +132,7 @@ class MonitorModel:
             for watcher in self._watchers(frame):
                 watcher.advance(0, len(watcher.timeline.times))
                 tables = stored_tables(watcher.trained, self._spec, self._clock)
-                tables[MONITOR_ROWS.name] = stack(watcher.rows)
-                tables[MONITOR_CAUSES.name] = stack([*watcher.causes, MONITOR_CAUSES.from_rows([])])
+                tables |= {name: stack(parts) for name, parts in watcher.tables.items()}
                 runs.append(Run(watcher.timeline.unit, tables))
         rows = monitor_view(view, describe_runs(runs, self._spec), runs)
         rows = rows.drop(columns=["monitor", *hidden, *([] if self._spec.per else ["unit"])])

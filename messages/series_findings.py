@@ -115,6 +115,13 @@ class SeriesFinding(Enum):
         "{indicator} only ever rises, as a total does, so it is not watched. Watch its rate in its place.",
         "{indicator} 只增不减，属于累计量，未被监测。请改为监测其变化率。",
     )
+    WATCHED_COUNTER = warning(
+        "only_rises",
+        "{indicator} only ever rises in training. If it is a running total, it will soon raise a drift "
+        "alarm: take it out of variables, and watch its rate.",
+        "{indicator} 在训练期间只增不减。若为累计量，不久将触发漂移报警：请将其移出 variables，"
+        "改为监测其变化率。",
+    )
     SHORT_SERIES = warning(
         "constant_variable",
         "{indicator} is constant or has under {least} values, so it is left out.",

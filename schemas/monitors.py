@@ -9,7 +9,10 @@ from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR,
 
 _MONITOR = Column("monitor", VARCHAR, "The spec's name.")
 _EPISODE = Column(
-    "episode_start", TIMESTAMP, "The first alarm of the episode; NULL without an alarm.", nullable=True
+    "episode_start",
+    TIMESTAMP,
+    "The first alarm of the newest episode that the row is in; NULL without an alarm.",
+    nullable=True,
 )
 STATISTICS = {
     "t2": "Hotelling's T² over the retained components",
@@ -26,7 +29,8 @@ _CHECKSUM = Column("checksum", BIGINT, "Of the readings that were scored, so tha
 _KIND = Column(
     "alarm_kind",
     VARCHAR,
-    "pattern: the variables together. One variable's own limit: drift, of its level; swing; or new_state.",
+    "pattern: the variables together. One variable's own limit: drift, of its level; swing; spike; "
+    "new_state; or bound, the spec's.",
     nullable=True,
     choices=KINDS,
 )
@@ -57,21 +61,34 @@ MONITOR_ROWS = Table(
         *SCORE_COLUMNS,
     ),
 )
+_OWN_EPISODE = replace(_EPISODE, meaning="The first alarm of the episode.", nullable=False)
+MONITOR_SIGNALS = Table(
+    "monitor_signals",
+    "One row for each limit that is passed at each time.",
+    ("time", "alarm_kind", "variable"),
+    (
+        TIME,
+        replace(_KIND, nullable=False),
+        replace(VARIABLE, meaning="Whose limit it is; '' for that of all variables together."),
+        Column("ratio", DOUBLE, "The multiple of the limit. It is 2 for a new state or a bound."),
+        _OWN_EPISODE,
+    ),
+)
 _SHARE = Column(
     "share", DOUBLE, "The share of the statistic that a fault in this variable alone would explain."
 )
 _RANK = Column("rank", BIGINT, "1 has the largest share.")
 MONITOR_CAUSES = Table(
     "monitor_causes",
-    "One row for each of the chief variables of each alarm.",
-    ("time", "variable"),
+    "One row for each of the chief variables of each episode, at each time of its alarms.",
+    ("time", "episode_start", "variable"),
     (
         TIME,
         VARIABLE,
         _SHARE,
         _RANK,
         Column("weight", DOUBLE, "How much the row counts in its episode: little if it is itself normal."),
-        replace(_EPISODE, meaning="The first alarm of the episode.", nullable=False),
+        _OWN_EPISODE,
     ),
 )
 
@@ -137,8 +154,8 @@ MONITOR_TAGS = Table(
         Column(
             "role",
             VARCHAR,
-            "A measurement is predicted, a state helps to, and a constant may not move.",
-            choices=("measurement", "state", "constant"),
+            "A measurement is predicted, a state or an input helps to, and a constant may not move.",
+            choices=("measurement", "state", "input", "constant"),
         ),
         Column("mean", DOUBLE, "A measurement's, in training.", True),
         Column("deviation", DOUBLE, "Its standard deviation.", True),
@@ -185,7 +202,9 @@ MONITOR_LOADINGS = Table(
 )
 
 MODEL_TABLES = (MONITOR_TAGS, MONITOR_COMPONENTS, MONITOR_LOADINGS)
-MONITOR_TABLES = (MONITOR_ROWS, MONITOR_CAUSES, MONITOR_MODELS, MONITOR_ARRAYS, *MODEL_TABLES)
+# These have rows for single times, which a later run may score again.
+TIMED_TABLES = (MONITOR_ROWS, MONITOR_SIGNALS, MONITOR_CAUSES)
+MONITOR_TABLES = (*TIMED_TABLES, MONITOR_MODELS, MONITOR_ARRAYS, *MODEL_TABLES)
 
 MONITORING = Table(
     "monitoring",
@@ -221,7 +240,8 @@ MONITORING = Table(
 
 ALARMS = Table(
     "alarms",
-    "One row for each episode: alarms at most ten sampling steps apart, for min_duration or longer.",
+    "One row for each episode: the alarms of the limits that were passed together, for min_duration "
+    "or longer. Episodes may overlap.",
     ("monitor", "unit", "start_time"),
     (
         _MONITOR,
@@ -246,10 +266,9 @@ ALARMS = Table(
     },
 )
 MODELS_VIEW = as_view(_MONITOR, MONITOR_MODELS, ("spec_key", "data_key", "details"))
-CAUSES_VIEW = replace(
-    MONITOR_CAUSES,
-    key=("monitor", "unit", *MONITOR_CAUSES.key),
-    columns=(_MONITOR, *MONITOR_CAUSES.columns, UNIT),
+CAUSES_VIEW, SIGNALS_VIEW = (
+    replace(table, key=("monitor", "unit", *table.key), columns=(_MONITOR, *table.columns, UNIT))
+    for table in (MONITOR_CAUSES, MONITOR_SIGNALS)
 )
 ALARM_CAUSES = Table(
     "alarm_causes",
@@ -269,6 +288,7 @@ ALARM_CAUSES = Table(
 MONITOR_VIEWS = (
     MODELS_VIEW,
     MONITORING,
+    SIGNALS_VIEW,
     CAUSES_VIEW,
     ALARM_CAUSES,
     ALARMS,

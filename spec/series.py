@@ -85,6 +85,21 @@ class Condition(Section):
         return self
 
 
+class Bounds(Section):
+    """The least and the greatest value that a variable may have, in its own units."""
+
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if (self.min is None and self.max is None) or (
+            self.min is not None and self.max is not None and self.min > self.max
+        ):
+            raise ValueError("Give min, max, or both with min the lower, as in {min: 6.5, max: 9}.")
+        return self
+
+
 class SeriesSpec(Job):
     time: Name
     time_numbers: Literal["seconds", "excel_days"] | None = None
@@ -121,6 +136,8 @@ class MonitorSpec(SeriesSpec):
     kind: Literal["monitor"] = "monitor"
     labels: Name | None = None
     categorical: tuple[Name, ...] | None = None
+    inputs: tuple[Name, ...] | None = None
+    bounds: dict[Name, Bounds] | None = None
     running: dict[Name, Condition] | None = None
     per: Name | None = None
     train: Annotated[Stretch | tuple[Stretch, ...] | None, WrapValidator(_one_or_several)] = None
@@ -144,8 +161,12 @@ class MonitorSpec(SeriesSpec):
 
     @model_validator(mode="after")
     def _check_choices(self) -> Self:
-        for name in set(self.categorical or ()).difference(self.variables or self.categorical or ()):
-            raise ValueError(f'categorical: "{name}" is not among the variables. Add it there.')
+        for key in ("categorical", "inputs", "bounds"):
+            names = getattr(self, key) or ()
+            for name in set(names).difference(self.variables or names):
+                raise ValueError(f'{key}: "{name}" is not among the variables. Add it there.')
+        for name in set(self.inputs or ()).intersection(self.bounds or ()):
+            raise ValueError(f'"{name}" is an input, which never raises an alarm, and has bounds. Keep one.')
         if self.model == "pca" and self.lags not in ("auto", 0):
             raise ValueError("model: pca has no lags. Use model: dpca, or remove lags.")
         if self.model == "dipca" and self.lags == 0:

@@ -58,9 +58,13 @@ class MonitorHistory:
         sql = f"SELECT model_version, t2, spe, carried {_SHOWN} AND time <= make_timestamp(?)"
         return self._rows(f"{sql} ORDER BY time DESC LIMIT 1", time)
 
-    def episode_at(self, time: int) -> list[tuple[Any, ...]]:
-        """The start and end of the last episode by then, if there is one."""
-        sql = f"SELECT epoch_us(episode_start), epoch_us(time) {_UP_TO} AND alarm ORDER BY time DESC LIMIT 1"
+    def episodes_at(self, time: int) -> list[tuple[Any, ...]]:
+        """The kind and variable of each limit passed by then, with its last episode's start and end."""
+        sql = (
+            "SELECT alarm_kind, variable, epoch_us(max(episode_start)), epoch_us(max(time)) FROM "
+            "monitor_signals "
+            "WHERE monitor = ? AND unit = ? AND time <= make_timestamp(?) GROUP BY ALL"
+        )
         return self._rows(sql, time)
 
     def alarm_times(self, after: int, until: int) -> list[int]:

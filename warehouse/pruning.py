@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from eigenrank.schemas.history import RUN_TABLES
-from eigenrank.schemas.monitors import MONITOR_CAUSES, MONITOR_ROWS
+from eigenrank.schemas.monitors import TIMED_TABLES
 from eigenrank.schemas.runs import SERIES_TABLES
 from eigenrank.sources.connections import Connection, rows
 from eigenrank.warehouse.layout import HISTORY
@@ -50,7 +50,7 @@ def prune(path: Path, evaluation: str, before: datetime, dry_run: bool) -> list[
 
 def _fold(connection: Connection, numbers: list[int]) -> None:
     """Give the rows of a monitor's first runs to the last of them. No row that is shown changes."""
-    for table in (MONITOR_ROWS, MONITOR_CAUSES):
+    for table in TIMED_TABLES:
         sql = (
             f"DELETE FROM {HISTORY}.{table.name} AS stored USING {HISTORY}.run_states AS run "
             "WHERE run.run_number = stored.run_number "

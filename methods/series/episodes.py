@@ -1,6 +1,9 @@
 """Gather alarms into episodes, and tell which stretches a retrained model must not learn from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,25 +11,63 @@ from eigenrank.methods.arrays import Flags, Floats, Integers
 
 # Alarms up to so many sampling steps apart are one episode.
 QUIET_STEPS = 10
+# A level is slow, and hovers about its limit, so it must have been back for longer.
+_QUIET_STEPS_OF_A_LEVEL = 60
+# One fault trips several limits. A limit on many rows takes so many steps longer, and any other a few.
+_DELAYS = {"drift": 45, "swing": 15}
+_USUAL_DELAY = 3
 _NEIGHBOURHOOD = 41
 _TROUBLED_SHARE = 0.4
 
 
+class Signal(NamedTuple):
+    """One limit that can be passed: its kind, and whose it is. The joint statistic's has no variable."""
+
+    kind: str
+    variable: str = ""
+
+    @property
+    def quiet_steps(self) -> int:
+        return _QUIET_STEPS_OF_A_LEVEL if self.kind == "drift" else QUIET_STEPS
+
+
 @dataclass(frozen=True)
 class Episode:
-    """The times of an episode's first and latest alarm."""
+    """The time at which an episode began, and that of one signal's latest alarm in it."""
 
     start: int
     end: int
 
 
-def gather(times: Integers, step: float, latest: Episode | None) -> tuple[Integers, Episode | None]:
-    """The start of each alarm's episode, for alarms that follow the `latest` one; and the last episode."""
-    if not len(times):
-        return times, latest
-    begins = np.diff(times, prepend=latest.end if latest else times[0]) > QUIET_STEPS * step
-    starts = np.maximum.accumulate(np.where(begins, times, latest.start if latest else times[0]))
-    return starts, Episode(int(starts[-1]), int(times[-1]))
+def gather(
+    alarms: Mapping[Signal, Integers], step: float, latest: Mapping[Signal, Episode]
+) -> tuple[dict[Signal, Integers], dict[Signal, Episode]]:
+    """The start of the episode of each signal's alarms, which are times; and each one's `latest` after them.
+
+    A signal that has been quiet begins an episode, so a standing one hides no other. It joins one instead if
+    that has only just begun, or has its variable already.
+    """
+    runs = []
+    for signal, times in alarms.items():
+        edges = [0, *(np.flatnonzero(np.diff(times) > signal.quiet_steps * step) + 1).tolist(), len(times)]
+        runs += [(int(times[first]), signal, first, stop) for first, stop in pairwise(edges)]
+    latest, starts = dict(latest), {signal: np.empty_like(times) for signal, times in alarms.items()}
+    for time, signal, first, stop in sorted(runs):
+        start = _episode_for(signal, time, step, latest)
+        starts[signal][first:stop] = start
+        latest[signal] = Episode(start, int(alarms[signal][stop - 1]))
+    return starts, latest
+
+
+def _episode_for(signal: Signal, time: int, step: float, latest: Mapping[Signal, Episode]) -> int:
+    """The start of the episode that an alarm belongs to: its own time, if it is news."""
+    going_on = {each: own.start for each, own in latest.items() if time <= own.end + each.quiet_steps * step}
+    if signal in going_on:
+        return going_on[signal]
+    starts = set(going_on.values())
+    known = {own.start for each, own in latest.items() if signal.variable and each.variable == signal.variable}
+    young = {start for start in starts if time - start <= _DELAYS.get(signal.kind, _USUAL_DELAY) * step}
+    return max(starts & known or young, default=time)
 
 
 def near_frequent_alarms(alarms: Flags) -> Flags:

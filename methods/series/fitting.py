@@ -11,7 +11,7 @@ from eigenrank.methods.series.folds import FOLDS, Folds, far_out
 from eigenrank.methods.series.lagging import Lagging, Series
 from eigenrank.methods.series.limits import held_out_limit, soften, theory_limits
 from eigenrank.methods.series.monitor import Monitor
-from eigenrank.methods.series.own_limits import Wandering, swing_limits
+from eigenrank.methods.series.own_limits import Wandering, spike_limits, swing_limits
 from eigenrank.methods.series.tags import Tags
 
 # With every component retained, SPE is rounding error.
@@ -74,6 +74,7 @@ def fit_monitor(
     own_limits = replace(own_limits, swing=swing_limits(as_scored[:, :m], depth < 1))
     if settings.drift == "follow":
         own_limits = replace(own_limits, drift=wandering.limits)
+    own_limits = replace(own_limits, spike=spike_limits(values[depth >= 0, :m], own_limits))
     if settings.drift == "follow" and not is_textbook:
         # A rule that watches the levels themselves needs room for as much wandering as their own limits do.
         allowed = wandering.variances if settings.alarm == "residual" and lags else wandering.excess_variances

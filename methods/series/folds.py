@@ -79,7 +79,7 @@ class Folds:
         deviation = self.total.deviation[:q]
         whole, *fits = (
             OwnLimits(
-                self.lagging.origin + sums.mean[:q], deviation, precision_of(sums, deviation), least, least
+                self.lagging.origin + sums.mean[:q], deviation, precision_of(sums, deviation), *[least] * 3
             )
             for sums in (self.total, *self.others)
         )

@@ -1,6 +1,6 @@
 """A fitted monitor. It scores any stretch as it would inside a longer one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,15 +10,18 @@ import numpy as np
 from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
 from eigenrank.methods.series.blur import Blur
 from eigenrank.methods.series.detectors import KEPT_SCORES, Detector, fault_shares
+from eigenrank.methods.series.episodes import Signal
 from eigenrank.methods.series.lagging import SHORT_GAP, Lagging, Series
 from eigenrank.methods.series.limits import smooth, soften
 from eigenrank.methods.series.own_limits import LEVEL_ROWS, OwnLimits
 from eigenrank.methods.series.tags import Tags
 
 # Of two that hold, an alarm is of the later kind.
-KINDS = ("pattern", "swing", "drift", "new_state")
-# A new state has no size, and counts as so many times a limit.
-_NEW_STATE = 2.0
+KINDS = ("pattern", "swing", "spike", "drift", "new_state", "bound")
+# These judge a row by itself, and so even where it has no lags.
+_IMMEDIATE = ("spike", "bound")
+# A new state, or a value out of bounds, has no size. It counts as so many times a limit.
+_WITHOUT_SIZE = 2.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Monitor:
         weights, usual: Of the smoothing, and where it starts.
         knee: Where the rule's statistic turns logarithmic.
         finest: For each measurement, the finest rounding that would matter.
+        bounds: (2, p), the least and the greatest value that the user allows each variable, if any.
     """
 
     tags: Tags
@@ -42,6 +46,7 @@ class Monitor:
     knee: float
     own_limits: OwnLimits
     finest: Floats
+    bounds: Floats | None = None
 
     @property
     def context(self) -> int:
@@ -63,11 +68,14 @@ class Monitor:
         if self.t2_or_spe:
             raw = measured[:, 2] = (measured[:, :2] / self.limits[:2]).max(axis=1)
         carried = measured[:, 2].copy()
-        excesses = [(j, kind, ratios[skip:]) for j, kind, ratios in self._excesses(series, window)]
+        excesses = [
+            (j, kind, ratios[skip:] * (window.is_scored[skip:] | (kind in _IMMEDIATE)))
+            for j, kind, ratios in self._excesses(series, window)
+        ]
         kinds = np.zeros(len(raw), np.int8)
         for _, kind, ratios in excesses:
             over = np.flatnonzero(ratios > 1)
-            measured[over, 2] = np.maximum(measured[over, 2], self.limits[2] * ratios[over])
+            measured[over, 2] = np.fmax(measured[over, 2], self.limits[2] * ratios[over])
             kinds[over] = np.maximum(kinds[over], KINDS.index(kind))
         surprise = np.minimum(raw / self.limits[2], 1.0)
         return ScoredRows(window, skip, measured[:, :3], carried, measured[:, 3:], kinds, surprise, excesses)
@@ -117,13 +125,22 @@ class Monitor:
 
     def _excesses(self, series: Series, window: Window) -> list[tuple[int, str, Floats]]:
         own = self.own_limits.excesses(window.series, series.breaks(self.step), window.blur)
-        return [
-            *((int(self.tags.measured[column]), kind, ratios) for column, kind, ratios in own),
-            *(
-                (j, "new_state", np.where(rows, _NEW_STATE, 0.0))
-                for j, rows in self.tags.new_states(series.values).items()
-            ),
+        found = [(int(self.tags.measured[column]), kind, ratios) for column, kind, ratios in own]
+        # A value that fills a gap is no spike of its own.
+        found = [
+            (j, kind, ratios * ~np.isnan(series.values[:, j]) if kind == "spike" else ratios)
+            for j, kind, ratios in found
         ]
+        found += [
+            (j, "new_state", rows * _WITHOUT_SIZE) for j, rows in self.tags.new_states(series.values).items()
+        ]
+        if self.bounds is not None:
+            outside = (series.values < self.bounds[0]) | (series.values > self.bounds[1])
+            found += [
+                (j, "bound", outside[:, j] * _WITHOUT_SIZE)
+                for j in np.flatnonzero(outside.any(axis=0)).tolist()
+            ]
+        return found
 
 
 @dataclass(frozen=True)
@@ -196,22 +213,32 @@ class ScoredRows:
     def alarms(self) -> Flags:
         return np.asarray(self.statistics[:, 2] > self.window.monitor.limits[2])
 
-    def causes(self, rows: Integers) -> tuple[Floats, Floats]:
+    def signals(self, names: Sequence[str]) -> dict[Signal, tuple[Integers, Floats]]:
+        """For each limit that is passed, the rows in which it is, and by what multiple."""
+        ratios = {Signal("pattern"): self.carried / self.window.monitor.limits[2]}
+        ratios |= {Signal(kind, names[j]): own for j, kind, own in self.excesses}
+        over = {signal: np.flatnonzero(own > 1) for signal, own in ratios.items()}
+        return {signal: (rows, ratios[signal][rows]) for signal, rows in over.items() if len(rows)}
+
+    def causes(self, rows: Integers, has_pattern: Flags, own: Floats) -> tuple[Floats, Floats]:
         """Each variable's (m, p) share in these rows' alarms, and how much each row says of its episode.
 
         A row that is itself normal, and alarms only because of those before it, says little.
+
+        Args:
+            has_pattern, own: What has been passed in the row's episode: the joint limit, and by what (m, p)
+                multiple each variable's own.
         """
-        monitor = self.window.monitor
-        factor, variables = np.hstack(monitor.quadratic_forms), monitor.tags.variables
+        monitor, joint = self.window.monitor, np.flatnonzero(has_pattern)
+        factor, measured = np.hstack(monitor.quadratic_forms), monitor.tags.variables
         by_column = self.window.map(
-            lambda scaled, _: fault_shares(scaled, factor, len(variables)), self.skip + rows
+            lambda scaled, _: fault_shares(scaled, factor, len(measured)), self.skip + rows[joint]
         )
-        shares, own = np.zeros((2, len(rows), len(monitor.tags.reach)))
-        for column, j in enumerate(variables.tolist()):
-            np.maximum(shares[:, j], by_column[:, column], out=shares[:, j])
-        for j, _, ratios in self.excesses:
-            np.maximum(own[:, j], ratios[rows] * (ratios[rows] > 1), out=own[:, j])
-        highest, surprise = own.max(axis=1, keepdims=True), self.surprise[rows, None]
+        shares = np.zeros(own.shape)
+        for column, j in enumerate(measured.tolist()):
+            shares[joint, j] = np.maximum(shares[joint, j], by_column[:, column])
+        shares[:, monitor.tags.inputs] = 0.0
+        highest, surprise = own.max(axis=1, keepdims=True), np.nan_to_num(self.surprise[rows, None])
         shares = np.where(
             highest > 0, np.maximum((own * reciprocal_or_zero(highest)) ** 2, shares * surprise / 2), shares
         )

@@ -1,4 +1,4 @@
-"""Each measurement's own limits, on its level and on its swings.
+"""Each measurement's own limits, on its level, on its swings and on its spikes.
 
 The joint statistic predicts a slow ramp away, and one limit serves all of its variables. These limits see
 the ramp, and no other variable can widen them.
@@ -37,6 +37,8 @@ _CHANCE_OF_DRIFT = 1e-5
 _SHRINKAGE = 0.1
 _SWING_ROWS = 10
 _SWING_MARGIN = 2.0
+# A spike is so many times as far out as any value in training, and at least so many deviations.
+_SPIKE_MARGIN, _LEAST_SPIKE = 1.25, 6.0
 _MOST_BLOCKS = 2_000
 _LEAST_BLOCKS = 12
 
@@ -60,6 +62,7 @@ class OwnLimits:
         precision: (q, q), the inverse of their correlations.
         drift: (m,) limits of the levels.
         swing: (m,) limits of the mean change from row to row.
+        spike: (m,) limits of one value's distance from the mean, and from the values just before it.
     """
 
     mean: Floats
@@ -67,6 +70,7 @@ class OwnLimits:
     precision: Floats
     drift: Floats
     swing: Floats
+    spike: Floats
 
     def levels(self, values: Floats, blur: Blur) -> Floats:
         """(n, m) levels of single rows; 0 for an empty cell, which takes no part in the others'."""
@@ -103,6 +107,13 @@ class OwnLimits:
         swings = map_threads(partial(self._swings, values, breaks, blur), row_blocks(values), values.size)
         for j in np.flatnonzero(np.max([each.max(axis=0) for each in swings], axis=0) > 1).tolist():
             yield Excess(j, "swing", np.concatenate([each[:, j] for each in swings]))
+        m = len(self.spike)
+        furthest = np.fmax(np.fmax.reduce(values) - self.mean, self.mean - np.fmin.reduce(values))[:m]
+        for j in np.flatnonzero(furthest > self.spike).tolist():
+            away = values[:, j] - self.mean[j]
+            # A level that has moved for good is a drift, and its rows are no spikes.
+            sudden = away - _trailing_median(away, LEVEL_ROWS)
+            yield Excess(j, "spike", np.nan_to_num(np.minimum(np.abs(away), np.abs(sudden))) / self.spike[j])
 
     def _swings(self, values: Floats, breaks: Flags, blur: Blur, rows: slice) -> Floats:
         """(rows, m) mean changes over the latest rows, as multiples of their limits."""
@@ -177,6 +188,15 @@ def swing_limits(measurements: Floats, unusable: Flags) -> Floats:
     blocks = changes[: len(changes) // _SWING_ROWS * _SWING_ROWS].reshape(-1, _SWING_ROWS, changes.shape[1])
     largest = blocks.sum(axis=1).max(axis=0) / _SWING_ROWS
     return np.where(largest > 0, _SWING_MARGIN * largest, np.inf)
+
+
+def spike_limits(measurements: Floats, limits: OwnLimits) -> Floats:
+    """Well beyond the furthest of these normal rows, and beyond where a level may wander."""
+    m = measurements.shape[1]
+    furthest = np.abs(measurements - limits.mean[:m]).max(axis=0)
+    return np.asarray(
+        np.maximum(_SPIKE_MARGIN * furthest, np.maximum(limits.drift, _LEAST_SPIKE) * limits.deviation[:m])
+    )
 
 
 def _changes(values: Floats, skipped: Flags) -> Floats:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenrank.methods.arrays import Flags, Floats
+from eigenrank.methods.series.attribution import Alarms
 from eigenrank.methods.series.detectors import Settings
-from eigenrank.methods.series.episodes import gather
 from eigenrank.methods.series.fitting import fit_monitor
 from eigenrank.methods.series.lagging import Series
-from eigenrank.methods.series.tags import Tags
+from eigenrank.methods.series.tags import Roles, Tags
 
 _FITTED_SHARE = 0.75
 _MOST_EXPLAINED = 2_000
@@ -29,7 +29,7 @@ def rehearse(
     series: Series,
     step: float,
     excluded: Flags,
-    named: Flags,
+    roles: Roles,
     lags: int,
     settings: Settings,
     min_duration: int,
@@ -37,7 +37,7 @@ def rehearse(
     """On the last quarter of the normal rows. None if the rest are too few to fit."""
     normal = np.flatnonzero(~excluded)
     cut = int(normal[int(_FITTED_SHARE * len(normal))])
-    tags = Tags.of(series[:cut].without(excluded[:cut]), step, named)
+    tags = Tags.of(series[:cut].without(excluded[:cut]), step, roles)
     if not (fitted := fit_monitor(series[:cut], step, excluded[:cut], tags, lags, settings)):
         return None
     start = max(cut - fitted.monitor.context, 0)
@@ -45,10 +45,9 @@ def rehearse(
     if excluded[start:].any():
         later = Series(later.times, np.where(excluded[start:, None], np.nan, later.values))
     scored = fitted.monitor.score(later, cut - start)
-    alarms = np.flatnonzero(scored.alarms)
-    times = series.times[cut + alarms]
-    starts, _ = gather(times, step, None)
-    shares, weights = scored.causes(alarms[:: len(alarms) // _MOST_EXPLAINED + 1])
-    rows = int(np.isfinite(scored.statistics[:, 2]).sum())
-    episodes = len(np.unique(starts[times - starts >= min_duration]))
-    return Rehearsal(rows, len(alarms), episodes, weights @ shares) if rows else None
+    alarms = Alarms.of(scored, list(map(str, range(series.values.shape[1]))), {})
+    count, rows = int(scored.alarms.sum()), int(np.isfinite(scored.statistics[:, 2]).sum())
+    *_, shares, weights = alarms.causes(count // _MOST_EXPLAINED + 1)
+    has_lasted = series.times[cut + alarms.rows] - alarms.starts >= min_duration
+    episodes = len(np.unique(alarms.starts[has_lasted]))
+    return Rehearsal(rows, count, episodes, weights @ shares) if rows else None

@@ -16,28 +16,45 @@ _SAME = 1e-12
 
 
 @dataclass(frozen=True)
+class Roles:
+    """What is known of p variables before their values are looked at.
+
+    Attributes:
+        is_named: Those whose values are codes for texts.
+        is_input: Those that help to predict, and never raise an alarm.
+        are_stated: Whether the user has listed the variables, so that none is dropped as a running total.
+    """
+
+    is_named: Flags
+    is_input: Flags
+    are_stated: bool = False
+
+
+@dataclass(frozen=True)
 class Tags:
     """The `measured` variables, and each known state's variable (its owner) and value.
 
-    A model's columns are the measurements, then a 0/1 column for each state but its owner's first. States
-    help to predict the measurements, and are not predicted: a switch is no surprise. A constant has one
-    state. A value as far from every known state as its variable's (p,) `reach` is new.
+    A model's columns are the measurements, the `inputs` that are numbers, and then a 0/1 column for each
+    state but its owner's first. Inputs and states help to predict the measurements, and are not predicted: a
+    switch is no surprise. A constant has one state. A value as far from every known state as its variable's
+    (p,) `reach` is new, which raises an alarm unless that variable is among the inputs.
     """
 
     measured: Integers
     owners: Integers
     states: Floats
     reach: Floats
+    inputs: Integers
 
     @classmethod
-    def of(cls, training: Series, step: float, named: Flags) -> Tags:
-        """From rows of normal running. The values of `named` variables are codes for texts."""
-        values = training.values
+    def of(cls, training: Series, step: float, roles: Roles) -> Tags:
+        """From rows of normal running."""
+        values, named = training.values, roles.is_named
         sample = values[:: len(values) // _SAMPLED + 1]
         is_few = (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0) < _MOST_NUMBERED_STATES
         lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
         size = _SAME * np.maximum(np.abs(lowest), np.abs(highest)) + 1e-100
-        measured, owners, states = [], [], []
+        numbers, owners, states = [], [], []
         for j in np.flatnonzero(_mostly_present(training, step)).tolist():
             if highest[j] - lowest[j] <= size[j]:
                 found = lowest[j : j + 1]
@@ -48,21 +65,34 @@ class Tags:
             if len(found) or named[j]:
                 continue
             # The sample rules most variables out quickly.
-            if not (is_counter(sample[:, j]) and is_counter(values[:, j])):
-                measured.append(j)
+            if roles.are_stated or not (is_counter(sample[:, j]) and is_counter(values[:, j])):
+                numbers.append(j)
         reach = np.where(named, 0.5, np.maximum(highest - lowest, 2 * size))
-        return cls(np.array(measured, np.intp), np.array(owners, np.intp), np.array(states), reach)
+        inputs = np.intersect1d(np.flatnonzero(roles.is_input), [*numbers, *owners]).astype(np.intp)
+        measured = np.setdiff1d(numbers, inputs).astype(np.intp)
+        return cls(measured, np.array(owners, np.intp), np.array(states), reach, inputs)
+
+    @property
+    def numbers(self) -> Integers:
+        """The variables that enter a model as they are: the measurements, then such inputs."""
+        return np.concatenate([self.measured, np.setdiff1d(self.inputs, self.owners)])
 
     @property
     def variables(self) -> Integers:
         """The variable behind each of a model's columns."""
-        return np.concatenate([self.measured, self.owners[1:][np.diff(self.owners) == 0]])
+        return np.concatenate([self.numbers, self.owners[1:][np.diff(self.owners) == 0]])
 
     def only(self, kept: Integers) -> Tags:
         """For a table of just these rising variables, which include every measurement."""
         stays = np.isin(self.owners, kept)
         measured, owners = np.searchsorted(kept, self.measured), np.searchsorted(kept, self.owners[stays])
-        return Tags(measured, owners, self.states[stays], self.reach[kept])
+        return Tags(
+            measured,
+            owners,
+            self.states[stays],
+            self.reach[kept],
+            np.searchsorted(kept, np.intersect1d(self.inputs, kept)),
+        )
 
     def columns(self, values: Floats) -> Floats:
         """A model's columns. A number near the known states, such as a new setpoint, is interpolated."""
@@ -70,7 +100,7 @@ class Tags:
             return values
         from scipy.interpolate import make_interp_spline
 
-        columns = [values[:, self.measured]]
+        columns = [values[:, self.numbers]]
         for j in np.unique(self.owners).tolist():
             known = self.states[self.owners == j]
             if len(known) > 1:
@@ -83,7 +113,7 @@ class Tags:
         """The rows in which a variable is in a state that training never had, if it has any."""
         found = {
             j: ~self._is_known(values[:, j], j) & ~np.isnan(values[:, j])
-            for j in np.unique(self.owners).tolist()
+            for j in np.setdiff1d(self.owners, self.inputs).tolist()
         }
         return {j: rows for j, rows in found.items() if rows.any()}
 

@@ -67,7 +67,10 @@ def report_stuck(
 
 
 def find_faults(series: Series, names: list[str], labelled: Flags, clock: Clock, findings: Findings) -> Flags:
-    """The rows to leave out of a fit: the `labelled` ones, and those in which measurements are far off."""
+    """The rows to leave out of a fit: the `labelled` ones, and those with a placeholder for a reading.
+
+    The user has called the stretch normal, so rows that look like a fault stay in it, with a finding.
+    """
     excluded = labelled.copy()
     for column, value in plant_checks.placeholders(series.values):
         found = series.values[:, column] == value
@@ -80,7 +83,6 @@ def find_faults(series: Series, names: list[str], labelled: Flags, clock: Clock,
     standard, rows = plant_checks.thinned(series.values[normal] if excluded.any() else series.values)
     faulty, culprits = plant_checks.find_faults(standard, rows, len(normal))
     if faulty.any() and faulty.mean() <= 0.5:
-        excluded[normal[faulty]] = True
         first, last = map(clock.show, series.times[normal[faulty][[0, -1]]])
         culpable = listed([name for name, guilty in zip(names, culprits, strict=True) if guilty])
         findings.add(

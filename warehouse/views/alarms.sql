@@ -2,20 +2,26 @@ SELECT episode.*, causes.variables
 FROM (
     SELECT
         monitor, unit, episode_start AS start_time, max(time) AS end_time, count(*) AS alarm_rows,
-        max(statistic / monitoring.statistic_limit) AS peak,
-        first(time ORDER BY statistic / monitoring.statistic_limit DESC, time) AS peak_time,
-        first(model_version ORDER BY statistic / monitoring.statistic_limit DESC, time) AS model_version,
+        max(ratio) AS peak,
+        first(time ORDER BY ratio DESC, time) AS peak_time,
+        first(model_version ORDER BY ratio DESC, time) AS model_version,
         arg_min(in_training, time) AS in_training,
         CASE
-            WHEN 2 * count(*) FILTER (alarm_kind = 'new_state') >= count(*) THEN 'new_state'
-            WHEN 2 * count(*) FILTER (alarm_kind = 'drift') >= count(*) THEN 'drift'
-            WHEN 2 * count(*) FILTER (alarm_kind = 'swing') >= count(*) THEN 'swing'
+            WHEN bool_or(list_contains(kinds, 'bound')) THEN 'bound'
+            WHEN 2 * count(*) FILTER (list_contains(kinds, 'new_state')) >= count(*) THEN 'new_state'
+            WHEN 2 * count(*) FILTER (list_contains(kinds, 'drift')) >= count(*) THEN 'drift'
+            WHEN list_contains(arg_min(kinds, time), 'spike') THEN 'spike'
+            WHEN 2 * count(*) FILTER (list_contains(kinds, 'swing')) >= count(*) THEN 'swing'
             ELSE 'pattern'
         END AS alarm_kind,
         min(time) FILTER (epoch_us(time) - epoch_us(episode_start) >= round(1e6 * coalesce(min_duration, 0))) AS confirmed_time
-    FROM monitoring
+    FROM (
+        SELECT monitor, unit, episode_start, time, max(ratio) AS ratio, list(alarm_kind) AS kinds
+        FROM monitor_signals
+        GROUP BY monitor, unit, episode_start, time
+    )
+    JOIN (SELECT monitor, unit, time, model_version, in_training FROM monitoring WHERE alarm) USING (monitor, unit, time)
     JOIN monitor_models USING (monitor, unit, model_version)
-    WHERE episode_start IS NOT NULL
     GROUP BY monitor, unit, episode_start
 ) AS episode
 LEFT JOIN (

@@ -29,9 +29,9 @@ def parts_of_first_form(arrays: Mapping[str, Floats]) -> tuple[Tags, Lagging, Ow
     )
     none = np.full(p, np.inf)
     return (
-        Tags(np.arange(p), np.arange(0), np.zeros(0), none),
+        Tags(np.arange(p), np.arange(0), np.zeros(0), none, np.arange(0)),
         _Differencing(int(arrays["lagging.lags"]), origin, drifting),
-        _GrowingLimits(middle, np.ones(p), np.eye(p), _REACH * width, none, float(first), float(last)),
+        _GrowingLimits(middle, np.ones(p), np.eye(p), _REACH * width, none, none, float(first), float(last)),
     )
 
 

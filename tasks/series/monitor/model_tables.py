@@ -22,6 +22,7 @@ def model_tables(monitor: Monitor, variables: list[str], version: int) -> dict[s
     }
     for j, states in Counter(tags.owners.tolist()).items():
         described[j] = ("state" if states > 1 else "constant", *[np.nan] * 4)
+    described |= dict.fromkeys(tags.inputs.tolist(), ("input", *[np.nan] * 4))
     eigenvalues = detector.eigenvalues[detector.eigenvalues > 0]
     numbers = np.arange(1, len(eigenvalues) + 1)
     loadings = detector.loadings[:, :_MOST_LOADED].T

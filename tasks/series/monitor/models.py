@@ -1,8 +1,8 @@
 """A trained monitor with what is known of it, as rows of the warehouse and back."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from eigenrank.methods.arrays import Floats
 from eigenrank.methods.series.detectors import Settings
 from eigenrank.methods.series.monitor import Monitor
 from eigenrank.methods.series.rehearsal import Rehearsal
+from eigenrank.methods.series.tags import Roles
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.monitors import MONITOR_ARRAYS, MONITOR_MODELS, STATISTICS
 from eigenrank.schemas.results import FINDINGS
@@ -74,6 +75,20 @@ class Trained:
 
 def settings_of(spec: MonitorSpec) -> Settings:
     return Settings(**{each.name: getattr(spec, each.name) for each in fields(Settings)})
+
+
+def roles_of(spec: MonitorSpec, variables: Sequence[str], named: Collection[str]) -> Roles:
+    """What the spec says of these variables, of which the `named` ones are text."""
+    return Roles(np.isin(variables, list(named)), np.isin(variables, spec.inputs or []), bool(spec.variables))
+
+
+def with_bounds(monitor: Monitor, spec: MonitorSpec, variables: Sequence[str]) -> Monitor:
+    """The monitor with the spec's limits in engineering units, if it has any."""
+    if not spec.bounds:
+        return monitor
+    stated = [spec.bounds.get(name) for name in variables]
+    ends = [(each.min, each.max) if each else (None, None) for each in stated]
+    return replace(monitor, bounds=np.array(ends, np.float64).T)
 
 
 def min_duration_of(spec: MonitorSpec, clock: Clock) -> int:

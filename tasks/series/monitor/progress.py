@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from eigenrank.methods.arrays import Floats
-from eigenrank.methods.series.episodes import Episode
+from eigenrank.methods.series.episodes import Episode, Signal
 from eigenrank.spec.series import MonitorSpec
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series.monitor.models import Trained, load_model, spec_key
@@ -31,7 +31,8 @@ class Progress:
         trained: This spec's stored models, oldest first, but for those that sliding windows made.
         after: Rows after this time are to be scored. It is before `last_time` in a backfill, or if the row
             of the time `corrected` came late, was changed or was deleted.
-        model, statistics, episode: Those of the last row by then.
+        model, statistics: Those of the last row by then.
+        episodes: The latest one by then of each limit.
         alarm_times: Those in the retraining window that ends then.
     """
 
@@ -44,7 +45,7 @@ class Progress:
     corrected: int | None = None
     model: Trained | None = None
     statistics: Floats | None = None
-    episode: Episode | None = None
+    episodes: dict[Signal, Episode] = field(default_factory=dict)
     alarm_times: Sequence[int] = ()
 
     def check(self, spec: MonitorSpec) -> None:
@@ -98,10 +99,10 @@ def recall_progress(timeline: Timeline, spec: MonitorSpec, first_time: str | Non
             progress, after = replace(progress, corrected=changed), changed - 1
         for version, *statistics in history.row_at(after):
             progress = replace(progress, model=load(version), statistics=np.array(statistics, dtype=float))
-        episode = next((Episode(*each) for each in history.episode_at(after)), None)
+        episodes = {Signal(kind, name): Episode(*ends) for kind, name, *ends in history.episodes_at(after)}
         window = timeline.clock.length(spec.retrain.window) if spec.retrain else 0
         return replace(
-            progress, after=after, episode=episode, alarm_times=history.alarm_times(after - window, after)
+            progress, after=after, episodes=episodes, alarm_times=history.alarm_times(after - window, after)
         )
 
 

@@ -16,7 +16,7 @@ from eigenrank.schemas.findings import Findings
 from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.series import MonitorSpec, Retraining
 from eigenrank.tasks.series.inspection import LEAST_ROWS
-from eigenrank.tasks.series.monitor.models import Trained, min_duration_of, settings_of
+from eigenrank.tasks.series.monitor.models import Trained, min_duration_of, roles_of, settings_of
 from eigenrank.tasks.series.monitor.progress import Progress
 from eigenrank.tasks.series.monitor.watcher import Watcher, read_for
 from eigenrank.tasks.series.timeline import Timeline
@@ -116,9 +116,9 @@ def _retrained(
     excluded = readings.faults | (troubled & (not is_shift))
     if excluded.mean() > 0.5:
         return None
-    named, lags = np.isin(current.variables, current.named), monitor.lagging.lags
+    roles, lags = roles_of(spec, current.variables, current.named), monitor.lagging.lags
     normal = series.without(excluded)
-    tags = Tags.of(normal, monitor.step, named)
+    tags = Tags.of(normal, monitor.step, roles)
     # A sensor that is absent or stuck for now would drop out, and come back unwatched.
     if not np.isin(monitor.tags.measured, tags.measured).all():
         return None
@@ -135,9 +135,9 @@ def _retrained(
         current,
         version=version,
         key=fingerprint([current.base, window], readings.frame, pd.DataFrame({"": excluded})),
-        monitor=fitted.monitor,
+        monitor=replace(fitted.monitor, bounds=monitor.bounds),
         stretches=[(int(normal.times[0]), int(normal.times[-1]))],
         rows=len(fitted.rows),
         evidence={},
-        rehearsal=rehearse(series, monitor.step, excluded, named, lags, settings_of(spec), min_duration),
+        rehearsal=rehearse(series, monitor.step, excluded, roles, lags, settings_of(spec), min_duration),
     )

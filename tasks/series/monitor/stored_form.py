@@ -18,14 +18,14 @@ from eigenrank.methods.series.own_limits import OwnLimits
 from eigenrank.methods.series.tags import Tags
 from eigenrank.tasks.series.monitor.first_form import parts_of_first_form
 
-FORM = 2
+FORM = 3
 
 _KERNEL = ("landmarks", "width", "axes", "centre", "eigenvalues", "retained", "usual_outside")
-_OWN_LIMITS = ("mean", "deviation", "precision", "drift", "swing")
+_OWN_LIMITS = ("mean", "deviation", "precision", "drift", "swing", "spike")
 _NAMES = (
     *("step", "weights", "usual", "limits", "knee", "finest", "lagging.lags", "lagging.origin"),
     *(f"detector.{name}" for name in ("centre", "spread", "loadings", "eigenvalues", "whitening")),
-    *(f"tags.{name}" for name in ("measured", "owners", "states", "reach")),
+    *(f"tags.{name}" for name in ("measured", "owners", "states", "reach", "inputs")),
     *(f"own_limits.{name}" for name in _OWN_LIMITS),
 )
 
@@ -33,6 +33,8 @@ _NAMES = (
 def to_arrays(monitor: Monitor) -> dict[str, Floats]:
     detector = monitor.detector
     values = {name: attrgetter(name)(monitor) for name in _NAMES} | {"either": monitor.t2_or_spe}
+    if monitor.bounds is not None:
+        values["bounds"] = monitor.bounds
     if detector.mapping is not None:
         values["detector.mapping"] = detector.mapping
     for prefix in ("row_kernel", "whitened_kernel"):
@@ -50,12 +52,21 @@ def from_arrays(arrays: Mapping[str, Floats], model: str, form: int) -> Monitor:
         )
         return KernelPca(landmarks, float(width), axes, centre, values, int(retained), float(outside))
 
+    if form == 2:
+        # It had no inputs, and no limits on spikes.
+        arrays = {
+            "tags.inputs": np.zeros(0),
+            "own_limits.spike": arrays["own_limits.drift"] + np.inf,
+            **arrays,
+        }
     if form == 1:
         tags, lagging, own_limits = parts_of_first_form(arrays)
         knee, finest = np.inf, np.zeros(0)
     else:
-        measured, owners = (arrays[f"tags.{name}"].astype(np.intp) for name in ("measured", "owners"))
-        tags = Tags(measured, owners, arrays["tags.states"], arrays["tags.reach"])
+        measured, owners, inputs = (
+            arrays[f"tags.{name}"].astype(np.intp) for name in ("measured", "owners", "inputs")
+        )
+        tags = Tags(measured, owners, arrays["tags.states"], arrays["tags.reach"], inputs)
         lagging = Lagging(int(arrays["lagging.lags"]), arrays["lagging.origin"])
         own_limits = OwnLimits(*(arrays[f"own_limits.{name}"] for name in _OWN_LIMITS))
         knee, finest = float(arrays["knee"]), arrays["finest"]
@@ -73,4 +84,17 @@ def from_arrays(arrays: Mapping[str, Floats], model: str, form: int) -> Monitor:
     )
     weights, usual, limits = arrays["weights"], arrays["usual"], arrays["limits"]
     step = float(arrays["step"])
-    return Monitor(tags, lagging, step, detector, t2_or_spe, weights, usual, limits, knee, own_limits, finest)
+    return Monitor(
+        tags,
+        lagging,
+        step,
+        detector,
+        t2_or_spe,
+        weights,
+        usual,
+        limits,
+        knee,
+        own_limits,
+        finest,
+        arrays.get("bounds"),
+    )

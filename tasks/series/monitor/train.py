@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import InputError, NotReadyError, listed
+from eigenrank.messages.errors import InputError, NotReadyError, did_you_mean, listed
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.methods.series import plant_checks
 from eigenrank.methods.series.fitting import Fitted, fit_monitor, least_rows
@@ -24,7 +24,14 @@ from eigenrank.tasks.series import inspection
 from eigenrank.tasks.series.data_quality import DataQuality
 from eigenrank.tasks.series.inspection import evidence_tables
 from eigenrank.tasks.series.monitor.fit_findings import report_fit, report_trust
-from eigenrank.tasks.series.monitor.models import Trained, min_duration_of, settings_of, spec_key
+from eigenrank.tasks.series.monitor.models import (
+    Trained,
+    min_duration_of,
+    roles_of,
+    settings_of,
+    spec_key,
+    with_bounds,
+)
 from eigenrank.tasks.series.monitor.progress import Progress
 from eigenrank.tasks.series.monitor.stored_form import FORM
 from eigenrank.tasks.series.readings import Readings
@@ -83,8 +90,8 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
     inspection.check_length(len(training.faults), timeline)
     inspection.check_labels(training.faults)
     step = training.series.usual_step
-    names, tags = _usable_variables(training, step, timeline, findings)
-    series, named = training.only(names), np.isin(names, list(training.named))
+    names, tags = _usable_variables(training, step, timeline, spec, findings)
+    series, roles = training.only(names), roles_of(spec, names, training.named)
     measured, measurements = [names[j] for j in tags.measured], series.only(tags.measured)
     inspection.check_width(len(tags.variables), 0 if spec.lags == "auto" else spec.lags)
     seldom_repeats = plant_checks.repeat_shares(series.values) < 0.3
@@ -107,7 +114,7 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
             f"{least_rows(len(tags.variables), lags):,} normal training rows without long gaps, "
             f"and the stretch has {(~excluded).sum():,} at most. Lengthen it, or use fewer of either."
         )
-    rehearsal = rehearse(series, step, excluded, named, lags, settings_of(spec), min_duration)
+    rehearsal = rehearse(series, step, excluded, roles, lags, settings_of(spec), min_duration)
     report_trust(fitted, rehearsal, names, clock, spec, findings)
     report_fit(fitted, series, excluded, timeline, spec, findings)
     inspection.report_lags(evidence, lags, findings)
@@ -116,7 +123,7 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
         version=version,
         key=key,
         base=key,
-        monitor=fitted.monitor,
+        monitor=with_bounds(fitted.monitor, spec, names),
         variables=names,
         named=[name for name in names if name in training.named],
         seldom_repeats=seldom_repeats.tolist(),
@@ -131,14 +138,17 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
 
 
 def _usable_variables(
-    training: Readings, step: float, timeline: Timeline, findings: Findings
+    training: Readings, step: float, timeline: Timeline, spec: MonitorSpec, findings: Findings
 ) -> tuple[list[str], Tags]:
     """Those that can be watched, and their roles. A finding names each of the others."""
     names = training.variables
     inspection.check_width(len(names), 0)
-    tags = Tags.of(training.series.without(training.faults), step, np.isin(names, list(training.named)))
+    tags = Tags.of(training.series.without(training.faults), step, roles_of(spec, names, training.named))
     states = Counter(tags.owners.tolist())
-    kept = tags.measured.tolist()
+    kept = tags.numbers.tolist()
+    for j in tags.measured.tolist() if spec.variables else ():
+        if is_counter(training.series.values[:, j]):
+            findings.add(SeriesFinding.WATCHED_COUNTER, indicator=names[j])
     for j in sorted({*range(len(names))} - {*kept}):
         name = names[j]
         # Next month would be a new state.
@@ -158,9 +168,15 @@ def _usable_variables(
             f"{timeline.origin}: no measurement varies in the stretch to fit. Every variable is constant, "
             "mostly empty or a state such as on and off. Choose another stretch, or other variables."
         )
+    watched = [names[j] for j in sorted(kept)]
+    for name in (name for name in (*(spec.bounds or ()), *(spec.inputs or ())) if name not in watched):
+        raise InputError(
+            f'{timeline.origin}: "{name}" is under bounds or inputs, but is no variable that can be watched.'
+            f"{did_you_mean(name, watched)} Correct its name, or train on a stretch that has its readings."
+        )
     if states_of := [names[j] for j in kept if states[j] > 1]:
         findings.add(SeriesFinding.STATES, names=listed(states_of, 20))
-    return [names[j] for j in sorted(kept)], tags.only(np.sort(kept))
+    return watched, tags.only(np.sort(kept))
 
 
 def _validation_errors(

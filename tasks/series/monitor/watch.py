@@ -1,7 +1,5 @@
 """Score what a monitor has not scored yet, or score again from a given time."""
 
-from collections import defaultdict
-
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.runs import Run
@@ -50,7 +48,7 @@ def watch(
         findings.add(SeriesFinding.NEW_MODEL, version=trained.version)
 
     report_progress(f"Scoring {stop - start:,} rows")
-    watcher = Watcher(timeline, trained, episode=progress.episode)
+    watcher = Watcher(timeline, trained, episodes=progress.episodes)
     if progress.model and progress.model.base == trained.base:
         watcher.trained, watcher.previous = progress.model, progress.statistics
     models = [trained]
@@ -59,7 +57,7 @@ def watch(
     else:
         watcher.advance(start, stop)
 
-    parts = defaultdict(list, monitor_rows=watcher.rows, monitor_causes=watcher.causes)
+    parts = watcher.tables
     for model in models:
         for name, rows in stored_tables(model, spec, clock).items():
             parts[name].append(rows)

@@ -1,6 +1,7 @@
 """Score a timeline stretch by stretch, carrying over what makes each stretch continue the one before."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,10 +12,16 @@ import pandas as pd
 import pyarrow as pa
 
 from eigenrank.methods.arrays import Floats, Integers
-from eigenrank.methods.series import episodes
-from eigenrank.methods.series.episodes import Episode
+from eigenrank.methods.series.attribution import Alarms
+from eigenrank.methods.series.episodes import Episode, Signal
 from eigenrank.methods.series.monitor import KINDS, ScoredRows
-from eigenrank.schemas.monitors import MONITOR_CAUSES, MONITOR_ROWS, SCORE_COLUMNS, STATISTICS
+from eigenrank.schemas.monitors import (
+    MONITOR_CAUSES,
+    MONITOR_ROWS,
+    MONITOR_SIGNALS,
+    SCORE_COLUMNS,
+    STATISTICS,
+)
 from eigenrank.schemas.text import from_arrow
 from eigenrank.sources.times import NEVER, as_stamps
 from eigenrank.tasks.series.monitor.models import Trained
@@ -58,14 +65,16 @@ def row_columns(scored: ScoredRows) -> dict[str, Any]:
 
 @dataclass
 class Watcher:
-    """Scores rows in order. `previous` are the last row's statistics, and `episode` the latest episode."""
+    """Scores rows in order. `previous` are the last row's statistics, and `episodes` each limit's latest.
+
+    `tables` gathers the rows to be stored, by the name of their table.
+    """
 
     timeline: Timeline
     trained: Trained
     previous: Floats | None = None
-    episode: Episode | None = None
-    rows: list[pd.DataFrame] = field(default_factory=list)
-    causes: list[pd.DataFrame] = field(default_factory=list)
+    episodes: dict[Signal, Episode] = field(default_factory=dict)
+    tables: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
     health: SensorHealth = field(default_factory=SensorHealth)
 
     def score(self, start: int, stop: int) -> Iterator[tuple[Readings, ScoredRows]]:
@@ -80,18 +89,19 @@ class Watcher:
             yield readings, scored
 
     def advance(self, start: int, stop: int) -> Integers:
-        """Add the `rows` and `causes` of these places in the timeline, and return the times of the alarms."""
+        """Score these places in the timeline into the `tables`, and return the times of the alarms."""
         trained = self.trained
         alarm_times = [np.zeros(0, np.int64)]
         for readings, scored in self.score(start, stop):
             series, faults = readings.series[scored.skip :], readings.faults[scored.skip :]
-            times, alarms = series.times, np.flatnonzero(scored.alarms)
-            starts = np.full(len(times), NEVER)
-            starts[alarms], self.episode = episodes.gather(times[alarms], trained.monitor.step, self.episode)
-            if len(alarms):
-                self.causes.append(self._causes(scored, alarms, times[alarms], starts[alarms]))
+            times, alarms = series.times, Alarms.of(scored, trained.variables, self.episodes)
+            starts, self.episodes = np.full(len(times), NEVER), alarms.latest
+            np.maximum.at(starts, alarms.rows, alarms.starts)
+            if len(alarms.rows):
+                self.tables[MONITOR_SIGNALS.name].append(_signal_rows(alarms, times))
+                self.tables[MONITOR_CAUSES.name].append(_cause_rows(alarms, times))
             self.health.add(readings, scored, trained, self.timeline)
-            self.rows.append(
+            self.tables[MONITOR_ROWS.name].append(
                 MONITOR_ROWS.frame(
                     time=as_stamps(times),
                     model_version=trained.version,
@@ -106,18 +116,36 @@ class Watcher:
                     **row_columns(scored),
                 )
             )
-            alarm_times.append(times[alarms].astype(np.int64))
+            alarm_times.append(times[scored.alarms].astype(np.int64))
         return np.concatenate(alarm_times)
 
-    def _causes(self, scored: ScoredRows, rows: Integers, times: Integers, starts: Integers) -> pd.DataFrame:
-        shares, weights = scored.causes(rows)
-        chief = np.argsort(-shares, axis=1, kind="stable")[:, :_MOST_CAUSES]
-        count = chief.shape[1]
-        return MONITOR_CAUSES.frame(
-            time=as_stamps(times.repeat(count)),
-            variable=from_arrow(pa.array(self.trained.variables, pa.large_string()).take(chief.ravel())),
-            share=np.take_along_axis(shares, chief, axis=1).ravel(),
-            rank=np.tile(np.arange(1, count + 1), len(rows)),
-            weight=weights.repeat(count),
-            episode_start=as_stamps(starts.repeat(count)),
-        )
+
+def _signal_rows(alarms: Alarms, times: Integers) -> pd.DataFrame:
+    kinds, names = zip(*alarms.signals, strict=True)
+    return MONITOR_SIGNALS.frame(
+        time=as_stamps(times[alarms.rows]),
+        alarm_kind=_texts_at(kinds, alarms.which),
+        variable=_texts_at(names, alarms.which),
+        ratio=alarms.ratios,
+        episode_start=as_stamps(alarms.starts),
+    )
+
+
+def _cause_rows(alarms: Alarms, times: Integers) -> pd.DataFrame:
+    """The chief variables of each episode in each of its rows."""
+    rows, starts, shares, weights = alarms.causes()
+    chief = np.argsort(-shares, axis=1, kind="stable")[:, :_MOST_CAUSES]
+    shares = np.take_along_axis(shares, chief, axis=1)
+    pair, rank = np.nonzero((shares > 0) | (np.arange(chief.shape[1]) == 0))
+    return MONITOR_CAUSES.frame(
+        time=as_stamps(times[rows[pair]]),
+        variable=_texts_at(alarms.names, chief[pair, rank]),
+        share=shares[pair, rank],
+        rank=rank + 1,
+        weight=weights[pair],
+        episode_start=as_stamps(starts[pair]),
+    )
+
+
+def _texts_at(texts: Sequence[str], places: Integers) -> Any:
+    return from_arrow(pa.array(texts, pa.large_string()).take(places))

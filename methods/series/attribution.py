@@ -1,0 +1,54 @@
+"""Sort the alarms of some scored rows into episodes, and share each episode's alarms among the variables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenrank.methods.arrays import Floats, Integers
+from eigenrank.methods.series.episodes import Episode, Signal, gather
+from eigenrank.methods.series.monitor import ScoredRows
+
+
+@dataclass(frozen=True)
+class Alarms:
+    """One entry for each limit that is passed in each scored row.
+
+    Attributes:
+        rows, ratios, starts: The row, the multiple of the limit, and the time at which its episode began.
+        signals, which: The limits, and each entry's place among them.
+        latest: Each limit's latest episode, to go on from.
+    """
+
+    scored: ScoredRows
+    names: Sequence[str]
+    rows: Integers
+    ratios: Floats
+    starts: Integers
+    signals: list[Signal]
+    which: Integers
+    latest: dict[Signal, Episode]
+
+    @classmethod
+    def of(cls, scored: ScoredRows, names: Sequence[str], latest: Mapping[Signal, Episode]) -> Alarms:
+        times, passed = scored.window.series.times[scored.skip :], scored.signals(names)
+        starts, latest = gather(
+            {signal: times[rows] for signal, (rows, _) in passed.items()}, scored.window.monitor.step, latest
+        )
+        none = np.zeros(0, np.int64)
+        rows, ratios = (np.concatenate([none, *(each[k] for each in passed.values())]) for k in (0, 1))
+        which = np.repeat(np.arange(len(passed)), [len(each) for each in starts.values()])
+        return cls(
+            scored, names, rows, ratios, np.concatenate([none, *starts.values()]), list(passed), which, latest
+        )
+
+    def causes(self, stride: int = 1) -> tuple[Integers, Integers, Floats, Floats]:
+        """For each row of each episode: the row, the episode's start, the (·, p) shares, and their weight."""
+        pairs, pair = np.unique(np.column_stack([self.rows, self.starts]), axis=0, return_inverse=True)
+        variables = np.array([self.names.index(name) if name else -1 for _, name in self.signals], np.intp)[
+            self.which
+        ]
+        own = np.zeros((len(pairs), len(self.names) + 1))
+        np.maximum.at(own, (pair, variables), self.ratios)
+        pairs, own = pairs[::stride], own[::stride]
+        return pairs[:, 0], pairs[:, 1], *self.scored.causes(pairs[:, 0], own[:, -1] > 0, own[:, :-1])
