@@ -11,6 +11,7 @@ import pandas as pd
 from eigenrank.checking import Checked, check
 from eigenrank.messages.errors import InputError, SpecError, counted, listed
 from eigenrank.messages.words import pasteable
+from eigenrank.sources.names import fold_name
 from eigenrank.sources.survey.choices import Choice, ChoiceNeededError, Hints
 from eigenrank.sources.survey.columns import find_column
 from eigenrank.sources.survey.rankings import survey
@@ -101,8 +102,16 @@ def init(
     written = [*stated["positive"], *stated["negative"]]
     named = (*written, *chain.from_iterable(each.split(",") for each in written))
     data = source_at(source, hints.get("table"), dict(source_keys or {}))
-    kind, found = _surveyed(data, kind, Hints(**hints, named=named), dialogue)
+    kind, settled, found = _surveyed(data, kind, Hints(**hints, named=named), dialogue)
     if kind == "evaluation":
+        skipped = chain.from_iterable(
+            [each] if each in found.indicators else each.split(",") for each in stated["skip"]
+        )
+        # In a table that is melted, a column to skip is not itself among the indicators.
+        if columns := tuple(
+            name for name in skipped if fold_name(name) not in map(fold_name, found.indicators)
+        ):
+            found = survey(data, replace(settled, skipped=columns))
         found = without_overall_scores(found, named)
         _show_understanding(found, path, dialogue.say)
         directions = _directions(found, stated, rest, dialogue)
@@ -122,11 +131,12 @@ def _several(columns: Sequence[str]) -> list[str]:
     return [columns] if isinstance(columns, str) else list(columns)
 
 
-def _surveyed(source: Source, kind: str, hints: Hints, dialogue: Dialogue) -> tuple[str, Survey]:
-    """The kind of spec and its survey, once the user has made every choice that the source leaves open."""
+def _surveyed(source: Source, kind: str, hints: Hints, dialogue: Dialogue) -> tuple[str, Hints, Survey]:
+    """The kind of spec, the hints and the survey, once the user has made every choice that is open."""
     while True:
         try:
-            return kind, survey(source, hints) if kind == "evaluation" else survey_series(source, kind, hints)
+            found = survey(source, hints) if kind == "evaluation" else survey_series(source, kind, hints)
+            return kind, hints, found
         except ChoiceNeededError as error:
             if not (choice := dialogue.choose(error.question, error.choices)):
                 raise

@@ -80,10 +80,14 @@ def rounding_of(values: Floats) -> float:
 
 
 def subtotal_rows(values: Floats) -> Flags:
-    """Of (n, p) values in the source's order: rows that sum up the next ones, or the ones before."""
+    """Of (n, p) values in the source's order: rows that sum up the next ones, or the ones before.
+
+    Half of the columns must add up, and two at least. The others may be rates.
+    """
     n, p = values.shape
     filled = np.nan_to_num(values)
     rounding = np.array([rounding_of(column) for column in filled.T])
+    least = min(p, max(2, p / 2))
     for step in (1, -1):
         rows, runs = filled[::step], np.zeros(n, dtype=np.intp)
         sums = np.vstack([np.zeros(p), rows.cumsum(axis=0)])
@@ -96,7 +100,7 @@ def subtotal_rows(values: Floats) -> Flags:
             fits &= np.abs(heads) > np.maximum(largest + slack, 4 * slack)
             # How rarely so many digits would agree by chance.
             chance = (4 * slack / np.where(fits, np.abs(heads), 4 * slack)).prod(axis=1)
-            runs[: n - length][(2 * fits.sum(axis=1) > p) & (chance < _RUN_CHANCE / n)] = length + 1
+            runs[: n - length][(fits.sum(axis=1) >= least) & (chance < _RUN_CHANCE / n)] = length + 1
         # A large portion may be the sum of smaller ones too, but subtotals divide up the whole table.
         if np.count_nonzero(runs) > 1 and runs.sum() > n / 2:
             return runs[::step] > 0
@@ -106,8 +110,8 @@ def subtotal_rows(values: Floats) -> Flags:
 def block_totals(values: Floats) -> Flags:
     """Of (n, p) values in the source's order: rows that sum up three or more adjacent rows anywhere else.
 
-    A total of totals is found once those are set aside. Every column that a total has must add up, but for
-    a minority, which may be rates.
+    A total of totals is found once those are set aside. Half of the columns must add up; the
+    others may be rates.
     """
     found = np.zeros(len(values), dtype=bool)
     filled = np.nan_to_num(values)
@@ -146,11 +150,11 @@ def _is_proved(rows: Floats, row: Integers, start: Integers, stop: Integers, rou
     fits = (np.abs(sums[stop] - sums[start] - heads) <= slack) & (np.abs(heads) > 4 * slack)
     chances = np.where(fits, 4 * slack / np.abs(heads).clip(4 * slack), 1)
     rarest = _RUN_CHANCE / (n**3 / 2)
-    proved = (2 * fits.sum(axis=1) > p) & (chances.prod(axis=1) < rarest)
+    proved = (2 * fits.sum(axis=1) >= p) & (chances.prod(axis=1) < rarest)
     for k in np.flatnonzero(proved).tolist():
         # Zeros add up anywhere, and so does a repeated value among them. A repeated column is one witness.
         parts = np.abs(rows[start[k] : stop[k]])
         own = fits[k] & (np.abs(heads[k]) > parts.max(axis=0) + slack[k]) & ((parts > 0).sum(axis=0) > 2)
         witnesses = np.flatnonzero(own)[np.unique(heads[k, own], return_index=True)[1]]
-        proved[k] = len(witnesses) > 1 and 2 * own.sum() > p and chances[k, witnesses].prod() < rarest
+        proved[k] = len(witnesses) > 1 and 2 * own.sum() >= p and chances[k, witnesses].prod() < rarest
     return np.asarray(proved)

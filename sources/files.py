@@ -148,7 +148,9 @@ def find_header(sheets: list[Sheet], source: Source, wanted: WantedColumns) -> t
                 for row in rows
             }
             header = max(rows, key=lambda row: (named[row], widths[row] > 0.6 * usual, -row))
-            size = widths[header] * sum(width > 1 for width in widths[header:])
+            # Commas in a title and in decimals split a file of semicolons too, but into fewer numbers.
+            numbers = int(are_numbers([cell for row in sheet.head[header:] for cell in row]).sum())
+            size = numbers, widths[header] * sum(width > 1 for width in widths[header:])
             candidates.append((named[header], size, sheet, header))
     if not candidates:
         where = f" in row {source.header_row}" if source.header_row else ""

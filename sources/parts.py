@@ -48,7 +48,15 @@ def spread_header(header: list[list[str]]) -> list[list[str]]:
         for k, (cell, below) in enumerate(zip(row, lower, strict=True)):
             held = (cell if below not in ("", cell) else "") if cell else held
             row[k] = cell or (held if any(each[k] for each in rows[rows.index(row) + 1 :]) else "")
-    return [list(column) for column in zip(*rows, strict=True)]
+    columns, seen = [list(column) for column in zip(*rows, strict=True)], set[tuple[str, ...]]()
+    for k, labels in enumerate(columns):
+        # A label stops holding where those under it start over, as before a pivot table's unnamed totals.
+        spread = [row for row, label in enumerate(labels) if label and not header[row][k].strip()]
+        is_repeat = tuple(labels) in seen
+        seen.add(tuple(labels))
+        if is_repeat and spread:
+            labels[spread[-1]] = ""
+    return columns
 
 
 def column_names(header: list[list[str]], layout: Layout) -> list[str]:

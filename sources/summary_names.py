@@ -29,7 +29,8 @@ _SCOPES = (
 _SUMMARIES = (
     rf"^(?:{_STATISTIC})\.?\s*[:：]?$|^(?:{_SCOPES}) (?:average|avg\.?|mean|median|total)$|durchschnitt$"
     r"|^(?:average|mean) (?:of |\()|^(?:moyenne|promedio|m[eé]dia|total) (?:na[ctz]ional|g[eé]n[eé]ral)e?$"
-    r"|平均(?:值|数|水平)?$|^全\s*[国省市区县]$|^全[部体]$|^(?:world|世界|全球|oecd)(?: members|\s*\(.*\))?$"
+    r"|平均(?:值|数|水平)?$|^(?:전국|계)$|^全\s*[国省市区县]$|^全[部体]$|^(?:world|世界|全球"
+    r"|oecd)(?: members|\s*\(.*\))?$"
     r"|^(?-i:\(?[Aa]ll\)?)$|^all (?:countries|regions|states|provinces|suppliers|branches|areas)$"
     r"|^owid_(?:wrl|[a-z]{2}c)$|^eu[ -]?2[78](?:_\d{4})?$|^(?:european union|euro ?(?:area"
     r"|zone))(?:\s*[-–(].*)?$"
@@ -65,6 +66,28 @@ _GROUP_CODES = (
     r"|idb|idx|inx|lac|lcn|ldc|lic|lmc|lmy|lte|mea|mic|mna|nac|oed|oss|pre|pss|pst|sas|ssa|ssf|sst|tea|tec|tla"
     r"|tmn|tsa|tss|umc|wld)$"
 )
+_OWN_NAMES = frozenset(
+    [
+        "england",
+        "greatbritain",
+        "deutschland",
+        "italia",
+        "españa",
+        "österreich",
+        "schweiz",
+        "suisse",
+        "nederland",
+        "belgië",
+        "belgique",
+        "sverige",
+        "norge",
+        "danmark",
+        "suomi",
+        "polska",
+        "brasil",
+        "méxico",
+    ]
+)
 # Larger tables come from systems, which write no summaries but totals.
 _MOST_NAMES = 20_000
 
@@ -97,6 +120,11 @@ def are_countries(names: list[str]) -> bool:
     """Whether most are the name or ISO code of one. AL and MG are codes; Al and Mg are not."""
     possible = (name for name in names if len(name) > 3 or not name.istitle())
     return 2 * sum(_letters(name) in _countries() for name in possible) > len(names)
+
+
+def is_country(name: str) -> bool:
+    """Whether it is a country's name, in English or as the country's own statistics write it."""
+    return len(name) > 3 and (_letters(name) in _countries() or _letters(name) in _OWN_NAMES)
 
 
 def _letters(name: str) -> str:

@@ -16,7 +16,7 @@ ANY_DATE = re.compile(
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
 _SPLIT_YEAR = re.compile(r"(?i)(?:fy ?)?([12]\d{3}) ?[-–/] ?(\d\d|\d{4})")
 # Footnote marks and codes, as in 2020 [YR2020], 2021 (p), 2022* or R's X2023.
-_DECORATION = re.compile(r"\s*(?:\[.*\]|\(.*\)|[*†‡¹²³]+|(?<=\d) [a-z])$|^(?:YR|[YXF])(?=\d{4}$)")
+_DECORATION = re.compile(r"\s*(?:\[.*\]|\(.*\)|[*†‡¹²³]+|(?<=\d) [a-z]\)?)$|^(?:YR|[YXF])(?=\d{4}$)")
 # FY22, Jan-24 or Q1 24.
 _SHORT_YEAR = re.compile(
     r"(?i)^(fy ?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q[1-4])[- ])([0-3]\d)$"

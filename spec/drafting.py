@@ -16,7 +16,9 @@ _FORMULA = """\
 pca: {formula: distinct}"""
 COMMENTS = {
     "layout": "see docs/files.md",
-    "where": "the whole, and not the parts of a breakdown",
+    "where": "one level of a breakdown",
+    "summaries": "the whole country; add any other row that groups the entities",
+    "missing_values": "taken for marks of no value",
     "columns": "a name alone does not tell the entities apart",
     "time_numbers": "or else seconds",
     "long": "a row for each series and time",

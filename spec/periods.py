@@ -23,7 +23,7 @@ _FORMS = [
         (6, rf"{_YEAR}年?{_GAP}h(?P<number>[12])"),
         (6, rf"h(?P<number>[12]){_GAP}{_YEAR}"),
         (6, rf"{_YEAR} ?年? ?(?P<number>[上下])半年"),
-        (3, rf"{_YEAR}年?{_GAP}q0?(?P<number>[1-4])"),
+        (3, rf"{_YEAR}年?{_GAP}[qt]0?(?P<number>[1-4])"),
         (3, rf"q(?P<number>[1-4]){_GAP}{_YEAR}"),
         (3, rf"(?P<number>[1-4])q{_GAP}{_YEAR}"),
         (3, rf"{_YEAR} ?年 ?第? ?(?P<number>[1-4一二三四]) ?季度?"),

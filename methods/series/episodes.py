@@ -65,7 +65,9 @@ def _episode_for(signal: Signal, time: int, step: float, latest: Mapping[Signal,
     if signal in going_on:
         return going_on[signal]
     starts = set(going_on.values())
-    known = {own.start for each, own in latest.items() if signal.variable and each.variable == signal.variable}
+    known = {
+        own.start for each, own in latest.items() if signal.variable and each.variable == signal.variable
+    }
     young = {start for start in starts if time - start <= _DELAYS.get(signal.kind, _USUAL_DELAY) * step}
     return max(starts & known or young, default=time)
 

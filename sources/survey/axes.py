@@ -24,6 +24,7 @@ from eigenrank.sources.names import fold_name
 from eigenrank.sources.parts import by_letter
 from eigenrank.sources.statistics_files import LABELS
 from eigenrank.sources.survey import clues
+from eigenrank.sources.survey.choices import Hints
 from eigenrank.sources.survey.columns import Column, Kind, kinds_by_place, month_of
 from eigenrank.sources.survey.ratings import are_truths, known_ratings
 from eigenrank.sources.survey.tables import Table, Tables
@@ -95,14 +96,17 @@ class Axes:
             self._hashes[name] = own[codes]
         return self._hashes[name]
 
+    def blanks(self, name: str) -> int:
+        return int(as_text(self.columns[name].cells).isna().sum())
+
     def are_twins(self, first: str, second: str) -> bool:
         """Whether two columns name the same things, as a code and a name do, with few exceptions."""
         fewer, more = sorted((self.count(first), self.count(second)))
         return more <= 1.35 * fewer and self.count(first, second) <= 1.35 * fewer
 
 
-def find_axes(tables: Tables, named: tuple[str, ...]) -> Axes:
-    """Read the tables, and tell each column's kind. The `named` ones are numbers, however they look."""
+def find_axes(tables: Tables, hints: Hints) -> Axes:
+    """Read the tables, and tell each column's kind. The user's hints overrule how it looks."""
     first = tables.first
     # Where the first column's name differs from sheet to sheet, only its letter is common to them.
     lettered = {
@@ -121,22 +125,40 @@ def find_axes(tables: Tables, named: tuple[str, ...]) -> Axes:
     rows = pd.concat(frames, ignore_index=True)
     if rows.empty:
         raise InputError(f"{tables.source.origin} has no rows. Load the data, then run again.")
-    columns = {
-        str(name): Column(str(name), _with_iso_dates(rows[name], tables.source.date_order)) for name in rows
-    }
-    places |= {"(section)": Place("section")} if "(section)" in columns else {}
+    places |= {"(section)": Place("section")} if "(section)" in rows else {}
     labels = {
         name: label
         for table, own in zip(tables.all, names, strict=True)
         for name, label in zip(own, table.head.labels, strict=True)
+    }
+    columns = {
+        name: Column(
+            _without_units(name, labels.get(name, [])), _with_iso_dates(rows[name], tables.source.date_order)
+        )
+        for name in map(str, rows)
     }
     kinds = {name: column.kind for name, column in columns.items()}
     kinds |= {name: Kind.TEXT for name in places if kinds[name] not in (Kind.TIMES, Kind.PARTS_OF_YEARS)}
     axes = Axes(tables, columns, kinds, places, labels)
     _tell_codes_from_scales(axes)
     _tell_ids_from_numbers(axes)
-    kinds |= {name: Kind.NUMBERS for name in kinds if fold_name(name) in map(fold_name, named)}
+    numbers = axes.of_kind(Kind.NUMBERS)
+    kinds |= {
+        name: Kind.BOUND
+        for name in numbers
+        if name != (stem := clues.BOUND.sub("", name)) and stem in numbers
+    }
+    for kind, written in ((Kind.NUMBERS, hints.named), (Kind.SKIPPED, hints.skipped)):
+        sought = set(map(fold_name, written))
+        kinds |= {name: kind for name in kinds if sought & {*map(fold_name, [name, *labels.get(name, [])])}}
     return axes
+
+
+def _without_units(name: str, labels: list[str]) -> str:
+    """A column's name without the rows of units below its first, in which "no." would look like an id."""
+    for unit in filter(clues.is_unit, labels[1:]):
+        name = name.removesuffix(f" {unit}")
+    return name
 
 
 def _rows_of(table: Table, names: list[str]) -> pd.DataFrame:
@@ -223,6 +245,6 @@ def _tell_ids_from_numbers(axes: Axes) -> None:
             )
         ):
             axes.kinds[name] = Kind.FIXED
-    columns = [axes.columns[name] for name in axes.kinds if name not in axes.places]
+    columns = {name: axes.columns[name] for name in axes.kinds if name not in axes.places}
     apart = {name for name in whole[:4] if axes.kinds[name] == Kind.FIXED or axes.count(name) == axes.height}
     axes.kinds |= kinds_by_place(columns, axes.kinds, apart)

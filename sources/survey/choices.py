@@ -10,7 +10,7 @@ from eigenrank.messages.words import pasteable
 
 @dataclass(frozen=True)
 class Hints:
-    """What the user has said, by the names of `init`'s options. The `named` columns are indicators."""
+    """The options that the user gave `init`. `named` columns are indicators, and `skipped` ones are not."""
 
     table: str | None = None
     entity: str | None = None
@@ -19,6 +19,7 @@ class Hints:
     frequency: str | None = None
     aggregate: str | None = None
     named: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,9 @@ names_entities = Clue(rf"\b(?:{_ENTITIES}|countries)s?\b|地区|省份|城市|�
 # Whole numbers under "store" are ids, and under "stores" a count.
 is_kind_of_entity = Clue(rf"^(?!economy|land|location)(?:{_ENTITIES})$")
 is_place_or_firm = Clue(r"[省市县縣州県区區시군구]$|公司|\b(?:county|district|ltd|inc|gmbh|llc|plc)\b")
-is_quantity = Clue(r"[%率额]|[(（].*[)）]|\b(?:rate|ratio|per|share|index|score|number of|margin|costs?)\b")
+is_quantity = Clue(
+    r"[%率额]|[(（].*[)）]|\b(?:rate|ratio|per|share|index|score|number of|margin|costs?|sales|value)\b"
+)
 names_indicators = Clue(
     r"\b(?:indicator|indic|series|variable|measure|metric|kpi|na item|subject|indikator|indicateur|indicador"
     r"|kennzahl|criteri(?:on|a))s?\b|指标|指標|科目|항목"
@@ -42,8 +44,8 @@ names_date = Clue(r"date|datum|\bday$|period|month$|日期")
 names_part_of_year = Clue(r"^(?:quarter|qtr|q|季度)$|^(?:month|月份?)$")
 names_stamp = Clue(r"updat|export|extract|download|modified|printed|generated|loaded|retrieved|更新|导出")
 names_id = Clue(
-    r"\b(?:id|code|no|nr|key|zip|fips|iso ?\d?|m49)\.?(?: \(.*\))?$|^(?:id|code)\b|\w number$|编号"
-    r"|代码|编码|코드|コード"
+    r"^(?!(?:count|sum|number|average) of )(?:.*\b(?:id|code|no|nr|key|zip|fips|iso ?\d?|m49)\.?(?: \(.*\))?$"
+    r"|(?:id|code)\b|.*\w number$)|编号|代码|编码|코드|コード"
 )
 names_counter = Clue(
     r"^(?:column [a-z]+|unnamed.*|index|index level \d+|level 0|#|no\.?|nr\.?|row(?: id)?|rownames|序号)$"
@@ -57,17 +59,24 @@ names_overall = Clue(
     r"\b(?:overall|composite|(?:total|final|weighted) (?:score|index))\b|^(?:score|index)$|综合|总得分"
 )
 names_uncertainty = Clue(
-    r"\b(?:st(?:an)?d(?:ard)? ?err(?:or)?|s\.?e\.?|moe|margin of error|(?:lower|upper) (?:bound|limit|ci)"
-    r"|ci (?:lower|upper|low|high))$|^(?:lower|upper)$|标准误"
+    r"\b(?:st(?:an)?d(?:ard)? ?err(?:or)?|s\.?e\.?|moe|(?:lower|upper) (?:bound|limit|ci)"
+    r"|ci (?:lower|upper|low|high))$|^(?:lower|upper)$|margin of error|standard error|标准误"
 )
+# An ending that makes a column the bound of the one that has the rest of its name.
+BOUND = re.compile(r"(?i)[ _.-]*(?:low(?:er)?|high|upper|[lu]ci|[lu]b|se|moe)$")
+names_level = Clue(r"^(?:geo(?:graph\w+)?|area|location)? ?(?:level|type)$|^geography$|^ebene$|^niveau$|层级")
+is_higher_level = Clue(r"^(?:country|nation(?:al)?|region|state|total|bund|全国)$")
 names_values = Clue(r"^(?:(?:obs )?value|val|estimate|wert|valeur|valor|数?值|指标值|估计值)$")
 names_transactions = Clue(r"order|invoice|transaction|ticket|shipment|receipt|delivery|\bpo\b|订单|单号|流水")
 # The label of the whole, in a breakdown by sex, age or the like.
 is_whole = Clue(
-    r"^(?:t|tot|totale?|totaal|all(?: \w+)?|both(?: sexes)?|persons|overall|insgesamt|gesamt|ensemble"
+    r"^(?:t|tot|totale?|totaal|all(?: \w+)?|both(?: sexes)?|ambos sexos|persons|overall|insgesamt"
+    r"|gesamt|ensemble"
     r"|合计|总计|総数|計|계|전체|全部)$"
 )
-is_unit = Clue(r"^[(\[].*[)\]]$|^(?:[%$€£¥]|[万亿千]?[元人个吨]|没有单位|eur|usd|days|percent|number)$")
+is_unit = Clue(
+    r"^[(\[].*[)\]]$|^(?:[%$€£¥]|[万亿千]?[元人个吨]|没有单位|eur|usd|days|percent|number|no\.|anzahl|prozent)$"
+)
 
 _NO_VALUE = re.compile(r"(?i)[-–—.:?/]*(?: [a-z]{1,3})?|#?n[/.]?a\.?|nan|null")
 

@@ -32,11 +32,13 @@ class Kind(StrEnum):
     FIXED = "is a whole number that never changes for an entity, as an id is"
     COUNTER = "numbers the rows"
     COORDINATE = "is a coordinate"
+    BOUND = "is the uncertainty of another"
+    SKIPPED = "is skipped"
 
 
 @dataclass(frozen=True)
 class Column:
-    """A column's name and cells."""
+    """A column's name, without any unit in it, and its cells."""
 
     name: str
     cells: "pd.Series[Any]"
@@ -80,7 +82,7 @@ class Column:
         if self.is_whole and self._counts_rows():
             return Kind.COUNTER
         is_padded = any(re.fullmatch(r"0\d+|\d{16,}", text) for text in self.texts)
-        if self.is_whole and (is_padded or clues.names_id(self.name)):
+        if (is_padded and all(map(str.isalnum, self.texts))) or (self.is_whole and clues.names_id(self.name)):
             return Kind.ID
         return Kind.COORDINATE if clues.names_coordinate(self.name) else Kind.NUMBERS
 
@@ -94,6 +96,9 @@ class Column:
             )
         if all(map(clues.is_year, texts)) or (clues.names_date(name) and all(map(serial_day, texts))):
             return Kind.TIMES
+        # Periods in a form that we do not know are no entities: a run will say that it cannot read them.
+        if is_timed and not is_numeric and all(re.search(r"(?:19|20)\d\d", text) for text in texts):
+            return Kind.TIMES
         part = "month" if clues.names_part_of_year(name) else None
         if (part or is_timed or not is_numeric) and all(is_period_piece(text, part) for text in texts):
             return Kind.PARTS_OF_YEARS
@@ -106,33 +111,30 @@ class Column:
         return bool(5 * (steps == 1).sum() > 4 * len(steps)) or not re.match(r"(?i)column|index$", self.name)
 
 
-def kinds_by_place(columns: list[Column], kinds: dict[str, Kind], rows_apart: set[str]) -> dict[str, Kind]:
+def kinds_by_place(
+    columns: dict[str, Column], kinds: dict[str, Kind], rows_apart: set[str]
+) -> dict[str, Kind]:
     """The ids and coordinates that show by their place among the names at a table's left edge.
 
     Args:
         rows_apart: The columns of whole numbers that have a value of their own for each entity.
     """
-    found: dict[str, Kind] = {}
-    for k, column in enumerate(columns):
-        following = columns[k + 1 : k + 2]
-        if column.name in rows_apart and (
-            _is_serial(column)
-            or any(
-                kinds[each.name] == Kind.ID or (each.name in rows_apart and _is_serial(each))
-                for each in following
-            )
-            or (
-                all(kinds[each.name] == Kind.COUNTER for each in columns[:k])
-                and any(kinds[each.name] == Kind.TEXT for each in following)
-            )
+    found, names = dict[str, Kind](), list(columns)
+    serial = {name for name in rows_apart if _is_serial(columns[name])}
+    for k, name in enumerate(names):
+        after, column = names[k + 1 : k + 2], columns[name]
+        is_before_id = any(kinds[each] == Kind.ID or each in serial for each in after)
+        is_first = all(kinds[each] == Kind.COUNTER for each in names[:k])
+        is_before_name = is_first and any(kinds[each] == Kind.TEXT for each in after)
+        is_even = column.is_whole and kinds[name] == Kind.NUMBERS and len({*map(len, column.texts)}) == 1
+        if name in serial or (
+            (name in rows_apart or (is_first and is_even)) and (is_before_id or is_before_name)
         ):
-            found[column.name] = Kind.ID
-        elif kinds[column.name] == Kind.NUMBERS:
-            pair, others = (
-                [column, *following],
-                [each for each in columns[k + 2 :] if each.kind == Kind.NUMBERS],
-            )
-            return found | {each.name: Kind.COORDINATE for each in pair if _are_coordinates(pair, others)}
+            found[name] = Kind.ID
+        elif kinds[name] == Kind.NUMBERS:
+            others = [columns[each] for each in names[k + 2 :] if kinds[each] == Kind.NUMBERS]
+            is_pair = _are_coordinates([column, *map(columns.__getitem__, after)], others)
+            return found | dict.fromkeys([name, *after] if is_pair else [], Kind.COORDINATE)
     return found
 
 

@@ -26,12 +26,7 @@ def evidence_for(reading: Reading, axes: Axes, rivals: list[Reading], sizes: pd.
     has_larger_rival = any(each.entity and count_entities(each, axes) > entities for each in rivals)
     facts = {
         "each has one row for a value": (6, not reading.repeats),
-        "some share a name": (
-            -4,
-            is_column
-            and axes.count(*(set(reading.used) - {reading.within})) < axes.height
-            and not reading.repeats,
-        ),
+        "some share a name": (-4, is_column and not reading.repeats and _has_namesakes(reading, axes)),
         "they are named down the side": (2, is_column),
         "their heading is a kind of entity": (4, any(map(clues.names_entities, headings))),
         "their names are those of places or firms": (4, are_places_or_firms(names)),
@@ -46,6 +41,12 @@ def evidence_for(reading: Reading, axes: Axes, rivals: list[Reading], sizes: pd.
         "they only number the rows": (-6, is_column and axes.kinds[str(reading.entity)] == Kind.COUNTER),
     }
     return {fact: weight for fact, (weight, holds) in facts.items() if holds}
+
+
+def _has_namesakes(reading: Reading, axes: Axes) -> bool:
+    """Whether rows repeat their keys, apart from those with no name, which may be totals."""
+    keys = set(reading.used) - {reading.within}
+    return axes.count(*keys) + axes.blanks(str(reading.entity)) < axes.height
 
 
 def are_places_or_firms(names: list[str]) -> bool:

@@ -12,6 +12,7 @@ from eigenrank.messages.errors import InputError, listed
 from eigenrank.schemas.coercion import as_numbers, as_text
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.reading import SourceRows, rows_of
+from eigenrank.sources.summary_names import is_country
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.axes import Axes
 from eigenrank.sources.survey.choices import Hints
@@ -24,6 +25,8 @@ from eigenrank.sources.written_periods import joined_period, names_period
 from eigenrank.spec.drafting import Survey
 from eigenrank.spec.layout import INDICATOR, KEY_ROLES, VALUE
 from eigenrank.spec.settings import LongLayout
+
+_MOST_MARKS = 6
 
 
 class Proposal:
@@ -64,13 +67,14 @@ class Proposal:
     def survey(self) -> Survey:
         """The source, the keys and the indicators that the spec is to have."""
         tables, values, worded = self.axes.tables, self.values, self._worded_columns()
-        unused = self.unused | self._no_indicators()
+        rejected = self._no_indicators()
+        unused = self.unused | rejected
         rated = [
             name
             for name, words in worded.items()
             if name not in self.unused or are_truths(words) or known_ratings(words)
         ]
-        numeric = [str(name) for name in values if name not in unused and name not in rated]
+        numeric = [str(name) for name in values if name not in rejected and name not in rated]
         indicators = {name: _seen(values[name]) for name in numeric} | {
             name: listed(worded[name]) for name in rated
         }
@@ -92,7 +96,7 @@ class Proposal:
             source.model_copy(
                 update={"percent": source.percent or ("points" if self._loaded.has_percentages else None)}
             ),
-            self._settings(),
+            self._settings() | self._markers(numeric),
             indicators,
             tables.left_out
             | {f'column "{name}"': why for name, why in unused.items() if name not in indicators},
@@ -125,11 +129,17 @@ class Proposal:
         return rows_of(parts, source.model_copy(update={"percent": source.percent or "points"}), wanted)
 
     @cached_property
-    def values(self) -> pd.DataFrame:
-        """A column of numbers for each series, with infinity for a cell that is none. The keys index it."""
+    def _rows(self) -> pd.DataFrame:
+        """The rows that the spec's `where` will keep."""
         rows = self._loaded.rows
         for name, whole in self.reading.wholes.items():
             rows = rows[as_text(rows[self.names[name]]) == whole]
+        return rows
+
+    @cached_property
+    def values(self) -> pd.DataFrame:
+        """A column of numbers for each series, with infinity for a cell that is none. The keys index it."""
+        rows = self._rows
         index = [as_text(rows[name]).fillna("").rename(name) for name in self.keys.values()]
         if not self.layout.melts:
             columns = [
@@ -150,15 +160,16 @@ class Proposal:
 
     def _worded_columns(self) -> dict[str, list[str]]:
         """The columns of a few words that have no role, and so could be rated."""
-        columns = (
-            self.axes.columns[name]
-            for name in self.names
-            if name not in self.reading.used and not self.layout.melts
-        )
+        columns = {
+            new: self.axes.columns[old] for old, new in self.names.items() if old not in self.reading.used
+        }
+        texts = {
+            name: each for name, each in columns.items() if each.kind == Kind.TEXT and not self.layout.melts
+        }
         return {
-            self.names[each.name]: words
-            for each in columns
-            if each.kind == Kind.TEXT and (words := few_words(each))
+            name: words
+            for name, each in texts.items()
+            if self.unused.get(name) != Kind.SKIPPED and (words := few_words(each))
         }
 
     def _no_indicators(self) -> dict[str, str]:
@@ -172,6 +183,18 @@ class Proposal:
         # A total stays unless two others are left, and a rank unless one is.
         rest = values.shape[1] - len(empty | by_name)
         return empty | {name: why for name, why in by_name.items() if rest > clues.names_summary(name)}
+
+    def _markers(self, indicators: list[str]) -> dict[str, list[str]]:
+        """The key `missing_values`, if the indicators' only unreadable cells are a few marks, such as [x]."""
+        rows = self._rows
+        columns = (
+            [rows[VALUE][rows[INDICATOR].isin(indicators)]]
+            if self.layout.melts
+            else [rows[name] for name in indicators]
+        )
+        marks = {text for each in columns for text in as_text(each[np.isinf(as_numbers(each))]).unique()}
+        are_few = 0 < len(marks) <= _MOST_MARKS and all(re.fullmatch(r"\D{1,4}", text) for text in marks)
+        return {"missing_values": sorted(marks)} if are_few else {}
 
     def _settings(self) -> dict[str, Any]:
         """The spec's keys between its source and its indicators."""
@@ -196,9 +219,20 @@ class Proposal:
             "entity": {"id": entity, "label": names[reading.label]} if reading.label else entity,
             "period": "period" in self.keys and self._period(),
             "group": self.keys.get("group"),
+            "summaries": self._whole_country(),
             "aggregate": self.hints.aggregate or (repeats and "mean"),
         }
         return {key: value for key, value in settings.items() if value}
+
+    def _whole_country(self) -> list[str]:
+        """The first or the last entity, if it alone is a country: the others are then its parts."""
+        names = (
+            as_text(self._rows[self.names.get(self.reading.label or "", self.keys["entity"])])
+            .dropna()
+            .unique()
+        )
+        ends = [name for name in (*names[:1], *names[-1:]) if is_country(name)]
+        return ends if 5 < len(names) < 1_000 and len(ends) == sum(map(is_country, names)) == 1 else []
 
     def _period(self) -> Any:
         """The key `period`, with a frequency if its texts need one."""
@@ -224,6 +258,8 @@ class Proposal:
             for role, label in zip(self.layout.header, self.axes.labels.get(column, []), strict=False):
                 if name in indicators and label not in ("", name) and role == "unit":
                     details.setdefault(name, {})["unit"] = label.strip("()[]（）")
+                if name in indicators and " " in label and " " not in name and role == "skip":
+                    details.setdefault(name, {})["label"] = label
                 if name in indicators and label not in ("", name) and role == "dimension":
                     dimensions.setdefault(label, []).append(name)
         return details, dimensions

@@ -28,7 +28,7 @@ def survey(source: Source, hints: Hints) -> Survey:
     Raises:
         ChoiceNeededError: It can be read in several ways.
     """
-    axes = find_axes(find_tables(source, hints.table), hints.named)
+    axes = find_axes(find_tables(source, hints.table), hints)
     readings = list_readings(axes, hints)
     if not readings:
         raise SpecError(

@@ -1,11 +1,13 @@
 """List the ways to read a table: one for each axis that could name what is ranked."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from math import prod
 
 from eigenrank.schemas.coercion import as_text
+from eigenrank.sources.names import TOTAL
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.axes import Axes, Place
 from eigenrank.sources.survey.choices import Hints
@@ -87,7 +89,7 @@ def _axis_called(written: str, axes: Axes) -> str:
 def _possible_entities(axes: Axes, period: str | None) -> list[tuple[str, str | None]]:
     """The axes with enough names, each with its label. Of a code and its name, the code is the entity."""
     gaps = {
-        name: as_text(axes.columns[name].cells).isna().mean()
+        name: axes.blanks(name) / axes.height
         for name in axes.of_kind(Kind.TEXT, Kind.ID, Kind.FIXED, Kind.COUNTER)
         if name != period and axes.count(name) >= _FEWEST_ENTITIES and not clues.names_indicators(name)
     }
@@ -108,7 +110,9 @@ def _possible_entities(axes: Axes, period: str | None) -> list[tuple[str, str | 
         )
 
     found: list[str] = []
-    for name in sorted((name for name in gaps if gaps[name] < 0.2), key=fitness, reverse=True):
+    for name in sorted(
+        (name for name in gaps if gaps[name] < 1 - _LEAST_DISTINCT), key=fitness, reverse=True
+    ):
         if not any(axes.are_twins(name, other) for other in found):
             found.append(name)
     found.sort(key=lambda name: (clues.names_entities(name), axes.count(name)), reverse=True)
@@ -143,7 +147,8 @@ def _read(
         elif entity and axes.count(entity, name) < 1.5 * axes.count(entity):
             # Namesakes are told apart by where they lie. Other repeats are duplicates, which a run names.
             is_beside = abs([*axes.kinds].index(name) - [*axes.kinds].index(entity)) == 1
-            reading.within = name if is_beside or clues.names_entities(name) else reading.within
+            if (is_beside or clues.names_entities(name)) and _has_real_namesakes(axes, entity):
+                reading.within = name
             splits.remove(name)
     splits = [name for name in splits if name not in reading.wholes]
     if len(splits) == 1 and not (
@@ -152,8 +157,28 @@ def _read(
         reading.group = splits[0]
     else:
         reading.indicator = splits
+    reading.wholes |= _lowest_level(axes, reading)
     reading.header, reading.keep = all_roles(axes, header, bool(reading.indicator))
     return reading
+
+
+def _has_real_namesakes(axes: Axes, entity: str) -> bool:
+    """Whether a name is used more often than most are, and is not that of a total or blank."""
+    uses = as_text(axes.columns[entity].cells).value_counts()
+    return not all(re.search(TOTAL, str(name)) for name in uses.index[uses > uses.median()])
+
+
+def _lowest_level(axes: Axes, reading: Reading) -> dict[str, str]:
+    """A column that marks some rows as countries or regions, with the level of all the other rows."""
+    for name in filter(clues.names_level, axes.of_kind(Kind.TEXT)):
+        shares = as_text(axes.columns[name].cells).value_counts(normalize=True)
+        if (
+            name not in reading.used
+            and shares.iloc[0] > 0.5
+            and all(map(clues.is_higher_level, shares.index[1:] if len(shares) > 1 else [""]))
+        ):
+            return {name: str(shares.index[0])}
+    return {}
 
 
 def value_columns(axes: Axes) -> list[str]:
@@ -232,7 +257,9 @@ def _splits(axes: Axes, keys: list[str], reading: Reading) -> tuple[list[str], b
         ),
     ):
         others = [each for each in splits if each != name]
-        splits = others if axes.count(*keys, *others) == finest else splits
+        # A column that is headed as the indicators names them, even if their units would do.
+        is_last_to_name = clues.names_indicators(name) and not any(map(clues.names_indicators, others))
+        splits = others if axes.count(*keys, *others) == finest and not is_last_to_name else splits
     # With enough columns, any transactions are told apart. A real table fills a good part of its grid.
     grid = prod(map(axes.count, [*keys, *splits]))
     is_sparse = not is_long and grid > 5 * axes.height and (len(splits) > 1 or finest < 0.9 * axes.height)

@@ -19,7 +19,7 @@ from eigenrank.tasks.preparation.aggregates import Combined
 from eigenrank.tasks.preparation.cells import checked_cells
 from eigenrank.tasks.preparation.corrections import with_corrections
 from eigenrank.tasks.preparation.entities import entity_rows, is_listed, rows_in
-from eigenrank.tasks.preparation.summaries import find_summaries, with_namesake_totals_apart
+from eigenrank.tasks.preparation.summaries import find_summaries, with_totals_named
 from eigenrank.tasks.questions.codes import code_questions
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Ingested
@@ -108,10 +108,10 @@ def _remembered(source: Ingested, period: str, spec: Spec) -> Prepared | InputEr
 
 def _prepare(source: Ingested, period: str, spec: Spec) -> Prepared:
     place, names = source.place_of(period), list(combination_rules(spec))
-    cells, problem = checked_cells(source.rows_of(period), spec, place)
+    rows = source.rows_of(period)
+    cells, problem = checked_cells(rows if source.totals else with_totals_named(rows, spec), spec, place)
     if problem and not len(cells):
         raise problem
-    cells = cells if source.totals else with_namesake_totals_apart(cells, spec)
     found, is_stated, corrected = with_corrections(entity_rows(cells, spec, source), period, spec, place)
     for column, each in zip(found.values.T, found.combined.values(), strict=False):
         column[each.unresolved] = np.nan

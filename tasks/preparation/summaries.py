@@ -8,8 +8,9 @@ import pandas as pd
 
 from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.methods.summaries import Block, block_totals, subtotal_rows, summary_rows
-from eigenrank.schemas.coercion import LARGEST_NUMBER, as_text
+from eigenrank.schemas.coercion import LARGEST_NUMBER, as_numbers, as_text
 from eigenrank.schemas.table import with_columns
+from eigenrank.sources.names import TOTAL
 from eigenrank.sources.summary_names import ORDINARY, PARTLY, POSSIBLY, SURELY, suggestion_of
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import Answer, Question
@@ -77,28 +78,35 @@ def totals_among(values: Floats) -> Flags:
     found = subtotal_rows(values) if len(values) else np.zeros(0, dtype=bool)
     if not found.all():
         found[~found] = block_totals(values[~found])
+    if found.any() and not found.all():
+        # With its subtotals set aside, a grand total is the sum of all other rows.
+        found[~found] = summary_rows(values[~found])
     return found
 
 
-def with_namesake_totals_apart(cells: pd.DataFrame, spec: Spec) -> pd.DataFrame:
-    """The cells, with " (total)" after the name of a row that sums up others and shares its name with one.
+def with_totals_named(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
+    """A period's source rows, with a name of its own for each total that has none, or that of another row.
 
-    An area is often called like one of its districts. They are not to be refused as duplicates, or averaged.
+    An area is often called like one of its districts, and subtotals are all called Total or nothing. They are
+    not to be refused as duplicates, or averaged.
     """
-    if (
-        len(cells) > _MOST_IN_RUNS
-        or spec.group
-        or not 0 < 3 * cells[spec.entity.id].duplicated().sum() <= len(cells)
-    ):
-        return cells
-    values = cells[list(spec.indicators)].to_numpy(np.float64)
-    values = np.where(np.abs(values) > LARGEST_NUMBER, np.nan, values)
+    if len(rows) > _MOST_IN_RUNS or spec.group:
+        return rows
+    names = as_text(rows[spec.entity.id])
+    if not 0 < 3 * (names.duplicated() | names.isna()).sum() <= len(rows):
+        return rows
+    values = np.column_stack([as_numbers(rows[spec.measures[name]]) for name in spec.indicators])
+    values[np.abs(values) > LARGEST_NUMBER] = np.nan
     is_total = summary_rows(values)
     is_total[~is_total] = totals_among(values[~is_total])
-    is_total &= cells[spec.entity.id].duplicated(keep=False).to_numpy()
-    names = filter(None, (spec.entity.id, spec.entity.label))
+    is_total |= names.str.contains(TOTAL).to_numpy()
+    is_total &= (names.duplicated(keep=False) | names.isna()).to_numpy()
+    counts = names.fillna("").where(is_total).pipe(lambda own: own.groupby(own).cumcount())
+    endings = counts.map(lambda count: f" (total {count + 1:.0f})" if count else " (total)")
+    keys = filter(None, (spec.entity.id, spec.entity.label))
+    texts = {key: as_text(rows[key]) for key in keys}
     return with_columns(
-        cells, {name: cells[name].mask(is_total, as_text(cells[name]) + " (total)") for name in names}
+        rows, {key: text.mask(is_total, text.fillna("Total") + endings) for key, text in texts.items()}
     )
 
 

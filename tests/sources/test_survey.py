@@ -261,3 +261,70 @@ def test_the_series_of_a_long_table_are_never_averaged(project):
         project.folder / "k.csv", "--kind", "factors"
     )
     project.run("factors", "--direct")
+
+
+STORES = TABLE.assign(
+    region=["North"] * 4 + ["South"] * 4 + ["West"] * 4,
+    visits=_RANDOM.integers(900, 9_000, 12),
+    margin=_RANDOM.uniform(0, 1, 12).round(3),
+)[["region", "town", "income", "jobs", "visits", "margin"]]
+
+
+@pytest.mark.parametrize("name", [None, "Total"])
+def test_subtotals_with_no_name_of_their_own_are_held_out(tmp_path, name):
+    blocks = []
+    for region, rows in STORES.groupby("region"):
+        total = [region, name, rows["income"].sum(), 4.0, rows["visits"].sum(), 0.5]
+        blocks += [rows, pd.DataFrame([total], columns=STORES.columns)]
+    spec, result, said = from_frame(pd.concat(blocks), tmp_path)
+    assert (spec.entity.id, sorted(ranked(result)["entity"])) == ("town", TOWNS), said
+
+
+def test_an_unnamed_row_that_is_no_total_is_still_refused(tmp_path):
+    with pytest.raises(eigenrank.InputError, match="1 name cannot be found"):
+        from_frame(STORES.assign(town=STORES["town"].mask(STORES.index == 5)), tmp_path)
+
+
+def test_rows_of_a_higher_level_are_not_ranked(tmp_path):
+    levels = TABLE.assign(Geography=["Country", "Region", *["District"] * 10])
+    assert sorted(ranked(from_frame(levels, tmp_path)[1])["entity"]) == TOWNS[2:]
+
+
+@pytest.mark.parametrize(("place", "is_whole"), [(11, True), (5, False)])
+def test_the_only_country_is_the_whole_if_it_ends_the_table(tmp_path, place, is_whole):
+    spec, _, _ = from_frame(TABLE.assign(town=TABLE["town"].mask(TABLE.index == place, "Georgia")), tmp_path)
+    assert bool(spec.summaries) == is_whole
+
+
+def test_commas_in_a_title_and_in_decimals_do_not_hide_the_semicolons(tmp_path):
+    body = TABLE.assign(parks=TABLE["jobs"][::-1].to_numpy()).to_csv(sep=";", decimal=",", index=False)
+    (tmp_path / "k.csv").write_text(f"Income, jobs, parks: towns;;;\n{body}")
+    assert value(drafted(tmp_path / "k.csv", tmp_path)[1], "Avon", "jobs") == [TABLE["jobs"][0]]
+
+
+@pytest.mark.parametrize("header", [["town,Count of Order ID,jobs"], ["town,people,jobs", ",no.,%"]])
+def test_a_count_is_no_id(tmp_path, header):
+    (tmp_path / "k.csv").write_text("\n".join([*header, TABLE.to_csv(header=False, index=False)]))
+    assert len(drafted(tmp_path / "k.csv", tmp_path)[0].indicators) == 2
+
+
+def test_bounds_are_left_out_and_any_column_of_a_long_table_can_be_skipped(tmp_path):
+    rows = TABLE.melt("town", var_name="indicator", value_name="fact")
+    rows = rows.assign(factLow=rows["fact"] - 1, sample=_RANDOM.integers(50, 99, 24))
+    assert list(from_frame(rows, tmp_path, skip=["sample"])[0].indicators) == ["income", "jobs"]
+
+
+def test_a_short_mark_among_numbers_is_proposed_as_no_value(tmp_path):
+    spec, result, _ = from_frame(
+        TABLE.assign(jobs=TABLE["jobs"].astype(object).mask(TABLE.index == 3, "[x]")), tmp_path
+    )
+    assert (spec.markers_of("jobs"), len(ranked(result))) == (["[x]"], 11)
+
+
+def test_a_pivot_tables_unnamed_totals_belong_to_no_period(tmp_path):
+    lines = (f"{town},{a},{b},{a + 1},{b + 1},{2 * a + 1},{b}" for town, a, b in TABLE.to_numpy())
+    (tmp_path / "k.csv").write_text(",2024T1,,2024T2 p),,,\n,pay,jobs,pay,jobs,pay,jobs\n" + "\n".join(lines))
+    assert value(drafted(tmp_path / "k.csv", tmp_path)[1], "Avon", "pay") == [
+        TABLE["income"][0],
+        TABLE["income"][0] + 1,
+    ]
