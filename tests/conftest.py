@@ -25,6 +25,8 @@ os.environ["DO_NOT_TRACK"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # Each core has a test process already.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+# A busy machine takes many times as long to draw a page as an idle one.
+_PATIENCE_MS = 120_000
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -91,7 +93,11 @@ def _browser():
         pytest.skip(f"needs {programs[0]} on the PATH")
     with sync_playwright() as playwright:
         if is_firefox:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+            # Playwright waits for ever for any page that comes back from the back-forward cache.
+            no_cache = {"browser.sessionhistory.max_total_viewers": 0}
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=path, firefox_user_prefs=no_cache
+            )
         else:
             yield playwright.chromium.launch(executable_path=path)
 
@@ -102,7 +108,11 @@ def page(_browser):
 
     `errors` and `refused` say what went wrong in it.
     """
+    from playwright.sync_api import expect
+
     tab = _browser.new_page(viewport={"width": 1280, "height": 900})
+    tab.set_default_timeout(_PATIENCE_MS)
+    expect.set_options(timeout=_PATIENCE_MS)
     tab.errors, tab.refused = [], []
     tab.on("pageerror", lambda error: tab.errors.append(error))
     tab.route(

@@ -277,13 +277,16 @@ def test_units_are_scored_apart_and_one_that_cannot_be_trained_stops_no_other(pr
     assert "Scored 0 rows" in monitor(project)
 
 
-@pytest.mark.chromium_only
-def test_the_report_opens_with_a_dead_sensor_and_shows_every_episode_in_the_specs_zone(project, page):
+def open_report_of_many_episodes(project, page):
     frame = faulty().assign(time=lambda rows: rows["time"].dt.tz_localize("Asia/Shanghai"))
     frame.loc[2_700:, "a"] = np.nan
     monitor(create(project, frame, timezone="Asia/Shanghai", report=True, false_alarm_rate=0.1))
     page.goto((project.folder / "reports" / "tank" / "report.html").as_uri())
     page.wait_for_selector("article[data-drawn]")
+
+
+def test_the_report_opens_with_a_dead_sensor_and_shows_every_episode_in_the_specs_zone(project, page):
+    open_report_of_many_episodes(project, page)
     opening = page.locator(".conclusion").inner_text()
     assert "2026-01-02 23:59 (Asia/Shanghai)" in opening
     assert "a has had no reading since 2026-01-02 21:00" in opening
@@ -299,12 +302,18 @@ def test_the_report_opens_with_a_dead_sensor_and_shows_every_episode_in_the_spec
     assert np.median(np.subtract(actual, expected)[np.subtract(actual, expected) > 5]) == pytest.approx(
         15, abs=1
     )
-    page.emulate_media(media="print")
-    assert (
-        rows.filter(visible=True).count()
-        == project.values("SELECT count(*) FROM alarms WHERE NOT in_training")[0]
-    )
+    assert [rows.count()] == project.values("SELECT count(*) FROM alarms WHERE NOT in_training")
     assert page.errors == []
+
+
+@pytest.mark.chromium_only
+def test_every_episode_is_printed(project, page):
+    open_report_of_many_episodes(project, page)
+    page.emulate_media(media="print")
+    box = page.locator(".tall:has(.episodes)")
+    assert box.evaluate("(box) => box.clientHeight === box.scrollHeight")
+    shown = box.locator("tbody tr").filter(visible=True)
+    assert [shown.count()] == project.values("SELECT count(*) FROM alarms WHERE NOT in_training")
 
 
 def test_retraining_never_drops_a_sensor_that_is_out_for_a_while(project):

@@ -16,6 +16,7 @@ from eigenrank.demo import write_demo
 from helpers import NO_REFITS, Project, evaluate, eventually, open_report, quarters, suppliers, type_into
 
 GRADES = {"levels": {"A": 0.2, "B": 0.5, "C": 0.3}}
+MONTHS = [f"{year}-{month:02}" for year in (2023, 2024) for month in range(1, 13)]
 LONG = "Share of robberies in which a firearm of any kind was "
 BLEMISHES = Path(__file__).with_name("blemishes.js").read_text()
 RESIZED = """[...document.querySelectorAll(".canvas .main-svg")]
@@ -198,7 +199,6 @@ def test_why_this_rank_marks_treated_values_and_gives_every_digit(project, page)
     )
 
 
-@pytest.mark.chromium_only
 def test_everyone_can_be_found_whatever_their_group_place_or_name(project, page):
     frame = suppliers(161).assign(region=["north"] * 130 + ["south"] * 30 + ["isles"])
     frame["name"] = frame["supplier"].replace({"S003": "Acme", "S004": "Acme"})
@@ -328,10 +328,8 @@ def test_a_chinese_review_and_its_diff_have_no_english_in_them_and_fit_a_phone(p
     assert page.errors == []
 
 
-@pytest.mark.chromium_only
-def test_many_periods_open_at_the_latest_keep_their_headings_and_all_print(project, page):
-    months = [f"{year}-{month:02}" for year in (2023, 2024) for month in range(1, 13)]
-    project.create(quarters(*months, n=14), grades=GRADES, **NO_REFITS).evaluate()
+def test_many_periods_open_at_the_latest_and_keep_their_headings(project, page):
+    project.create(quarters(*MONTHS, n=14), grades=GRADES, **NO_REFITS).evaluate()
     page.set_viewport_size({"width": 390, "height": 900})
     open_report(page, project)
     years = page.locator(".years")
@@ -339,16 +337,23 @@ def test_many_periods_open_at_the_latest_keep_their_headings_and_all_print(proje
     expect(years.locator("th").last).to_be_in_viewport(ratio=0.9)
     expect(years.locator("tbody tr:last-child td").first).to_be_in_viewport()
     assert years.locator("tbody tr:first-child td").last.inner_text().startswith("1 A")
-    type_into(page.locator("input[type=search]"), "S0")
+
+
+@pytest.mark.chromium_only
+def test_printing_gives_every_period_and_tells_of_a_search_and_of_other_groups(project, page):
+    frame = quarters(*MONTHS[:14], n=12).assign(region=["east", "west"] * 84)
+    project.create(frame, group="region", **NO_REFITS).evaluate()
+    open_report(page, project)
+    type_into(page.locator("article:visible input[type=search]"), "S0")
     printed = "".join(
         each.extract_text() for each in PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True))).pages
     )
     assert "only those that match “S0”" in printed
     assert re.search("2023-01.*2023-12", printed)
-    assert re.search("Entity.*2024-01.*2024-12", printed)
+    assert re.search("Entity.*2024-01.*2024-02", printed)
+    assert "only the group east, one of 2" in printed
 
 
-@pytest.mark.chromium_only
 def test_a_search_says_where_an_entity_is_and_a_reload_keeps_the_group(project, page):
     frame = suppliers(260).assign(region=["east"] * 240 + ["west"] * 19 + ["moon"])
     frame.loc[250, "a"] = None
@@ -372,6 +377,4 @@ def test_a_search_says_where_an_entity_is_and_a_reload_keeps_the_group(project, 
     page.select_option("#group", label="west")
     page.reload()
     expect(page.locator("article:visible .kicker")).to_contain_text("west")
-    page.emulate_media(media="print")
-    assert "only the group west, one of 2" in page.locator("article:visible").inner_text()
     assert page.errors == []
