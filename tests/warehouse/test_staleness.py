@@ -166,8 +166,7 @@ def test_a_corrected_period_gets_its_own_report_which_follows_later_runs(project
 
 @pytest.mark.slow
 def test_a_large_backfill_writes_the_corrected_periods_report_before_any_other(project, monkeypatch):
-    for module in ("report", "shelf"):
-        monkeypatch.setattr(import_module(f"eigenrank.tasks.{module}"), "MOST_ENTITIES", 10)
+    monkeypatch.setattr(import_module("eigenrank.tasks.shelf"), "MOST_ENTITIES", 10)
     project.create(YEARS, report=True).evaluate()
     project.load(YEARS.assign(a=YEARS["a"].mask(YEARS.index == 5, 115)))
     project.run("backfill", "--from", "2022", "--to", "2024", "--force", "--direct")
