@@ -16,6 +16,7 @@ from eigenrank.messages.findings import (
 )
 from eigenrank.methods.arrays import Integers
 from eigenrank.schemas.results import INCOMPLETE, KEYS
+from eigenrank.sources.averages import peer_averages
 from eigenrank.tasks.screening.state import ScreeningState
 
 
@@ -47,11 +48,9 @@ def fill_averages(state: ScreeningState) -> None:
         return
     ranked = np.flatnonzero(state.ranked)
     entities = state.panel.entities.iloc[ranked].reset_index(drop=True)
-    values = pd.DataFrame(state.values[ranked])
-    averages = (
-        values.groupby([entities["group_name"], entities["peers"]]).transform(missing.method).to_numpy()
-    )
-    gaps = values.isna().to_numpy()
+    values = state.values[ranked]
+    averages = peer_averages(values, [entities["group_name"], entities["peers"]], missing.method)
+    gaps = np.isnan(values)
     unfillable = (gaps & np.isnan(averages)).any(axis=1)
     _leave_unranked(state, ranked[unfillable])
     rows, columns = np.nonzero(gaps & ~unfillable[:, None])

@@ -9,7 +9,8 @@ import numpy as np
 from eigenrank.messages.errors import counted
 from eigenrank.messages.findings import NOTHING, WINSORIZING_HELPS, Finding
 from eigenrank.methods import boxplot, mahalanobis
-from eigenrank.methods.arrays import Flags, Floats, Integers, fill_columns, map_threads, select_rows
+from eigenrank.methods.arrays import Flags, Floats, Integers, map_threads, select_rows
+from eigenrank.methods.combinations import unusual_combinations
 from eigenrank.methods.ranks import MIN_ENTITIES
 from eigenrank.schemas.results import EXCLUDED
 from eigenrank.spec.recipe import direction_of
@@ -86,27 +87,20 @@ def _screen_combinations(
 ) -> None:
     """Only complete rows are judged: a filled-in value must not make an outlier of its entity."""
     state = search.state
-    columns = list(boxes)
     complete = ~state.has_gaps[rows]
     rows = rows[complete]
     # Among five entities or fewer, every indicator has too few values for a box.
-    p = len(columns) or values.shape[1]
-    if len(rows) < (least := mahalanobis.ROWS_PER_INDICATOR * p):
-        state.findings.add(Finding.MAHALANOBIS_UNJUDGED, group, n=len(rows), p=p, least=least)
-    elif columns:
-        values = select_rows(values, complete)
-        symmetric = fill_columns(
-            (len(rows), p), lambda k, out: boxes[columns[k]].symmetrize(values[:, columns[k]], out)
-        )
-        by_values = state.spec.robustness.draw_by == "values"
-        found = mahalanobis.find_outliers(symmetric, [state.indicators[j] for j in columns if by_values])
+    p = len(boxes) or values.shape[1]
+    names = state.indicators if state.spec.robustness.draw_by == "values" else []
+    if found := unusual_combinations(select_rows(values, complete), boxes, names):
         state.distance[rows] = found.distances
         state.distance_limits[group] = found.cutoff
         if len(found.rows):
-            causes = [[columns[cause] for cause in each] for each in found.causes]
             others = np.delete(found.distances, found.rows).max()
             is_apart = boxplot.stand_apart(found.distances[found.rows], others)
-            _report_combinations(search, rows[found.rows], is_apart, causes, found.cutoff)
+            _report_combinations(search, rows[found.rows], is_apart, found.causes, found.cutoff)
+    elif len(rows) < (least := mahalanobis.ROWS_PER_INDICATOR * p):
+        state.findings.add(Finding.MAHALANOBIS_UNJUDGED, group, n=len(rows), p=p, least=least)
 
 
 def _report_combinations(
