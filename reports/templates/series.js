@@ -1,7 +1,8 @@
 // Draws the article of one unit of a monitor, or of a factor analysis.
 function drawSeries(article, data, words) {
   const variable = article.querySelector(".variable"), x = data.times;
-  const xaxis = { type: data.isNumber ? "linear" : "date", showgrid: false };
+  // Fewer ticks on a phone, where Plotly would slant them.
+  const xaxis = { type: data.isNumber ? "linear" : "date", showgrid: false, nticks: Math.max(4, Math.round(article.clientWidth / 110)), tickangle: 0 };
   const shade = ([x0, x1], fillcolor) => ({ type: "rect", x0, x1, yref: "paper", y0: 0, y1: 1, fillcolor, line: { width: 1, color: fillcolor }, layer: "below" });
   let chosen = 0;
 

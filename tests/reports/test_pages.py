@@ -21,6 +21,8 @@ LONG = "Share of robberies in which a firearm of any kind was "
 BLEMISHES = Path(__file__).with_name("blemishes.js").read_text()
 RESIZED = """[...document.querySelectorAll(".canvas .main-svg")]
   .every((each) => Math.abs(each.clientWidth - each.closest(".canvas").clientWidth) < 2)"""
+TOO_WIDE = """[...document.querySelectorAll("table:not(.heatmap)")]
+  .filter((each) => each.getBoundingClientRect().right > innerWidth).map((each) => each.className)"""
 # Symbols, and the names of people, methods and keys, which Chinese texts write in Latin letters too.
 LATIN = "PCA PC KMO CRITIC TOPSIS SPE ACF PACF AIC BIC ADF EM UTC Bartlett Cronbach Bai Ng"
 LATIN += (
@@ -133,6 +135,7 @@ def test_a_chinese_series_report_has_no_english_in_it_and_fits_a_phone(tmp_path,
         == []
     )
     assert page.evaluate(BLEMISHES) == []
+    assert page.evaluate(TOO_WIDE) == []
 
 
 @pytest.mark.parametrize(
