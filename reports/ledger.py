@@ -41,9 +41,17 @@ class Order(BaseModel):
     language: Language | None = None
     formats: tuple[str, ...] = ()
 
+    @property
+    def place(self) -> tuple[str, Path]:
+        """An order replaces an earlier one for the same place."""
+        return self.what, self.folder.resolve()
+
 
 class Entry(BaseModel):
-    """An order, the files that it gave, and the `stamp` of all that they were made from."""
+    """An order, the files that it gave, and the `stamp` of all that they were made from.
+
+    It has no files while its period is not shown.
+    """
 
     order: Order
     stamp: str
@@ -93,9 +101,26 @@ class Ledger:
         """Those of its files that nobody has changed or moved."""
         return [path for path in entry.files if self._is_ours(path)]
 
+    def has_all_files(self, order: Order) -> bool:
+        entry = self.entries.get(order.place)
+        return bool(entry and entry.files and all(map(Path.exists, entry.files)))
+
+    def current_files(self, order: Order, stamp: str) -> list[Path]:
+        """The files of this very order, if they were made from this stamp and are all untouched."""
+        if not (entry := self.entries.get(order.place)) or entry.stamp != stamp:
+            return []
+        is_same_order = entry.order == order.model_copy(update={"folder": entry.order.folder})
+        return entry.files if is_same_order and self.own_files(entry) == entry.files else []
+
+    def is_kept_up(self, entry: Entry) -> bool:
+        """What its reader has moved away, or made their own, is not brought back."""
+        if entry.files:
+            return bool(self.own_files(entry))
+        return entry.order.folder.exists() or self._is_on_site(entry.order.folder)
+
     def write(self, order: Order, stamp: str, contents: Iterable[tuple[str, bytes]]) -> list[Path]:
         """Save an order's files, by their names, and remove those that it gave before and gives no more."""
-        earlier = self.entry_of(order.what, order.folder)
+        earlier = self.entries.get(order.place)
         outdated, written = self.own_files(earlier) if earlier else [], []
         if outdated:
             # If the process is killed, the next one must still know these for ours, and for outdated.
@@ -122,11 +147,16 @@ class Ledger:
 
     def remove(self, entry: Entry) -> None:
         self._delete(self.own_files(entry))
-        del self.entries[entry.order.what, entry.order.folder]
+        del self.entries[entry.order.place]
+
+    def put_away(self, entry: Entry) -> None:
+        """Remove its files but keep its order, so that they come back if their period does."""
+        self._delete(self.own_files(entry))
+        self._enter(entry.order, _BEING_REPLACED, [])
 
     def clear(self, order: Order) -> None:
         """Remove what can be of an order's outdated files, which could not be written again."""
-        if entry := self.entry_of(order.what, order.folder):
+        if entry := self.entries.get(order.place):
             with suppress(OSError):
                 self.remove(entry)
 
@@ -152,9 +182,10 @@ class Ledger:
 
     def _enter(self, order: Order, stamp: str, files: list[Path]) -> None:
         order = order.model_copy(update={"folder": order.folder.resolve()})
-        self.entries[order.what, order.folder] = Entry(
-            order=order, stamp=stamp, files=list(dict.fromkeys(files))
-        )
+        self.entries[order.place] = Entry(order=order, stamp=stamp, files=list(dict.fromkeys(files)))
+
+    def _is_on_site(self, folder: Path) -> bool:
+        return report_folder(self.spec).resolve() in folder.parents
 
     def _is_ours(self, path: Path) -> bool:
         if path not in self.digests or not path.is_file():
@@ -181,7 +212,7 @@ class Ledger:
             path.unlink(missing_ok=True)
             del self.digests[path]
             for folder in path.parents[:2]:
-                if report_folder(self.spec).resolve() in folder.parents:
+                if self._is_on_site(folder):
                     with suppress(OSError):
                         folder.rmdir()
 

@@ -83,6 +83,10 @@ class RankingPages:
         links = [each.path for each in self._links(order)]
         return fingerprint([inputs, own, links, order.language or self.spec.language, version("eigenrank")])
 
+    def reads_source(self, order: Order) -> bool:
+        """Whether its files rest on today's source too, as mail drafts do."""
+        return order.what == CARDS and bool(self.spec.entity.contact)
+
     def files(self, order: Order) -> Iterator[tuple[str, bytes]]:
         """The name and content of each of an order's files."""
         if order.what != CARDS:
@@ -90,7 +94,7 @@ class RankingPages:
             return
         cards = self.scorecards(order)
         each = self.track(cards.cards(), len(cards.entities)) if self.track else cards.cards()
-        contacts = _contacts(self.spec) if self.spec.entity.contact else None
+        contacts = _contacts(self.spec) if self.reads_source(order) else None
 
         def named(name: str) -> str:
             return self.locate(order.folder / name).name

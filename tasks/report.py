@@ -1,14 +1,13 @@
 """Write the report of a published run."""
 
 from dataclasses import replace
-from itertools import accumulate
 
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.publication import IncompletePublicationError, Publication
 from eigenrank.tasks.runtime.flow_run import report_progress
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.shelf import MOST_ENTITIES, MOST_PERIODS, has_files, renew_ranking, write_scorecards
+from eigenrank.tasks.shelf import has_files, renew_ranking, write_scorecards
 
 
 @step
@@ -19,7 +18,7 @@ def report(publication: Publication, spec: Spec, every_period: bool = False) -> 
 
     Args:
         publication: The result of `publish`.
-        every_period: Whether old periods get reports too, up to 24 periods or 10,000 entities in all.
+        every_period: Whether the run's own periods come before the recent ones, where not all get a report.
     Returns:
         The same, with the reports' paths.
     Raises:
@@ -39,13 +38,10 @@ def report(publication: Publication, spec: Spec, every_period: bool = False) -> 
 
 
 def _wanted(publication: Publication, every_period: bool) -> list[str]:
-    """The periods whose ranks moved come first, and the first is taken however large it is."""
-    revised = set(publication.revisions["period"])
-    current = [run for run in publication.runs if publication.state_of(run) == "current"]
-    runs = [run for run in reversed(current) if every_period or run.period in revised]
-    runs = sorted(runs, key=lambda run: run.period not in revised)[:MOST_PERIODS]
-    entities_before = accumulate((len(run.tables["ranking"]) for run in runs), initial=0)
-    return [run.period for run, count in zip(runs, entities_before, strict=False) if count < MOST_ENTITIES]
+    """The periods that this run would like a report of: first those whose ranks moved, the latest first."""
+    revised, current = set(publication.revisions["period"]), publication.periods("current")[::-1]
+    others = [each for each in current if every_period and each not in revised]
+    return [*(each for each in current if each in revised), *others]
 
 
 @step

@@ -3,7 +3,7 @@
 Each publication and decision ends here. What it has outdated is written again, or removed.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from itertools import accumulate
@@ -37,6 +37,7 @@ MOST_ENTITIES = 10_000
 class Pages(Protocol):
     def stamp(self, order: Order) -> str | None: ...
     def files(self, order: Order) -> Iterator[tuple[str, bytes]]: ...
+    def reads_source(self, order: Order) -> bool: ...
 
 
 def has_files(spec: Job) -> bool:
@@ -70,33 +71,28 @@ def _write_front_page(own: Ledger) -> None:
 
 
 def fill(ledger: Ledger, pages: Pages, order: Order) -> list[Path]:
-    return ledger.write(order, pages.stamp(order) or "", pages.files(order))
+    """Write an order's files, unless they are as they would be written. No stamp covers the source."""
+    stamp = pages.stamp(order) or ""
+    current = [] if pages.reads_source(order) else ledger.current_files(order, stamp)
+    return current or ledger.write(order, stamp, pages.files(order))
 
 
 def renew(ledger: Ledger, pages: Pages, wanted: Sequence[Order] = ()) -> None:
     """Write what is `wanted` and missing, and write again or remove whatever is outdated."""
-    missing = [
-        each
-        for each in wanted
-        if not ((entry := ledger.entry_of(each.what, each.folder)) and all(map(Path.exists, entry.files)))
-    ]
-    problems = []
-    for order in [
-        *missing,
-        *sorted((each.order for each in ledger.entries.values()), key=lambda each: each.period or ""),
-    ]:
-        entry, stamp = ledger.entry_of(order.what, order.folder), pages.stamp(order)
-        if entry and entry.stamp == stamp and order not in missing:
+    missing = {each.place: each for each in wanted if not ledger.has_all_files(each)}
+    orders = {place: entry.order for place, entry in ledger.entries.items()} | missing
+    wanted_places, problems = {each.place for each in wanted}, []
+    for place, order in sorted(orders.items(), key=lambda each: each[1].period or ""):
+        entry, stamp = ledger.entries.get(place), pages.stamp(order)
+        if entry and entry.stamp == stamp and place not in missing:
             continue
-        is_wanted = any(
-            (each.what, each.folder.resolve()) == (order.what, order.folder.resolve()) for each in wanted
-        )
         try:
-            # What its reader has moved away, or made their own, is not brought back.
-            if stamp and (is_wanted or (entry and ledger.own_files(entry))):
+            if entry and place not in wanted_places and not ledger.is_kept_up(entry):
+                ledger.remove(entry)
+            elif stamp:
                 fill(ledger, pages, order)
             elif entry:
-                ledger.remove(entry)
+                ledger.put_away(entry)
         except (OSError, EigenrankError) as error:
             problems.append(str(error))
             ledger.clear(order)
@@ -140,31 +136,34 @@ def _adopt_earlier_files(ledger: Ledger, pages: RankingPages) -> None:
         )
 
 
-def renew_ranking(spec: Spec, at_hand: Sequence[Run] = (), wanted: Collection[str] = ()) -> dict[str, Path]:
-    """Bring an evaluation's files up to date. Returns the latest report, and then the `wanted` ones."""
+def _periods_to_report(pages: RankingPages, wanted: Sequence[str]) -> list[str]:
+    """The latest and the first `wanted` period; then the other wanted and recent ones, within the limits."""
+    queue = list(dict.fromkeys([*wanted, *reversed(pages.periods)]))[:MOST_PERIODS]
+    sizes = pages.leaders.drop_duplicates(["period", "group_name"]).groupby("period")["ranked_count"].sum()
+    totals = accumulate(sizes[queue])
+    fitting = (each for each, total in zip(queue, totals, strict=True) if total <= MOST_ENTITIES)
+    return list(dict.fromkeys([*pages.periods[-1:], *queue[:1], *fitting]))
+
+
+def renew_ranking(spec: Spec, at_hand: Sequence[Run] = (), wanted: Sequence[str] = ()) -> dict[str, Path]:
+    """Bring an evaluation's files up to date. Returns the latest report, and then the `wanted` ones.
+
+    The most wanted period comes first, since not all of them may get a report.
+    """
     with _ranking_shelf(spec, at_hand) as (ledger, pages):
-        latest, recent = pages.periods[-1:], pages.periods[: -MOST_PERIODS - 1 : -1]
-        sizes = (
-            pages.leaders.drop_duplicates(["period", "group_name"]).groupby("period")["ranked_count"].sum()
-        )
-        small = [
-            each
-            for each, total in zip(recent, accumulate(sizes[recent]), strict=True)
-            if total <= MOST_ENTITIES
-        ]
-        named = [*latest, *(each for each in pages.periods if each in wanted)] if spec.report else []
+        latest, wanted = pages.periods[-1:], [each for each in wanted if each in pages.periods]
         orders = {
             each: Order(
                 what=REPORT_PAGE, folder=pages.folder_of_report(each), period=None if each in latest else each
             )
-            for each in ([*named, *small] if spec.report else [])
+            for each in (_periods_to_report(pages, wanted) if spec.report else [])
         }
         pages.reported = {*pages.reported, *orders}
         renew(ledger, pages, list(orders.values()))
         return {
             each: entry.files[0]
-            for each in named
-            if (entry := ledger.entry_of(REPORT_PAGE, orders[each].folder))
+            for each in [*latest, *(each for each in pages.periods if each in wanted)]
+            if each in orders and (entry := ledger.entry_of(REPORT_PAGE, orders[each].folder))
         }
 
 
@@ -219,14 +218,4 @@ def write_scorecards(
             language=language,
             formats=tuple(sorted(formats & {"html", "pdf"})),
         )
-        # A run has just renewed the cards that it outdated. Contacts may change without any run.
-        is_alike = earlier and earlier.order == order.model_copy(update={"folder": folder.resolve()})
-        if (
-            earlier
-            and is_alike
-            and earlier.stamp == pages.stamp(order)
-            and not spec.entity.contact
-            and ledger.own_files(earlier) == earlier.files
-        ):
-            return folder, earlier.files
         return folder, fill(ledger, pages, order)

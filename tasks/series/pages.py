@@ -37,6 +37,10 @@ class SeriesPages:
         latest = self.runs.drop_duplicates("period", keep="last")["run_id"].tolist()
         return fingerprint([latest, order.language or self.spec.language]) if self.has_results else None
 
+    def reads_source(self, order: Order) -> bool:
+        """A monitor's traces are read from it, and either report follows today's spec."""
+        return True
+
     def files(self, order: Order) -> Iterator[tuple[str, bytes]]:
         spec = self.spec.model_copy(update={"language": order.language or self.spec.language})
         if isinstance(spec, FactorsSpec):

@@ -44,7 +44,7 @@ def _write(spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline], order
     with shelf_of(spec) as ledger:
         pages = SeriesPages(spec, timelines)
         paths = [path for order in orders for path in fill(ledger, pages, order)]
-        has_report = ledger.entry_of(REPORT_PAGE, report_folder(spec))
+        has_report = pages.has_results and ledger.entry_of(REPORT_PAGE, report_folder(spec))
         ledger.section = pages.section(
             ledger.free_place(report_folder(spec) / REPORT_PAGE) if has_report else None
         )

@@ -1,13 +1,14 @@
 """Nothing that was written goes stale, no user's file is touched, and the site leads to it all."""
 
+import asyncio
 import html
 import re
 import shutil
 from pathlib import Path
 from urllib.parse import unquote, urljoin
 
+import httpx
 import pytest
-from starlette.testclient import TestClient
 
 from eigenrank.report_server import report_app
 
@@ -53,6 +54,27 @@ def test_a_correction_reaches_later_cards_wherever_they_lie_and_spares_other_fil
     project.run("withdraw", "--period", "2024Q2")
     assert contents(out) == {"notes.html": b"mine", "S03.html": b"edited"}
     assert not (project.folder / "reports" / "suppliers" / "2024-Q2").exists()
+
+
+def test_restoring_a_period_brings_back_what_was_written_of_it_and_current_files_are_left_alone(project):
+    project.create(quarters(*PERIODS[:2], n=12)).evaluate()
+    folders = [project.folder / name for name in ("cards", "report", "deleted")]
+    for command, folder in zip(("scorecards", "report", "report"), folders, strict=True):
+        project.run(command, "--out", folder)
+    cards = contents(folders[0])
+    project.run("withdraw", "--period", "2024Q2")
+    assert contents(folders[0]) == {}
+    folders[2].rmdir()
+    project.run("restore", "--period", "2024Q2")
+    assert contents(folders[0]) == cards
+    assert sorted(contents(folders[1])) == ["report.html", "report.xlsx"]
+    assert not folders[2].exists()
+
+    written_at = (folders[1] / "report.html").stat().st_mtime_ns
+    project.run("report", "--out", folders[1])
+    assert (folders[1] / "report.html").stat().st_mtime_ns == written_at
+    project.run("report", "--out", folders[1], "--language", "zh")
+    assert 'lang="zh-CN"' in (folders[1] / "report.html").read_text("utf-8")
 
 
 def test_locking_an_earlier_run_brings_its_cards_and_workbook_back(project):
@@ -126,14 +148,19 @@ def test_the_site_leads_to_every_period_card_and_monitor_and_tells_of_failures(s
     )
 
 
+def get(app, address):
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://127.0.0.1")
+    return asyncio.run(client.get(address, follow_redirects=True))
+
+
 def test_the_served_site_has_every_card_and_survives_a_typo_in_the_spec(site):
-    client = TestClient(report_app([site.spec], None))
+    app = report_app([site.spec], None)
     site.spec.write_text(site.spec.read_text().replace("entity", "entitty"))
-    pages = crawl(lambda address: client.get(address).raise_for_status().text, "/reports")
+    pages = crawl(lambda address: get(app, address).raise_for_status().text, "/reports")
     assert "entitty" in pages["/reports"]
     assert sum("/scorecards/" in each for each in pages) == 12
-    assert client.get("/reports/..%2Fspec.yaml").status_code == 404
-    assert TestClient(report_app([site.spec], "ann:secret")).get("/reports/index.html").status_code == 401
+    assert get(app, "/reports/..%2Fspec.yaml").status_code == 404
+    assert get(report_app([site.spec], "ann:secret"), "/reports/index.html").status_code == 401
 
 
 def test_links_and_the_list_lead_to_our_file_where_a_users_has_its_name(site):
