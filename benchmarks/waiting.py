@@ -1,7 +1,7 @@
 """Time the work that users wait for, each beside the least that it could take. A lower ratio is better.
 
 Usage: python benchmarks/waiting.py [csv report transactions formulas period monitor wide features
-documents migration]
+documents site migration]
 """
 
 import os
@@ -177,6 +177,15 @@ def documents(path):
             show(f"`{command} --format {form}`, 1,000 × 12", "`evaluate`", write, beside, rounds=1)
 
 
+def site(path):
+    tables = {f"{2023 + k // 12}-{k % 12 + 1:02}": simulate_period(60, 9, k) for k in range(24)}
+    frame = pd.concat(table.assign(month=month) for month, (table, _) in tables.items())
+    settings = {"entity": "supplier", "period": "month", "indicators": tables["2023-01"][1]}
+    folders = (Folder(path / str(each), frame, report=each, **settings) for each in (True, False))
+    runs = (partial(each.eigenrank, "evaluate", "--direct") for each in folders)
+    show("`evaluate` with a report of each of 24 months, 60 × 9", "`report: false`", *runs, rounds=1)
+
+
 def migration(path):
     """Set RELEASED to the `eigenrank` command of release 0.1.0 to time this."""
     for n in (50, 200_000) if os.environ.get("RELEASED") else ():
@@ -194,7 +203,19 @@ def migration(path):
 
 if __name__ == "__main__":
     print(HEADINGS)
-    timings = (csv, report, transactions, formulas, period, monitor, wide, features, documents, migration)
+    timings = (
+        csv,
+        report,
+        transactions,
+        formulas,
+        period,
+        monitor,
+        wide,
+        features,
+        documents,
+        site,
+        migration,
+    )
     parts = {each.__name__: each for each in timings}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
