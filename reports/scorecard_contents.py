@@ -69,15 +69,16 @@ class RankedCards:
         self.fills_from_peers = spec.missing.method in ("mean", "median")
         self.has_own_points = group.report.lead == "points" and not self.fills_from_peers
         self.names = group.weights["indicator"].tolist()
-        self.labels = [spec.labels[name] for name in self.names]
         self.standing = Standing(group, ranked)
-        self.places = self.standing.places
-        self.is_distance = group.weights["ideal_low"].notna().to_numpy()
+        self.labels, self.places = self.standing.labels, self.standing.places
+        self.starts = self.standing.starts
+        self.is_distance = ~np.isnan(self.standing.ideals[:, 0])
 
         order = pd.MultiIndex.from_product([ranked["entity"], self.names])
         rows = figures.set_index(["entity", "indicator"]).reindex(order).select_dtypes("number")
         self.figures = {str(key): each.to_numpy(float).reshape(len(ranked), -1) for key, each in rows.items()}
         self.quartiles = self.standing.coarse(self.figures["best_quartile"][0])
+        self.descriptions, self.benchmarks = self._shared_columns()
 
         self.goals = Goals.next_grades(group) if spec.grades else Goals.next_ranks(group)
         self.targets = Targets(self.standing, np.arange(len(ranked)), self.goals, self.standing.grid)
@@ -146,29 +147,36 @@ class RankedCards:
             )
             yield move if alike == change else self.text("among_both", move=move)
 
+    def _shared_columns(self) -> tuple[ShownTable, ShownTable]:
+        """The columns that are the same on every card: those about the indicators, and about the peers."""
+        text, standing = self.text, self.standing
+        quartiles = (
+            "±" * bool(near) + each
+            for near, each in zip(self.is_distance, written(self.quartiles), strict=True)
+        )
+        descriptions = [
+            column(text("indicator"), (label_with_unit(name, self.spec) for name in self.names)),
+            column(text("direction"), (direction_text(each, text) for each in standing.indicators)),
+        ]
+        return descriptions, [
+            column(text("peer_median"), written(standing.coarse(standing.medians)), "s"),
+            column(text("best_quartile"), quartiles, "s"),
+        ]
+
     def _results(self, row: int, entity: dict[Any, Any]) -> Part:
         text, standing = self.text, self.standing
         values = written(readable(standing.source_values[row], standing.grid))
         treatments = dict(self._treatments(row, entity["entity"]))
         listing = [
-            column(text("indicator"), (label_with_unit(name, self.spec) for name in self.names)),
-            column(text("direction"), (direction_text(each, text) for each in standing.indicators)),
+            *self.descriptions,
             column(
                 text("your_value"), (each + "†" * (k in treatments) for k, each in enumerate(values)), "s"
             ),
             column(text("rank"), self.figures["indicator_rank"][row], ",.0f"),
         ]
         if not self.is_small:
-            quartiles = (
-                "±" * bool(near) + each
-                for near, each in zip(self.is_distance, written(self.quartiles), strict=True)
-            )
-            listing += [
-                column(text("peer_median"), written(standing.coarse(standing.medians)), "s"),
-                column(text("best_quartile"), quartiles, "s"),
-                column(text("obstacle"), standing.shortfalls[row], ".0%"),
-            ]
-        notes = [f"{note} ({self.labels[k]})" for k, note in treatments.items()]
+            listing += [*self.benchmarks, column(text("obstacle"), standing.shortfalls[row], ".0%")]
+        notes = [text("footnote", name=self.labels[k], note=note) for k, note in treatments.items()]
         if self.spec.aggregates:
             notes.append(text("your_rows", count=entity["source_rows"]))
         notes.append(text("small_group", least=LEAST_PEERS) if self.is_small else text("peers_note"))
@@ -176,9 +184,8 @@ class RankedCards:
             text("your_results"), table=listing, places=self.places[row].round(3).tolist(), notes=notes
         )
 
-    def _scored_values(self, row: int, entity: str) -> list[str]:
-        """The values that were scored. One that came from the others' is rounded as theirs are."""
-        values = self.standing.values[row]
+    def _shown(self, values: Floats, row: int, entity: str) -> list[str]:
+        """An entity's (p,) values as text. One that came from the others' is rounded as theirs are."""
         is_own = (values == self.standing.source_values[row]) | [
             (entity, name) in self.carried for name in self.names
         ]
@@ -188,7 +195,8 @@ class RankedCards:
         """A footnote for each value that was filled in or winsorized."""
         source = self.standing.source_values[row]
         for k in np.flatnonzero(self.standing.values[row] != source).tolist():
-            used, key = self._scored_values(row, entity)[k], "estimated" if np.isnan(source[k]) else "limited"
+            used = self._shown(self.standing.values[row], row, entity)[k]
+            key = "estimated" if np.isnan(source[k]) else "limited"
             if carried := self.carried.get((entity, self.names[k])):
                 key = "carried" if pd.isna(carried["to_period"]) else "interpolated"
                 yield k, self.text(key, value=used, period=carried["from_period"])
@@ -199,20 +207,21 @@ class RankedCards:
         text, aim, grades = self.text, self.goals.aims[row], self.spec.grades
         if self.is_small or aim < 0:
             return None
-        now = self._scored_values(row, entity["entity"])
+        now = self._shown(self.starts[row], row, entity["entity"])
 
         def change(k: int, value: float) -> str:
             return text("change_to", name=self.labels[k], now=now[k], needed=written(np.array([value]))[0])
 
         ways = [change(*each) for each in islice(self.targets.single(row), MOST_NAMED)]
         # A value is near enough to a target on its own side of it.
-        low, high = (self.group.weights[end].to_numpy() for end in ("ideal_low", "ideal_high"))
+        low, high = self.standing.ideals.T
         near = np.clip(self.standing.values[row], low - self.quartiles, high + self.quartiles)
         if several := self.targets.together(row, np.where(self.is_distance, near.round(12), self.quartiles)):
             ways.append(
                 text("together", changes=text("semicolon").join(change(*each) for each in several.items()))
             )
-        sentence = "no_one" if not ways else "any_one" if self.targets.are_checked else "about_this"
+        promise = "any_one" if len(ways) > 1 else "only_this"
+        sentence = "no_one" if not ways else promise if self.targets.are_checked else "about_this"
         return Part(
             text("next_grade", grade=grades.names[aim]) if grades else text("next_rank"), text(sentence), ways
         )

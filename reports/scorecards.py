@@ -24,7 +24,9 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.warehouse.reading import read_view
 
 MOST_SCORECARDS = 50_000
-_ADDRESS = re.compile(r"[\w.+'&-]+@[\w-]+(?:\.[\w-]+)+")
+# Chinese has no spaces, so its characters are the words beside an address, and never a part of it.
+_LETTER = r"[^\W\u2e80-\u9fff]"
+_ADDRESS = re.compile(rf"(?:{_LETTER}|[.+'&-])+@(?:{_LETTER}|-)+(?:\.(?:{_LETTER}|-)+)+")
 _MEDIA_TYPES = {"html": ("text", "html"), "pdf": ("application", "pdf")}
 # A row of the ranking.
 type Entity = dict[Any, Any]
@@ -152,7 +154,8 @@ class Scorecards:
         message.set_content(self.text("mail_body", title=title, name=entity["entity_label"]))
         maintype, subtype = _MEDIA_TYPES[name.rpartition(".")[2]]
         message.add_attachment(card, maintype=maintype, subtype=subtype, filename=name)
-        return message.as_bytes(policy=message.policy.clone(linesep="\r\n"))
+        # An address cannot be encoded as other headers are, so müller@ needs headers in plain UTF-8.
+        return message.as_bytes(policy=message.policy.clone(linesep="\r\n", utf8=not addresses.isascii()))
 
 
 def _with_stems(entities: list[Entity]) -> Iterator[tuple[str, Entity]]:

@@ -24,6 +24,7 @@ class Standing:
 
     Attributes:
         effects: What each indicator adds to the score, less what it adds on average.
+        ideals: The (p, 2) ends of each target or interval; NaN for the other indicators.
         ordered: The whole group's values, with each column sorted.
         grid: What a figure that rests on the others is rounded to, before it is shown to an entity.
     """
@@ -31,6 +32,9 @@ class Standing:
     def __init__(self, group: GroupResults, entities: pd.DataFrame) -> None:
         self.group = group
         self.indicators = [group.report.spec.indicators[name] for name in group.weights["indicator"]]
+        self.labels = group.weights["indicator"].map(group.report.spec.labels).tolist()
+        self.ideals = group.weights[["ideal_low", "ideal_high"]].to_numpy(np.float64)
+        self.coefficients = group.weights["coefficient"].to_numpy()
         self.values = group.matrix("contributions", "value", entities)
         self.source_values = group.raw_values(entities)
         usual = group.matrix("contributions", "contribution").mean(axis=0)
@@ -46,6 +50,11 @@ class Standing:
         return np.where(
             [each.reciprocal for each in self.indicators], np.maximum(rounded, self.grid), rounded
         )
+
+    @property
+    def starts(self) -> Floats:
+        """What a change starts from: its own value, even if that was winsorized, or else the filling."""
+        return np.where(np.isnan(self.source_values), self.values, self.source_values)
 
     @property
     def places(self) -> Floats:
@@ -67,17 +76,17 @@ class Standing:
 
     def in_words(self, row: int, helps: bool, text: Texts) -> list[str]:
         """The chief ones, such as "low Poverty"."""
-        spec, weights, phrases = self.group.report.spec, self.group.weights, []
+        phrases = []
         for k in self.named(row, helps)[:MOST_NAMED]:
             good, bad = _WORDS.get(self.indicators[k].direction, ("is_on_target", "is_off_target"))
             # Under a negative coefficient it is the bad value that helps.
-            is_good = helps == (weights["coefficient"].iloc[k] >= 0)
-            phrases.append(text(good if is_good else bad, name=spec.labels[weights["indicator"].iloc[k]]))
+            is_good = helps == (self.coefficients[k] >= 0)
+            phrases.append(text(good if is_good else bad, name=self.labels[k]))
         return phrases
 
     def _merit(self, values: Floats, j: int) -> Floats:
         """Values of one indicator, turned so that more is better."""
-        low, high = (self.group.weights[end].iloc[j] for end in ("ideal_low", "ideal_high"))
+        low, high = self.ideals[j]
         if not np.isnan(low):
             return np.asarray(-np.abs(values - np.clip(values, low, high)))
         return values if self.indicators[j].direction == "positive" else -values
@@ -106,9 +115,9 @@ class Standing:
             if self.indicators[j].direction in _WORDS:
                 lead = self._merit(self.values[:, j] - shown, j)
                 sides[:, j] *= lead * sides[:, j] > self.grid[j] / 10
-        weights, shortfalls = self.group.weights, self.shortfalls
+        shortfalls = self.shortfalls
         is_largest_shortfall = (shortfalls > 0) & (shortfalls == shortfalls.max(axis=1, keepdims=True))
-        sides *= np.sign(weights["coefficient"].to_numpy())
+        sides *= np.sign(self.coefficients)
         is_clear = (
             (sides * self.effects > 0) & ~np.isnan(self.source_values) & ~(is_largest_shortfall & (sides > 0))
         )

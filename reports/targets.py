@@ -1,28 +1,21 @@
 """The values that would bring an entity to the next rank or grade, checked by ranking everyone again."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from eigenrank.methods.arrays import Flags, Floats, Integers, batches
-from eigenrank.methods.marks import Marking
-from eigenrank.methods.model import fit
-from eigenrank.methods.moments import Sample
-from eigenrank.methods.orientation import fit_orientation
-from eigenrank.methods.ranks import rank
+from eigenrank.methods.arrays import Floats, Integers, batches
 from eigenrank.methods.what_if import needed_values
 from eigenrank.reports.precision import on_grid
 from eigenrank.reports.report_data import GroupResults
+from eigenrank.reports.rerun import Changes, Rerun
 from eigenrank.reports.standing import Standing
 from eigenrank.reports.stored_model import stored_model
-from eigenrank.spec.recipe import directions_of, recipe_for
 
 # Each check fits and ranks the whole group, so checking all of a group's targets grows with its square.
 MOST_CHECKED = 2_000
 _MOST_TOGETHER = 12
-# From an indicator's column to its new value.
-type Changes = Mapping[int, float]
 
 
 @dataclass(frozen=True)
@@ -79,13 +72,10 @@ class Targets:
         self.group, self.standing, self.rows, self.goals = standing.group, standing, rows, goals
         self.orientation, self.model = stored_model(self.group)
         self.scores = (goals.scores - self.group.extra_scores(self.group.ranked))[rows]
-        self.rerun = _Rerun(self.group) if len(rows) * len(self.group.ranked) <= MOST_CHECKED**2 else None
-        # Whether a value is an outlier is decided before scoring, by steps that are not repeated here.
-        self.are_checked = bool(self.rerun) and self.group.report.spec.outliers not in (
-            "winsorize",
-            "exclude",
-        )
-        given = standing.ordered if self.rerun is None else np.nan_to_num(self.rerun.source_values)
+        is_affordable = len(rows) * len(self.group.ranked) <= MOST_CHECKED**2
+        self.rerun = Rerun(self.group, (self.orientation, self.model)) if is_affordable else None
+        self.are_checked = bool(self.rerun and self.rerun.is_faithful())
+        given = np.nan_to_num(self.rerun.given) if self.rerun else standing.ordered
         self.grid = np.where((given == np.round(given)).all(axis=0), np.maximum(grid, 1), grid)
         self.stated = self._stated_bounds()
         self.bounds = np.where(np.isnan(self.stated), standing.ordered[[0, -1]].T, self.stated)
@@ -131,7 +121,9 @@ class Targets:
     def _meets(self, entity: int, changes: Changes) -> bool:
         if not self.rerun:
             return True
-        place, level = self.rerun.outcome(self.rows[entity], changes)
+        if not (outcome := self.rerun.outcome(self.rows[entity], changes)):
+            return False
+        place, level = outcome
         return bool((level if self.goals.are_levels else place) <= self.goals.aims[self.rows[entity]])
 
     def _stated_bounds(self) -> Floats:
@@ -154,7 +146,7 @@ class Targets:
         end = self.bounds[k, (way + 1) // 2]
         # Only a bound that the spec states may be given away. Past a target, more is worse again.
         is_stated = not np.isnan(self.stated[k, (way + 1) // 2])
-        if not np.isnan(ideal := self.group.weights["ideal_low" if way > 0 else "ideal_high"].iloc[k]):
+        if not np.isnan(ideal := self.standing.ideals[k, 0 if way > 0 else 1]):
             end, is_stated = ideal, True
         if indicator.least is not None and suggested > 0:
             # Zero has no reciprocal or log, so a small value keeps its first digit.
@@ -169,47 +161,3 @@ class Targets:
             if value == end:
                 return
             steps = max(1, 2 * steps)
-
-
-class _Rerun:
-    """Ranks a group as a run would, after some of one entity's values have changed."""
-
-    def __init__(self, group: GroupResults) -> None:
-        ranked, period, self.spec = group.ranked, group.report.run.period, group.report.spec
-        own_spec = self.spec.in_period(period)
-        self.values = group.matrix("contributions", "value", ranked)
-        self.source_values, self.peers = group.raw_values(ranked), ranked["peer_group"].fillna("").to_numpy()
-        self.order = list(map(group.weights["indicator"].tolist().index, own_spec.indicators))
-        self.directions, self.recipe = directions_of(own_spec), recipe_for(self.spec, period)
-        self.baseline = stored_model(group) if ranked["baseline_id"].notna().any() else None
-        self.ends = (group.verdict["score_at_60"], group.verdict["score_at_100"]) if self.baseline else None
-        bonus = group.given_points(ranked)
-        self.marking = Marking(self.spec.per_point, bonus if bonus.any() else None, self.spec.decimals)
-
-    def outcome(self, row: int, changes: Changes) -> tuple[int, int]:
-        """The entity's rank, and its grade's level from 0."""
-        values = self.values.copy("F")
-        for k, value in changes.items():
-            values[row, k] = value
-            self._fill_averages(values[:, k], np.isnan(self.source_values[:, k]), row)
-        if self.baseline:
-            orientation, model = self.baseline
-            scores = model.apply(orientation.apply(values))
-        else:
-            values = values[:, self.order]
-            sample = Sample.of(fit_orientation(values, self.directions, self.spec.skew).apply(values))
-            scores = fit(sample.whole, self.recipe).scores(sample)
-        marks = self.marking.marks(scores, self.ends)
-        place = int(rank(marks.merit)[row])
-        return place, int(
-            np.searchsorted(self.spec.grades.grading.last_ranks(marks), place)
-        ) if self.spec.grades else 0
-
-    def _fill_averages(self, column: Floats, gaps: Flags, row: int) -> None:
-        """The averages that fill its peers' gaps move with the entity's value."""
-        if self.spec.missing.method in ("mean", "median") and gaps.any():
-            gaps[row], are_peers = False, self.peers == self.peers[row]
-            known = column[~gaps & are_peers]
-            column[gaps & are_peers] = (
-                known.mean() if self.spec.missing.method == "mean" else np.median(known)
-            )

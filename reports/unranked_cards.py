@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from eigenrank.messages.findings import Finding
 from eigenrank.messages.labels import Texts
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.scorecard_contents import Card, Part
 from eigenrank.reports.tables import column
-from eigenrank.schemas.results import GATED, INCOMPLETE, LOW_VOLUME
+from eigenrank.schemas.results import EXCLUDED, GATED, INCOMPLETE, LOW_VOLUME
 
 
 class UnrankedCards:
@@ -29,6 +30,8 @@ class UnrankedCards:
             ["entity", "indicator", "value"]
         ].to_numpy():
             self.values[entity][name] = value
+        unusual = group.findings[group.findings["code"] == Finding.MAHALANOBIS_OUTLIER.value.code]
+        self.most_unusual = dict(zip(unusual["entity"], unusual["indicator"], strict=True))
 
     def card(self, entity: dict[Any, Any]) -> Card:
         text, values = self.text, self.values[entity["entity"]]
@@ -44,6 +47,8 @@ class UnrankedCards:
         labels = {name: spec.labels.get(name, name) for name in values}
         if entity["status"] == LOW_VOLUME:
             yield text("needs_rows", count=entity["source_rows"], least=spec.min_rows)
+        if entity["status"] == EXCLUDED and entity["entity"] in self.most_unusual:
+            yield text("left_out", name=labels[self.most_unusual[entity["entity"]]])
         if entity["status"] == INCOMPLETE:
             yield text(
                 "lacks",

@@ -71,23 +71,49 @@ def topsis_tree(folder, _monkeypatch):
     return project
 
 
+def with_outliers(folder, **settings):
+    frame = suppliers(36, p=3, noise=0.6)
+    frame.loc[[3, 9, 14, 20], list("abc")] += np.array([[-26, 0, 0], [24, -22, 0], [0, 0, -30], [0, 14, -9]])
+    frame.loc[[5, 6], "c"] = np.nan
+    project = Project(folder).create(frame, grades=GRADES, missing="mean", **settings)
+    project.evaluate()
+    return project
+
+
+def winsorized(folder, _monkeypatch):
+    project = with_outliers(folder, outliers="winsorize")
+    assert project.values("SELECT entity FROM findings WHERE code = 'winsorized'")
+    return project
+
+
+def outliers_left_out(folder, _monkeypatch):
+    project = with_outliers(folder, outliers="exclude", accept=[{"entity": "S14", "reason": "checked"}])
+    assert project.values("SELECT entity FROM ranking WHERE rank IS NULL")
+    assert "S14" in project.values("SELECT entity FROM ranking WHERE distance > 6 AND rank IS NOT NULL")
+    return project
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("make", [demo, walkthrough, topsis_tree])
+@pytest.mark.parametrize("make", [demo, walkthrough, topsis_tree, winsorized, outliers_left_out])
 def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
     project = make(tmp_path, monkeypatch)
     spec, cards = load_spec(project.spec), cards_of(project)
     latest = "period = (SELECT max(period) FROM ranking)"
     figures = project.query(f"FROM scorecards WHERE {latest}").set_index(["entity", "indicator"])
-    values = figures["source_value" if spec.missing.method == "mean" else "value"].unstack()
+    inputs = project.query(f"FROM inputs WHERE {latest}").set_index(["entity", "indicator"])
+    values = (inputs if spec.missing.method == "mean" else figures)["value"].unstack()
     name_of = {label: name for name, label in spec.labels.items()}
     kept = ("indicators", "method", "aggregation", "dimensions", "scaling", "pca", "cap", "grades", "missing")
+    kept += ("outliers", "accept") * (spec.outliers != "flag")
     again = spec.model_dump(include=set(kept), exclude_unset=True) | {"entity": "entity", **NO_REFITS}
     again["indicators"] = {
         name: {key: each for key, each in own.items() if key not in ("denominator", "column")}
         for name, own in again["indicators"].items()
     }
     tried = 0
-    for entity, card in cards.items():
+    for entity in figures.index.unique("entity"):
+        card = cards[entity]
+        assert "is an estimate" not in card
         for way in items(card, "To reach grade"):
             changed = values.copy()
             for label, needed in re.findall(r"(?:^|\. |; )([^;.:]+): from \S+ to ([^;\s]+)", way):
@@ -117,6 +143,16 @@ def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
                 if phrase.startswith(("high ", "low ")):
                     assert np.sign(number(cells[0]) - number(cells[2])) == (1 if phrase[0] == "h" else -1)
     assert tried >= 15
+
+
+def test_targets_are_called_estimates_where_the_run_cannot_be_repeated(project):
+    frame = suppliers(15).assign(size=["small"] * 14 + ["large"])
+    frame.loc[14, ["a", "b"]], frame.loc[0, "b"] = [np.nan, 60], 78
+    project.create(frame, missing={"method": "mean", "by": "size"}, outliers="winsorize").evaluate()
+    assert project.values("SELECT entity FROM ranking WHERE rank IS NULL") == ["S14"]
+    pages = "".join(cards_of(project).values())
+    assert "is an estimate" in pages
+    assert not re.search("(This|these) would do", pages)
 
 
 def test_a_card_says_what_was_varied_what_the_grades_take_and_the_verdict(project):
@@ -171,6 +207,11 @@ def test_an_unranked_entity_is_told_the_indicator_its_value_and_the_limit(projec
     assert "a is 79.9999, and must be at least 80." in cards["S01"]
     assert "There is no value for b." in cards["S02"]
     assert "late is 31.5, and must be at most 30." in cards["S03"]
+
+
+def test_an_outlier_that_is_left_out_is_told_on_which_indicator(tmp_path):
+    cards = cards_of(with_outliers(tmp_path, outliers="exclude"))
+    assert "unusual beside the others', above all c." in cards["S14"]
 
 
 def test_full_marks_leave_no_shortfall_and_points_give_no_peers_value_away(project):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from playwright.sync_api import expect
 
 from helpers import quarters, suppliers
 
@@ -61,8 +62,7 @@ def test_no_card_has_another_entitys_name_id_or_values(project, language):
         assert ("Peer median" in page or "同组中位数" in page) == stem.startswith("north")
 
 
-@pytest.mark.chromium_only
-def test_the_flow_writes_them_on_request_and_each_prints_on_one_page(project, page):
+def test_the_flow_writes_them_on_request_and_names_stay_text(project, page):
     frame = quarters("2024Q1", "2024Q2", p=12).replace({"S00": "../<b>x"})
     project.create(frame, grades=GRADES, scorecards=True).evaluate()
     project.load(frame[frame["supplier"] != "S01"])
@@ -71,6 +71,14 @@ def test_the_flow_writes_them_on_request_and_each_prints_on_one_page(project, pa
     assert len(paths) == 39
     page.goto(next(each for each in paths if each.name.startswith("_")).as_uri())
     assert page.locator("h1").inner_text() == "../<b>x"
+    page.set_viewport_size({"width": 390, "height": 2000})
+    expect(page.locator(".track").first).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.chromium_only
+def test_a_card_of_a_dozen_indicators_prints_on_one_page(project, page):
+    project.create(quarters("2024Q1", "2024Q2", p=12), grades=GRADES).evaluate()
+    page.set_content(cards(project)["S00"])
     assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 1
 
 
@@ -126,6 +134,19 @@ def test_every_entity_gets_a_file_of_its_own(project):
     frame = suppliers(3).assign(supplier=["x-2", "x", "X"], **dict.fromkeys("abcd", (3, 2, 1)))
     project.create(frame, entity={"id": "supplier", "exact": True}).evaluate()
     assert len({stem.casefold() for stem in cards(project)}) == 3
+
+
+def test_a_draft_goes_to_the_addresses_in_a_cell_and_not_to_the_words_around_them(project):
+    contacts = ["张三zhang@example.org或li@example.org（采购）", "müller@example.org", "ask the buyer"]
+    project.create(
+        suppliers(3).assign(mail=contacts), entity={"id": "supplier", "contact": "mail"}
+    ).evaluate()
+    cards(project)
+    drafts = sorted((project.folder / "cards").glob("*.eml"))
+    assert [each.read_text("utf-8").splitlines()[0] for each in drafts] == [
+        "To: zhang@example.org, li@example.org",
+        "To: müller@example.org",
+    ]
 
 
 def test_moves_between_grades_include_those_from_and_to_no_grade(project):
