@@ -282,7 +282,7 @@ def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
     row = np.flatnonzero(group.ranked["entity"] == entity["entity"])
     targets = Targets(standing, row, Goals.next_ranks(group), standing.grid / 10)
     needed = dict(islice(targets.single(0), _MOST_ROWS))
-    rows, now = np.array(list(needed), dtype=np.int64), readable(standing.values[0], standing.grid)
+    rows, now = np.array(list(needed), dtype=np.int64), readable(standing.starts[0], standing.grid)
     listing = [
         _labels(group, text, rows),
         column(text("now"), now[rows], ",.12g"),
