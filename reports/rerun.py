@@ -87,8 +87,8 @@ class Rerun:
         if self.spec.outliers == "exclude":
             kept[self._outliers(values)] = False
             values = select_rows(values, kept)
-        if (gaps := np.isnan(values)).any():
-            averages = peer_averages(values, [self.peers[kept]], self.spec.missing.method)
+        if (method := self.spec.missing.method) in ("mean", "median") and (gaps := np.isnan(values)).any():
+            averages = peer_averages(values, [self.peers[kept]], method)
             values[gaps] = averages[gaps]
         return kept, values
 

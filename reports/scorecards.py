@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from email.message import EmailMessage
+from email.policy import SMTP, SMTPUTF8
 from typing import Any
 
 from eigenrank.messages.errors import EigenrankError
@@ -155,7 +156,7 @@ class Scorecards:
         maintype, subtype = _MEDIA_TYPES[name.rpartition(".")[2]]
         message.add_attachment(card, maintype=maintype, subtype=subtype, filename=name)
         # An address cannot be encoded as other headers are, so müller@ needs headers in plain UTF-8.
-        return message.as_bytes(policy=message.policy.clone(linesep="\r\n", utf8=not addresses.isascii()))
+        return message.as_bytes(policy=SMTP if addresses.isascii() else SMTPUTF8)
 
 
 def _with_stems(entities: list[Entity]) -> Iterator[tuple[str, Entity]]:

@@ -181,7 +181,7 @@ def test_a_card_says_what_was_varied_what_the_grades_take_and_the_verdict(projec
     assert "stated weights" not in card
     assert "computed weights" not in card
     project.run("report", "--out", project.folder)
-    assert pd.read_excel(project.folder / "report.xlsx", "Grades")["Ranked"].sum() == 12
+    assert pd.read_excel(project.folder / "report.xlsx", "Grades", engine="calamine")["Ranked"].sum() == 12
 
 
 def test_a_smaller_field_is_no_gain_and_a_carried_value_is_exact(project):
