@@ -13,6 +13,7 @@ from eigenrank.methods.arrays import Flags, Floats, Integers
 QUIET_STEPS = 10
 # A level is slow, and hovers about its limit, so it must have been back for longer.
 _QUIET_STEPS_OF_A_LEVEL = 60
+_LONGEST_PAUSE = 1_500
 # One fault trips several limits. A limit on many rows takes so many steps longer, and any other a few.
 _DELAYS = {"drift": 45, "swing": 15}
 _USUAL_DELAY = 3
@@ -61,6 +62,10 @@ def gather(
 
 def _episode_for(signal: Signal, time: int, step: float, latest: Mapping[Signal, Episode]) -> int:
     """The start of the episode that an alarm belongs to: its own time, if it is news."""
+    last = latest.get(signal) if signal.kind == "drift" else None
+    # A level that strays again after less time than it has stood, as with a daily cycle, is no news.
+    if last and time - last.end <= min(last.end - last.start, _LONGEST_PAUSE * step):
+        return last.start
     going_on = {each: own.start for each, own in latest.items() if time <= own.end + each.quiet_steps * step}
     if signal in going_on:
         return going_on[signal]
@@ -68,6 +73,8 @@ def _episode_for(signal: Signal, time: int, step: float, latest: Mapping[Signal,
     known = {
         own.start for each, own in latest.items() if signal.variable and each.variable == signal.variable
     }
+    # A swing is a rough stretch, which the joint statistic sees too.
+    known |= {start for each, start in going_on.items() if (signal.kind, each.kind) == ("pattern", "swing")}
     young = {start for start in starts if time - start <= _DELAYS.get(signal.kind, _USUAL_DELAY) * step}
     return max(starts & known or young, default=time)
 
