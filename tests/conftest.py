@@ -51,7 +51,7 @@ def project(tmp_path):
 
 @pytest.fixture(scope="session")
 def _server_url():
-    from eigenrank.server import prefect_server
+    from eigenrank.server.reaching import prefect_server
 
     from helpers import free_port
 

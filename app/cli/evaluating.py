@@ -120,8 +120,8 @@ def backfill(
 @click.option("--port", default=4200, show_default=True, type=click.IntRange(1, 65_535))
 def serve(specs: Sequence[Path], host: str, port: int) -> None:
     """Run each spec on its schedule, and offer backfills in the Prefect UI."""
-    from eigenrank import serving
     from eigenrank.progress import progress
+    from eigenrank.server import serving
 
     with suppress(KeyboardInterrupt), progress(as_lines=True):
         serving.serve(specs, host, port)

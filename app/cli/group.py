@@ -77,7 +77,7 @@ def load_any(spec: Path) -> Any:
 def run_flow(name: str, spec: Path, direct: bool, *arguments: object) -> Any:
     """Run the flow `module.function` on a spec. The server starts while the libraries are imported."""
     from eigenrank.progress import progress
-    from eigenrank.server import prefect_server
+    from eigenrank.server.reaching import prefect_server
     from eigenrank.spec.loading import KINDS, load_publishable
 
     module, _, function = name.partition(".")

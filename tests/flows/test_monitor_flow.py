@@ -247,7 +247,9 @@ def test_prune_keeps_recent_runs_of_a_monitor_and_counts_those_that_it_folds(pro
 
 
 def test_verify_refuses_a_monitor_before_it_starts_a_server(project, monkeypatch):
-    monkeypatch.setattr("eigenrank.server.prefect_server", lambda: pytest.fail("A server was started."))
+    monkeypatch.setattr(
+        "eigenrank.server.reaching.prefect_server", lambda: pytest.fail("A server was started.")
+    )
     assert "of kind monitor" in create(project, faulty()).run("verify", succeeds=False)
 
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urljoin
 import pytest
 from starlette.testclient import TestClient
 
-from eigenrank.report_server import report_app
+from eigenrank.server.report_app import report_app
 
 from helpers import Project, plant, quarters
 

@@ -79,7 +79,7 @@ def prefect_server(
 
 
 def _start(host: str, port: int, specs: Sequence[Path], settings: Settings) -> subprocess.Popen[str]:
-    """Start `server_process`, which prints its port and stops when its standard input closes."""
+    """Start `process.py`, which prints its port and stops when its standard input closes."""
     settings.home.mkdir(parents=True, exist_ok=True)
     environment = {
         "PREFECT_UI_API_URL": "/api",
@@ -93,7 +93,7 @@ def _start(host: str, port: int, specs: Sequence[Path], settings: Settings) -> s
     arguments = map(str, (host, port, settings.home / "eigenrank-start.lock", *specs))
     # In a group of its own it is spared Ctrl-C, and so can still record that the runs were stopped.
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "eigenrank.server_process", *arguments],
+        [sys.executable, "-P", "-m", "eigenrank.server.process", *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=environment,

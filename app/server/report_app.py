@@ -37,7 +37,7 @@ def report_app(paths: Sequence[Path], password: str | None) -> Starlette:
 
     def page(request: Request) -> Response:
         # The server starts sooner without this.
-        from eigenrank import served_pages
+        from eigenrank.server import pages
 
         expected = b"Basic " + base64.b64encode((password or "").encode())
         if password and not hmac.compare_digest(request.headers.get("Authorization", "").encode(), expected):
@@ -47,13 +47,11 @@ def report_app(paths: Sequence[Path], password: str | None) -> Starlette:
         mistakes, address, query = read_specs(), request.path_params.get("address", ""), request.query_params
         try:
             if "name" in query:
-                content = served_pages.report_of(
-                    list(specs.values()), query["name"], query.get("period") or None
-                )
+                content = pages.report_of(list(specs.values()), query["name"], query.get("period") or None)
             elif address in ("", "index.html"):
-                content = served_pages.front_page(specs, mistakes)
+                content = pages.front_page(specs, mistakes)
             else:
-                content = served_pages.page_at(list(specs.values()), address)
+                content = pages.page_at(list(specs.values()), address)
         except EigenrankError as error:
             return PlainTextResponse(str(error), 404, {"X-Content-Type-Options": "nosniff"})
         return HTMLResponse(content, headers=_HEADERS)

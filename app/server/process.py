@@ -1,7 +1,7 @@
 """A Prefect server that prints its port, and stops when its standard input closes.
 
 So it never outlives the command that started it, even one that is killed.
-Usage: python -m eigenrank.server_process HOST PORT LOCK_FILE [SPEC...], whose reports it serves too.
+Usage: python -m eigenrank.server.process HOST PORT LOCK_FILE [SPEC...], whose reports it serves too.
 """
 
 import gc
@@ -61,7 +61,7 @@ def main(host: str, port: str, lock_file: str, *specs: str) -> None:
 def _with_reports(prefect: Any, specs: Sequence[str]) -> Any:
     from prefect.settings import get_current_settings
 
-    from eigenrank.report_server import report_app
+    from eigenrank.server.report_app import report_app
 
     password = get_current_settings().server.api.auth_string
     reports = report_app([Path(each) for each in specs], password.get_secret_value() if password else None)

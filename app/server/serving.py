@@ -26,7 +26,7 @@ from prefect.types.entrypoint import EntrypointType
 
 from eigenrank.flows import ranking, series
 from eigenrank.messages.errors import EigenrankError
-from eigenrank.server import prefect_server
+from eigenrank.server.reaching import prefect_server
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 from eigenrank.spec.loading import load_publishable

@@ -1,0 +1,1 @@
+"""Prefect's server, the specs that `serve` deploys to it, and the results site beside its UI."""
