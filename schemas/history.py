@@ -96,6 +96,12 @@ HISTORY_TABLES = (
         ),
     ),
     Table(
+        "identity",
+        "One row.",
+        (),
+        (Column("warehouse_id", VARCHAR, "Tells this warehouse, with its backups, from every other."),),
+    ),
+    Table(
         "format",
         "One row.",
         (),

@@ -9,6 +9,9 @@ CREATE TABLE run_history.corrected (
 );
 ALTER TABLE run_history.provenance ADD COLUMN kept_baseline VARCHAR;
 
+-- Which warehouse this is. The first change to it fills this in.
+CREATE TABLE run_history.identity (warehouse_id VARCHAR NOT NULL);
+
 -- The bounds of a cap.
 ALTER TABLE run_history.weights ADD COLUMN scaled_floor DOUBLE;
 ALTER TABLE run_history.weights ADD COLUMN scaled_cap DOUBLE;
