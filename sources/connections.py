@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import duckdb
 from tenacity import RetryError, Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
-from eigenrank.messages.errors import WarehouseHeldError
+from eigenrank.messages.errors import EigenrankError, WarehouseHeldError
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -73,9 +73,18 @@ def is_lock_conflict(error: BaseException) -> bool:
     return isinstance(error, duckdb.Error) and any(sign in str(error) for sign in signs)
 
 
+def wait_seconds() -> float:
+    """How long a run waits for a lock that another program holds."""
+    written = os.environ.get("EIGENRANK_WAIT_SECONDS") or str(DEFAULT_WAIT_SECONDS)
+    with suppress(ValueError):
+        if float(written) >= 0:
+            return float(written)
+    raise EigenrankError(f'EIGENRANK_WAIT_SECONDS is "{written}". Set it to a number of seconds, such as 30.')
+
+
 def wait_for_lock[T](path: Path, action: Callable[[], T]) -> T:
     """Try again while someone else holds the file, then fail naming them."""
-    seconds = float(os.environ.get("EIGENRANK_WAIT_SECONDS", DEFAULT_WAIT_SECONDS))
+    seconds = wait_seconds()
     held = retry_if_exception(lambda error: isinstance(error, PermissionError) or is_lock_conflict(error))
     try:
         return Retrying(stop=stop_after_delay(seconds), wait=wait_fixed(0.2), retry=held)(action)

@@ -1,10 +1,6 @@
-"""Reach PostgreSQL, and read a table or query there. No message has the URL or its password."""
+"""Read a table or query in PostgreSQL."""
 
 import io
-import os
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -13,13 +9,13 @@ from pyarrow import csv
 
 from eigenrank.messages.errors import InputError, NotReadyError, did_you_mean
 from eigenrank.sources.names import fold_name
+from eigenrank.sources.postgres_connection import connected
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.source import Source
 
 if TYPE_CHECKING:
     from psycopg import Connection as Postgres
 
-_CONNECT_SECONDS = 10
 _ARROW_TYPES = {
     "int2": pa.int64(),
     "int4": pa.int64(),
@@ -31,58 +27,15 @@ _ARROW_TYPES = {
     "timestamp": pa.timestamp("us"),
 }
 _DECIMALS = ("numeric", "money")
-
-
-@contextmanager
-def connected(variable: str, place: str) -> Iterator[Postgres[Any]]:
-    """A transaction at the URL in this environment variable. `place` is its key in the spec.
-
-    Raises:
-        NotReadyError: The server cannot be reached.
-        InputError: It refuses a statement.
-    """
-    try:
-        import psycopg
-        from psycopg.conninfo import conninfo_to_dict
-    except ImportError:
-        raise InputError(
-            f'{place} needs PostgreSQL\'s driver. Run: pip install "eigenrank[postgres]"'
-        ) from None
-    example = "postgresql://user:password@host/database"
-    if not (url := os.environ.get(variable, "").strip()):
-        raise InputError(f"{place}: the environment variable {variable} is not set. Set it to {example}.")
-    try:
-        # BI tools write the driver into the scheme.
-        settings: dict[str, Any] = conninfo_to_dict(re.sub(r"^(\w+)\+\w+://", r"\1://", url))
-    except psycopg.Error:
-        settings = {}
-    # A password with one of these would be taken for a part of the host's name, and shown as that.
-    if not settings or re.match(r"\w[\w+]*://[^/?#@]*(?:@[^?]*@|:[^/?#@]*[/?#][^=]*@)", url):
-        raise InputError(
-            f"{place}: {variable} is not a URL like {example}. In a password, write @ as %40, / as %2F and % "
-            "as %25."
-        )
-    try:
-        with psycopg.connect(
-            **{"connect_timeout": _CONNECT_SECONDS, "client_encoding": "utf8", **settings}
-        ) as connection:
-            yield connection
-    except psycopg.Error as error:
-        said = " ".join(str(error).split())
-        said = said.replace(settings["password"], "***") if settings.get("password") else said
-        is_temporary = isinstance(error, psycopg.OperationalError | psycopg.errors.UndefinedTable)
-        kind = NotReadyError if is_temporary else InputError
-        raise kind(
-            f"{place}: PostgreSQL at {variable} says: {said}\nCheck the server, the URL and the spec."
-        ) from None
+# In bytes. A row cannot be longer than a block.
+_LARGEST_BLOCK = 2**30
 
 
 def query_postgres(source: Source, wanted: WantedColumns, timezone: str | None) -> pd.DataFrame:
     """The source's rows, in the columns that the spec can have a use for. The transaction is read-only."""
-    with connected(str(source.url_env), "source") as connection:
+    with connected(str(source.url_env), "source", read_only=True) as connection:
         from psycopg import sql
 
-        connection.read_only = True
         connection.execute(
             "SELECT set_config('TimeZone', %s, true), set_config('DateStyle', 'ISO', true), "
             "set_config('extra_float_digits', '3', true)",
@@ -110,17 +63,26 @@ def query_postgres(source: Source, wanted: WantedColumns, timezone: str | None) 
         text = io.BytesIO()
         with connection.cursor().copy(statement) as copy:
             text.writelines(copy)
-    return _parsed(text, types, source).set_axis([names[position] for position in positions], axis="columns")
+    read = [names[position] for position in positions]
+    try:
+        table = _parsed(text, types)
+    except pa.ArrowInvalid:
+        table = _parsed_column_by_column(text, types, read, wanted, source)
+    frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
+    return frame.set_axis(read, axis="columns")
 
 
 def _described(connection: Postgres[Any], relation: Any) -> tuple[list[str], list[str]]:
     """The names of the relation's columns, and those of their types."""
     from psycopg import sql
 
-    # A prepared statement cannot hold a second one.
-    cursor = connection.execute(sql.SQL("SELECT * FROM {} LIMIT 0").format(relation), prepare=True)
+    # A request for binary results cannot hold a second statement. Unlike a prepared one, it leaves nothing
+    # behind in a session that a pooler shares.
+    cursor = connection.execute(sql.SQL("SELECT * FROM {} LIMIT 0").format(relation), binary=True)
     columns = cursor.description or []
-    kinds = [getattr(connection.adapters.types.get(each.type_code), "name", "text") for each in columns]
+    # The driver would give an array's code the type of its elements. It is read as text.
+    known = {each.oid: each.name for each in connection.adapters.types}
+    kinds = [known.get(each.type_code, "text") for each in columns]
     return [each.name for each in columns], kinds
 
 
@@ -160,30 +122,57 @@ def _table(connection: Postgres[Any], source: Source) -> Any:
     tables |= {name: (schema, name) for schema, name, is_visible in found if is_visible}
     for written in sorted(tables, key=lambda written: written != source.table):
         if written.casefold() == str(source.table).casefold():
-            return sql.SQL("SELECT * FROM {}").format(sql.Identifier(*tables[written]))
+            table = sql.Identifier(*tables[written])
+            return sql.SQL("SELECT {} FROM {}").format(_readable_columns(connection, table), table)
     raise NotReadyError(
         f'PostgreSQL at {source.url_env} has no table or view "{source.table}".'
         f"{did_you_mean(str(source.table), tables)} Correct source.table."
     )
 
 
-def _parsed(text: io.BytesIO, types: dict[str, pa.DataType], source: Source) -> pd.DataFrame:
-    try:
-        table = csv.read_csv(
-            pa.BufferReader(text.getbuffer()),
-            csv.ReadOptions(column_names=list(types), skip_rows_after_names=1),
-            csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
-            csv.ConvertOptions(
-                column_types=types,
-                null_values=[""],
-                strings_can_be_null=True,
-                true_values=["t"],
-                false_values=["f"],
-            ),
-        )
-    except pa.ArrowInvalid as error:
-        raise InputError(
-            f"{source.origin} has a value that cannot be read. Leave it out in a query.\n{error}"
-        ) from None
-    frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype)
-    return frame
+def _readable_columns(connection: Postgres[Any], table: Any) -> Any:
+    """The columns that this role was granted. With none, it is all of them, so that the server says why."""
+    from psycopg import sql
+
+    granted = connection.execute(
+        "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped "
+        "AND has_column_privilege(attrelid, attnum, 'SELECT') ORDER BY attnum",
+        [table.as_string(connection)],
+    ).fetchall()
+    return sql.SQL(", ").join(sql.Identifier(name) for (name,) in granted) if granted else sql.SQL("*")
+
+
+def _parsed(text: io.BytesIO, types: dict[str, pa.DataType], block_size: int | None = None) -> pa.Table:
+    return csv.read_csv(
+        pa.BufferReader(text.getbuffer()),
+        csv.ReadOptions(column_names=list(types), skip_rows_after_names=1, block_size=block_size),
+        csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
+        csv.ConvertOptions(
+            column_types=types,
+            null_values=[""],
+            strings_can_be_null=True,
+            true_values=["t"],
+            false_values=["f"],
+        ),
+    )
+
+
+def _parsed_column_by_column(
+    text: io.BytesIO, types: dict[str, pa.DataType], names: list[str], wanted: WantedColumns, source: Source
+) -> pa.Table:
+    """The slow way, for very long cells, and for values that only PostgreSQL has, such as the date infinity.
+
+    A column with such a value stays text, unless the spec names it.
+    """
+    as_text = {key: kind if kind == pa.bool_() else pa.string() for key, kind in types.items()}
+    table, named = _parsed(text, as_text, _LARGEST_BLOCK), set(map(fold_name, wanted.columns))
+    for position, (name, (key, kind)) in enumerate(zip(names, types.items(), strict=True)):
+        try:
+            table = table.set_column(position, key, table[key].cast(kind))
+        except pa.ArrowInvalid as error:
+            if fold_name(name) in named:
+                raise InputError(
+                    f'{source.origin}, column "{name}": a value cannot be read. '
+                    f"Correct it, or leave it out in a query.\n{error}"
+                ) from None
+    return table

@@ -13,7 +13,7 @@ from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Compared, Memory
 from eigenrank.tasks.tabulation.tabulate import tabulate
 from eigenrank.warehouse import publishing, recalling
-from eigenrank.warehouse.postgres_copy import update_postgres
+from eigenrank.warehouse.postgres.copying import update_postgres
 
 
 @step
@@ -44,6 +44,7 @@ def publish(
     *,
     replace: bool = False,
     in_source: Sequence[str] = (),
+    with_postgres: bool = True,
 ) -> Publication:
     """Add runs to the spec's warehouse, all of them or none, and bring its copies up to date.
 
@@ -52,6 +53,7 @@ def publish(
         restore: Whether to show withdrawn periods among them again.
         replace: Whether this spec may take the place of a different one of the same name.
         in_source: For a run of the whole source, all of its periods. Those that they contradict are retired.
+        with_postgres: Whether to update `publish_to` now. If not, `copy_to_postgres` does it later.
     Returns:
         What became of each run, and whose rank moved.
     Raises:
@@ -81,8 +83,23 @@ def publish(
             f"{in_source[-1]}. If that was a mistake, run: eigenrank withdraw SPEC --period {doubtful[-1]}. "
             "If this source is only a part of the history, name its periods with --period, or backfill them."
         )
+    return copy_to_postgres.fn(publication, spec, replace) if with_postgres else publication
+
+
+@step
+def copy_to_postgres(publication: Publication, spec: Job, replace: bool = False) -> Publication:
+    """Make the spec's `publish_to`, if it has one, equal to the warehouse.
+
+    Args:
+        publication: The result of `publish`.
+        replace: Whether this spec may take the place of another warehouse's spec of the same name.
+    Returns:
+        The same.
+    Raises:
+        IncompletePublicationError: The warehouse has the runs, but PostgreSQL does not.
+    """
     try:
-        update_postgres(spec)
+        update_postgres(spec, replace=replace)
     except WarehouseError as error:
         raise IncompletePublicationError(publication.with_problem(str(error))) from None
     return publication

@@ -17,6 +17,7 @@ from eigenrank.messages.errors import WarehouseError
 from eigenrank.sources.connections import Connection, attached, wait_for_lock
 from eigenrank.warehouse import bi_copy
 from eigenrank.warehouse.files import share_like
+from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.migrations import bring_up_to_date
 from eigenrank.warehouse.reading import no_results
 
@@ -42,6 +43,8 @@ def editing(warehouse: Path, must_exist: bool = False) -> Iterator[Connection]:
                 connection.execute("SET write_buffer_row_group_count = 1")
                 bring_up_to_date(connection, path)
                 connection.begin()
+                identity = f"{HISTORY}.identity"
+                connection.execute(f"INSERT INTO {identity} SELECT uuid() WHERE NOT EXISTS (FROM {identity})")
                 yield connection
                 connection.commit()
                 connection.execute("CHECKPOINT")

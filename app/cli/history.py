@@ -18,10 +18,10 @@ _DECISIONS = {
 }
 
 
-def _update_postgres(spec: Any) -> None:
-    from eigenrank.warehouse.postgres_copy import update_postgres
+def _update_postgres(spec: Any, mend: bool = False) -> None:
+    from eigenrank.warehouse.postgres.copying import update_postgres
 
-    update_postgres(spec)
+    update_postgres(spec, mend=mend)
 
 
 def _add_decision(action: str, outcome: str, summary: str) -> None:
@@ -105,13 +105,13 @@ def prune(spec: Path, keep_days: int, dry_run: bool) -> None:
 @main.command()
 @spec_argument
 def upgrade(spec: Path) -> None:
-    """Bring the warehouse and its copies up to this release, as the next run would."""
+    """Bring the warehouse and its copies up to this release, and mend rows that were edited in PostgreSQL."""
     from eigenrank.warehouse.swap import editing
 
     settings = load_any(spec)
     with editing(settings.warehouse, must_exist=True):
         pass
-    _update_postgres(settings)
+    _update_postgres(settings, mend=True)
     say(f"{settings.warehouse} is up to date.")
 
 

@@ -1,0 +1,1 @@
+"""The copy of the views that `publish_to` keeps in PostgreSQL."""
