@@ -7,7 +7,9 @@ build:
   - eigenrank.deploy.find_spec:
       id: spec
 
-# The worker runs the installed package, so there is no code to fetch.
+# The worker runs the installed package, and reads the spec at its path on this machine.
+# For a worker elsewhere, keep the spec in git, and replace the empty list with:
+#   - prefect.deployments.steps.git_clone: {repository: "https://HOST/TEAM/specs.git", branch: main}
 pull: []
 
 deployments:

@@ -8,20 +8,32 @@ from typing import Literal
 from prefect import flow
 
 from eigenrank.flows.evaluation import evaluate_periods
+from eigenrank.flows.forms import OptionalText
 from eigenrank.messages.errors import InputError, OutdatedSkipError, SpecError
 from eigenrank.schemas.contract import checked_once
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import baseline_key
-from eigenrank.spec.loading import load_publishable
 from eigenrank.spec.periods import period_label
-from eigenrank.spec.schedule import Schedule
-from eigenrank.tasks import announce, await_period, ingest, ingest_range, publish, recall, report, scorecards
+from eigenrank.spec.schedule import Schedule, due_time
+from eigenrank.tasks import (
+    announce,
+    await_period,
+    ingest,
+    ingest_range,
+    notify,
+    publish,
+    recall,
+    report,
+    scorecards,
+)
 from eigenrank.tasks.ingestion.await_period import UNSCHEDULED
 from eigenrank.tasks.publication import Publication, complete, despite_problems
+from eigenrank.tasks.runtime.clones import load_for_run
 from eigenrank.tasks.runtime.flow_run import name_flow_run, scheduled_time, tell_failure
 from eigenrank.tasks.runtime.step import with_retries
 from eigenrank.tasks.stages import Ingested
+from eigenrank.tasks.unattended import unattended
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +53,7 @@ class _Choices:
 
 
 @flow(name="evaluate", persist_result=False, on_failure=[tell_failure])
+@unattended
 def evaluate(
     spec: str,
     periods: Sequence[str] | None = None,
@@ -57,7 +70,7 @@ def evaluate(
         replace: Take the place of a different spec that has the same name.
         keep_baseline: Keep the stored baseline, although a period that it was fitted on has been corrected.
     """
-    settings = load_publishable(spec, Spec)
+    settings = load_for_run(spec, Spec)
     choices = _Choices(
         refit_baseline=refit_baseline, keep_baseline=keep_baseline, replace=replace, is_whole=not periods
     )
@@ -65,6 +78,7 @@ def evaluate(
 
 
 @flow(name="backfill", persist_result=False, on_failure=[tell_failure])
+@unattended
 def backfill(
     spec: str,
     first_period: str,
@@ -85,7 +99,7 @@ def backfill(
         replace: Take the place of a different spec that has the same name.
         keep_baseline: Keep the stored baseline, although a period that it was fitted on has been corrected.
     """
-    settings = load_publishable(spec, Spec)
+    settings = load_for_run(spec, Spec)
     read = partial(ingest_range, settings, first_period, last_period)
     choices = _Choices(
         skip_unchanged=not force, refit_baseline=refit_baseline, keep_baseline=keep_baseline, replace=replace
@@ -94,16 +108,21 @@ def backfill(
 
 
 @flow(name="scheduled", persist_result=False, on_failure=[tell_failure])
-def scheduled(spec: str, frequency: Literal["year", "half", "quarter", "month"] | None = None) -> Publication:
+@unattended
+def scheduled(
+    spec: str, frequency: Literal["year", "half", "quarter", "month"] | None = None, due: OptionalText = ""
+) -> Publication:
     """Evaluate the last period that had closed at the run's scheduled time, waiting for late data.
 
     Args:
         spec: The absolute path of the spec file.
         frequency: The length of a period, for a source that has no period column.
+        due: To make up for a missed run, when it fell due, such as 2026-04-11. Usually empty.
     """
-    settings = load_publishable(spec, Spec)
+    settings = load_for_run(spec, Spec)
     waiting = settings.schedule or UNSCHEDULED
-    read = partial(with_retries(await_period, waiting), settings, scheduled_time(), frequency)
+    moment = due_time(due, settings.zone) if due else scheduled_time()
+    read = partial(with_retries(await_period, waiting), settings, moment, frequency)
     return _rank(read, settings, (), _Choices(skip_unchanged=True, waiting=waiting))
 
 
@@ -125,6 +144,8 @@ def _rank(read: Callable[[], Ingested], spec: Spec, named: Collection[str], choi
     publication = despite_problems(partial(report, publication, spec, every_period=bool(labels)))
     if spec.scorecards:
         publication = despite_problems(partial(scorecards, publication, spec))
+    if spec.notify:
+        publication = notify(publication, spec)
     announce(publication, spec)
     return complete(publication)
 

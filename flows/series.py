@@ -6,23 +6,25 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
 import pandas as pd
 from prefect import flow
-from pydantic import WithJsonSchema
 
+from eigenrank.flows.forms import OptionalText
 from eigenrank.messages.errors import EigenrankError, InputError, SpecError
 from eigenrank.schemas.runs import Run
-from eigenrank.spec.loading import load_publishable
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
-from eigenrank.tasks.publication import Publication, complete, despite_problems
+from eigenrank.tasks.publication import IncompletePublicationError, Publication, complete, despite_problems
+from eigenrank.tasks.runtime.clones import load_for_run
 from eigenrank.tasks.runtime.flow_run import name_flow_run, tell_failure
 from eigenrank.tasks.runtime.step import with_retries
 from eigenrank.tasks.series import (
     announce_alarms,
+    copy_to_postgres,
     find_factors,
     make_stationary,
+    notify,
+    notify_alarms,
     publish,
     read_stretch,
     read_timeline,
@@ -37,6 +39,7 @@ from eigenrank.tasks.series import (
 from eigenrank.tasks.series.report import renew_series
 from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.tasks.shelf import has_files
+from eigenrank.tasks.unattended import unattended
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,8 @@ class Outcome:
         return self.runs[0] if self.runs else None
 
 
-# The UI's form has a plain box only for a parameter of one type.
-OptionalText = Annotated[str | None, WithJsonSchema({"type": "string"})]
-
-
 @flow(name="monitor", persist_result=False, on_failure=[tell_failure])
+@unattended
 def monitor(
     spec: str, first_time: OptionalText = "", last_time: OptionalText = "", replace: bool = False
 ) -> Outcome:
@@ -74,7 +74,7 @@ def monitor(
         last_time: Leave new rows after this time for a later run.
         replace: Take the place of a different spec that has the same name.
     """
-    settings = load_publishable(spec, MonitorSpec)
+    settings = load_for_run(spec, MonitorSpec)
     if not settings.train:
         raise SpecError(f"{spec}: key train is required. Add train: {{from: 2026-01-01, to: 2026-01-31}}.")
     name_flow_run(settings.name)
@@ -82,6 +82,8 @@ def monitor(
     timelines, since, announced, known_messages = [], {}, {}, []
     with _failure_among(runs):
         timelines = split_units(with_retries(read_timeline, settings.schedule)(settings))
+    if timelines and first_time and last_time:
+        _refuse_backwards(timelines[0], first_time, last_time)
     for timeline in timelines:
         with _failure_among(runs, timeline.unit):
             progress = recall_progress(timeline, settings, first_time or None)
@@ -93,15 +95,23 @@ def monitor(
             announced[timeline.unit] = progress.last_time if first_time else progress.after
             if trained.evidence is None:
                 known_messages += trained.findings["message"].tolist()
-    publication = despite_problems(partial(publish, runs, settings, replace=replace))
+    publication = publish(runs, settings, replace=replace, with_postgres=False)
     episodes = announce_alarms(settings, announced) if announced else pd.DataFrame()
     publication = _with_report(publication, settings, timelines)
     first = next(iter(timelines), None)
+    publication = _tell_and_copy(publication, settings, first if announced else None, episodes, replace)
     summarize_monitor(publication, settings, first, episodes, since)
-    return Outcome(complete(publication).runs, publication.report, episodes, first, known_messages)
+    outcome = Outcome(publication.runs, publication.report, episodes, first, known_messages)
+    try:
+        complete(publication)
+    except IncompletePublicationError as error:
+        error.outcome = outcome
+        raise
+    return outcome
 
 
 @flow(name="factors", persist_result=False, on_failure=[tell_failure])
+@unattended
 def factors(spec: str, replace: bool = False) -> Outcome:
     """Find the common factors of economic series, and publish them.
 
@@ -109,15 +119,32 @@ def factors(spec: str, replace: bool = False) -> Outcome:
         spec: The absolute path of the spec file.
         replace: Take the place of a different spec that has the same name.
     """
-    settings = load_publishable(spec, FactorsSpec)
+    settings = load_for_run(spec, FactorsSpec)
     name_flow_run(settings.name)
     runs: list[Run] = []
     with _failure_among(runs):
         timeline = with_retries(read_timeline, settings.schedule)(settings)
         runs.append(find_factors(timeline, make_stationary(timeline, settings), settings))
     publication = _with_report(despite_problems(partial(publish, runs, settings, replace=replace)), settings)
+    if settings.notify:
+        publication = notify(publication, settings)
     summarize_factors(publication, settings)
     return Outcome(complete(publication).runs, publication.report)
+
+
+def _refuse_backwards(timeline: Timeline, first_time: str, last_time: str) -> None:
+    if timeline.clock.bound(first_time, is_end=False) > timeline.clock.bound(last_time, is_end=True):
+        raise SpecError(f"The range runs backwards, from {first_time} to {last_time}. Swap its ends.")
+
+
+def _tell_and_copy(
+    publication: Publication, spec: MonitorSpec, timeline: Timeline | None, new: pd.DataFrame, replace: bool
+) -> Publication:
+    """Alarms go out first, since PostgreSQL may keep the run waiting."""
+    sent_early = notify_alarms(publication, spec, timeline.clock, new) if spec.notify and timeline else None
+    if spec.publish_to:
+        publication = despite_problems(partial(copy_to_postgres, publication, spec, replace))
+    return notify(publication, spec, sent_early) if spec.notify else publication
 
 
 @contextmanager

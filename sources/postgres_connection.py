@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     from psycopg import Connection as Postgres
 
 _EXAMPLE = "postgresql://user:password@host/database"
-_DEFAULTS = {"connect_timeout": 10, "client_encoding": "utf8", "fallback_application_name": "eigenrank"}
+_DEFAULTS: dict[str, Any] = {
+    "connect_timeout": 10,
+    "client_encoding": "utf8",
+    "fallback_application_name": "eigenrank",
+}
 _LONGEST_TIMEOUT_MS = 2**31 - 1
 _HOLDERS = """
 SELECT concat('process ', pid, ' of user ', usename, ' (' || nullif(application_name, '') || ')')

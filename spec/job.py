@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, PrivateAttr, ValidationError
 
 from eigenrank.messages.errors import SpecError, did_you_mean
 from eigenrank.messages.words import Language
+from eigenrank.spec.notify import Notify
 from eigenrank.spec.schedule import Schedule
 from eigenrank.spec.section import Name, Section, describe
 from eigenrank.spec.source import Destination, Source, SpecPath
@@ -43,6 +44,8 @@ class Job(Section):
     publish_to: Destination | None = None
     timezone: Annotated[str, AfterValidator(_timezone)] | None = None
     schedule: Schedule | None = None
+    # Whom a spec tells bears on no result, so it is in no stored spec and no fingerprint.
+    notify: Notify | None = Field(default=None, exclude=True)
     language: Language = "en"
     report: bool = True
     _file: Path | None = PrivateAttr(None)

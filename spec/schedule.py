@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import pytimeparse2
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
-from eigenrank.messages.errors import did_you_mean
+from eigenrank.messages.errors import SpecError, did_you_mean
 from eigenrank.spec.periods import Calendar, Period
 from eigenrank.spec.section import Section
 
@@ -34,6 +34,15 @@ def next_time(cron: str, after: datetime) -> datetime:
     schedule = CronSchedule(cron=cron, timezone=str(after.tzinfo))
     due: Any = run_coro_as_sync(schedule.get_dates(1, after + timedelta(microseconds=1)))
     return datetime.fromtimestamp(due[0].timestamp(), after.tzinfo)
+
+
+def due_time(written: str, zone: tzinfo) -> datetime:
+    """A time in ISO format, which is in this zone unless it has an offset."""
+    try:
+        due = datetime.fromisoformat(written.strip())
+    except ValueError:
+        raise SpecError(f'due: "{written}" is not a time. Write 2026-04-11 or 2026-04-11 06:00.') from None
+    return due.astimezone(zone) if due.tzinfo else due.replace(tzinfo=zone)
 
 
 def _timetable(written: str) -> str:

@@ -10,6 +10,7 @@ from eigenrank.tasks.baseline import fit_baseline, pool
 from eigenrank.tasks.comparison.compare import compare
 from eigenrank.tasks.ingestion.await_period import await_period
 from eigenrank.tasks.ingestion.ingest import ingest, ingest_range
+from eigenrank.tasks.notification.notify import notify
 from eigenrank.tasks.orient import orient
 from eigenrank.tasks.preparation.prepare import prepare
 from eigenrank.tasks.publish import publish, recall
@@ -29,6 +30,7 @@ __all__ = [
     "ingest",
     "ingest_range",
     "load_spec",
+    "notify",
     "orient",
     "pool",
     "prepare",

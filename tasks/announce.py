@@ -5,25 +5,30 @@ from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
+from prefect.events import emit_event
 
 from eigenrank.messages.errors import listed
 from eigenrank.schemas.runs import Run, open_questions
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.job import Job
 from eigenrank.spec.questions import questions_in_words
-from eigenrank.tasks.publication import Publication, moves_among
+from eigenrank.tasks.publication import Publication, leaders_of, moves_among
 from eigenrank.tasks.runtime.artifacts import (
-    BELOW_FIRST,
-    FIRST_ON_PAGE,
+    Artifact,
     bullets,
-    create_artifact,
+    create_artifacts,
+    inert,
     report_link,
+    summary_of,
     table,
     verbatim,
 )
 from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
 from eigenrank.tasks.runtime.step import step
 
+PUBLICATION_EVENT = "eigenrank.results.published"
 _MOST_ROWS = 100
+_PERIODS_APART, _MOST_PERIODS = 3, 24
 _LEAST_OF_A_GROUP = 3
 _OUTCOMES = {
     "current": "published",
@@ -33,11 +38,12 @@ _OUTCOMES = {
     "withdrawn": "withdrawn, still hidden",
     "failed": "failed",
 }
+_STILL_UNSHOWN = {"draft": "locked, and its draft differs", "withdrawn": _OUTCOMES["withdrawn"]}
 
 
 @step
 def announce(publication: Publication, spec: Spec) -> None:
-    """In a flow run, log what was published, and attach a summary and each period's results.
+    """In a flow run, log what was published, attach a summary and each period's results, and emit an event.
 
     Args:
         publication: The result of `publish` or of `report`.
@@ -49,21 +55,65 @@ def announce(publication: Publication, spec: Spec) -> None:
     for note in publication.notes():
         log(note)
         tell_operator(f"{spec.name}: {note}")
-    revisions = publication.named_revisions()
-    _summarize(publication, spec)
-    for run in publication.runs:
-        if run.has_results and publication.state_of(run) not in ("skipped", "overtaken"):
-            for subject, text in _results(run, revisions[revisions["run_id"] == run.run_id], spec).items():
-                title = f"{spec.name} {run.period} ({publication.state_of(run)}): {subject}"
-                create_artifact(spec.name, f"{run.period} {subject}", title, text, ids=BELOW_FIRST)
+    create_artifacts(spec.name, [_summary(publication, spec), *_periods(publication, spec)])
+    if changed := publication.changed():
+        latest = changed[-1]
+        facts = {
+            "period": latest.period,
+            "periods": [run.period for run in changed],
+            "run_id": latest.run_id,
+            "verdict": ", ".join(latest.tables["verdicts"]["verdict"].unique()),
+            "leaders": leaders_of(latest)["entity_label"].head(_MOST_ROWS).tolist(),
+        }
+        emit_publication(spec, facts)
 
 
-def _summarize(publication: Publication, spec: Spec) -> None:
+def emit_publication(spec: Job, facts: dict[str, Any]) -> None:
+    """Tell Prefect's automations that there are new results."""
+    resource = {
+        "prefect.resource.id": f"eigenrank.{spec.kind}.{spec.name}",
+        "prefect.resource.name": spec.name,
+    }
+    emit_event(PUBLICATION_EVENT, resource, payload=facts)
+
+
+def _periods(publication: Publication, spec: Spec) -> list[Artifact]:
+    """The results of the periods that were stored, latest first. The earliest share one artifact."""
+    revisions, artifacts = publication.named_revisions(), []
+    stored = [run for run in publication.runs if run.has_results]
+    stored = [run for run in stored if publication.state_of(run) not in ("skipped", "overtaken")]
+    for run in stored[::-1][:_MOST_PERIODS]:
+        # An artifact never changes, so it says what happened and when, which stays true.
+        outcome = _OUTCOMES.get(publication.state_of(run), "published")
+        title = f"{f'{spec.name} {run.period}'.strip()}: {outcome}, {run.finished_at:%Y-%m-%d %H:%M} UTC"
+        tables = _results(run, revisions[revisions["run_id"] == run.run_id], spec)
+        parts = [f"**{subject.capitalize()}**\n\n{text}" for subject, text in tables.items()]
+        artifacts.append(Artifact(f"{run.period} ranking", title, parts))
+    if len(artifacts) <= _PERIODS_APART + 1:
+        return artifacts
+    earlier = [
+        part for each in artifacts[_PERIODS_APART:] for part in (f"#### {inert(each.title)}", *each.parts)
+    ]
+    return [
+        *artifacts[:_PERIODS_APART],
+        Artifact("earlier periods", f"{spec.name}: earlier periods", earlier),
+    ]
+
+
+def _summary(publication: Publication, spec: Spec) -> Artifact:
     runs, moved = publication.runs[-_MOST_ROWS:], moves_among(publication.revisions)["run_id"].value_counts()
     outcomes = {run.run_id: _OUTCOMES.get(publication.state_of(run), "published") for run in publication.runs}
+    outcomes |= {
+        run.run_id: _STILL_UNSHOWN[publication.unshown[run.period]]
+        for run in publication.runs
+        if run.period in publication.unshown
+    }
     outcomes |= {run.run_id: "stopped by a question" for run in publication.runs if run.questions}
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in Counter(outcomes.values()).items())
-    has_report = [publication.state_of(run) not in ("failed", "withdrawn") for run in runs]
+    has_report = [
+        publication.unshown.get(run.period, publication.state_of(run)) not in ("failed", "withdrawn")
+        for run in runs
+    ]
     periods: dict[str, Any] = {
         "Period": [run.period for run in runs],
         "Outcome": [outcomes[run.run_id] for run in runs],
@@ -76,15 +126,12 @@ def _summarize(publication: Publication, spec: Spec) -> None:
         ],
     }
     errors = list(dict.fromkeys(run.error for run in publication.runs if run.error and not run.questions))
-    create_artifact(
-        spec.name,
-        "summary",
+    return summary_of(
         f"{spec.name}: {counts}",
         bullets("What went wrong", [*errors, *publication.problems]),
         _questions(publication, spec),
         table(periods, len(publication.runs)),
         bullets("What changed", publication.notes()),
-        ids=FIRST_ON_PAGE,
     )
 
 

@@ -1,6 +1,6 @@
 """What publishing did to the warehouse, and the error of a run in which not everything was published."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from eigenrank.schemas.runs import Run, open_questions
 from eigenrank.schemas.views import REVISIONS
 from eigenrank.spec.job import Job
 
+_LEADERS = 3
 _NAMED_MOVES = 8
 _NAMED_CHANGES = 3
 _STATE_NOTES = {
@@ -33,6 +34,8 @@ class Publication:
         retired: The periods that are no longer shown, since the source contradicts them.
         problems: What went wrong once the warehouse had the runs.
         failures: Why runs failed, with every open question.
+        repeats: The ids of the runs that had the same inputs, spec and baseline as the one before.
+        unshown: The skipped periods whose results are not the ones shown: a `draft`, or `withdrawn`.
     """
 
     warehouse: Path
@@ -45,6 +48,8 @@ class Publication:
     retired: Sequence[str] = ()
     problems: Sequence[str] = ()
     failures: str = ""
+    repeats: Collection[str] = ()
+    unshown: Mapping[str, str] = field(default_factory=dict)
 
     def check(self, spec: Job) -> None:
         REVISIONS.validate(self.revisions)
@@ -59,6 +64,12 @@ class Publication:
 
     def periods(self, state: str) -> list[str]:
         return [run.period for run in self.runs if self.state_of(run) == state]
+
+    def changed(self) -> list[Run]:
+        """The runs that are now shown, but for those that only repeat the one before."""
+        return [
+            run for run in self.runs if self.state_of(run) == "current" and run.run_id not in self.repeats
+        ]
 
     def named_revisions(self) -> pd.DataFrame:
         """With `entity_label`. An entity that is gone has only its id."""
@@ -75,10 +86,11 @@ class Publication:
 
     def notes(self) -> list[str]:
         """What became of the periods that were not simply published, and whose rank moved."""
+        states = [(run.period, self.unshown.get(run.period, self.state_of(run))) for run in self.runs]
         notes = [
             note.format(periods=listed([period or "the ranking" for period in periods]))
             for state, note in _STATE_NOTES.items()
-            if (periods := self.periods(state))
+            if (periods := [period for period, its_state in states if its_state == state])
         ]
         if self.scorecards:
             notes.append(f"Scorecards: {self.scorecards}")
@@ -103,6 +115,12 @@ class Publication:
         return notes
 
 
+def leaders_of(run: Run) -> pd.DataFrame:
+    """The rows of a run's ranking that are the first few of each group, in order."""
+    ranked = run.tables["ranking"].dropna(subset="rank").sort_values(["group_name", "rank"])
+    return ranked.groupby("group_name").head(_LEADERS)
+
+
 def moves_among(revisions: pd.DataFrame) -> pd.DataFrame:
     """The rows of `revisions` in which the rank has changed."""
     return revisions[revisions["rank"].fillna(0) != revisions["rank_before"].fillna(0)]
@@ -110,6 +128,9 @@ def moves_among(revisions: pd.DataFrame) -> pd.DataFrame:
 
 class IncompletePublicationError(InputError):
     """Raised once every period has had its turn, and all that could be published is."""
+
+    # What a monitor's flow would have returned.
+    outcome: object = None
 
     def __init__(self, publication: Publication) -> None:
         lines = list(publication.problems)

@@ -76,6 +76,8 @@ def publish(
         stored.revisions,
         retired=stored.leftovers.retired,
         failures=failures_of(ready, spec),
+        repeats=stored.repeats,
+        unshown=stored.unshown,
     )
     if doubtful := stored.leftovers.doubtful:
         publication = publication.with_problem(

@@ -30,14 +30,32 @@ from eigenrank.warehouse.revising import record_revisions
 from eigenrank.warehouse.swap import editing
 from eigenrank.warehouse.transfer import fetch, insert, to_table, with_lists
 
+_REPEATS = f"""
+SELECT run_id FROM {HISTORY}.runs WHERE evaluation = ? AND fingerprint IS NOT NULL AND status = 'succeeded'
+QUALIFY fingerprint = lag(fingerprint) OVER (PARTITION BY period ORDER BY run_number)
+"""
+_UNSHOWN = f"""
+SELECT period, state FROM {HISTORY}.run_states AS run
+WHERE evaluation = ? AND is_last_attempt AND (state = 'withdrawn' OR state = 'draft' AND NOT EXISTS (
+    FROM {HISTORY}.run_states AS shown
+    WHERE shown.is_current AND shown.evaluation = run.evaluation AND shown.period = run.period
+        AND shown.fingerprint = run.fingerprint
+))
+"""
+
 
 @dataclass(frozen=True)
 class Stored:
-    """What became of each run, by its id; their rows of `revisions`; and what became of other periods."""
+    """What became of each run, by its id; their rows of `revisions`; and what became of other periods.
+
+    `repeats` and `unshown` are as in a Publication.
+    """
 
     states: dict[str, str]
     revisions: pd.DataFrame
     leftovers: Leftovers
+    repeats: set[str]
+    unshown: dict[str, str]
 
 
 def publish(
@@ -75,7 +93,10 @@ def publish(
         largest_first = "ORDER BY period, abs(rank - rank_before) DESC, group_name, entity"
         revisions = fetch(connection, REVISIONS, f"FROM revisions WHERE run_id IN ? {largest_first}", ids)
         failures = {run.run_id: "failed" for run in runs if run.error}
-        return Stored(failures | outcomes | dict(states), revisions, leftovers)
+        skipped = [run.period for run in runs if run.skipped]
+        unshown = {period: state for period, state in rows(connection, _UNSHOWN, name) if period in skipped}
+        repeats = _column(connection, _REPEATS, name) & set(ids)
+        return Stored(failures | outcomes | dict(states), revisions, leftovers, repeats, unshown)
 
 
 def _column(connection: Connection, sql: str, *parameters: object) -> set[str]:

@@ -1,6 +1,6 @@
 """The command line. Commands import what they need, so that --help is instant."""
 
-from eigenrank.cli import drafting, evaluating, history, results, series
+from eigenrank.cli import drafting, evaluating, history, notifying, results, series
 from eigenrank.cli.group import main
 
-__all__ = ["drafting", "evaluating", "history", "main", "results", "series"]
+__all__ = ["drafting", "evaluating", "history", "main", "notifying", "results", "series"]

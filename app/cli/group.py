@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from eigenrank.messages.errors import EigenrankError
+from eigenrank.messages.errors import EigenrankError, SpecError
 from eigenrank.messages.words import printable
 
 if TYPE_CHECKING:
@@ -82,7 +82,14 @@ def run_flow(name: str, spec: Path, direct: bool, *arguments: object) -> Any:
 
     module, _, function = name.partition(".")
     # A wrong spec is refused before a server is started for nothing.
-    load_publishable(spec, KINDS.get(function, KINDS["evaluation"]))
+    try:
+        load_publishable(spec, KINDS.get(function, KINDS["evaluation"]))
+    except SpecError as error:
+        if module != "verification":
+            from eigenrank.tasks.unattended import tell_error
+
+            tell_error(str(spec.absolute()), error)
+        raise
     with progress(), nullcontext() if direct else prefect_server() as wait_for_server:
         flow = getattr(import_module(f"eigenrank.flows.{module}"), function)
         if wait_for_server:

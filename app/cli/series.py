@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from eigenrank.cli.group import direct_option, load_any, main, replace_option, run_flow, say, spec_argument
-from eigenrank.messages.errors import counted, listed
+from eigenrank.messages.errors import InputError, counted, listed
 
 _LISTED = 5
 
@@ -19,10 +19,21 @@ _LISTED = 5
 @direct_option
 def monitor(spec: Path, first: str | None, last: str | None, replace: bool, direct: bool) -> None:
     """Score a plant's new rows against its normal running, and publish the alarms."""
-    outcome = run_flow("series.monitor", spec, direct, first, last, replace)
+    try:
+        outcome = run_flow("series.monitor", spec, direct, first, last, replace)
+    except InputError as error:
+        # A unit, a report or PostgreSQL has failed, which must hide no alarm.
+        if (partial := getattr(error, "outcome", None)) and len(partial.episodes):
+            _show_alarms(partial)
+        raise
     if not outcome.runs:
         say("No new rows.")
         return
+    _show_alarms(outcome)
+    _conclude(outcome, spec, "SELECT * FROM alarms ORDER BY start_time DESC")
+
+
+def _show_alarms(outcome: Any) -> None:
     episodes, clock = outcome.episodes, outcome.timeline.clock
     rows = sum(len(run.frame("monitor_rows")) for run in outcome.runs)
     say(
@@ -36,7 +47,6 @@ def monitor(spec: Path, first: str | None, last: str | None, replace: bool, dire
         kind = "" if each["alarm_kind"] == "pattern" else f" ({each['alarm_kind'].replace('_', ' ')})"
         size = f"{counted(each['alarm_rows'], 'row')}, up to {each['peak']:.1f} times the limit"
         say(f"  {when}, {size}: {each['variables']}{kind}")
-    _conclude(outcome, spec, "SELECT * FROM alarms ORDER BY start_time DESC")
 
 
 @main.command()

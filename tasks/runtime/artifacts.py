@@ -1,8 +1,8 @@
 """Markdown for a flow run's page in the Prefect UI. Users' text stays text in it."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 from urllib.parse import urlencode
@@ -15,9 +15,7 @@ from prefect.client.orchestration import get_client
 from eigenrank.messages.errors import counted
 from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.job import Job
-from eigenrank.tasks.runtime.flow_run import SERVES_REPORTS
-
-FIRST_ON_PAGE, BELOW_FIRST = range(7 * 2**125, 2**128), range(7 * 2**125)
+from eigenrank.tasks.runtime.served import served_reports
 
 
 class Link(str):
@@ -59,12 +57,12 @@ def verbatim(text: str) -> str:
 
 def site_link() -> str:
     """A link to the results site under `eigenrank serve`; or else nothing."""
-    return "[All results](/reports)" if os.environ.get(SERVES_REPORTS) else ""
+    return "[All results](/reports)" if served_reports() else ""
 
 
 def report_link(spec: Job, period: str, path: Path | None) -> Link | str:
     """A link under `eigenrank serve`; or else the report's file, or the command that writes it."""
-    if os.environ.get(SERVES_REPORTS):
+    if served_reports():
         return Link(f"[Open the report](/reports?{urlencode({'name': spec.name, 'period': period})})")
     if path:
         return str(path)
@@ -72,19 +70,37 @@ def report_link(spec: Job, period: str, path: Path | None) -> Link | str:
     return f"{command} --period {period}" if period else command
 
 
-def create_artifact(owner: str, subject: str, title: str, *parts: str, ids: range = range(2**128)) -> None:
-    """Prefect keeps the versions of one owner's subject together.
+@dataclass(frozen=True)
+class Artifact:
+    """A page of Markdown, in `parts`. Prefect keeps the versions of one spec's `subject` together."""
 
-    Its UI lists a run's artifacts by their random ids, highest first, so one is drawn until it is in `ids`.
+    subject: str
+    title: str
+    parts: Sequence[str]
+
+
+def summary_of(title: str, *parts: str) -> Artifact:
+    return Artifact("summary", title, [*parts, site_link()])
+
+
+def create_artifacts(owner: str, artifacts: Sequence[Artifact]) -> None:
+    """Attach these to the flow run, so that the UI lists them in this order.
+
+    It lists them by their random ids, highest first, so each is made again until its id is in its own share
+    of the range. That takes n² tries for n artifacts, so there should be few.
     """
     # A key has only lower-case letters, digits and dashes, so a hash tells other names apart.
     owner = owner if re.fullmatch(r"[a-z0-9_]+", owner) else f"{owner} {fingerprint(owner)[:6]}"
-    key = "-".join(re.findall(r"[a-z0-9]+", f"{owner} {subject}".lower()))
-    link = site_link() if subject == "summary" else ""
-    markdown = "\n\n".join([f"### {inert(title)}", *filter(None, (*parts, link))])
-    while (drawn := cast(UUID, create_markdown_artifact(markdown, key, inert(title)))).int not in ids:
-        with get_client(sync_client=True) as client:
-            client.delete_artifact(drawn)
+    with get_client(sync_client=True) as client:
+        for share, artifact in enumerate(reversed(artifacts)):
+            key = "-".join(re.findall(r"[a-z0-9]+", f"{owner} {artifact.subject}".lower()))
+            title = inert(artifact.title)
+            markdown = "\n\n".join([f"### {title}", *filter(None, artifact.parts)])
+            while True:
+                drawn = cast(UUID, create_markdown_artifact(markdown, key, title))
+                if drawn.int * len(artifacts) // 2**128 == share:
+                    break
+                client.delete_artifact(drawn)
 
 
 def _cell(cell: Any) -> str:

@@ -1,7 +1,6 @@
 """What a task can learn of the Prefect flow run that it is in, and tell it. Outside one, these do little."""
 
 import logging
-import os
 import re
 import sys
 from collections.abc import Sequence
@@ -13,10 +12,7 @@ from prefect.context import FlowRunContext
 from prefect.runtime import flow_run
 
 from eigenrank.messages.words import printable
-
-# `serve` sets these in the environment of its flow runs.
-SERVED = "EIGENRANK_SERVED"
-SERVES_REPORTS = "EIGENRANK_SERVES_REPORTS"
+from eigenrank.tasks.runtime.served import is_served
 
 
 def in_flow_run() -> bool:
@@ -54,7 +50,7 @@ def report_progress(message: str) -> None:
 
 def tell_operator(message: str) -> None:
     """Under `eigenrank serve`, one line in its terminal."""
-    if os.environ.get(SERVED):
+    if is_served():
         print(printable(f"{datetime.now():%Y-%m-%d %H:%M:%S} {message}"), file=sys.stderr, flush=True)
 
 

@@ -1,6 +1,7 @@
 """The steps of a monitor and of a factor analysis, checked like those in `eigenrank.tasks`."""
 
-from eigenrank.tasks.publish import publish
+from eigenrank.tasks.notification.notify import notify, notify_alarms
+from eigenrank.tasks.publish import copy_to_postgres, publish
 from eigenrank.tasks.series.factors import find_factors
 from eigenrank.tasks.series.monitor.announce import announce_alarms
 from eigenrank.tasks.series.monitor.progress import recall_progress
@@ -13,8 +14,11 @@ from eigenrank.tasks.series.timeline import read_stretch, read_timeline, split_u
 
 __all__ = [
     "announce_alarms",
+    "copy_to_postgres",
     "find_factors",
     "make_stationary",
+    "notify",
+    "notify_alarms",
     "publish",
     "read_stretch",
     "read_timeline",

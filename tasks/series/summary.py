@@ -14,8 +14,17 @@ from eigenrank.schemas.table import stack
 from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.spec.job import Job
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
+from eigenrank.tasks.announce import emit_publication
 from eigenrank.tasks.publication import Publication
-from eigenrank.tasks.runtime.artifacts import Link, bullets, create_artifact, inert, report_link, table
+from eigenrank.tasks.runtime.artifacts import (
+    Link,
+    bullets,
+    create_artifacts,
+    inert,
+    report_link,
+    summary_of,
+    table,
+)
 from eigenrank.tasks.runtime.flow_run import in_flow_run, log, name_flow_run
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series.timeline import Timeline
@@ -57,8 +66,8 @@ def summarize_monitor(
         )
         episodes = episodes.assign(status=status).sort_values(["is_open", "start_time"], ascending=False)
         counts = [f"{count:,} {name}" for name, count in Counter(status.tolist()).items()]
-        alarms = f"alarms: {', '.join(counts)}" if counts else "no alarm"
-        headline = f"{counted(len(scored), 'row')}; {alarms}"
+        alarms = f"alarms: {', '.join(counts)}" if counts else "no new alarm"
+        headline = f"{counted(len(scored), 'row') if len(scored) else 'no new rows'}; {alarms}"
         if len(scored):
             first, last = clock.texts(scored["time"].agg(["min", "max"]))
             what = _describe_rows(scored, f"from {first} to {last}{zone}")
@@ -118,12 +127,14 @@ def summarize_factors(publication: Publication, spec: FactorsSpec) -> None:
     )
     headline = f"{counted(len(shares), 'factor')} of {len(run.frame('factor_series')):,} series"
     _attach(publication, spec, headline, [table(columns), leads])
+    if publication.changed():
+        emit_publication(spec, {"run_id": run.run_id, "factors": len(shares)})
 
 
 def _attach(publication: Publication, spec: Job, headline: str, parts: list[str]) -> None:
     errors = [*dict.fromkeys(run.error for run in publication.runs if run.error), *publication.problems]
     if publication.runs and all(run.error for run in publication.runs):
-        create_artifact(spec.name, "summary", f"{spec.name}: failed", bullets("What went wrong", errors))
+        create_artifacts(spec.name, [summary_of(f"{spec.name}: failed", bullets("What went wrong", errors))])
         return
     found = read_view(spec.warehouse, RESULT_VIEWS["findings"], spec.name, severity="warning")
     warnings = [": ".join(filter(None, each)) for each in found[["period", "message"]].to_numpy()]
@@ -131,12 +142,11 @@ def _attach(publication: Publication, spec: Job, headline: str, parts: list[str]
     for warning in warnings[:_MOST_ROWS]:
         log(warning, logging.WARNING)
     link = report_link(spec, "", publication.report)
-    create_artifact(
-        spec.name,
-        "summary",
+    summary = summary_of(
         f"{spec.name}: {headline}",
         bullets("What went wrong", errors),
         *parts,
         bullets("Warnings", warnings),
         link if isinstance(link, Link) else f"Report: {inert(link)}",
     )
+    create_artifacts(spec.name, [summary])

@@ -4,10 +4,11 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import takewhile
 from zoneinfo import ZoneInfo
 
@@ -15,11 +16,23 @@ import httpx
 import psutil
 import pytest
 from playwright.sync_api import TimeoutError as BrowserTimeout
-from prefect.client.schemas.actions import WorkPoolCreate
+from prefect.client.schemas.actions import DeploymentScheduleCreate, WorkPoolCreate
+from prefect.client.schemas.filters import FlowRunFilter
+from prefect.client.schemas.schedules import CronSchedule
+from prefect.runner import Runner
+from prefect.states import Running
 from prefect.workers.process import ProcessWorker
 
-from helpers import ROOT, Project, command, eventually, free_port, quarters, type_into
+from eigenrank import SpecError
+from eigenrank.deploy import find_spec
+from eigenrank.flows.ranking import scheduled
+from eigenrank.server.deployments import deploy
+from eigenrank.tasks import load_spec
 
+from helpers import ROOT, Project, command, eventually, free_port, quarters, suppliers, type_into
+
+# In seconds. Each served run starts a Python of its own.
+PATIENCE = 240
 COUNTED = "SELECT * EXCLUDE (run_id, published_at) FROM ranking ORDER BY period, group_name, entity"
 
 
@@ -28,29 +41,46 @@ def published(project):
 
 
 @contextmanager
-def serving(project, port):
-    """Behind a password and a dead proxy. Yields its lines; Ctrl-C then goes to its whole group."""
+def started(project, port, **variables):
+    """`serve` behind a dead proxy, once it is ready. Yields its process, and the lines so far."""
     environment = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")} | {
         "PREFECT_HOME": str(project.folder / "prefect"),
         "PREFECT_RUNNER_POLL_FREQUENCY": "1",
-        "PREFECT_SERVER_API_AUTH_STRING": "ops:secret",
         "HTTP_PROXY": f"http://127.0.0.1:{free_port()}",
+        **variables,
     }
     arguments = command("serve", project.spec, "--port", port)
     with subprocess.Popen(
         arguments, env=environment, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as serve:
         try:
-            said = list(takewhile(lambda line: "Prefect UI" not in line, serve.stderr))
-            yield said
-            children = psutil.Process(serve.pid).children(recursive=True)
-        finally:
-            os.killpg(serve.pid, signal.SIGINT)
+            yield serve, list(takewhile(lambda line: "Prefect UI" not in line, serve.stderr))
+        except BaseException:
+            with suppress(ProcessLookupError):
+                os.killpg(serve.pid, signal.SIGKILL)
+            raise
+
+
+def have_ended(processes):
+    return not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in processes)
+
+
+@contextmanager
+def serving(project, port, **variables):
+    """Yields its lines; Ctrl-C then goes to its whole group."""
+    with started(project, port, **variables) as (serve, said):
+        yield said
+        children = psutil.Process(serve.pid).children(recursive=True)
+        os.killpg(serve.pid, signal.SIGINT)
         said += serve.stderr.readlines()
-    assert (serve.returncode, "Traceback" in "".join(said), bool(children)) == (0, False, True)
-    eventually(
-        lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in children), 10
-    )
+    assert (serve.returncode, "Traceback" in "".join(said)) == (0, False), "".join(said)
+    eventually(lambda: have_ended(children))
+
+
+def runs_of(client, deployment):
+    """Those that have begun, oldest first."""
+    runs = client.read_flow_runs(flow_run_filter=FlowRunFilter(deployment_id={"any_": [deployment.id]}))
+    return sorted((run for run in runs if run.start_time), key=lambda run: run.start_time)
 
 
 @pytest.mark.slow
@@ -59,13 +89,15 @@ def test_serve_catches_up_backfills_from_the_ui_links_reports_and_stops_cleanly(
     # The latest year's data is late, so its run waits.
     years = [str(year - back) for back in (3, 2)]
     project.create(quarters(*years), schedule="annual", timezone="Asia/Shanghai", report=True)
-    url = f"http://127.0.0.1:{port}"
-    api = httpx.Client(base_url=f"{url}/api", auth=("ops", "secret"), trust_env=False)
+    url, password = f"http://127.0.0.1:{port}", {"PREFECT_SERVER_API_AUTH_STRING": "ops:secret"}
+    api = httpx.Client(base_url=f"{url}/api", auth=("ops", "secret"), trust_env=False, timeout=PATIENCE)
+    page.set_default_timeout(1_000 * PATIENCE)
 
     def states():
-        return sorted(run["state_name"] for run in api.post("/flow_runs/filter").json())
+        runs = api.post("/flow_runs/filter").json()
+        return sorted(run["state_name"] for run in runs if not run["auto_scheduled"])
 
-    with serving(project, port) as said:
+    with serving(project, port, **password) as said:
         assert f"next due {year + 1}-01-01 00:00" in "".join(said)
         backfill = api.get("/deployments/name/backfill/suppliers").json()
         page.goto(f"{url}/v2/deployments/deployment/{backfill['id']}/run")
@@ -81,8 +113,9 @@ def test_serve_catches_up_backfills_from_the_ui_links_reports_and_stops_cleanly(
                     page.get_by_role("button", name="Submit").click()
                 return sent.value.response().ok
 
-        eventually(submit)
-        eventually(lambda: states() == ["Completed", "Running"], 120)
+        eventually(submit, PATIENCE)
+        page.close()
+        eventually(lambda: states() == ["Completed", "Running"], PATIENCE)
         assert published(project) == years
         assert f"suppliers {years[0]} to {years[1]}" in [
             run["name"] for run in api.post("/flow_runs/filter").json()
@@ -97,12 +130,81 @@ def test_serve_catches_up_backfills_from_the_ui_links_reports_and_stops_cleanly(
             not in api.get("/health", headers={"Origin": "http://a.test"}).headers
         )
         scheduled = api.get("/deployments/name/scheduled/suppliers").json()
+        assert f"Next due {year + 1}-01-01 00:00. [All results](/reports)" in scheduled["description"]
         (schedule,) = scheduled["schedules"]
         assert schedule["schedule"].items() >= {"cron": "0 0 1 1 *", "timezone": "Asia/Shanghai"}.items()
         api.patch(f"/deployments/{scheduled['id']}/schedules/{schedule['id']}", json={"active": False})
-    with serving(project, port) as said:
+    with serving(project, port, **password) as said:
         assert "paused" in "".join(said)
         assert states() == ["Cancelled", "Completed"]
+
+
+def test_serve_joins_a_server_catches_up_in_order_and_leaves_no_run_behind_when_killed(client, project):
+    began = datetime.now(UTC)
+    years = [str(began.year - back) for back in (4, 3, 2)]
+    project.create(quarters(*years), name="killed", schedule="annual").evaluate("--period", years[0])
+    with started(project, port := free_port()) as (serve, _):
+        # It has started no server of its own.
+        socket.create_server(("127.0.0.1", port)).close()
+        deployment = client.read_deployment_by_name("scheduled/killed")
+        # The last year's data is late, so the third run waits.
+        eventually(
+            lambda: len(runs := runs_of(client, deployment)) == 3 and runs[2].name == "killed", 2 * PATIENCE
+        )
+        children = psutil.Process(serve.pid).children(recursive=True)
+        serve.kill()
+        assert children
+        eventually(lambda: have_ended(children))
+    first, second, third = runs_of(client, deployment)
+    assert [first.name, second.name] == [f"killed {year}" for year in years[1:]]
+    assert began < first.expected_start_time < first.end_time < second.start_time
+    client.set_flow_run_state(third.id, Running(), force=True)
+    client.update_deployment_schedule(deployment.id, deployment.schedules[0].id, active=False)
+    with serving(project, port):
+        assert client.read_flow_run(third.id).state.is_crashed()
+
+
+def test_a_schedule_fires_by_itself(client, project):
+    project.create(suppliers(), name="minutely", schedule="* * * * *")
+    with serving(project, free_port()):
+        deployment = client.read_deployment_by_name("scheduled/minutely")
+        eventually(
+            lambda: any(
+                run.auto_scheduled and run.state.is_completed() for run in runs_of(client, deployment)
+            ),
+            2 * PATIENCE,
+        )
+    assert project.values("SELECT count(*) FROM ranking") == [40]
+
+
+@pytest.mark.parametrize("slug", [None, "mine"])
+def test_a_restart_keeps_what_was_paused_and_added_in_the_ui(client, project, slug):
+    project.create(quarters("2024Q1"), name=f"restarted {slug}", schedule="quarterly")
+    # As release 0.2.0 made it.
+    old = scheduled.to_deployment(f"restarted {slug}", cron="0 0 1 1,4,7,10 *", entrypoint_type="module_path")
+    deployment = old.apply()
+
+    def restart(schedule):
+        deploy(client, Runner(), project.spec, load_spec(project.configure(schedule=schedule).spec))
+        return {each.schedule.cron: each.active for each in client.read_deployment_schedules(deployment)}
+
+    assert restart("quarterly") == {"0 0 1 1,4,7,10 *": True}
+    client.update_deployment_schedule(
+        deployment, client.read_deployment_schedules(deployment)[0].id, active=False
+    )
+    added = DeploymentScheduleCreate(
+        schedule=CronSchedule(cron="0 9 1 6 *"), slug=slug, parameters={"frequency": "year"}
+    )
+    client.create_deployment_schedules(deployment, [added])
+    theirs = {"0 9 1 6 *": True}
+    assert (
+        restart({"every": "quarterly", "delay": "45d"})
+        == {"0 0 16 5 *": False, "0 0 15 2,8,11 *": False} | theirs
+    )
+    assert restart("annual") == {"0 0 1 1 *": False} | theirs
+    assert "annual (UTC), paused" in client.read_deployment(deployment).description
+    assert restart(None) == theirs
+    assert client.read_deployment_schedules(deployment)[0].parameters == {"frequency": "year"}
 
 
 def test_redirected_output_is_utf_8_whatever_the_code_page(project):
@@ -119,27 +221,68 @@ def test_serve_refuses_another_address_without_authentication(project):
     assert "PREFECT_SERVER_API_AUTH_STRING" in output
 
 
-@pytest.mark.slow
-def test_prefect_yaml_deploys_as_committed_and_a_process_worker_runs_it(client, tmp_path):
-    shutil.copy(ROOT / "prefect.yaml", tmp_path)
+def prefect(*arguments, folder, **variables):
+    program = [sys.executable, "-m", "prefect", "--no-prompt", *arguments]
+    subprocess.run(program, cwd=folder, env=os.environ | variables, check=True)
+
+
+@pytest.fixture
+def work(client, tmp_path_factory):
+    """Has a worker in a folder of its own run the backfill deployment, and gives the run's final state."""
     # Made through the API: Prefect's own command would fetch the template from GitHub.
-    client.create_work_pool(
-        WorkPoolCreate(
-            name="eigenrank", type="process", base_job_template=ProcessWorker.get_default_base_job_template()
-        )
-    )
-    prefect = [sys.executable, "-m", "prefect", "--no-prompt"]
-    subprocess.run([*prefect, "deploy", "--all"], cwd=tmp_path, check=True)
+    template = ProcessWorker.get_default_base_job_template()
+    client.create_work_pool(WorkPoolCreate(name="eigenrank", type="process", base_job_template=template))
+
+    def backfill(first, last):
+        deployment = client.read_deployment_by_name("backfill/backfill")
+        range_ = {"first_period": first, "last_period": last}
+        run = client.create_flow_run_from_deployment(deployment.id, parameters=range_)
+        options = ("--pool", "eigenrank", "--type", "process", "--run-once")
+        prefect("worker", "start", *options, folder=tmp_path_factory.mktemp("worker"))
+        return client.read_flow_run(run.id).state
+
+    yield backfill
+    for name in ("scheduled/annual", "scheduled/quarterly", "backfill/backfill", "evaluate/evaluate"):
+        client.delete_deployment(client.read_deployment_by_name(name).id)
+    client.delete_work_pool("eigenrank")
+
+
+def test_a_worker_elsewhere_pulls_the_spec_from_git_and_keeps_the_warehouse(work, tmp_path, monkeypatch):
+    repository, lasting = tmp_path / "repository", Project(tmp_path / "lasting")
+    (repository / "specs").mkdir(parents=True)
+    project = Project(repository / "specs").create(quarters("2023", "2024"))
+    pull = f"pull: [prefect.deployments.steps.git_clone: {{repository: '{repository.as_uri()}'}}]"
+    (repository / "prefect.yaml").write_text((ROOT / "prefect.yaml").read_text().replace("pull: []", pull))
+
+    def commit(**settings):
+        project.configure(**settings)
+        author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        for step in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Edit the spec"]):
+            subprocess.run(["git", *step], cwd=repository, check=True)
+
+    commit()
+    monkeypatch.chdir(repository)
+    monkeypatch.setenv("EIGENRANK_SPEC", "specs/spec.yaml")
+    with pytest.raises(SpecError, match="thrown away"):
+        find_spec()
+    commit(warehouse=str(lasting.warehouse))
+    prefect("deploy", "--all", folder=repository)
+    # Only what is committed can reach the worker.
+    project.spec.unlink()
+    assert work("2023", "2023").is_completed()
+    commit(outliers="winsorize")
+    assert work("2024", "2024").is_completed()
+    assert published(lasting) == ["2023", "2024"]
+    commit(warehouse="../../warehouse.duckdb")
+    assert "thrown away" in work("2024", "2024").message
+
+
+def test_prefect_yaml_deploys_as_committed_and_a_process_worker_runs_it(client, work, tmp_path):
+    shutil.copy(ROOT / "prefect.yaml", tmp_path)
+    prefect("deploy", "--all", folder=tmp_path)
     for name in ("annual", "quarterly"):
         assert client.read_deployment_by_name(f"scheduled/{name}").schedules
-    backfill = client.read_deployment_by_name("backfill/backfill")
-    run = client.create_flow_run_from_deployment(
-        backfill.id, parameters={"first_period": "2009", "last_period": "2010"}
-    )
-    subprocess.run(
-        [*prefect, "worker", "start", "--pool", "eigenrank", "--type", "process", "--run-once"], check=True
-    )
-    assert client.read_flow_run(run.id).state.is_completed()
+    assert work("2009", "2010").is_completed()
     assert published(Project(tmp_path / "eigenrank-demo")) == ["2009", "2010"]
 
 

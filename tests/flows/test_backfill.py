@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
-from prefect.client.schemas.filters import ArtifactFilter
+from prefect.client.schemas.filters import ArtifactFilter, LogFilter
 
 from eigenrank import InputError
 from eigenrank.flows import ranking
@@ -19,6 +19,13 @@ VALUES = "SELECT * EXCLUDE (run_id, published_at) FROM ranking ORDER BY period, 
 
 def backfill(project, *options, first="2024Q1", last="2024Q4", succeeds=True):
     return project.run("backfill", "--from", first, "--to", last, "--direct", *options, succeeds=succeeds)
+
+
+def artifacts_of(client, flow_run_id):
+    """Their texts by key, in the order of the UI."""
+    artifacts = client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [flow_run_id]}))
+    in_order = sorted(artifacts, key=lambda each: each.id, reverse=True)
+    return {each.key: each.data for each in in_order if each.type == "markdown"}
 
 
 def run_counts(project):
@@ -107,18 +114,55 @@ def test_a_flow_run_publishes_the_good_periods_and_fails_naming_the_bad(client, 
 
     expected = {f"evaluate 2024-Q{number}": "Completed" if number % 2 else "Failed" for number in range(1, 5)}
     eventually(lambda: task_states(client, flow_run_id).items() >= expected.items())
-    artifacts = client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [flow_run_id]}))
-    texts = {each.key: each.data for each in artifacts if each.type == "markdown"}
-    assert set(texts) == {
-        f"suppliers-2024-q{number}-{name}" for number in (1, 3) for name in ("ranking", "verdict", "findings")
-    } | {"suppliers-summary"}
+    texts = artifacts_of(client, flow_run_id)
     assert all(
         phrase in texts["suppliers-summary"]
         for phrase in ("2 published, 2 failed", "more than one row", "report.html")
     )
-    assert max((each for each in artifacts if each.key), key=lambda each: each.id).key == "suppliers-summary"
+    assert list(texts) == ["suppliers-summary", "suppliers-2024-q3-ranking", "suppliers-2024-q1-ranking"]
+    assert "current" not in texts["suppliers-2024-q1-ranking"]
     rendered = MarkdownIt().enable("table").render(texts["suppliers-2024-q1-ranking"])
     assert "<td>[x](http://a.b) &lt;img&gt; | *y*</td>" in rendered
+
+
+def test_a_mistake_in_a_form_or_the_spec_has_a_summary_and_no_traceback(client, project):
+    project.create(YEAR)
+    for settings, phrase in (({}, "Swap"), ({"method": "pcaa"}, '"pcaa"')):
+        state = ranking.backfill(
+            str(project.configure(**settings).spec), "2024Q3", "2024Q1", return_state=True
+        )
+        run_id = state.state_details.flow_run_id
+        assert phrase in artifacts_of(client, run_id)["suppliers-summary"]
+
+        def log(run_id=run_id):
+            lines = client.read_logs(LogFilter(flow_run_id={"any_": [run_id]}))
+            return "\n".join(each.message for each in lines)
+
+        eventually(lambda log=log: "Finished in state Failed('Flow" in log())
+        assert "Traceback" not in log()
+
+
+def test_a_publication_is_an_event_and_a_differing_draft_is_never_called_unchanged(client, project):
+    def run():
+        state = ranking.backfill(str(project.spec), "2024Q1", "2024Q1", return_state=True)
+        return artifacts_of(client, state.state_details.flow_run_id)["drafted-summary"]
+
+    def events():
+        wanted = {
+            "event": {"name": ["eigenrank.results.published"]},
+            "resource": {"id": ["eigenrank.evaluation.drafted"]},
+        }
+        return client._client.post("/events/filter", json={"filter": wanted}).json()["events"]
+
+    project.create(YEAR, name="drafted")
+    run()
+    project.run("lock", "--period", "2024Q1")
+    project.load(quarters("2024Q2", "2024Q1"))
+    assert "1 locked, kept as a draft" in run()
+    assert "unchanged" not in run().lower()
+    (event,) = eventually(events)
+    leaders = project.values("SELECT entity FROM ranking WHERE rank <= 3 ORDER BY rank")
+    assert (event["payload"]["period"], event["payload"]["leaders"]) == ("2024-Q1", leaders)
 
 
 def test_a_run_is_named_after_its_spec_and_the_ranking_artifact_has_the_top_of_every_group(client, project):

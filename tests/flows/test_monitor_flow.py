@@ -160,6 +160,11 @@ def test_retraining_follows_slow_change_and_does_not_learn_a_fault_within_a_wind
     assert project.values(share.format("2026-01-05 04:05", "2026-01-05 23:00")) == [1]
 
 
+def test_a_range_that_runs_backwards_is_refused(project):
+    range_ = ("--from", "2026-01-02 16:00", "--to", "2026-01-02 08:00")
+    assert "Swap" in monitor(create(project, faulty()), *range_, succeeds=False)
+
+
 def test_sensors_that_die_stick_or_wake_are_named(project):
     frame = faulty().assign(z=np.where(np.arange(2_880) < 2_000, 4.0, 5.0))
     frame.loc[2_700:, "a"], frame.loc[1_600:1_700, "d"] = np.nan, 1.5

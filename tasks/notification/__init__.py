@@ -1,0 +1,1 @@
+"""Tell people what a run did, through the channels of the spec's `notify`."""

@@ -1,0 +1,109 @@
+"""The news of a monitor: its alarms, their all-clear, and data that has stopped."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import pairwise
+from statistics import median
+
+import pandas as pd
+
+from eigenrank.methods.series.episodes import QUIET_STEPS
+from eigenrank.schemas.runs import utc_now
+from eigenrank.sources.times import Clock, as_time
+from eigenrank.tasks.notification.notices import Notice, some_of
+from eigenrank.tasks.notification.outbox import Outbox
+from eigenrank.warehouse.news import UnitState, unit_states
+from eigenrank.warehouse.series_reading import episodes_since
+
+_MOST_EPISODES = 5
+# Data has stopped once so many of its usual waits have passed, and at least this long.
+_MISSED_ARRIVALS, _LEAST_SILENCE = 3, timedelta(hours=1)
+
+
+def note_monitor(outbox: Outbox, new: pd.DataFrame, clock: Clock, link: str) -> None:
+    """Note what has changed in each unit. `new` has this run's new episodes."""
+    spec, told_until = outbox.spec, outbox.memory.told_until
+    for state in unit_states(spec.warehouse, spec.name):
+        episodes = new[new["unit"] == state.unit]
+        last_time = as_time(pd.Timestamp(state.last_time))
+        # An earlier run may have been killed between publishing its alarms and telling of them.
+        if (told := told_until.get(state.unit, last_time)) < last_time:
+            since = episodes_since(spec.warehouse, spec.name, {state.unit: told})
+            untold = since[since["confirmed_time"] > pd.Timestamp(told, unit="us")]
+            episodes = pd.concat([episodes, untold[episodes.columns]]).drop_duplicates("start_time")
+        told_until[state.unit] = last_time
+        unit = _Unit(outbox, state, clock, link)
+        unit.note_alarms(episodes)
+        unit.note_silence()
+
+
+@dataclass(frozen=True)
+class _Unit:
+    outbox: Outbox
+    state: UnitState
+    clock: Clock
+    link: str
+
+    def note_alarms(self, episodes: pd.DataFrame) -> None:
+        """A new episode is told once. The all-clear comes when it can no longer go on."""
+        outbox, state, text = self.outbox, self.state, self.outbox.text
+        is_calm = state.last_alarm is None or state.calm_rows >= QUIET_STEPS
+        calm = text(
+            "calm_since" if state.last_alarm else "last_row",
+            alarm=self._shown(state.last_alarm or state.last_time),
+            last=self._shown(state.last_time),
+        )
+        has_ended = is_calm and outbox.ends("alarm", state.unit)
+        if len(episodes):
+            if not is_calm:
+                outbox.begins("alarm", state.unit)
+            variables, lines = self._described(episodes)
+            headline = text("past_alarm" if is_calm else "alarm", variables=variables)
+            self._add("alarm", [*lines, calm] if is_calm else lines, headline)
+        elif has_ended:
+            self._add("all_clear", [calm])
+
+    def note_silence(self) -> None:
+        outbox, state, last = self.outbox, self.state, self._shown(self.state.last_time)
+        if utc_now() - state.arrivals[-1] <= (outbox.notify.stopped_after or self._longest_usual_silence()):
+            if outbox.ends("stopped", state.unit):
+                self._add("resumed", [outbox.text("last_row", last=last)])
+        elif outbox.begins("stopped", state.unit):
+            self._add("stopped", [outbox.text("silent_since", arrival=state.arrivals[-1], last=last)])
+
+    def _longest_usual_silence(self) -> timedelta:
+        """Rows that are loaded once a day are not missed within the hour, however close their times are."""
+        waits = [(later - earlier).total_seconds() for earlier, later in pairwise(self.state.arrivals)]
+        step = timedelta(microseconds=0 if self.clock.is_numeric else self.state.step)
+        return max(_LEAST_SILENCE, _MISSED_ARRIVALS * max(step, timedelta(seconds=median(waits or [0]))))
+
+    def _described(self, episodes: pd.DataFrame) -> tuple[str, list[str]]:
+        """The episodes' variables, and a line for the latest episode and for each of the largest."""
+        text = self.outbox.text
+        episodes = episodes.assign(size=episodes["alarm_rows"] * episodes["peak"]).sort_values("start_time")
+        shown = pd.concat([episodes.tail(1), episodes.iloc[:-1].nlargest(_MOST_EPISODES - 1, "size")])
+        lines = [
+            text(
+                "episode",
+                first=self._shown(each["start_time"]),
+                last=self._shown(each["end_time"]),
+                variables=each["variables"],
+                kind=text(each["alarm_kind"]),
+                peak=each["peak"],
+                rows=each["alarm_rows"],
+            )
+            for each in shown.sort_values("start_time", ascending=False).to_dict("records")
+        ]
+        if more := len(episodes) - len(shown):
+            lines.append(text("more_episodes", count=more))
+        return some_of(
+            shown["variables"].dropna().str.split(", ").explode().unique().tolist(), text, 4
+        ), lines
+
+    def _add(self, kind: str, lines: list[str], headline: str = "") -> None:
+        headline = ": ".join(filter(None, (self.state.unit, headline or self.outbox.text(kind))))
+        self.outbox.add(Notice(kind=kind, headline=headline, lines=lines, link=self.link))
+
+    def _shown(self, time: datetime) -> str:
+        (written,) = self.clock.texts(pd.Series([time], dtype="datetime64[us]"))
+        return f"{written} {self.clock.zone_name or ''}".strip()

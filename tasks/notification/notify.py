@@ -1,0 +1,74 @@
+"""The steps that send a run's one message."""
+
+from functools import reduce
+
+import pandas as pd
+
+from eigenrank.messages.errors import EigenrankError
+from eigenrank.sources.times import Clock
+from eigenrank.spec.job import Job
+from eigenrank.tasks.notification.failures import Failure, failures_in, note_failures, note_recovery
+from eigenrank.tasks.notification.links import report_address
+from eigenrank.tasks.notification.monitors import note_monitor
+from eigenrank.tasks.notification.outbox import outbox_of
+from eigenrank.tasks.notification.publications import note_factors, note_ranking
+from eigenrank.tasks.publication import Publication
+from eigenrank.tasks.runtime.step import step
+
+_PUBLICATIONS = {"evaluation": note_ranking, "factors": note_factors}
+
+
+@step
+def notify(publication: Publication, spec: Job, sent_early: list[str] | None = None) -> Publication:
+    """Send one message of what a run has published or failed at, and of what earlier runs could not send.
+
+    Args:
+        publication: The result of `publish`, or of a step after it.
+        sent_early: The result of `notify_alarms`. If that has sent the run's message, the rest waits.
+    Returns:
+        The same, with a problem for each channel that did not take its message.
+    """
+    if not spec.notify:
+        return publication
+    with outbox_of(spec, spec.notify) as outbox:
+        if note_publication := _PUBLICATIONS.get(spec.kind):
+            note_publication(outbox, publication)
+        note_failures(outbox, failures := failures_in(publication))
+        note_recovery(outbox, failures)
+        problems = outbox.send() if sent_early is None else sent_early
+    return reduce(Publication.with_problem, problems, publication)
+
+
+@step
+def notify_alarms(publication: Publication, spec: Job, clock: Clock, new: pd.DataFrame) -> list[str] | None:
+    """Note a monitor's news for `notify`; or send it at once, if PostgreSQL could keep it waiting.
+
+    Args:
+        publication: The result of `publish`.
+        clock: That of its timeline.
+        new: The result of `announce_alarms`.
+    Returns:
+        What went wrong in sending; or None, if nothing was sent.
+    """
+    if not spec.notify:
+        return None
+    with outbox_of(spec, spec.notify) as outbox:
+        note_monitor(outbox, new, clock, report_address(spec, "", publication.report))
+        if not (spec.publish_to and any(each.kind == "alarm" for each in outbox.memory.waiting)):
+            return None
+        note_failures(outbox, failures_in(publication))
+        return outbox.send()
+
+
+def notify_error(spec: Job, error: Exception) -> list[str]:
+    """Tell of an error that ended a run before it had anything to publish. Returns what went wrong."""
+    if not spec.notify:
+        return []
+    with outbox_of(spec, spec.notify) as outbox:
+        # Only our own errors are known to have no secret in them.
+        is_ours = isinstance(error, EigenrankError)
+        note_failures(
+            outbox,
+            [Failure(str(error) if is_ours else outbox.text("unexpected", error=type(error).__name__))],
+        )
+        return outbox.send()
