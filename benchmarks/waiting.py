@@ -50,7 +50,8 @@ def csv(path):
 def evaluated(path, n, p, **settings):
     frame, directions = simulate(n, p)
     folder = Folder(path, frame, entity="supplier", **{"indicators": directions} | settings)
-    return folder, lambda: folder.eigenrank("evaluate", "--direct")
+    # Each round has a new warehouse, which must take over the rows of the last in PostgreSQL.
+    return folder, lambda: folder.eigenrank("evaluate", "--direct", "--replace")
 
 
 def report(path):
