@@ -57,7 +57,7 @@ NOTICE_TEXTS = {
     ),
     "more_notices": ("Further notices: {count:,}.", "另有 {count:,} 条通知。"),
     "last_this_hour": (
-        "This is the last of the {count:,} messages that are sent in an hour. Further news comes together.",
+        "The limit of messages an hour, {count:,}, is reached. Further news will wait, and come together.",
         "每小时最多发送 {count:,} 条消息，此为最后一条，后续消息将合并发送。",
     ),
     "trial": ("a test message", "测试消息"),

@@ -49,6 +49,7 @@ class Job(Section):
     language: Language = "en"
     report: bool = True
     _file: Path | None = PrivateAttr(None)
+    _is_pulled: bool = PrivateAttr(False)
 
     @classmethod
     def parse(cls, written: object, folder: Path = Path(), place: str = "The spec") -> Self:
@@ -72,6 +73,16 @@ class Job(Section):
     def file(self) -> Path | None:
         """The one that the spec was read from, if any."""
         return self._file
+
+    def pulled_as(self, file: Path) -> Self:
+        """Note that a worker has pulled the spec, and that this is its path within its repository."""
+        self._file, self._is_pulled = file, True
+        return self
+
+    @property
+    def place(self) -> Path | None:
+        """Where the spec is taken to lie. Each clone lies elsewhere, so a pulled one is by its warehouse."""
+        return self.warehouse.parent / self._file if self._file and self._is_pulled else self._file
 
     @property
     def zone(self) -> tzinfo:

@@ -27,11 +27,11 @@ SELECT
 FROM (FROM ranking WHERE evaluation = ? AND period = ?) AS new
 FULL JOIN (FROM {HISTORY}.ranking WHERE run_number = ?) AS old USING (group_name, entity)
 """
-_UNITS = """
+_UNITS = f"""
 SELECT
     unit, max(time), max(last_alarm), count(*) FILTER (NOT alarm AND time > last_alarm),
-    (SELECT arg_max(details ->> 'step', model_version)::DOUBLE FROM run_history.monitor_models
-     JOIN run_history.runs USING (run_number) WHERE evaluation = $1 AND period = unit)
+    (SELECT arg_max(details ->> 'step', model_version)::DOUBLE FROM {HISTORY}.monitor_models
+     JOIN {HISTORY}.runs USING (run_number) WHERE evaluation = $1 AND period = unit)
 FROM (SELECT unit, time, alarm FROM monitoring WHERE monitor = $1)
 LEFT JOIN (SELECT unit, max(time) AS last_alarm FROM monitoring WHERE monitor = $1 AND alarm GROUP BY unit)
 USING (unit)

@@ -1,9 +1,10 @@
 """Where the reader of a message finds the report."""
 
+from os.path import relpath
 from pathlib import Path
 from urllib.parse import quote
 
-from eigenrank.reports.writing import REPORT_PAGE, period_folder, report_folder, site_folder
+from eigenrank.reports.writing import REPORT_PAGE, period_folder, report_folder
 from eigenrank.spec.job import Job
 from eigenrank.tasks.runtime.served import served_reports
 
@@ -17,5 +18,6 @@ def report_address(spec: Job, period: str, written: Path | None) -> str:
     if not written:
         return ""
     if base := site or served:
-        return f"{base}/{quote(written.resolve().relative_to(site_folder(spec).resolve()).as_posix())}"
+        folder = report_folder(spec)
+        return f"{base}/{quote(Path(folder.name, relpath(written.resolve(), folder.resolve())).as_posix())}"
     return written.resolve().as_uri()

@@ -80,6 +80,7 @@ class _Unit:
     def _described(self, episodes: pd.DataFrame) -> tuple[str, list[str]]:
         """The episodes' variables, and a line for the latest episode and for each of the largest."""
         text = self.outbox.text
+        episodes = episodes.fillna({"variables": "?"})
         episodes = episodes.assign(size=episodes["alarm_rows"] * episodes["peak"]).sort_values("start_time")
         shown = pd.concat([episodes.tail(1), episodes.iloc[:-1].nlargest(_MOST_EPISODES - 1, "size")])
         lines = [
@@ -97,7 +98,7 @@ class _Unit:
         if more := len(episodes) - len(shown):
             lines.append(text("more_episodes", count=more))
         return some_of(
-            shown["variables"].dropna().str.split(", ").explode().unique().tolist(), text, 4
+            shown["variables"].str.split(", ").explode().unique().tolist(), text, 4
         ), lines
 
     def _add(self, kind: str, lines: list[str], headline: str = "") -> None:

@@ -16,8 +16,7 @@ def load_for_run[J: Job](spec: str, kind: type[J]) -> J:
     if Path(spec).expanduser().is_absolute() or not _is_in_clone():
         return loaded
     require_lasting_warehouse(loaded, Path.cwd())
-    # A spec is known by where it lies beside its warehouse, and each run's clone lies somewhere else.
-    return loaded.read_from(loaded.warehouse.parent / spec)
+    return loaded.pulled_as(Path(spec))
 
 
 def require_lasting_warehouse(spec: Job, clone: Path) -> None:

@@ -49,9 +49,10 @@ def report_progress(message: str) -> None:
 
 
 def tell_operator(message: str) -> None:
-    """Under `eigenrank serve`, one line in its terminal."""
+    """Under `eigenrank serve`, an entry in its terminal. Further lines are indented below the time."""
     if is_served():
-        print(printable(f"{datetime.now():%Y-%m-%d %H:%M:%S} {message}"), file=sys.stderr, flush=True)
+        lines = "\n    ".join(map(printable, message.split("\n")))
+        print(f"{datetime.now():%Y-%m-%d %H:%M:%S} {lines}", file=sys.stderr, flush=True)
 
 
 def tell_failure(flow: Any, run: Any, state: Any) -> None:

@@ -59,7 +59,7 @@ def mailbox(hook, monkeypatch):
 
     server = Controller(Keep(), "127.0.0.1", free_port(), ready_timeout=60)
     server.start()
-    url = f"mailto://127.0.0.1:{server.port}?from=rank@example.com&to=buyer@example.com,boss@example.com"
+    url = f"mailto://127.0.0.1:{server.port}?format=html&from=rank@example.com&to=buyer@example.com,boss@example.com"
     monkeypatch.setenv("NOTIFY_URLS", f"{url}, {hook.url}")
     yield mails
     server.stop()
@@ -252,7 +252,7 @@ def test_news_beyond_an_hours_messages_waits_and_comes_together(project, hook, m
     for time in ("16:30", "19:00", "20:10"):
         until(time)
     (message,) = hook.take()
-    assert "the last of the 1 messages" in message["message"]
+    assert "messages an hour, 1, is reached" in message["message"]
     later(monkeypatch, minutes=61)
     until("20:10")
     assert titles(hook) == ["tank: alarm in a, all clear"]
