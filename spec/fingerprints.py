@@ -73,7 +73,7 @@ def run_fingerprint(spec: Spec, period: str, baseline_id: str | None, *inputs: p
 
 def spec_identity(spec: Job) -> str | None:
     """Two hashes: of where the spec's file lies beside its warehouse, and of what it says."""
-    if not spec.file:
+    if not spec.place:
         return None
 
     def beside(path: Path) -> list[str]:
@@ -82,7 +82,7 @@ def spec_identity(spec: Job) -> str | None:
         return list(own[shared:])
 
     source = spec.source and not spec.source.url_env and beside(spec.source.path)
-    return f"{fingerprint(beside(spec.file))} {fingerprint([spec.as_stored(), source])}"
+    return f"{fingerprint(beside(spec.place))} {fingerprint([spec.as_stored(), source])}"
 
 
 def method_key(spec: Spec, period: str) -> str:
