@@ -12,7 +12,7 @@ from eigenrank.spec.job import Job
 from eigenrank.spec.yaml_file import read_yaml
 from eigenrank.tasks.notification.notify import notify_error
 from eigenrank.tasks.publication import IncompletePublicationError
-from eigenrank.tasks.runtime.artifacts import create_artifacts, summary_of, verbatim
+from eigenrank.tasks.runtime.artifacts import bullets, create_artifacts, summary_of
 from eigenrank.tasks.runtime.flow_run import in_flow_run, name_flow_run, report_progress
 from eigenrank.tasks.runtime.served import CONTACT_KEYS, end_with_serve, served_contact
 
@@ -46,8 +46,8 @@ def tell_error(spec: str, error: Exception) -> None:
     if in_flow_run():
         name_flow_run(contact.name)
         said = str(error) if isinstance(error, EigenrankError) else f"{type(error).__name__}: {error}"
-        parts = ["**What went wrong**", verbatim("\n".join([said, *problems]))]
-        create_artifacts(contact.name, [summary_of(f"{contact.name}: failed", *parts)])
+        wrong = bullets("What went wrong", "\n".join([said, *problems]).splitlines(), most=40)
+        create_artifacts(contact.name, [summary_of(f"{contact.name}: failed", wrong)])
 
 
 def _contact_of(spec: str) -> Job:

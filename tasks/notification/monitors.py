@@ -97,9 +97,7 @@ class _Unit:
         ]
         if more := len(episodes) - len(shown):
             lines.append(text("more_episodes", count=more))
-        return some_of(
-            shown["variables"].str.split(", ").explode().unique().tolist(), text, 4
-        ), lines
+        return some_of(shown["variables"].str.split(", ").explode().unique().tolist(), text, 4), lines
 
     def _add(self, kind: str, lines: list[str], headline: str = "") -> None:
         headline = ": ".join(filter(None, (self.state.unit, headline or self.outbox.text(kind))))

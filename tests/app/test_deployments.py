@@ -20,12 +20,13 @@ from prefect.client.schemas.actions import DeploymentScheduleCreate, WorkPoolCre
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.runner import Runner
-from prefect.states import Running
+from prefect.states import Completed, Running, Scheduled
 from prefect.workers.process import ProcessWorker
 
 from eigenrank import SpecError
 from eigenrank.deploy import find_spec
 from eigenrank.flows.ranking import scheduled
+from eigenrank.server.backlog import Backlog
 from eigenrank.server.deployments import deploy
 from eigenrank.tasks import load_spec
 
@@ -175,6 +176,27 @@ def test_a_schedule_fires_by_itself(client, project):
             2 * PATIENCE,
         )
     assert project.values("SELECT count(*) FROM ranking") == [40]
+
+
+def test_runs_that_prefect_had_planned_take_their_turn_among_those_that_it_had_not(client, project):
+    year = datetime.now(UTC).year
+    years = [str(year - back) for back in (4, 3, 2, 1)]
+    project.create(quarters(*years), name="late", schedule="annual").evaluate("--period", years[0])
+    served = deploy(client, Runner(), project.spec, load_spec(project.spec))
+    late = Scheduled(scheduled_time=datetime(year - 1, 1, 1, tzinfo=UTC))
+    client.create_flow_run_from_deployment(served.deployment, state=late)
+    backlog, due = Backlog(client, served), []
+    waiting = FlowRunFilter(
+        deployment_id={"any_": [served.deployment]}, state={"type": {"any_": ["SCHEDULED"]}}
+    )
+    for _ in range(4):
+        backlog.advance(client)
+        backlog.advance(client)
+        runs = [run for run in client.read_flow_runs(flow_run_filter=waiting) if not run.auto_scheduled]
+        due.append([int(run.parameters["due"][:4]) for run in runs])
+        for run in runs:
+            client.set_flow_run_state(run.id, Completed(), force=True)
+    assert due == [[year - 2], [year - 1], [year], []]
 
 
 @pytest.mark.parametrize("slug", [None, "mine"])
