@@ -46,6 +46,8 @@ class Outbox:
     def __init__(self, spec: Job, notify: Notify) -> None:
         self.spec, self.notify, self.text = spec, notify, texts_of(spec)
         self.memory, self._opened_at = Memory(), utc_now()
+        # A file that could not be locked or read is not written over. This run's news is sent all the same.
+        self.is_ours = False
 
     @property
     def path(self) -> Path:
@@ -110,6 +112,8 @@ class Outbox:
 
     def save(self) -> None:
         """A disk that is full must not keep people from hearing of it, so nothing is raised."""
+        if not self.is_ours:
+            return
         with suppress(EigenrankError), replacing(self.path) as pending:
             pending.touch(0o600)
             pending.write_text(self.memory.model_dump_json(), "utf-8")
@@ -123,8 +127,10 @@ def outbox_of(spec: Job, notify: Notify) -> Iterator[Outbox]:
     """The spec's outbox, which is saved afterwards. Runs take turns at it."""
     outbox = Outbox(spec, notify)
     with ExitStack() as stack:
-        with suppress(OSError, ValidationError):
+        with suppress(OSError):
             stack.enter_context(FileLock(outbox.path.with_suffix(".lock")))
-            outbox.memory = Memory.model_validate_json(outbox.path.read_bytes())
+            with suppress(FileNotFoundError, ValidationError):
+                outbox.memory = Memory.model_validate_json(outbox.path.read_bytes())
+            outbox.is_ours = True
         yield outbox
         outbox.save()

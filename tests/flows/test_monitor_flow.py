@@ -343,13 +343,15 @@ def test_every_flow_run_says_what_it_scored_which_alarms_go_on_and_its_warnings(
     frame.loc[2_300:, "a"] = np.nan
     create(project, frame, false_alarm_rate=1e-5)
     summaries = []
-    for ends in ((None, "2026-01-02 16:30"), (None, "2026-01-02 16:30"), ("2026-01-02 15:00", None)):
+    stages = [(None, "2026-01-02 16:30")] * 2 + [("2026-01-02 15:00", None), (None, None)]
+    for ends in stages:
         run_id = series.monitor(str(project.spec), *ends, return_state=True).state_details.flow_run_id
         found = client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [run_id]}))
         summaries += [each.data for each in found if each.key == "tank-summary"]
     assert "| new | 2026-01-02 16:00" in summaries[0]
     assert all(phrase in summaries[1] for phrase in ("No new rows", "| continuing |", "a has had no reading"))
     assert "| scored again |" in summaries[2]
+    assert "tank: no new rows; no new alarm" in summaries[3]
 
 
 @pytest.mark.slow
