@@ -258,6 +258,20 @@ def test_news_beyond_an_hours_messages_waits_and_comes_together(project, hook, m
     assert titles(hook) == ["tank: alarm in a, all clear"]
 
 
+@pytest.mark.slow
+def test_one_message_has_a_units_alarm_in_local_time_and_anothers_failure(project, hook):
+    until = tank(project, per="pump", timezone="Asia/Shanghai")
+    faulty = plant(2_880)
+    faulty.loc[2_400:, "c"] += 15
+    units = {"P1": plant(2_880, seed=3), "P2": faulty, "new": plant(2_880)[2_000:]}
+    project.load(pd.concat(rows.assign(pump=name) for name, rows in units.items()))
+    for time in ("16:30", "17:00"):
+        until(time, succeeds=False)
+    (message,) = hook.take()
+    assert message["title"] == "tank: P2: alarm in c, a run failed"
+    assert "2026-01-02 16:00 Asia/Shanghai to" in message["message"]
+
+
 def test_no_alarm_waits_for_postgres(project, hook, postgres, monkeypatch):
     until = tank(project, publish_to="BI_URL")
     until("15:00")
