@@ -160,6 +160,11 @@ def test_retraining_follows_slow_change_and_does_not_learn_a_fault_within_a_wind
     assert project.values(share.format("2026-01-05 04:05", "2026-01-05 23:00")) == [1]
 
 
+def test_a_range_that_runs_backwards_is_refused(project):
+    range_ = ("--from", "2026-01-02 16:00", "--to", "2026-01-02 08:00")
+    assert "Swap" in monitor(create(project, faulty()), *range_, succeeds=False)
+
+
 def test_sensors_that_die_stick_or_wake_are_named(project):
     frame = faulty().assign(z=np.where(np.arange(2_880) < 2_000, 4.0, 5.0))
     frame.loc[2_700:, "a"], frame.loc[1_600:1_700, "d"] = np.nan, 1.5
@@ -247,7 +252,9 @@ def test_prune_keeps_recent_runs_of_a_monitor_and_counts_those_that_it_folds(pro
 
 
 def test_verify_refuses_a_monitor_before_it_starts_a_server(project, monkeypatch):
-    monkeypatch.setattr("eigenrank.server.prefect_server", lambda: pytest.fail("A server was started."))
+    monkeypatch.setattr(
+        "eigenrank.server.reaching.prefect_server", lambda: pytest.fail("A server was started.")
+    )
     assert "of kind monitor" in create(project, faulty()).run("verify", succeeds=False)
 
 
@@ -345,13 +352,15 @@ def test_every_flow_run_says_what_it_scored_which_alarms_go_on_and_its_warnings(
     frame.loc[2_300:, "a"] = np.nan
     create(project, frame, false_alarm_rate=1e-5)
     summaries = []
-    for ends in ((None, "2026-01-02 16:30"), (None, "2026-01-02 16:30"), ("2026-01-02 15:00", None)):
+    stages = [(None, "2026-01-02 16:30")] * 2 + [("2026-01-02 15:00", None), (None, None)]
+    for ends in stages:
         run_id = series.monitor(str(project.spec), *ends, return_state=True).state_details.flow_run_id
         found = client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [run_id]}))
         summaries += [each.data for each in found if each.key == "tank-summary"]
     assert "| new | 2026-01-02 16:00" in summaries[0]
     assert all(phrase in summaries[1] for phrase in ("No new rows", "| continuing |", "a has had no reading"))
     assert "| scored again |" in summaries[2]
+    assert "tank: no new rows; no new alarm" in summaries[3]
 
 
 @pytest.mark.slow

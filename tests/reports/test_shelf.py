@@ -10,7 +10,7 @@ from urllib.parse import unquote, urljoin
 import httpx
 import pytest
 
-from eigenrank.report_server import report_app
+from eigenrank.server.report_app import report_app
 
 from helpers import Project, plant, quarters
 
