@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from eigenrank.messages.findings import Finding
+from eigenrank.messages.method_findings import MethodFinding
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.schemas.views import VIEWS
 
@@ -38,7 +39,7 @@ def dictionary():
                 f"| `{column.name}` | {column.kind.sql}{', nullable' * column.nullable} | {column.meaning} |"
             )
     lines += ["", "## Finding codes", "", "| code | severity | message |", "|---|---|---|"]
-    for finding in (each.value for each in (*Finding, *SeriesFinding)):
+    for finding in (each.value for each in (*Finding, *MethodFinding, *SeriesFinding)):
         lines.append(f"| `{finding.code}` | {finding.severity} | {finding.message.en} |")
     return "\n".join([*lines, ""])
 

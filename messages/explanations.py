@@ -13,7 +13,20 @@ EXPLAIN_TEXTS = {
     "is_not": ("{name} is not ranked: {status}.", "{name} 未参与排名：{status}。"),
     "lifts": ("What lifts it", "加分项"),
     "holds": ("What holds it back", "减分项"),
-    "median": ("Median", "中位数"),
+    "its_factors": (
+        "Its factor scores, which add up to F = {composite:.4f}",
+        "因子得分（综合得分 F = {composite:.4f}）",
+    ),
+    "factor_heading": ("Factor", "因子"),
+    "chief_loadings": ("Loads most on", "载荷最大的指标"),
+    "product": ("Product", "乘积"),
+    "coupled_scores": ("Its scores: {scores}.", "各维度得分：{scores}。"),
+    "coordination_range": ("Range of D: {low:.3f}–{high:.3f}.", "D 的区间：{low:.3f}–{high:.3f}。"),
+    "its_obstacles": (
+        "Its chief obstacles: their shares of its shortfall from the best values",
+        "主要障碍因子（在与最优值的差距中所占的比例）",
+    ),
+    "by_dimension": ("By dimension: {shares}.", "按维度：{shares}。"),
     "above": (
         "Why {first} ({first_rank:,}) is above {second} ({second_rank:,}), by {gap:.4g}",
         "为什么 {first}（第 {first_rank:,}）高于 {second}（第 {second_rank:,}），相差 {gap:.4g}",

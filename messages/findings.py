@@ -1,24 +1,10 @@
 """Every kind of finding, with its words."""
 
-from dataclasses import dataclass
 from enum import Enum
 
+from eigenrank.messages.method_findings import MethodFinding
+from eigenrank.messages.wording import note, warning
 from eigenrank.messages.words import Words
-
-
-@dataclass(frozen=True)
-class Wording:
-    code: str
-    severity: str
-    message: Words
-
-
-def warning(code: str, english: str, chinese: str) -> Wording:
-    return Wording(code, "warning", Words(english, chinese))
-
-
-def note(code: str, english: str, chinese: str) -> Wording:
-    return Wording(code, "note", Words(english, chinese))
 
 
 class Finding(Enum):
@@ -542,7 +528,7 @@ class Finding(Enum):
     )
 
 
-CODES = list(dict.fromkeys(finding.value.code for finding in Finding))
+CODES = list(dict.fromkeys(finding.value.code for finding in (*Finding, *MethodFinding)))
 
 
 # Phrases that fill the fields of those messages.

@@ -1,8 +1,9 @@
 """The headings and labels of the HTML report and the workbook."""
 
+from eigenrank.messages.section_labels import SECTION_TEXTS
 from eigenrank.messages.words import Language, Words
 
-_TEXTS = {
+_TEXTS = SECTION_TEXTS | {
     "report": ("Ranking report", "综合评价报告"),
     "title": ("Ranking of {name}", "{name} 综合评价"),
     "title_of": ("{title}, {period}", "{title}（{period}）"),
@@ -37,10 +38,6 @@ _TEXTS = {
     "star_note": ("* marks a borderline grade.", "* 表示等级处于临界。"),
     "ranges_of_first": ("Rank, and rank range, of the first {count:,}", "前 {count:,} 名的名次及名次区间"),
     "not_ranked_table": ("Not ranked", "未参与排名的对象"),
-    "latest_periods": (
-        "These are the latest {count} periods. The workbook has more.",
-        "以上为最近 {count} 期，更多期间见工作簿。",
-    ),
     "in_use": ("{name} (in use)", "{name}（现用方法）"),
     "no_match": ("Nobody here matches “{text}”.", "此处没有与“{text}”匹配的对象。"),
     "too_few_in": (
@@ -285,6 +282,8 @@ _TEXTS = {
     "textbook": ("textbook PCA", "教科书主成分"),
     "without_outliers": ("without outliers", "剔除异常值"),
     "cap": ("values capped at 3 deviations", "数值限于 3 个标准差内"),
+    "costs_ideal": ("costs normed as they are", "逆向指标按原始值归一化"),
+    "costs_reflect": ("costs turned before the norm", "逆向指标先正向化再归一化"),
     "pca": ("PCA", "主成分法"),
     "distinct": ("distinct weights", "去重法"),
     "entropy": ("entropy weights", "熵权法"),

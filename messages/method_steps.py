@@ -136,6 +136,11 @@ METHOD_STEPS = {
         "An indicator weighs by its part in the main patterns that the indicators share.",
         "指标的权重取决于它在各指标共同的主要变动中所占的分量。",
     ),
+    "idea_factors": (
+        "The indicators are summed up in a few factors, and each factor weighs by how much of their "
+        "variation it explains.",
+        "将各指标概括为少数几个公因子，各因子按其方差贡献率加权。",
+    ),
     "idea_distinct": (
         "Indicators that say the same thing share one weight, so that nothing counts twice. One that "
         "says something of its own weighs more.",
@@ -164,6 +169,46 @@ METHOD_STEPS = {
         "PCA: each retained eigenvector, times its share of the variance, summed.",
         "主成分法：各保留主成分的特征向量乘以其方差贡献率后求和。",
     ),
+    "method_factors": (
+        "Factor analysis: principal components of the correlation matrix, rotated by varimax with Kaiser's "
+        "normalization, and scored by regression. Each factor is signed so that its loadings sum above 0. "
+        "A coefficient is the sum over the factors of score coefficient × the factor's weight.",
+        "因子分析：由相关矩阵按主成分法提取公因子，作 Kaiser 正态化的最大方差旋转，用回归法计算因子得分；"
+        "各因子的载荷之和取正。指标的系数为各因子上的 得分系数 × 因子权重 之和。",
+    ),
+    "retain_factors": (
+        "Factors: they are retained by rule {rule}{kept}. A factor's weight is its rotated sum of squared "
+        "loadings, over {whole}.",
+        "公因子：按规则 {rule} 提取{kept}。因子权重为其旋转后的载荷平方和除以{whole}。",
+    ),
+    "factors_kept": (
+        ", which keeps {k}, with {share:.1%} of the variance",
+        "，共 {k} 个，累计方差贡献率 {share:.1%}",
+    ),
+    "variance_retained": ("the total of those sums", "各因子的该项之和"),
+    "variance_all": ("the total variance", "总方差"),
+    "costs_reflect_step": (
+        "Costs: a negative indicator is turned into max − x before it is normed (costs: reflect).",
+        "逆向指标先转为 最大值 − x，再作向量归一化（costs: reflect）。",
+    ),
+    "costs_ideal_step": (
+        "Costs: a negative indicator is normed as it is, and its lowest value is the ideal, as Hwang and "
+        "Yoon have it (costs: ideal). So its anchor is 0, and its z is below zero.",
+        "逆向指标按原始值作向量归一化，并以最小值为正理想解（costs: ideal）。因此其基点为 0，z 取负号。",
+    ),
+    "themes": (
+        "Dimensions: each is scored as the whole is, on its own indicators, with their weights scaled to "
+        "sum to 1. They change neither the weights nor the overall score.",
+        "维度：各维度按与总分相同的方式，由所属指标计分，其权重按比例折算为合计 1。划分维度不改变权重和总分。",
+    ),
+    "coupling_step": (
+        "Coupling: of the dimensions' scores U, C = {k} (Π U)^(1/{k}) / Σ U; T = {terms}; and D = √(C × T). "
+        "The dimension with the lowest score lags. A range of D is the 5th to 95th percentile over those "
+        "draws that keep the scaling.",
+        "耦合协调度：记各维度得分为 U，耦合度 C = {k} (Π U)^(1/{k}) / Σ U；综合发展指数 T = {terms}；"
+        "耦合协调度 D = √(C × T)。得分最低的维度为滞后维度。"
+        "D 的区间为沿用本标准化方法的各次随机抽取中的第 5 至第 95 百分位。",
+    ),
     "method_distinct": (
         "Distinct: weight ∝ Σ v² · λ / (λ + 0.25) over all components of the correlation matrix, "
         "where λ is a component's eigenvalue and v the indicator's entry in its eigenvector. "
@@ -174,8 +219,9 @@ METHOD_STEPS = {
     ),
     "method_entropy": (
         "Entropy: weight ∝ 1 − e, where e = −Σ p ln p / ln n, "
-        "n is the number of entities, and p is an entity's share of the min-max values.",
-        "熵权法：权重 ∝ 1 − e，其中 e = −Σ p ln p / ln n，n 为对象数，p 为各对象极差标准化值所占的比重。",
+        "n is the number of rows fitted, and p is a row's share of the min-max values. 0 ln 0 is 0.",
+        "熵权法：权重 ∝ 1 − e，其中 e = −Σ p ln p / ln n，n 为参与拟合的样本数，"
+        "p 为各样本极差标准化值所占的比重，0 ln 0 记为 0。",
     ),
     "method_critic": (
         "CRITIC: weight ∝ the standard deviation of the min-max values × Σ (1 − r) "

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from eigenrank.messages.findings import note, warning
+from eigenrank.messages.wording import note, warning
 from eigenrank.messages.words import Words
 
 A_WEEK = Words(", or {count:,.1f} a week", "，即每周 {count:,.1f} 次")

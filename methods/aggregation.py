@@ -48,12 +48,18 @@ def _geometric(members: Iterable[Member]) -> Floats:
     return np.asarray(np.exp(sum(member.weight * member.logs() for member in members)))
 
 
-def _topsis(members: Iterable[Member]) -> Floats:
+def ideal_distances(members: Iterable[Member]) -> tuple[Floats, Floats]:
+    """TOPSIS's (..., n) distances D⁺ and D⁻, from the best and from the worst weighted values."""
     from_best = from_worst = np.zeros(())
     for member in members:
         from_best = from_best + member.squared_gap(member.highest - member.values)
         from_worst = from_worst + member.squared_gap(member.values - member.lowest)
-    return np.sqrt(from_worst) * reciprocal_or_zero(np.sqrt(from_best) + np.sqrt(from_worst))
+    return np.sqrt(from_best), np.sqrt(from_worst)
+
+
+def _topsis(members: Iterable[Member]) -> Floats:
+    from_best, from_worst = ideal_distances(members)
+    return from_worst * reciprocal_or_zero(from_best + from_worst)
 
 
 AGGREGATIONS = {

@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenrank.methods import pca
 from eigenrank.methods.arrays import Flags, Floats, Integers, batches, blocks, map_threads, order_by_values
+from eigenrank.methods.factor_analysis import has_turned_factor
 from eigenrank.methods.grades import Grading
 from eigenrank.methods.marks import Marking
 from eigenrank.methods.model import Model, fit
@@ -50,7 +51,7 @@ class DrawPlan:
 
 @dataclass(frozen=True)
 class Flips:
-    """The shares of the refits in which the textbook keeps another number of components, or flips a sign."""
+    """The shares of the refits that keep another number of components, or flip a sign."""
 
     components: float
     sign: float
@@ -165,21 +166,24 @@ def draw_models(sample: Sample, recipe: Recipe, plan: DrawPlan, scored: int = 0)
         root = model.root.reweighted(lambda node: factors[node.name][draws] if node.name in factors else 1.0)
         return replace(model, root=root)
 
-    return list(map(disturbed, models, _draws_of(models), strict=True)) if factors else models
+    return list(map(disturbed, models, draws_of(models), strict=True)) if factors else models
 
 
 def find_flips(sample: Sample, node: Recipe, stated_sign: str, plan: DrawPlan) -> Flips:
-    """How often refits by the textbook choose otherwise than the published fit, whose recipe is `node`."""
+    """How often refits keep or sign components otherwise than the published fit, whose recipe is `node`."""
+    scaling = "zscore" if node.uses_factors else node.scaling
 
     def analyse(moments: Moments) -> pca.Analysis:
-        return pca.analyse_moments(moments, fit_scaler(moments, node.scaling).spread, node.components)
+        return pca.analyse_moments(moments, fit_scaler(moments, scaling).spread, node.components)
 
     def flips(dropped: Integers) -> Flags:
         other = analyse(sample.subsets(dropped))
+        count_differs = other.retained.sum(axis=-1) != own.retained.sum()
+        if node.uses_factors:
+            return np.array([count_differs, has_turned_factor(own, other)])
         refitted, k = pca.signed_vectors(other.components, node.sign), other.retained.shape[-1]
         turned = ((published[:, :k] * refitted).sum(axis=-2) < 0) & own.retained[:k] & other.retained
         switched = pca.is_unsound(other.components, other.retained) != (node.sign == "absolute")
-        count_differs = other.retained.sum(axis=-1) != own.retained.sum()
         sign_differs = turned.any(axis=-1) | (switched & (stated_sign == "auto"))
         return np.array([count_differs, sign_differs])
 
@@ -192,7 +196,7 @@ def find_flips(sample: Sample, node: Recipe, stated_sign: str, plan: DrawPlan) -
     return Flips(*np.hstack(parts).mean(axis=1).tolist())
 
 
-def _draws_of(models: Sequence[Model]) -> list[range]:
+def draws_of(models: Sequence[Model]) -> list[range]:
     """The numbers of the draws in each batch."""
     edges = accumulate((len(model.coefficients) for model in models), initial=0)
     return [range(start, stop) for start, stop in pairwise(edges)]
@@ -210,7 +214,7 @@ def rank_batches(
 
     Beside them are the (B, k) last ranks of the levels of a `grading`, on the scale of any `baseline`.
     """
-    draws = _draws_of(models)
+    draws = draws_of(models)
     ranks = np.empty((draws[-1].stop, len(scored.values)), dtype=np.int32)
     last_ranks = np.empty((len(ranks), len(grading.bounds) if grading else 0), dtype=np.int32)
 

@@ -42,11 +42,13 @@ class Node:
                 yield from member.walk(overall[..., k, None])
 
     def scores(self, columns: Columns) -> Floats:
-        return AGGREGATIONS[self.aggregation].combine(self._members(columns))
+        return AGGREGATIONS[self.aggregation].combine(self.weighted_members(columns))
 
     def apportion(self, columns: Columns, amounts: Floats) -> Iterator[tuple[int, Floats]]:
         """Divide (n,) amounts among the columns below this node."""
-        parts = np.array([AGGREGATIONS[self.aggregation].part(member) for member in self._members(columns)])
+        parts = np.array(
+            [AGGREGATIONS[self.aggregation].part(member) for member in self.weighted_members(columns)]
+        )
         # Where the parts add up to nothing, the weights divide the amount; equally, if they are all 0.
         fallback = np.abs(self.weights[:, None]) if self.weights.any() else 1.0
         parts = np.where(parts.sum(axis=0) != 0, parts, fallback)
@@ -58,7 +60,13 @@ class Node:
         members = tuple(each.reweighted(factors) if isinstance(each, Node) else each for each in self.members)
         return replace(self, members=members, weights=shares_of(self.weights * factors(self)))
 
-    def _members(self, columns: Columns) -> Iterator[Member]:
+    def part(self, name: str, columns: Sequence[int]) -> Node:
+        """Some of the columns of a node that has no dimensions, with their weights as shares of their own."""
+        own = list(columns)
+        ends = self.lowest[..., own], self.highest[..., own]
+        return Node(name, tuple(own), self.aggregation, shares_of(self.weights[..., own]), *ends)
+
+    def weighted_members(self, columns: Columns) -> Iterator[Member]:
         # A refit may find a negative weight where the published fit has none. Only a sum can take it.
         weights = self.weights if self.aggregation == "sum" else shares_of(np.maximum(self.weights, 0.0))
         for k, member in enumerate(self.members):
@@ -107,7 +115,14 @@ class Model:
         return np.abs(shares_of(self.coefficients))
 
     def columns(self, values: Floats) -> Columns:
-        return lambda j: self.scaler.scale(values[:, j], j)
+        """Of (n, p) oriented values; or of (B, m, p), where each fit of a batch has its own."""
+        return lambda j: self.scaler.scale(values[..., j], j)
+
+    @cached_property
+    def dimensions(self) -> dict[str, Node]:
+        """The nodes below the root, or else those of the recipe's themes, by name."""
+        themes = (self.root.part(*theme) for theme in self.recipe.themes)
+        return {node.name: node for node in (*themes, *(node for node, _ in self.root.walk())) if node.name}
 
     def apply(self, values: Floats) -> Floats:
         """(..., n) scores of (n, p) oriented values, which need not be the ones fitted."""
@@ -124,7 +139,7 @@ class Model:
 
     def apply_each(self, values: Floats) -> Floats:
         """(B, m) scores, where each fit of a batch has (m, p) oriented values of its own."""
-        return self.root.scores(lambda j: self.scaler.scale(values[..., j], j))
+        return self.root.scores(self.columns(values))
 
     def contributions(self, values: Floats) -> Floats:
         """(n, p) parts that add up to the scores: coefficient × scaled value, in a linear model."""
@@ -199,7 +214,8 @@ def _fit_node(
     recipe: Recipe, members: Sequence[Node | int], moments: Moments, scaler: Scaler
 ) -> tuple[Recipe, Node]:
     # Dimensions' scores share no scale that their covariance could honour, so PCA takes their correlations.
-    spread = moments.deviation if any(isinstance(each, Node) for each in members) else scaler.spread
+    has_dimensions = any(isinstance(each, Node) for each in members)
+    spread = moments.deviation if has_dimensions and recipe.uses_textbook else scaler.spread
     if recipe.uses_textbook and recipe.sign == "auto":
         analysis = pca.analyse_moments(moments, spread, recipe.components)
         recipe = replace(recipe, sign=pca.resolve_sign(analysis.components, analysis.retained))
@@ -213,5 +229,5 @@ def _fit_node(
         bottom = top * _NEARLY_ZERO if recipe.aggregation == "geometric" else 0.0
         lowest = np.where(fixed, bottom, lowest)
         highest = np.where(fixed, top, highest)
-    weights = weights if recipe.is_plain_pca and recipe.uses_textbook else shares_of(weights)
+    weights = weights if recipe.is_plain_pca and recipe.retains_components else shares_of(weights)
     return recipe, Node(recipe.name, tuple(members), recipe.aggregation, weights, lowest, highest)

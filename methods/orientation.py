@@ -18,6 +18,7 @@ class Direction:
     """Which values of one indicator are best. A target is an interval of no width.
 
     With `points`, which are some values and what each earns, those are what is scored.
+    A negative indicator becomes max − x if it `is_reflected`, and otherwise −x, which keeps its norm.
     """
 
     kind: Literal["positive", "negative", "reciprocal", "interval"]
@@ -28,6 +29,7 @@ class Direction:
     winsorize: float | None = None
     treatment: Treatment | None = None
     points: tuple[tuple[float, ...], tuple[float, ...]] | None = None
+    is_reflected: bool = True
 
     @property
     def oriented_goalposts(self) -> tuple[float, float] | None:
@@ -63,8 +65,9 @@ class Direction:
 class Orientation:
     """How each of p indicators is turned.
 
-    `anchors` holds the maximum of a negative indicator, the largest distance of an interval, and
-    otherwise NaN. `flat` marks indicators whose oriented values differ by rounding error at most.
+    `anchors` holds the maximum of a negative indicator (0 unless it is reflected), the largest distance of
+    an interval, and otherwise NaN. `flat` marks indicators whose oriented values differ by rounding error
+    at most.
     """
 
     directions: tuple[Direction, ...]
@@ -111,4 +114,5 @@ def fit_orientation(values: Floats, directions: Sequence[Direction], skew: str =
     anchored = [each.kind in ("negative", "interval") and not each.points for each in directions]
     # 6.9 and 7.1 are equally far from 7, though not in binary: scaling would magnify the difference.
     flat = highest - lowest <= np.maximum(4 * EPSILON * magnitude, _LEAST_RANGE)
-    return Orientation(tuple(fitted), np.where(anchored, highest, np.nan), flat)
+    anchors = np.where([each.is_reflected for each in directions], highest, 0.0)
+    return Orientation(tuple(fitted), np.where(anchored, anchors, np.nan), flat)

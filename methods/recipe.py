@@ -13,6 +13,7 @@ class Recipe:
 
     No members means every column. `stated` has a weight for each member, and `blend` the methods of
     `combined` with their shares. The root's `scaling`, `cap` and oriented `goalposts` serve every column.
+    `themes` name sets of columns that get a score of their own, and change no weight.
     """
 
     scaling: str = "zscore"
@@ -29,14 +30,29 @@ class Recipe:
     blend: tuple[tuple[str, float], ...] = ()
     name: str = ""
     members: tuple[Recipe | int, ...] = ()
+    themes: tuple[tuple[str, tuple[int, ...]], ...] = ()
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """Its method, and any that it combines."""
+        return self.method, *dict(self.blend)
 
     @property
     def uses_pca(self) -> bool:
-        return "pca" in (self.method, *dict(self.blend))
+        return "pca" in self.methods
 
     @property
     def uses_textbook(self) -> bool:
         return self.uses_pca and self.formula == "textbook"
+
+    @property
+    def uses_factors(self) -> bool:
+        return self.uses_pca and self.formula == "factors"
+
+    @property
+    def retains_components(self) -> bool:
+        """Whether its weights depend on how many components are kept, and on their signs."""
+        return self.uses_textbook or self.uses_factors
 
     @property
     def counts_copies_once(self) -> bool:

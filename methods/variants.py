@@ -10,6 +10,7 @@ from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.marks import Marks
 from eigenrank.methods.model import Model, fit, score_each
 from eigenrank.methods.moments import Sample
+from eigenrank.methods.orientation import Orientation
 from eigenrank.methods.ranks import centred_ranks, rank, share_displaced, top_size
 from eigenrank.methods.recipe import Recipe
 
@@ -46,6 +47,25 @@ def fit_variants(fitted: GroupFit, methods: Sequence[str]) -> dict[str, Model]:
         **({} if recipe.cap else {"cap": fit(sample.whole, replace(recipe, cap=USUAL_CAP))}),
         **{name: fit(sample.whole, _with_method(recipe, name)) for name in recipe.other_methods(methods)},
     }
+
+
+def fit_other_costs(fitted: GroupFit, orientation: Orientation) -> dict[str, Model]:
+    """The model under TOPSIS's other way with costs, by its variant's name; none if the two ways are alike.
+
+    They differ only in the anchor, which only a vector norm feels. So the values are moved to the other
+    anchor for the fit, and the model's centre is moved back, for it to score the values as they are.
+    """
+    sample, recipe = fitted.sample, fitted.model.recipe
+    is_cost = np.array([each.kind == "negative" for each in orientation.directions])
+    if (recipe.aggregation, recipe.scaling) != ("topsis", "vector") or not is_cost.any():
+        return {}
+    is_reflected = all(each.is_reflected for each in orientation.directions)
+    shift = np.where(
+        is_cost & ~orientation.flat, -orientation.anchors if is_reflected else -sample.lowest, 0.0
+    )
+    model = fit(Sample.of(sample.values + shift).whole, recipe)
+    scaler = replace(model.scaler, centre=model.scaler.centre - shift)
+    return {"costs_ideal" if is_reflected else "costs_reflect": replace(model, scaler=scaler)}
 
 
 def rank_variants(models: dict[str, Model], scored: Sample, ranks: Integers, marks: Marks) -> Variants:

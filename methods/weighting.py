@@ -7,11 +7,14 @@ import numpy as np
 
 from eigenrank.methods import pca
 from eigenrank.methods.arrays import Flags, Floats, reciprocal_or_zero, shares_of
+from eigenrank.methods.factor_analysis import composite_coefficients
 from eigenrank.methods.moments import Moments, Stack
 from eigenrank.methods.recipe import Recipe
 
 # From the moments of oriented values, the spreads that scale them and the recipe, to (..., p) weights.
 Weigh = Callable[[Moments, Floats, Recipe], Floats]
+# From the same moments to the (..., p) figures that a paper tabulates on the way to the weights, by name.
+Working = Callable[[Moments], dict[str, Floats]]
 _RIDGE = 0.25
 # The methods whose weights are a decision.
 STATED = ("manual", "ahp")
@@ -19,18 +22,22 @@ STATED = ("manual", "ahp")
 
 @dataclass(frozen=True)
 class Method:
-    """A weighting method. One that is `from_data` needs nothing stated, so runs are compared with it."""
+    """A weighting method. One that is `from_data` needs nothing stated, so runs are compared with it.
+
+    Its `working`, if it has any, is a table of the reports.
+    """
 
     weigh: Weigh
     from_data: bool
+    working: Working | None = None
 
 
 METHODS: dict[str, Method] = {}
 
 
-def _method(name: str, from_data: bool = True) -> Callable[[Weigh], Weigh]:
+def _method(name: str, from_data: bool = True, working: Working | None = None) -> Callable[[Weigh], Weigh]:
     def register(weigh: Weigh) -> Weigh:
-        METHODS[name] = Method(weigh, from_data)
+        METHODS[name] = Method(weigh, from_data, working)
         return weigh
 
     return register
@@ -54,6 +61,11 @@ def weigh(moments: Moments, spread: Floats, recipe: Recipe, fixed: Flags | bool 
 def _pca(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
     if recipe.formula == "distinct":
         return _distinct(moments, spread, recipe)
+    if recipe.formula == "factors":
+        # As in SPSS, the factors are those of the correlations, however the values are scaled.
+        analysis = pca.analyse_moments(moments, moments.deviation, recipe.components)
+        of_zscores = composite_coefficients(analysis, recipe.denominator)
+        return of_zscores * spread * reciprocal_or_zero(moments.deviation)
     analysis = pca.analyse_moments(moments, spread, recipe.components)
     return pca.coefficients(analysis.components, analysis.retained, recipe.sign, recipe.denominator)
 
@@ -70,20 +82,32 @@ def _distinct(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
     return np.asarray(1 - _RIDGE * np.diagonal(inverse, axis1=-2, axis2=-1))
 
 
-@_method("entropy")
-def _entropy(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
+def _entropy_working(moments: Moments) -> dict[str, Floats]:
     above_minimum = moments.reduced_mean + (moments.origin - moments.extremes[0]) / moments.unit
     total = np.where(moments.varies, moments.count * above_minimum, 1.0)
     entropy = (np.log(total) - moments.log_sums() / total) / np.log(moments.count)
-    return np.asarray(1 - entropy)
+    # A constant tells nothing, so it has the greatest entropy.
+    entropy = np.where(moments.varies, entropy, 1.0)
+    return {"entropy": entropy, "divergence": 1 - entropy}
 
 
-@_method("critic")
-def _critic(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
+@_method("entropy", working=_entropy_working)
+def _entropy(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
+    return _entropy_working(moments)["divergence"]
+
+
+def _critic_working(moments: Moments) -> dict[str, Floats]:
     lowest, highest = moments.extremes
+    contrast = moments.deviation * reciprocal_or_zero(highest - lowest)
     conflict = moments.varies.sum(axis=-1, keepdims=True) - moments.correlation.sum(axis=-1)
     # Between perfect copies, the conflict is rounding error.
-    return moments.deviation * reciprocal_or_zero(highest - lowest) * np.where(conflict > 1e-9, conflict, 0.0)
+    conflict = np.where(conflict > 1e-9, conflict, 0.0)
+    return {"contrast": contrast, "conflict": conflict, "information": contrast * conflict}
+
+
+@_method("critic", working=_critic_working)
+def _critic(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
+    return _critic_working(moments)["information"]
 
 
 @_method("equal")

@@ -13,7 +13,7 @@ from eigenrank.reports.over_time import by_period
 from eigenrank.reports.page import numbers, pack
 from eigenrank.reports.report_data import MOST_EXACT_CELLS, GroupResults
 from eigenrank.reports.stored_model import stored_model
-from eigenrank.reports.tables import grade_name, grade_texts, retained_count
+from eigenrank.reports.tables import component_name, grade_name, grade_texts, retained_count
 from eigenrank.schemas.text import to_arrow
 from eigenrank.spec.weighing import top_members
 
@@ -223,7 +223,9 @@ def _structure(group: GroupResults, text: Texts, charted: NDArray[np.intp]) -> d
     names = []
     for number, row in enumerate(np.nan_to_num(rotated), 1):
         chief = np.argsort(-np.abs(row), kind="stable")[:2]
-        names.append([text("pc", number=number), *(("−" if row[k] < 0 else "") + labels[k] for k in chief)])
+        names.append(
+            [component_name(group, text, number), *(("−" if row[k] < 0 else "") + labels[k] for k in chief)]
+        )
     return {
         "correlations": numbers(np.round(unit.T @ unit, 2)),
         "loadings": numbers(np.round(rotated[:, charted].T, 2)),

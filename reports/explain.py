@@ -12,6 +12,7 @@ from eigenrank.messages.errors import EigenrankError, did_you_mean, listed
 from eigenrank.messages.explanations import EXPLAIN_TEXTS
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.reports.entity_working import entity_working
 from eigenrank.reports.loading import load_report_data
 from eigenrank.reports.precision import readable
 from eigenrank.reports.report_data import GroupResults, ReportData
@@ -113,7 +114,8 @@ def explain(
         )
         if side.any() or extra
     ]
-    return [*standings, *sides, *_since(entity, spec, text), *_next_rank(entity, text)]
+    working = [Passage(*each) for each in entity_working(entity.group, entity.row, text)]
+    return [*standings, *sides, *working, *_since(entity, spec, text), *_next_rank(entity, text)]
 
 
 def _find(report: ReportData, name: str, group: str | None) -> _Entity:

@@ -1,7 +1,7 @@
 """The HTML report of one run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ import pandas as pd
 
 from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
-from eigenrank.reports import chart_data, over_time, tables
+from eigenrank.reports import chart_data, over_time, sections, tables
+from eigenrank.reports.blocks import Block, without_empty_columns
 from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.method_text import method_steps, weights_in_words
 from eigenrank.reports.page import render
@@ -23,6 +24,8 @@ _ENDS = 5
 _MOST_OF_A_KIND = 20
 _MOST_IN_APPENDIX = 20
 _MOST_LISTED = 200
+# The groups share room for so many entities in the sections that Word has too.
+_MOST_ANALYSED = 400
 _MOST_SEARCHED = 10_000
 _SCRIPT_TEXTS = (
     *("showing", "showing_last", "share", "cumulative", "rank", "component", "score_100", "indicator"),
@@ -69,7 +72,11 @@ def html_report(report: ReportData, groups: list[GroupResults], links: Sequence[
         ungrouped_count=len(ungrouped),
         groups_cut=_if_cut(len(groups), MOST_GROUPS),
         exact=exact,
-        groups=[_sections(group, text, limit) for group in shown],
+        groups=[
+            _sections(group, text, limit)
+            | _shared_sections(group, text, max(_MOST_ANALYSED // len(shown), _LEADERS))
+            for group in shown
+        ],
     )
 
 
@@ -114,6 +121,23 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
     }
 
 
+def _shared_sections(group: GroupResults, text: Texts, most: int) -> dict[str, list[list[Any]]]:
+    """The sections that Word has too, each as its heading and then its other blocks."""
+    found: dict[str, list[list[Any]]] = {}
+    for key, own in (("data", sections.DATA), ("working", sections.WORKING), ("analyses", sections.ANALYSES)):
+        found[key] = []
+        for block in sections.blocks_of(own, group, text, most):
+            if block.kind == "heading":
+                found[key].append([])
+            found[key][-1].append(_for_the_page(block, text))
+    return found
+
+
+def _for_the_page(block: Block, text: Texts) -> dict[str, Any]:
+    rows = block.table and _first_rows(without_empty_columns(block.table), text, _MOST_ANALYSED)
+    return asdict(replace(block, table=[])) | {"rows": rows}
+
+
 def _grades_and_periods(group: GroupResults, text: Texts) -> dict[str, Any]:
     spec, has_past = group.report.spec, len(group.periods) > 1
     return {
@@ -150,6 +174,9 @@ def _structure(group: GroupResults, text: Texts) -> dict[str, Any]:
             group, text, group.ranked[:_LEADERS], "component_scores", "score", ".2f"
         )
     return {
+        "has_components": group.has_components,
+        "is_by_factors": group.is_by_factors,
+        "components": tables.components(group, text, chart_data.MOST_CHARTED),
         "adequacy": tables.adequacy(group.verdict, text),
         "hidden_components": {"shown": most, "retained": retained} if retained > most else None,
         "rotated": group.report.spec.pca.rotation != "none",
@@ -158,10 +185,10 @@ def _structure(group: GroupResults, text: Texts) -> dict[str, Any]:
     }
 
 
-def _first_rows(listing: ShownTable, text: Texts) -> dict[str, Any]:
-    more = len(listing[0].cells) - _MOST_LISTED
+def _first_rows(listing: ShownTable, text: Texts, most: int = _MOST_LISTED) -> dict[str, Any]:
+    more = len(listing[0].cells) - most
     return {
-        "table": [replace(each, cells=each.cells[:_MOST_LISTED]) for each in listing],
+        "table": [replace(each, cells=each.cells[:most]) for each in listing],
         "count": len(listing[0].cells),
         "note": text("and_more", count=more) if more > 0 else "",
     }

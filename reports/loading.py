@@ -15,8 +15,9 @@ from eigenrank.warehouse.reading import find_runs, list_runs, read_run, reading,
 
 _MOST_PAST_PERIODS = 24
 _MOST_PAST_RANKS = 1_500_000
-_HISTORY = ["period", "group_name", "entity", "rank", "score_100", "baseline_id"]
+_HISTORY = ["period", "group_name", "entity", "rank", "score", "score_100", "baseline_id"]
 _HISTORY += ["rank_change", "like_for_like_change", "grade", "grade_before", "points", "points_change"]
+_OBSTACLES = ["period", "group_name", "entity", "indicator", "obstacle_degree"]
 _WEIGHTS = ["period", "group_name", "indicator", "indicator_label", "weight"]
 
 
@@ -39,6 +40,14 @@ def load_report_data(
         periods = shown[: shown.index(run.period) + 1][-count:] if with_history and len(shown) > 1 else []
         values = run.grids["contributions"].matrices["value"].size
         spec_then = stored_spec(record["spec"], run_id)
+        earlier = runs[runs["is_current"] & runs["period"].isin(periods[:-1])]
+        # Figures go into one table only if they were worked out alike.
+        coupled = [
+            each
+            for each, stored in earlier[["period", "spec"]].to_numpy()
+            if _couples_alike(stored, spec_then)
+        ]
+        alike = earlier["period"][earlier["algorithm"] == record["algorithm"]].tolist()
         return ReportData(
             run,
             spec_then,
@@ -51,7 +60,13 @@ def load_report_data(
             read(INPUTS, None, periods[-2:-1]) if len(periods) > 1 and values <= MOST_EXACT_CELLS else None,
             select_view(connection, REVISED_INPUTS, spec.name, run_id=run_id),
             runs["method_key"][runs["is_current"] & runs["period"].isin(periods)].nunique() == 1,
+            _under_present_names(read(RESULT_VIEWS["coupling"], None, coupled), spec_then),
+            read(RESULT_VIEWS["obstacles"], _OBSTACLES, alike[::-1][: MOST_EXACT_CELLS // values]),
         )
+
+
+def _couples_alike(stored: str, spec: Spec) -> bool:
+    return bool(spec.coupling) and json.loads(stored).get("coupling") == spec.coupling
 
 
 def _under_present_names(history: pd.DataFrame, spec: Spec) -> pd.DataFrame:

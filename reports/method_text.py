@@ -24,6 +24,12 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     spec, run = report.spec, report.run
     yield from _data_steps(group, text)
     yield text("orient")
+    if (
+        spec.scaling == "vector"
+        and spec.aggregation == "topsis"
+        and "negative" in {*group.weights["direction"]}
+    ):
+        yield text(f"costs_{spec.costs}_step")
     yield text("scale", how=text(f"scale_{spec.scaling}"))
     if spec.cap:
         yield text("cap", cap=spec.cap)
@@ -44,9 +50,20 @@ def method_steps(group: GroupResults) -> Iterator[str]:
             for each in varied_choices(group)
         )
         yield text("draws", count=verdict["refits"], varied=text("semicolon").join(varied), seed=choices.seed)
+    yield from _analysis_steps(spec, text)
     if spec.grades:
         yield text(f"grades_by_{spec.grades.by}", firm=FIRM_GRADE)
     yield text("run", run=run.run_id, time=run.finished_at, version=report.versions["eigenrank"])
+
+
+def _analysis_steps(spec: Spec, text: Texts) -> Iterator[str]:
+    """How the scores are analysed further, which changes no rank."""
+    if spec.themes:
+        yield text("themes")
+    if spec.coupling:
+        total = sum(spec.coupling.values())
+        terms = (f"{share / total:.4g} × {spec.labels[name]}" for name, share in spec.coupling.items())
+        yield text("coupling_step", k=len(spec.coupling), terms=" + ".join(terms))
 
 
 def varied_choices(group: GroupResults) -> list[str]:
@@ -90,6 +107,8 @@ def _weighing_steps(group: GroupResults) -> Iterator[str]:
             if stated := getattr(weighing, key):
                 label_of = text if key == "combine" else lambda name: spec.labels.get(name, name)
                 yield text("stated", key=text(f"key_{key}"), values=_written(stated, label_of))
+        if "factors" in methods:
+            yield from _factor_steps(group, text)
         if node["sign_rule"]:
             retained = group.table("components").query("retained")
             if not spec.dimensions:
@@ -97,6 +116,13 @@ def _weighing_steps(group: GroupResults) -> Iterator[str]:
                 yield text("retain", rule=rule, k=len(retained), share=retained["share"].sum())
             yield f"{text('sign_' + node['sign_rule'])} {text(f'denominator_{spec.pca.denominator}')}"
         yield text(node["aggregation"], node=name)
+
+
+def _factor_steps(group: GroupResults, text: Texts) -> Iterator[str]:
+    spec, retained = group.report.spec, group.table("components").query("retained")
+    rule = text(f"rule_{spec.pca.components}").removeprefix("rule_")
+    kept = "" if spec.dimensions else text("factors_kept", k=len(retained), share=retained["share"].sum())
+    yield text("retain_factors", rule=rule, kept=kept, whole=text(f"variance_{spec.pca.denominator}"))
 
 
 def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:

@@ -1,73 +1,78 @@
 """The report as a document: its headings, sentences, tables and charts in order, for Word and PDF alike."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
-from eigenrank.reports import over_time, tables
+from eigenrank.reports import over_time, sections, tables
+from eigenrank.reports.blocks import MOST_BARS, Bar, Block, shares_chart, without_empty_columns
 from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.method_text import method_steps, weights_in_words
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import ShownTable, column
 
 MOST_ROWS = 1_000
-_MOST_BARS = 30
-_MOST_PERIODS = 8
+# The shared sections have several tables with a row for each entity.
+_MOST_ANALYSED = 400
+_MOST_COLUMNS = 12
+_MOST_COLUMNS_OF_TEXT = 7
 _MOST_COMPONENTS = 6
 _MOST_OF_A_KIND = 10
 
 
-@dataclass(frozen=True)
-class Bar:
-    """A row of a chart: a bar from `start` to `end`, with a dot at `mark` if it has one, all from 0 to 1."""
-
-    name: str
-    figure: str
-    start: float
-    end: float
-    mark: float | None = None
-
-
-@dataclass(frozen=True)
-class Block:
-    """One element of the document. The `text` of a table or a figure is its caption, after its `number`."""
-
-    kind: Literal["heading", "subheading", "paragraph", "item", "table", "figure"]
-    text: str
-    table: ShownTable = field(default_factory=list)
-    bars: list[Bar] = field(default_factory=list)
-    number: int = 0
-
-
 def outline(report: ReportData, groups: Sequence[GroupResults]) -> Iterator[Block]:
+    """After the conclusion, which is its abstract, each group goes as a paper does."""
     text, counts, named = Texts(report.language), Counter[str](), report.with_distinct_names()
+    data, working, analyses = (
+        partial(_shared, each) for each in (sections.DATA, sections.WORKING, sections.ANALYSES)
+    )
+    parts = (
+        _conclusion,
+        data,
+        _method,
+        _components,
+        working,
+        _weights,
+        _ranking,
+        _periods,
+        analyses,
+        _doubts,
+    )
     for group in (GroupResults(named, each.name) for each in groups):
         if group.name:
             yield Block("heading", group.name)
-        for part in (_conclusion, _method, _weights, _components, _ranking, _periods, _doubts):
+        for part in parts:
             for block in part(group, text):
                 kind = "subheading" if block.kind == "heading" and group.name else block.kind
                 counts[kind] += 1
                 yield replace(block, kind=kind, number=counts[kind])
 
 
-def _table(caption: str, listing: ShownTable, text: Texts) -> Iterator[Block]:
-    """A table that has rows, without its empty columns, and with a note if it is cut."""
-    if count := len(listing[0].cells):
-        columns = (replace(each, cells=each.cells[:MOST_ROWS]) for each in listing)
-        yield Block("table", caption, [each for each in columns if pd.notna(list(each.cells)).any()])
+def _shared(own: Sequence[sections.Section], group: GroupResults, text: Texts) -> Iterator[Block]:
+    for block in sections.blocks_of(own, group, text, _MOST_ANALYSED):
+        yield from _table(block.text, block.table, text, block.keys) if block.table else [block]
+
+
+def _table(caption: str, listing: ShownTable, text: Texts, keys: int = 1) -> Iterator[Block]:
+    """A table that has rows, without its empty columns. A wide one is split, and a cut one says so."""
+    if not (count := len(listing[0].cells)):
+        return
+    columns = without_empty_columns([replace(each, cells=each.cells[:MOST_ROWS]) for each in listing])
+    rest = columns[keys:]
+    room = _MOST_COLUMNS if any(each.format for each in rest) else _MOST_COLUMNS_OF_TEXT
+    parts = max(math.ceil(len(rest) / room), 1)
+    size = math.ceil(len(rest) / parts)
+    for k in range(parts):
+        own = text("continued", caption=caption) if k else caption
+        yield Block("table", own, columns[:keys] + rest[k * size : (k + 1) * size])
     if count > MOST_ROWS:
         yield Block("paragraph", text("showing", shown=f"{MOST_ROWS:,}", total=f"{count:,}"))
-
-
-def _shares_chart(caption: str, names: Sequence[str], shares: "pd.Series[float]") -> Block:
-    largest = shares.max() or 1
-    bars = [Bar(name, f"{share:.1%}", 0, share / largest) for name, share in zip(names, shares, strict=True)]
-    return Block("figure", caption, bars=bars[:_MOST_BARS])
 
 
 def _conclusion(group: GroupResults, text: Texts) -> Iterator[Block]:
@@ -93,22 +98,27 @@ def _weights(group: GroupResults, text: Texts) -> Iterator[Block]:
     ]
     yield from _table(text("parameters"), shown, text)
     heaviest = group.weights.sort_values("weight", ascending=False, kind="stable")
-    yield _shares_chart(text("weights"), heaviest["indicator_label"].tolist(), heaviest["weight"])
-    if len(heaviest) > _MOST_BARS:
-        yield Block("paragraph", text("widest", count=_MOST_BARS))
+    yield shares_chart(
+        text("weights"), heaviest["indicator_label"], heaviest["weight"] * np.sign(heaviest["coefficient"])
+    )
+    if len(heaviest) > MOST_BARS:
+        yield Block("paragraph", text("widest", count=MOST_BARS))
     if group.report.spec.dimensions:
         yield from _table(text("dimensions"), tables.tree(group, text), text)
 
 
 def _components(group: GroupResults, text: Texts) -> Iterator[Block]:
-    if not group.table("tree")["method"].isin(["pca", "distinct"]).any():
+    """Factor analysis has a section of its own."""
+    if not group.has_components or group.is_by_factors:
         return
     yield Block("heading", text("structure"))
+    if group.report.spec.dimensions:
+        yield Block("paragraph", text("components_of_all"))
     if adequacy := tables.adequacy(group.verdict, text):
         yield Block("paragraph", adequacy)
     yield from _table(text("components"), tables.components(group, text), text)
     rows = group.table("components")
-    yield _shares_chart(text("scree"), [text("pc", number=each) for each in rows["component"]], rows["share"])
+    yield shares_chart(text("scree"), [text("pc", number=each) for each in rows["component"]], rows["share"])
     yield from _table(
         text("loadings_defined"), tables.by_component(group, text, "loading", _MOST_COMPONENTS), text
     )
@@ -155,7 +165,7 @@ def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
         )
     yield from _table(text("ranking"), listing, text)
     if has_ranges:
-        first = ranked[:_MOST_BARS]
+        first = ranked[:MOST_BARS]
         places = (first[["rank_low", "rank_high", "rank"]].to_numpy(float) - 1) / max(
             first["rank_high"].max() - 1, 1
         )
@@ -179,11 +189,10 @@ def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
 def _periods(group: GroupResults, text: Texts) -> Iterator[Block]:
     if len(group.periods) < 2:
         return
-    names, *periods = over_time.years(group, text, group.ranked, "rank", ",.0f")
     yield Block("heading", text("years"))
-    yield from _table(text("ranks_by_period"), [names, *periods[-_MOST_PERIODS:]], text)
-    if len(periods) > _MOST_PERIODS:
-        yield Block("paragraph", text("latest_periods", count=_MOST_PERIODS))
+    yield from _table(
+        text("ranks_by_period"), over_time.years(group, text, group.ranked, "rank", ",.0f"), text
+    )
     if group.report.spec.grades:
         yield from _table(text("grade_moves"), over_time.grade_moves(group, text), text)
 

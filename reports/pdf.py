@@ -3,14 +3,14 @@
 import json
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.messages.labels import Texts
-from eigenrank.reports.outline import Bar, Block
+from eigenrank.reports.blocks import Block
 from eigenrank.reports.scorecard_contents import Card
 from eigenrank.reports.tables import ShownColumn
 
@@ -38,9 +38,9 @@ def card_pdf(card: Card, title: str, kicker: str, text: Texts) -> bytes:
     )
 
 
-def chart_picture(bars: Sequence[Bar], text: Texts) -> bytes:
+def chart_picture(figure: Block, text: Texts) -> bytes:
     """A PNG, for Word."""
-    data = {"kind": "chart", "title": "", "bars": list(bars)}
+    data = {"kind": "chart", "title": "", "figure": figure}
     # Only a PDF refuses a character that no font has. A picture would show a box for it.
     _set(data, text)
     return _set(data, text, format="png", ppi=_PIXELS_PER_INCH)

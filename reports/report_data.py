@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.words import Language
+from eigenrank.methods.recipe import Recipe
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.text import to_arrow
-from eigenrank.schemas.views import REVISED_INPUTS
+from eigenrank.schemas.views import RESULT_VIEWS, REVISED_INPUTS
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.recipe import recipe_for
 
 # Up to so many values, a report has each of them.
 MOST_EXACT_CELLS = 300_000
@@ -27,6 +29,7 @@ class ReportData:
 
     `history`, `past_weights` and `category_means` have rows of the views up to this period, and `before` the
     period before, if its values are wanted. `revised` has the run's rows of `revised_inputs`.
+    `past_coupling` and `past_obstacles` have those views' rows of the periods before this one.
     """
 
     run: Run
@@ -40,6 +43,8 @@ class ReportData:
     before: pd.DataFrame | None = None
     revised: pd.DataFrame = field(default_factory=lambda: REVISED_INPUTS.from_rows([]))
     has_one_method: bool = False
+    past_coupling: pd.DataFrame = field(default_factory=lambda: RESULT_VIEWS["coupling"].from_rows([]))
+    past_obstacles: pd.DataFrame = field(default_factory=lambda: RESULT_VIEWS["obstacles"].from_rows([]))
 
     @cached_property
     def lead(self) -> str:
@@ -67,7 +72,11 @@ class ReportData:
     @property
     def title(self) -> str:
         text = Texts(self.language)
-        title = self.spec.title or text("title", name=self.spec.name.replace("_", " "))
+        return self.in_period(self.spec.title or text("title", name=self.spec.name.replace("_", " ")))
+
+    def in_period(self, title: str) -> str:
+        """A title, with the period after it if there is one."""
+        text = Texts(self.language)
         return text("title_of", title=title, period=self.run.period) if self.run.period else title
 
     def with_distinct_names(self) -> ReportData:
@@ -115,6 +124,46 @@ class GroupResults:
     @cached_property
     def weights(self) -> pd.DataFrame:
         return self.table("weights")
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return recipe_for(self.report.spec, self.report.run.period)
+
+    @property
+    def has_components(self) -> bool:
+        """Whether principal components have a part in its weights, so that they belong in its report."""
+        return any({"pca", "distinct"} & {*node.methods} for node in self.recipe.walk())
+
+    @property
+    def is_by_factors(self) -> bool:
+        """Whether its weights are those of the stored factors, which are of all the indicators together."""
+        return self.recipe.uses_factors and not self.recipe.members and bool(self.weights["weight"].any())
+
+    @cached_property
+    def _fitted_rows(self) -> pd.DataFrame | None:
+        """Its rows of the baseline that scored it, if one did."""
+        baseline = self.report.run.baseline
+        if not baseline or self.ranked["baseline_id"].isna().all():
+            return None
+        return baseline.rows[baseline.rows["group_name"] == self.name]
+
+    @property
+    def fitted_periods(self) -> list[str]:
+        """The periods of that baseline; none if the group has a model of its own."""
+        return [] if self._fitted_rows is None else sorted(self._fitted_rows["period"].unique())
+
+    @property
+    def fitted_values(self) -> NDArray[np.float64]:
+        """The values that its model was fitted on, in their own units."""
+        if self._fitted_rows is None or not (baseline := self.report.run.baseline):
+            return self.matrix("contributions", "value")
+        return baseline.values.loc[self._fitted_rows.index, self.weights["indicator"].tolist()].to_numpy()
+
+    @cached_property
+    def coupling_history(self) -> pd.DataFrame:
+        """Its rows of `coupling` up to this period, the oldest first."""
+        past, now = self.report.past_coupling, self.table("coupling").assign(period=self.report.run.period)
+        return pd.concat([past[past["group_name"] == self.name], now], ignore_index=True)
 
     @property
     def is_sum(self) -> bool:
@@ -193,7 +242,11 @@ class GroupResults:
             columns["like_for_like"] = self.changes["like_for_like_change"][: len(ranked)]
         if (ranked["source_rows"] > 1).any():
             columns["source_rows"] = ranked["source_rows"]
-        if self.report.spec.method == "pca" and self.verdict["sign_rule"] != "largest":
+        if (
+            self.recipe.method == "pca"
+            and not self.recipe.uses_factors
+            and self.verdict["sign_rule"] != "largest"
+        ):
             textbook = list(self.report.run.grids["comparison"].labels).index("textbook")
             columns["textbook_rank"] = pd.Series(
                 self.matrix("comparison", "rank", ranked)[:, textbook], dtype="Int64"

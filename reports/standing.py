@@ -6,12 +6,9 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
-from eigenrank.methods.arrays import Floats, reciprocal_or_zero
-from eigenrank.methods.orientation import fit_orientation
+from eigenrank.methods.arrays import Floats
 from eigenrank.reports.precision import on_grid, quantile_of_sorted, rounding_grid
 from eigenrank.reports.report_data import GroupResults
-from eigenrank.spec.indicators import Indicator
-from eigenrank.spec.recipe import direction_of
 
 MOST_NAMED = 3
 # A strength is better than at least this share of the others, and a weakness is worse.
@@ -24,6 +21,7 @@ class Standing:
 
     Attributes:
         effects: What each indicator adds to the score, less what it adds on average.
+        shortfalls: The obstacle degrees; NaN for an entity that falls short on nothing.
         ordered: The whole group's values, with each column sorted.
         grid: What a figure that rests on the others is rounded to, before it is shown to an entity.
     """
@@ -35,6 +33,7 @@ class Standing:
         self.source_values = group.raw_values(entities)
         usual = group.matrix("contributions", "contribution").mean(axis=0)
         self.effects = group.matrix("contributions", "contribution", entities) - usual
+        self.shortfalls = group.matrix("obstacles", "obstacle_degree", entities)
         self.ordered = group.matrix("contributions", "value").copy("F")
         self.ordered.sort(axis=0)
         self.grid = rounding_grid(self.ordered)
@@ -50,15 +49,8 @@ class Standing:
     @property
     def places(self) -> Floats:
         """From 0 for the worst value to 1 for the best, by rank alone. Tied values share their middle."""
-        ahead_of, behind, _ = self._shares
+        ahead_of, behind = self._shares
         return np.asarray((1 + ahead_of - behind) / 2)
-
-    @cached_property
-    def shortfalls(self) -> Floats:
-        """Each indicator's share of the weighted distance from the best values; NaN if there is none."""
-        weighted = self._shares[2] * self.group.weights["weight"].to_numpy()
-        totals = weighted.sum(axis=1, keepdims=True)
-        return np.asarray(weighted / np.where(totals > 0, totals, np.nan))
 
     def named(self, row: int, helps: bool) -> list[int]:
         """The indicators that are clear strengths, or else weaknesses, with the largest effect first."""
@@ -83,23 +75,20 @@ class Standing:
         return values if self.indicators[j].direction == "positive" else -values
 
     @cached_property
-    def _shares(self) -> tuple[Floats, Floats, Floats]:
-        """The shares of the others that each value beats and is beaten by, and its gap to the best, of 1."""
-        ahead_of, behind, gaps = np.empty((3, *self.values.shape))
+    def _shares(self) -> tuple[Floats, Floats]:
+        """The shares of the others that each value beats and is beaten by."""
+        ahead_of, behind = np.empty((2, *self.values.shape))
         for j, column in enumerate(self.ordered.T):
             everyone, own = np.sort(self._merit(column, j)), self._merit(self.values[:, j], j)
             ahead_of[:, j] = np.searchsorted(everyone, own)
             behind[:, j] = len(everyone) - np.searchsorted(everyone, own, "right")
-            gaps[:, j] = (everyone[-1] - own) * reciprocal_or_zero(everyone[-1:] - everyone[0])
-            if self.indicators[j].has_fixed_scale:
-                gaps[:, j] = _gap_to_full_marks(self.values[:, j], self.indicators[j])
         others = len(self.ordered) - 1
-        return ahead_of / others, behind / others, gaps
+        return ahead_of / others, behind / others
 
     @cached_property
     def _signed_effects(self) -> Floats:
         """The effects, with 0 for each that is no clear strength or weakness."""
-        ahead_of, behind, _ = self._shares
+        ahead_of, behind = self._shares
         sides = (ahead_of >= _CLEARLY) * 1.0 - (behind >= _CLEARLY)
         # It must not look level with the median on a card, where that is rounded.
         for j, shown in enumerate(self.coarse(self.medians)):
@@ -113,11 +102,3 @@ class Standing:
             (sides * self.effects > 0) & ~np.isnan(self.source_values) & ~(is_largest_shortfall & (sides > 0))
         )
         return np.asarray(np.where(is_clear, self.effects, 0.0))
-
-
-def _gap_to_full_marks(values: Floats, indicator: Indicator) -> Floats:
-    """From 0 to 1, on a scale that points or goalposts fix. Beyond full marks there is nothing to gain."""
-    direction = direction_of(indicator)
-    earned = fit_orientation(values[:, None], [direction]).apply(values[:, None])[:, 0]
-    worst, best = direction.oriented_goalposts or (0, 1)
-    return np.asarray(np.clip((best - earned) / (best - worst), 0, 1))

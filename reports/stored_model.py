@@ -10,7 +10,7 @@ from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.scaling import Scaler
 from eigenrank.methods.skew import Treatment
 from eigenrank.reports.report_data import GroupResults
-from eigenrank.schemas.results import TREATMENT_COLUMNS
+from eigenrank.schemas.models import TREATMENT_COLUMNS
 from eigenrank.spec.recipe import direction_of
 
 

@@ -74,6 +74,15 @@ def adequacy(verdict: Mapping[str, Any], text: Texts) -> str:
     )
 
 
+def adequacy_table(verdict: Mapping[str, Any], text: Texts) -> ShownTable:
+    return [
+        column("KMO", [verdict["kmo"]], ".3f"),
+        column(text("bartlett"), [verdict["bartlett_chi_square"]], ",.3f"),
+        column(text("freedom"), [verdict["bartlett_df"]], ",d"),
+        column("p", ["< 0.001" if verdict["bartlett_p"] < 0.001 else f"{verdict['bartlett_p']:.3f}"], "s"),
+    ]
+
+
 def variant_name(variant: str, group: GroupResults, text: Texts) -> str:
     """A variant that weighs as the published ranking does is said to be the method in use."""
     spec = group.report.spec
@@ -108,6 +117,10 @@ def parameters(group: GroupResults, text: Texts) -> ShownTable:
     """Enough to work out any score by hand."""
     weights = group.weights
     indicators = [group.report.spec.indicators[name] for name in group.weights["indicator"]]
+    of_components = [
+        column("KMO", weights["kmo"], ".2f"),
+        column(text("communality"), weights["communality"], ".2f"),
+    ]
     return [
         column(text("indicator"), weights["indicator_label"]),
         column(text("direction"), (direction_text(each, text) for each in indicators)),
@@ -118,8 +131,7 @@ def parameters(group: GroupResults, text: Texts) -> ShownTable:
         ),
         column(text("weight"), weights["weight"], ".1%"),
         *(column(text(key), weights[key], ".7g") for key in ("coefficient", "anchor", "centre", "spread")),
-        column("KMO", weights["kmo"], ".2f"),
-        column(text("communality"), weights["communality"], ".2f"),
+        *(of_components if group.has_components else []),
     ]
 
 
@@ -136,13 +148,28 @@ def tree(group: GroupResults, text: Texts) -> ShownTable:
 
 
 def components(group: GroupResults, text: Texts, most: int | None = None) -> ShownTable:
+    """The variance explained: by each component, and by each factor if they are rotated."""
     rows = group.table("components")[:most]
+    rotated = [
+        column(text("rotated_variance"), rows["rotated_variance"], ".4g"),
+        *(column(text(key), rows[key], ".1%") for key in ("rotated_share", "rotated_cumulative")),
+    ]
     return [
         column(text("component"), rows["component"], "d"),
         column(text("eigenvalue"), rows["eigenvalue"], ".4g"),
         *(column(text(key), rows[key], ".1%") for key in ("share", "cumulative")),
         column(text("retained"), np.where(rows["retained"], "✓", "")),
+        *(rotated if group.report.spec.pca.rotation != "none" else []),
     ]
+
+
+def component_name(group: GroupResults, text: Texts, number: object) -> str:
+    """What a retained component is called after any rotation."""
+    return text("factor" if group.is_by_factors else "pc", number=number)
+
+
+def ranks_and_names(entities: pd.DataFrame, text: Texts) -> ShownTable:
+    return [column(text("rank"), entities["rank"], "d"), column(text("entity"), entities["entity_label"])]
 
 
 def retained_count(group: GroupResults) -> int:
@@ -154,7 +181,10 @@ def by_component(group: GroupResults, text: Texts, name: str, most: int | None =
     entries = group.by_component(name)[: retained_count(group)][:most]
     return [
         column(text("indicator"), group.weights["indicator_label"]),
-        *(column(text("pc", number=number), each, ".3f") for number, each in enumerate(entries, 1)),
+        *(
+            column(text("pc", number=k) if name == "loading" else component_name(group, text, k), each, ".3f")
+            for k, each in enumerate(entries, 1)
+        ),
     ]
 
 
@@ -165,14 +195,13 @@ def by_entity(
     labels = group.report.run.grids[grid].labels
     matrix = group.matrix(grid, measure, entities)
     if grid == "component_scores":
-        headings = [text("pc", number=label) for label in labels]
+        headings = [component_name(group, text, label) for label in labels]
     elif grid == "comparison":
         headings = [variant_name(label, group, text) for label in labels]
     else:
         headings = [group.report.spec.labels[label] for label in labels]
     return [
-        column(text("rank"), entities["rank"], "d"),
-        column(text("entity"), entities["entity_label"]),
+        *ranks_and_names(entities, text),
         *(column(heading, cells, number_format) for heading, cells in zip(headings, matrix.T, strict=True)),
     ]
 

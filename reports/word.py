@@ -11,7 +11,7 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
 from eigenrank.messages.labels import Texts
-from eigenrank.reports.outline import Block
+from eigenrank.reports.blocks import Block
 from eigenrank.reports.pdf import chart_picture, without_controls
 from eigenrank.reports.tables import ShownColumn, ShownTable
 
@@ -40,7 +40,7 @@ def word_document(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
             _add_caption(document, block, text)
             _add_table(document, block.table)
         elif block.kind == "figure":
-            document.add_picture(io.BytesIO(chart_picture(block.bars, text)), _TEXT_WIDTH)
+            document.add_picture(io.BytesIO(chart_picture(block, text)), _TEXT_WIDTH)
             document.paragraphs[-1].paragraph_format.keep_with_next = True
             _add_caption(document, block, text)
         else:

@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
-from eigenrank.reports import over_time, tables
+from eigenrank.reports import over_time, sections, tables
+from eigenrank.reports.coupling_tables import coupling_panel
 from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.excel_writer import ExcelWriter
 from eigenrank.reports.method_text import method_steps
+from eigenrank.reports.obstacle_tables import obstacle_panel
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import ShownTable, column
 from eigenrank.reports.worked_steps import add_steps
@@ -30,6 +32,8 @@ def workbook(report: ReportData, groups: Sequence[GroupResults]) -> bytes:
     _add_ranking(writer, report, groups)
     for group in groups:
         _add_over_time(writer, group, _MOST_PAST_RANKS // (len(groups) * max(len(report.periods), 1)))
+    for group in groups:
+        _add_sections(writer, group, most)
     for group in groups:
         parameters = tables.parameters(group, text)
         rows = range(writer.next_row("weights"), writer.next_row("weights") + len(group.weights))
@@ -115,6 +119,35 @@ def _add_over_time(writer: ExcelWriter, group: GroupResults, most: int) -> None:
         writer.add("summary", group.name, [column(group.report.title, [text("years_cut", count=most)])])
 
 
+def _add_sections(writer: ExcelWriter, group: GroupResults, most: int) -> None:
+    """The tables of the shared sections, and the panels that are too long for paper."""
+    text, entities = writer.text, group.ranked[:most]
+    for block in sections.blocks_of(
+        (*sections.DATA, *sections.WORKING, *sections.ANALYSES), group, text, most
+    ):
+        if block.sheet:
+            writer.add(block.sheet, group.name, block.table)
+    listings = {
+        "coupling": group.report.spec.coupling and coupling_panel(group, text, entities),
+        "obstacles": obstacle_panel(group, text, entities),
+    }
+    _add_sheets(writer, group, listings)
+
+
+def _component_tables(group: GroupResults, text: Texts, entities: pd.DataFrame) -> dict[str, object]:
+    return {
+        "adequacy_table": pd.notna(group.verdict["kmo"]) and tables.adequacy_table(group.verdict, text),
+        "components": tables.components(group, text),
+        "loadings": tables.by_component(group, text, "loading"),
+        "rotated": group.report.spec.pca.rotation != "none"
+        and tables.by_component(group, text, "rotated_loading"),
+        "score_coefficients": tables.by_component(group, text, "score_coefficient"),
+        "factor_sheet" if group.is_by_factors else "factor_scores": "component_scores"
+        in group.report.run.grids
+        and tables.by_entity(group, text, entities, "component_scores", "score", ".3f"),
+    }
+
+
 def _add_tables(writer: ExcelWriter, group: GroupResults, entities: pd.DataFrame) -> None:
     text = writer.text
     spec = group.report.spec
@@ -123,15 +156,8 @@ def _add_tables(writer: ExcelWriter, group: GroupResults, entities: pd.DataFrame
     listings = {
         "decisions": bool(decided[0].cells) and decided,
         "reissued": bool(changed[0].cells) and changed,
-        "components": tables.components(group, text),
-        "loadings": tables.by_component(group, text, "loading"),
-        "rotated": spec.pca.rotation != "none" and tables.by_component(group, text, "rotated_loading"),
-        "score_coefficients": tables.by_component(group, text, "score_coefficient"),
-        "factor_scores": "component_scores" in group.report.run.grids
-        and tables.by_entity(group, text, entities, "component_scores", "score", ".3f"),
+        **(_component_tables(group, text, entities) if group.has_components else {}),
         "overall_weight": spec.dimensions and tables.tree(group, text),
-        "dimensions": spec.dimensions
-        and tables.by_entity(group, text, entities, "dimensions", "score", ".4f"),
         "comparison": tables.by_entity(group, text, entities, "comparison", "rank", "d"),
         "rank_correlation": tables.agreement(group, text),
         "sensitivity": spec.sensitivity and tables.sensitivity(group, text, entities),

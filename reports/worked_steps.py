@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eigenrank.methods.aggregation import ideal_distances
 from eigenrank.reports import tables
 from eigenrank.reports.excel_writer import OWN_ROW, ExcelWriter, Formulas
+from eigenrank.reports.factor_tables import factor_weights
+from eigenrank.reports.method_working import distance_columns
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.stored_model import stored_model
 from eigenrank.reports.tables import ShownColumn, ShownTable, column
@@ -61,8 +64,32 @@ def add_steps(
         points = points if spec.decimals is None else f"ROUND({points},{spec.decimals})"
         totals.append(Formulas(text("points"), entities["points"].tolist(), group.report.lead_format, points))
     writer.add("contributions", group.name, [*names, *parts, *totals])
-    if group.is_sum and spec.method == "pca" and spec.pca.formula == "textbook" and not spec.dimensions:
-        _add_components(writer, group, names, scaled, column(text("score"), entities["score"] - extra, ".4f"))
+    computed = column(text("score"), entities["score"] - extra, ".4f")
+    if group.recipe.is_plain_pca and group.recipe.uses_textbook:
+        retained = group.table("components").query("retained")["share"].to_numpy()
+        shares = retained / (retained.sum() if spec.pca.denominator == "retained" else 1)
+        _add_components(
+            writer,
+            group,
+            names,
+            scaled,
+            computed,
+            _Components("signed_entry", shares, "eigenvectors", "component_scores"),
+        )
+    elif group.recipe.is_plain_pca and group.is_by_factors and spec.scaling == "zscore":
+        factors = _Components("score_coefficient", factor_weights(group), "factor_weights", "by_factors")
+        _add_components(writer, group, names, scaled, computed, factors)
+    elif spec.aggregation == "topsis" and not spec.dimensions:
+        _add_distances(writer, group, names, scaled)
+
+
+class _Components(NamedTuple):
+    """Which column of `loadings` gives the components' scores, their shares, and the sheets for the two."""
+
+    entries: str
+    shares: NDArray[np.float64]
+    entries_sheet: str
+    scores_sheet: str
 
 
 def _add_components(
@@ -71,30 +98,55 @@ def _add_components(
     names: ShownTable,
     scaled: NDArray[np.float64],
     published: ShownColumn,
+    own: _Components,
 ) -> None:
-    """The textbook's way to the same score: each component's score, times its share."""
+    """The textbook's way to the same score: each component's or factor's score, times its share."""
     text = writer.text
-    retained = group.table("components").query("retained")
-    vectors = group.by_component("signed_entry")[: len(retained)]
-    headings = [text("pc", number=each) for each in retained["component"]]
-    whole = retained["share"].sum() if group.report.spec.pca.denominator == "retained" else 1
-    shares = column(text("share"), retained["share"] / whole, ".1%")
+    vectors = group.by_component(own.entries)[: len(own.shares)]
+    headings = [tables.component_name(group, text, k + 1) for k in range(len(vectors))]
+    shares = column(text("weight" if group.is_by_factors else "share"), own.shares, ".1%")
     labels = group.weights["indicator_label"]
     entries = (column(label, each, ".4f") for label, each in zip(labels, vectors.T, strict=True))
-    first = writer.next_row("eigenvectors")
-    writer.add("eigenvectors", group.name, [column(text("component"), headings), shares, *entries])
+    first = writer.next_row(own.entries_sheet)
+    writer.add(own.entries_sheet, group.name, [column(text("component"), headings), shares, *entries])
 
     last = 1 + len(labels)
     projections, terms = [], []
     for j in range(len(headings)):
-        vector = writer.cell("eigenvectors", 2, first + j, last)
+        vector = writer.cell(own.entries_sheet, 2, first + j, last)
         projections.append(f"SUMPRODUCT({writer.cell('scaled', 2, OWN_ROW, last)},{vector})")
-        terms.append(f"{writer.cell('component_scores', 3 + j)}*{writer.cell('eigenvectors', 1, first + j)}")
+        terms.append(f"{writer.cell(own.scores_sheet, 3 + j)}*{writer.cell(own.entries_sheet, 1, first + j)}")
     total = Formulas(text("recomputed"), published.cells, ".4f", "+".join(terms) or "0")
-    own = _derived(headings, projections, scaled @ vectors.T)
+    scores = _derived(headings, projections, scaled @ vectors.T)
     writer.add(
-        "component_scores", group.name, [*names, total if len(terms) <= _MOST_TERMS else published, *own]
+        own.scores_sheet, group.name, [*names, total if len(terms) <= _MOST_TERMS else published, *scores]
     )
+
+
+def _add_distances(
+    writer: ExcelWriter, group: GroupResults, names: ShownTable, scaled: NDArray[np.float64]
+) -> None:
+    """TOPSIS's way to the score: the distances from the best and the worst values, and the closeness."""
+    text, (_, model) = writer.text, stored_model(group)
+    root, labels, first = model.root, group.weights["indicator_label"], writer.next_row("extremes")
+    rows = {"weight": root.weights, "scaled_best": root.highest, "scaled_worst": root.lowest}
+    entries = (column(label, each, ".4f") for label, *each in zip(labels, *rows.values(), strict=True))
+    writer.add("extremes", group.name, [column(text("indicator"), map(text, rows)), *entries])
+    weights, best, worst = (writer.cell("extremes", 1, first + k, len(labels)) for k in range(len(rows)))
+    own = writer.cell("scaled", 2, OWN_ROW, 1 + len(labels))
+    to_best, to_worst = (writer.cell("by_distances", 2 + k) for k in range(2))
+    formulas = [
+        # A value beyond a baseline's extreme is no distance from it.
+        f"SQRT(SUMPRODUCT(({weights}*({best}-{own}))^2*({own}<{best})))",
+        f"SQRT(SUMPRODUCT(({weights}*({own}-{worst}))^2*({own}>{worst})))",
+        f"IF({to_worst}=0,0,{to_worst}/({to_best}+{to_worst}))",
+    ]
+    results = distance_columns(*ideal_distances(root.weighted_members(lambda j: scaled[:, j])), text)
+    worked = (
+        Formulas(each.heading, each.cells, each.format, formula)
+        for each, formula in zip(results, formulas, strict=True)
+    )
+    writer.add("by_distances", group.name, [*names, *worked])
 
 
 def _derived(headings: Sequence[str], formulas: Sequence[str], results: NDArray[np.float64]) -> ShownTable:

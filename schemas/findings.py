@@ -7,6 +7,7 @@ import pandas as pd
 
 from eigenrank.messages.errors import listed
 from eigenrank.messages.findings import Finding
+from eigenrank.messages.method_findings import MethodFinding
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.messages.words import in_dimension
 from eigenrank.schemas.results import FINDINGS
@@ -27,7 +28,7 @@ class Findings:
 
     def add(
         self,
-        finding: Finding | SeriesFinding,
+        finding: Finding | MethodFinding | SeriesFinding,
         group: OneOrEach = "",
         entity: OneOrEach = "",
         indicator: OneOrEach = "",

@@ -10,8 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandera.pandas import DataFrameSchema
 
+from eigenrank.schemas.catalogue import RESULT_TABLES
 from eigenrank.schemas.contract import enforce, finite_rows, row_check
-from eigenrank.schemas.results import COMPONENT_SCORES, KEYS, RESULT_TABLES
+from eigenrank.schemas.results import COMPONENT_SCORES, KEYS
 from eigenrank.schemas.table import Column, Table
 from eigenrank.schemas.text import repeated, tiled
 

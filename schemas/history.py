@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from eigenrank.schemas.baselines import BASELINE_ROWS
+from eigenrank.schemas.catalogue import RESULT_TABLES
 from eigenrank.schemas.grid import measures_of
-from eigenrank.schemas.results import BASELINE_ID, KEYS, RESULT_TABLES
+from eigenrank.schemas.results import BASELINE_ID, KEYS
 from eigenrank.schemas.runs import (
     ALGORITHM,
     EVALUATION,

@@ -1,7 +1,7 @@
-"""The tables that evaluating one period yields."""
+"""The tables of one period's entities, verdicts and findings. `catalogue` lists all of a run's tables."""
 
 from dataclasses import replace
-from math import inf, ulp
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ RANKED, INCOMPLETE, GATED, EXCLUDED, TOO_FEW, LOW_VOLUME = STATUSES
 VERDICTS = ("stable", "caution", "reference_only")
 SEVERITIES = ("warning", "note")
 
-_SHARE = (0, 1 + 1e-9)
+SHARE = (0, 1 + 1e-9)
 _FROM_ONE = (1, inf)
 
 # What identifies an entity within a period.
@@ -31,7 +31,7 @@ STATUS = Column(
     choices=STATUSES,
 )
 INDICATOR = Column("indicator", VARCHAR, "The indicator's name in the spec.")
-_COMPONENT = Column("component", BIGINT, "1 has the largest eigenvalue.", within=_FROM_ONE)
+COMPONENT = Column("component", BIGINT, "1 has the largest eigenvalue.", within=_FROM_ONE)
 SCORE = Column("score", DOUBLE, "Higher is better.")
 RANK = Column("rank", BIGINT, "1 is best; ties share the lower number.", within=_FROM_ONE)
 SOURCE_ROWS = Column(
@@ -52,7 +52,9 @@ TRANSLATION = Column(
     "translation", VARCHAR, "The same in Chinese, or in English if the spec's language is zh."
 )
 _VARIANT = Column(
-    "variant", VARCHAR, "The other scaling, textbook, without_outliers, cap, or another method."
+    "variant",
+    VARCHAR,
+    "The other scaling, textbook, without_outliers, cap, costs_ideal, costs_reflect, or another method.",
 )
 _VERDICT = Column(
     "verdict", VARCHAR, "The group's verdict: stable, caution or reference_only.", choices=VERDICTS
@@ -92,7 +94,7 @@ RANKING = Table(
         Column(
             "grade", VARCHAR, "Its level of the spec's grades; NULL below them all, or without any.", True
         ),
-        Column("grade_chance", DOUBLE, "The share of the draws in which it has that grade.", True, _SHARE),
+        Column("grade_chance", DOUBLE, "The share of the draws in which it has that grade.", True, SHARE),
         POINTS,
     ),
     {
@@ -104,103 +106,6 @@ RANKING = Table(
     },
 )
 
-
-def _weights_add_up(rows: pd.DataFrame) -> Any:
-    keys = [name for name in ("run_id", "group_name") if name in rows]
-    totals = rows.groupby(keys)["weight"].transform("sum")
-    return np.isclose(totals, 1) | (totals == 0)
-
-
-WEIGHTS = Table(
-    "weights",
-    "One row for each indicator of a group's model.",
-    ("group_name", "indicator"),
-    (
-        GROUP,
-        INDICATOR,
-        Column("weight", DOUBLE, "The coefficient's share of their total size; sums to 1.", within=_SHARE),
-        Column("coefficient", DOUBLE, "Multiplies the scaled value, if every aggregation is a sum."),
-        Column("indicator_label", VARCHAR, "The indicator's label; its name if the spec gives none."),
-        Column("direction", VARCHAR, "positive, negative, reciprocal, target or interval."),
-        Column("anchor", DOUBLE, "The maximum, or largest distance, that orientation subtracts from.", True),
-        Column("centre", DOUBLE, "Scaled value = (oriented value − centre) / spread."),
-        Column("spread", DOUBLE, "See centre.", within=(ulp(0), inf)),
-        Column("floor", DOUBLE, "Lower values are raised to this.", True),
-        Column("cap", DOUBLE, "Higher values are lowered to this.", True),
-        Column("log_origin", DOUBLE, "If it is logged, ln(value − log_origin) is scored.", True),
-        Column("log_lowest", DOUBLE, "Below this value, that log is continued by its tangent.", True),
-        Column("is_constant", BOOLEAN, "Whether the fitted values were all the same."),
-        Column("kmo", DOUBLE, "The indicator's Kaiser–Meyer–Olkin measure.", True, _SHARE),
-        Column(
-            "communality",
-            DOUBLE,
-            "The share of its variance that the retained components hold.",
-            within=_SHARE,
-        ),
-        Column("ideal_low", DOUBLE, "The target, or the start of the best interval.", True),
-        Column("ideal_high", DOUBLE, "The target, or the end of the best interval.", True),
-        Column("scaled_floor", DOUBLE, "Under the spec's cap, lower scaled values are raised to this.", True),
-        Column("scaled_cap", DOUBLE, "Under the spec's cap, higher scaled values are lowered to this.", True),
-    ),
-    {"a group's weights sum to 1, or to 0 if nothing varies": _weights_add_up},
-)
-
-TREE = Table(
-    "tree",
-    "One row for each member of each dimension, and of the overall score.",
-    ("group_name", "member"),
-    (
-        GROUP,
-        Column("dimension", VARCHAR, "The dimension; '' for the overall score."),
-        Column("member", VARCHAR, "An indicator, or a dimension below it."),
-        Column(
-            "weight", DOUBLE, "The member's weight in the dimension. Textbook PCA has a coefficient here."
-        ),
-        Column(
-            "overall_weight", DOUBLE, "The product of the weights from the member up to the overall score."
-        ),
-        Column("method", VARCHAR, "The dimension's weighting method."),
-        Column("aggregation", VARCHAR, "sum, geometric or topsis."),
-        Column("sign_rule", VARCHAR, "The sign rule, if the dimension uses textbook PCA.", True),
-        Column("worst", DOUBLE, "The member's lowest scaled value in the fit; NULL in a sum.", True),
-        Column("best", DOUBLE, "The member's highest scaled value in the fit; NULL in a sum.", True),
-    ),
-)
-
-COMPONENTS = Table(
-    "components",
-    "One row for each principal component with a positive eigenvalue.",
-    ("group_name", "component"),
-    (
-        GROUP,
-        _COMPONENT,
-        Column("eigenvalue", DOUBLE, "The variance of the scaled data along the component."),
-        Column("share", DOUBLE, "Its share of the total variance.", within=_SHARE),
-        Column("cumulative", DOUBLE, "The share of this and all earlier components.", within=_SHARE),
-        Column("retained", BOOLEAN, "Whether the retention rule keeps it."),
-    ),
-    {"share ≤ cumulative": lambda rows: rows["share"] <= rows["cumulative"]},
-)
-
-LOADINGS = Table(
-    "loadings",
-    "One row for each component and indicator.",
-    ("group_name", "component", "indicator"),
-    (
-        GROUP,
-        _COMPONENT,
-        INDICATOR,
-        Column(
-            "eigenvector", DOUBLE, "The entry of the unit eigenvector, signed by rule sum or else largest."
-        ),
-        Column("loading", DOUBLE, "eigenvector × √eigenvalue."),
-        Column("signed_entry", DOUBLE, "The entry as the sign rule has it enter a PCA score."),
-        Column("rotated_loading", DOUBLE, "The loading after pca.rotation, on a retained component.", True),
-        Column(
-            "score_coefficient", DOUBLE, "Times the centred scaled value, summed: the component score.", True
-        ),
-    ),
-)
 
 CONTRIBUTIONS = Table(
     "contributions",
@@ -234,16 +139,16 @@ AGREEMENT = Table(
         Column("rank_correlation", DOUBLE, "Spearman's correlation with the published ranks.", True),
         Column("top_k", BIGINT, "The size of the top: a tenth of the entities, and at least 5."),
         Column(
-            "top_overlap", DOUBLE, "The share of the published top that is in the variant's.", within=_SHARE
+            "top_overlap", DOUBLE, "The share of the published top that is in the variant's.", within=SHARE
         ),
     ),
 )
 
 DIMENSIONS = Table(
     "dimensions",
-    "One row for each ranked entity and dimension.",
+    "One row for each ranked entity and each dimension or theme.",
     (*KEYS, "dimension"),
-    (GROUP, ENTITY, Column("dimension", VARCHAR, "The dimension's name in the spec."), SCORE, RANK),
+    (GROUP, ENTITY, Column("dimension", VARCHAR, "Its name in the spec."), SCORE, RANK),
     across="dimension",
 )
 
@@ -254,7 +159,7 @@ COMPONENT_SCORES = Table(
     (
         GROUP,
         ENTITY,
-        _COMPONENT,
+        COMPONENT,
         Column("score", DOUBLE, "Of variance 1 in the fit; rotated, if the spec says so."),
     ),
     across="component",
@@ -272,7 +177,7 @@ SENSITIVITY = Table(
         Column("rank_high", BIGINT, "The 95th percentile of the rank over the trials.", within=_FROM_ONE),
         Column("top_k", BIGINT, "The size of the top."),
         Column(
-            "top_chance", DOUBLE, "The share of the trials that have the entity in the top.", within=_SHARE
+            "top_chance", DOUBLE, "The share of the trials that have the entity in the top.", within=SHARE
         ),
         Column("trials", BIGINT, "How many combinations of choices were tried."),
     ),
@@ -311,11 +216,11 @@ VERDICT_REASONS = Table(
         ),
         Column("refits", BIGINT, "How many draws the rank ranges come from."),
         Column("mean_rank_range", DOUBLE, "The mean of rank_high − rank_low.", True),
-        Column("bartlett_p", DOUBLE, "Bartlett's test that the indicators are uncorrelated.", True, _SHARE),
+        Column("bartlett_p", DOUBLE, "Bartlett's test that the indicators are uncorrelated.", True, SHARE),
         Column("cronbach_alpha", DOUBLE, "Standardized Cronbach's α of the oriented indicators.", True),
         Column("bartlett_chi_square", DOUBLE, "The statistic of Bartlett's test.", True),
         Column("bartlett_df", BIGINT, "Its degrees of freedom."),
-        Column("kmo", DOUBLE, "The overall Kaiser–Meyer–Olkin measure.", True, _SHARE),
+        Column("kmo", DOUBLE, "The overall Kaiser–Meyer–Olkin measure.", True, SHARE),
         Column("fitted_count", BIGINT, "How many rows the model was fitted on."),
         Column("score_at_60", DOUBLE, "The score that score_100 shows as 60."),
         Column("score_at_100", DOUBLE, "The score that score_100 shows as 100."),
@@ -447,31 +352,3 @@ GATE_VALUES = Table(
     ),
     across="column_name",
 )
-
-# Every run has these.
-MAIN_TABLES = (
-    RANKING,
-    WEIGHTS,
-    COMPONENTS,
-    LOADINGS,
-    CONTRIBUTIONS,
-    COMPARISON,
-    AGREEMENT,
-    VERDICT_REASONS,
-    FINDINGS,
-    TREE,
-)
-SHOWN_TABLES = (
-    *MAIN_TABLES,
-    DIMENSIONS,
-    COMPONENT_SCORES,
-    SENSITIVITY,
-    INFLUENCE,
-    CHECKS,
-    CORRECTED,
-    ADJUSTED,
-)
-RESULT_TABLES = (*SHOWN_TABLES, ORIGINALS, CARRIED, ALIASES, STANDARD_ERRORS, GATE_VALUES)
-
-
-TREATMENT_COLUMNS = ["floor", "cap", "log_origin", "log_lowest"]

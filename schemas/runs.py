@@ -12,10 +12,11 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError
 from eigenrank.schemas.baselines import Baseline
+from eigenrank.schemas.catalogue import MAIN_TABLES, RESULT_TABLES
 from eigenrank.schemas.factors import FACTOR_TABLES
 from eigenrank.schemas.grid import Grid
 from eigenrank.schemas.monitors import MONITOR_TABLES
-from eigenrank.schemas.results import BASELINE_ID, MAIN_TABLES, RESULT_TABLES
+from eigenrank.schemas.results import BASELINE_ID
 from eigenrank.schemas.series import EVIDENCE_TABLES
 from eigenrank.schemas.table import BIGINT, DATE, TIMESTAMP, VARCHAR, Column, Table
 from eigenrank.spec.evaluation import Spec

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pandera.pandas import DataFrameSchema
 
 from eigenrank.messages.errors import did_you_mean
+from eigenrank.schemas.analyses import OBSTACLE_DEGREE
+from eigenrank.schemas.catalogue import SHOWN_TABLES
 from eigenrank.schemas.factors import FACTOR_VIEWS
 from eigenrank.schemas.monitors import MONITOR_VIEWS
 from eigenrank.schemas.results import (
@@ -16,7 +18,6 @@ from eigenrank.schemas.results import (
     ORIGINALS,
     POINTS,
     RANKING,
-    SHOWN_TABLES,
     SOURCE_ROWS,
 )
 from eigenrank.schemas.runs import (
@@ -123,12 +124,7 @@ SCORECARDS = _with_run(
                 "What the best quarter reaches; for a target or interval, how near to it.",
             ),
             Column("lift", DOUBLE, "What the indicator adds to its score, less what it adds on average."),
-            Column(
-                "obstacle_degree",
-                DOUBLE,
-                "Its share of the entity's weighted min-max shortfall from the best values; NULL with none.",
-                True,
-            ),
+            OBSTACLE_DEGREE,
         ),
     )
 )

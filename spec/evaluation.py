@@ -1,6 +1,7 @@
 """The spec: what to rank, on what, and how."""
 
 from collections import Counter
+from operator import not_
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -25,6 +26,7 @@ from eigenrank.spec.settings import (
     Rule,
     Sensitivity,
 )
+from eigenrank.spec.themes import Coupled, Themes, check_coupling, check_themes
 from eigenrank.spec.weighing import Dimension, Method, Pca, Weighing, top_members
 
 MAX_INDICATORS = 1_000
@@ -35,10 +37,12 @@ def _switch(written: Any) -> Any:
 
 
 def _usual_scaling(earlier: dict[str, Any]) -> Any:
-    """Only PCA alone is usually of z-scores, and goalposts are bounds of min-max."""
+    """Only PCA alone is usually of z-scores, goalposts are bounds of min-max, and classic TOPSIS norms."""
     if any(each.has_fixed_scale for each in earlier.get("indicators", {}).values()):
         return "minmax"
     dimensions = earlier.get("dimensions", {}).values()
+    if earlier.get("costs") == "ideal" and not dimensions:
+        return "vector"
     methods = {earlier.get("method"), *(each.method for each in dimensions if each.method)}
     aggregations = {earlier.get("aggregation"), *(each.aggregation for each in dimensions)}
     only_sums = not dimensions or aggregations == {"sum"}
@@ -61,6 +65,10 @@ class Spec(Job, Weighing):
     gates: dict[Name, ColumnGate] = Field(default_factory=dict, max_length=MAX_INDICATORS)
     expectations: tuple[Rule, ...] = ()
     dimensions: dict[Name, Dimension] = Field(default_factory=dict, max_length=MAX_INDICATORS)
+    # These three are left out of stored specs and fingerprints at their defaults, as before they existed.
+    themes: Themes = Field(default_factory=dict, exclude_if=not_)
+    coupling: Coupled = Field(default_factory=dict, exclude_if=not_)
+    costs: Literal["reflect", "ideal"] = Field(default="reflect", exclude_if=lambda way: way == "reflect")
     method: Method = "pca"
     scaling: Literal["zscore", "minmax", "minmax100", "robust", "vector", "none"] = Field(
         default_factory=_usual_scaling
@@ -240,6 +248,18 @@ class Spec(Job, Weighing):
         return self
 
     @model_validator(mode="after")
+    def _check_analyses(self) -> Self:
+        if self.costs == "ideal" and all(each.aggregation != "topsis" for each in self.weighings):
+            raise ValueError("Key costs has no effect without aggregation: topsis. Add that, or remove it.")
+        if self.themes and self.dimensions:
+            raise ValueError("Give dimensions, which are weighed level by level, or themes, not both.")
+        check_themes(self.themes, self.indicators)
+        if self.coupling:
+            known = [*self.dimensions, *self.themes]
+            check_coupling(self.coupling, known, self.scaling, self.aggregation == "topsis")
+        return self
+
+    @model_validator(mode="after")
     def _check_periods(self) -> Self:
         if self.baseline not in ("each", "pooled") and not parse_period(self.baseline):
             hint = did_you_mean(self.baseline, ("each", "pooled"))
@@ -303,9 +323,21 @@ class Spec(Job, Weighing):
 
     @property
     def labels(self) -> dict[str, str]:
-        """The label of each indicator and dimension."""
+        """The label of each indicator, dimension and theme."""
         members: dict[str, Any] = {**self.indicators, **self.dimensions}
-        return {name: each.label or name for name, each in members.items()}
+        labels = {name: each.label or name for name, each in members.items()}
+        return labels | {name: name for name in self.themes}
+
+    @property
+    def parents(self) -> dict[str, str]:
+        """The dimension or theme of everything that is in one, in the order in which they list it."""
+        members = self.themes | {name: each.members for name, each in self.dimensions.items()}
+        return {member: name for name, own in members.items() for member in own}
+
+    @property
+    def keeps_costs(self) -> bool:
+        """Whether negative indicators are normed as they are. Only a vector norm feels the difference."""
+        return self.costs == "ideal" and self.scaling == "vector"
 
     @property
     def measures(self) -> dict[str, str]:

@@ -26,7 +26,7 @@ _TREATMENTS = ("goalposts", "points", "transform", "winsorize")
 _DERIVATION = ("column", "aggregate", "weight_by", "denominator", "ratings")
 _METHOD = {
     **_WEIGHING,
-    **dict.fromkeys(("columns", "aggregate", "scaling", "skew", "cap", "baseline"), True),
+    **dict.fromkeys(("columns", "aggregate", "scaling", "costs", "skew", "cap", "baseline"), True),
     "indicators": {"__all__": {*_ORIENTATION, *_DERIVATION, *_TREATMENTS}},
     "dimensions": {"__all__": {"members", *_WEIGHING}},
     "pca": {"formula", "components", "sign", "denominator"},
@@ -37,7 +37,8 @@ _NOT_SCREENING = {
     **dict.fromkeys(
         ("name", "warehouse", "publish_to", "schedule", "language", "report", "dask", "dimensions"), True
     ),
-    **dict.fromkeys(("scaling", "skew", "cap", "pca", "robustness", "sensitivity"), True),
+    **dict.fromkeys(("scaling", "costs", "skew", "cap", "pca", "robustness", "sensitivity"), True),
+    **dict.fromkeys(("themes", "coupling"), True),
     **dict.fromkeys(("adjustments", "decimals", "category", "grades", "scorecards", "title"), True),
     "indicators": {
         "__all__": {*_ORIENTATION, *_TREATMENTS, "basis", "label", "unit", "trade_off", "missing_values"}

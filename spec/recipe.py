@@ -1,6 +1,7 @@
 """Turn the spec's choices into the recipe that the mathematics follows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from eigenrank.methods.orientation import Direction
@@ -47,7 +48,11 @@ def recipe_for(spec: Spec, period: str = "") -> Recipe:
             members=tuple(members.values()) if spec.dimensions else (),
         )
 
-    return build("", spec, top_members(spec.dimensions, spec.indicators), spec.method)
+    root = build("", spec, top_members(spec.dimensions, spec.indicators), spec.method)
+    themes = {
+        name: tuple(columns[each] for each in own if each in columns) for name, own in spec.themes.items()
+    }
+    return replace(root, themes=tuple((name, own) for name, own in themes.items() if own))
 
 
 def direction_of(indicator: Indicator) -> Direction:
@@ -69,4 +74,7 @@ def direction_of(indicator: Indicator) -> Direction:
 
 
 def directions_of(spec: Spec) -> list[Direction]:
-    return list(map(direction_of, spec.indicators.values()))
+    return [
+        replace(each, is_reflected=False) if spec.keeps_costs and each.kind == "negative" else each
+        for each in map(direction_of, spec.indicators.values())
+    ]

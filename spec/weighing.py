@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
@@ -45,7 +45,7 @@ _Shares = Annotated[
 
 
 class Pca(Section):
-    formula: Literal["distinct", "textbook"] = "distinct"
+    formula: Literal["distinct", "textbook", "factors"] = "distinct"
     components: Retention = "auto"
     sign: Literal["auto", "largest", "sum", "absolute"] = "auto"
     denominator: Literal["retained", "all"] = "retained"
@@ -59,6 +59,26 @@ class Pca(Section):
         if isinstance(written, dict) and any(map(written.get, ("components", "sign", "denominator"))):
             return written | {"formula": written.get("formula") or "textbook"}
         return written
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_spss(cls, written: Any) -> Any:
+        """The factors have SPSS's defaults: eigenvalues above 1, varimax, and positive sums of loadings."""
+        if not isinstance(written, dict) or written.get("formula") != "factors":
+            return written
+        usual = {"components": "kaiser", "rotation": "varimax", "sign": "sum"}
+        return written | {key: usual[key] for key in usual if written.get(key) is None}
+
+    @model_validator(mode="after")
+    def _check_factors(self) -> Self:
+        if self.formula == "factors" and self.rotation != "varimax":
+            raise ValueError("formula: factors always rotates. Remove rotation, or use formula: textbook.")
+        if self.formula == "factors" and self.sign != "sum":
+            raise ValueError(
+                "formula: factors signs each factor as SPSS does, so that its loadings sum above 0. "
+                "Remove sign, or use formula: textbook."
+            )
+        return self
 
 
 class Weighing(Section):

@@ -77,7 +77,10 @@ def fit_baseline(baseline: Baseline, spec: Spec) -> FittedBaseline:
         fits[group] = GroupFit.of(
             orientations[group].apply(values[rows]), outliers[rows], recipe_for(spec, period)
         )
-    alternatives = {group: fit_alternatives(each, 0, own, "The baseline") for group, each in fits.items()}
+    alternatives = {
+        group: fit_alternatives(each, orientations[group], 0, own, "The baseline")
+        for group, each in fits.items()
+    }
     return FittedBaseline(baseline, spec, orientations, fits, alternatives)
 
 

@@ -334,13 +334,17 @@ class Scored(Oriented):
 
 @dataclass(frozen=True)
 class GroupComparison:
-    """How one group's ranking stands up to other choices and to the draws, and the verdict on it."""
+    """How one group's ranking stands up to other choices and to the draws, and the verdict on it.
+
+    `coupling` has its rows of that table, whose ranges come from the same draws.
+    """
 
     variants: Variants
     ranges: Ranges | None
     sensitivity: Sensitivity | None
     verdict: Verdict
     grades: Grades | None
+    coupling: pd.DataFrame
 
 
 @dataclass(frozen=True, kw_only=True)

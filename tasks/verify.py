@@ -8,6 +8,7 @@ import pandas as pd
 
 from eigenrank.schemas import results
 from eigenrank.schemas.baselines import Baseline
+from eigenrank.schemas.catalogue import SHOWN_TABLES
 from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.stages import ENTITIES
@@ -26,7 +27,8 @@ _NOT_RECOMPUTED = (results.FINDINGS, results.CHECKS)
 _FROM_THE_SOURCE = ("uneven_total", "suspect_typo", "not_whole")
 _TOLERANCE = 1e-8
 # An earlier algorithm left these empty.
-_ADDED = {"firm_leaders", "points"}
+_ADDED = {"firm_leaders", "points", "entropy", "divergence"}
+_ADDED |= {"rotated_variance", "rotated_share", "rotated_cumulative"}
 # The first algorithm let rounding error sign a component whose entries are level, as with two indicators.
 _SIGNED_BY_CHANCE = {"eigenvector", "loading"}
 # What each version of the algorithm computes otherwise than the one before, under the same choices.
@@ -37,8 +39,8 @@ _CHANGED_BY = {
         # The variant without outliers leaves suspect values out, and fewer are suspect.
         *("comparison", "agreement"),
     ),
-    # The verdict has more reasons, and there is one more variant.
-    3: ("ranking.verdict", "verdicts.verdict", "comparison", "agreement"),
+    # The verdict has more reasons, and there are more variants. Obstacle degrees are on the model's scale.
+    3: ("ranking.verdict", "verdicts.verdict", "comparison", "agreement", "obstacles", "topsis"),
 }
 
 
@@ -109,7 +111,7 @@ def find_differences(recomputed: Run, spec: Spec, run_id: str) -> tuple[list[str
     made_by = list_runs(spec.warehouse, spec.name).set_index("run_id")["algorithm"][run_id]
     changed = tuple(name for version, names in _CHANGED_BY.items() if version > made_by for name in names)
     lines, excused = [], []
-    for table in (table for table in results.SHOWN_TABLES if table not in _NOT_RECOMPUTED):
+    for table in (table for table in SHOWN_TABLES if table not in _NOT_RECOMPUTED):
         for line in _differences(table, published.frame(table.name), recomputed.frame(table.name), made_by):
             name = line.partition(":")[0]
             if name in changed or table.name in changed:

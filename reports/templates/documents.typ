@@ -17,10 +17,40 @@
   if mark != none { place(horizon, dx: mark * 100% - 3pt, circle(radius: 3pt, fill: navy)) }
 })
 
-#let chart(bars) = grid(
+#let bar-chart(bars) = grid(
   columns: (2fr, auto, 3fr), gutter: 5pt, align: (left + horizon, right + horizon, horizon),
   ..bars.map(bar => (bar.name, bar.figure, track(bar.start, bar.end, bar.mark))).flatten(),
 )
+
+// Lines differ in their dashes too, since a paper may be printed in grey.
+#let strokes = (
+  (navy, "solid"), (rgb("#c4553f"), "dashed"), (rgb("#4f9d8f"), "dotted"), (rgb("#d39a2f"), "dash-dotted"),
+  (blue, "densely-dashed"), (rgb("#8a6bb1"), "densely-dotted"), (muted, "loosely-dashed"), (black, "loosely-dotted"),
+).map(((paint, dash)) => stroke(paint: paint, dash: dash, thickness: 1.2pt))
+
+#let line-chart((periods, series, ticks)) = {
+  set text(size: 8pt)
+  let x(k) = (k + 0.5) / periods.len() * 100%
+  let y(value) = (ticks.last() - value) / (ticks.last() - ticks.first()) * 100%
+  pad(left: 34pt, right: 8pt, top: 6pt, bottom: 12pt, block(width: 100%, height: 140pt, {
+    for tick in ticks {
+      place(dy: y(tick), line(length: 100%, stroke: 0.4pt + pale))
+      place(dx: -44pt, dy: y(tick) - 3pt, box(width: 40pt, align(right, str(tick))))
+    }
+    for k in range(0, periods.len(), step: calc.ceil(periods.len() / 12)) {
+      place(dx: x(k) - 25pt, dy: 100% + 5pt, box(width: 50pt, align(center, periods.at(k))))
+    }
+    for ((_, values), own) in series.zip(strokes) {
+      for (k, value) in values.enumerate().filter(((_, value)) => value != none) {
+        place(dx: x(k) - 1.8pt, dy: y(value) - 1.8pt, circle(radius: 1.8pt, fill: own.paint))
+        if k > 0 and values.at(k - 1) != none { place(line(start: (x(k - 1), y(values.at(k - 1))), end: (x(k), y(value)), stroke: own)) }
+      }
+    }
+  }))
+  align(center, series.zip(strokes).map((((name, _), own)) => box[#box(baseline: -3pt, line(length: 20pt, stroke: own)) #name]).join(h(12pt)))
+}
+
+#let chart(own) = if own.lines == none { bar-chart(own.bars) } else { line-chart(own.lines) }
 
 // Rules above, below the headings, and at the foot. Columns of text share the width that numbers leave.
 #let three-lines(columns, size: 8.5pt, padding: 3.5pt) = {
@@ -48,7 +78,7 @@
     else if each.kind == "table" {
       block(sticky: true, width: 100%, above: 1.6em, below: 0.7em, align(center, strong(caption)))
       three-lines(each.table, size: if each.table.len() > 7 { 7.5pt } else { 8.5pt })
-    } else { block(breakable: false, above: 1.6em, { chart(each.bars); align(center, strong(caption)) }) }
+    } else { block(breakable: false, above: 1.6em, { chart(each); align(center, strong(caption)) }) }
   }
 }
 
@@ -76,5 +106,5 @@
 }
 
 #if data.kind == "report" { report() } else if data.kind == "card" { card() } else {
-  page(width: 160mm, height: auto, margin: 2mm, chart(data.bars))
+  page(width: 160mm, height: auto, margin: 2mm, chart(data.figure))
 }

@@ -41,6 +41,12 @@ function chartsOf(group) {
 
     scoreTrend: (element) => trend(element, history.scores, () => ({ title: { text: texts.score_100 } })),
 
+    lines(element) {
+      const { periods, series } = JSON.parse(element.dataset.lines), colours = [...SHADES, COLOURS.red, COLOURS.navy, COLOURS.pale];
+      const traces = series.map(([name, y], k) => ({ x: periods.map(plain), y, name, mode: "lines+markers", line: { color: colours[k] } }));
+      return plot(element, traces, 260, { legend: true, xaxis: { type: "category", showgrid: false } });
+    },
+
     weights(element) {
       const order = group.charted.toSorted((a, b) => group.weights[b] - group.weights[a]), weights = order.map((k) => group.weights[k]);
       bars(element, order.map((k) => indicators[k]), weights, weights.map((weight) => signed(`${(100 * weight).toFixed(1)}%`)));

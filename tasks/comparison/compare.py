@@ -10,18 +10,21 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError
 from eigenrank.messages.findings import Finding
+from eigenrank.messages.method_findings import MethodFinding
 from eigenrank.messages.words import ordinal
 from eigenrank.methods import draws, sensitivity, verdict
 from eigenrank.methods.arrays import Flags, Integers
 from eigenrank.methods.draws import DrawPlan, UncertainValues
 from eigenrank.methods.grades import Grades, upset_by_ties
 from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.orientation import Orientation
 from eigenrank.methods.ranks import top_size
-from eigenrank.methods.variants import USUAL_CAP, Variants, fit_variants, rank_variants
+from eigenrank.methods.variants import USUAL_CAP, Variants, fit_other_costs, fit_variants, rank_variants
 from eigenrank.methods.verdict import CAUTION, Reason
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.stages import RANGES
 from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.comparison.coupling import couple, report_uncoupled
 from eigenrank.tasks.comparison.doubts import doubts_by_group
 from eigenrank.tasks.comparison.uncertainty import uncertain_values
 from eigenrank.tasks.matrices import to_matrix
@@ -41,12 +44,15 @@ _ALSO_FINDINGS = {
     "tied_grade": Finding.TIED_GRADE,
     "one_value": Finding.ONE_VALUE,
 }
+# Where TOPSIS's other way with costs is a variant, a finding says which way was taken.
+_COSTS = {"costs_ideal": MethodFinding.COSTS_REFLECTED, "costs_reflect": MethodFinding.COSTS_KEPT}
 
 
 class _Group(NamedTuple):
     """All that comparing one group takes, which may be sent to another process."""
 
     model: ScoredGroup
+    orientation: Orientation
     shared: Alternatives | None
     ranks: Integers
     entities: pd.DataFrame
@@ -75,6 +81,7 @@ def compare(scored: Scored, spec: Spec) -> Compared:
     for group, rows in scored.groups.items():
         inputs = _Group(
             model=scored.models[group],
+            orientation=scored.orientations[group],
             shared=shared.get(group),
             ranks=ranks[rows],
             entities=scored.ranked[rows],
@@ -90,10 +97,9 @@ def compare(scored: Scored, spec: Spec) -> Compared:
 
     comparisons, findings = dict(zip(scored.groups, outcomes, strict=True)), Findings(spec)
     for group, each in comparisons.items():
-        for reason in each.verdict.reasons:
-            if finding := _ALSO_FINDINGS.get(reason.code):
-                figures: Any = reason.figures
-                findings.add(finding, group, dimension=reason.dimension, **figures)
+        _report(findings, group, each, ranks[scored.groups[group]])
+        if spec.coupling:
+            report_uncoupled(findings, scored, group, each.coupling, spec)
     ends = [[each.ranges.rank_low, each.ranges.rank_high] for each in outcomes if each.ranges]
     low, high = np.hstack(ends) if ends else ([], [])
     return scored.extended(
@@ -105,12 +111,22 @@ def compare(scored: Scored, spec: Spec) -> Compared:
     )
 
 
+def _report(findings: Findings, group: str, compared: GroupComparison, ranks: Integers) -> None:
+    for reason in compared.verdict.reasons:
+        if finding := _ALSO_FINDINGS.get(reason.code):
+            figures: Any = reason.figures
+            findings.add(finding, group, dimension=reason.dimension, **figures)
+    for name, others in zip(compared.variants.names, compared.variants.ranks, strict=True):
+        if name in _COSTS:
+            findings.add(_COSTS[name], group, count=int((others != ranks).sum()), n=len(ranks))
+
+
 def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
     fitted, sample, ranks, choices = group.model.fitted, group.model.sample, group.ranks, spec.robustness
     others, marks = group.shared, group.model.marks
     # The baseline's draws were sized for a group no larger than its own.
     if not others or len(ranks) > len(fitted.outliers):
-        others = fit_alternatives(fitted, len(ranks), spec, place)
+        others = fit_alternatives(fitted, group.orientation, len(ranks), spec, place)
     variants = rank_variants(others.variants, sample, ranks, marks)
     ranges = varied = grades = drawn = drawn_last = None
     doubts = [*group.doubts, *_flips(others), *_bought_first_place(group, others, variants, spec)]
@@ -142,7 +158,8 @@ def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
             marking=marks.for_other_methods(),
         )
     judged = verdict.judge(fitted, ranks, variants, ranges, doubts)
-    return GroupComparison(variants, ranges, varied, judged, grades)
+    coupling = couple(group.model, group.entities, others.draws, group.uncertain, spec)
+    return GroupComparison(variants, ranges, varied, judged, grades, coupling)
 
 
 def _flips(others: Alternatives) -> Iterator[Reason]:
@@ -171,7 +188,9 @@ def _bought_first_place(group: _Group, others: Alternatives, variants: Variants,
     ]
 
 
-def fit_alternatives(fitted: GroupFit, scored: int, spec: Spec, place: str) -> Alternatives:
+def fit_alternatives(
+    fitted: GroupFit, orientation: Orientation, scored: int, spec: Spec, place: str
+) -> Alternatives:
     """The variants and draws of a model that is to score so many entities."""
     choices, n = spec.robustness, max(scored, len(fitted.outliers))
     resamples = draws.automatic_resamples(n) if choices.resamples == "auto" else choices.resamples
@@ -186,14 +205,15 @@ def fit_alternatives(fitted: GroupFit, scored: int, spec: Spec, place: str) -> A
                 f"{MAX_TRIAL_RANKS:,} ranks.\nSet {key} to {MAX_TRIAL_RANKS // (each * n):,} or less."
             )
     names = tuple(spec.indicators)
-    variants, recipe = fit_variants(fitted, choices.methods), fitted.model.recipe
+    variants = fit_variants(fitted, choices.methods) | fit_other_costs(fitted, orientation)
+    recipe = fitted.model.recipe
     if not resamples:
         return Alternatives(variants, [], {})
     plan = DrawPlan(
         resamples, choices.vary, choices.drop, choices.weight_noise, choices.seed, names, choices.draw_by
     )
     # A dimension of other dimensions has no columns of its own to decompose.
-    nodes = [node for node in recipe.walk() if node.uses_textbook and len(list(node.walk())) == 1]
+    nodes = [node for node in recipe.walk() if node.retains_components and len(list(node.walk())) == 1]
     flips = {}
     for node in nodes:
         own = replace(plan, indicators=tuple(names[j] for j in node.columns) or names)

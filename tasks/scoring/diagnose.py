@@ -10,10 +10,14 @@ import pandas as pd
 from eigenrank.messages.errors import listed
 from eigenrank.messages.findings import Finding
 from eigenrank.messages.labels import setting_in_words
+from eigenrank.messages.method_findings import MethodFinding
 from eigenrank.methods import diagnostics, pca
 from eigenrank.methods.arrays import Integers
+from eigenrank.methods.factor_analysis import is_level
 from eigenrank.methods.group_fit import GroupFit
+from eigenrank.methods.model import fit
 from eigenrank.methods.moments import Sample
+from eigenrank.methods.ranks import rank
 from eigenrank.methods.weighting import METHODS
 from eigenrank.schemas.findings import Findings
 from eigenrank.spec.evaluation import Spec
@@ -21,7 +25,7 @@ from eigenrank.tasks.preparation.entities import display_names
 
 
 class _Report(Protocol):
-    def __call__(self, finding: Finding, /, **figures: object) -> None: ...
+    def __call__(self, finding: Finding | MethodFinding, /, **figures: object) -> None: ...
 
 
 def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, spec: Spec) -> None:
@@ -39,8 +43,12 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, 
         for component in diagnostics.close_eigenvalues(fitted.analysis):
             report(Finding.CLOSE_EIGENVALUES, component=component + 1, following=component + 2)
     else:
+        punished = MethodFinding.PUNISHED_BY_FACTORS if recipe.uses_factors else Finding.PUNISHED
         for column in np.flatnonzero(model.coefficients < 0):
-            report(Finding.PUNISHED, indicator=names[column], coefficient=model.coefficients[column])
+            report(punished, indicator=names[column], coefficient=model.coefficients[column])
+    if recipe.uses_factors and not recipe.members:
+        for factor in np.flatnonzero(is_level(fitted.factors.loadings)):
+            report(MethodFinding.LEVEL_FACTOR, factor=factor + 1)
     # Where the spec states weights or dimensions, a large share is intended.
     if METHODS[recipe.method].from_data and not recipe.members and not any(recipe.goalposts):
         for j, share in diagnostics.dominant(model, fitted.sample.whole).items():
@@ -50,6 +58,16 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, 
         # Ties that the spec's own rounding makes are intended.
         are_many = tied > len(ranks) / 4 and spec.decimals is None
         report(Finding.MANY_TIES if are_many else Finding.SOME_TIES, count=tied, n=len(ranks))
+
+
+def report_unused_rotation(findings: Findings, group: str, fitted: GroupFit, scored: Sample) -> None:
+    """Whoever asks for rotated tables may take the scores to come from them."""
+    recipe = fitted.model.recipe
+    if recipe.rotation == "none" or recipe.formula == "factors" or not fitted.under_pca:
+        return
+    by_factors = fit(fitted.sample.whole, recipe.throughout(formula="factors"))
+    if count := int((rank(by_factors.scores(scored)) != rank(fitted.model.scores(scored))).sum()):
+        findings.add(MethodFinding.ROTATION_UNUSED, group, count=count, n=len(scored.values))
 
 
 def report_opposed(findings: Findings, group: str, fitted: GroupFit, spec: Spec) -> list[str]:
@@ -91,7 +109,7 @@ def _diagnose_data(report: _Report, fitted: GroupFit, names: list[str], findings
             finding = Finding.SMALL_SAMPLE if data.n < 3 * data.p else Finding.MODEST_SAMPLE
             report(finding, dimension=dimension, n=data.n, p=data.p, least=3 * data.p)
         if data.weak_share > 0.5:
-            finding = Finding.WEAK_CORRELATION if recipe.formula == "textbook" else Finding.LITTLE_OVERLAP
+            finding = Finding.LITTLE_OVERLAP if recipe.formula == "distinct" else Finding.WEAK_CORRELATION
             report(finding, dimension=dimension, share=data.weak_share)
         elif data.cronbach_alpha < 0.5:
             report(Finding.LOW_ALPHA, dimension=dimension, alpha=data.cronbach_alpha)
@@ -126,7 +144,7 @@ def _advise(report: _Report, fitted: GroupFit, names: list[str], findings: Findi
             )
     elif data.n >= 3 * data.p and data.redundant and not recipe.counts_copies_once:
         report(Finding.ADVISE_DUPLICATED)
-    elif recipe.uses_textbook and diagnostics.are_unrelated(data):
+    elif recipe.retains_components and diagnostics.are_unrelated(data):
         report(Finding.ADVISE_UNRELATED)
 
 

@@ -13,7 +13,7 @@ from eigenrank.tasks.baseline import as_fitted
 from eigenrank.tasks.matrices import join_groups, to_frame, to_matrix
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.scoring.adjustments import marking_for, report_adjustments
-from eigenrank.tasks.scoring.diagnose import diagnose, report_capped, report_opposed
+from eigenrank.tasks.scoring.diagnose import diagnose, report_capped, report_opposed, report_unused_rotation
 from eigenrank.tasks.stages import Oriented, Scored, ScoredGroup
 
 
@@ -50,6 +50,7 @@ def score(oriented: Oriented, spec: Spec) -> Scored:
         ranks[rows] = rank(marks.merit)
         opposed = report_opposed(findings, group, fitted, spec)
         report_capped(findings, group, fitted, sample, oriented.ranked[rows], names)
+        report_unused_rotation(findings, group, fitted, sample)
         diagnose(findings, group, fitted, ranks[rows], spec)
         models[group] = ScoredGroup(fitted, sample, marks, bool(shared), opposed)
     if not whole_spec.has_points and not any(

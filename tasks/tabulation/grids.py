@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from eigenrank.methods.aggregation import ideal_distances
 from eigenrank.methods.arrays import select_rows
+from eigenrank.methods.coupling import dimension_scores
+from eigenrank.methods.obstacles import obstacle_degrees
 from eigenrank.methods.ranks import rank
 from eigenrank.schemas.grid import Grid
 from eigenrank.spec.evaluation import Spec
@@ -29,6 +32,7 @@ def result_grids(scored: Compared, spec: Spec) -> dict[str, Grid]:
         Grid("contributions", ranked, names, parts),
         Grid("comparison", ranked, variants[0].names, others),
         _originals(scored, names),
+        _obstacles(scored, names),
     ]
     for table, measure, numbers in (
         ("standard_errors", "standard_error", scored.standard_errors),
@@ -38,8 +42,12 @@ def result_grids(scored: Compared, spec: Spec) -> dict[str, Grid]:
             grids.append(
                 Grid(table, scored.entities, numbers.columns.tolist(), {measure: numbers.to_numpy()})
             )
-    if spec.dimensions:
-        grids.append(_dimensions(scored))
+    model = next(iter(scored.models.values())).fitted.model
+    if model.dimensions:
+        grids.append(_dimensions(scored, list(model.dimensions)))
+    nodes = {"": model.root, **model.dimensions}
+    if by_topsis := [name for name, node in nodes.items() if node.aggregation == "topsis"]:
+        grids.append(_topsis(scored, by_topsis))
     if spec.pca.scores is True or (spec.pca.scores == "auto" and len(ranked) <= _MOST_WITH_SCORES):
         grids.append(_component_scores(scored))
     return {grid.name: grid for grid in grids}
@@ -51,14 +59,32 @@ def _originals(screened: Screened, names: list[str]) -> Grid:
     return Grid("originals", screened.entities[kept_apart], names, {"value": values})
 
 
-def _dimensions(scored: Scored) -> Grid:
+def _obstacles(scored: Scored, names: list[str]) -> Grid:
+    by_group = [
+        obstacle_degrees(each.fitted.model, each.fitted.sample, each.sample.values)
+        for each in scored.models.values()
+    ]
+    return Grid("obstacles", scored.ranked, names, {"obstacle_degree": join_groups(by_group)})
+
+
+def _dimensions(scored: Scored, names: list[str]) -> Grid:
+    by_group = [
+        dimension_scores(each.fitted.model, each.sample.values, names) for each in scored.models.values()
+    ]
+    ranks = [rank(np.ascontiguousarray(each.T)).T for each in by_group]
+    return Grid(
+        "dimensions", scored.ranked, names, {"score": join_groups(by_group), "rank": join_groups(ranks)}
+    )
+
+
+def _topsis(scored: Scored, names: list[str]) -> Grid:
     by_group = []
     for group in scored.models.values():
-        model, values = group.fitted.model, group.sample.values
-        nodes = [node for node, _ in model.root.walk() if node.name]
-        by_group.append(np.reshape([node.scores(model.columns(values)) for node in nodes], (-1, len(values))))
-    matrices = {"score": np.hstack(by_group).T, "rank": np.hstack([rank(each) for each in by_group]).T}
-    return Grid("dimensions", scored.ranked, [node.name for node in nodes], matrices)
+        model = group.fitted.model
+        nodes, columns = {"": model.root, **model.dimensions}, model.columns(group.sample.values)
+        by_group.append([ideal_distances(nodes[name].weighted_members(columns)) for name in names])
+    to_best, to_worst = np.concatenate(by_group, axis=-1).transpose(1, 2, 0)
+    return Grid("topsis", scored.ranked, names, {"to_best": to_best, "to_worst": to_worst})
 
 
 def _component_scores(scored: Scored) -> Grid:

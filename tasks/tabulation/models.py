@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.methods import pca
-from eigenrank.methods.arrays import Floats
+from eigenrank.methods.arrays import Floats, reciprocal_or_zero
 from eigenrank.methods.group_fit import GroupFit
 from eigenrank.methods.model import Model, Node
 from eigenrank.methods.orientation import Orientation
 from eigenrank.methods.skew import Treatment
-from eigenrank.schemas.results import COMPONENTS, LOADINGS, TREATMENT_COLUMNS, TREE, WEIGHTS
+from eigenrank.methods.working import by_indicator
+from eigenrank.schemas.models import COMPONENTS, LOADINGS, TREATMENT_COLUMNS, TREE, WEIGHTS
 from eigenrank.schemas.text import repeated
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.stages import Scored
@@ -40,7 +41,10 @@ def _weights(fits: dict[str, GroupFit], orientations: dict[str, Orientation], sp
         ]
         bounds = np.array(fitted.model.scaler.bounds or np.full((2, len(treatments)), np.nan))
         bounds[np.isinf(bounds)] = np.nan
+        entropy = by_indicator(fitted.model, fitted.sample, "entropy", "entropy")
         return {
+            "entropy": entropy,
+            "divergence": 1 - entropy,
             "scaled_floor": bounds[0],
             "scaled_cap": bounds[1],
             "weight": fitted.model.weights,
@@ -81,6 +85,11 @@ def _components(fits: dict[str, GroupFit]) -> pd.DataFrame:
     eigenvalues = np.array([each.analysis.components.eigenvalues for each in fits.values()])
     shares = np.array([each.analysis.components.shares for each in fits.values()])
     listed = eigenvalues > 0
+    rotated = np.full(eigenvalues.shape, np.nan)
+    for own, fitted in zip(rotated, fits.values(), strict=True):
+        if fitted.model.recipe.rotation != "none":
+            own[fitted.analysis.retained] = fitted.factors.variances
+    rotated_shares = rotated * reciprocal_or_zero(eigenvalues.sum(axis=1, keepdims=True))
     return COMPONENTS.frame(
         group_name=repeated(list(fits), listed.sum(axis=1)),
         component=np.nonzero(listed)[1] + 1,
@@ -88,6 +97,9 @@ def _components(fits: dict[str, GroupFit]) -> pd.DataFrame:
         share=shares[listed],
         cumulative=shares.cumsum(axis=1)[listed],
         retained=np.array([each.analysis.retained for each in fits.values()])[listed],
+        rotated_variance=rotated[listed],
+        rotated_share=rotated_shares[listed],
+        rotated_cumulative=rotated_shares.cumsum(axis=1)[listed],
     )
 
 

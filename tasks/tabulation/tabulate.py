@@ -16,7 +16,10 @@ from eigenrank.methods.ranks import top_size
 from eigenrank.methods.sensitivity import CHOICES
 from eigenrank.methods.verdict import NOTABLE_SHARE, STABLE
 from eigenrank.schemas import results
+from eigenrank.schemas.analyses import COUPLING
+from eigenrank.schemas.catalogue import MAIN_TABLES
 from eigenrank.schemas.runs import Run
+from eigenrank.schemas.table import stack
 from eigenrank.schemas.text import repeated
 from eigenrank.spec.entries import Adjustment
 from eigenrank.spec.evaluation import Spec
@@ -45,6 +48,7 @@ def tabulate(compared: Compared, spec: Spec) -> Run:
         results.VERDICT_REASONS: results.VERDICT_REASONS.from_records(
             _verdict(compared, group, spec) for group in tested
         ),
+        COUPLING: stack([each.coupling for each in tested.values()]),
         results.FINDINGS: compared.findings,
         results.CHECKS: compared.checks,
         results.CARRIED: compared.carried,
@@ -57,7 +61,7 @@ def tabulate(compared: Compared, spec: Spec) -> Run:
     if spec.sensitivity:
         tables[results.SENSITIVITY] = _sensitivity(compared)
         tables[results.INFLUENCE] = results.INFLUENCE.from_rows(_influence(tested, list(spec.indicators)))
-    filled = {table.name: rows for table, rows in tables.items() if len(rows) or table in results.MAIN_TABLES}
+    filled = {table.name: rows for table, rows in tables.items() if len(rows) or table in MAIN_TABLES}
     baseline = compared.baseline.baseline if compared.baseline else None
     return Run(
         compared.period,

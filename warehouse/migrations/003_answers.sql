@@ -27,3 +27,52 @@ CREATE TABLE run_history.revised_inputs (
     run_number BIGINT NOT NULL, group_name VARCHAR NOT NULL, entity VARCHAR NOT NULL, indicator VARCHAR NOT NULL,
     cause VARCHAR NOT NULL, before VARCHAR, after VARCHAR, reason VARCHAR
 );
+
+-- The working of the entropy method, factor analysis and TOPSIS, and coupling coordination.
+ALTER TABLE run_history.weights ADD COLUMN entropy DOUBLE;
+ALTER TABLE run_history.weights ADD COLUMN divergence DOUBLE;
+ALTER TABLE run_history.components ADD COLUMN rotated_variance DOUBLE;
+ALTER TABLE run_history.components ADD COLUMN rotated_share DOUBLE;
+ALTER TABLE run_history.components ADD COLUMN rotated_cumulative DOUBLE;
+CREATE TABLE run_history.topsis (
+    run_number BIGINT NOT NULL, group_name VARCHAR NOT NULL, entity VARCHAR NOT NULL,
+    to_best DOUBLE[] NOT NULL, to_worst DOUBLE[] NOT NULL
+);
+CREATE TABLE run_history.coupling (
+    run_number BIGINT NOT NULL, group_name VARCHAR NOT NULL, entity VARCHAR NOT NULL,
+    coupling DOUBLE NOT NULL, development DOUBLE NOT NULL, coordination DOUBLE NOT NULL,
+    coordination_low DOUBLE, coordination_high DOUBLE, level BIGINT NOT NULL, lagging VARCHAR
+);
+
+-- Obstacle degrees are stored. Earlier runs keep those that their view showed: from the period's best raw values.
+CREATE TABLE run_history.obstacles (
+    run_number BIGINT NOT NULL, group_name VARCHAR NOT NULL, entity VARCHAR NOT NULL, obstacle_degree DOUBLE[] NOT NULL
+);
+INSERT INTO run_history.obstacles
+WITH cells AS (
+    SELECT
+        stored.rowid AS position, run_number, group_name, entity,
+        unnest(labels) AS indicator, unnest(value) AS value, generate_subscripts(labels, 1) AS place
+    FROM run_history.contributions AS stored JOIN run_history.labels USING (run_number)
+    WHERE table_name = 'contributions'
+), merits AS (
+    SELECT
+        cells.*, weight,
+        CASE
+            WHEN direction = 'positive' THEN value
+            WHEN ideal_low IS NULL THEN -value
+            ELSE -greatest(ideal_low - value, 0, value - ideal_high)
+        END AS merit
+    FROM cells JOIN run_history.weights USING (run_number, group_name, indicator)
+), ends AS (
+    SELECT run_number, group_name, place, min(merit) AS worst, max(merit) AS best FROM merits GROUP BY ALL
+), shortfalls AS (
+    SELECT
+        position, run_number, group_name, entity,
+        list(weight * coalesce((best - merit) / nullif(best - worst, 0), 0) ORDER BY place) AS shortfall
+    FROM merits JOIN ends USING (run_number, group_name, place) GROUP BY ALL
+)
+SELECT run_number, group_name, entity, list_transform(shortfall, lambda own: round(own / nullif(total, 0), 10))
+FROM (SELECT *, list_sum(shortfall) AS total FROM shortfalls) ORDER BY position;
+INSERT INTO run_history.labels BY NAME
+SELECT run_number, 'obstacles' AS table_name, labels FROM run_history.labels WHERE table_name = 'contributions';

@@ -1,0 +1,126 @@
+"""The report's section on coupling coordination, by entity and over periods."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.labels import Texts
+from eigenrank.methods.coupling import LEVELS, level_of
+from eigenrank.reports.blocks import MOST_BARS, Bar, Block, lines_chart
+from eigenrank.reports.report_data import GroupResults
+from eigenrank.reports.tables import ShownTable, column
+
+_DEGREES = ("coupling", "development", "coordination")
+
+
+def coupling_of(group: GroupResults, entities: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `coupling` of those of these entities that have one, the best coordinated first."""
+    rows = entities[["entity", "entity_label"]].merge(group.table("coupling"))
+    return rows.sort_values("coordination", ascending=False, kind="stable")
+
+
+def coupled_scores(group: GroupResults, rows: pd.DataFrame) -> ShownTable:
+    """A column for each coupled dimension, with the scores of the entities in these rows."""
+    spec, names = group.report.spec, list(group.report.run.grids["dimensions"].labels)
+    scores = group.matrix("dimensions", "score", rows)
+    return [column(spec.labels[name], scores[:, names.index(name)], ".4f") for name in spec.coupling]
+
+
+def degree_columns(group: GroupResults, text: Texts, rows: pd.DataFrame) -> ShownTable:
+    """C, T and D, the level, and the dimension that lags."""
+    return [
+        *(column(text(f"degree_{key}"), rows[key], ".4f") for key in _DEGREES),
+        column(text("coupling_level"), (text(f"level_{each}") for each in rows["level"])),
+        column(text("lagging"), _lagging(group, text, rows)),
+    ]
+
+
+def coupling_coordination(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
+    if (rows := coupling_of(group, entities)).empty:
+        return
+    everyone = group.table("coupling")
+    mean = everyone["coordination"].mean()
+    yield Block("heading", text("coupling"))
+    yield Block("paragraph", text("coupling_mean", mean=mean, level=text(f"level_{level_of(mean):.0f}")))
+    if uncoupled := len(group.ranked) - len(everyone):
+        yield Block("paragraph", text("uncoupled", count=uncoupled))
+    yield Block("table", text("coupling_levels"), _levels(everyone, text))
+    listing = [
+        column(text("entity"), rows["entity_label"]),
+        *coupled_scores(group, rows),
+        *degree_columns(group, text, rows),
+    ]
+    yield Block("table", group.report.in_period(text("coupling")), listing)
+    yield _chart(rows[:MOST_BARS], text)
+    yield from _over_periods(group, text, rows)
+
+
+def coupling_panel(group: GroupResults, text: Texts, entities: pd.DataFrame) -> ShownTable:
+    """For the workbook: a row for each of these entities and each period."""
+    rows = entities[["entity", "entity_label"]].merge(group.coupling_history)
+    return [
+        column(text("entity"), rows["entity_label"]),
+        column(text("period"), rows["period"]),
+        *degree_columns(group, text, rows),
+        *(column(text(f"degree_{end}"), rows[f"coordination_{end}"], ".4f") for end in ("low", "high")),
+    ]
+
+
+def _lagging(group: GroupResults, text: Texts, rows: pd.DataFrame) -> "pd.Series[str]":
+    return rows["lagging"].map(group.report.spec.labels).fillna(text("none")).astype("str")
+
+
+def _levels(rows: pd.DataFrame, text: Texts) -> ShownTable:
+    levels = range(1, LEVELS + 1)
+    spans = (f"[{(k - 1) / LEVELS:.1f}, {k / LEVELS:.1f}{']' if k == LEVELS else ')'}" for k in levels)
+    return [
+        column(text("coupling_level"), (text(f"level_{each}") for each in levels)),
+        column(text("degree_coordination"), spans, "s"),
+        column(text("entity_count"), rows["level"].value_counts().reindex(levels, fill_value=0), ",d"),
+    ]
+
+
+def _chart(rows: pd.DataFrame, text: Texts) -> Block:
+    """Each D on a track from 0 to 1: as a dot within its range, or without draws as a bar."""
+    figures = rows[["entity_label", "coordination", "coordination_low", "coordination_high"]].to_numpy()
+    bars = [
+        Bar(name, f"{own:.3f}", 0, own)
+        if np.isnan(low)
+        else Bar(name, f"{own:.3f} ({low:.2f}–{high:.2f})", low, high, own)
+        for name, own, low, high in figures
+    ]
+    key = "coupling_chart" if bars[0].mark is None else "coupling_chart_ranges"
+    return Block("figure", text(key, count=len(bars)), bars=bars)
+
+
+def _over_periods(group: GroupResults, text: Texts, now: pd.DataFrame) -> Iterator[Block]:
+    history = group.coupling_history
+    periods = list(history["period"].unique())
+    if len(periods) < 2:
+        return
+    history = history.assign(lagging=_lagging(group, text, history))
+    for measure, form in (("coordination", ".3f"), ("lagging", "")):
+        cells = history.pivot(index="entity", columns="period", values=measure).reindex(now["entity"])
+        listing = [
+            column(text("entity"), now["entity_label"]),
+            *(column(period, cells[period], form) for period in periods),
+        ]
+        yield Block("table", text(f"{measure}_by_period"), listing)
+    by_period = history.groupby("period", sort=False)
+    means = by_period[list(_DEGREES)].mean()
+    listing = [
+        column(text("period"), periods),
+        column(text("entity_count"), by_period.size(), ",d"),
+        *(column(text(f"degree_{key}"), means[key], ".4f") for key in _DEGREES),
+        column(
+            text("coupling_level"), (text(f"level_{each:.0f}") for each in level_of(means["coordination"]))
+        ),
+        column(text("mostly_lagging"), by_period["lagging"].agg(lambda own: text("comma").join(own.mode()))),
+    ]
+    yield Block("table", text("coupling_means"), listing)
+    yield lines_chart(
+        text("coupling_means"), periods, {text(f"degree_{key}"): means[key] for key in _DEGREES}
+    )
+    if not group.has_one_scale:
+        yield Block("paragraph", text("coupling_own_scales"))

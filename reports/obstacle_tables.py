@@ -1,0 +1,116 @@
+"""The report's section on obstacle degrees: by entity, and by indicator and dimension over the periods."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.messages.labels import Texts
+from eigenrank.reports.blocks import MOST_LINES, Block, lines_chart, shares_chart
+from eigenrank.reports.indicator_system import ancestors
+from eigenrank.reports.report_data import GroupResults
+from eigenrank.reports.tables import ShownTable, column, ranks_and_names
+
+MOST_CHIEF = 3
+
+
+def degrees_of(group: GroupResults, entities: pd.DataFrame | None = None) -> pd.DataFrame:
+    """A row for each of these entities, or for every ranked one, and a column for each indicator."""
+    return pd.DataFrame(
+        group.matrix("obstacles", "obstacle_degree", entities), columns=group.weights["indicator"].tolist()
+    )
+
+
+def by_dimension(group: GroupResults, degrees: pd.DataFrame) -> pd.DataFrame:
+    """The indicators' columns, added up by their widest dimension. One that is in none keeps its own."""
+    parents = group.report.spec.parents
+    widest = [[*ancestors(name, parents), name][0] for name in degrees.columns]
+    return degrees.T.groupby(np.array(widest), sort=False).sum(min_count=1).T
+
+
+def obstacles(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
+    report, means = group.report, _means_by_period(group)
+    if means.iloc[-1].isna().all():
+        return
+    labels, own = _labels(group), degrees_of(group, entities)
+    yield Block("heading", text("obstacles"))
+    yield Block("paragraph", text("obstacles_note"))
+    if (group.weights["coefficient"] < 0).any():
+        yield Block("paragraph", text("no_obstacle"))
+    largest_first = means.sort_values(means.index[-1], axis="columns", ascending=False, kind="stable")
+    yield _table_of_means(largest_first, labels, "indicator", text)
+    now = largest_first.iloc[-1].dropna()
+    yield shares_chart(report.in_period(text("obstacle_chart")), map(labels.__getitem__, now.index), now)
+    if report.spec.parents:
+        dimensions = by_dimension(group, means)
+        yield _table_of_means(dimensions, labels, "dimension", text)
+        if len(dimensions) > 1 and dimensions.shape[1] <= MOST_LINES:
+            series = {labels[str(name)]: 100 * each for name, each in dimensions.items()}
+            yield lines_chart(text("obstacle_lines"), list(dimensions.index), series)
+        listing = [*ranks_and_names(entities, text), *_columns(by_dimension(group, own), labels)]
+        yield Block("table", report.in_period(text("entity_obstacles")), listing, keys=2)
+    listing = [*ranks_and_names(entities, text), *_chief(own, labels, text)]
+    yield Block("table", report.in_period(text("chief_obstacles")), listing, sheet="chief_sheet", keys=2)
+
+
+def obstacle_panel(group: GroupResults, text: Texts, entities: pd.DataFrame) -> ShownTable:
+    """For the workbook: a row for each of these entities and each period, with every degree."""
+    report, past = group.report, _past(group)
+    keys = pd.MultiIndex.from_product([[report.run.period], entities["entity"]], names=["period", "entity"])
+    degrees = degrees_of(group, entities).set_axis(keys)
+    if len(past):
+        earlier = past.pivot(index=["period", "entity"], columns="indicator", values="obstacle_degree")
+        degrees = pd.concat([earlier.reindex(columns=degrees.columns), degrees])
+    rows = entities[["entity", "entity_label"]].merge(degrees.index.to_frame(index=False).reset_index())
+    degrees, labels = degrees.iloc[rows["index"].to_numpy()], _labels(group)
+    dimensions = by_dimension(group, degrees).drop(columns=degrees.columns, errors="ignore")
+    return [
+        column(text("entity"), rows["entity_label"]),
+        column(text("period"), rows["period"]),
+        *_columns(dimensions, labels),
+        *_columns(degrees, labels),
+    ]
+
+
+def _past(group: GroupResults) -> pd.DataFrame:
+    rows = group.report.past_obstacles
+    return rows[rows["group_name"] == group.name]
+
+
+def _labels(group: GroupResults) -> dict[str, str]:
+    """An indicator of an earlier period may be in the spec no longer."""
+    return {name: name for name in _past(group)["indicator"].unique()} | group.report.spec.labels
+
+
+def _means_by_period(group: GroupResults) -> pd.DataFrame:
+    """The entities' mean degrees, with a row for each period and a column for each indicator."""
+    report = group.report
+    now = degrees_of(group).mean().to_frame(report.run.period).T
+    earlier = _past(group).groupby(["period", "indicator"])["obstacle_degree"].mean().unstack()
+    periods = [*report.past_obstacles["period"].unique(), report.run.period]
+    return pd.concat([now, earlier]).reindex(periods)
+
+
+def _table_of_means(means: pd.DataFrame, labels: dict[str, str], kind: str, text: Texts) -> Block:
+    listing = [
+        column(text(kind), map(labels.get, means.columns)),
+        *(column(str(period) or text("obstacle_degree"), each, ".1%") for period, each in means.iterrows()),
+    ]
+    return Block("table", text(f"mean_obstacles_{kind}"), listing, sheet=f"obstacles_{kind}")
+
+
+def _columns(degrees: pd.DataFrame, labels: dict[str, str]) -> ShownTable:
+    return [column(labels[str(name)], each, ".1%") for name, each in degrees.items()]
+
+
+def _chief(degrees: pd.DataFrame, labels: dict[str, str], text: Texts) -> ShownTable:
+    """Each entity's largest obstacles, by name and degree. An indicator with none is not named."""
+    names, values = np.array([labels[name] for name in degrees.columns], dtype=object), degrees.to_numpy()
+    listing = []
+    for place, chosen in enumerate(np.argsort(-values, axis=1, kind="stable").T[:MOST_CHIEF], 1):
+        own = values[np.arange(len(values)), chosen]
+        listing += [
+            column(text("obstacle_number", number=place), pd.Series(names[chosen]).where(own > 0)),
+            column(text("obstacle_degree"), np.where(own > 0, own, np.nan), ".1%"),
+        ]
+    return listing

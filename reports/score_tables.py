@@ -1,0 +1,42 @@
+"""The report's sections on the scores themselves: in every period of a panel, and in each dimension."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from eigenrank.messages.labels import Texts
+from eigenrank.reports import tables
+from eigenrank.reports.blocks import Block, lines_chart
+from eigenrank.reports.over_time import by_period
+from eigenrank.reports.report_data import GroupResults
+from eigenrank.reports.tables import column
+
+
+def panel_scores(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
+    """Only where one baseline scored every period, so that a row can be read across."""
+    if len(group.periods) < 2 or not group.has_one_scale or group.report.lead == "points":
+        return
+    cells = by_period(group, "score", entities)
+    listing = [
+        column(text("entity"), entities["entity_label"]),
+        # All groups share a sheet, and so its columns.
+        *(
+            column(str(name), each, ".4f")
+            for name, each in cells.reindex(columns=group.report.periods).items()
+        ),
+        column(text("mean"), cells.mean(axis=1, skipna=False), ".4f"),
+    ]
+    yield Block("heading", text("panel_scores"))
+    yield Block("table", text("panel_scores"), listing, sheet="panel_scores")
+    scores = group.history.groupby("period", sort=False)["score"]
+    series = {text("maximum"): scores.max(), text("mean"): scores.mean(), text("minimum"): scores.min()}
+    yield lines_chart(text("score_trend"), group.periods, series)
+
+
+def dimension_scores(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
+    if "dimensions" in group.report.run.grids:
+        listing = tables.by_entity(group, text, entities, "dimensions", "score", ".4f")
+        yield Block("heading", text("dimension_scores"))
+        yield Block(
+            "table", group.report.in_period(text("dimension_scores")), listing, sheet="dimensions", keys=2
+        )
