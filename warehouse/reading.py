@@ -15,8 +15,9 @@ import pandas as pd
 
 from eigenrank.messages.errors import WarehouseError, did_you_mean, listed
 from eigenrank.schemas.baselines import BASELINE_ROWS, Baseline
+from eigenrank.schemas.catalogue import RESULT_TABLES
 from eigenrank.schemas.grid import Grid, measures_of
-from eigenrank.schemas.results import KEYS, RESULT_TABLES
+from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import Table
 from eigenrank.schemas.views import RUNS_VIEW
