@@ -14,9 +14,9 @@ class MethodFinding(Enum):
         "pca.rotation rotates only the tables: the scores do not come from the rotated factors. For the "
         "composite of factor analysis, as it is worked out from SPSS, set pca.formula: factors. That would "
         "change {count:,} of the {n:,} ranks. Otherwise remove pca.rotation.",
-        "pca.rotation 只旋转报告中的表格，得分并非来自旋转后的因子。"
-        "如需因子分析综合得分（与 SPSS 的做法一致），请设置 pca.formula: factors，"
-        "{n:,} 个名次中将有 {count:,} 个改变；否则请删去 pca.rotation。",
+        "pca.rotation: varimax 只旋转报告中的表格，得分并非来自旋转后的因子。"
+        "如需因子分析综合得分，请设置 pca.formula: factors，"
+        "{n:,} 个名次中将有 {count:,} 个改变；否则请删去该旋转设置。",
     )
     PUNISHED_BY_FACTORS = warning(
         "negative_weight",

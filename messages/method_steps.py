@@ -199,7 +199,8 @@ METHOD_STEPS = {
     "themes": (
         "Dimensions: each is scored as the whole is, on its own indicators, with their weights scaled to "
         "sum to 1. They change neither the weights nor the overall score.",
-        "维度：各维度按与总分相同的方式，由所属指标计分，其权重按比例折算为合计 1。划分维度不改变权重和总分。",
+        "维度：各维度按与总分相同的方式，由所属指标计分，"
+        "其权重按比例折算为合计 1。划分维度不改变权重和总分。",
     ),
     "coupling_step": (
         "Coupling: of the dimensions' scores U, C = {k} (Π U)^(1/{k}) / Σ U; T = {terms}; and D = √(C × T). "
@@ -219,7 +220,7 @@ METHOD_STEPS = {
     ),
     "method_entropy": (
         "Entropy: weight ∝ 1 − e, where e = −Σ p ln p / ln n, "
-        "n is the number of rows fitted, and p is a row's share of the min-max values. 0 ln 0 is 0.",
+        "n is the number of rows fitted, p is a row's share of the min-max values, and 0 ln 0 is 0.",
         "熵权法：权重 ∝ 1 − e，其中 e = −Σ p ln p / ln n，n 为参与拟合的样本数，"
         "p 为各样本极差标准化值所占的比重，0 ln 0 记为 0。",
     ),
@@ -271,6 +272,7 @@ METHOD_STEPS = {
         "自动（累计 85%；指标多于 15 个时 90%）",
     ),
     "rule_kaiser": ("kaiser (eigenvalues above the mean)", "特征值大于均值"),
+    "rule_above_one": ("kaiser (eigenvalues above 1)", "特征值大于 1"),
     "rule_elbow": ("elbow", "碎石图拐点"),
     "sign_largest": (
         "Sign rule: each eigenvector's largest entry is positive.",

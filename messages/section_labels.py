@@ -79,6 +79,7 @@ _FACTORS = {
     "rotated_variance": ("Rotated sum of squares", "旋转后 载荷平方和"),
     "rotated_share": ("Rotated share", "旋转后 方差贡献率"),
     "rotated_cumulative": ("Rotated cumulative", "旋转后 累计贡献率"),
+    "scree_plot": ("Scree plot", "碎石图"),
     "composite": ("Composite F", "综合得分 F"),
     "composite_is": (
         "Each factor weighs by its rotated share of the variance: F = {terms}.",

@@ -2,16 +2,23 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 from typing import Literal
+from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
 
 from eigenrank.reports.page import numbers
-from eigenrank.reports.tables import ShownTable
+from eigenrank.reports.tables import ShownColumn, ShownTable
 
 MOST_BARS = 35
 MOST_LINES = 8
+# So many digits of a table fit across a page.
+PAGE_LETTERS = 100
+# Texts that are longer than this are wrapped: always, and where room is short.
+_LONGEST_TEXT, _LONGEST_IN_A_CRUSH = 36, 14
+_PADDING = 2
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Lines:
-    """A chart over periods: each line's name and values, with None for a gap, and the axis's `ticks`."""
+    """A chart over periods or other labels: each line's name and values, None in a gap, and round ticks."""
 
     periods: list[str]
     series: list[tuple[str, list[float | None]]]
@@ -54,6 +61,29 @@ class Block:
 
 def without_empty_columns(listing: ShownTable) -> ShownTable:
     return [each for each in listing if pd.notna(list(each.cells)).any()]
+
+
+def width_needed(own: ShownColumn) -> int:
+    """In letters, of which a Chinese character takes two. A heading may break between its words."""
+    parts = [*own.heading.split(), *map(own.shown, range(len(own.cells))), ""]
+    longest = max(len(each) + sum(east_asian_width(letter) in "WF" for letter in each) for each in parts)
+    return _PADDING + min(longest, _LONGEST_TEXT)
+
+
+def least_width(own: ShownColumn) -> int:
+    """A text may be wrapped, and a number may not."""
+    return min(width_needed(own), _PADDING + (_LONGEST_TEXT if own.format else _LONGEST_IN_A_CRUSH))
+
+
+def split_to_fit(listing: ShownTable, keys: int) -> list[ShownTable]:
+    """The table in as few even parts as fit across a page, each of which begins with the `keys`."""
+    widths = list(map(least_width, listing))
+    room, count = PAGE_LETTERS - sum(widths[:keys]), len(listing) - keys
+    sizes = (-(-count // parts) for parts in range(1, count + 1))
+    size = next(
+        (each for each in sizes if max(map(sum, batched(widths[keys:], each, strict=False))) <= room), 1
+    )
+    return [[*listing[:keys], *part] for part in batched(listing[keys:], size, strict=False)] or [listing]
 
 
 def shares_chart(caption: str, names: Iterable[str], shares: Iterable[float]) -> Block:

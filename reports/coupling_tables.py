@@ -87,7 +87,7 @@ def _chart(rows: pd.DataFrame, text: Texts) -> Block:
     bars = [
         Bar(name, f"{own:.3f}", 0, own)
         if np.isnan(low)
-        else Bar(name, f"{own:.3f} ({low:.2f}–{high:.2f})", low, high, own)
+        else Bar(name, f"{own:.3f} ({low:.3f}–{high:.3f})", low, high, own)
         for name, own, low, high in figures
     ]
     key = "coupling_chart" if bars[0].mark is None else "coupling_chart_ranges"

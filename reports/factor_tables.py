@@ -8,7 +8,7 @@ import pandas as pd
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Floats
 from eigenrank.reports import tables
-from eigenrank.reports.blocks import Block, shares_chart
+from eigenrank.reports.blocks import Block, lines_chart
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.tables import ShownTable, column
 
@@ -34,7 +34,9 @@ def factor_analysis(group: GroupResults, text: Texts, entities: pd.DataFrame) ->
         yield Block("table", text("adequacy_table"), tables.adequacy_table(group.verdict, text))
     yield Block("table", text("variance_explained"), tables.components(group, text))
     rows = group.table("components")
-    yield shares_chart(text("scree"), (text("pc", number=each) for each in rows["component"]), rows["share"])
+    yield lines_chart(
+        text("scree_plot"), rows["component"].astype(str).tolist(), {text("eigenvalue"): rows["eigenvalue"]}
+    )
     communalities = column(text("communality"), group.weights["communality"], ".3f")
     yield Block(
         "table", text("rotated"), [*tables.by_component(group, text, "rotated_loading"), communalities]

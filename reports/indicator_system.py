@@ -70,10 +70,17 @@ def descriptive_statistics(group: GroupResults, text: Texts, _entities: pd.DataF
         "median": np.median(values, axis=0),
         "maximum": values.max(axis=0),
     }
+    # Three decimals line up, but would hide what varies little, and pad what is huge.
+    is_moderate = (figures["deviation"][figures["maximum"] > figures["minimum"]] >= 0.05).all() and np.abs(
+        values
+    ).max() < 1e7
     listing = [
         column(text("indicator"), (label_with_unit(name, spec) for name in rows["indicator"])),
         column(text("observations"), [len(values)] * len(rows), ",d"),
-        *(column(text(key), each[rows.index], ",.5g") for key, each in figures.items()),
+        *(
+            column(text(key), each[rows.index], ",.3f" if is_moderate else ",.5g")
+            for key, each in figures.items()
+        ),
     ]
     yield Block("table", text("descriptives"), listing, sheet="descriptives")
     yield Block("paragraph", f"{note} {text('described_values')}")

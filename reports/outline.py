@@ -1,6 +1,5 @@
 """The report as a document: its headings, sentences, tables and charts in order, for Word and PDF alike."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +10,7 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import over_time, sections, tables
-from eigenrank.reports.blocks import MOST_BARS, Bar, Block, shares_chart, without_empty_columns
+from eigenrank.reports.blocks import MOST_BARS, Bar, Block, shares_chart, split_to_fit, without_empty_columns
 from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.method_text import method_steps, weights_in_words
 from eigenrank.reports.report_data import GroupResults, ReportData
@@ -20,8 +19,6 @@ from eigenrank.reports.tables import ShownTable, column
 MOST_ROWS = 1_000
 # The shared sections have several tables with a row for each entity.
 _MOST_ANALYSED = 400
-_MOST_COLUMNS = 12
-_MOST_COLUMNS_OF_TEXT = 7
 _MOST_COMPONENTS = 6
 _MOST_OF_A_KIND = 10
 
@@ -64,13 +61,8 @@ def _table(caption: str, listing: ShownTable, text: Texts, keys: int = 1) -> Ite
     if not (count := len(listing[0].cells)):
         return
     columns = without_empty_columns([replace(each, cells=each.cells[:MOST_ROWS]) for each in listing])
-    rest = columns[keys:]
-    room = _MOST_COLUMNS if any(each.format for each in rest) else _MOST_COLUMNS_OF_TEXT
-    parts = max(math.ceil(len(rest) / room), 1)
-    size = math.ceil(len(rest) / parts)
-    for k in range(parts):
-        own = text("continued", caption=caption) if k else caption
-        yield Block("table", own, columns[:keys] + rest[k * size : (k + 1) * size])
+    for k, part in enumerate(split_to_fit(columns, keys)):
+        yield Block("table", text("continued", caption=caption) if k else caption, part)
     if count > MOST_ROWS:
         yield Block("paragraph", text("showing", shown=f"{MOST_ROWS:,}", total=f"{count:,}"))
 
@@ -163,7 +155,7 @@ def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
             "paragraph",
             " ".join([text("ranking_note"), *([text("star_note")] if report.spec.grades else [])]),
         )
-    yield from _table(text("ranking"), listing, text)
+    yield from _table(text("ranking"), listing, text, keys=2)
     if has_ranges:
         first = ranked[:MOST_BARS]
         places = (first[["rank_low", "rank_high", "rank"]].to_numpy(float) - 1) / max(

@@ -150,14 +150,16 @@ def tree(group: GroupResults, text: Texts) -> ShownTable:
 def components(group: GroupResults, text: Texts, most: int | None = None) -> ShownTable:
     """The variance explained: by each component, and by each factor if they are rotated."""
     rows = group.table("components")[:most]
+    # Only those of a correlation matrix are of a known size.
+    variance, share = (".3f", ".2%") if group.is_by_factors else (".4g", ".1%")
     rotated = [
-        column(text("rotated_variance"), rows["rotated_variance"], ".4g"),
-        *(column(text(key), rows[key], ".1%") for key in ("rotated_share", "rotated_cumulative")),
+        column(text("rotated_variance"), rows["rotated_variance"], variance),
+        *(column(text(key), rows[key], share) for key in ("rotated_share", "rotated_cumulative")),
     ]
     return [
         column(text("component"), rows["component"], "d"),
-        column(text("eigenvalue"), rows["eigenvalue"], ".4g"),
-        *(column(text(key), rows[key], ".1%") for key in ("share", "cumulative")),
+        column(text("eigenvalue"), rows["eigenvalue"], variance),
+        *(column(text(key), rows[key], share) for key in ("share", "cumulative")),
         column(text("retained"), np.where(rows["retained"], "✓", "")),
         *(rotated if group.report.spec.pca.rotation != "none" else []),
     ]

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable
 
 import docx
+import numpy as np
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement, parse_xml
@@ -11,9 +12,9 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
 from eigenrank.messages.labels import Texts
-from eigenrank.reports.blocks import Block
+from eigenrank.reports.blocks import PAGE_LETTERS, Block, least_width, width_needed
 from eigenrank.reports.pdf import chart_picture, without_controls
-from eigenrank.reports.tables import ShownColumn, ShownTable
+from eigenrank.reports.tables import ShownTable
 
 _STYLES = {"heading": "Heading 1", "subheading": "Heading 2", "paragraph": "Normal", "item": "List Bullet"}
 _TEXT_WIDTH = Mm(160)
@@ -22,7 +23,9 @@ _THREE_LINES = f"""
   <w:name w:val="Three Lines"/><w:basedOn w:val="TableNormal"/>
   <w:tblPr><w:tblBorders>
     <w:top w:val="single" w:sz="12"/><w:bottom w:val="single" w:sz="12"/>
-  </w:tblBorders></w:tblPr>
+  </w:tblBorders><w:tblCellMar>
+    <w:left w:w="70" w:type="dxa"/><w:right w:w="70" w:type="dxa"/>
+  </w:tblCellMar></w:tblPr>
   <w:tblStylePr w:type="firstRow">
     <w:tcPr><w:tcBorders>
       <w:top w:val="single" w:sz="12"/><w:bottom w:val="single" w:sz="6"/>
@@ -99,7 +102,10 @@ def _add_table(document: Document, listing: ShownTable) -> None:
     table = document.add_table(0, len(listing), "Three Lines")
     table.autofit = False
     texts = [[each.heading, *map(each.shown, range(len(each.cells)))] for each in listing]
-    needs = list(map(_width_needed, listing, texts, strict=True))
+    least, needs = (np.array(list(map(width, listing)), float) for width in (least_width, width_needed))
+    # Where room is short, it is long texts that give way, so that no number is broken.
+    if (excess := needs.sum() - PAGE_LETTERS) > 0 and (slack := (needs - least).sum()):
+        needs -= (needs - least) * min(excess / slack, 1)
     for own, need in zip(table.columns, needs, strict=True):
         own.width = Mm(_TEXT_WIDTH.mm * need / sum(needs))
     styles = [document.styles["Table Number" if each.format else "Table Text"].style_id for each in listing]
@@ -108,11 +114,7 @@ def _add_table(document: Document, listing: ShownTable) -> None:
             # Setting a style by its name would search all styles for each cell.
             cell.paragraphs[0]._p.style = style
             cell.paragraphs[0].add_run(without_controls(shown))
+    for line in table.rows:
+        line._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
     document.add_paragraph(style="Table Text")
-
-
-def _width_needed(own: ShownColumn, texts: list[str]) -> int:
-    """In letters, of which a Chinese character takes two. A heading may break between its words."""
-    parts = [*own.heading.split(), *texts[1:], ""]
-    return 3 + min(max(len(each) + sum(not letter.isascii() for letter in each) for each in parts), 36)

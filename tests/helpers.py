@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -174,6 +176,19 @@ class Project:
 
     def values(self, sql):
         return self.query(sql).iloc[:, 0].tolist()
+
+
+def recalculated(path):
+    """The workbook, after LibreOffice has worked its formulas out."""
+    if not shutil.which("soffice"):
+        pytest.skip("needs LibreOffice to work the formulas out")
+    # Saving it through openpyxl drops the results that we stored with the formulas.
+    openpyxl.load_workbook(path).save(path)
+    profile, out = f"-env:UserInstallation={(path.parent / 'office').as_uri()}", path.parent / "out"
+    subprocess.run(
+        ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", out, path], check=True
+    )
+    return out / path.name
 
 
 def open_report(page, project, *options):

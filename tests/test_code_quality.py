@@ -4,10 +4,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import eigenrank
 from eigenrank.messages.method_steps import METHOD_STEPS
+from eigenrank.messages.section_labels import SECTION_TEXTS
+from eigenrank.methods.moments import Sample
 from eigenrank.methods.weighting import METHODS
 
 from helpers import ROOT
@@ -32,6 +35,10 @@ def test_translated_text_is_in_messages_alone():
 
 def test_every_weighting_method_has_its_words():
     assert [name for name in METHODS if not {f"method_{name}", f"idea_{name}"} <= METHOD_STEPS.keys()] == []
+    moments = Sample.of(np.eye(3)).whole
+    for name, method in METHODS.items():
+        figures = [f"figure_{key}" for key in method.working(moments)] if method.working else []
+        assert not figures or {f"working_{name}", f"working_note_{name}", *figures} <= SECTION_TEXTS.keys()
 
 
 @pytest.mark.slow

@@ -3,6 +3,8 @@
 import re
 import shlex
 
+import docx
+import province_workbook
 import pytest
 from click.testing import CliRunner
 
@@ -84,24 +86,51 @@ def test_each_layout_reads_its_table(tmp_path, example):
     assert validate(ingest(spec), "2021", spec).values.iloc[0].tolist() == [61, 3.1]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("page", ["walkthrough.md", "walkthrough.zh.md"])
-def test_the_walkthrough_does_what_it_says(tmp_path, monkeypatch, page):
-    monkeypatch.chdir(tmp_path)
+def follow(page, folder, write_example):
+    """Type a page's commands, add its lines to the spec, and expect its output.
+
+    The lines go into the file that a comment above them names, or else into the only spec.
+    """
     said = ""
     for kind, block in re.findall(
         r"(?s)```(sh|yml|console)\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8")
     ):
+        if kind == "yml":
+            named = re.match(r"# (.*\.yaml)", block)
+            with (folder / named[1] if named else next(folder.glob("*.yaml"))).open(
+                "a", encoding="utf-8"
+            ) as spec:
+                spec.write(block)
+            continue
         for line in block.splitlines():
             if kind == "console":
                 assert " ".join(line.split()) in " ".join(said.split())
-            elif kind == "yml":
-                with next(tmp_path.glob("*.yaml")).open("a", encoding="utf-8") as spec:
-                    print(line, file=spec)
             elif line.startswith("python"):
-                supplier_workbook.write("zh" if line.endswith("zh") else "en")
+                write_example(line)
             else:
                 result = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
                 assert result.exit_code == 0, result.output
                 said += result.output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["walkthrough.md", "walkthrough.zh.md"])
+def test_the_walkthrough_does_what_it_says(tmp_path, monkeypatch, page):
+    monkeypatch.chdir(tmp_path)
+    follow(page, tmp_path, lambda line: supplier_workbook.write("zh" if line.endswith("zh") else "en"))
     assert len(list(tmp_path.glob("reports/*/2025-Q4/scorecards/*.html"))) == 36
+
+
+@pytest.mark.slow
+def test_the_page_for_a_thesis_ends_in_the_documents_that_it_describes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    follow("thesis.zh.md", tmp_path, lambda _: province_workbook.write())
+    captions = {
+        "熵权法": "指标体系 描述性统计 熵权法 排名 历期综合得分 各维度得分 耦合 滞后维度 障碍度 方案对比",
+        "因子分析": "评价指标体系 KMO 总方差解释 碎石图 旋转后的载荷 得分系数 因子得分与综合得分 排名",
+    }
+    for name, expected in captions.items():
+        document = docx.Document(tmp_path / "reports" / name / "2023" / "report.docx")
+        found = " ".join(each.text for each in document.paragraphs if each.style.name == "Caption")
+        assert re.search(expected.replace(" ", ".*"), found)
+        assert document.tables[1].cell(1, 1).text == "300"

@@ -71,8 +71,32 @@ def topsis_tree(folder, _monkeypatch):
     return project
 
 
+def factors(folder, _monkeypatch):
+    """One of its coefficients is negative."""
+    frame = quarters("2024Q1", n=30, p=6)
+    frame[["d", "e"]] = suppliers(30, 2, seed=5)[["a", "b"]]
+    project = Project(folder).create(
+        frame, indicators={"f": "negative"}, pca={"formula": "factors"}, grades=GRADES
+    )
+    assert "negative_weight" in project.evaluate()
+    return project
+
+
+def classic_topsis(folder, _monkeypatch):
+    project = Project(folder).create(
+        quarters("2024Q1", n=30),
+        indicators={"b": "negative"},
+        method="entropy",
+        aggregation="topsis",
+        costs="ideal",
+        grades=GRADES,
+    )
+    project.evaluate()
+    return project
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("make", [demo, walkthrough, topsis_tree])
+@pytest.mark.parametrize("make", [demo, walkthrough, topsis_tree, factors, classic_topsis])
 def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
     project = make(tmp_path, monkeypatch)
     spec, cards = load_spec(project.spec), cards_of(project)
@@ -81,7 +105,7 @@ def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
     values = figures["source_value" if spec.missing.method == "mean" else "value"].unstack()
     name_of = {label: name for name, label in spec.labels.items()}
     kept = ("indicators", "method", "aggregation", "dimensions", "scaling", "pca", "cap", "grades", "missing")
-    again = spec.model_dump(include=set(kept), exclude_unset=True) | {"entity": "entity", **NO_REFITS}
+    again = spec.model_dump(include={*kept, "costs"}, exclude_unset=True) | {"entity": "entity", **NO_REFITS}
     again["indicators"] = {
         name: {key: each for key, each in own.items() if key not in ("denominator", "column")}
         for name, own in again["indicators"].items()

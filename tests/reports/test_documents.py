@@ -40,7 +40,7 @@ def test_the_documents_have_the_ranking_in_numbered_tables_under_real_headings(
     ]
     numbers = [int(each.split()[1]) for each in captions if each.startswith(caption)]
     assert numbers == list(range(1, len(document.tables) + 1))
-    assert len(document.inline_shapes) == 3
+    assert len(document.inline_shapes) == 4
     printed = text_of(project.folder / "report.pdf")
     assert [each for each in (heading, *ranked) if "".join(each.split()) not in printed] == []
 

@@ -1,12 +1,9 @@
-import shutil
-import subprocess
-
 import openpyxl
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from helpers import open_report, quarters, suppliers, type_into
+from helpers import open_report, quarters, recalculated, suppliers, type_into
 
 NAMES = [
     "=1+1",
@@ -124,19 +121,6 @@ def test_the_workbook_has_the_ranking_and_its_names_are_text(project):
     ]
     assert {cell.data_type for cell in named} == {"s"}
     assert not any(cell.hyperlink for cell in named)
-
-
-def recalculated(path):
-    """The workbook, after LibreOffice has worked its formulas out."""
-    if not shutil.which("soffice"):
-        pytest.skip("needs LibreOffice to work the formulas out")
-    # Saving it through openpyxl drops the results that we stored with the formulas.
-    openpyxl.load_workbook(path).save(path)
-    profile, out = f"-env:UserInstallation={(path.parent / 'office').as_uri()}", path.parent / "out"
-    subprocess.run(
-        ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", out, path], check=True
-    )
-    return out / path.name
 
 
 @pytest.mark.slow

@@ -103,6 +103,23 @@ def options(rng, names):
     return chosen | weighing(rng, ["part", *names[2:]]) | {"dimensions": {"part": dimension}, "scaling": None}
 
 
+def analyses(rng, spec):
+    """Factor analysis, classic TOPSIS and coupling, where the rest of the spec allows them."""
+    first, *others = spec["indicators"]
+    chosen = {}
+    if rng.random() < 0.3:
+        chosen["pca"] = {"formula": "factors", "components": pick(rng, None, "auto", 1.0)}
+    if spec["aggregation"] == "topsis":
+        chosen["costs"] = pick(rng, "reflect", "ideal")
+    if others and "dimensions" not in spec and rng.random() < 0.4:
+        chosen |= {
+            "themes": {"one": [first], "rest": others},
+            "coupling": ["one", "rest"],
+            "scaling": "minmax",
+        }
+    return chosen
+
+
 def evaluate_case(seed):
     """None if it is refused."""
     rng = np.random.default_rng(seed)
@@ -117,6 +134,7 @@ def evaluate_case(seed):
     shares, scores = {"A": 0.01, "B": 0.49, "C": 0.5}, {"A": 100, "B": 80, "C": pick(rng, 0, 70)}
     spec["grades"] = pick(rng, None, {"levels": shares}, {"by": "score", "levels": scores})
     spec["category"] = pick(rng, None, "region")
+    spec |= analyses(rng, spec)
     try:
         return eigenrank.evaluate(frame, spec)
     except eigenrank.IncompleteEvaluationError as error:
