@@ -80,6 +80,10 @@ _FACTORS = {
     "rotated_share": ("Rotated share", "旋转后 方差贡献率"),
     "rotated_cumulative": ("Rotated cumulative", "旋转后 累计贡献率"),
     "scree_plot": ("Scree plot", "碎石图"),
+    "of_oriented": (
+        "Each indicator was first turned so that more is better, and its loadings are of those values.",
+        "各指标已先正向化，表中为正向化后的载荷。",
+    ),
     "composite": ("Composite F", "综合得分 F"),
     "composite_is": (
         "Each factor weighs by its rotated share of the variance: F = {terms}.",

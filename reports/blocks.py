@@ -65,7 +65,8 @@ def without_empty_columns(listing: ShownTable) -> ShownTable:
 
 def width_needed(own: ShownColumn) -> int:
     """In letters, of which a Chinese character takes two. A heading may break between its words."""
-    parts = [*own.heading.split(), *map(own.shown, range(len(own.cells))), ""]
+    # Capitals make a heading's words a little wider than digits.
+    parts = [*(f"{word} " for word in own.heading.split()), *map(own.shown, range(len(own.cells))), ""]
     longest = max(len(each) + sum(east_asian_width(letter) in "WF" for letter in each) for each in parts)
     return _PADDING + min(longest, _LONGEST_TEXT)
 

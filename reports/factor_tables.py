@@ -41,6 +41,8 @@ def factor_analysis(group: GroupResults, text: Texts, entities: pd.DataFrame) ->
     yield Block(
         "table", text("rotated"), [*tables.by_component(group, text, "rotated_loading"), communalities]
     )
+    if (group.weights["direction"] != "positive").any():
+        yield Block("paragraph", text("of_oriented"))
     yield Block("table", text("score_coefficients"), tables.by_component(group, text, "score_coefficient"))
     weights = factor_weights(group)
     terms = (f"{weight:.4f} × {text('factor', number=k)}" for k, weight in enumerate(weights, 1))

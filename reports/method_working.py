@@ -1,6 +1,7 @@
 """The report's sections that show a method's own working: towards its weights, and TOPSIS's distances."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from eigenrank.methods.moments import Sample
 from eigenrank.methods.weighting import METHODS
 from eigenrank.methods.working import workings
 from eigenrank.reports.blocks import Block
+from eigenrank.reports.indicator_system import in_system_order
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.stored_model import stored_model
 from eigenrank.reports.tables import ShownTable, column, ranks_and_names
@@ -41,7 +43,7 @@ def _working_table(group: GroupResults, text: Texts, method: str) -> ShownTable:
     ]
     outside = text("overall") if spec.dimensions else None
     above = column(text("dimension"), (labels.get(parents.get(name, ""), outside) for name in members))
-    return [
+    listing = [
         *([above] if parents else []),
         column(text("member" if spec.dimensions else "indicator"), map(labels.get, members)),
         *(
@@ -50,6 +52,8 @@ def _working_table(group: GroupResults, text: Texts, method: str) -> ShownTable:
         ),
         column(text("figure_weight"), np.concatenate([each.weights for each in found]), ".4f"),
     ]
+    order = in_system_order(group).index if spec.themes else range(len(members))
+    return [replace(each, cells=[each.cells[k] for k in order]) for each in listing]
 
 
 def topsis_working(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
@@ -70,9 +74,12 @@ def topsis_working(group: GroupResults, text: Texts, entities: pd.DataFrame) -> 
 
 
 def distance_columns(to_best: Floats, to_worst: Floats, text: Texts, before: str = "") -> ShownTable:
-    figures = {"to_best": to_best, "to_worst": to_worst}
-    figures["closeness"] = to_worst * reciprocal_or_zero(to_best + to_worst)
-    return [column(before + text(key), each, ".4f") for key, each in figures.items()]
+    """D⁺, D⁻ and the closeness, with any text `before` their headings. Normed values are small."""
+    return [
+        column(before + text("to_best"), to_best, ".6f"),
+        column(before + text("to_worst"), to_worst, ".6f"),
+        column(before + text("closeness"), to_worst * reciprocal_or_zero(to_best + to_worst), ".4f"),
+    ]
 
 
 def _ideals(group: GroupResults, text: Texts) -> ShownTable:
@@ -83,5 +90,5 @@ def _ideals(group: GroupResults, text: Texts) -> ShownTable:
     return [
         column(text("member" if spec.dimensions else "indicator"), map(spec.labels.get, rows["member"])),
         column(text("weight"), rows["weight"], ".4f"),
-        *(column(text(f"ideal_{end}"), weights * rows[end] + 0.0, ".4f") for end in ("best", "worst")),
+        *(column(text(f"ideal_{end}"), weights * rows[end] + 0.0, ".6f") for end in ("best", "worst")),
     ]

@@ -18,6 +18,7 @@ from eigenrank.reports.tables import ShownTable
 
 _STYLES = {"heading": "Heading 1", "subheading": "Heading 2", "paragraph": "Normal", "item": "List Bullet"}
 _TEXT_WIDTH = Mm(160)
+_MOST_KEPT_TOGETHER = 16
 _THREE_LINES = f"""
 <w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="ThreeLines">
   <w:name w:val="Three Lines"/><w:basedOn w:val="TableNormal"/>
@@ -116,5 +117,8 @@ def _add_table(document: Document, listing: ShownTable) -> None:
             cell.paragraphs[0].add_run(without_controls(shown))
     for line in table.rows:
         line._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
+    # A short table stays on one page.
+    for line in table.rows[:-1] if len(table.rows) <= _MOST_KEPT_TOGETHER else ():
+        line.cells[0].paragraphs[0].paragraph_format.keep_with_next = True
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
     document.add_paragraph(style="Table Text")

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.messages.errors import InputError
-from eigenrank.messages.findings import Finding
 from eigenrank.messages.method_findings import MethodFinding
 from eigenrank.messages.words import ordinal
 from eigenrank.methods import draws, sensitivity, verdict
@@ -39,10 +38,10 @@ MAX_TRIAL_RANKS = 500_000_000
 _FLIP_SHARE = 0.05
 # These reasons for a verdict are findings too, which say what to do.
 _ALSO_FINDINGS = {
-    "sign_flip": Finding.SIGN_FLIPS,
-    "count_flip": Finding.COUNT_FLIPS,
-    "tied_grade": Finding.TIED_GRADE,
-    "one_value": Finding.ONE_VALUE,
+    "sign_flip": MethodFinding.SIGN_FLIPS,
+    "count_flip": MethodFinding.COUNT_FLIPS,
+    "tied_grade": MethodFinding.TIED_GRADE,
+    "one_value": MethodFinding.ONE_VALUE,
 }
 # Where TOPSIS's other way with costs is a variant, a finding says which way was taken.
 _COSTS = {"costs_ideal": MethodFinding.COSTS_REFLECTED, "costs_reflect": MethodFinding.COSTS_KEPT}

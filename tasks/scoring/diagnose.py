@@ -25,7 +25,7 @@ from eigenrank.tasks.preparation.entities import display_names
 
 
 class _Report(Protocol):
-    def __call__(self, finding: Finding | MethodFinding, /, **figures: object) -> None: ...
+    def __call__(self, finding: MethodFinding, /, **figures: object) -> None: ...
 
 
 def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, spec: Spec) -> None:
@@ -37,13 +37,13 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, 
     if not any(node.stated for node in recipe.walk()):
         _advise(report, fitted, names, findings)
     if fitted.suitability.n < 3 * fitted.suitability.p and any(node.blend for node in recipe.walk()):
-        report(Finding.COMBINED_ON_FEW, n=fitted.suitability.n, p=fitted.suitability.p)
+        report(MethodFinding.COMBINED_ON_FEW, n=fitted.suitability.n, p=fitted.suitability.p)
     if recipe.uses_textbook and not recipe.members:
         _diagnose_signs(report, fitted, names, departed=spec.pca.sign == "auto" and recipe.sign == "absolute")
         for component in diagnostics.close_eigenvalues(fitted.analysis):
-            report(Finding.CLOSE_EIGENVALUES, component=component + 1, following=component + 2)
+            report(MethodFinding.CLOSE_EIGENVALUES, component=component + 1, following=component + 2)
     else:
-        punished = MethodFinding.PUNISHED_BY_FACTORS if recipe.uses_factors else Finding.PUNISHED
+        punished = MethodFinding.PUNISHED_BY_FACTORS if recipe.uses_factors else MethodFinding.PUNISHED
         for column in np.flatnonzero(model.coefficients < 0):
             report(punished, indicator=names[column], coefficient=model.coefficients[column])
     if recipe.uses_factors and not recipe.members:
@@ -52,12 +52,12 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, 
     # Where the spec states weights or dimensions, a large share is intended.
     if METHODS[recipe.method].from_data and not recipe.members and not any(recipe.goalposts):
         for j, share in diagnostics.dominant(model, fitted.sample.whole).items():
-            report(Finding.DOMINANT_INDICATOR, indicator=names[j], share=share)
+            report(MethodFinding.DOMINANT_INDICATOR, indicator=names[j], share=share)
     sharing = np.bincount(ranks)
     if tied := int(sharing[sharing > 1].sum()):
         # Ties that the spec's own rounding makes are intended.
         are_many = tied > len(ranks) / 4 and spec.decimals is None
-        report(Finding.MANY_TIES if are_many else Finding.SOME_TIES, count=tied, n=len(ranks))
+        report(MethodFinding.MANY_TIES if are_many else MethodFinding.SOME_TIES, count=tied, n=len(ranks))
 
 
 def report_unused_rotation(findings: Findings, group: str, fitted: GroupFit, scored: Sample) -> None:
@@ -98,7 +98,7 @@ def report_capped(
         if len(rows := np.flatnonzero(excess)):
             shown = display_names(ranked, rows[np.argsort(-excess[rows], kind="stable")])
             findings.add(
-                Finding.CAPPED, group, indicator=name, cap=fitted.model.recipe.cap, names=listed(shown)
+                MethodFinding.CAPPED, group, indicator=name, cap=fitted.model.recipe.cap, names=listed(shown)
             )
 
 
@@ -106,22 +106,26 @@ def _diagnose_data(report: _Report, fitted: GroupFit, names: list[str], findings
     recipe = fitted.model.recipe
     for dimension, data in fitted.under_pca.items():
         if data.n < 5 * data.p:
-            finding = Finding.SMALL_SAMPLE if data.n < 3 * data.p else Finding.MODEST_SAMPLE
+            finding = MethodFinding.SMALL_SAMPLE if data.n < 3 * data.p else MethodFinding.MODEST_SAMPLE
             report(finding, dimension=dimension, n=data.n, p=data.p, least=3 * data.p)
         if data.weak_share > 0.5:
-            finding = Finding.LITTLE_OVERLAP if recipe.formula == "distinct" else Finding.WEAK_CORRELATION
+            finding = (
+                MethodFinding.LITTLE_OVERLAP
+                if recipe.formula == "distinct"
+                else MethodFinding.WEAK_CORRELATION
+            )
             report(finding, dimension=dimension, share=data.weak_share)
         elif data.cronbach_alpha < 0.5:
-            report(Finding.LOW_ALPHA, dimension=dimension, alpha=data.cronbach_alpha)
+            report(MethodFinding.LOW_ALPHA, dimension=dimension, alpha=data.cronbach_alpha)
     if fitted.under_pca and fitted.suitability.p > 1 and np.isnan(fitted.suitability.kmo):
-        report(Finding.SINGULAR)
+        report(MethodFinding.SINGULAR)
     for column in np.flatnonzero(~fitted.sample.whole.varies & (fitted.model.coefficients == 0)):
-        report(Finding.CONSTANT_INDICATOR, indicator=names[column])
+        report(MethodFinding.CONSTANT_INDICATOR, indicator=names[column])
     for columns in fitted.suitability.redundant:
         alike = sorted(names[column] for column in columns)
         is_handled = recipe.counts_copies_once and not recipe.members
         report(
-            Finding.SHARED_WEIGHT if is_handled else Finding.REDUNDANT_INDICATORS,
+            MethodFinding.SHARED_WEIGHT if is_handled else MethodFinding.REDUNDANT_INDICATORS,
             indicator=alike[0],
             names=findings.listed(alike),
         )
@@ -133,19 +137,19 @@ def _advise(report: _Report, fitted: GroupFit, names: list[str], findings: Findi
     if data.p < 2 or recipe.members:
         return
     if data.n < 3 * data.p and recipe.uses_pca:
-        report(Finding.ADVISE_SMALL, n=data.n, p=data.p)
+        report(MethodFinding.ADVISE_SMALL, n=data.n, p=data.p)
         most = max(data.n // 3, 2)
         if surplus := diagnostics.most_redundant(fitted.sample.whole, data.p - most):
             report(
-                Finding.DROP_INDICATORS,
+                MethodFinding.DROP_INDICATORS,
                 n=data.n,
                 most=most,
                 names=findings.listed((names[j] for j in surplus), 20),
             )
     elif data.n >= 3 * data.p and data.redundant and not recipe.counts_copies_once:
-        report(Finding.ADVISE_DUPLICATED)
+        report(MethodFinding.ADVISE_DUPLICATED)
     elif recipe.retains_components and diagnostics.are_unrelated(data):
-        report(Finding.ADVISE_UNRELATED)
+        report(MethodFinding.ADVISE_UNRELATED)
 
 
 def _diagnose_signs(report: _Report, fitted: GroupFit, names: list[str], departed: bool) -> None:
@@ -156,15 +160,15 @@ def _diagnose_signs(report: _Report, fitted: GroupFit, names: list[str], departe
     if rule != "absolute":
         for component in np.flatnonzero(pca.signs(components, rule)[1] & retained):
             report(
-                Finding.TEXTBOOK_TOSS_UP if departed else Finding.SIGN_TOSS_UP,
+                MethodFinding.TEXTBOOK_TOSS_UP if departed else MethodFinding.SIGN_TOSS_UP,
                 rule=setting_in_words(rule),
                 component=component + 1,
             )
     for column in np.flatnonzero(pca.underweighted(coefficients, components.varies)):
         coefficient = coefficients[column]
         if coefficient < 0:
-            finding = Finding.TEXTBOOK_PUNISHES if departed else Finding.PUNISHED
+            finding = MethodFinding.TEXTBOOK_PUNISHES if departed else MethodFinding.PUNISHED
         else:
-            finding = Finding.TEXTBOOK_NEGLECTS if departed else Finding.NEGLECTED
+            finding = MethodFinding.TEXTBOOK_NEGLECTS if departed else MethodFinding.NEGLECTED
         weight = coefficient / np.abs(coefficients).sum()
         report(finding, indicator=names[column], coefficient=coefficient, weight=weight)

@@ -49,7 +49,10 @@ def sheets(panel):
 
 def test_an_entropy_workbook_has_e_d_and_w_and_nothing_of_pca(sheets):
     oriented = PANEL[list("abcde")].assign(b=-PANEL["b"])
-    entropy, table = stats.entropy(oriented - oriented.min(), base=30), sheets["Entropy weights"]
+    entropy, table = (
+        stats.entropy(oriented - oriented.min(), base=30),
+        sheets["Entropy weights"].sort_values("Indicator"),
+    )
     assert_allclose(
         table[["Entropy e", "Divergence d", "Weight w"]].T,
         [entropy, 1 - entropy, (1 - entropy) / (1 - entropy).sum()],
@@ -143,7 +146,7 @@ def test_a_run_with_coupling_verifies_and_periods_coupled_otherwise_stay_out_of_
     sheets = sheets_of(project)
     assert set(sheets["Coupling coordination"]["Period"]) == {"2024-Q2"}
     assert_allclose(
-        sheets["CRITIC weights"]["Weight w"],
+        sheets["CRITIC weights"].sort_values("Indicator")["Weight w"],
         peer_weights.critic_weights(PANEL[list("abcde")][15:].to_numpy()),
     )
 
