@@ -120,8 +120,8 @@ def _weighing_steps(group: GroupResults) -> Iterator[str]:
 
 def _factor_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     spec, retained = group.report.spec, group.table("components").query("retained")
-    rule = "above_one" if spec.pca.components == "kaiser" else spec.pca.components
-    rule = text(f"rule_{rule}").removeprefix("rule_")
+    key = "above_one" if spec.pca.components == "kaiser" else spec.pca.components
+    rule = text(f"rule_{key}").removeprefix("rule_")
     kept = "" if spec.dimensions else text("factors_kept", k=len(retained), share=retained["share"].sum())
     yield text("retain_factors", rule=rule, kept=kept, whole=text(f"variance_{spec.pca.denominator}"))
 
