@@ -21,9 +21,9 @@ class Standing:
 
     Attributes:
         effects: What each indicator adds to the score, less what it adds on average.
-        shortfalls: The obstacle degrees; NaN for an entity that falls short on nothing.
         ordered: The whole group's values, with each column sorted.
         grid: What a figure that rests on the others is rounded to, before it is shown to an entity.
+        shortfalls: The obstacle degrees; NaN for an entity that falls short on nothing.
     """
 
     def __init__(self, group: GroupResults, entities: pd.DataFrame) -> None:
