@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable
 
 import docx
+import numpy as np
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement, parse_xml
@@ -11,18 +12,21 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
 from eigenrank.messages.labels import Texts
-from eigenrank.reports.outline import Block
+from eigenrank.reports.blocks import PAGE_LETTERS, Block, least_width, width_needed
 from eigenrank.reports.pdf import chart_picture, without_controls
-from eigenrank.reports.tables import ShownColumn, ShownTable
+from eigenrank.reports.tables import ShownTable
 
 _STYLES = {"heading": "Heading 1", "subheading": "Heading 2", "paragraph": "Normal", "item": "List Bullet"}
 _TEXT_WIDTH = Mm(160)
+_MOST_KEPT_TOGETHER = 16
 _THREE_LINES = f"""
 <w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="ThreeLines">
   <w:name w:val="Three Lines"/><w:basedOn w:val="TableNormal"/>
   <w:tblPr><w:tblBorders>
     <w:top w:val="single" w:sz="12"/><w:bottom w:val="single" w:sz="12"/>
-  </w:tblBorders></w:tblPr>
+  </w:tblBorders><w:tblCellMar>
+    <w:left w:w="70" w:type="dxa"/><w:right w:w="70" w:type="dxa"/>
+  </w:tblCellMar></w:tblPr>
   <w:tblStylePr w:type="firstRow">
     <w:tcPr><w:tcBorders>
       <w:top w:val="single" w:sz="12"/><w:bottom w:val="single" w:sz="6"/>
@@ -40,7 +44,7 @@ def word_document(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
             _add_caption(document, block, text)
             _add_table(document, block.table)
         elif block.kind == "figure":
-            document.add_picture(io.BytesIO(chart_picture(block.bars, text)), _TEXT_WIDTH)
+            document.add_picture(io.BytesIO(chart_picture(block, text)), _TEXT_WIDTH)
             document.paragraphs[-1].paragraph_format.keep_with_next = True
             _add_caption(document, block, text)
         else:
@@ -99,7 +103,10 @@ def _add_table(document: Document, listing: ShownTable) -> None:
     table = document.add_table(0, len(listing), "Three Lines")
     table.autofit = False
     texts = [[each.heading, *map(each.shown, range(len(each.cells)))] for each in listing]
-    needs = list(map(_width_needed, listing, texts, strict=True))
+    least, needs = (np.array(list(map(width, listing)), float) for width in (least_width, width_needed))
+    # Where room is short, it is long texts that give way, so that no number is broken.
+    if (excess := needs.sum() - PAGE_LETTERS) > 0 and (slack := (needs - least).sum()):
+        needs -= (needs - least) * min(excess / slack, 1)
     for own, need in zip(table.columns, needs, strict=True):
         own.width = Mm(_TEXT_WIDTH.mm * need / sum(needs))
     styles = [document.styles["Table Number" if each.format else "Table Text"].style_id for each in listing]
@@ -108,11 +115,10 @@ def _add_table(document: Document, listing: ShownTable) -> None:
             # Setting a style by its name would search all styles for each cell.
             cell.paragraphs[0]._p.style = style
             cell.paragraphs[0].add_run(without_controls(shown))
+    for line in table.rows:
+        line._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
+    # A short table stays on one page.
+    for line in table.rows[:-1] if len(table.rows) <= _MOST_KEPT_TOGETHER else ():
+        line.cells[0].paragraphs[0].paragraph_format.keep_with_next = True
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
     document.add_paragraph(style="Table Text")
-
-
-def _width_needed(own: ShownColumn, texts: list[str]) -> int:
-    """In letters, of which a Chinese character takes two. A heading may break between its words."""
-    parts = [*own.heading.split(), *texts[1:], ""]
-    return 3 + min(max(len(each) + sum(not letter.isascii() for letter in each) for each in parts), 36)

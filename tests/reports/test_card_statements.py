@@ -80,6 +80,30 @@ def with_outliers(folder, **settings):
     return project
 
 
+def factors(folder, _monkeypatch):
+    """One of its coefficients is negative."""
+    frame = quarters("2024Q1", n=30, p=6)
+    frame[["d", "e"]] = suppliers(30, 2, seed=5)[["a", "b"]]
+    project = Project(folder).create(
+        frame, indicators={"f": "negative"}, pca={"formula": "factors"}, grades=GRADES
+    )
+    assert "negative_weight" in project.evaluate()
+    return project
+
+
+def classic_topsis(folder, _monkeypatch):
+    project = Project(folder).create(
+        quarters("2024Q1", n=30),
+        indicators={"b": "negative"},
+        method="entropy",
+        aggregation="topsis",
+        costs="ideal",
+        grades=GRADES,
+    )
+    project.evaluate()
+    return project
+
+
 def winsorized(folder, _monkeypatch):
     project = with_outliers(folder, outliers="winsorize")
     assert project.values("SELECT entity FROM findings WHERE code = 'winsorized'")
@@ -94,7 +118,9 @@ def outliers_left_out(folder, _monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("make", [demo, walkthrough, topsis_tree, winsorized, outliers_left_out])
+@pytest.mark.parametrize(
+    "make", [demo, walkthrough, topsis_tree, winsorized, outliers_left_out, factors, classic_topsis]
+)
 def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
     project = make(tmp_path, monkeypatch)
     spec, cards = load_spec(project.spec), cards_of(project)
@@ -105,7 +131,7 @@ def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
     name_of = {label: name for name, label in spec.labels.items()}
     kept = ("indicators", "method", "aggregation", "dimensions", "scaling", "pca", "cap", "grades", "missing")
     kept += ("outliers", "accept") * (spec.outliers != "flag")
-    again = spec.model_dump(include=set(kept), exclude_unset=True) | {"entity": "entity", **NO_REFITS}
+    again = spec.model_dump(include={*kept, "costs"}, exclude_unset=True) | {"entity": "entity", **NO_REFITS}
     again["indicators"] = {
         name: {key: each for key, each in own.items() if key not in ("denominator", "column")}
         for name, own in again["indicators"].items()
