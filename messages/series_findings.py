@@ -184,6 +184,14 @@ class SeriesFinding(Enum):
         "The retraining window holds {cycles:.1f} cycles of the process. Make it 5 to 10.",
         "重新训练的窗口仅含 {cycles:.1f} 个过程周期，建议取 5 至 10 个。",
     )
+    NO_FACTOR = warning(
+        "no_factor",
+        "The series have no common factor: their first component holds {share:.1%} of the variance, and "
+        "that of unrelated series can hold {chance:.1%} by chance. Add related series or more rows, or set "
+        "lags if some follow others with a delay.",
+        "各序列没有共同因子：第一主成分解释了 {share:.1%} 的方差，而互不相关的序列仅凭偶然即可达到 "
+        "{chance:.1%}。请加入相关的序列或更多数据；若序列之间存在时滞，请设置 lags。",
+    )
     NOT_STATIONARY = warning(
         "not_stationary",
         "{indicator} may not be stationary after {transform} (p = {p:.2f}), "
@@ -240,6 +248,11 @@ class SeriesFinding(Enum):
         "seasons_removed",
         "These follow the seasons, so each month's or quarter's mean was taken out: {names}.",
         "以下序列有季节性，已减去各月或各季度的均值：{names}。",
+    )
+    ONE_KIND = note(
+        "one_kind",
+        "These move together in level and in change, so they get one transform, {transform}: {names}.",
+        "以下序列的水平与变化均同向变动，因此采用同一变换（{transform}）：{names}。",
     )
     MISSPELT_SERIES = warning(
         "misspelt_series",

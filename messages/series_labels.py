@@ -40,6 +40,8 @@ SERIES_TEXTS = {
         "The first factor holds {share:.0%} of the variance of {count:,} series",
         "第一因子解释了 {count:,} 个序列 {share:.0%} 的方差",
     ),
+    "no_factor": ("No common factor was found in {count:,} series", "{count:,} 个序列中未发现共同因子"),
+    "transforms": ("How each series was transformed", "各序列的变换"),
     "factor": ("Factor {number}", "因子 {number}"),
     "series": ("Which series lead, and which trail", "领先与滞后序列"),
     "variable": ("Series", "序列"),
@@ -90,6 +92,7 @@ SERIES_TEXTS = {
         "因子为各序列及其 {lags} 阶滞后的主成分。{rule}保留 {count:,} 个，共解释 {share:.0%} 的方差。",
     ),
     "by_bai_ng": ("by Bai and Ng's second criterion", "按 Bai–Ng 第二准则"),
+    "by_velicer": ("by Velicer's test of partial correlations", "按最小平均偏相关检验"),
     "by_elbow": ("up to the elbow of the scree plot", "按碎石图拐点"),
     "by_spec": ("by the spec's rule", "按配置"),
     "leads_found": (
