@@ -263,6 +263,12 @@ def test_a_warehouse_of_format_2_keeps_every_row_and_its_runs_verify(of_format_2
     assert "Scored 70 rows" in of_format_2("kernel").run("monitor", "--direct")
 
 
+def test_the_report_of_earlier_factors_names_the_rule_that_counted_them(of_format_2):
+    project = of_format_2("economy")
+    project.run("report", "--out", project.folder / "out")
+    assert "elbow of the scree plot" in (project.folder / "out" / "report.html").read_text("utf-8")
+
+
 def test_check_yes_gives_the_ranks_of_release_0_2_0_on_its_baseline(of_format_2):
     project = of_format_2("coded").configure(report=False)
     sql = "SELECT period, entity, rank, baseline_id FROM ranking WHERE evaluation = 'coded' ORDER BY ALL"

@@ -27,3 +27,11 @@ CREATE TABLE run_history.revised_inputs (
     run_number BIGINT NOT NULL, group_name VARCHAR NOT NULL, entity VARCHAR NOT NULL, indicator VARCHAR NOT NULL,
     cause VARCHAR NOT NULL, before VARCHAR, after VARCHAR, reason VARCHAR
 );
+
+-- Series may have no common factor.
+ALTER TABLE run_history.factor_series ALTER correlation DROP NOT NULL;
+
+-- Earlier runs counted the factors of under 20 series by the elbow.
+UPDATE run_history.provenance SET spec = json_merge_patch(spec, '{"components": "elbow"}')
+WHERE (spec ->> 'kind') = 'factors' AND (spec ->> 'components') IS NULL
+    AND run_number IN (SELECT run_number FROM run_history.factor_series GROUP BY run_number HAVING count(*) < 20);
