@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, WrapValidator, model_validator
 
 from eigenrank.messages.errors import did_you_mean
-from eigenrank.methods.series.dynamic_factors import TRANSFORMS
 from eigenrank.methods.series.tags import MOST_NAMED_STATES
+from eigenrank.methods.series.transforms import TRANSFORMS
 from eigenrank.spec.job import Job
 from eigenrank.spec.schedule import Duration
 from eigenrank.spec.section import Name, Section
@@ -169,15 +169,18 @@ def _transform(written: Any) -> str:
 
 
 Transforms = dict[Name, Annotated[str, PlainValidator(_transform)]]
+FactorCriterion = Literal["bai_ng", "velicer"]
 
 
 class FactorsSpec(SeriesSpec):
     kind: Literal["factors"] = "factors"
-    lags: Annotated[Literal["auto", "aic", "bic"] | int, _lags("auto", "aic", "bic")] = "auto"
+    lags: Annotated[Literal["auto", "aic", "bic"] | int, _lags("auto", "aic", "bic")] = 0
     components: Annotated[
-        Retention | Literal["bai_ng"] | None,
+        Retention | FactorCriterion | None,
         PlainValidator(
-            lambda written: written if written in ("bai_ng", None) else retention(written, "bai_ng")
+            lambda written: (
+                written if written in ("bai_ng", "velicer", None) else retention(written, "bai_ng", "velicer")
+            )
         ),
     ] = None
     transform: Transforms = Field(default_factory=dict)
@@ -185,9 +188,9 @@ class FactorsSpec(SeriesSpec):
     seasons: Literal["remove", "keep"] = "remove"
     long: LongLayout | None = None
 
-    def rule_for(self, series: int) -> Retention | Literal["bai_ng"]:
+    def rule_for(self, series: int) -> Retention | FactorCriterion:
         """How many factors to keep of so many series."""
-        return self.components or ("bai_ng" if series >= _WIDE_PANEL else "elbow")
+        return self.components or ("bai_ng" if series >= _WIDE_PANEL else "velicer")
 
     def portable(self) -> Self:
         table = self.transform_table and self.transform_table.without_folders()
