@@ -8,7 +8,7 @@ from eigenrank.messages.labels import Texts
 from eigenrank.messages.series_labels import SERIES_TEXTS
 from eigenrank.reports.page import numbers
 from eigenrank.reports.series import render_series, shared_parts
-from eigenrank.reports.tables import column
+from eigenrank.reports.tables import ShownTable, column
 from eigenrank.sources.times import Clock
 from eigenrank.spec.series import FactorsSpec
 from eigenrank.warehouse.series_reading import Results
@@ -23,6 +23,8 @@ _NAMED_SERIES = 6
 def factors_report(results: Results, spec: FactorsSpec) -> str:
     text = Texts(spec.language, SERIES_TEXTS)
     series = results["factor_series"]
+    if results["factors"].empty:
+        return _no_factor_report(results, spec, text)
     series = series.assign(
         lead=series["lead"].mask(series["role"] == "unrelated"), size=series["correlation"].abs()
     )
@@ -55,9 +57,7 @@ def factors_report(results: Results, spec: FactorsSpec) -> str:
         "loadings": [by_lag.index.tolist(), columns, numbers(by_lag.round(2))],
     }
     listing = [
-        column(text("variable"), series["variable"]),
-        column(text("transform"), (text(f"transform_{name}") for name in series["transform"])),
-        *(column(text(key), series[key], ".3f") for key in ("p_before", "p_after")),
+        *_transforms(series, text),
         *(column(text(key), series[key], ".2f") for key in ("correlation", "lead")),
         column(text("role"), map(text, series["role"])),
     ]
@@ -84,12 +84,36 @@ def factors_report(results: Results, spec: FactorsSpec) -> str:
                 lags=lags,
                 count=len(shares),
                 share=shares.sum(),
-                rule=text(f"by_{rule}") if rule in ("bai_ng", "elbow") else text("by_spec"),
+                rule=text(f"by_{rule}") if rule in ("bai_ng", "velicer", "elbow") else text("by_spec"),
             ),
             text("leads_found"),
         ],
         **context,
     )
+
+
+def _no_factor_report(results: Results, spec: FactorsSpec, text: Texts) -> str:
+    series = results["factor_series"]
+    _, context = shared_parts(results, text)
+    return render_series(
+        "factors",
+        results,
+        text,
+        spec,
+        [],
+        headline=text("no_factor", count=len(series)),
+        series=_transforms(series, text),
+        factor_names=[],
+        **context,
+    )
+
+
+def _transforms(series: pd.DataFrame, text: Texts) -> ShownTable:
+    return [
+        column(text("variable"), series["variable"]),
+        column(text("transform"), (text(f"transform_{name}") for name in series["transform"])),
+        *(column(text(key), series[key], ".3f") for key in ("p_before", "p_after")),
+    ]
 
 
 def _meaning(number: int, share: float, loadings: pd.DataFrame, text: Texts) -> str:

@@ -9,7 +9,7 @@ _FACTOR = Column("factor", BIGINT, "1 explains the most.")
 
 FACTORS = Table(
     "factors",
-    "One row for each time and factor.",
+    "One row for each time and factor; none if the series have no common factor.",
     ("time", "factor"),
     (TIME, SAMPLE, _FACTOR, Column("value", DOUBLE, "Of mean 0 and variance 1.")),
 )
@@ -58,7 +58,9 @@ FACTOR_SERIES = Table(
             "By how many rows it moves ahead of the first factor's other series; NULL if unclear.",
             True,
         ),
-        Column("correlation", DOUBLE, "With the first factor, at that lead."),
+        Column(
+            "correlation", DOUBLE, "With the first factor, at that lead; NULL if there is no factor.", True
+        ),
         Column(
             "role",
             VARCHAR,

@@ -1,32 +1,18 @@
-"""Common factors of economic series: make each stationary, then take PCA of the lag matrix."""
+"""Common factors of economic series: whether they have any, how many, and which series lead them."""
 
 import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from eigenrank.methods import pca
 from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
 from eigenrank.methods.series.lagging import Lagging
 
-# Whether logs are taken, and then how many differences. They are in the order of FRED-MD's codes, 1 to 7.
-TRANSFORMS = {
-    "none": (False, 0),
-    "difference": (False, 1),
-    "second_difference": (False, 2),
-    "log": (True, 0),
-    "log_difference": (True, 1),
-    "log_second_difference": (True, 2),
-    "growth_difference": (False, 1),
-}
-SIGNIFICANCE = 0.05
-# A difference too many costs a little noise, and one too few makes a spurious factor.
-_CLEARLY = 0.01
-_SEASONAL = 1e-6
 _MOST_LEAD = 4
 _MOST_TESTED = 5_000
 _MOST_FACTORS = 20
+_CHANCE_DRAWS = 40
 # In interquartile ranges from the median, as McCracken and Ng have it.
 _EXTREME = 10
 
@@ -46,54 +32,41 @@ class DynamicFactors:
     ties: Floats
 
 
-def transformed(values: Floats, name: str) -> Floats:
-    logged, differences = TRANSFORMS[name]
-    if name == "growth_difference":
-        before = np.append(np.nan, values[:-1])
-        values = values / np.where(before == 0, np.nan, before) - 1
-    return np.diff(np.log(values) if logged else values, differences, prepend=[np.nan] * differences)
+@dataclass(frozen=True)
+class Comovement:
+    """The `shares` of the variance in a panel's components, and the most that `chance` gives the first."""
+
+    shares: Floats
+    chance: float
+
+    @property
+    def has_factor(self) -> bool:
+        return bool(self.shares[0] > self.chance + 1e-9)
 
 
-def unit_root_p(values: Floats) -> float:
-    """The augmented Dickey–Fuller test's p-value: small for a stationary series."""
-    from statsmodels.tsa.stattools import adfuller
+def comovement(values: Floats, lags: int) -> Comovement:
+    """Compare (n, p) series, which may have gaps, with unrelated ones: Horn's parallel analysis.
 
-    known = values[np.isfinite(values)][-_MOST_TESTED:]
-    if np.ptp(known) <= 1e-10 * np.abs(known).max():
-        return 0.0
-    with warnings.catch_warnings(action="ignore"):
-        return float(np.nan_to_num(adfuller((known - known.mean()) / known.std(), autolag="AIC")[1], nan=1.0))
+    Persistent series correlate more by chance than noise does. So each draw gives every series random Fourier
+    phases, which keeps its autocorrelation, and then its own gaps.
+    """
+    centred = (values - np.nanmean(values, axis=0))[-_MOST_TESTED:]
+    known = np.isfinite(centred)
 
+    def shares(panel: Floats) -> Floats:
+        filled = np.where(known, panel, 0.0)
+        lagged = np.hstack([filled[lag : len(filled) - lags + lag] for lag in range(lags + 1)])
+        lagged *= reciprocal_or_zero(np.linalg.norm(lagged, axis=0))
+        return np.linalg.eigvalsh(lagged.T @ lagged)[::-1] / lagged.shape[1]
 
-def seasonal_pattern(values: Floats, seasons: Integers) -> Floats:
-    """Each row's seasonal mean, about the whole mean; zeros unless an F test leaves no doubt of it."""
-    known = np.isfinite(values)
-    centred = values[known] - values[known].mean()
-    counts = np.bincount(seasons[known], minlength=seasons.max() + 1)
-    pattern = (np.bincount(seasons[known], centred, len(counts)) / np.maximum(counts, 1))[seasons]
-    k, between = np.count_nonzero(counts), float(pattern[known] @ pattern[known])
-    if k < 2 or len(centred) < 3 * k:
-        return np.zeros(len(values))
-    ratio = between / (k - 1) / np.maximum((centred @ centred - between) / (len(centred) - k), 1e-300)
-    is_seasonal = special.fdtrc(k - 1, len(centred) - k, ratio) < _SEASONAL
-    return np.asarray(pattern) if is_seasonal else np.zeros(len(values))
-
-
-def choose_transform(values: Floats, seasons: Integers) -> str:
-    """The fewest differences that make it stationary; of logs, if it grows or stays well above zero."""
-    known = values[np.isfinite(values)]
-    if unit_root_p(known) < _CLEARLY:
-        return "none"
-    once, twice = "difference", "second_difference"
-    if known.min() > 0:
-        growth = np.diff(np.log(known))
-        has_trend = abs(growth.mean()) * np.sqrt(len(growth)) > 2 * growth.std()
-        # The log of a rate that comes near zero would swing wildly there.
-        if has_trend or known.min() > known.max() / 10:
-            once, twice = "log_difference", "log_second_difference"
-    changes = transformed(known, once)
-    changes -= seasonal_pattern(changes, seasons[np.isfinite(values)])
-    return once if unit_root_p(changes) < _CLEARLY else twice
+    spectrum = np.abs(np.fft.rfft(np.nan_to_num(centred), axis=0))
+    rng = np.random.default_rng(0)
+    draws = [
+        shares(np.fft.irfft(spectrum * np.exp(2j * np.pi * rng.random(spectrum.shape)), len(centred), 0))[0]
+        for _ in range(_CHANCE_DRAWS)
+    ]
+    # Unrelated series pass three standard deviations about once in a hundred times.
+    return Comovement(shares(centred), float(np.mean(draws) + 3 * np.std(draws, ddof=1)))
 
 
 def extremes(values: Floats) -> Flags:
@@ -114,6 +87,25 @@ def bai_ng(values: Floats) -> int:
     left = np.maximum(np.abs(eigenvalues).sum() - np.cumsum(eigenvalues)[counts - 1], 1e-300)
     penalty = counts * (rows + columns) / (rows * columns) * np.log(shorter)
     return int(counts[np.argmin(np.log(left) + penalty)])
+
+
+def velicer(values: Floats) -> int:
+    """The number of factors that leaves the least mean squared partial correlation: Velicer's MAP test.
+
+    It overlooks a factor of only two or three series, so the search starts at the elbow of the scree plot.
+    The elbow alone overlooks a factor that the first one dwarfs, such as the slope of a yield curve.
+    """
+    p = values.shape[1]
+    analysis = pca.analyse(_pairwise_correlations(values), np.ones(p, dtype=bool), "elbow")
+    loadings = analysis.components.eigenvectors * np.sqrt(analysis.components.eigenvalues)
+
+    def partial_correlation(count: int) -> float:
+        left = loadings[:, count:]
+        left = left * reciprocal_or_zero(np.linalg.norm(left, axis=1, keepdims=True))
+        return float(np.square(left @ left.T).mean())
+
+    elbow = max(int(analysis.retained.sum()), 1)
+    return min(range(elbow, max(min(p // 2, _MOST_FACTORS), elbow) + 1), key=partial_correlation)
 
 
 def _pairwise_correlations(values: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Find the common factors of stationary series, whose starts and ends may differ."""
 
 import numpy as np
+import pandas as pd
 
 from eigenrank.messages.errors import InputError, listed
 from eigenrank.messages.series_findings import SeriesFinding
@@ -32,7 +33,7 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
     Args:
         timeline, stationary: The results of `read_timeline` and `make_stationary`.
     Returns:
-        The run, for `publish`.
+        The run, for `publish`. It has no factors if the series move together no more than by chance.
     Raises:
         InputError: Too few rows have enough series.
     """
@@ -41,9 +42,10 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
     if (extreme := dynamic_factors.extremes(series.values)).any():
         findings.add(SeriesFinding.EXTREMES, count=int(extreme.sum()), names=_most_flagged(extreme, names))
     observed = np.where(extreme, np.nan, series.values)
-    stated = spec.rule_for(len(names))
-    rule = dynamic_factors.bai_ng(observed) if stated == "bai_ng" else stated
-    panel = Series(series.times, _without_gaps(observed, names, rule, findings))
+    rule = _retention(observed, spec)
+    # What is found while fitting is not reported unless there are factors.
+    fitting = Findings(spec)
+    panel = Series(series.times, _without_gaps(observed, names, rule, fitting))
     evidence = weigh_lags(panel, step, np.zeros(len(series.times), dtype=bool))
     criterion = evidence.aic if spec.lags == "aic" else evidence.bic
     lags = spec.lags if isinstance(spec.lags, int) else int(criterion.argmin())
@@ -53,15 +55,20 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
             f"{timeline.origin}: {len(rows)} rows have enough series and lags, and factors need "
             f"{inspection.LEAST_ROWS} that vary. Leave out the shortest series, or use fewer lags."
         )
+    together = dynamic_factors.comovement(observed[np.isfinite(panel.values).all(axis=1)], lags)
+    if not together.has_factor:
+        findings.add(SeriesFinding.NO_FACTOR, share=together.shares[0], chance=together.chance)
+        if not isinstance(spec.components, int | float):
+            return Run(tables=_no_factors(stationary, together.shares, findings), read_at=timeline.read_at)
     # Differences and lags always cost the first few.
     if len(lost := np.delete(series.times, [*range(lags + 2), *rows])):
         first, last = map(timeline.clock.show, lost[[0, -1]])
         findings.add(SeriesFinding.THIN_ROWS, count=len(lost), first=first, last=last)
     found = dynamic_factors.extract_factors(panel.values, observed, rows, lags, rule)
-    inspection.report_lags(evidence, lags, findings)
+    if spec.lags:
+        inspection.report_lags(evidence, lags, findings)
     k = len(found.loadings)
     times = series.times[rows]
-    shares = found.components.shares[found.components.shares > 0]
     factor, lag, column = np.indices(found.loadings.shape).reshape(3, -1)
     roles = np.select(
         [np.abs(found.ties) < _RELATED, np.isnan(found.leads), found.leads >= 0.5, found.leads <= -0.5],
@@ -75,9 +82,7 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
             factor=np.tile(np.arange(1, k + 1), len(times)),
             value=found.values.ravel(),
         ),
-        tables.FACTOR_SHARES.name: tables.FACTOR_SHARES.from_rows(
-            (j, share, j <= k) for j, share in enumerate(shares, 1)
-        ),
+        tables.FACTOR_SHARES.name: _shares(found.components.shares, k),
         tables.FACTOR_LOADINGS.name: tables.FACTOR_LOADINGS.frame(
             factor=factor + 1, variable=[names[j] for j in column], lag=lag, loading=found.loadings.ravel()
         ),
@@ -85,9 +90,39 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
             **stationary.tests, lead=found.leads, correlation=found.ties, role=roles.tolist()
         ),
         **evidence_tables(evidence, names, lags, 1, {}),
-        "findings": stack([stationary.findings, findings.frame()]),
+        "findings": stack([stationary.findings, findings.frame(), fitting.frame()]),
     }
     return Run(tables=results, read_at=timeline.read_at)
+
+
+def _retention(observed: Floats, spec: FactorsSpec) -> Retention:
+    """How many components to keep, as a count or as a rule of PCA."""
+    match rule := spec.rule_for(observed.shape[1]):
+        case "bai_ng":
+            return dynamic_factors.bai_ng(observed)
+        case "velicer":
+            return dynamic_factors.velicer(observed)
+        case _:
+            return rule
+
+
+def _no_factors(stationary: Stationary, shares: Floats, findings: Findings) -> dict[str, pd.DataFrame]:
+    """The tables of series that have no common factor."""
+    return {
+        tables.FACTORS.name: tables.FACTORS.from_rows([]),
+        tables.FACTOR_SHARES.name: _shares(shares, 0),
+        tables.FACTOR_LOADINGS.name: tables.FACTOR_LOADINGS.from_rows([]),
+        tables.FACTOR_SERIES.name: tables.FACTOR_SERIES.frame(
+            **stationary.tests, lead=np.nan, correlation=np.nan, role="unrelated"
+        ),
+        "findings": stack([stationary.findings, findings.frame()]),
+    }
+
+
+def _shares(shares: Floats, retained: int) -> pd.DataFrame:
+    return tables.FACTOR_SHARES.from_rows(
+        (j, share, j <= retained) for j, share in enumerate(shares[shares > 0], 1)
+    )
 
 
 def _without_gaps(observed: Floats, names: list[str], rule: Retention, findings: Findings) -> Floats:

@@ -11,9 +11,8 @@ from eigenrank.messages.errors import InputError, SpecError, did_you_mean, liste
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.messages.series_labels import SERIES_TEXTS
 from eigenrank.messages.words import Words
-from eigenrank.methods.arrays import Integers
-from eigenrank.methods.series import dynamic_factors
-from eigenrank.methods.series.dynamic_factors import SIGNIFICANCE, TRANSFORMS
+from eigenrank.methods.arrays import Floats, Integers
+from eigenrank.methods.series import transforms
 from eigenrank.methods.series.lagging import Series
 from eigenrank.schemas import factors as tables
 from eigenrank.schemas.coercion import SMALLEST_NUMBER, as_text
@@ -49,7 +48,7 @@ class Stationary:
 
 @step
 def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
-    """Transform each series as the spec says, or else by the fewest differences that make it stationary.
+    """Transform each series as the spec says, or else as tests on the series of its kind suggest.
 
     Args:
         timeline: The result of `read_timeline`.
@@ -74,28 +73,24 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
     breaks = series.breaks(series.usual_step)
     values = np.empty(levels.shape)
     tests, seasonal, seasons = [], [], _seasons(series, timeline, spec)
+    chosen = _with_chosen_transforms(stated, names, levels, seasons, findings)
     for column, (name, level) in enumerate(zip(names, levels.T, strict=True)):
-        transform = stated.get(name) or dynamic_factors.choose_transform(level, seasons)
-        logged, differences = TRANSFORMS[transform]
+        transform = chosen[name]
+        logged, differences = transforms.TRANSFORMS[transform]
         if logged and np.nanmin(level) <= 0:
             raise InputError(
                 f"transform: {name} goes down to {np.nanmin(level):g}, which has no log. Use difference."
             )
         # A change across a long gap is not one step's.
-        values[:, column] = dynamic_factors.transformed(
+        values[:, column] = transforms.transformed(
             np.where(breaks, np.nan, level) if differences else level, transform
         )
-        if (pattern := dynamic_factors.seasonal_pattern(values[:, column], seasons)).any():
+        if (pattern := transforms.seasonal_pattern(values[:, column], seasons)).any():
             values[:, column] -= pattern
             seasonal.append(name)
-        before, after = map(dynamic_factors.unit_root_p, (level, values[:, column]))
-        if after >= SIGNIFICANCE:
-            findings.add(
-                SeriesFinding.NOT_STATIONARY,
-                indicator=name,
-                transform=Words(transform, SERIES_TEXTS[f"transform_{transform}"][1]),
-                p=after,
-            )
+        before, after = map(transforms.unit_root_p, (level, values[:, column]))
+        if transforms.may_wander(values[:, column], after):
+            findings.add(SeriesFinding.NOT_STATIONARY, indicator=name, transform=_words(transform), p=after)
         tests.append((name, transform, name in stated, before, after))
     if seasonal:
         findings.add(SeriesFinding.SEASONAL, names=listed(seasonal))
@@ -103,6 +98,24 @@ def make_stationary(timeline: Timeline, spec: FactorsSpec) -> Stationary:
     return Stationary(
         stationary, pd.DataFrame(tests, columns=tables.FACTOR_SERIES.names[:5]), findings.frame()
     )
+
+
+def _with_chosen_transforms(
+    stated: dict[str, str], names: list[str], levels: Floats, seasons: Integers, findings: Findings
+) -> dict[str, str]:
+    """Every series' transform: the stated one, or else the one that suits its kind."""
+    chosen = dict(stated)
+    for kind in transforms.kinds(levels, seasons):
+        if unstated := [names[column] for column in kind if names[column] not in stated]:
+            transform = transforms.choose_transform(levels[:, kind], seasons)
+            chosen |= dict.fromkeys(unstated, transform)
+            if len(unstated) > 1:
+                findings.add(SeriesFinding.ONE_KIND, names=listed(unstated, 30), transform=_words(transform))
+    return chosen
+
+
+def _words(transform: str) -> Words:
+    return Words(transform, SERIES_TEXTS[f"transform_{transform}"][1])
 
 
 def _seasons(series: Series, timeline: Timeline, spec: FactorsSpec) -> Integers:
