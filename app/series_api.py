@@ -155,7 +155,10 @@ class MonitorModel:
 
 @dataclass(frozen=True)
 class Factors:
-    """A factor analysis: its rows of the views `factors`, `factor_loadings`, `factor_shares` and so on."""
+    """A factor analysis: its rows of the views `factors`, `factor_loadings`, `factor_shares` and so on.
+
+    If the series have no common factor, `factors` and `loadings` are empty, and `findings` has `no_factor`.
+    """
 
     factors: pd.DataFrame
     loadings: pd.DataFrame

@@ -47,6 +47,10 @@ def factors(spec: Path, replace: bool, direct: bool) -> None:
     """Find the common factors of economic series, and publish them."""
     outcome = run_flow("series.factors", spec, direct, replace)
     shares, series = (outcome.run.tables[name] for name in ("factor_shares", "factor_series"))
+    if not shares["retained"].any():
+        say(f"No common factor was found in {len(series):,} series.")
+        _conclude(outcome, spec, "SELECT * FROM factor_series")
+        return
     say(
         f"{counted(shares['retained'].sum(), 'factor')} of {len(series):,} series. "
         f"The first holds {shares['share'][0]:.0%} of the variance."

@@ -99,6 +99,9 @@ def summarize_factors(publication: Publication, spec: FactorsSpec) -> None:
         return
     (run,) = publication.runs
     shares = run.frame("factor_shares").query("retained").head(_MOST_ROWS)
+    if shares.empty:
+        _attach(publication, spec, f"no common factor in {len(run.frame('factor_series')):,} series", [])
+        return
     loadings = run.frame("factor_loadings").sort_values("loading", key=abs, ascending=False)
     chief = (
         loadings.drop_duplicates(["factor", "variable"])
