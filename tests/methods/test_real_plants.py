@@ -6,7 +6,8 @@ import pytest
 from statsmodels.multivariate.pca import PCA
 
 import eigenrank
-from eigenrank.methods.series.dynamic_factors import TRANSFORMS, bai_ng
+from eigenrank.methods.series.dynamic_factors import bai_ng
+from eigenrank.methods.series.transforms import TRANSFORMS
 
 import plants
 from helpers import reference
