@@ -79,3 +79,11 @@ SELECT run_number, group_name, entity, list_transform(shortfall, lambda own: rou
 FROM (SELECT *, list_sum(shortfall) AS total FROM shortfalls) ORDER BY position;
 INSERT INTO run_history.labels BY NAME
 SELECT run_number, 'obstacles' AS table_name, labels FROM run_history.labels WHERE table_name = 'contributions';
+
+-- Series may have no common factor.
+ALTER TABLE run_history.factor_series ALTER correlation DROP NOT NULL;
+
+-- Earlier runs counted the factors of under 20 series by the elbow.
+UPDATE run_history.provenance SET spec = json_merge_patch(spec, '{"components": "elbow"}')
+WHERE (spec ->> 'kind') = 'factors' AND (spec ->> 'components') IS NULL
+    AND run_number IN (SELECT run_number FROM run_history.factor_series GROUP BY run_number HAVING count(*) < 20);
