@@ -92,7 +92,7 @@ class MonitorModel:
 
     def episodes(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The frame's episodes, as in the view `alarms`."""
-        return self._view(ALARMS, frame, "model_version")
+        return self._view(ALARMS, frame, "model_version", "due_time", "acknowledged", "reason")
 
     def causes(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The chief variables of each of them, as in the view `alarm_causes`."""

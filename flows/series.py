@@ -2,10 +2,11 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 from prefect import flow
@@ -36,6 +37,8 @@ from eigenrank.tasks.series import (
     train,
     watch,
 )
+from eigenrank.tasks.series.monitor.acknowledging import Acknowledgement, find_acknowledgement
+from eigenrank.tasks.series.monitor.status import Status, monitor_status
 from eigenrank.tasks.series.report import renew_series
 from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.tasks.shelf import has_files
@@ -47,6 +50,7 @@ class Outcome:
     """What a flow run did. It has no `runs` if nothing was new, and else one for each unit that had news.
 
     `episodes` are a monitor's new ones, and `known_messages` are about a training that an earlier run did.
+    Its `status` says whether it is watching, and `said` is an acknowledgement that it has stored.
     """
 
     runs: Sequence[Run] = ()
@@ -54,6 +58,8 @@ class Outcome:
     episodes: pd.DataFrame = field(default_factory=pd.DataFrame)
     timeline: Timeline | None = None
     known_messages: Sequence[str] = ()
+    status: Status = field(default_factory=Status)
+    said: Acknowledgement | None = None
 
     @property
     def run(self) -> Run | None:
@@ -74,19 +80,67 @@ def monitor(
         last_time: Leave new rows after this time for a later run.
         replace: Take the place of a different spec that has the same name.
     """
-    settings = load_for_run(spec, MonitorSpec)
-    if not settings.train:
-        raise SpecError(f"{spec}: key train is required. Add train: {{from: 2026-01-01, to: 2026-01-31}}.")
-    name_flow_run(settings.name)
+    settings = _load_monitor(spec)
     runs: list[Run] = []
-    timelines, since, announced, known_messages = [], {}, {}, []
+    timelines = []
     with _failure_among(runs):
         timelines = split_units(with_retries(read_timeline, settings.schedule)(settings))
     if timelines and first_time and last_time:
         _refuse_backwards(timelines[0], first_time, last_time)
+    return _watch_units(settings, timelines, runs, first_time, last_time, replace)
+
+
+@flow(name="acknowledge", persist_result=False, on_failure=[tell_failure])
+@unattended
+def acknowledge(
+    spec: str,
+    alarm: str,
+    verdict: Literal["normal", "fault", "known", "undone"],
+    reason: OptionalText = "",
+    silence: OptionalText = "",
+    unit: OptionalText = "",
+) -> Outcome:
+    """Say what an episode of alarms was, and score any new rows in that light.
+
+    Args:
+        spec: The absolute path of the spec file.
+        alarm: The episode's start, as the report shows it, such as 2026-02-01 08:15.
+        verdict: normal is learnt, fault is kept out of training, known is silenced, and undone takes one back.
+        reason: It is kept with the episode.
+        silence: For known: for how long, such as 12h or 7d. By default, a day.
+        unit: Needed only if several units have an episode that starts then.
+    """
+    settings = _load_monitor(spec)
+    timelines = split_units(read_timeline(settings))
+    said = find_acknowledgement(timelines, settings, alarm, verdict, reason, silence, unit)
+    return _watch_units(settings, timelines, [], said=said)
+
+
+def _load_monitor(spec: str) -> MonitorSpec:
+    settings = load_for_run(spec, MonitorSpec)
+    if not settings.train:
+        raise SpecError(f"{spec}: key train is required. Add train: {{from: 2026-01-01, to: 2026-01-31}}.")
+    name_flow_run(settings.name)
+    return settings
+
+
+def _watch_units(
+    settings: MonitorSpec,
+    timelines: list[Timeline],
+    runs: list[Run],
+    first_time: str | None = None,
+    last_time: str | None = None,
+    replace: bool = False,
+    said: Acknowledgement | None = None,
+) -> Outcome:
+    """Train and score each unit, publish those `runs` with any that have failed already, and tell of them."""
+    since, announced, known_messages = {}, {}, []
     for timeline in timelines:
-        with _failure_among(runs, timeline.unit):
+        is_meant = said is not None and said.unit == timeline.unit
+        # An acknowledgement that cannot be followed is refused, and is no failure of the monitor.
+        with nullcontext() if is_meant else _failure_among(runs, timeline.unit):
             progress = recall_progress(timeline, settings, first_time or None)
+            progress = progress.acknowledging(said) if said and is_meant else progress
             trained = train(timeline, read_stretch(timeline, settings.train), settings, progress)
             if run := watch(timeline, trained, settings, progress, last_time=last_time or None):
                 runs.append(run)
@@ -100,8 +154,9 @@ def monitor(
     publication = _with_report(publication, settings, timelines)
     first = next(iter(timelines), None)
     publication = _tell_and_copy(publication, settings, first if announced else None, episodes, replace)
-    summarize_monitor(publication, settings, first, episodes, since)
-    outcome = Outcome(publication.runs, publication.report, episodes, first, known_messages)
+    status = monitor_status(settings, first.clock) if first else Status()
+    summarize_monitor(publication, settings, first, episodes, since, status)
+    outcome = Outcome(publication.runs, publication.report, episodes, first, known_messages, status, said)
     try:
         complete(publication)
     except IncompletePublicationError as error:

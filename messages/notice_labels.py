@@ -49,6 +49,10 @@ NOTICE_TEXTS = {
         "The last row is that of {last}.",
         "自 {arrival:%Y-%m-%d %H:%M} UTC 起没有新数据，监控已中断。最后一行的时间为 {last}。",
     ),
+    "blind_since": (
+        "The rows from {first} to {last} lack the readings to be scored, so nothing is being watched.",
+        "{first} 至 {last} 的数据缺少读数，无法计分，监控已中断。",
+    ),
     "resumed": ("data is coming again", "数据已恢复"),
     "last_row": ("The last row is that of {last}.", "最后一行的时间为 {last}。"),
     "held_since": (

@@ -13,9 +13,9 @@ class SeriesFinding(Enum):
 
     DEAD = warning(
         "dead_sensor",
-        "{indicator} has had no reading since {first} or earlier. The other variables are scored without it. "
+        "{indicator} has had no reading since {first}. The other variables are scored without it. "
         "Repair the sensor.",
-        "{indicator} 自 {first} 或更早起没有读数，其余变量仍照常计分。请修复该传感器。",
+        "{indicator} 自 {first} 起没有读数，其余变量仍照常计分。请修复该传感器。",
     )
     UNSCORED = warning(
         "unscored_rows",
@@ -30,17 +30,9 @@ class SeriesFinding(Enum):
         "{count:,} 行因缺少此前的数据而无法计分。"
         "若采样频率已降低，请改用新频率下的区间训练，或设置 lags: 0。",
     )
-    INSENSITIVE = warning(
-        "cannot_be_trusted",
-        "This monitor cannot be trusted to see faults: it would miss a step of five standard deviations in "
-        "{count:,} of its {total:,} measurements, which wander or jump in training: {names}. "
-        "Train on a longer or steadier stretch.",
-        "此监测模型不足以信赖：{total:,} 个测量变量中有 {count:,} 个在训练期间漂移或跳变，"
-        "即使出现五个标准差的阶跃也会漏检：{names}。请改用更长或更平稳的训练区间。",
-    )
     HIGH_LIMIT = warning(
         "upsets_in_training",
-        "This monitor cannot be trusted to see small faults: upsets in training put its limit at {times:.0f} "
+        "Small faults may go unseen: upsets in training put the joint limit at {times:.0f} "
         "times its usual statistic. The roughest variables are {names}. "
         "Label the upsets, or train around them.",
         "此监测模型难以发现较小的故障：训练期间的扰动使控制限高达统计量常值的 {times:.0f} 倍。"
@@ -62,10 +54,10 @@ class SeriesFinding(Enum):
     )
     TRAINING_FAULT = warning(
         "fault_in_training",
-        "{count:,} training rows from {first} to {last} are far from the rest in {names}, "
-        "and were left out. Check that the stretch is normal running.",
-        "{first} 至 {last} 的 {count:,} 行训练数据在 {names} 上明显偏离，已被剔除。"
-        "请确认训练区间属于正常工况。",
+        "{count:,} training rows from {first} to {last} are far from the rest in {names}, and are learnt as "
+        "normal. If they were a fault, train around them, or mark them under labels.",
+        "{first} 至 {last} 的 {count:,} 行训练数据在 {names} 上明显偏离，仍按正常工况学习。"
+        "若实为故障，请在 train 中避开，或在 labels 中标注。",
     )
     PLACEHOLDER = warning(
         "placeholder_value",
@@ -307,10 +299,4 @@ class SeriesFinding(Enum):
         "eigenrank monitor --from TIME scores earlier rows with it too.",
         "配置、训练数据或算法已变化，此后由模型 {version} 计分。"
         "eigenrank monitor --from TIME 可使此前的数据也改用该模型。",
-    )
-    JUDGED = note(
-        "labelled_accuracy",
-        "Against the labels, {false:,} of {normal:,} normal rows raised an alarm, "
-        "and {found:,} of {faulty:,} faulty ones.",
-        "对照标签：{normal:,} 个正常行中有 {false:,} 个报警，{faulty:,} 个故障行中有 {found:,} 个报警。",
     )

@@ -6,11 +6,48 @@ SERIES_TEXTS = {
     "in_alarm": ("In alarm at {time}: {variables}", "{time} 正在报警：{variables}"),
     "normal": ("No alarm at {time}", "{time} 无报警"),
     "unscored": ("The latest row cannot be scored", "最新一行无法计分"),
-    "alarm_share": (
-        "Outside training, {alarms:,} of the {rows:,} rows charted raised an alarm. "
-        "The limit is set for {rate:.2%} of rows like those fitted.",
-        "训练区间之外，图中 {rows:,} 行里有 {alarms:,} 行报警。控制限按拟合数据 {rate:.2%} 的误报率设定。",
+    "not_watching_failed": (
+        "Not watching: the last run failed. {error}",
+        "未在监测：最近一次运行失败。{error}",
     ),
+    "not_watching_blind": (
+        "Not watching: the rows since {time} lack the readings to be scored.",
+        "未在监测：{time} 以来的数据缺少读数，无法计分。",
+    ),
+    "not_watching_stopped": (
+        "Not watching: no row has been scored since that of {time}.",
+        "未在监测：{time} 之后再无数据计分。",
+    ),
+    "trust_untried": (
+        "Not yet proven: only {rows:,} normal rows have come since training.",
+        "尚待检验：训练之后仅有 {rows:,} 行正常数据。",
+    ),
+    "trust_quiet": (
+        "Quiet enough to act on: {share:.1%} of {rows:,} rows since training raised an unexplained alarm, "
+        "against {rate:.1%} asked for. Episodes: {episodes:,}.",
+        "误报处于可接受水平：训练之后的 {rows:,} 行中有 {share:.1%} 出现未获解释的报警（设定值 {rate:.1%}），"
+        "共 {episodes:,} 次事件。",
+    ),
+    "trust_noisy": (
+        "Too noisy to act on, unless its alarms were real: {share:.1%} of {rows:,} rows since training "
+        "raised an unexplained alarm, against {rate:.1%} asked for. Episodes: {episodes:,}. "
+        "Say which were normal, and which faults, with eigenrank acknowledge.",
+        "若报警并非真实故障，则误报过多：训练之后的 {rows:,} 行中有 {share:.1%} 出现未获解释的报警"
+        "（设定值 {rate:.1%}），共 {episodes:,} 次事件。请用 eigenrank acknowledge "
+        "注明哪些属于正常、哪些是故障。",
+    ),
+    "trust_events": (
+        " It found {found:,} of {events:,} labelled events.",
+        "已标注的 {events:,} 次事件中，检出 {found:,} 次。",
+    ),
+    "acknowledged": ("Acknowledged", "确认"),
+    "as_normal": ("normal", "正常"),
+    "as_fault": ("fault", "故障"),
+    "as_known": ("known", "已知"),
+    "acknowledged_as": ("{variables} (acknowledged as {verdict})", "{variables}（已确认为{verdict}）"),
+    "spike": ("spike", "尖峰"),
+    "bound": ("out of bounds", "越限"),
+    "role_input": ("input", "输入量"),
     "charts": ("Control charts", "控制图"),
     "charts_note": (
         "Each point is the highest value of its stretch. Training is shaded.",
@@ -174,7 +211,7 @@ SERIES_TEXTS = {
     ),
     "own_limits": (
         "Each variable also has limits of its own: on how far it drifts from what the others imply, on how "
-        "wildly it swings, and on states that it never had in training.",
-        "各变量另有自身的控制限：相对其他变量推算值的漂移、波动的剧烈程度，以及训练中未出现过的状态。",
+        "wildly it swings, on spikes far beyond its training, and on states that it never had in training.",
+        "各变量另有自身的控制限：相对其他变量推算值的漂移、波动的剧烈程度、远超训练范围的尖峰，以及训练中未出现过的状态。",
     ),
 }

@@ -9,51 +9,80 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.series_labels import SERIES_TEXTS
+from eigenrank.reports.monitor_status import describe_lapse, describe_trust
 from eigenrank.reports.page import numbers
 from eigenrank.reports.series import render_series, shared_parts
 from eigenrank.reports.tables import ShownTable, column
 from eigenrank.schemas.monitors import STATISTICS
 from eigenrank.sources.times import Clock, as_stamps
 from eigenrank.spec.series import MonitorSpec
+from eigenrank.warehouse.monitor_states import Lapse, UnitState
 from eigenrank.warehouse.series_reading import Results
 
 # These findings bear on whether "no alarm" can be believed, so the report opens with them.
 _URGENT = (
     "dead_sensor",
     "stuck_sensor",
-    "cannot_be_trusted",
-    "upsets_in_training",
-    "unsteady_training",
     "outdated_model",
 )
 _TONES = {"normal": "stable", "in_alarm": "reference_only", "unscored": "caution", "stopped": "note"}
+_NOT_WATCHING = "reference_only"
 _RECENT = 8
+# The report opens on the gravest of the recent episodes, and of those in so many of the latest steps.
+_RECENT_STEPS = 1_500
 _MOST_LOADED, _MOST_COMPONENTS, _MOST_BARS = 30, 5, 20
 
 
-def monitor_report(units: dict[str, Results], spec: MonitorSpec) -> str:
-    text = Texts(spec.language, SERIES_TEXTS)
+def monitor_report(
+    units: dict[str, Results], spec: MonitorSpec, states: list[UnitState], lapses: list[Lapse]
+) -> str:
+    """The page. The `lapses` come first, and a page that is opened after its data was due says so too."""
+    text, lapsed = Texts(spec.language, SERIES_TEXTS), _lapse_texts(units, lapses, text)
     data, articles = zip(
         *(_article(unit, results, text, spec) for unit, results in units.items()), strict=True
     )
+    by_unit = {each.unit: each for each in states}
+    for each in articles:
+        if lapsed.keys() & {each["unit"], ""}:
+            each |= {"headline": lapsed.get(each["unit"]) or lapsed[""], "tone": _NOT_WATCHING}
+        elif state := by_unit.get(each["unit"]):
+            stopped = Lapse("", "stopped", state.last_time)
+            each["overdue"] = state.overdue_at(spec), describe_lapse(stopped, _clock(units[state.unit]), text)
     overview = [
         column(spec.per or text("unit"), units),
         column(text("state"), (each["headline"] for each in articles)),
         column(text("episodes"), (each["total"] for each in articles), ",d"),
     ]
     newest = max(units.values(), key=lambda results: results["run"]["finished_at"][0])
+    has_units = set(units) != {""}
     return render_series(
-        "monitor", newest, text, spec, data, articles=articles, overview=overview if len(units) > 1 else None
+        "monitor",
+        newest,
+        text,
+        spec,
+        data,
+        articles=articles,
+        overview=overview if len(units) > 1 else None,
+        lapses=list(lapsed.values()) if has_units else [],
     )
 
 
-def monitor_states(units: dict[str, Results], spec: MonitorSpec) -> list[tuple[str, str]]:
-    """For each unit, the colour of its state and a sentence about it."""
+def monitor_states(
+    units: dict[str, Results], spec: MonitorSpec, lapses: list[Lapse]
+) -> list[tuple[str, str]]:
+    """For each unit, the colour of its state and a sentence about it. Those not being watched come first."""
     text = Texts(spec.language, SERIES_TEXTS)
-    return [
+    lapsed = _lapse_texts(units, lapses, text)
+    return [(_NOT_WATCHING, each) for each in lapsed.values()] + [
         (_TONES[_state(results["last"])], ": ".join(filter(None, (unit, _headline(results, text)))))
         for unit, results in units.items()
+        if not lapsed.keys() & {unit, ""}
     ]
+
+
+def _lapse_texts(units: dict[str, Results], lapses: list[Lapse], text: Texts) -> dict[str, str]:
+    clock = _clock(next(iter(units.values())))
+    return {each.unit: describe_lapse(each, clock, text) for each in lapses}
 
 
 def _clock(results: Results) -> Clock:
@@ -67,7 +96,13 @@ def _headline(results: Results, text: Texts) -> str:
     clock, alarms, last = _clock(results), results["alarms"], results["last"]
     time = "".join(clock.texts(last["time"])) + (f" ({clock.zone_name})" if clock.zone_name else "")
     ongoing = alarms[alarms["end_time"].isin(last["time"])]
-    return text(_state(last), time=time, variables="".join(ongoing["variables"]) or text("too_recent"))
+    blamed = (
+        text("acknowledged_as", variables=variables, verdict=text(f"as_{verdict}"))
+        if pd.notna(verdict)
+        else variables
+        for variables, verdict in ongoing[["variables", "acknowledged"]].head(_RECENT).to_numpy()
+    )
+    return text(_state(last), time=time, variables="; ".join(dict.fromkeys(blamed)) or text("too_recent"))
 
 
 def _article(
@@ -90,6 +125,7 @@ def _article(
         **{key: [numbers(chart[each], 4) for each in (key, f"{key}_limit")] for key in STATISTICS},
         "scores": [numbers(chart[key], 3) for key in ("pc1", "pc2")],
         "episodes": _episodes(results, clock),
+        "gravest": _gravest(alarms, last, base["step"]),
         **_components(results),
     }
     first, final = clock.texts(pd.Series([model["trained_from"], model["trained_to"]]))
@@ -98,11 +134,8 @@ def _article(
         "unit": unit,
         "headline": _headline(results, text),
         "tone": _TONES[_state(last)],
-        "summary": text(
-            "alarm_share",
-            alarms=chart["new_alarms"].sum(),
-            rows=chart["new"].sum(),
-            rate=used["false_alarm_rate"],
+        "summary": describe_trust(
+            next(iter(results["record"].to_dict("records")), {}), used["false_alarm_rate"], text
         ),
         "urgent": [
             message for each in context["findings"] if each["code"] in _URGENT for message in each["messages"]
@@ -127,6 +160,16 @@ def _state(last: pd.DataFrame) -> str:
     if last["alarm"].isna().all():
         return "unscored"
     return "in_alarm" if last["alarm"].iloc[0] else "normal"
+
+
+def _gravest(alarms: pd.DataFrame, last: pd.DataFrame, step: float) -> int:
+    """The place of the largest recent episode, among those that are not acknowledged if there are any."""
+    if alarms.empty:
+        return 0
+    since = last["time"].iloc[0] - pd.Timedelta(min(_RECENT_STEPS * step, 3e15), "us")
+    recent = alarms[(alarms.index < _RECENT) | (alarms["end_time"] >= since)]
+    sizes = recent.assign(size=recent["alarm_rows"] * recent["peak"], is_open=recent["acknowledged"].isna())
+    return int(sizes.sort_values(["is_open", "size"]).index[-1])
 
 
 def _episodes(results: Results, clock: Clock) -> list[dict[str, Any]]:
@@ -154,6 +197,10 @@ def _episodes(results: Results, clock: Clock) -> list[dict[str, Any]]:
 
 
 def _episode_table(alarms: pd.DataFrame, clock: Clock, zone: str, text: Texts) -> ShownTable:
+    said = [
+        ": ".join(filter(None, (verdict and text(f"as_{verdict}"), reason)))
+        for verdict, reason in alarms[["acknowledged", "reason"]].astype("str").fillna("").to_numpy()
+    ]
     return [
         column(text("start") + zone, clock.texts(alarms["start_time"])),
         column(text("end"), clock.texts(alarms["end_time"])),
@@ -161,6 +208,7 @@ def _episode_table(alarms: pd.DataFrame, clock: Clock, zone: str, text: Texts) -
         column(text("peak"), alarms["peak"], ",.1f"),
         column(text("kind"), map(text, alarms["alarm_kind"])),
         column(text("variables"), alarms["variables"]),
+        *([column(text("acknowledged"), said)] if any(said) else []),
     ]
 
 

@@ -201,10 +201,35 @@ MONITOR_LOADINGS = Table(
     ),
 )
 
+VERDICTS = ("normal", "fault", "known")
+_VERDICT = Column(
+    "verdict",
+    VARCHAR,
+    "normal is learnt, fault is kept out of training, and known is silenced; undone takes one back.",
+    choices=(*VERDICTS, "undone"),
+)
+_REASON = Column("reason", VARCHAR, "Why it was acknowledged so, if that was said.", True)
+ACKNOWLEDGEMENTS = Table(
+    "acknowledgements",
+    "One row for each time that an episode was acknowledged, or that was undone.",
+    ("start_time", "acknowledged_at"),
+    (
+        Column("start_time", TIMESTAMP, "The episode's first alarm."),
+        Column("end_time", TIMESTAMP, "Its latest alarm at that time."),
+        Column("variables", VARCHAR, "The variables behind it."),
+        _VERDICT,
+        Column(
+            "silenced_until", TIMESTAMP, "For known: up to this row's time, none of them is announced.", True
+        ),
+        _REASON,
+        Column("acknowledged_at", TIMESTAMP, "When, in UTC."),
+    ),
+)
+
 MODEL_TABLES = (MONITOR_TAGS, MONITOR_COMPONENTS, MONITOR_LOADINGS)
 # These have rows for single times, which a later run may score again.
 TIMED_TABLES = (MONITOR_ROWS, MONITOR_SIGNALS, MONITOR_CAUSES)
-MONITOR_TABLES = (*TIMED_TABLES, MONITOR_MODELS, MONITOR_ARRAYS, *MODEL_TABLES)
+MONITOR_TABLES = (*TIMED_TABLES, MONITOR_MODELS, MONITOR_ARRAYS, ACKNOWLEDGEMENTS, *MODEL_TABLES)
 
 MONITORING = Table(
     "monitoring",
@@ -255,9 +280,14 @@ ALARMS = Table(
         Column("in_training", BOOLEAN, "Whether it began in a training stretch."),
         UNIT,
         replace(
-            _KIND, meaning="The alarm_kind of half of its rows or more; or else pattern.", nullable=False
+            _KIND,
+            meaning="bound if any is passed, spike if it began so, or else the kind of half of its rows; or pattern.",
+            nullable=False,
         ),
         Column("confirmed_time", TIMESTAMP, "The alarm by which it had lasted min_duration."),
+        Column("due_time", TIMESTAMP, "The alarm at which it is announced; NULL while it is silenced.", True),
+        Column("acknowledged", VARCHAR, "normal, fault or known, if an acknowledgement holds for it.", True),
+        _REASON,
     ),
     {
         "start_time ≤ peak_time ≤ end_time": lambda rows: rows["peak_time"].between(
@@ -285,12 +315,46 @@ ALARM_CAUSES = Table(
         _RANK,
     ),
 )
+ACKNOWLEDGEMENTS_VIEW = replace(
+    ACKNOWLEDGEMENTS,
+    key=("monitor", "unit", *ACKNOWLEDGEMENTS.key),
+    columns=(
+        _MONITOR,
+        UNIT,
+        *ACKNOWLEDGEMENTS.columns,
+        Column("holds", BOOLEAN, "Whether it is the episode's latest, and not an undoing."),
+    ),
+)
+MONITOR_RECORD = Table(
+    "monitor_record",
+    "One row for each unit of each monitor, on its whole history outside training.",
+    ("monitor", "unit"),
+    (
+        _MONITOR,
+        UNIT,
+        Column(
+            "normal_rows",
+            BIGINT,
+            "The rows scored, but for labelled faults and episodes acknowledged as normal or fault.",
+        ),
+        Column("normal_alarms", BIGINT, "Those of them that raised an alarm."),
+        Column(
+            "unexplained_episodes",
+            BIGINT,
+            "The episodes that are not acknowledged, and have no labelled row.",
+        ),
+        Column("events", BIGINT, "The stretches of rows that the labels call faulty."),
+        Column("events_found", BIGINT, "Those with an alarm."),
+    ),
+)
 MONITOR_VIEWS = (
     MODELS_VIEW,
     MONITORING,
     SIGNALS_VIEW,
     CAUSES_VIEW,
     ALARM_CAUSES,
+    ACKNOWLEDGEMENTS_VIEW,
     ALARMS,
+    MONITOR_RECORD,
     *(as_view(_MONITOR, table) for table in MODEL_TABLES),
 )

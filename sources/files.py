@@ -25,6 +25,8 @@ from eigenrank.spec.source import Source
 
 _MOST_NOTES = 500
 _CLOCK_TIME = re.compile(r"\d.*\d:\d\d")
+# A row that begins with a time is one of readings, even if it has none.
+_TIME_ALONE = re.compile(r"[\d/.-]{8,10}[ T]\d\d?:\d\d[\d:.+Z -]*(?:[AP]M)?")
 _NOTE = re.compile(
     r"(?i)[:：]|^[#*※(（\x1a]|^(?:notes?|sources?|generated|exported|end of)\b|^(?:注|备注|说明|数据来源)"
 )
@@ -191,7 +193,9 @@ def _data_rows(
         texts = cells(row)
         # The colon in a time of day does not begin a note.
         is_worded = _NOTE.search(texts[0]) and not _CLOCK_TIME.match(texts[0])
-        if are_numbers(texts[1:]).any() and not (is_worded and 2 * len(texts) <= len(columns)):
+        if _TIME_ALONE.fullmatch(texts[0]) or (
+            are_numbers(texts[1:]).any() and not (is_worded and 2 * len(texts) <= len(columns))
+        ):
             break
         below.insert(0, row)
     else:

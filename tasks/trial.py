@@ -14,6 +14,7 @@ from eigenrank.methods import diagnostics
 from eigenrank.methods.model import fit
 from eigenrank.methods.ranks import rank
 from eigenrank.methods.reproduction import reproduced_column
+from eigenrank.methods.series.tags import is_counter
 from eigenrank.methods.variants import USUAL_CAP
 from eigenrank.methods.verdict import bought_first_place
 from eigenrank.schemas.results import INCOMPLETE
@@ -36,6 +37,7 @@ from eigenrank.tasks.validation.validate import validate
 
 _SHOWN_ROWS = 4
 _SCORED_PERIODS = 12
+_LOOKED_AT = 50_000
 # An answer may bring a further question to light.
 _MOST_ROUNDS = 5
 _ABOUT_READING = ("name_spellings", "ignored_rows", "ignored_columns")
@@ -190,7 +192,17 @@ def try_series(found: Survey) -> tuple[Survey, pd.DataFrame]:
     readings = timeline.read(slice(0, min(len(timeline.times), _SHOWN_ROWS)), timeline.spec.variables)
     if is_monitor:
         first, middle = (timeline.clock.show(timeline.times[k]) for k in (0, len(timeline.times) // 2))
-        found = replace(found, settings=found.settings | {"train": {"from": first, "to": middle}})
+        training = timeline.read(
+            slice(0, min(len(timeline.times) // 2 + 1, _LOOKED_AT)), timeline.spec.variables
+        )
+        totals = [name for name, each in training.frame.items() if is_counter(each.to_numpy())]
+        variables = [name for name in training.variables if name not in totals]
+        found = replace(
+            found,
+            settings=found.settings | {"variables": variables, "train": {"from": first, "to": middle}},
+            left_out=found.left_out
+            | {f'column "{name}"': "only ever rises, as a running total does" for name in totals},
+        )
     times = pd.Series(map(timeline.clock.show, readings.series.times), name=timeline.spec.time)
     shown = with_columns(
         readings.frame, {name: readings.frame[name].map(texts) for name, texts in readings.named.items()}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.schemas.history import DECISIONS
-from eigenrank.schemas.monitors import MONITOR_MODELS, MONITOR_VIEWS, TIMED_TABLES
+from eigenrank.schemas.monitors import ACKNOWLEDGEMENTS, MONITOR_MODELS, MONITOR_VIEWS, TIMED_TABLES
 from eigenrank.schemas.results import ALIASES
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import Table, stack
@@ -32,7 +32,7 @@ def monitor_view(view: Table, records: pd.DataFrame, runs: Sequence[Run]) -> pd.
     """One of a monitor's views, in the order of its key."""
     tables = {
         each.name: _numbered([run.frame(each.name) for run in runs])
-        for each in (*TIMED_TABLES, MONITOR_MODELS)
+        for each in (*TIMED_TABLES, MONITOR_MODELS, ACKNOWLEDGEMENTS)
     }
     with _history(records, tables) as connection:
         for each in MONITOR_VIEWS[: MONITOR_VIEWS.index(view) + 1]:

@@ -67,6 +67,11 @@ class MonitorHistory:
         )
         return self._rows(sql, time)
 
+    def acknowledgements(self) -> list[tuple[Any, ...]]:
+        """The verdict of each one, its episode's start and end, and whether it holds."""
+        sql = "SELECT verdict, epoch_us(start_time), epoch_us(end_time), holds FROM acknowledgements"
+        return self._rows(f"{sql} WHERE monitor = ? AND unit = ? ORDER BY acknowledged_at")
+
     def alarm_times(self, after: int, until: int) -> list[int]:
         sql = f"SELECT epoch_us(time) {_UP_TO} AND time > make_timestamp(?) AND alarm"
         return [time for (time,) in self._rows(sql, until, after)]

@@ -26,7 +26,6 @@ _MOST_CAUSES = 5
 _CHART = """
 SELECT
     arg_max(time, coalesce(statistic, -1)) AS time, count(alarm) AS scored, count(*) FILTER (alarm) AS alarms,
-    count(alarm) FILTER (NOT in_training) AS new, count(*) FILTER (alarm AND NOT in_training) AS new_alarms,
     max(COLUMNS('^(t2|spe|statistic)(_limit)?$')), arg_max(COLUMNS('^pc[0-9]$'), statistic)
 FROM monitoring WHERE monitor = $1 AND unit = $2 AND time >= make_timestamp($3)
 GROUP BY (epoch_us(time) - $3) // $4 ORDER BY time
@@ -34,19 +33,36 @@ GROUP BY (epoch_us(time) - $3) // $4 ORDER BY time
 
 
 def new_episodes(path: Path, name: str, after: Mapping[str, int | None]) -> pd.DataFrame:
-    """The episodes outside training, confirmed after each unit's time, that no earlier run had."""
+    """The episodes outside training, due after each unit's time, that no earlier run had."""
     sql = (
         "FROM alarms WHERE monitor = $1 AND unit = $2 AND NOT in_training "
-        "AND coalesce(confirmed_time > make_timestamp($3::BIGINT), true) "
-        "AND (start_time, confirmed_time) NOT IN ("
+        "AND coalesce(due_time > make_timestamp($3::BIGINT), due_time IS NOT NULL) "
+        "AND (start_time, due_time) NOT IN ("
         "SELECT (episode_start, time) "
-        f"FROM {HISTORY}.monitor_rows JOIN {HISTORY}.run_states USING (run_number) "
+        f"FROM {HISTORY}.monitor_signals JOIN {HISTORY}.run_states USING (run_number) "
         "WHERE evaluation = $1 AND period = $2 AND NOT is_current "
-        "AND time > make_timestamp($3::BIGINT) AND episode_start IS NOT NULL"
+        "AND time > make_timestamp($3::BIGINT)"
         ") ORDER BY start_time"
     )
     with reading(path) as connection:
         return stack([fetch(connection, ALARMS, sql, name, *each) for each in after.items()])
+
+
+def track_records(path: Path, name: str) -> pd.DataFrame:
+    """Each unit's row of `monitor_record`."""
+    with reading(path) as connection:
+        return fetch_frame(connection, "FROM monitor_record WHERE monitor = ? ORDER BY unit", name)
+
+
+def episodes_of(path: Path, name: str, acknowledged: bool) -> pd.DataFrame:
+    """The unit, ends and variables of each episode; or of each acknowledgement, which outlasts its episode."""
+    view = "(FROM acknowledgements WHERE holds)" if acknowledged else "alarms"
+    with reading(path) as connection:
+        sql = (
+            f"SELECT unit, start_time, end_time, coalesce(variables, '') AS variables FROM {view} WHERE "
+            f"monitor = ?"
+        )
+        return fetch_frame(connection, sql, name)
 
 
 def monitor_results(path: Path, name: str) -> dict[str, Results]:
@@ -83,6 +99,7 @@ def _of_unit(connection: Connection, name: str, unit: str) -> Results:
         "models": models,
         "alarms": alarms,
         "chart": query(_CHART, first, (last - first) // _PARTS + 1),
+        "record": query(f"FROM monitor_record {own}"),
         "last": query(f"FROM monitoring {own} AND time = make_timestamp($3)", last),
         "causes": query(
             f"FROM alarm_causes {own} AND start_time >= make_timestamp($3) "

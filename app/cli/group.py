@@ -83,7 +83,9 @@ def run_flow(name: str, spec: Path, direct: bool, *arguments: object) -> Any:
     module, _, function = name.partition(".")
     # A wrong spec is refused before a server is started for nothing.
     try:
-        load_publishable(spec, KINDS.get(function, KINDS["evaluation"]))
+        load_publishable(
+            spec, KINDS.get({"acknowledge": "monitor"}.get(function, function), KINDS["evaluation"])
+        )
     except SpecError as error:
         if module != "verification":
             from eigenrank.tasks.unattended import tell_error

@@ -9,6 +9,12 @@ from eigenrank.cli.group import direct_option, load_any, main, replace_option, r
 from eigenrank.messages.errors import InputError, counted, listed
 
 _LISTED = 5
+_CONSEQUENCES = {
+    "normal": "is normal. Its rows up to {end} are part of the training from now on.",
+    "fault": "is a fault. No training will use its rows up to {end}.",
+    "known": "is known. No alarm in those variables alone is announced until {until}.",
+    "undone": "is no longer acknowledged.",
+}
 
 
 @main.command()
@@ -26,10 +32,50 @@ def monitor(spec: Path, first: str | None, last: str | None, replace: bool, dire
         if (partial := getattr(error, "outcome", None)) and len(partial.episodes):
             _show_alarms(partial)
         raise
+    _show_monitoring(outcome, spec)
+
+
+@main.command()
+@spec_argument
+@click.option("--alarm", required=True, metavar="START", help="The episode's start, as the report shows it.")
+@click.option("--as", "verdict", type=click.Choice(["normal", "fault", "known"]), help="What it was.")
+@click.option("--undo", is_flag=True, help="Take back what was said of it.")
+@click.option("--reason", metavar="TEXT", help="Kept in the warehouse with the episode.")
+@click.option("--for", "silence", metavar="LENGTH", help="How long a known one is silenced. Default: 1d.")
+@click.option("--unit", metavar="NAME", help="Needed if several units have an episode that starts then.")
+@direct_option
+def acknowledge(
+    spec: Path,
+    alarm: str,
+    verdict: str | None,
+    undo: bool,
+    reason: str | None,
+    silence: str | None,
+    unit: str | None,
+    direct: bool,
+) -> None:
+    """Say that an episode was normal, to learn it; a fault, never to learn it; or is known, to silence it."""
+    if bool(verdict) == undo:
+        raise click.UsageError("Give either --as normal, fault or known; or --undo.")
+    outcome = run_flow("series.acknowledge", spec, direct, alarm, verdict or "undone", reason, silence, unit)
+    said, clock = outcome.said, outcome.timeline.clock
+    end, until = (clock.show(each or 0) for each in (said.end, said.silenced_until))
+    say(
+        f"The episode from {alarm}, in {said.variables}, "
+        + _CONSEQUENCES[said.verdict].format(end=end, until=until)
+    )
+    _show_monitoring(outcome, spec)
+
+
+def _show_monitoring(outcome: Any, spec: Path) -> None:
+    for line in outcome.status.lapses:
+        say(line)
     if not outcome.runs:
         say("No new rows.")
         return
     _show_alarms(outcome)
+    for line in outcome.status.trust[:_LISTED]:
+        say(line)
     _conclude(outcome, spec, "SELECT * FROM alarms ORDER BY start_time DESC")
 
 

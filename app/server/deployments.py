@@ -74,7 +74,8 @@ def deploy(client: SyncPrefectClient, runner: Runner, path: Path, spec: Job) -> 
         others = [_add(runner, ranking.backfill, path, spec)]
     else:
         # Runs build on each other, so they take turns.
-        others, options["concurrency_limit"] = [], 1
+        options["concurrency_limit"] = 1
+        others = [_add(runner, series.acknowledge, path, spec)] if spec.kind == "monitor" else []
     deployment = _add(runner, flow, path, spec, **options)
     # Where every schedule has a slug, Prefect keeps those that it is not given.
     for each in client.read_deployment_schedules(deployment):

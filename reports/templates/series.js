@@ -4,7 +4,7 @@ function drawSeries(article, data, words) {
   // Fewer ticks on a phone, where Plotly would slant them.
   const xaxis = { type: data.isNumber ? "linear" : "date", showgrid: false, nticks: Math.max(4, Math.round(article.clientWidth / 110)), tickangle: 0 };
   const shade = ([x0, x1], fillcolor) => ({ type: "rect", x0, x1, yref: "paper", y0: 0, y1: 1, fillcolor, line: { width: 1, color: fillcolor }, layer: "below" });
-  let chosen = 0;
+  let chosen = data.gravest ?? 0;
 
   function controlChart(element) {
     const [values, limits] = data[element.dataset.chart], over = values.map((value, k) => (value > limits[k] ? value : null));
@@ -91,6 +91,14 @@ function drawSeries(article, data, words) {
     onEnter(row, () => row.click());
   }
   drawAll(article, charts);
+}
+
+// A page that nothing has written again must not go on saying that all is well.
+for (const verdict of document.querySelectorAll("[data-overdue]")) {
+  if (Date.now() > Date.parse(verdict.dataset.overdueAt)) {
+    verdict.className = "verdict reference_only";
+    verdict.prepend(Object.assign(document.createElement("strong"), { textContent: verdict.dataset.overdue }), document.createElement("br"));
+  }
 }
 
 Promise.all([loadData(), loadPlotly()]).then(([data]) => {

@@ -1,9 +1,7 @@
 """The news of a monitor: its alarms, their all-clear, and data that has stopped."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from itertools import pairwise
-from statistics import median
+from datetime import datetime
 
 import pandas as pd
 
@@ -12,24 +10,22 @@ from eigenrank.schemas.runs import utc_now
 from eigenrank.sources.times import Clock, as_time
 from eigenrank.tasks.notification.notices import Notice, some_of
 from eigenrank.tasks.notification.outbox import Outbox
-from eigenrank.warehouse.news import UnitState, unit_states
+from eigenrank.warehouse.monitor_states import UnitState, unit_states
 from eigenrank.warehouse.series_reading import episodes_since
 
 _MOST_EPISODES = 5
-# Data has stopped once so many of its usual waits have passed, and at least this long.
-_MISSED_ARRIVALS, _LEAST_SILENCE = 3, timedelta(hours=1)
 
 
 def note_monitor(outbox: Outbox, new: pd.DataFrame, clock: Clock, link: str) -> None:
     """Note what has changed in each unit. `new` has this run's new episodes."""
     spec, told_until = outbox.spec, outbox.memory.told_until
-    for state in unit_states(spec.warehouse, spec.name):
+    for state in unit_states(spec):
         episodes = new[new["unit"] == state.unit]
         last_time = as_time(pd.Timestamp(state.last_time))
         # An earlier run may have been killed between publishing its alarms and telling of them.
         if (told := told_until.get(state.unit, last_time)) < last_time:
             since = episodes_since(spec.warehouse, spec.name, {state.unit: told})
-            untold = since[since["confirmed_time"] > pd.Timestamp(told, unit="us")]
+            untold = since[since["due_time"] > pd.Timestamp(told, unit="us")]
             episodes = pd.concat([episodes, untold[episodes.columns]]).drop_duplicates("start_time")
         told_until[state.unit] = last_time
         unit = _Unit(outbox, state, clock, link)
@@ -64,18 +60,16 @@ class _Unit:
             self._add("all_clear", [calm])
 
     def note_silence(self) -> None:
+        """Rows that have stopped, or that come without readings, are told of once, and so is their return."""
         outbox, state, last = self.outbox, self.state, self._shown(self.state.last_time)
-        if utc_now() - state.arrivals[-1] <= (outbox.notify.stopped_after or self._longest_usual_silence()):
+        has_stopped = utc_now() > state.overdue_at(outbox.spec)
+        if not has_stopped and not state.is_blind:
             if outbox.ends("stopped", state.unit):
                 self._add("resumed", [outbox.text("last_row", last=last)])
         elif outbox.begins("stopped", state.unit):
-            self._add("stopped", [outbox.text("silent_since", arrival=state.arrivals[-1], last=last)])
-
-    def _longest_usual_silence(self) -> timedelta:
-        """Rows that are loaded once a day are not missed within the hour, however close their times are."""
-        waits = [(later - earlier).total_seconds() for earlier, later in pairwise(self.state.arrivals)]
-        step = timedelta(microseconds=0 if self.clock.is_numeric else self.state.step)
-        return max(_LEAST_SILENCE, _MISSED_ARRIVALS * max(step, timedelta(seconds=median(waits or [0]))))
+            why = "silent_since" if has_stopped else "blind_since"
+            first = self._shown(state.blind_since or state.last_time)
+            self._add("stopped", [outbox.text(why, arrival=state.arrivals[-1], last=last, first=first)])
 
     def _described(self, episodes: pd.DataFrame) -> tuple[str, list[str]]:
         """The episodes' variables, and a line for the latest episode and for each of the largest."""

@@ -16,6 +16,7 @@ from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.pages import on_site
 from eigenrank.tasks.series.timeline import Timeline, read_timeline, split_units
 from eigenrank.tasks.series.traces import read_traces
+from eigenrank.warehouse.monitor_states import Lapse, UnitState, find_lapses, unit_states
 from eigenrank.warehouse.reading import list_runs
 from eigenrank.warehouse.series_reading import Results, factor_results, monitor_results
 
@@ -32,9 +33,18 @@ class SeriesPages:
     def units(self) -> dict[str, Results]:
         return monitor_results(self.spec.warehouse, self.spec.name)
 
+    @cached_property
+    def states(self) -> list[UnitState]:
+        return unit_states(self.spec) if isinstance(self.spec, MonitorSpec) else []
+
+    @cached_property
+    def lapses(self) -> list[Lapse]:
+        return find_lapses(self.spec, self.states) if self.states else []
+
     def stamp(self, order: Order) -> str | None:
         """A hash of all that the report rests on; or None, if there are no results."""
         latest = self.runs.drop_duplicates("period", keep="last")["run_id"].tolist()
+        latest += [each.cause for each in self.lapses]
         return fingerprint([latest, order.language or self.spec.language]) if self.has_results else None
 
     def reads_source(self, order: Order) -> bool:
@@ -52,11 +62,13 @@ class SeriesPages:
             for timeline in self.timelines or split_units.fn(read_timeline.fn(spec)):
                 if results := units.get(timeline.unit):
                     results["traces"] = read_traces(timeline, results, spec, 1 / len(units))
-        yield REPORT_PAGE, monitor_report(units, spec).encode()
+        yield REPORT_PAGE, monitor_report(units, spec, self.states, self.lapses).encode()
 
     def section(self, report: Path | None) -> Section:
         spec = self.spec
         states = (
-            monitor_states(self.units, spec) if isinstance(spec, MonitorSpec) and self.has_results else []
+            monitor_states(self.units, spec, self.lapses)
+            if isinstance(spec, MonitorSpec) and self.has_results
+            else []
         )
         return plain_section(spec, self.runs, states, on_site(report, spec) if report else None)

@@ -25,8 +25,9 @@ from eigenrank.tasks.runtime.artifacts import (
     summary_of,
     table,
 )
-from eigenrank.tasks.runtime.flow_run import in_flow_run, log, name_flow_run
+from eigenrank.tasks.runtime.flow_run import in_flow_run, log, name_flow_run, tell_operator
 from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.series.monitor.status import Status
 from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.warehouse.reading import read_view
 from eigenrank.warehouse.series_reading import episodes_since
@@ -41,6 +42,7 @@ def summarize_monitor(
     timeline: Timeline | None,
     new: pd.DataFrame,
     since: Mapping[str, int | None],
+    status: Status | None = None,
 ) -> None:
     """In a flow run, attach what was scored, which alarms are new or go on, and the warnings.
 
@@ -49,6 +51,7 @@ def summarize_monitor(
         timeline: Any unit's; None if the source could not be read.
         new: The result of `announce_alarms`.
         since: For each unit, the time after which its rows were scored.
+        status: Whether it is watching, and can be trusted.
     """
     if not in_flow_run():
         return
@@ -59,13 +62,13 @@ def summarize_monitor(
         zone = f" ({clock.zone_name})" if clock.zone_name else ""
         keys = ["unit", "start_time"]
         is_new = pd.MultiIndex.from_frame(episodes[keys]).isin(pd.MultiIndex.from_frame(new[keys]))
-        status = np.select(
+        stages = np.select(
             [is_new, episodes["is_open"]],
             ["new", "continuing"],
             np.where(episodes["is_earlier"], "ended", "scored again"),
         )
-        episodes = episodes.assign(status=status).sort_values(["is_open", "start_time"], ascending=False)
-        counts = [f"{count:,} {name}" for name, count in Counter(status.tolist()).items()]
+        episodes = episodes.assign(status=stages).sort_values(["is_open", "start_time"], ascending=False)
+        counts = [f"{count:,} {name}" for name, count in Counter(stages.tolist()).items()]
         alarms = f"alarms: {', '.join(counts)}" if counts else "no new alarm"
         headline = f"{counted(len(scored), 'row') if len(scored) else 'no new rows'}; {alarms}"
         if len(scored):
@@ -84,7 +87,12 @@ def summarize_monitor(
             "Variables": shown["variables"],
         }
         parts = [table(columns, len(episodes))] if len(shown) else []
-    _attach(publication, spec, headline, [inert(what), *parts])
+    status = status or Status()
+    lines = (*status.lapses[:_MOST_ROWS], what, *status.trust[:_MOST_ROWS])
+    if status.lapses:
+        headline = f"not watching; {headline}" if spec.per else "not watching"
+        tell_operator(f"{spec.name}: {status.lapses[0]}")
+    _attach(publication, spec, headline, [*map(inert, lines), *parts])
 
 
 def _describe_rows(scored: pd.DataFrame, when: str) -> str:

@@ -87,3 +87,28 @@ ALTER TABLE run_history.factor_series ALTER correlation DROP NOT NULL;
 UPDATE run_history.provenance SET spec = json_merge_patch(spec, '{"components": "elbow"}')
 WHERE (spec ->> 'kind') = 'factors' AND (spec ->> 'components') IS NULL
     AND run_number IN (SELECT run_number FROM run_history.factor_series GROUP BY run_number HAVING count(*) < 20);
+
+-- Each limit of a monitor has episodes of its own. An earlier alarm keeps its episode, under its kind.
+CREATE TABLE run_history.monitor_signals (
+    run_number BIGINT NOT NULL, time TIMESTAMP NOT NULL, alarm_kind VARCHAR NOT NULL, variable VARCHAR NOT NULL,
+    ratio DOUBLE NOT NULL, episode_start TIMESTAMP NOT NULL
+);
+INSERT INTO run_history.monitor_signals
+SELECT
+    stored.run_number, time, coalesce(alarm_kind, 'pattern'),
+    CASE WHEN alarm_kind <> 'pattern' THEN coalesce(chief.variable, '') ELSE '' END,
+    statistic / model.statistic_limit, stored.episode_start
+FROM run_history.monitor_rows AS stored
+JOIN run_history.runs AS run USING (run_number)
+JOIN (
+    SELECT evaluation, period, model_version, statistic_limit
+    FROM run_history.monitor_models JOIN run_history.runs USING (run_number)
+) AS model USING (evaluation, period, model_version)
+LEFT JOIN (SELECT run_number, time, variable FROM run_history.monitor_causes WHERE rank = 1) AS chief
+    USING (run_number, time)
+WHERE stored.episode_start IS NOT NULL
+ORDER BY 1, 2;
+CREATE TABLE run_history.acknowledgements (
+    run_number BIGINT NOT NULL, start_time TIMESTAMP NOT NULL, end_time TIMESTAMP NOT NULL, variables VARCHAR NOT NULL,
+    verdict VARCHAR NOT NULL, silenced_until TIMESTAMP, reason VARCHAR, acknowledged_at TIMESTAMP NOT NULL
+);

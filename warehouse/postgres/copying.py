@@ -25,6 +25,7 @@ _BATCH_ROWS = 100_000
 # The tables that grow with every run of a monitor, and the column whose day is a row's part.
 _BY_DAY = {
     "monitoring": "time",
+    "monitor_signals": "time",
     "monitor_causes": "time",
     "alarms": "start_time",
     "alarm_causes": "start_time",

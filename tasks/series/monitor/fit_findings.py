@@ -20,7 +20,6 @@ from eigenrank.tasks.series.timeline import Timeline
 _LIKE_LOADINGS = 0.9
 # In a variable's standard deviations: any monitor should see a step of this size.
 _PLAIN_STEP = 5.0
-_MOST_INSENSITIVE = 0.1
 _LEAST_ROWS_TO_PROMISE = 800
 # A rehearsal fails with so many times the false alarms asked for, and so many rows more.
 _UNSTEADY, _SPARE_ALARMS = 3, 10
@@ -69,12 +68,6 @@ def _report_blind_spots(fitted: Fitted, names: list[str], spec: MonitorSpec, fin
                 step=steps[j],
                 times=steps[j] / deviation[j],
             )
-    unseen = np.flatnonzero(steps > _PLAIN_STEP * deviation)
-    if len(unseen) > max(_MOST_INSENSITIVE * len(measured), 1):
-        worst = [measured[j] for j in unseen[np.argsort(-(steps / deviation)[unseen])]]
-        findings.add(
-            SeriesFinding.INSENSITIVE, count=len(unseen), total=len(measured), names=listed(worst, 20)
-        )
     if fitted.height > _HIGHEST_LIMIT:
         roughest = [measured[j] for j in np.argsort(-fitted.roughness)[:8] if fitted.roughness[j] > 1]
         findings.add(SeriesFinding.HIGH_LIMIT, times=fitted.height, names=listed(roughest or measured))

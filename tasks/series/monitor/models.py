@@ -45,6 +45,7 @@ class Trained:
         key, base: Equal for the same choices and rows; and that of the model that sliding windows began from.
         variables, named: The columns that it reads, and those of them that are text.
         stretches: The first and last time of each.
+        learnt: The same of the episodes that it was told are normal.
         evidence: Its rows of other tables; None once it is stored.
     """
 
@@ -60,6 +61,7 @@ class Trained:
     findings: pd.DataFrame
     evidence: dict[str, pd.DataFrame] | None = None
     rehearsal: Rehearsal | None = None
+    learnt: Sequence[tuple[int, int]] = ()
 
     @property
     def first_time(self) -> int:
@@ -119,6 +121,7 @@ def stored_tables(trained: Trained, spec: MonitorSpec, clock: Clock) -> dict[str
         "variables": trained.variables,
         "named": trained.named,
         "stretches": trained.stretches,
+        "learnt": trained.learnt,
         "has_offset": clock.has_offset,
         "lively": trained.seldom_repeats,
         "findings": trained.findings.to_numpy().tolist(),
@@ -189,6 +192,7 @@ def load_model(record: dict[Any, Any], arrays: Mapping[str, Floats], spec: Monit
             stretches=[(first, last) for first, last in details.get("stretches", [whole])],
             rows=record["trained_rows"],
             findings=findings,
+            learnt=[(first, last) for first, last in details.get("learnt", [])],
         )
     except KeyError as error:
         raise WarehouseError(f"{place} lacks {error}. Restore the warehouse from a backup.") from None

@@ -11,6 +11,7 @@ from eigenrank.methods.arrays import Floats
 from eigenrank.methods.series.episodes import Episode, Signal
 from eigenrank.spec.series import MonitorSpec
 from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.series.monitor.acknowledging import Acknowledged, Acknowledgement
 from eigenrank.tasks.series.monitor.models import Trained, load_model, spec_key
 from eigenrank.tasks.series.readings import checksums
 from eigenrank.tasks.series.timeline import Timeline
@@ -34,6 +35,7 @@ class Progress:
         model, statistics: Those of the last row by then.
         episodes: The latest one by then of each limit.
         alarm_times: Those in the retraining window that ends then.
+        acknowledged: What engineers have said of its episodes, with anything that is `said` in this run.
     """
 
     versions: dict[str, int] = field(default_factory=dict)
@@ -47,6 +49,11 @@ class Progress:
     statistics: Floats | None = None
     episodes: dict[Signal, Episode] = field(default_factory=dict)
     alarm_times: Sequence[int] = ()
+    acknowledged: Acknowledged = field(default_factory=Acknowledged)
+    said: Acknowledgement | None = None
+
+    def acknowledging(self, said: Acknowledgement) -> Progress:
+        return replace(self, acknowledged=self.acknowledged.with_new(said), said=said)
 
     def check(self, spec: MonitorSpec) -> None:
         for each in filter(None, (*self.trained, self.model)):
@@ -83,7 +90,12 @@ def recall_progress(timeline: Timeline, spec: MonitorSpec, first_time: str | Non
         later = timeline.times[timeline.count_until(kept_until) :]
         dropped = kept_until, int(later[0]) if len(later) else _END_OF_TIME
         last_time, scored = history.extent(dropped[1])
-        progress = Progress(versions, trained, last_run, last_time, bool(failed_last))
+        ever_said = [each for each in history.acknowledgements() if each[0] != "undone"]
+        holding = tuple((verdict, first, last) for verdict, first, last, holds in ever_said if holds)
+        acknowledged = Acknowledged(holding, len(ever_said) - len(holding))
+        progress = Progress(
+            versions, trained, last_run, last_time, bool(failed_last), acknowledged=acknowledged
+        )
         if last_time is None:
             return progress
         after = last_time

@@ -16,6 +16,7 @@ from eigenrank.schemas.findings import Findings
 from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.series import MonitorSpec, Retraining
 from eigenrank.tasks.series.inspection import LEAST_ROWS
+from eigenrank.tasks.series.monitor.acknowledging import Acknowledged
 from eigenrank.tasks.series.monitor.models import Trained, min_duration_of, roles_of, settings_of
 from eigenrank.tasks.series.monitor.progress import Progress
 from eigenrank.tasks.series.monitor.watcher import Watcher, read_for
@@ -45,7 +46,14 @@ def watch_and_retrain(
         alarms = np.append(alarms[alarms > end - window], watcher.advance(start, place))
         start = place
         model = _retrained(
-            watcher.trained, timeline, (end - window, end), alarms, spec, len(versions) + 1, findings
+            watcher.trained,
+            timeline,
+            (end - window, end),
+            alarms,
+            progress.acknowledged,
+            spec,
+            len(versions) + 1,
+            findings,
         )
         if not model:
             held.append(end)
@@ -95,6 +103,7 @@ def _retrained(
     timeline: Timeline,
     window: tuple[int, int],
     alarms: Integers,
+    acknowledged: Acknowledged,
     spec: MonitorSpec,
     version: int,
     findings: Findings,
@@ -111,9 +120,11 @@ def _retrained(
     series, monitor = readings.series, current.monitor
     if len(series.times) < LEAST_ROWS:
         return None
-    troubled = near_frequent_alarms(np.isin(series.times, alarms))
+    troubled = near_frequent_alarms(np.isin(series.times, alarms)) & ~acknowledged.covers(
+        "normal", series.times
+    )
     is_shift = troubled.mean() > 0.5 and window[0] >= current.last_time
-    excluded = readings.faults | (troubled & (not is_shift))
+    excluded = readings.faults | acknowledged.covers("fault", series.times) | (troubled & (not is_shift))
     if excluded.mean() > 0.5:
         return None
     roles, lags = roles_of(spec, current.variables, current.named), monitor.lagging.lags

@@ -35,10 +35,11 @@ class SensorHealth:
     _silent_since: dict[str, int] = field(default_factory=dict)
     _unscored: list[Integers] = field(default_factory=list)
     _unlagged: int = 0
-    _judged: Integers = field(default_factory=lambda: np.zeros(4, dtype=np.int64))
+    _scored: int = 0
+    _named: set[str] = field(default_factory=set)
 
     def add(self, readings: Readings, scored: ScoredRows, trained: Trained, timeline: Timeline) -> None:
-        skip = scored.skip
+        skip, self._named = scored.skip, set(trained.named)
         times, values = readings.series.times[skip:], readings.series.values[skip:]
         self._quality.add(readings, times[0])
         found = Findings(timeline.spec)
@@ -55,25 +56,24 @@ class SensorHealth:
         if is_empty.any():
             self._unscored.append(times[is_empty])
         self._unlagged += int((is_missed & ~is_empty).sum())
-        self._judged += np.bincount((2 * readings.faults[skip:] + scored.alarms)[is_scored], minlength=4)
+        self._scored += int(is_scored.sum())
 
     def findings(self, timeline: Timeline) -> pd.DataFrame:
         findings, clock = Findings(timeline.spec), timeline.clock
         for name, since in self._silent_since.items():
-            findings.add(SeriesFinding.DEAD, indicator=name, first=clock.show(since))
+            findings.add(
+                SeriesFinding.DEAD,
+                indicator=name,
+                first=clock.show(_first_silent(timeline, name, self._named, since)),
+            )
         for name in sorted(self._gaps.keys() - self._silent_since.keys()):
             findings.add(SeriesFinding.GAPS, indicator=name, count=self._gaps[name])
         self._quality.report(findings, timeline)
         if self._unscored:
             count = sum(map(len, self._unscored))
             findings.add(SeriesFinding.UNSCORED, count=count, first=clock.show(self._unscored[0][0]))
-        if self._unlagged > max(self._judged.sum() / 10, _FEW_UNLAGGED):
+        if self._unlagged > max(self._scored / 10, _FEW_UNLAGGED):
             findings.add(SeriesFinding.UNLAGGED, count=self._unlagged)
-        if timeline.spec.label_column and self._judged.any():
-            quiet, false, missed, found = self._judged.tolist()
-            findings.add(
-                SeriesFinding.JUDGED, false=false, normal=quiet + false, found=found, faulty=missed + found
-            )
         return stack([findings.frame(), *self._found]).drop_duplicates(
             ["code", "indicator"], ignore_index=True
         )
@@ -92,6 +92,20 @@ class SensorHealth:
             if is_long[-1:].any():
                 since = int(series.times[rows[last_read[-1] + 1]])
                 self._silent_since[name] = before.get(name, since) if last_read[-1] < 0 else since
+
+
+def _first_silent(timeline: Timeline, name: str, named: set[str], since: int) -> int:
+    """The time after a sensor's last reading, which may lie long before the rows that this run has read."""
+    stop, size = timeline.count_until(since) - 1, 1_000
+    while stop > 0:
+        start = max(stop - size, 0)
+        values = timeline.read(slice(start, stop), [name], {name} & named, optional=[name]).series.values[
+            :, 0
+        ]
+        if len(read := np.flatnonzero(~np.isnan(values))):
+            return int(timeline.times[start + read[-1] + 1])
+        stop, size = start, 4 * size
+    return int(timeline.times[0])
 
 
 def _report_new_states(

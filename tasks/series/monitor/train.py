@@ -1,7 +1,8 @@
 """Fit a monitor, choose its lags, and say what its training showed."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -23,6 +24,7 @@ from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series import inspection
 from eigenrank.tasks.series.data_quality import DataQuality
 from eigenrank.tasks.series.inspection import evidence_tables
+from eigenrank.tasks.series.monitor.acknowledging import Acknowledged
 from eigenrank.tasks.series.monitor.fit_findings import report_fit, report_trust
 from eigenrank.tasks.series.monitor.models import (
     Trained,
@@ -57,10 +59,9 @@ def train(
         NotReadyError: The stretch has no rows.
         InputError: It has too few, or too many variables.
     """
-    stored = progress.trained if progress else []
-    # Sources often drop their oldest rows. That is no reason to lose the model.
-    if stored and timeline.times[0] > stored[-1].first_time:
-        return stored[-1]
+    stored, acknowledged = (progress.trained, progress.acknowledged) if progress else ([], Acknowledged())
+    if kept := _outlasting_its_rows(stored, timeline, acknowledged.of("normal")):
+        return kept
     if not training:
         first, last = map(timeline.clock.show, timeline.times[[0, -1]])
         message = f"{timeline.origin} has no rows in the training stretch: it runs from {first} to {last}."
@@ -68,13 +69,50 @@ def train(
         if timeline.unit:
             fix += " A unit or mode needs a stretch of its own, or leaving out under running."
         raise NotReadyError(f"{message} {fix}")
+    training = _as_acknowledged(training, timeline, spec, acknowledged)
     others = pd.DataFrame({"": training.series.times, "fault": training.faults})
-    key = fingerprint([spec_key(spec), FORM], training.frame, others) if progress else ""
+    # A model that comes back after an undoing is a new version, so that the latest is the one in use.
+    key = (
+        fingerprint([spec_key(spec), FORM, acknowledged.withdrawn], training.frame, others)
+        if progress
+        else ""
+    )
     for each in stored:
         if each.key == key:
             return each
     report_progress(f"Training on {len(training.faults):,} rows")
-    return _fit(timeline, training, spec, key, 1 + len(progress.versions) if progress else 1)
+    trained = _fit(timeline, training, spec, key, 1 + len(progress.versions) if progress else 1)
+    return replace(trained, learnt=acknowledged.of("normal"))
+
+
+def _outlasting_its_rows(
+    stored: Sequence[Trained], timeline: Timeline, learnt: list[tuple[int, int]]
+) -> Trained | None:
+    """The stored model to go on with, if the source has dropped rows that it was fitted on, as many do."""
+    has_training = not stored or timeline.times[0] <= stored[-1].first_time
+    has_learnt = np.isin([first for first, _ in learnt], timeline.times).all()
+    if has_training and has_learnt:
+        return None
+    kept = next((each for each in reversed(stored) if list(each.learnt) == learnt), None)
+    if not kept and not has_training:
+        raise InputError(
+            f"{timeline.origin} no longer has the training rows, so the model cannot learn or forget "
+            f"an episode. "
+            "Move train to a stretch that the source has, and try again."
+        )
+    return kept
+
+
+def _as_acknowledged(
+    training: Readings, timeline: Timeline, spec: MonitorSpec, acknowledged: Acknowledged
+) -> Readings:
+    """The training rows with the episodes that are normal, and with those that are faults marked as such."""
+    if acknowledged.of("normal"):
+        is_wanted = acknowledged.covers("normal", timeline.times) | np.isin(
+            timeline.times, training.series.times
+        )
+        training = timeline.read(np.flatnonzero(is_wanted), spec.variables)
+    return replace(training, faults=training.faults | acknowledged.covers("fault", training.series.times))
 
 
 def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, version: int) -> Trained:

@@ -2,6 +2,7 @@
 
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.schemas.findings import Findings
+from eigenrank.schemas.monitors import ACKNOWLEDGEMENTS
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import stack
 from eigenrank.sources.times import NEVER
@@ -42,7 +43,8 @@ def watch(
     start = 0 if after is None else timeline.count_until(after)
     done = NEVER if progress.last_time is None else progress.last_time
     stop = timeline.count_until(max(clock.bound(last_time, is_end=True), done))
-    if start == stop and trained.evidence is None and not progress.failed_last and progress.corrected is None:
+    has_news = trained.evidence is not None or progress.failed_last or progress.said
+    if start == stop and not has_news and progress.corrected is None:
         return None
     if progress.versions and trained.evidence is not None:
         findings.add(SeriesFinding.NEW_MODEL, version=trained.version)
@@ -61,6 +63,8 @@ def watch(
     for model in models:
         for name, rows in stored_tables(model, spec, clock).items():
             parts[name].append(rows)
+    if progress.said:
+        parts[ACKNOWLEDGEMENTS.name].append(progress.said.row)
     found = stack([findings.frame(), watcher.health.findings(timeline), trained.findings])
     tables = {name: stack(each) for name, each in parts.items() if each}
     tables["findings"] = found.drop_duplicates(["code", "indicator"], ignore_index=True)
