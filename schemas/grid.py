@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandera.pandas import DataFrameSchema
 
+from eigenrank.schemas.analyses import OBSTACLES
 from eigenrank.schemas.catalogue import RESULT_TABLES
 from eigenrank.schemas.contract import enforce, finite_rows, row_check
 from eigenrank.schemas.results import COMPONENT_SCORES, KEYS
@@ -27,6 +28,7 @@ class Grid:
     """A table with a row for each of n entities and k labels, as an (n, k) matrix for each other column.
 
     In `component_scores`, a group with fewer components than another has NaN, which stands for no row.
+    In `obstacles`, so has an entity that falls short on nothing.
     """
 
     name: str
@@ -64,4 +66,5 @@ class Grid:
         if self.table is COMPONENT_SCORES:
             rows = self.table.frame(component=np.repeat(np.arange(1, k + 1), n), **columns)
             return rows.dropna(subset="score", ignore_index=True)
-        return self.table.frame(**columns, **{self.table.across: repeated(self.labels, n)})
+        rows = self.table.frame(**columns, **{self.table.across: repeated(self.labels, n)})
+        return rows.dropna(ignore_index=True) if self.table is OBSTACLES else rows

@@ -75,6 +75,7 @@ def test_each_way_with_costs_says_that_it_ran_and_has_the_other_as_a_variant():
         assert "4 of the 4 ranks" in message
 
 
+@pytest.mark.filterwarnings("ignore:Although TOPSIS")
 def test_classic_topsis_has_the_scores_of_pymcdm_and_the_ideals_of_scikit_criteria():
     frame, types = suppliers(30, 4, noise=3), np.array([1, -1, 1, -1])
     values, weights = frame[list("abcd")].to_numpy(), np.array([0.4, 0.3, 0.2, 0.1])
@@ -178,6 +179,12 @@ def test_obstacle_degrees_of_a_panel_are_from_the_pooled_best():
     degrees = rows.pivot(index=["period", "entity"], columns="indicator", values="obstacle_degree")
     shortfalls = (1 - UNIT) * WEIGHTS
     assert_allclose(degrees, shortfalls.div(shortfalls.sum(axis=1), axis=0), atol=1e-12)
+
+
+def test_an_entity_that_is_best_on_everything_has_no_obstacles():
+    frame = suppliers(12, 2)
+    frame.loc[0, ["a", "b"]] = frame[["a", "b"]].max()
+    assert set(evaluate(frame, **NO_REFITS).obstacles["entity"]) == set(frame["supplier"][1:])
 
 
 def test_the_new_keys_at_their_defaults_are_in_no_fingerprint_and_only_costs_is_a_change_of_method():

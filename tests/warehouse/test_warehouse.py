@@ -16,7 +16,8 @@ def test_the_views_hold_what_the_python_api_returns(project):
         group="region",
         baseline="pooled",
         sensitivity={"draws": 2},
-        dimensions={"cost": ["a", "b"]},
+        dimensions={"cost": {"members": ["a", "b"], "aggregation": "topsis"}, "service": ["c"]},
+        coupling=["cost", "service"],
         corrections=[
             {"entity": "S01", "period": "2024Q2", "indicator": "a", "value": 99, "reason": "appeal"}
         ],
