@@ -24,7 +24,7 @@ INDICATORS = {"b": {"direction": "negative", "unit": "days"}}
 
 def sheets_of(project):
     project.run("report", "--format", "xlsx", "--out", project.folder)
-    return pd.read_excel(project.folder / "report.xlsx", None)
+    return pd.read_excel(project.folder / "report.xlsx", None, engine="calamine")
 
 
 @pytest.fixture(scope="module")
@@ -179,7 +179,7 @@ def test_the_workbooks_formulas_reach_the_scores_the_methods_own_way(project, se
         frame, indicators=INDICATORS, group="region", baseline="2024Q1", **settings, **NO_REFITS
     ).evaluate()
     project.run("report", "--format", "xlsx", "--out", project.folder)
-    worked = pd.read_excel(recalculated(project.folder / "report.xlsx"), sheet)[heading]
+    worked = pd.read_excel(recalculated(project.folder / "report.xlsx"), sheet, engine="calamine")[heading]
     assert_allclose(
         worked,
         project.values("SELECT score FROM ranking WHERE is_latest ORDER BY group_name, rank"),
