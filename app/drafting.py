@@ -158,6 +158,11 @@ def _directions(
             name = find_column(written, list(found.indicators), "indicator")
             if directions.setdefault(name, direction) != direction:
                 raise SpecError(f'"{written}" is given two directions. Keep one.')
+    if from_source := {name: each for name, each in found.directions.items() if name not in directions}:
+        dialogue.say(
+            f"Directions that the header gives: {listed([f'{a} {b}' for a, b in from_source.items()], 60)}."
+        )
+    directions |= from_source
     still_open = {name: seen for name, seen in found.indicators.items() if name not in directions}
     return directions | (dict.fromkeys(still_open, rest) if rest else dialogue.directions(still_open))
 

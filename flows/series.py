@@ -105,7 +105,7 @@ def acknowledge(
     Args:
         spec: The absolute path of the spec file.
         alarm: The episode's start, as the report shows it, such as 2026-02-01 08:15.
-        verdict: normal is learnt, fault is kept out of training, known is silenced, and undone takes one back.
+        verdict: normal is learnt, fault is never learnt, known is silenced. undone takes it back.
         reason: It is kept with the episode.
         silence: For known: for how long, such as 12h or 7d. By default, a day.
         unit: Needed only if several units have an episode that starts then.

@@ -37,7 +37,8 @@ def monitor_report(
     units: dict[str, Results], spec: MonitorSpec, states: list[UnitState], lapses: list[Lapse]
 ) -> str:
     """The page. The `lapses` come first, and a page that is opened after its data was due says so too."""
-    text, lapsed = Texts(spec.language, SERIES_TEXTS), _lapse_texts(units, lapses, text)
+    text = Texts(spec.language, SERIES_TEXTS)
+    lapsed = _lapse_texts(units, lapses, text)
     data, articles = zip(
         *(_article(unit, results, text, spec) for unit, results in units.items()), strict=True
     )
@@ -132,6 +133,7 @@ def _article(
     total = int(alarms["total"].iloc[0]) if len(alarms) else 0
     return data, context | {
         "unit": unit,
+        "overdue": None,
         "headline": _headline(results, text),
         "tone": _TONES[_state(last)],
         "summary": describe_trust(

@@ -281,7 +281,7 @@ ALARMS = Table(
         UNIT,
         replace(
             _KIND,
-            meaning="bound if any is passed, spike if it began so, or else the kind of half of its rows; or pattern.",
+            meaning="The kind of half of its rows, or else pattern. A bound or an opening spike wins.",
             nullable=False,
         ),
         Column("confirmed_time", TIMESTAMP, "The alarm by which it had lasted min_duration."),

@@ -28,7 +28,8 @@ _CLOCK_TIME = re.compile(r"\d.*\d:\d\d")
 # A row that begins with a time is one of readings, even if it has none.
 _TIME_ALONE = re.compile(r"[\d/.-]{8,10}[ T]\d\d?:\d\d[\d:.+Z -]*(?:[AP]M)?")
 _NOTE = re.compile(
-    r"(?i)[:：]|^[#*※(（\x1a]|^(?:notes?|sources?|generated|exported|end of)\b|^(?:注|备注|说明|数据来源)"
+    r"(?i)[:：]|^[#*※(（\x1a]|^\d\) |^(?:notes?|sources?|generated|exported|end of)\b|^(?:注|备注"
+    r"|说明|数据来源)"
 )
 
 

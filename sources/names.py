@@ -6,7 +6,7 @@ from functools import lru_cache
 TOTAL = (
     r"(?i)^(?:(?:grand |sub-? ?)?total(?:s|e)?|sum|summe|gesamt|insgesamt|overall|average|mean"
     r"|[合总總小共累]\s*[计計]|汇总|平均值?)"
-    r"\s*[:：]?$|\s(?:sub-?)?total$|^total (?:of |for |all\b|\()|[合总總小][计計]$"
+    r"\s*[:：]?$|\s(?:sub-?)?total$|^total,? (?:of |for |all\b|\()|[合总總小][计計]$"
 )
 
 

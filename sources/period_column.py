@@ -11,7 +11,7 @@ from eigenrank.messages.errors import InputError, counted
 from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.text import to_arrow
 from eigenrank.sources.cross_table import REARRANGED
-from eigenrank.sources.written_periods import serial_day, split_year
+from eigenrank.sources.written_periods import plain_period, serial_day, split_year
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import EXAMPLES, MONTHS_IN, Period, parse_day, parse_period
 from eigenrank.spec.settings import PeriodColumn
@@ -47,7 +47,7 @@ def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, o
             column = column.dt.tz_convert(spec.timezone)
         column = (column.dt.year * 100 + column.dt.month) * 100 + column.dt.day
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    texts = as_text(pd.Series(distinct)).fillna("").tolist()
+    texts = [plain_period(text) for text in as_text(pd.Series(distinct)).fillna("")]
     split = _split_years(texts, period, place)
     periods = split or [_read(text, spec, period, place) for text in texts]
 

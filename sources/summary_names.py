@@ -16,7 +16,7 @@ ORDINARY, PARTLY, POSSIBLY, SURELY = range(4)
 
 _TOTALS = (
     r"^(?:(?:grand |sub-? ?)total(?:s|e)?|totals|gesamt|insgesamt|average|mean|[共累]\s*[计計]|汇总|平均值?)"
-    r"\s*[:：]?$|^total(?:\s*[:：]$| of | for | all\b| \()|[合总總小]\s*[计計]\s*[:：]?$"
+    r"\s*[:：]?$|^total(?:\s*[:：]$| of | for |,? all\b| \()|[合总總小]\s*[计計]\s*[:：]?$"
 )
 _STATISTIC = (
     r"m[ií]nimum|maximum|median|médiane|avg|std\.? ?dev|stdev|standard deviation|mittelwert|moyenne|promedio"

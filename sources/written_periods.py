@@ -21,6 +21,9 @@ _DECORATION = re.compile(r"\s*(?:\[.*\]|\(.*\)|[*†‡¹²³]+|(?<=\d) [a-z]\)?
 _SHORT_YEAR = re.compile(
     r"(?i)^(fy ?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q[1-4])[- ])([0-3]\d)$"
 )
+# The years of Japan's eras, and of Taiwan's, which goes without saying from its hundredth.
+_ERAS = {"令和": 2018, "平成": 1988, "民國": 1911, "": 1911}
+_ERA_YEAR = re.compile(r"^(?:(令和|平成|民國) ?(\d{1,3})|(1[0-4]\d)) ?年")
 _PREFIXES = {"half": "H", "quarter": "Q", "month": "M"}
 
 
@@ -44,6 +47,10 @@ def joined_period(pieces: Sequence[str], frequency: str | None = None) -> str:
     """One text from such as 2021 and Q1, or Jan and 2021. A bare 3 needs the `frequency`."""
     bare = [each for each in dict.fromkeys(_DECORATION.sub("", piece) for piece in pieces) if each]
     bare = [_SHORT_YEAR.sub(lambda found: f"{found[1]}20{found[2]}", each) for each in bare]
+    bare = [
+        _ERA_YEAR.sub(lambda found: f"{_ERAS[found[1] or ''] + int(found[2] or found[3])}年", each)
+        for each in bare
+    ]
     for year, rest in permutations(bare) if len(bare) == 2 else ():
         whole = parse_period(year)
         if not whole or (rest.isdecimal() and not frequency):
@@ -53,6 +60,11 @@ def joined_period(pieces: Sequence[str], frequency: str | None = None) -> str:
         if text := next(filter(parse_period, forms), None):
             return text if whole.months == 12 else " ".join(bare)
     return " ".join(bare)
+
+
+def plain_period(text: str) -> str:
+    """A period such as 2023* or 令和5年 in the form that we read. Any other text stays as it is."""
+    return plain if not text.isdecimal() and parse_period(plain := joined_period([text])) else text
 
 
 def is_period_piece(text: str, frequency: str | None = None) -> bool:

@@ -66,6 +66,7 @@ class Survey:
     `left_out` says why of each sheet and column that is. The source may give indicators `keys`, such as a
     unit, and group them into `dimensions`. `worded` has the other columns of a few words, which could be
     rated. `values` has the indicators' numbers, and `reasons` say why this reading was chosen over others.
+    `directions` are those that the source itself states.
     """
 
     source: Source
@@ -77,6 +78,7 @@ class Survey:
     worded: dict[str, list[str]] = field(default_factory=dict)
     values: Any = None
     reasons: list[str] = field(default_factory=list)
+    directions: dict[str, str] = field(default_factory=dict)
 
     def unrated(self, directions: Mapping[str, Any]) -> list[str]:
         """The indicators whose words still need their numbers."""
@@ -111,6 +113,7 @@ class Survey:
         return replace(
             self,
             indicators={name: seen for name, seen in self.indicators.items() if name != indicator},
+            directions={name: each for name, each in self.directions.items() if name != indicator},
             values=self.values.drop(columns=indicator),
             left_out=self.left_out | {f'column "{indicator}"': why},
         )

@@ -18,10 +18,12 @@ _MISSED_ARRIVALS, _LEAST_SILENCE = 3, timedelta(hours=1)
 _UNITS = f"""
 SELECT
     unit, max(time), max(last_alarm), count(*) FILTER (NOT alarm AND time > last_alarm),
-    min(time) FILTER (time > coalesce(last_watched, '-infinity')), count(*) FILTER (time > coalesce(last_watched, '-infinity')),
+    min(time) FILTER (time > coalesce(last_watched, '-infinity')),
+    count(*) FILTER (time > coalesce(last_watched, '-infinity')),
     (
         SELECT arg_max(CASE WHEN time_is_number THEN 0 ELSE (details ->> 'step')::DOUBLE END, model_version)
-        FROM {HISTORY}.monitor_models JOIN {HISTORY}.runs USING (run_number) WHERE evaluation = $1 AND period = unit
+        FROM {HISTORY}.monitor_models JOIN {HISTORY}.runs USING (run_number)
+        WHERE evaluation = $1 AND period = unit
     )
 FROM (SELECT unit, time, alarm FROM monitoring WHERE monitor = $1)
 JOIN (

@@ -55,7 +55,7 @@ def track_records(path: Path, name: str) -> pd.DataFrame:
 
 
 def episodes_of(path: Path, name: str, acknowledged: bool) -> pd.DataFrame:
-    """The unit, ends and variables of each episode; or of each acknowledgement, which outlasts its episode."""
+    """The unit, ends and variables of each episode, or else of each acknowledgement that holds."""
     view = "(FROM acknowledgements WHERE holds)" if acknowledged else "alarms"
     with reading(path) as connection:
         sql = (

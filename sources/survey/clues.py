@@ -74,6 +74,11 @@ is_whole = Clue(
     r"|gesamt|ensemble"
     r"|合计|总计|総数|計|계|전체|全部)$"
 )
+# What a row of the header may say of each indicator.
+DIRECTIONS = {
+    "positive": Clue(r"^(?:正向?(?:指标)?|效益型|\+|positive|benefit|higher is better)$"),
+    "negative": Clue(r"^(?:[负逆]向?(?:指标)?|成本型|[-−]|negative|cost|lower is better)$"),
+}
 is_unit = Clue(
     r"^[(\[].*[)\]]$|^(?:[%$€£¥]|[万亿千]?[元人个吨]|没有单位|eur|usd|days|percent|number|no\.|anzahl|prozent)$"
 )

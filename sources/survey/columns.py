@@ -15,7 +15,13 @@ from eigenrank.schemas.coercion import as_numbers, as_text
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.survey import clues
 from eigenrank.sources.written_numbers import are_numbers
-from eigenrank.sources.written_periods import is_period_piece, names_period, serial_day, split_year
+from eigenrank.sources.written_periods import (
+    is_period_piece,
+    names_period,
+    plain_period,
+    serial_day,
+    split_year,
+)
 from eigenrank.spec.periods import parse_day, parse_period
 
 
@@ -90,7 +96,7 @@ class Column:
         name, texts, is_timed = self.name, self.texts, clues.names_time(self.name)
         # Any number of four digits could be a year.
         could_be_amounts = is_numeric and not is_timed and texts[0].replace(".", "").isdecimal()
-        if not could_be_amounts and all(map(names_period, texts)):
+        if not could_be_amounts and all(names_period(plain_period(text)) for text in texts):
             return (
                 Kind.STAMP if clues.names_stamp(name) or (len(texts) == 1 and ":" in texts[0]) else Kind.TIMES
             )
@@ -192,7 +198,7 @@ def frequency_of(texts: list[str]) -> str | None:
     """For dates, the longest period that keeps their months apart."""
     if all(map(split_year, texts)) and (len(texts) > 1 or "/" in texts[0] or not parse_period(texts[0])):
         return "year"
-    if all(map(parse_period, texts)):
+    if all(parse_period(plain_period(text)) for text in texts):
         return None
     months = sorted(filter(None, map(month_of, texts)))
     step = int(np.gcd.reduce([later - earlier for earlier, later in pairwise(months)] or [0]))

@@ -104,6 +104,7 @@ class Proposal:
             dimensions,
             {name: words for name, words in worded.items() if name not in rated},
             values[numeric],
+            directions=self._stated_directions(numeric),
         )
 
     @cached_property
@@ -224,6 +225,17 @@ class Proposal:
         }
         return {key: value for key, value in settings.items() if value}
 
+    def _stated_directions(self, indicators: list[str]) -> dict[str, str]:
+        """The directions that a row of the header gives, if one gives most of them."""
+        found = {
+            name: direction
+            for column, name in self.names.items()
+            for label in self.axes.labels.get(column, [])
+            for direction, clue in clues.DIRECTIONS.items()
+            if name in indicators and label != name and clue(label)
+        }
+        return found if 2 * len(found) > len(indicators) else {}
+
     def _whole_country(self) -> list[str]:
         """The first or the last entity, if it alone is a country: the others are then its parts."""
         names = (
@@ -256,6 +268,8 @@ class Proposal:
         dimensions: dict[str, list[str]] = {}
         for column, name in self.names.items():
             for role, label in zip(self.layout.header, self.axes.labels.get(column, []), strict=False):
+                if role == "unit" and any(clue(label) for clue in clues.DIRECTIONS.values()):
+                    continue
                 if name in indicators and label not in ("", name) and role == "unit":
                     details.setdefault(name, {})["unit"] = label.strip("()[]（）")
                 if name in indicators and " " in label and " " not in name and role == "skip":

@@ -142,7 +142,9 @@ def _read(
         "entity" in header or any("period" in role for role in header) or len(value_columns(axes)) == 1
     )
     for name in [name for name in splits if name not in axes.places and not clues.names_indicators(name)]:
-        if whole := whole_among(axes.columns[name].texts):
+        whole = whole_among(axes.columns[name].texts)
+        # A breakdown has its whole as often as its parts, which a report's row of totals does not.
+        if whole and 2 * (as_text(axes.columns[name].cells) == whole).sum() * axes.count(name) >= axes.height:
             reading.wholes[name] = whole
         elif entity and axes.count(entity, name) < 1.5 * axes.count(entity):
             # Namesakes are told apart by where they lie. Other repeats are duplicates, which a run names.

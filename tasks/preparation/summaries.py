@@ -132,12 +132,12 @@ def _blocks_beside(
 
 def _question(entities: pd.DataFrame, row: int, resembles: bool, period: str, spec: Spec) -> Question:
     named = ids_and_labels(entities, [row])
-    ((entity, label),) = named.items()
+    (entity,) = named
     answers = (
         Answer.adding("it is a summary", spec, ("summaries",), entity),
         Answer.accepting("it is to be ranked", spec, entity=entity),
     )
-    is_likely = resembles or suggestion_of(pd.Series([label], dtype="str"))[0] == SURELY
+    is_likely = resembles or suggestion_of(entities["entity_label"])[row] == SURELY
     values = "could be" if resembles else "do not look like"
     return Question(
         "summary",

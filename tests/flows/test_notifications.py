@@ -70,10 +70,8 @@ def titles(hook):
 
 
 def later(monkeypatch, **length):
-    for module in ("outbox", "monitors"):
-        monkeypatch.setattr(
-            f"eigenrank.tasks.notification.{module}.utc_now", lambda: utc_now() + timedelta(**length)
-        )
+    for module in ("tasks.notification.outbox", "tasks.notification.monitors", "warehouse.monitor_states"):
+        monkeypatch.setattr(f"eigenrank.{module}.utc_now", lambda: utc_now() + timedelta(**length))
 
 
 def scored_by_a(*periods):

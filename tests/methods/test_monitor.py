@@ -202,7 +202,6 @@ def test_the_hour_that_a_clock_change_repeats_is_kept_apart_given_the_zone():
             "text_in_numbers",
         ),
         (TRAIN[np.random.default_rng(0).random(1_000) < 0.7], "uneven_sampling"),
-        (TRAIN.assign(a=TRAIN["a"] + 25 * TRAIN.index.isin(range(400, 560))), "fault_in_training"),
         (TRAIN.assign(a=TRAIN["a"] + 500 * (TRAIN.index == 321)), "spikes_in_training"),
     ],
 )

@@ -328,3 +328,20 @@ def test_a_pivot_tables_unnamed_totals_belong_to_no_period(tmp_path):
         TABLE["income"][0],
         TABLE["income"][0] + 1,
     ]
+
+
+@pytest.mark.parametrize("written", [("2022", "2023*"), ("111年", "112年"), ("令和4年", "令和5年")])
+def test_years_with_a_mark_or_of_an_era_are_periods(tmp_path, written):
+    _, result, _ = from_frame(pd.concat(TABLE.assign(when=each) for each in written), tmp_path)
+    assert sorted(set(result.ranking["period"])) == ["2022", "2023"]
+
+
+def test_directions_in_the_header_are_followed(tmp_path):
+    (tmp_path / "k.csv").write_text(
+        "地区,收入,能耗\n,正向,负向\n" + TABLE.to_csv(header=False, index=False), "utf-8"
+    )
+    spec = drafted(tmp_path / "k.csv", tmp_path)[0]
+    assert [(each.direction, each.unit) for each in spec.indicators.values()] == [
+        ("positive", None),
+        ("negative", None),
+    ]

@@ -22,7 +22,7 @@ _LISTED = 6
 
 @dataclass(frozen=True)
 class Acknowledged:
-    """The stretches that are acknowledged: each verdict, with the times of its episode's first and last alarm.
+    """The stretches that are acknowledged: each verdict, with its episode's first and last time.
 
     `withdrawn` counts the earlier ones that no longer hold.
     """
