@@ -57,7 +57,7 @@ def comovement(values: Floats, lags: int) -> Comovement:
         filled = np.where(known, panel, 0.0)
         lagged = np.hstack([filled[lag : len(filled) - lags + lag] for lag in range(lags + 1)])
         lagged *= reciprocal_or_zero(np.linalg.norm(lagged, axis=0))
-        return np.linalg.eigvalsh(lagged.T @ lagged)[::-1] / lagged.shape[1]
+        return np.asarray(np.linalg.eigvalsh(lagged.T @ lagged)[::-1] / lagged.shape[1])
 
     spectrum = np.abs(np.fft.rfft(np.nan_to_num(centred), axis=0))
     rng = np.random.default_rng(0)
