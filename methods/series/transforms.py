@@ -104,9 +104,11 @@ def choose_transform(levels: Floats, seasons: Integers) -> str:
     A difference too few makes a spurious factor, so they are differenced unless most are clearly stationary.
     A second difference would give a false lead, so it needs evidence that the changes of most still wander.
     """
-    if np.mean([unit_root_p(level) < _CLEARLY for level in levels.T]) > 0.5:
-        return "none"
     prefix = "log_" if _suit_logs(levels, seasons) else ""
+    # High peaks can pass for a return to the mean, so a series that suits logs must pass in logs too.
+    scales = (levels, np.log(levels)) if prefix else (levels,)
+    if all(np.mean([unit_root_p(level) < _CLEARLY for level in each.T]) > 0.5 for each in scales):
+        return "none"
     changes = (_changes(level, f"{prefix}difference", seasons) for level in levels.T)
     wander = [_persists(each) and unit_root_p(each) >= _CLEARLY and _drifts(each) for each in changes]
     return f"{prefix}second_difference" if np.mean(wander) > 0.5 else f"{prefix}difference"
