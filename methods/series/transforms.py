@@ -3,11 +3,10 @@
 import warnings
 
 import numpy as np
-import pandas as pd
 from scipy import special
 from scipy.sparse.csgraph import connected_components
 
-from eigenrank.methods.arrays import Floats, Integers
+from eigenrank.methods.arrays import Floats, Integers, reciprocal_or_zero
 
 # Whether logs are taken, and then how many differences. They are in the order of FRED-MD's codes, 1 to 7.
 TRANSFORMS = {
@@ -93,9 +92,19 @@ def kinds(levels: Floats, seasons: Integers) -> list[Integers]:
     chain of such pairs, like the shortest and the longest rate of a yield curve.
     """
     changes = np.column_stack([_adjusted(level, "difference", seasons) for level in levels.T])
-    correlations = [pd.DataFrame(each).corr(min_periods=_LEAST_SHARED_ROWS) for each in (levels, changes)]
+    correlations = [_correlations_where_shared(each) for each in (levels, changes)]
     count, labels = connected_components(np.minimum.reduce(correlations) > _AKIN, directed=False)
     return [np.flatnonzero(labels == label) for label in range(count)]
+
+
+def _correlations_where_shared(values: Floats) -> Floats:
+    """Each pair's correlation about its means in the rows that have both; 0 if those rows are few."""
+    known = np.isfinite(values).astype(np.float64)
+    centred = np.nan_to_num(values - np.nanmean(values, axis=0))
+    counts, sums = known.T @ known, centred.T @ known
+    products = counts * (centred.T @ centred) - sums * sums.T
+    spreads = np.sqrt(np.maximum(counts * (np.square(centred).T @ known) - sums**2, 0))
+    return np.where(counts >= _LEAST_SHARED_ROWS, products * reciprocal_or_zero(spreads * spreads.T), 0.0)
 
 
 def choose_transform(levels: Floats, seasons: Integers) -> str:
