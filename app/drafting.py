@@ -77,7 +77,7 @@ def init(
     language: str | None = None,
     yes: bool = False,
     dialogue: Dialogue | None = None,
-    **hints: str | None,
+    **hints: Any,
 ) -> Draft:
     """Write a commented spec for a file, a folder of files, or a DuckDB database.
 

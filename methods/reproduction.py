@@ -36,12 +36,13 @@ def reproduced_column(values: Floats, is_named_overall: Sequence[bool]) -> int |
     # Each row of the inverse holds one column's regression on the others. The ridge keeps an exact fit
     # finite.
     inverse = np.linalg.inv(scaled.T @ scaled / n + 1e-10 * np.eye(p))
-    for j in sorted(range(p), key=lambda j: (not is_named_overall[varying[j]], -j)):
+    is_named = np.array(is_named_overall)[varying]
+    for j in sorted(range(p), key=lambda j: (not is_named[j], -j)):
         weights = np.delete(-inverse[j] / inverse[j, j], j)
         unexplained = ((scaled[:, j] - np.delete(scaled, j, axis=1) @ weights) ** 2).sum() / (n - p)
         from_rounding = rounding[j] ** 2 + ((weights * np.delete(rounding, j)) ** 2).sum()
         is_sum = unexplained <= min(from_rounding + 1e-12, 1 - _EXACT) and weights.min() > -0.02
-        is_close = is_named_overall[varying[j]] and n >= p + 2 * _SPARE_ROWS
+        is_close = is_named[j] and n >= p + 2 * _SPARE_ROWS
         if (is_sum or is_close) and unexplained < 1 - _CLOSE and (np.abs(weights) > 0.05).sum() > 1:
             return int(varying[j])
     return None

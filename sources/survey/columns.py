@@ -78,7 +78,7 @@ class Column:
         if self.is_whole and clues.is_kind_of_entity(self.name):
             return Kind.ID
         # A stray word does not make a column text: evaluating it will name the cell.
-        is_numeric = self.cells.dtype.kind in "biuf" or are_numbers(self.texts).mean() >= 0.8
+        is_numeric = self.cells.dtype.kind in "biuf" or bool(are_numbers(self.texts).mean() >= 0.8)
         if kind := self._kind_of_time(is_numeric):
             return kind
         if all(re.fullmatch(r"'\d+|=\"\d+\"", text) for text in self.texts):

@@ -54,7 +54,7 @@ class Reading:
 
     def role_of(self, axis: str) -> str:
         """The role of an axis down the table, in the words of `layout`."""
-        roles = {
+        roles: dict[str, Sequence[str | None]] = {
             "entity": [self.entity],
             "period": self.period,
             "group": [self.group],
