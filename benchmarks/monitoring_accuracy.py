@@ -46,6 +46,12 @@ def defaults(data):
             f"| BATADAL {name} | "
             + "{false:.1%} | {attacks} attacks, {rows:.0%} of their rows |".format(**found)
         )
+    for name, last_day in (("9.5 days", "2016-02-24"), ("42 days", "2016-03-27")):
+        print(
+            f"| GECCO, {name} | "
+            + "{false:.1%}; {weekly:.0f} episodes a week | {found} of {events} events; {started} start an "
+            "episode |".format(**plants.gecco(data / "gecco", last_day))
+        )
     print(
         "| bibmon | {before:.1%}; {measured:.1%} but for constants | "
         "{fault:.0%} of its fault; steps in {seen:.0%} |".format(**platform)

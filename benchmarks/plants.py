@@ -2,7 +2,7 @@
 
 A folder has these, and docs/monitoring.md credits their authors:
 tennessee_eastman/{train,normal,faults}.parquet, skab/*/*.csv, gas_turbine/readings.parquet,
-batadal/{train,attacks}.parquet and bibmon/readings.csv.gz.
+batadal/{train,attacks}.parquet, gecco/readings.parquet and bibmon/readings.csv.gz.
 """
 
 import numpy as np
@@ -114,6 +114,31 @@ def bibmon(folder, settings):
         "measured": (before["alarm"] & (before["alarm_kind"] != "new_state")).mean(),
         "fault": scored["2018-01-02 06:00":"2018-01-02 09:01"]["alarm"].mean(),
         "seen": (tags["detectable_step"] <= 5 * tags["deviation"]).mean(),
+    }
+
+
+def gecco(folder, last_day):
+    """After training up to this day: its events, those found, those that start an episode, and false alarms.
+
+    An episode is false unless it begins in an event, or within half an hour after one.
+    """
+    readings = pd.read_parquet(folder / "readings.parquet")
+    model = eigenrank.fit_monitor(readings, {"time": "Time", "labels": "EVENT", "train": {"to": last_day}})
+    is_event, starts = readings["EVENT"].astype(bool), model.episodes(readings)["start_time"]
+    later = readings.assign(
+        alarm=alarms(model, readings),
+        starts=readings["Time"].isin(starts),
+        event=(~is_event).cumsum().where(is_event),
+        is_near=is_event.rolling(31, min_periods=1).sum() > 0,
+    )[readings["Time"].dt.normalize() > last_day]
+    events = later.groupby("event")[["alarm", "starts"]].any()
+    weeks = (later["Time"].max() - later["Time"].min()) / pd.Timedelta(weeks=1)
+    return {
+        "events": len(events),
+        "found": events["alarm"].sum(),
+        "started": events["starts"].sum(),
+        "false": later["alarm"][later["event"].isna()].mean(),
+        "weekly": (later["starts"] & ~later["is_near"]).sum() / weeks,
     }
 
 

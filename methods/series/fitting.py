@@ -7,6 +7,7 @@ import numpy as np
 from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.methods.series.blur import finest_grid, resolution_of
 from eigenrank.methods.series.detectors import Detector, Settings
+from eigenrank.methods.series.episodes import near_frequent_alarms
 from eigenrank.methods.series.folds import FOLDS, Folds, far_out
 from eigenrank.methods.series.lagging import Lagging, Series
 from eigenrank.methods.series.limits import held_out_limit, soften, theory_limits
@@ -68,6 +69,8 @@ def fit_monitor(
     folds = Folds.of(values, as_scored, rows, rows, Lagging(lags, series.typical), m, settings)
 
     spikes = np.zeros(len(rows), dtype=bool) if is_textbook else folds.spikes(noise)
+    # A stretch that lasts is part of normal running, since the user has said so.
+    spikes &= ~near_frequent_alarms(spikes)
     if spikes.any() and len(rows) - spikes.sum() >= least:
         folds = Folds.of(values, as_scored, rows, rows[~spikes], folds.lagging, m, settings)
     own_limits, wandering = folds.own_limits()

@@ -23,6 +23,7 @@ _CANCELLATION = 1e-6
 # A spike is so many times as far out as one normal row in a million.
 _SPIKE = 10.0
 _TAIL = 0.99
+_LEAST_NOISE = 0.01
 
 
 @dataclass(frozen=True)
@@ -93,10 +94,12 @@ class Folds:
             return np.asarray(whitened @ directions.T * reciprocal_or_zero(np.vecdot(directions, directions)))
 
         stride = sum(map(len, self.parts)) // _SAMPLED_ROWS + 1
-        squares = np.square(np.concatenate(list(self._errors(noise, offsets, stride, own_errors))))
         directions = self._whitening(self.total, noise, offsets)[1][: self.m]
-        tail = np.quantile(squares, _TAIL, axis=0, method="lower") / special.chdtri(1, 1 - _TAIL)
-        return 1 / (np.vecdot(directions, directions) + 1e-300), tail
+        usual = 1 / (np.vecdot(directions, directions) + 1e-300)
+        # A sensor that moves in one part alone would be so far out there that every other seemed rough too.
+        errors = self._errors(noise + _LEAST_NOISE * usual, offsets, stride, own_errors)
+        squares = np.square(np.concatenate(list(errors)))
+        return usual, np.quantile(squares, _TAIL, axis=0, method="lower") / special.chdtri(1, 1 - _TAIL)
 
     def cross_validate(self, noise: Floats, offsets: Floats) -> tuple[Detector, Floats]:
         """The detector of all rows, and each row's (n, 3) statistics under one fitted without its part."""

@@ -104,7 +104,8 @@ def _correlations_where_shared(values: Floats) -> Floats:
     counts, sums = known.T @ known, centred.T @ known
     products = counts * (centred.T @ centred) - sums * sums.T
     spreads = np.sqrt(np.maximum(counts * (np.square(centred).T @ known) - sums**2, 0))
-    return np.where(counts >= _LEAST_SHARED_ROWS, products * reciprocal_or_zero(spreads * spreads.T), 0.0)
+    related = np.where(counts >= _LEAST_SHARED_ROWS, products * reciprocal_or_zero(spreads * spreads.T), 0.0)
+    return np.asarray(related)
 
 
 def choose_transform(levels: Floats, seasons: Integers) -> str:

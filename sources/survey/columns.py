@@ -95,7 +95,9 @@ class Column:
     def _kind_of_time(self, is_numeric: bool) -> Kind | None:
         name, texts, is_timed = self.name, self.texts, clues.names_time(self.name)
         # Any number of four digits could be a year.
-        could_be_amounts = is_numeric and not is_timed and texts[0].replace(".", "").isdecimal()
+        could_be_amounts = (
+            is_numeric and not is_timed and all(text.replace(".", "").isdecimal() for text in texts)
+        )
         if not could_be_amounts and all(names_period(plain_period(text)) for text in texts):
             return (
                 Kind.STAMP if clues.names_stamp(name) or (len(texts) == 1 and ":" in texts[0]) else Kind.TIMES

@@ -10,6 +10,7 @@ from pandas.testing import assert_frame_equal
 import eigenrank
 from eigenrank.schemas.runs import utc_now
 
+import plants
 from helpers import plant, reference
 
 DAY = 1_440
@@ -64,6 +65,7 @@ def test_rows_without_readings_are_no_all_clear(project):
     assert "<strong>Not watching" not in report(project)
 
 
+@pytest.mark.slow
 def test_a_source_that_has_stopped_or_failed_is_not_being_watched(project, monkeypatch):
     monitor(create(project, plant(2_000), report=True))
     monkeypatch.setattr("eigenrank.warehouse.monitor_states.utc_now", lambda: utc_now() + timedelta(hours=2))
@@ -85,12 +87,14 @@ def test_a_page_that_nothing_renews_stops_saying_that_all_is_well(project, page)
     assert page.locator(".verdict").first.inner_text().startswith("Not watching")
 
 
+@pytest.mark.slow
 def test_a_unit_that_cannot_be_trained_comes_first_in_the_report(project):
     frame = pd.concat([plant(2_000).assign(pump="P1"), plant(2_000)[DAY:].assign(pump="P2")])
     monitor(create(project, frame, per="pump", report=True), succeeds=False)
     assert report(project).index("P2: Not watching") < report(project).index("<article")
 
 
+@pytest.mark.slow
 def test_a_standing_drift_hides_no_new_alarm_and_any_split_gives_the_same_episodes(project):
     frame = shifted(3)
     frame.loc[3_500:3_519, "a"] += 25
@@ -120,6 +124,7 @@ def test_a_lasting_level_in_the_training_is_normal(rows):
     assert model.score(frame)["alarm"][2_000:2_020].all()
 
 
+@pytest.mark.slow
 def test_an_episode_that_is_normal_is_learnt_until_that_is_undone(project):
     frame, start = shifted(), "2026-01-02 12:00"
     frame.loc[3_500:3_519, "a"] += 25
@@ -142,6 +147,7 @@ def test_an_episode_that_is_normal_is_learnt_until_that_is_undone(project):
     ) == ["normal", "undone"]
 
 
+@pytest.mark.slow
 def test_what_was_learnt_outlasts_the_rows_and_nothing_is_learnt_without_them(project):
     frame = shifted()
     monitor(create(project, frame[: 2 * DAY]))
@@ -169,6 +175,7 @@ def test_a_fault_is_kept_out_of_any_training(project, verdict, stays_in_alarm):
     assert (share > 0.9) == stays_in_alarm
 
 
+@pytest.mark.slow
 def test_a_known_alarm_is_silenced_for_its_time_and_hides_no_other_variable(project):
     frame = plant(2 * DAY)
     for row, name in [(1_600, "c"), (1_800, "c"), (1_900, "a"), (2_700, "c")]:
@@ -198,16 +205,8 @@ def test_a_value_far_beyond_the_training_alarms_in_its_own_row_on_its_own_tag():
 
 @pytest.mark.slow
 def test_most_of_a_waterworks_events_start_an_episode():
-    readings = pd.read_parquet(reference("gecco/readings.parquet"))
-    model = eigenrank.fit_monitor(
-        readings, {"time": "Time", "labels": "EVENT", "train": {"to": "2016-02-24"}}
-    )
-    events = readings.assign(event=(~readings["EVENT"].astype(bool)).cumsum()).query(
-        "EVENT and Time >= '2016-02-25'"
-    )
-    starts = model.episodes(readings)["start_time"]
-    assert events["event"].nunique() == 70
-    assert events[events["Time"].isin(starts)]["event"].nunique() >= 63
+    found = plants.gecco(reference("gecco"), "2016-02-24")
+    assert (found["events"], found["found"], found["started"] >= 63) == (70, 70, True)
 
 
 def test_a_variable_that_the_spec_names_is_watched_even_if_it_only_rises():

@@ -126,7 +126,7 @@ def test_a_slow_ramp_in_a_variable_that_drifts_raises_an_alarm_and_its_usual_dri
     # Half of a usual change, each row.
     project.load(frame.assign(z=frame["z"] + 0.5 * np.maximum(frame.index - 1_440, 0)))
     monitor(project)
-    episode = project.query(EPISODES).iloc[-1]
+    episode = project.query("FROM alarms ORDER BY alarm_rows").iloc[-1]
     assert (episode["variables"], episode["alarm_rows"] > 2_000) == ("z", True)
 
 

@@ -33,9 +33,9 @@ def test_every_attack_on_a_water_network_is_found_even_if_its_readings_lose_deci
     assert (found["attacks"], found["rows"] >= rows) == (7, True)
 
 
-def test_an_unsteady_platform_is_called_untrustworthy_and_its_fault_is_blamed_on_its_tags():
+def test_an_unsteady_platform_is_told_what_it_would_miss_and_its_fault_is_blamed_on_its_tags():
     model, readings = plants.bibmon_model(reference("bibmon"), {})
-    assert model.findings["message"].str.contains(r"cannot be trusted.*tag\d").any()
+    assert model.findings["message"].str.contains(r"Small faults may go unseen.*tag\d").any()
     scored = model.score(readings).set_index("time")
     assert scored["2018-01-02 06:00":"2018-01-02 09:01"]["alarm_kind"].notna().mean() > 0.5
     assert (model.tags["detectable_step"] <= 5 * model.tags["deviation"]).sum() >= 0.8 * model.tags[
