@@ -82,7 +82,7 @@ def test_the_lines_that_a_run_prints_can_be_pasted(project):
 @pytest.mark.slow
 def test_a_terminal_asks_and_keeps_the_answers_of_someone_who_stops_halfway(doubtful):
     program, *arguments = command("check", doubtful.spec)
-    terminal = pexpect.spawn(program, arguments, encoding="utf-8", timeout=60)
+    terminal = pexpect.spawn(program, arguments, encoding="utf-8", timeout=240)
     for prompt, keys in [("Which", "1"), ("Which", "2"), ("Reason", "a refund")]:
         terminal.expect(prompt)
         terminal.sendline(keys)

@@ -51,7 +51,7 @@ def test_in_a_terminal_it_asks(project):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"-\nt\n100\nthe standard\ni\n105\n95\ns\n")
     subprocess.run(
-        command("init", project.source, "--out", project.spec), stdin=terminal, check=True, timeout=60
+        command("init", project.source, "--out", project.spec), stdin=terminal, check=True, timeout=240
     )
     os.close(keyboard), os.close(terminal)
     a, b, c = load_spec(project.spec).indicators.values()

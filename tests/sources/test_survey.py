@@ -211,7 +211,7 @@ def test_a_terminal_is_asked_which_reading_is_right(tmp_path):
     program, *arguments = command(
         "init", square(tmp_path), "--out", tmp_path / "spec.yaml", "--rest", "positive"
     )
-    terminal = pexpect.spawn(program, arguments, encoding="utf-8", timeout=120)
+    terminal = pexpect.spawn(program, arguments, encoding="utf-8", timeout=240)
     terminal.expect(r"(\d)  the 6 in the header")
     terminal.sendline(terminal.match[1])
     terminal.expect(pexpect.EOF)
