@@ -241,6 +241,15 @@ def test_labels_judge_events_over_the_whole_history(project):
     frame.loc[1_600:1_609, "c"] += 30
     monitor(create(project, frame[:2_000], labels="fault"))
     assert "It found 1 of 2 labelled events" in monitor(project, frame)
+    tail = (
+        "SELECT count(*) FROM monitoring WHERE alarm AND NOT is_fault AND episode_start = '2026-01-02 02:40'"
+    )
+    others = (
+        "SELECT count(*) FROM monitoring WHERE alarm AND NOT in_training AND episode_start <> "
+        "'2026-01-02 02:40'"
+    )
+    assert project.values(tail) > [0]
+    assert project.values("SELECT normal_alarms FROM monitor_record") == project.values(others)
 
 
 def test_a_dead_sensors_date_stays_where_it_is(project):

@@ -130,6 +130,7 @@ def test_a_chinese_series_report_has_no_english_in_it_and_fits_a_phone(tmp_path,
         english_words(
             page,
             project.spec.stem,
+            "acknowledge",
             *project.values("SELECT DISTINCT rtrim(variable, '1') FROM autocorrelations"),
         )
         == []

@@ -11,8 +11,13 @@ FROM (
             -- The rows of one event have as many normal rows before them.
             count(*) FILTER (NOT is_fault) OVER (PARTITION BY monitor, unit ORDER BY time) AS event
         FROM (SELECT *, episode_start AS start_time FROM monitoring WHERE NOT in_training)
-        LEFT JOIN (FROM acknowledgements WHERE holds AND verdict <> 'known') AS explained
-            USING (monitor, unit, start_time)
+        LEFT JOIN (
+            SELECT monitor, unit, start_time FROM acknowledgements WHERE holds AND verdict <> 'known'
+            UNION
+            -- The alarms of a labelled fault take some rows to die away.
+            SELECT monitor, unit, episode_start FROM monitoring WHERE alarm
+            GROUP BY monitor, unit, episode_start HAVING avg(is_fault::INTEGER) >= 0.5
+        ) AS explained USING (monitor, unit, start_time)
     )
     GROUP BY monitor, unit
 )
