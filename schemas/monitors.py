@@ -335,7 +335,7 @@ MONITOR_RECORD = Table(
         Column(
             "normal_rows",
             BIGINT,
-            "The rows scored, but for labelled faults and episodes acknowledged as normal or fault.",
+            "The rows scored, but for those that the labels or an acknowledgement explain.",
         ),
         Column("normal_alarms", BIGINT, "Those of them that raised an alarm."),
         Column(
