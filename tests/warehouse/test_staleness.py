@@ -52,7 +52,7 @@ def test_a_slow_run_does_not_undo_a_correction(project, monkeypatch, is_publishe
 def test_a_period_that_was_skipped_is_evaluated_if_an_older_reading_got_in_first(project, monkeypatch):
     project.create(CORRECTED).evaluate()
     project.load(YEARS)
-    spec = ranking.load_publishable(project.spec, ranking.Spec)
+    spec = ranking.load_for_run(str(project.spec), ranking.Spec)
     older = ranking.evaluate_periods(ranking.ingest(spec), spec)
     project.load(CORRECTED)
     while_running(monkeypatch, lambda: ranking.publish(older, spec))
