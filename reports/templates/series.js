@@ -69,7 +69,7 @@ function drawSeries(article, data, words) {
     factors(element) {
       const choice = article.querySelector(".factor"), [, y] = data.factors[choice.selectedIndex];
       choice.onchange = () => redraw("factors");
-      return plot(element, [{ x, y, mode: "lines", line: { color: COLOURS.navy, width: 1.5 }, hoverinfo: "x+y" }], 320, { xaxis });
+      return plot(element, [{ x, y, mode: "lines", line: { color: COLOURS.navy, width: 1.5 }, hoverinfo: "x+y" }], 320, { xaxis: { ...xaxis, ticklabelstandoff: 8 } });
     },
 
     loadings(element) {

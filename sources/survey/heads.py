@@ -86,6 +86,11 @@ class Head:
         return [k for k in filled.tolist() if k not in self.numeric]
 
     @property
+    def leading_stubs(self) -> list[int]:
+        """Those of them before the first numbers. Later ones, such as remarks, may differ between sheets."""
+        return [k for k in self.stubs if k < min(self.numeric, default=0)] or self.stubs
+
+    @property
     def size(self) -> int:
         return len(self.numeric) * (self.stop - self.start)
 

@@ -192,15 +192,15 @@ def _chosen_table(heads: list[Head], number: str | None, source: Source) -> int:
 def _alike(tables: list[Table]) -> list[Table]:
     """The table with the most numbers, and those that have more of its rows, periods or indicators."""
     best = max(tables, key=lambda table: table.head.size)
-    stubs, values = best.undated_names(best.head.stubs), set(best.undated_names(best.head.numeric))
+    stubs, values = best.undated_names(best.head.leading_stubs), set(best.undated_names(best.head.numeric))
 
     def continues(table: Table) -> bool:
         own = set(table.undated_names(table.head.numeric))
         has_same_rows = 2 * len(table.row_names & best.row_names) > len(table.row_names)
         if not own or len(table.head.header) != len(best.head.header):
             return False
-        if table.undated_names(table.head.stubs) != stubs:
-            return table.head.stubs == best.head.stubs and own == values and has_same_rows
+        if table.undated_names(table.head.leading_stubs) != stubs:
+            return table.head.leading_stubs == best.head.leading_stubs and own == values and has_same_rows
         if period_in(best.tab):
             return bool(period_in(table.tab))
         return 2 * len(own & values) > len(own | values) or (has_same_rows and not own & values)

@@ -345,3 +345,10 @@ def test_directions_in_the_header_are_followed(tmp_path):
         ("positive", None),
         ("negative", None),
     ]
+
+
+def test_remarks_on_one_sheet_do_not_cut_it_off_from_the_others(tmp_path):
+    with pd.ExcelWriter(tmp_path / "k.xlsx") as book:
+        TABLE.assign(remarks="checked").to_excel(book, sheet_name="2022", index=False)
+        TABLE.to_excel(book, sheet_name="2023", index=False)
+    assert len(ranked(drafted(tmp_path / "k.xlsx", tmp_path)[1])) == 24
