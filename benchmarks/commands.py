@@ -60,8 +60,8 @@ class Folder:
         (self.path / "spec.yaml").write_text(json.dumps({"name": "test", "source": source, **settings}))
 
     def python(self, *arguments, fresh=True):
-        """The process's peak memory in GiB. A `fresh` one finds no warehouse."""
-        for each in self.path.glob("warehouse*") if fresh else ():
+        """The process's peak memory in GiB. A `fresh` one finds no warehouse and no reports."""
+        for each in [*self.path.glob("warehouse*"), *self.path.glob("reports")] if fresh else ():
             rmtree(each) if each.is_dir() else each.unlink()
         environment = os.environ | {
             "PYTHONPATH": str(HERE),

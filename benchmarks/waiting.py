@@ -1,7 +1,7 @@
 """Time the work that users wait for, each beside the least that it could take. A lower ratio is better.
 
-Usage: python benchmarks/waiting.py [csv report transactions formulas period monitor wide features
-documents site migration]
+Usage: python benchmarks/waiting.py [csv transactions formulas period periods monitor wide cross_table
+postgres migration]
 """
 
 import os
@@ -14,7 +14,9 @@ from pathlib import Path
 
 import duckdb
 import pandas as pd
+import psycopg
 
+from eigenrank.schemas.views import VIEWS_BY_KIND
 from eigenrank.tasks import ingest, load_spec
 
 from commands import HEADINGS, IMPORTS, Folder, show
@@ -52,12 +54,6 @@ def evaluated(path, n, p, **settings):
     folder = Folder(path, frame, entity="supplier", **{"indicators": directions} | settings)
     # Each round has a new warehouse, which must take over the rows of the last in PostgreSQL.
     return folder, lambda: folder.eigenrank("evaluate", "--direct", "--replace")
-
-
-def report(path):
-    folder, evaluate = evaluated(path, 10_000, 12)
-    evaluate()
-    show("`report`, 10,000 × 12", "`evaluate`", lambda: folder.eigenrank("report", fresh=False), evaluate)
 
 
 def transactions(path):
@@ -111,6 +107,18 @@ def period(path):
     show("`evaluate --period`, of 100 periods of 20,000 × 12", "that period alone", *runs)
 
 
+def periods(path):
+    tables = [simulate_period(150, 12, year) for year in range(100)]
+    frames = [frame.assign(year=1925 + k) for k, (frame, _) in enumerate(tables)]
+    settings = {"entity": "supplier", "period": "year", "indicators": tables[0][1]}
+    folders = (
+        Folder(path / "all", pd.concat(frames), **settings),
+        Folder(path / "one", frames[0], **settings),
+    )
+    runs = (partial(each.eigenrank, "evaluate", "--direct") for each in folders)
+    show("`evaluate`, 100 periods of 150 × 12", "one period", *runs, rounds=1)
+
+
 def monitor(path):
     def after(days):
         frame = simulate_plant(1_440 * days + 100, 20)
@@ -136,12 +144,37 @@ def wide(path):
     show("`evaluate`, 50 × 1,000", "50 × 10", large[1], small[1], rounds=1)
 
 
-def features(path):
-    """Set BI_URL to an empty PostgreSQL database to time that too."""
+def postgres(path):
+    """Set BI_URL to an empty PostgreSQL database to time this."""
     for n in (50, 50_000) if os.environ.get("BI_URL") else ():
-        copied = evaluated(path / f"copied{n}", n, 12, publish_to={"url_env": "BI_URL"})
-        alone = evaluated(path / f"alone{n}", n, 12)
-        show(f"`evaluate` with `publish_to`, {n:,} × 12", "without", copied[1], alone[1], rounds=1)
+        folder, copied = evaluated(path / f"copied{n}", n, 12, publish_to={"url_env": "BI_URL"})
+        alone = evaluated(path / f"alone{n}", n, 12)[1]
+        show(f"`evaluate` with `publish_to`, {n:,} × 12", "without", copied, alone, rounds=1)
+        if n > 50:
+            show("the same", "PostgreSQL's bare COPY of those rows", copied, bare_copy(folder), rounds=1)
+
+
+def bare_copy(folder):
+    """A function that copies the folder's results from finished CSV into empty tables with our keys."""
+    with duckdb.connect(folder.path / "warehouse.duckdb", read_only=True) as warehouse:
+        files = {
+            view.name: folder.path / f"{view.name}.csv" for view in VIEWS_BY_KIND["evaluation"] if view.key
+        }
+        for name, file in files.items():
+            warehouse.table(name).write_csv(str(file), header=False)
+
+    def copy_all():
+        with psycopg.connect(os.environ["BI_URL"]) as server:
+            for name, file in files.items():
+                server.execute(f"DROP TABLE IF EXISTS {name}")
+                server.execute(f"CREATE TABLE {name} (LIKE eigenrank.{name} INCLUDING INDEXES)")
+                with server.cursor().copy(f"COPY {name} FROM STDIN (FORMAT csv)") as copy:
+                    copy.write(file.read_bytes())
+
+    return copy_all
+
+
+def cross_table(path):
     for n in (50, 20_000):
         tables = {year: simulate_period(n, 12, year) for year in range(2020, 2025)}
         tidy = pd.concat(frame.assign(year=year) for year, (frame, _) in tables.items())
@@ -156,35 +189,6 @@ def features(path):
         )
         runs = (partial(each.eigenrank, "evaluate", "--direct") for each in folders)
         show(f"`evaluate` of a cross-table, 5 years of {n:,} × 12", "a tidy table", *runs, rounds=1)
-
-
-def documents(path):
-    grades = {"levels": {"A": 0.2, "B": 0.5, "C": 0.3}}
-    folder, evaluate = evaluated(path, 1_000, 12, grades=grades)
-    evaluate()
-    for command, form in (
-        ("scorecards", "html"),
-        ("scorecards", "pdf"),
-        ("report", "docx"),
-        ("report", "pdf"),
-    ):
-
-        def write(options=(command, "--format", form)):
-            shutil.rmtree(folder.path / "reports")
-            return folder.eigenrank(*options, fresh=False)
-
-        with tempfile.TemporaryDirectory() as scratch:
-            beside = evaluated(Path(scratch), 1_000, 12, grades=grades)[1]
-            show(f"`{command} --format {form}`, 1,000 × 12", "`evaluate`", write, beside, rounds=1)
-
-
-def site(path):
-    tables = {f"{2023 + k // 12}-{k % 12 + 1:02}": simulate_period(60, 9, k) for k in range(24)}
-    frame = pd.concat(table.assign(month=month) for month, (table, _) in tables.items())
-    settings = {"entity": "supplier", "period": "month", "indicators": tables["2023-01"][1]}
-    folders = (Folder(path / str(each), frame, report=each, **settings) for each in (True, False))
-    runs = (partial(each.eigenrank, "evaluate", "--direct") for each in folders)
-    show("`evaluate` with a report of each of 24 months, 60 × 9", "`report: false`", *runs, rounds=1)
 
 
 def migration(path):
@@ -204,19 +208,7 @@ def migration(path):
 
 if __name__ == "__main__":
     print(HEADINGS)
-    timings = (
-        csv,
-        report,
-        transactions,
-        formulas,
-        period,
-        monitor,
-        wide,
-        features,
-        documents,
-        site,
-        migration,
-    )
+    timings = (csv, transactions, formulas, period, periods, monitor, wide, cross_table, postgres, migration)
     parts = {each.__name__: each for each in timings}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
