@@ -17,6 +17,7 @@ from uuid import uuid4
 from eigenrank.schemas.history import PROVENANCE, RUN_TABLES
 from eigenrank.schemas.monitors import MONITOR_TABLES
 from eigenrank.schemas.series import EVIDENCE_TABLES
+from eigenrank.schemas.table import Table
 from eigenrank.schemas.views import RUNS_VIEW
 from eigenrank.sources.connections import Connection, attached, literal, rows
 from eigenrank.warehouse.files import make_folder, share_like
@@ -29,9 +30,8 @@ from eigenrank.warehouse.layout import (
     refuse_taken_names,
     view_statements,
 )
+from eigenrank.warehouse.parquet_files import ParquetFolder
 
-# A pattern that matches no file is an error. This one must sort last: DuckDB plans from the first.
-_EMPTY = "empty"
 _PENDING = "pending"
 _RETIRED = "retired"
 # The states are CSV, which DuckDB opens once in a query. It would misread Parquet that is replaced meanwhile.
@@ -45,6 +45,20 @@ WHERE shown.is_current AND run.kind = 'monitor'
 """
 _TABLES = tuple(table for table in RUN_TABLES if table.name != PROVENANCE.name)
 _CARRIED_ON = {table.name for table in (*MONITOR_TABLES, *EVIDENCE_TABLES)}
+
+
+def _source_of(table: Table) -> str:
+    """SQL for a stored table's rows, each with the number of the run that it is filed under."""
+    if table.name not in _CARRIED_ON:
+        return f"{HISTORY}.{table.name}"
+    return (
+        "(SELECT stored.* REPLACE (coalesce(filed_under, run_number) AS run_number) "
+        f"FROM {HISTORY}.{table.name} AS stored LEFT JOIN temp.filed USING (run_number) "
+        f"WHERE {'time <= valid_until' if 'time' in table.names else 'true'})"
+    )
+
+
+_SOURCES = {table.name: _source_of(table) for table in _TABLES}
 
 
 def database_of(warehouse: Path) -> Path:
@@ -102,55 +116,33 @@ class Staged:
 def stage(connection: Connection, warehouse: Path, like: os.stat_result) -> Staged:
     """Write the files that the warehouse-to-be needs and the copy lacks, with permissions `like` its own."""
     folder = warehouse.with_name(f"{warehouse.stem}_bi_files") / layout_fingerprint()[:8]
-    # Keeping the rows in order would hold a large run in memory twice.
-    connection.execute("SET preserve_insertion_order = false")
     for name, sql in {"listed": _LISTED, "filed": _FILED_UNDER}.items():
         connection.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {sql}")
-    snapshot = uuid4().hex
-    queries = {
-        folder / name / f"{key}.parquet": sql for (name, key), sql in _files(connection, snapshot).items()
-    }
-    for each in (folder.parent, folder, *{file.parent for file in queries}):
+    for each in (folder.parent, folder):
         each.mkdir(exist_ok=True)
         share_like(each, like)
-    pending = folder / _PENDING
-    for file, sql in queries.items():
-        if file.is_symlink() or not file.exists():
-            connection.execute(
-                f"COPY ({sql}) TO {literal(pending)} (FORMAT parquet, ROW_GROUP_SIZE_BYTES '16MB')"
-            )
-            share_like(pending, like)
-            pending.replace(file)
-        share_like(file, like)
+    snapshot, needed = uuid4().hex, set()
+    for name, sizes in _listed_runs(connection).items():
+        files = ParquetFolder(connection, folder / name, folder / _PENDING, like)
+        needed |= files.keep_runs(_SOURCES[name], sizes)
+    # The list of all runs is new in every snapshot.
+    files = ParquetFolder(connection, folder / RUNS_VIEW.name, folder / _PENDING, like)
+    needed |= files.keep_whole(f"(SELECT *, '{snapshot}' AS snapshot FROM runs)", snapshot)
     options = ", ".join(f"{key} {value}" for key, value in _CSV.items())
     states, listed = folder / f"{STATES}.{_PENDING}", f"SELECT *, '{snapshot}' AS snapshot FROM temp.listed"
     connection.execute(f"COPY ({listed}) TO {literal(states)} (FORMAT csv, FORCE_QUOTE *, {options})")
     share_like(states, like)
-    return Staged(warehouse, folder, set(queries), _script(rows(connection, f"DESCRIBE {listed}"), folder))
+    return Staged(warehouse, folder, needed, _script(rows(connection, f"DESCRIBE {listed}"), folder))
 
 
-def _files(connection: Connection, snapshot: str) -> dict[tuple[str, str], str]:
-    """The query of each file, by its table and its name. The list of all runs is new in every `snapshot`."""
-    runs = f"SELECT *, '{snapshot}' AS snapshot FROM runs"
-    files, sources = {}, []
-    for table in _TABLES:
-        stored = f"{HISTORY}.{table.name}"
-        files[table.name, _EMPTY] = f"FROM {stored} LIMIT 0"
-        if table.name in _CARRIED_ON:
-            stored = (
-                "(SELECT stored.* REPLACE (coalesce(filed_under, run_number) AS run_number) "
-                f"FROM {stored} AS stored LEFT JOIN temp.filed USING (run_number) "
-                f"WHERE {'time <= valid_until' if 'time' in table.names else 'true'})"
-            )
-        sources.append((table.name, stored))
-    has_rows = " UNION ALL ".join(
-        f"SELECT DISTINCT {k}, run_number FROM {stored} SEMI JOIN temp.listed USING (run_number)"
-        for k, (_, stored) in enumerate(sources)
+def _listed_runs(connection: Connection) -> dict[str, dict[int, int]]:
+    """For each table, how many rows each listed run has in it, by the numbers of the runs that have any."""
+    sql = " UNION ALL ".join(
+        f"SELECT {literal(name)}, histogram(run_number) FROM {source} "
+        "SEMI JOIN temp.listed USING (run_number)"
+        for name, source in _SOURCES.items()
     )
-    for k, number in rows(connection, has_rows):
-        name, stored = sources[k]
-        files[name, str(number)] = f"FROM {stored} WHERE run_number = {number}"
-    return files | {(RUNS_VIEW.name, _EMPTY): f"{runs} LIMIT 0", (RUNS_VIEW.name, snapshot): runs}
+    return {name: sizes or {} for name, sizes in rows(connection, sql)}
 
 
 def _script(described: list[tuple[Any, ...]], folder: Path) -> str:

@@ -124,11 +124,9 @@ def _insert_results(connection: Connection, runs: dict[int, Run]) -> None:
     def batches(name: str) -> Iterator[pa.RecordBatch]:
         for number, run in runs.items():
             if grid := run.grids.get(name):
-                yield from with_lists(
-                    to_table(grid.entities[list(KEYS)].assign(run_number=number)), grid.matrices
-                )
+                yield from with_lists(_numbered(grid.entities[list(KEYS)], number), grid.matrices)
             elif name in run.tables:
-                yield from to_table(run.tables[name].assign(run_number=number)).to_batches(100_000)
+                yield from _numbered(run.tables[name], number).to_batches(100_000)
 
     for name in sorted({name for run in runs.values() for name in (*run.tables, *run.grids)}):
         insert(connection, f"{HISTORY}.{name}", batches(name))
@@ -140,6 +138,10 @@ def _insert_results(connection: Connection, runs: dict[int, Run]) -> None:
     insert(connection, f"{HISTORY}.labels", pa.Table.from_pylist(labels).to_batches())
     for baseline in {run.baseline.id: run.baseline for run in runs.values() if run.baseline}.values():
         _insert_baseline(connection, baseline)
+
+
+def _numbered(frame: pd.DataFrame, number: int) -> pa.Table:
+    return to_table(frame).append_column("run_number", pa.repeat(number, len(frame)))
 
 
 def _insert_baseline(connection: Connection, baseline: Baseline) -> None:

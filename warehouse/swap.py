@@ -85,7 +85,7 @@ def _copy_guarded(path: Path, draft: Path, guard: ExitStack) -> None:
     original = guard.enter_context(path.open("rb"))
     with draft.open("wb") as copy:
         share_like(draft, path.stat())
-        shutil.copyfileobj(original, copy, 1 << 22)
+        shutil.copyfileobj(original, copy)
 
 
 def _log_of(database: Path) -> Path:

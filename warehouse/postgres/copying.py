@@ -6,15 +6,17 @@ the parts that differ are written again.
 
 import dataclasses
 import io
+from collections import Counter
 
 from pyarrow import csv
 
 from eigenrank.messages.errors import InputError, WarehouseError
 from eigenrank.schemas.table import BIGINT, VARCHAR, Column, Table
-from eigenrank.schemas.views import VIEWS, VIEWS_BY_KIND
+from eigenrank.schemas.views import SCORECARDS, VIEWS, VIEWS_BY_KIND
 from eigenrank.sources.connections import Connection, identifier, literal, rows
 from eigenrank.sources.postgres_connection import connected
 from eigenrank.spec.job import Job
+from eigenrank.warehouse.layout import HISTORY, STATES, layout_fingerprint
 from eigenrank.warehouse.postgres.encoding import fitted
 from eigenrank.warehouse.postgres.ownership import claim
 from eigenrank.warehouse.postgres.tables import Schema
@@ -76,15 +78,15 @@ def _update(schema: Schema, warehouse: Connection, view: Table, job: str, mend: 
     """Write the job's parts of a view whose digests have changed."""
     table, job_column = schema.table(view.name), identifier(view.names[0])
     part, select = _part_of(view), _select(view, f"{job_column} = {literal(job)}")
-    found = rows(
-        warehouse, f"SELECT {part}, count(*), sum(hash(row))::VARCHAR FROM ({select}) AS row GROUP BY 1"
-    )
-    spellings = {fitted(name, schema.codec): name for name, *_ in found}
-    now = {fitted(name, schema.codec): f"{count} {total}" for name, count, total in found}
-    before, own = schema.notes(job, view.name), f"{job_column} = {schema.text(job)}"
+    found = dict(rows(warehouse, _digests(view, select, job)))
+    spellings = {fitted(name, schema.codec): name for name in found}
+    now = {spelled: found[name] for spelled, name in spellings.items()}
+    # A note has the number of a part's rows, and then its digest.
+    noted = {name: note.split() for name, note in schema.notes(job, view.name).items()}
+    before, own = {name: digest for name, (_, digest) in noted.items()}, f"{job_column} = {schema.text(job)}"
     # Rows that someone else has deleted or added show in the count.
     (count,) = schema.run(f"SELECT count(*) FROM {table} WHERE {own}").fetchone()
-    is_intact = not mend and count == sum(int(digest.split()[0]) for digest in before.values())
+    is_intact = not mend and count == sum(int(size) for size, _ in noted.values())
     changed = [name for name in {*now, *before} if not is_intact or now.get(name) != before.get(name)]
     if is_intact and not changed:
         return
@@ -94,20 +96,43 @@ def _update(schema: Schema, warehouse: Connection, view: Table, job: str, mend: 
 
     schema.run(f"DELETE FROM {table} WHERE {own} AND {among(changed)}")
     sent = among([spellings[name] for name in changed if name in now])
-    _send(schema, view, warehouse, f"FROM ({select}) WHERE {sent}")
-    schema.note(job, view.name, {name: now.get(name) for name in changed})
+    sizes = _send(schema, view, warehouse, f"SELECT *, {part} AS its_part FROM ({select}) WHERE {sent}")
+    notes = {name: f"{sizes[spellings[name]]} {now[name]}" if name in now else None for name in changed}
+    schema.note(job, view.name, notes)
 
 
-def _send(schema: Schema, view: Table, warehouse: Connection, query: str) -> None:
-    """Add the rows of the warehouse's query to the view's table."""
-    names = ", ".join(map(identifier, view.names))
-    statement = f"COPY {schema.table(view.name)} ({names}) FROM STDIN (FORMAT csv)"
-    with schema.postgres.cursor().copy(statement.encode()) as copy:
+def _digests(view: Table, select: str, job: str) -> str:
+    """The query of each of the job's parts, with a text that changes whenever the part's rows do."""
+    if view.across or view is SCORECARDS:
+        # These are the large views. Their rows follow from the run that is shown, so they need not be read.
+        return (
+            f"SELECT period, run_id || '{layout_fingerprint()}' FROM {HISTORY}.{STATES} "
+            f"WHERE evaluation = {literal(job)} AND is_current"
+        )
+    return f"SELECT {_part_of(view)}, sum(hash(row))::VARCHAR FROM ({select}) AS row GROUP BY 1"
+
+
+def _send(schema: Schema, view: Table, warehouse: Connection, query: str) -> Counter[str]:
+    """Add the query's rows to the view's table, and count them by its last column, which has their part."""
+    from psycopg.copy import QueuedLibpqWriter
+
+    names, sizes = ", ".join(map(identifier, view.names)), Counter[str]()
+    statement, cursor = (
+        f"COPY {schema.table(view.name)} ({names}) FROM STDIN (FORMAT csv)",
+        schema.postgres.cursor(),
+    )
+    # A thread feeds the server while the next batch is worked out.
+    with cursor.copy(statement.encode(), writer=QueuedLibpqWriter(cursor)) as copy:
         for batch in warehouse.sql(query).to_arrow_reader(_BATCH_ROWS):
+            sizes.update(
+                {each["values"]: each["counts"] for each in batch.columns[-1].value_counts().to_pylist()}
+            )
             written = io.BytesIO()
-            csv.write_csv(batch, written, csv.WriteOptions(include_header=False))
-            text = written.getvalue()
-            copy.write(fitted(text.decode(), schema.codec) if schema.codec else text)
+            csv.write_csv(batch.select(view.names), written, csv.WriteOptions(include_header=False))
+            # That thread would take an empty text for the end.
+            if text := written.getvalue():
+                copy.write(fitted(text.decode(), schema.codec) if schema.codec else text)
+    return sizes
 
 
 def _part_of(view: Table) -> str:
