@@ -14,7 +14,11 @@ TOPSIS = Table(
         ENTITY,
         Column("dimension", VARCHAR, "The dimension or theme; '' for the overall score."),
         Column("to_best", DOUBLE, "D⁺: the distance from the best weighted values."),
-        Column("to_worst", DOUBLE, "D⁻: the distance from the worst. The score is D⁻ / (D⁺ + D⁻)."),
+        Column(
+            "to_worst",
+            DOUBLE,
+            "D⁻: the distance from the worst weighted values. The score is D⁻ / (D⁺ + D⁻).",
+        ),
     ),
     across="dimension",
 )
@@ -22,7 +26,8 @@ TOPSIS = Table(
 OBSTACLE_DEGREE = Column(
     "obstacle_degree",
     DOUBLE,
-    "Its share of the entity's weighted min-max shortfall from the best values fitted, or from full marks.",
+    "The indicator's share of the entity's weighted shortfall from the best values fitted, or from full "
+    "marks, on a min-max scale.",
     True,
 )
 OBSTACLES = Table(
@@ -41,15 +46,32 @@ COUPLING = Table(
         GROUP,
         ENTITY,
         Column(
-            "coupling", DOUBLE, "C: those scores' geometric mean over their arithmetic mean.", within=SHARE
+            "coupling",
+            DOUBLE,
+            "C: the geometric mean of the dimensions' scores, divided by their arithmetic mean.",
+            within=SHARE,
         ),
-        Column("development", DOUBLE, "T: their mean, in any shares that the spec states.", within=SHARE),
-        Column("coordination", DOUBLE, "D = √(C × T).", within=SHARE),
         Column(
-            "coordination_low", DOUBLE, "The 5th percentile of D in the draws; NULL without.", True, SHARE
+            "development",
+            DOUBLE,
+            "T: the mean of the dimensions' scores, weighted as the spec states.",
+            within=SHARE,
+        ),
+        Column("coordination", DOUBLE, "The coordination degree D = √(C × T).", within=SHARE),
+        Column(
+            "coordination_low",
+            DOUBLE,
+            "The 5th percentile of D in the draws; NULL without draws.",
+            True,
+            SHARE,
         ),
         Column("coordination_high", DOUBLE, "The 95th percentile of D in the draws.", True, SHARE),
-        Column("level", BIGINT, "From 1, for D under 0.1, to 10, for D of 0.9 or more.", within=(1, 10)),
+        Column(
+            "level",
+            BIGINT,
+            "D's level: from 1, for D under 0.1, to 10, for D of 0.9 or more.",
+            within=(1, 10),
+        ),
         Column("lagging", VARCHAR, "The dimension with the lowest score; NULL if several share it.", True),
     ),
     {

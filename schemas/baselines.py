@@ -24,9 +24,10 @@ BASELINE_ROWS = Table(
 
 @dataclass(frozen=True)
 class Baseline:
-    """Screened values of one or more periods. `key` says which specs it serves, and `id` what the values are.
+    """The screened values of one or more periods, on which one model is fitted for all periods.
 
-    Keeping the values, not just the coefficients, lets variants and refits use the baseline too.
+    `key` says which specs it serves, and `id` is a fingerprint of the values. Keeping the values, not just
+    the coefficients, lets variants and refits use the baseline too.
     """
 
     key: str

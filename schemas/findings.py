@@ -19,7 +19,7 @@ OneOrEach = str | list[str]
 
 
 class Findings:
-    """Findings in the spec's language, whose messages call indicators by their labels."""
+    """A collector of findings. Their messages are in the spec's language, and call indicators by label."""
 
     def __init__(self, spec: Job) -> None:
         self._language = spec.language
@@ -36,9 +36,10 @@ class Findings:
         dimension: str = "",
         **figures: object,
     ) -> None:
-        """One finding; or one for each of a list of entities, with any figure as a list too.
+        """Add one finding; or one for each of a list of entities, in which case any figure may be a list too.
 
-        `shown` is what the message calls the entity, if that is not its id. It begins with any `dimension`.
+        `shown` is what the message calls the entity, if that is not its id. A message about a `dimension`
+        begins with that dimension's label.
         """
         wording = finding.value
         count = len(entity) if isinstance(entity, list) else 1
@@ -56,6 +57,7 @@ class Findings:
             column.extend(texts if isinstance(texts, list) else repeat(texts, count))
 
     def listed(self, indicators: Iterable[str], most: int = 8) -> str:
+        """The indicators' labels, as a list in words."""
         return listed([self.labels[name] for name in indicators], most)
 
     def frame(self) -> pd.DataFrame:

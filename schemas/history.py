@@ -25,7 +25,10 @@ RUN_NUMBER = Column("run_number", BIGINT, "The run. Later runs have higher numbe
 
 
 def _stored(table: Table) -> Table:
-    """A grid has a row for each entity, with lists: that is five times as quick to write."""
+    """A result table as the warehouse stores it, with the run's number.
+
+    A grid is stored as one row for each entity, with lists, which is five times as quick to write.
+    """
     if not table.across:
         return replace(table, columns=(RUN_NUMBER, *table.columns))
     keys = (column for column in table.columns if column.name in KEYS)
@@ -42,7 +45,7 @@ _LABELS = Table(
     ("table_name",),
     (
         Column("table_name", VARCHAR, "The table."),
-        Column("labels", VARCHAR.list, "What each place in its lists is for."),
+        Column("labels", VARCHAR.list, "The indicator or other label at each position of the table's lists."),
     ),
 )
 
@@ -69,8 +72,8 @@ DECISIONS = Table(
         PERIOD,
         Column("action", VARCHAR, "lock, unlock, withdraw, retire or restore."),
         replace(RUN_NUMBER, meaning="The run that was locked, or that was shown.", nullable=True),
-        Column("decided_at", TIMESTAMP, "When, in UTC."),
-        Column("reason", VARCHAR, "Why, if it was said.", nullable=True),
+        Column("decided_at", TIMESTAMP, "When the decision was made, in UTC."),
+        Column("reason", VARCHAR, "The reason for the decision, if one was given.", nullable=True),
     ),
 )
 
@@ -83,15 +86,17 @@ HISTORY_TABLES = (
         ("baseline_id",),
         (
             BASELINE_ID,
-            Column("baseline_key", VARCHAR, "Equal for the specs that it can serve."),
-            Column("indicators", VARCHAR.list, "What each place in its rows' lists is for."),
+            Column("baseline_key", VARCHAR, "A key shared by all specs that can use this baseline."),
+            Column("indicators", VARCHAR.list, "The indicator at each position of baseline_rows.value."),
         ),
     ),
     replace(
         BASELINE_ROWS,
         columns=(
             BASELINE_ID,
-            Column("position", BIGINT, "The order of the rows, which the seed of the refits draws from."),
+            Column(
+                "position", BIGINT, "The row's position in the baseline, on which the refits' draws rely."
+            ),
             *BASELINE_ROWS.columns,
             Column("value", DOUBLE.list, "The screened values, in their own units."),
         ),
@@ -100,7 +105,7 @@ HISTORY_TABLES = (
         "identity",
         "One row.",
         (),
-        (Column("warehouse_id", VARCHAR, "Tells this warehouse, with its backups, from every other."),),
+        (Column("warehouse_id", VARCHAR, "An id that only this warehouse and its backups have."),),
     ),
     Table(
         "format",

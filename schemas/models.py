@@ -25,36 +25,50 @@ WEIGHTS = Table(
     (
         GROUP,
         INDICATOR,
-        Column("weight", DOUBLE, "The coefficient's share of their total size; sums to 1.", within=SHARE),
-        Column("coefficient", DOUBLE, "Multiplies the scaled value, if every aggregation is a sum."),
+        Column(
+            "weight", DOUBLE, "The coefficient's share of the sum of all absolute coefficients.", within=SHARE
+        ),
+        Column(
+            "coefficient", DOUBLE, "What the scaled value is multiplied by, if every aggregation is a sum."
+        ),
         Column("indicator_label", VARCHAR, "The indicator's label; its name if the spec gives none."),
         Column("direction", VARCHAR, "positive, negative, reciprocal, target or interval."),
         Column(
             "anchor",
             DOUBLE,
-            "What orientation subtracts from: the maximum, the largest distance, or 0 under costs: ideal.",
+            "What a value is subtracted from so that more is better: the maximum, the largest distance from "
+            "the target, or 0 under costs: ideal.",
             True,
         ),
-        Column("centre", DOUBLE, "Scaled value = (oriented value − centre) / spread."),
-        Column("spread", DOUBLE, "See centre.", within=(ulp(0), inf)),
+        Column("centre", DOUBLE, "The centre in: scaled value = (oriented value − centre) / spread."),
+        Column(
+            "spread",
+            DOUBLE,
+            "The spread in: scaled value = (oriented value − centre) / spread.",
+            within=(ulp(0), inf),
+        ),
         Column("floor", DOUBLE, "Lower values are raised to this.", True),
         Column("cap", DOUBLE, "Higher values are lowered to this.", True),
-        Column("log_origin", DOUBLE, "If it is logged, ln(value − log_origin) is scored.", True),
-        Column("log_lowest", DOUBLE, "Below this value, that log is continued by its tangent.", True),
+        Column("log_origin", DOUBLE, "If the indicator is logged, ln(value − log_origin) is scored.", True),
+        Column("log_lowest", DOUBLE, "The value below which the log continues as a straight line.", True),
         Column("is_constant", BOOLEAN, "Whether the fitted values were all the same."),
         Column("kmo", DOUBLE, "The indicator's Kaiser–Meyer–Olkin measure.", True, SHARE),
         Column(
             "communality",
             DOUBLE,
-            "The share of its variance that the retained components hold.",
+            "The share of the indicator's variance that the retained components hold.",
             within=SHARE,
         ),
         Column("ideal_low", DOUBLE, "The target, or the start of the best interval.", True),
         Column("ideal_high", DOUBLE, "The target, or the end of the best interval.", True),
         Column("scaled_floor", DOUBLE, "Under the spec's cap, lower scaled values are raised to this.", True),
         Column("scaled_cap", DOUBLE, "Under the spec's cap, higher scaled values are lowered to this.", True),
-        Column("entropy", DOUBLE, "The entropy method's e; NULL unless that method weighs it.", True),
-        Column("divergence", DOUBLE, "That method's d = 1 − e, to which its weights are proportional.", True),
+        Column(
+            "entropy", DOUBLE, "The indicator's entropy e; NULL unless the entropy method weighs it.", True
+        ),
+        Column(
+            "divergence", DOUBLE, "d = 1 − e, to which the entropy method's weights are proportional.", True
+        ),
     ),
     {"a group's weights sum to 1, or to 0 if nothing varies": _weights_add_up},
 )
@@ -89,16 +103,16 @@ COMPONENTS = Table(
         GROUP,
         COMPONENT,
         Column("eigenvalue", DOUBLE, "The variance of the scaled data along the component."),
-        Column("share", DOUBLE, "Its share of the total variance.", within=SHARE),
+        Column("share", DOUBLE, "The component's share of the total variance.", within=SHARE),
         Column("cumulative", DOUBLE, "The share of this and all earlier components.", within=SHARE),
-        Column("retained", BOOLEAN, "Whether the retention rule keeps it."),
+        Column("retained", BOOLEAN, "Whether the component is kept, under pca.components."),
         Column(
             "rotated_variance",
             DOUBLE,
             "The sum of squared loadings of the rotated factor of this number; NULL unless it is rotated.",
             True,
         ),
-        Column("rotated_share", DOUBLE, "That sum's share of the total variance.", True, SHARE),
+        Column("rotated_share", DOUBLE, "The rotated factor's share of the total variance.", True, SHARE),
         Column("rotated_cumulative", DOUBLE, "The share of this and all earlier factors.", True, SHARE),
     ),
     {"share ≤ cumulative": lambda rows: rows["share"] <= rows["cumulative"]},
@@ -113,13 +127,20 @@ LOADINGS = Table(
         COMPONENT,
         INDICATOR,
         Column(
-            "eigenvector", DOUBLE, "The entry of the unit eigenvector, signed by rule sum or else largest."
+            "eigenvector",
+            DOUBLE,
+            "The indicator's entry in the unit eigenvector, signed as by pca.sign: sum, or else largest.",
         ),
         Column("loading", DOUBLE, "eigenvector × √eigenvalue."),
-        Column("signed_entry", DOUBLE, "The entry as the sign rule has it enter a PCA score."),
+        Column(
+            "signed_entry", DOUBLE, "The eigenvector's entry as a PCA score uses it, after the sign rule."
+        ),
         Column("rotated_loading", DOUBLE, "The loading after pca.rotation, on a retained component.", True),
         Column(
-            "score_coefficient", DOUBLE, "Times the centred scaled value, summed: the component score.", True
+            "score_coefficient",
+            DOUBLE,
+            "What the centred scaled value is multiplied by. The products add up to the component score.",
+            True,
         ),
     ),
 )

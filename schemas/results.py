@@ -31,17 +31,27 @@ STATUS = Column(
     choices=STATUSES,
 )
 INDICATOR = Column("indicator", VARCHAR, "The indicator's name in the spec.")
-COMPONENT = Column("component", BIGINT, "1 has the largest eigenvalue.", within=_FROM_ONE)
-SCORE = Column("score", DOUBLE, "Higher is better.")
-RANK = Column("rank", BIGINT, "1 is best; ties share the lower number.", within=_FROM_ONE)
+COMPONENT = Column(
+    "component", BIGINT, "The component's number; 1 has the largest eigenvalue.", within=_FROM_ONE
+)
+SCORE = Column("score", DOUBLE, "The entity's score; higher is better.")
+RANK = Column(
+    "rank",
+    BIGINT,
+    "The entity's rank in its group. 1 is best; ties share the lower number.",
+    within=_FROM_ONE,
+)
 SOURCE_ROWS = Column(
-    "source_rows", BIGINT, "How many source rows stand behind the entity; NULL from release 0.1.0.", True
+    "source_rows",
+    BIGINT,
+    "How many source rows the entity's values come from; NULL in runs made by release 0.1.0.",
+    True,
 )
 CATEGORY = Column("category", VARCHAR, "The entity's value of the spec's category.", nullable=True)
 POINTS = Column(
     "points",
     DOUBLE,
-    "From 0 to 100, whoever else is ranked; NULL unless scales and weights are all fixed.",
+    "The score from 0 to 100, which depends on no other entity; NULL unless scales and weights are fixed.",
     True,
     (0, 100),
 )
@@ -49,12 +59,13 @@ POINTS = Column(
 ADJUSTMENTS = "(adjustments)"
 BASELINE_ID = Column("baseline_id", VARCHAR, "The baseline: a fingerprint of its values.")
 TRANSLATION = Column(
-    "translation", VARCHAR, "The same in Chinese, or in English if the spec's language is zh."
+    "translation", VARCHAR, "The same text in Chinese, or in English if the spec's language is zh."
 )
 _VARIANT = Column(
     "variant",
     VARCHAR,
-    "The other scaling, textbook, without_outliers, cap, costs_ideal, costs_reflect, or another method.",
+    "What the variant changes: the name of another scaling or method, or textbook, without_outliers, cap, "
+    "costs_ideal or costs_reflect.",
 )
 _VERDICT = Column(
     "verdict", VARCHAR, "The group's verdict: stable, caution or reference_only.", choices=VERDICTS
@@ -92,9 +103,14 @@ RANKING = Table(
         SOURCE_ROWS,
         CATEGORY,
         Column(
-            "grade", VARCHAR, "Its level of the spec's grades; NULL below them all, or without any.", True
+            "grade",
+            VARCHAR,
+            "The entity's grade; NULL if it is below the lowest, or the spec has no grades.",
+            True,
         ),
-        Column("grade_chance", DOUBLE, "The share of the draws in which it has that grade.", True, SHARE),
+        Column(
+            "grade_chance", DOUBLE, "The share of the draws that give the entity this grade.", True, SHARE
+        ),
         POINTS,
     ),
     {
@@ -116,7 +132,11 @@ CONTRIBUTIONS = Table(
         ENTITY,
         INDICATOR,
         Column("value", DOUBLE, "The value scored, in its own units, after any imputing or winsorizing."),
-        Column("contribution", DOUBLE, "The indicator's part of the score. An entity's add up to its score."),
+        Column(
+            "contribution",
+            DOUBLE,
+            "The indicator's part of the score. An entity's parts add up to its score.",
+        ),
     ),
     across="indicator",
 )
@@ -148,7 +168,13 @@ DIMENSIONS = Table(
     "dimensions",
     "One row for each ranked entity and each dimension or theme.",
     (*KEYS, "dimension"),
-    (GROUP, ENTITY, Column("dimension", VARCHAR, "Its name in the spec."), SCORE, RANK),
+    (
+        GROUP,
+        ENTITY,
+        Column("dimension", VARCHAR, "The dimension's or theme's name in the spec."),
+        SCORE,
+        RANK,
+    ),
     across="dimension",
 )
 
@@ -160,7 +186,9 @@ COMPONENT_SCORES = Table(
         GROUP,
         ENTITY,
         COMPONENT,
-        Column("score", DOUBLE, "Of variance 1 in the fit; rotated, if the spec says so."),
+        Column(
+            "score", DOUBLE, "The component score, with variance 1 in the fit; rotated if the spec says so."
+        ),
     ),
     across="component",
 )
@@ -175,7 +203,7 @@ SENSITIVITY = Table(
         RANK,
         Column("rank_low", BIGINT, "The 5th percentile of the rank over the trials.", within=_FROM_ONE),
         Column("rank_high", BIGINT, "The 95th percentile of the rank over the trials.", within=_FROM_ONE),
-        Column("top_k", BIGINT, "The size of the top."),
+        Column("top_k", BIGINT, "How many places count as the top."),
         Column(
             "top_chance", DOUBLE, "The share of the trials that have the entity in the top.", within=SHARE
         ),
@@ -192,9 +220,16 @@ INFLUENCE = Table(
         GROUP,
         Column("choice", VARCHAR, "method, scaling, imputation, weights, or indicator for leaving one out."),
         replace(INDICATOR, meaning="The indicator left out, or ''."),
-        Column("mean_rank_shift", DOUBLE, "How many places an entity moves when this alone is changed."),
         Column(
-            "variance_share", DOUBLE, "The first-order share of the ranks' variance over the trials.", True
+            "mean_rank_shift",
+            DOUBLE,
+            "How many places entities move on average when only this choice changes.",
+        ),
+        Column(
+            "variance_share",
+            DOUBLE,
+            "The share of the ranks' variance over the trials that this choice explains alone.",
+            True,
         ),
     ),
 )
@@ -206,20 +241,26 @@ VERDICT_REASONS = Table(
     (
         GROUP,
         _VERDICT,
-        Column("reasons", VARCHAR, "Why, one reason a line, the gravest first."),
+        Column("reasons", VARCHAR, "The reasons for the verdict, one on each line, the gravest first."),
         Column("ranked_count", BIGINT, "How many entities have a rank."),
         Column(
             "sign_rule",
             VARCHAR,
-            "The sign rule used: largest, sum or absolute; NULL unless by the textbook.",
+            "The sign rule used: largest, sum or absolute; NULL unless the formula is textbook.",
             True,
         ),
         Column("refits", BIGINT, "How many draws the rank ranges come from."),
         Column("mean_rank_range", DOUBLE, "The mean of rank_high − rank_low.", True),
-        Column("bartlett_p", DOUBLE, "Bartlett's test that the indicators are uncorrelated.", True, SHARE),
+        Column(
+            "bartlett_p",
+            DOUBLE,
+            "The p-value of Bartlett's test that the indicators are uncorrelated.",
+            True,
+            SHARE,
+        ),
         Column("cronbach_alpha", DOUBLE, "Standardized Cronbach's α of the oriented indicators.", True),
         Column("bartlett_chi_square", DOUBLE, "The statistic of Bartlett's test.", True),
-        Column("bartlett_df", BIGINT, "Its degrees of freedom."),
+        Column("bartlett_df", BIGINT, "The degrees of freedom of Bartlett's test."),
         Column("kmo", DOUBLE, "The overall Kaiser–Meyer–Olkin measure.", True, SHARE),
         Column("fitted_count", BIGINT, "How many rows the model was fitted on."),
         Column("score_at_60", DOUBLE, "The score that score_100 shows as 60."),
@@ -228,7 +269,7 @@ VERDICT_REASONS = Table(
             "distance_limit", DOUBLE, "The Mahalanobis distance beyond which an entity is an outlier.", True
         ),
         TRANSLATION,
-        Column("firm_leaders", BIGINT, "How many of the top stay in it over their whole rank range.", True),
+        Column("firm_leaders", BIGINT, "How many entities have their whole rank range within the top.", True),
     ),
 )
 
@@ -255,8 +296,8 @@ CHECKS = Table(
         Column("expectation", VARCHAR, "The Great Expectations type."),
         Column("column_name", VARCHAR, "The column checked, or ''."),
         Column("severity", VARCHAR, "blocking or warning."),
-        Column("success", BOOLEAN, "Whether the period's data met it."),
-        Column("unexpected_count", BIGINT, "How many rows broke it, for a rule about rows.", True),
+        Column("success", BOOLEAN, "Whether the period's data met the rule."),
+        Column("unexpected_count", BIGINT, "How many rows broke the rule, if it is about rows.", True),
         Column("message", VARCHAR, "The rule, and what broke it."),
         Column("result", VARCHAR, "Great Expectations' own result, as JSON."),
     ),
@@ -284,9 +325,14 @@ CARRIED = Table(
         ENTITY,
         INDICATOR,
         Column("value", DOUBLE, "The entity's latest earlier value, or the interpolated one."),
-        Column("from_period", VARCHAR, "The earlier period."),
+        Column("from_period", VARCHAR, "The earlier period that the value comes from."),
         Column("to_period", VARCHAR, "The later period, if the value is interpolated.", True),
-        Column("error", DOUBLE, "How far off the same filling is for the other entities.", True),
+        Column(
+            "error",
+            DOUBLE,
+            "The root mean square error of filling in this way, among the entities that have a value.",
+            True,
+        ),
     ),
 )
 
@@ -312,19 +358,19 @@ ADJUSTED = Table(
         GROUP,
         ENTITY,
         Column("kind", VARCHAR, "points, grade or exclude.", choices=("points", "grade", "exclude")),
-        Column("points", DOUBLE, "The bonus, or below zero the penalty.", True),
-        Column("contribution", DOUBLE, "What that adds to the score.", True),
+        Column("points", DOUBLE, "The points of a bonus; negative for a penalty.", True),
+        Column("contribution", DOUBLE, "What the points add to the score.", True),
         Column("grade", VARCHAR, "The grade that is given.", True),
-        Column("computed_grade", VARCHAR, "The grade that its rank would give.", True),
+        Column("computed_grade", VARCHAR, "The grade that the entity's rank would give.", True),
         Column("reason", VARCHAR, "The adjustment's reason."),
     ),
 )
 
 ALIASES = Table(
     "aliases",
-    "One row for each name of an entity that the spec's aliases join, its present one too.",
+    "One row for each id that the spec's aliases join into one entity, including the entity's present id.",
     ("alias",),
-    (Column("alias", VARCHAR, "The name."), ENTITY),
+    (Column("alias", VARCHAR, "An id that the entity has or has had."), ENTITY),
 )
 
 STANDARD_ERRORS = Table(
@@ -335,7 +381,7 @@ STANDARD_ERRORS = Table(
         GROUP,
         ENTITY,
         INDICATOR,
-        Column("standard_error", DOUBLE, "Of the entity's value, in its units.", True),
+        Column("standard_error", DOUBLE, "The standard error of the entity's value, in its own units.", True),
     ),
     across="indicator",
 )
@@ -347,8 +393,8 @@ GATE_VALUES = Table(
     (
         GROUP,
         ENTITY,
-        Column("column_name", VARCHAR, "The column."),
-        Column("value", DOUBLE, "What the gate tested.", True),
+        Column("column_name", VARCHAR, "The column that the gate tests."),
+        Column("value", DOUBLE, "The entity's value in that column.", True),
     ),
     across="column_name",
 )

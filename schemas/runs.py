@@ -50,7 +50,7 @@ IDENTITY = Column(
 KEPT_BASELINE = Column(
     "kept_baseline",
     VARCHAR,
-    "A fingerprint of the corrected values in spite of which the baseline was kept.",
+    "A fingerprint of the period's corrected values, if the stored baseline was kept although they differ.",
     True,
 )
 
@@ -64,7 +64,7 @@ RUNS = Table(
         RUN_ID,
         Column("kind", VARCHAR, "evaluation, monitor or factors."),
         Column("status", VARCHAR, "succeeded or failed."),
-        Column("error", VARCHAR, "Why it failed.", nullable=True),
+        Column("error", VARCHAR, "Why the run failed.", nullable=True),
         Column("finished_at", TIMESTAMP, "When the evaluation ended, in UTC."),
         PERIOD_START,
         Column("previous_period", VARCHAR, "The calendar period before this one.", nullable=True),
@@ -72,16 +72,22 @@ RUNS = Table(
         Column("seed", BIGINT, "The seed of the refits.", nullable=True),
         Column("language", VARCHAR, "The language of its findings: en or zh."),
         Column(
-            "method_key", VARCHAR, "Equal for runs whose indicators and method let ranks be compared.", True
+            "method_key",
+            VARCHAR,
+            "A key shared by runs with the same indicators and method, whose ranks can be compared.",
+            True,
         ),
         Column(
-            "fingerprint", VARCHAR, "Equal for runs of the same inputs, spec and baseline.", nullable=True
+            "fingerprint",
+            VARCHAR,
+            "A hash shared by runs of the same inputs, spec and baseline.",
+            nullable=True,
         ),
         Column(BASELINE_ID.name, VARCHAR, "The baseline used; NULL with baseline: each.", nullable=True),
         Column(
             "replaces_after",
             TIMESTAMP,
-            "A monitor's run scored the times after this; NULL, all of them.",
+            "For a monitor, the time after which this run scored readings; NULL if it scored them all.",
             True,
         ),
         SPEC,
@@ -111,12 +117,13 @@ class Run:
     """The result tables of one period, or of a series, by name; or the error that stopped it.
 
     Attributes:
-        skipped: Nothing had changed since the last run, so it has neither.
+        skipped: Nothing had changed since the last run, so it has neither tables nor an error.
         questions: The open questions, if they are what stopped it.
-        kept_baseline: Set if its values differ from the stored baseline's, and that was kept.
+        kept_baseline: A fingerprint of its values, if they differ from a stored baseline that was kept.
         is_absent: It failed because the source does not have the period.
         read_at: When reading the source began. Of two runs, the later reading wins.
-        follows, replaces_after: The id of a monitor's run before, and the time after which its rows hold.
+        follows: For a monitor, the id of the run that this one continues.
+        replaces_after: For a monitor, the time after which this run's rows replace earlier ones.
     """
 
     period: str = ""
@@ -145,7 +152,7 @@ class Run:
         return not self.error and not self.skipped
 
     def frame(self, name: str, copy: bool = True) -> pd.DataFrame:
-        """The rows of any result table. Without `copy`, a change to them may reach the run."""
+        """The rows of the named result table. Unless `copy` is true, changing them may change the run."""
         if name in self.grids:
             return self.grids[name].frame(copy)
         return self.tables[name].copy(deep=False) if name in self.tables else _TABLES[name].from_rows([])
@@ -164,7 +171,7 @@ def open_questions(runs: Sequence[Run]) -> tuple[Question, ...]:
 
 
 def failures_of(runs: Sequence[Run], spec: Job) -> str:
-    """Why runs failed: each error once, and then the questions of them all."""
+    """The text that says why runs failed: each distinct error, and then all their open questions."""
     failures = list(dict.fromkeys(run.error for run in runs if run.error and not run.questions))
     if isinstance(spec, Spec) and (questions := open_questions(runs)):
         failures.append(questions_in_words(questions, spec))
@@ -172,7 +179,7 @@ def failures_of(runs: Sequence[Run], spec: Job) -> str:
 
 
 def describe_runs(runs: Sequence[Run], spec: Job, flow_run_id: str | None = None) -> pd.DataFrame:
-    """The runs' rows in `runs`."""
+    """The rows of the `runs` table that describe these runs."""
     shared = {
         "evaluation": spec.name,
         "kind": spec.kind,

@@ -15,7 +15,7 @@ from eigenrank.spec.loading import SpecLike, load_spec
 
 
 def source_schema(spec: SpecLike, key: bool = True) -> pandera.DataFrameSchema:
-    """The schema that `validate` holds a period's rows to, with a column for each indicator.
+    """The pandera schema of a period's source rows under this spec, with a column for each indicator.
 
     Names are read as text, and must be filled. Indicators are read as numbers, and may be empty; one that
     is no number is read as infinity, and fails. Unless the spec combines an entity's rows, they are unique.

@@ -53,8 +53,8 @@ STANDING = Table(
     (
         STATUS,
         Column("outlier", BOOLEAN, "Whether any screening rule flagged the entity."),
-        Column("suspect", BOOLEAN, "Whether a value of its looks like a typing error."),
-        Column("treated", BOOLEAN, "Whether a value of its was imputed or winsorized."),
+        Column("suspect", BOOLEAN, "Whether one of its values looks like a typing error."),
+        Column("treated", BOOLEAN, "Whether one of its values was imputed or winsorized."),
         Column("distance", DOUBLE, "Its robust Mahalanobis distance.", nullable=True),
     ),
 )

@@ -23,7 +23,7 @@ def from_arrow(array: pa.Array | pa.ChunkedArray) -> ExtensionArray:
 
 
 def repeated(labels: Sequence[str | None], counts: ArrayLike) -> ExtensionArray:
-    """Each label, its count of times over. A long run is one block, referred to many times."""
+    """A column with each label repeated `counts` times. A long run reuses one block, to save memory."""
     lengths = np.broadcast_to(counts, len(labels))
     texts = pa.array(labels, pa.large_string())
     if len(labels) > 1 and lengths.sum() <= _BLOCK * len(labels):
@@ -36,7 +36,7 @@ def repeated(labels: Sequence[str | None], counts: ArrayLike) -> ExtensionArray:
 
 
 def tiled(column: "pd.Series[str]", times: int) -> ExtensionArray:
-    """The column so many times end to end, without copying it."""
+    """The column repeated end to end, without copying it."""
     return from_arrow(pa.chunked_array(to_arrow(column).chunks * times, pa.large_string()))
 
 

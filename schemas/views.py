@@ -40,11 +40,13 @@ PUBLISHED_AT = Column("published_at", TIMESTAMP, "When the run reached the wareh
 _STATE = Column(
     "state",
     VARCHAR,
-    "current, locked, draft, superseded, withdrawn, retired or failed; or continued, of a monitor.",
+    "The run's state: current, locked, draft, superseded, withdrawn, retired or failed; or, for a monitor, "
+    "continued.",
 )
 
 
 def _with_run(table: Table) -> Table:
+    """A result table as its view shows it, with the evaluation, the period and the run in front."""
     own = tuple(column for column in table.columns if column is not GROUP)
     group = (GROUP,) if len(own) < len(table.columns) else ()
     key = table.key and ("evaluation", "period", *table.key)
@@ -52,12 +54,16 @@ def _with_run(table: Table) -> Table:
 
 
 def _ranking() -> Table:
+    """The `ranking` view, which adds each entity's changes since the preceding period."""
     table = _with_run(RANKING)
     split = table.names.index("verdict") + 1
     changes = (
         Column("rank_change", BIGINT, "Places gained since the preceding calendar period.", nullable=True),
         Column(
-            "score_change", DOUBLE, "Score gained since then; NULL unless one baseline scored both.", True
+            "score_change",
+            DOUBLE,
+            "Score gained since the preceding calendar period; NULL unless one baseline scored both.",
+            True,
         ),
     )
     latest = Column("is_latest", BOOLEAN, "Whether this is the evaluation's latest published period.")
@@ -70,7 +76,10 @@ def _ranking() -> Table:
     graded = (
         Column("is_borderline", BOOLEAN, f"Whether grade_chance is under {FIRM_GRADE:g}."),
         Column(
-            "grade_before", VARCHAR, "Its grade in the preceding calendar period, by the same method.", True
+            "grade_before",
+            VARCHAR,
+            "The entity's grade in the preceding calendar period, if the method was the same.",
+            True,
         ),
     )
     return replace(
@@ -100,7 +109,7 @@ INPUTS = _with_run(
         columns=(
             *ORIGINALS.columns,
             Column("source_value", DOUBLE, "The value in the source, before any correction.", True),
-            Column("correction", VARCHAR, "The reason, if the spec corrects the value.", True),
+            Column("correction", VARCHAR, "The correction's reason, if the spec corrects the value.", True),
         ),
     )
 )
@@ -116,14 +125,18 @@ SCORECARDS = _with_run(
             INDICATOR,
             Column("value", DOUBLE, "The value scored, after any imputing or winsorizing."),
             Column("source_value", DOUBLE, "The value in the source; NULL if it had none.", True),
-            Column("indicator_rank", BIGINT, "Its rank on this indicator alone; 1 is best."),
-            Column("peer_median", DOUBLE, "The group's median."),
+            Column("indicator_rank", BIGINT, "The entity's rank on this indicator alone; 1 is best."),
+            Column("peer_median", DOUBLE, "The group's median of this indicator."),
             Column(
                 "best_quartile",
                 DOUBLE,
-                "What the best quarter reaches; for a target or interval, how near to it.",
+                "The value that the best quarter reaches; for a target or interval, the distance from it.",
             ),
-            Column("lift", DOUBLE, "What the indicator adds to its score, less what it adds on average."),
+            Column(
+                "lift",
+                DOUBLE,
+                "The indicator's contribution to this entity's score, less its mean contribution.",
+            ),
             OBSTACLE_DEGREE,
         ),
     )
@@ -137,9 +150,9 @@ CATEGORY_MEANS = _with_run(
         (
             GROUP,
             replace(CATEGORY, nullable=False),
-            Column("entities", BIGINT, "How many ranked entities it has."),
+            Column("entities", BIGINT, "How many ranked entities the category has."),
             *(
-                Column(f"mean_{name}", DOUBLE, f"Their mean {name}.")
+                Column(f"mean_{name}", DOUBLE, f"The mean {name} of the category's ranked entities.")
                 for name in ("score", "score_100", "rank")
             ),
         ),
@@ -155,11 +168,11 @@ STORED_REVISIONS = Table(
         GROUP,
         ENTITY,
         Column("rank", BIGINT, "The rank in this run.", nullable=True),
-        Column("rank_before", BIGINT, "The rank in the run that was shown.", nullable=True),
+        Column("rank_before", BIGINT, "The rank in the run that was shown before.", nullable=True),
         Column("score", DOUBLE, "The score in this run.", nullable=True),
-        Column("score_before", DOUBLE, "The score in the run that was shown.", nullable=True),
-        Column("run_id_before", VARCHAR, "The run that was shown."),
-        Column("changes", VARCHAR, "Its rows of revised_inputs, in one text.", nullable=True),
+        Column("score_before", DOUBLE, "The score in the run that was shown before.", nullable=True),
+        Column("run_id_before", VARCHAR, "The run that was shown before this one."),
+        Column("changes", VARCHAR, "The entity's rows of revised_inputs, as one text.", nullable=True),
     ),
 )
 REVISIONS = _with_run(
@@ -180,10 +193,13 @@ STORED_CHANGES = Table(
         ENTITY,
         replace(INDICATOR, meaning="The indicator; '' for an adjustment."),
         Column("cause", VARCHAR, "source, correction, correction_removed, points, grade or exclude."),
-        Column("before", VARCHAR, "The value, points or grade in the run that was shown.", True),
-        Column("after", VARCHAR, "The same in this run.", True),
+        Column("before", VARCHAR, "The value, points or grade in the run that was shown before.", True),
+        Column("after", VARCHAR, "The value, points or grade in this run.", True),
         Column(
-            "reason", VARCHAR, "That of the spec's entry; NULL if the source or a formula has changed.", True
+            "reason",
+            VARCHAR,
+            "The reason that the spec gives; NULL if the source or a formula has changed.",
+            True,
         ),
     ),
 )
@@ -209,9 +225,9 @@ FRESHNESS = Table(
         EVALUATION,
         PERIOD,
         Column("last_attempt_at", TIMESTAMP, "When the last attempt ended, in UTC."),
-        Column("last_status", VARCHAR, "That attempt's status in runs."),
-        Column("last_state", VARCHAR, "That attempt's state in runs."),
-        Column("last_error", VARCHAR, "Why it failed.", nullable=True),
+        Column("last_status", VARCHAR, "The last attempt's status: succeeded or failed."),
+        Column("last_state", VARCHAR, "The last attempt's state, as in the view runs."),
+        Column("last_error", VARCHAR, "Why the last attempt failed.", nullable=True),
         replace(RUN_ID, meaning="The run that the views show, if any.", nullable=True),
         PUBLISHED_AT,
     ),
