@@ -13,7 +13,10 @@ GEOMETRIC_FLOOR = 0.01
 
 @dataclass(frozen=True)
 class Member:
-    """(..., n) scaled values, with their weight and the extremes that were fitted, each (..., 1)."""
+    """One indicator or dimension that goes into a score.
+
+    It has (..., n) scaled values. Its weight and its fitted extremes are each (..., 1).
+    """
 
     values: Floats
     weight: Floats
@@ -21,12 +24,16 @@ class Member:
     highest: Floats
 
     def logs(self) -> Floats:
+        """The logs of the values, which are first lifted above zero if the lowest fitted one is not."""
         width = self.highest - self.lowest
         lifted = np.where(self.lowest > 0, self.lowest, np.where(width > 0, GEOMETRIC_FLOOR * width, 1.0))
         return continued_log(self.values + (lifted - self.lowest), lifted)
 
     def squared_gap(self, gap: Floats) -> Floats:
-        """A value beyond a fitted extreme is no distance from it, or improving could lower a score."""
+        """The square of the weighted distance to an extreme. It overwrites `gap`.
+
+        A value beyond a fitted extreme is at no distance from it, or improving could lower a score.
+        """
         # NumPy's maximum is four times as slow against a lone number.
         weighted = np.maximum(gap, np.zeros(gap.shape[-1]), out=gap) * self.weight
         return np.square(weighted, out=weighted)
@@ -34,7 +41,10 @@ class Member:
 
 @dataclass(frozen=True)
 class Aggregation:
-    """Where a score is not a sum, contributions divide it in proportion to each member's `part`."""
+    """One way to `combine` members into a score.
+
+    Where the score is not a sum, contributions divide it in proportion to each member's `part`.
+    """
 
     combine: Callable[[Iterable[Member]], Floats]
     part: Callable[[Member], Floats]

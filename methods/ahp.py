@@ -14,6 +14,8 @@ MOST_MEMBERS = 2 + len(_RANDOM_INDEX)
 
 @dataclass(frozen=True)
 class Priorities:
+    """The weights that pairwise judgements give, and Saaty's consistency ratio of those judgements."""
+
     weights: Floats
     consistency_ratio: float
 
@@ -28,7 +30,7 @@ class DoubtfulJudgement:
 
 
 def prioritize(judgements: Floats) -> Priorities:
-    """From a (k, k) reciprocal matrix, or a stack of them, which is merged by geometric mean."""
+    """The priorities of a (k, k) reciprocal matrix. A stack of matrices is merged by geometric mean."""
     k = judgements.shape[-1]
     eigenvalues, eigenvectors = np.linalg.eig(np.exp(np.log(judgements).reshape(-1, k, k).mean(axis=0)))
     principal = eigenvalues.real.argmax()

@@ -25,7 +25,7 @@ EPSILON = float(np.finfo(np.float64).eps)
 # Below this many cells, handing work to threads costs more than it saves.
 _THREADED_CELLS = 400_000
 _MOST_THREADS = 8
-# So many cells stay in cache. With far fewer, threads would spend their time waiting for the GIL.
+# This many cells stay in cache. With far fewer, threads would spend their time waiting for the GIL.
 _BLOCK_CELLS = 150_000
 # A batch of refits works on about this many cells.
 _BATCH_CELLS = 750_000
@@ -45,13 +45,13 @@ def map_threads[Item, Result](
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
-    """One for each process, since a fork inherits no threads."""
+    """The thread pool of this process. Each process has its own, since a fork inherits no threads."""
     return ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), __name__)
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Hold BLAS to one thread, since its own spin while idle and halve the speed of ours.
+    """Hold BLAS to one thread, since its idle threads spin and halve the speed of ours.
 
     The limit is the whole process's, so one caller at a time sets it, and that caller restores it.
     """
@@ -63,12 +63,12 @@ def one_blas_thread() -> Iterator[None]:
 
 
 def blocks(count: int, cells_each: int, least: int = 1) -> list[slice]:
-    """Slices of `count` items, each with about as many cells as stay in cache, and at least so many items."""
+    """Cut `count` items into slices that fit in cache, but of no fewer than `least` items."""
     return _slices(max(count, 1), max(_BLOCK_CELLS // max(cells_each, 1), least))
 
 
 def batches(count: int, cells_each: int, least: int = 4) -> list[slice]:
-    """Slices of `count` jobs, each enough work for a thread, and at least so many jobs."""
+    """Cut `count` jobs into slices that are each worth a thread, and of no fewer than `least` jobs."""
     return _slices(count, max(_BATCH_CELLS // cells_each, least))
 
 
@@ -77,7 +77,10 @@ def _slices(count: int, size: int) -> list[slice]:
 
 
 def row_blocks(values: Floats) -> list[slice]:
-    """A block has several times as many rows as columns, so that its (p, p) products cost little to add."""
+    """Cut a matrix's rows into blocks that fit in cache.
+
+    A block has several times as many rows as columns, so that its (p, p) products cost little to add.
+    """
     return blocks(len(values), values.shape[1], 8 * values.shape[1])
 
 
@@ -87,7 +90,7 @@ def map_blocks[Result](function: Callable[[Floats], Result], values: Floats) -> 
 
 
 def join_blocks(function: Callable[[Floats], Floats], values: Floats, parts: list[slice]) -> Floats:
-    """The (..., n) results of a function that gives (..., m) for each part's m rows."""
+    """Apply a function to each part of the rows, and join its (..., m) results into one (..., n) array."""
     first = function(values[parts[0]])
     if len(parts) == 1:
         return first
@@ -103,7 +106,7 @@ def sums_and_products(rows: Floats) -> tuple[Floats, Floats]:
 
 
 def cross_products(values: Floats, prepare: Callable[[Floats], Floats] = np.asarray) -> tuple[Floats, Floats]:
-    """The same of (n, p) values, as `prepare` makes them, a block at a time."""
+    """The column sums and the Gram matrix of (n, p) values, with `prepare` applied to each block of rows."""
     sums, products = zip(*map_blocks(lambda rows: sums_and_products(prepare(rows)), values), strict=True)
     return np.sum(sums, axis=0), np.sum(products, axis=0)
 
@@ -132,7 +135,7 @@ def reciprocal_or_zero(values: Floats) -> Floats:
 
 
 def shares_of(weights: Floats) -> Floats:
-    """(..., p) weights whose sizes sum to 1, unless all are 0."""
+    """The (..., p) weights, scaled so that their absolute values sum to 1, unless all are 0."""
     return weights * reciprocal_or_zero(np.abs(weights).sum(axis=-1, keepdims=True))
 
 
@@ -142,10 +145,10 @@ def continued_log(values: Floats, lowest: Floats) -> Floats:
 
 
 def order_by_values(values: Floats, names: Sequence[str]) -> Integers:
-    """An order of (n, p) rows that their values alone decide, so that a seed picks the same ones by any id.
+    """An order of (n, p) rows that depends on their values alone, so that ids cannot change a random draw.
 
-    It goes by a sum with an arbitrary factor for each column's name, so only equal rows tie. Neither the
-    columns' order nor their units change it.
+    Rows are sorted by a weighted sum, in which each column's name seeds an arbitrary factor, so only equal
+    rows tie. Neither the columns' order nor their units change the result.
     """
     factors = np.array([np.random.default_rng(zlib.crc32(name.encode())).uniform(1, 2) for name in names])
     lowest, highest = column_extremes(values)

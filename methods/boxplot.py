@@ -26,10 +26,10 @@ class Interval:
 
 @dataclass(frozen=True)
 class Box:
-    """One indicator's quartiles.
+    """One indicator's quartiles, with the origins of its logs.
 
-    `log_origin` lies below all of its values. `symmetry_origin` is as much lower again as makes the
-    logged values symmetric: a plain log gives anything that runs down to zero a long left tail.
+    `log_origin` lies below all of its values. `symmetry_origin` may be lower still, by as much as makes the
+    logged values symmetric: a plain log gives a long left tail to anything that runs down to zero.
     """
 
     q1: float
@@ -40,6 +40,7 @@ class Box:
     symmetry_origin: float
 
     def fences(self, reach: float) -> Interval:
+        """The interval that reaches `reach` IQRs beyond the quartiles."""
         width = reach * (self.q3 - self.q1)
         return Interval(self.q1 - width, self.q3 + width)
 
@@ -50,7 +51,7 @@ class Box:
         return Interval(self.log_origin + low / factor, self.log_origin + high * factor)
 
     def far_fences(self) -> Interval:
-        """Outside these, a value is beyond 3 IQR, and still so after a log if right-skewed."""
+        """The fences of far outliers: 3 IQRs beyond the quartiles, and after a log too if right-skewed."""
         plain = self.fences(FAR_REACH)
         if not self.right_skewed:
             return plain
@@ -76,7 +77,7 @@ class Inspection:
     ordered: Floats
 
     def apart(self, far: Floats) -> Flags:
-        """Which of its far values stand apart."""
+        """Which of these far values are separated from the indicator's other values by a clear gap."""
         if not len(far):
             return np.zeros(0, dtype=bool)
         fences = self.box.far_fences()
@@ -97,7 +98,10 @@ def stand_apart(distances: Floats, farthest_other: float) -> Flags:
 
 
 def inspect(values: Floats) -> Inspection | None:
-    """Screen (n,) values, ignoring NaN. None if their IQR is 0 or they take at most five values."""
+    """The box and the far outliers of (n,) values, ignoring NaN.
+
+    It is None if their IQR is 0, or they have at most five distinct values.
+    """
     ordered = np.sort(values)
     ordered = ordered[: np.searchsorted(ordered, np.nan)]
     box = _fit_box(ordered)

@@ -11,9 +11,9 @@ from eigenrank.methods.arrays import Floats, Integers
 _CODE = re.compile(r"-[1-9]|-77|-88|-?(?:9+[6-9]|7{3,}|8{3,}|99+\.9+)")
 _FEWEST_OTHERS = 10
 _FEWEST_DISTINCT = 4
-# A tail is judged by its last so many distinct values.
+# A tail is judged by this many of its outermost distinct values.
 _TAIL = 10
-# So rarely may a tail give as many of one value.
+# A value is too frequent if the tail would give that many of it with less than this probability.
 _CHANCE = 1e-4
 
 
@@ -27,23 +27,26 @@ def is_ordinary(code: float) -> bool:
 
 
 def find_codes(values: Floats, counts: Integers) -> list[float]:
-    """The codes among a column's sorted, distinct values, which occur so many times each.
+    """The missing-value codes among a column's sorted, distinct `values`, which occur `counts` times.
 
-    A code is written like one, lies apart from the others, and is more frequent than their tail allows.
+    A code is written like one, lies apart from the other values, and is more frequent than their tail allows.
     """
     low, high = (len(list(takewhile(looks_like_code, side))) for side in (values, values[::-1]))
     others = slice(low, len(values) - high)
     if len(values[others]) < _FEWEST_DISTINCT or counts[others].sum() < _FEWEST_OTHERS:
         return []
     below = _codes_beyond(-values[: others.stop][::-1], counts[: others.stop][::-1], low)
-    # Among prices such as 19 and 49, 99 is one more.
+    # Among prices such as 19 and 49, 99 is just another price.
     are_prices = np.mean([f"{each:.12g}".endswith("9") for each in values[others][-_TAIL:]]) >= 0.5
     above = _codes_beyond(values[low:], counts[low:], 0 if are_prices else high)
     return [*(-below[::-1]).tolist(), *above.tolist()]
 
 
 def _codes_beyond(rising: Floats, counts: Integers, candidates: int) -> Floats:
-    """The last few values, from the first that lies apart, if any of those is too frequent."""
+    """The codes among the last few values, the `candidates`.
+
+    They begin at the first candidate that lies apart, provided that it or one beside it is too frequent.
+    """
     for k in range(len(rising) - candidates, len(rising)):
         value, edge, step = rising[k], rising[k - 1], min(np.diff(rising[:k]).min(), 1.0)
         # A code of one digit is told by its sign alone, which sets it apart even from 0.
@@ -61,6 +64,9 @@ def _codes_beyond(rising: Floats, counts: Integers, candidates: int) -> Floats:
 
 
 def _tail_density(excesses: Floats, gaps: Floats) -> Floats:
-    """Of a next value at these gaps beyond an exponential tail whose scale only these excesses tell."""
+    """The probability density of a value at each of these distances beyond the tail.
+
+    The tail is taken to be exponential, with a scale that is known only from the `excesses` in it.
+    """
     total, k = excesses.sum(), len(excesses) - 1
     return np.asarray(k / total * (total / (total + gaps)) ** (k + 1))

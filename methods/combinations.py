@@ -9,9 +9,9 @@ from eigenrank.methods.mahalanobis import ROWS_PER_INDICATOR, Outliers, find_out
 
 
 def unusual_combinations(values: Floats, boxes: Mapping[int, Box], names: Sequence[str]) -> Outliers | None:
-    """Judge (n, p) values without gaps, on the columns that have a box. None if they are too few to judge.
+    """The multivariate outliers among (n, p) values without gaps, judged on the columns that have a box.
 
-    With the p `names`, row order has no say in the result.
+    It is None if there are too few rows to judge. Given the p `names`, row order cannot change the result.
     """
     columns = list(boxes)
     if not columns or len(values) < ROWS_PER_INDICATOR * len(columns):

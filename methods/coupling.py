@@ -19,9 +19,10 @@ _NEARLY_ZERO = 1e-13
 
 @dataclass(frozen=True)
 class Coupling:
-    """The (..., n, k) scores of k dimensions, and their (k) shares in the development index, of any total.
+    """The coupling figures of n entities, from their (..., n, k) scores in k dimensions.
 
-    Every figure is NaN for an entity whose scores are.
+    `shares` are the dimensions' (k) weights in the development index, and need not sum to 1. Every figure is
+    NaN for an entity whose scores are NaN.
     """
 
     scores: Floats
@@ -29,7 +30,10 @@ class Coupling:
 
     @classmethod
     def of(cls, scores: Floats, shares: Sequence[float]) -> Coupling:
-        """An entity that has a score outside 0 to 1 gets no figures."""
+        """The coupling of these scores.
+
+        An entity that has a score outside 0 to 1 gets no figures.
+        """
         is_within = (np.abs(scores - 0.5) <= 0.5 + _ROUNDING).all(axis=-1, keepdims=True)
         # Roots would turn the rounding error of a score of 0 into a visible degree.
         exact = np.where(scores < _NEARLY_ZERO, 0.0, np.minimum(scores, 1.0))
@@ -53,13 +57,13 @@ class Coupling:
 
     @property
     def lagging(self) -> Integers:
-        """Which dimension has the lowest score; −1 unless it is one alone."""
+        """The position of the dimension with the lowest score, or −1 if several share it."""
         is_lowest = self.scores <= self.scores.min(axis=-1, keepdims=True) + _ROUNDING
         return np.where(is_lowest.sum(axis=-1) == 1, is_lowest.argmax(axis=-1), -1)
 
 
 def level_of(coordination: ArrayLike) -> Floats:
-    """From 1, for D under 0.1, to 10, for D of 0.9 or more."""
+    """The level of coordination: from 1, for D under 0.1, to 10, for D of 0.9 or more."""
     return np.asarray(np.minimum(np.floor(LEVELS * np.asarray(coordination) + _ROUNDING) + 1, LEVELS))
 
 
@@ -75,9 +79,10 @@ def drawn_coordination(
     uncertain: UncertainValues | None,
     shares: Mapping[str, float],
 ) -> Floats:
-    """(B, n) D in those draws that have the published scaling, since z-scores do not run from 0 to 1.
+    """The (B, n) coordination D in the draws that have the published scaling.
 
-    An entity that a refit left out may lie beyond its extremes, so scores are held within 0 and 1.
+    The other draws are left out, since z-scores do not run from 0 to 1. An entity that a refit left out may
+    lie beyond its extremes, so scores are held within 0 and 1.
     """
     drawn = []
     for model, numbers in zip(draws, draws_of(draws), strict=True):

@@ -38,6 +38,7 @@ class Suitability:
 
 
 def assess(moments: Moments) -> Suitability:
+    """Measure how well the correlations among the indicators suit PCA."""
     varying = np.flatnonzero(moments.varies)
     n = moments.count
     p = len(varying)
@@ -50,7 +51,7 @@ def assess(moments: Moments) -> Suitability:
     eigenvalues, eigenvectors = np.linalg.eigh(correlation)
     redundant = _near_copies(correlation)
     if n > p:
-        # With fewer entities than that, every indicator is a combination of the others.
+        # With no more entities than indicators, every indicator is a combination of the others.
         involved = np.flatnonzero((eigenvectors[:, eigenvalues < _SINGULAR] ** 2).sum(axis=1) > 1e-6)
         if not np.isin(involved, np.concatenate([[], *redundant])).all():
             redundant.append(involved)
@@ -81,7 +82,7 @@ def opposed(moments: Moments) -> dict[int, float]:
 
 
 def most_redundant(moments: Moments, surplus: int) -> list[int]:
-    """Up to `surplus` columns to drop, one by one, each the most closely matched by another that is left."""
+    """Up to `surplus` columns to drop. Each in turn is one of the most correlated pair that is left."""
     strength = np.abs(moments.correlation) * (1 - np.eye(len(moments.varies)))
     dropped: list[int] = []
     while len(dropped) < surplus and strength.max() >= _OVERLAP:
@@ -106,7 +107,10 @@ def _near_copies(correlation: Floats) -> list[Integers]:
 
 
 def dominant(model: Model, moments: Moments) -> dict[int, float]:
-    """Indicators, with their share, that move scores by twice an equal share (within 30–80%)."""
+    """The indicators that move scores by over twice an equal share, each with its share.
+
+    That threshold is held between 30% and 80%.
+    """
     p = int(moments.varies.sum())
     if p < 2:
         return {}

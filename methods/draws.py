@@ -20,18 +20,18 @@ from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.scaling import fit_scaler
 from eigenrank.methods.weighting import STATED
 
-# Up to so many entities, leaving each out in turn is cheap whatever the spec asks for.
+# Up to this many entities, leaving each out in turn is cheap whatever the spec asks for.
 _FEW = 200
-# Decomposing a matrix costs about as much as so many passes over it.
+# Decomposing a matrix costs about as much as this many passes over it.
 _DECOMPOSING = 12
-# So many refits show whether the textbook's choices hold.
+# This many refits are enough to show whether the count and the signs of the components hold.
 _CHECKED_FOR_FLIPS = 100
 _PLAIN = Marking()
 
 
 @dataclass(frozen=True)
 class DrawPlan:
-    """How many draws to make, and what they `vary`, in the words of the spec's `robustness`."""
+    """How many draws to make and what they `vary`. The fields follow the spec's `robustness`."""
 
     count: int
     vary: tuple[str, ...]
@@ -42,7 +42,7 @@ class DrawPlan:
     draw_by: str = "values"
 
     def dropped_from(self, sample: Sample) -> Integers:
-        """(B, d) rows of the sample that each refit leaves out."""
+        """The (B, d) rows of this sample that each refit leaves out."""
         dropped = draw_dropped(len(sample.values), self.count, self.drop, self.seed)
         if self.draw_by == "ids":
             return dropped
@@ -59,11 +59,12 @@ class Flips:
 
 @dataclass(frozen=True)
 class UncertainValues:
-    """The (m, p) values, in their own units, of the entities in `rows`, and how each is drawn.
+    """The values that the draws vary, and how each is drawn.
 
-    One in a `noisy` column is drawn around itself by its standard error. An imputed one, at `cells`, is
-    instead one of `donors[start:stop]`, by its row of `spans`. An entity that is exactly like an earlier one
-    takes the ranks of that one, which `twins` gives, so that chance does not tell the two apart.
+    `values` is (m, p), in the indicators' own units, for the entities in `rows`. A value in a `noisy` column
+    is drawn around itself by its standard error. An imputed value, at `cells`, is instead picked from
+    `donors[start:stop]`, where its row of `spans` gives the start and the stop. An entity that is exactly
+    like an earlier one, its twin, takes that one's ranks, so that chance does not tell the two apart.
     """
 
     rows: Integers
@@ -78,7 +79,10 @@ class UncertainValues:
     seed: int
 
     def oriented(self, draws: range) -> Floats:
-        """(B, m, p) values. Each draw has a seed of its own, so that batches change nothing."""
+        """The (B, m, p) oriented values of these draws.
+
+        Each draw has a seed of its own, so that batching changes nothing.
+        """
         drawn = np.repeat(self.values[None], len(draws), axis=0)
         noisy = self.noisy
         for number, values in zip(draws, drawn, strict=True):
@@ -96,7 +100,8 @@ class UncertainValues:
 class Ranges:
     """Each entity's rank range, and what the draws do to the leaders.
 
-    The median draw displaces these shares of the top three and the top. `firm_leaders` stay in the top.
+    `podium_displaced` and `top_displaced` are the shares of the first three and of the top that the median
+    draw displaces. `firm_leaders` counts the entities whose whole range lies in the top.
     """
 
     count: int
@@ -112,12 +117,12 @@ class Ranges:
 
 
 def automatic_resamples(n: int) -> int:
-    """500, falling to 50 for large samples, which a dropped tenth hardly moves."""
+    """The default number of draws: 500, falling to 50 for large samples, which refits hardly move."""
     return int(np.clip(2_500_000 // n, 50, 500))
 
 
 def draw_dropped(n: int, resamples: int, drop: float, seed: int) -> Integers:
-    """(B, d) rows that each refit leaves out; among few entities, each row in turn."""
+    """Choose the (B, d) rows that each refit leaves out. Among few entities, it is each row in turn."""
     count = max(int(drop * n + 1e-9), 1)
     if count == 1 and n <= max(resamples, _FEW):
         return np.arange(n)[:, None]
@@ -132,7 +137,10 @@ def draw_dropped(n: int, resamples: int, drop: float, seed: int) -> Integers:
 
 
 def refit(sample: Sample, recipe: Recipe, dropped: Integers, scored: int = 0) -> list[Model]:
-    """Batches of models, sized for scoring `scored` entities, or as many as the sample has."""
+    """Fit the recipe without each set of `dropped` rows, and return the models in batches.
+
+    A batch is sized for scoring `scored` entities, or the sample's own if those are more.
+    """
     n, p = sample.values.shape
     cells = max(n, scored) + _DECOMPOSING * p * min(n, p) + (p * n if recipe.members else 0)
     parts = batches(len(dropped), cells, 1 if recipe.members else 4)
@@ -170,7 +178,10 @@ def draw_models(sample: Sample, recipe: Recipe, plan: DrawPlan, scored: int = 0)
 
 
 def find_flips(sample: Sample, node: Recipe, stated_sign: str, plan: DrawPlan) -> Flips:
-    """How often refits keep or sign components otherwise than the published fit, whose recipe is `node`."""
+    """How often refits keep another number of components than the published fit, or flip a sign.
+
+    `node` is the recipe of the published fit.
+    """
     scaling = "zscore" if node.uses_factors else node.scaling
 
     def analyse(moments: Moments) -> pca.Analysis:
@@ -210,9 +221,10 @@ def rank_batches(
     baseline: Sample | None = None,
     marking: Marking = _PLAIN,
 ) -> tuple[Integers, Integers]:
-    """(B, n) ranks of everyone under each model, less the models in which nothing varies.
+    """The (B, n) ranks of the entities in each draw, and the (B, k) last ranks of each draw's grades.
 
-    Beside them are the (B, k) last ranks of the levels of a `grading`, on the scale of any `baseline`.
+    Draws in which nothing varies are left out. Grades are cut on the scale of the `baseline`, if there is
+    one.
     """
     draws = draws_of(models)
     ranks = np.empty((draws[-1].stop, len(scored.values)), dtype=np.int32)
@@ -240,7 +252,10 @@ def rank_batches(
 
 
 def rank_ranges(ranks: Integers, others: Integers) -> tuple[Integers, Integers]:
-    """The 5th and 95th percentile of (B, n) others, rounded outwards and widened to hold the rank."""
+    """Each entity's 5th and 95th percentile among its (B, n) other ranks.
+
+    They are rounded outwards, and widened to include the published rank.
+    """
     count, n = others.shape
     tail = (count - 1) // 20
 
@@ -254,6 +269,7 @@ def rank_ranges(ranks: Integers, others: Integers) -> tuple[Integers, Integers]:
 
 
 def summarize_draws(ranks: Integers, drawn: Integers) -> Ranges:
+    """What the (B, n) `drawn` ranks say about the published ones."""
     size = top_size(len(ranks))
     podium, top = (float(np.median(share_displaced(ranks, drawn, each))) for each in (3, size))
     low, high = rank_ranges(ranks, drawn)

@@ -15,7 +15,7 @@ _LEVEL = 1e-6
 
 @dataclass(frozen=True)
 class Factors:
-    """(p, k) loadings of the retained components, rotated or not.
+    """The retained components as factors, rotated or not, with (p, k) loadings.
 
     Centred scaled values times `score_coefficients` give component scores of variance 1.
     """
@@ -41,6 +41,7 @@ def sampling_adequacy(correlation: Floats) -> tuple[float, Floats]:
 
 
 def extract(analysis: pca.Analysis, sign: pca.SignRule, rotate: bool) -> Factors:
+    """The factors of one analysis: its retained components, signed, and rotated by varimax if asked."""
     components, retained = analysis.components, analysis.retained
     vectors = (components.eigenvectors * pca.signs(components, sign)[0])[:, retained]
     roots = np.sqrt(components.eigenvalues[retained])
@@ -64,11 +65,11 @@ def composite_coefficients(analysis: pca.Analysis, denominator: pca.Denominator)
 
 
 def has_turned_factor(published: pca.Analysis, refits: pca.Analysis) -> Flags:
-    """(B): whether a refit has a rotated factor that points against the published one most like it."""
+    """For each refit, whether a rotated factor points against the published factor most like it."""
     own = extract(published, "sum", rotate=True).loadings
     turned = np.zeros(len(refits.retained), dtype=bool)
     for fits, loadings, _ in _rotate_each(refits):
-        # One with more or fewer factors has other factors altogether, which is reported on its own.
+        # A refit with more or fewer factors has other factors altogether, which is reported on its own.
         if loadings.shape[-1] == own.shape[-1]:
             likeness = (own / np.linalg.norm(own, axis=0)).T @ loadings
             turned[fits] = (likeness.max(axis=-2) < -likeness.min(axis=-2)).any(axis=-1)
@@ -76,7 +77,10 @@ def has_turned_factor(published: pca.Analysis, refits: pca.Analysis) -> Flags:
 
 
 def _rotate_each(analysis: pca.Analysis) -> Iterator[tuple[Flags, Floats, Floats]]:
-    """For each count k of factors: the fits with it, their (B, p, k) loadings and score coefficients."""
+    """Rotate a batch of fits, taking together those that have the same number k of factors.
+
+    Yields a mask of those fits, their (B, p, k) loadings and their score coefficients.
+    """
     components, counts = analysis.components, analysis.retained.sum(axis=-1)
     for k in np.unique(counts[counts > 0]):
         fits = np.asarray(counts == k)
@@ -87,9 +91,10 @@ def _rotate_each(analysis: pca.Analysis) -> Iterator[tuple[Flags, Floats, Floats
 
 
 def varimax(loadings: Floats) -> Floats:
-    """(B, k, k) rotations of (B, p, k) loadings, by Kaiser's turns of pairs, with his normalization.
+    """The (B, k, k) varimax rotations of (B, p, k) loadings, with Kaiser's normalization.
 
-    As in SPSS, the largest factor is first, and each one's loadings sum above 0.
+    Factors are turned in pairs, as Kaiser did. As in SPSS, the largest factor is first, and each one's
+    loadings sum above 0.
     """
     count, p, k = loadings.shape
     unit = loadings * reciprocal_or_zero(np.linalg.norm(loadings, axis=-1, keepdims=True))
@@ -123,12 +128,15 @@ def _sweep(factors: Floats, p: int) -> tuple[Floats, Floats]:
 
 
 def is_level(loadings: Floats) -> Flags:
-    """(..., k): the factors whose (..., p, k) loadings sum to 0, so that SPSS's rule cannot sign them."""
+    """Which factors have (..., p, k) loadings that sum to 0, so that SPSS's rule cannot sign them."""
     return np.asarray(np.abs(loadings.sum(axis=-2)) < _LEVEL * np.linalg.norm(loadings, axis=-2))
 
 
 def _signs(loadings: Floats) -> Floats:
-    """(B, 1, k) signs. A level factor takes that of its first loading, or rounding error would decide."""
+    """The (B, 1, k) signs that make each factor's loadings sum above 0.
+
+    Where they sum to 0, the first loading decides, or else rounding error would.
+    """
     is_loaded = np.abs(loadings) > _LEVEL * np.linalg.norm(loadings, axis=-2, keepdims=True)
     first = np.take_along_axis(loadings, is_loaded.argmax(axis=-2, keepdims=True), axis=-2)
     lean = np.where(is_level(loadings)[:, None], first, loadings.sum(axis=-2, keepdims=True))

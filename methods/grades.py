@@ -8,7 +8,7 @@ import numpy as np
 from eigenrank.methods.arrays import Floats, Integers
 from eigenrank.methods.marks import Marks
 
-# A score that is a level's lowest but for rounding error has that level.
+# A score that misses a level's bound only by rounding error still has that level.
 _ROUNDING = 1e-9
 
 
@@ -24,7 +24,7 @@ class Grading:
     bounds: tuple[float, ...]
 
     def last_ranks(self, marks: Marks) -> Integers:
-        """(..., k): the worst rank in each level, for (..., n) marks."""
+        """The (..., k) worst rank in each level, for (..., n) marks."""
         *batch, n = marks.computed.shape
         if self.by == "share":
             return np.broadcast_to(self.sizes_from_top(n), (*batch, len(self.bounds)))
@@ -33,13 +33,16 @@ class Grading:
         return np.stack(counts, axis=-1)
 
     def sizes_from_top(self, n: int) -> Integers:
-        """By share: how many of n entities are in each level or above it."""
+        """How many of n entities are in each level or above it, when grading by share."""
         return np.asarray(np.floor(np.array(self.bounds) * n + 0.5 + _ROUNDING), dtype=np.int64)
 
 
 @dataclass(frozen=True)
 class Grades:
-    """Each entity's level, from 0, and k if it is below them all; and the share of the draws that agree."""
+    """Each entity's grade, and its chance: the share of the draws that give the same grade.
+
+    `levels` count from 0 for the best. An entity below all k levels has k.
+    """
 
     levels: Integers
     chances: Floats
@@ -48,7 +51,7 @@ class Grades:
     def of(
         cls, ranks: Integers, last_ranks: Integers, drawn: Integers | None, drawn_last: Integers | None
     ) -> Grades:
-        """`drawn` are the (B, n) ranks of the draws, and `drawn_last` their (B, k) last ranks."""
+        """Grade the ranks. `drawn` are the draws' (B, n) ranks, and `drawn_last` their (B, k) last ranks."""
         levels = np.searchsorted(last_ranks, ranks)
         if drawn is None or drawn_last is None:
             return cls(levels, np.full(len(ranks), np.nan))
@@ -58,14 +61,14 @@ class Grades:
         return cls(levels, kept / len(drawn))
 
     def overruled(self, levels: Mapping[int, int]) -> Grades:
-        """With the levels that a decision gives these rows, which then hold in every draw."""
+        """These grades with some rows' levels set by a decision, which holds in every draw."""
         own, chances, rows = self.levels.copy(), self.chances.copy(), list(levels)
         own[rows], chances[rows] = list(levels.values()), np.where(np.isnan(chances[rows]), np.nan, 1.0)
         return Grades(own, chances)
 
 
 def upset_by_ties(levels: Integers, last_ranks: Integers) -> list[tuple[int, int, int]]:
-    """The levels that ties have emptied or moved by over a quarter, with their real and meant sizes."""
+    """The levels that ties have emptied or resized by over a quarter, with their real and intended sizes."""
     meant = np.diff(last_ranks, prepend=0)
     sizes = np.bincount(levels, minlength=len(meant))[: len(meant)]
     is_upset = (np.abs(sizes - meant) > np.maximum(meant / 4, 2)) | ((sizes == 0) & (meant > 0))

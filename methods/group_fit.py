@@ -19,7 +19,8 @@ from eigenrank.methods.recipe import Recipe
 class GroupFit:
     """A group's model, with its principal components and diagnostics.
 
-    `analysis` is of the values divided by `spread`: as scaled if PCA weighs them, or else standardized.
+    `analysis` decomposes the values divided by `spread`. Those are the scaled values if textbook PCA weighs
+    them, and otherwise z-scores.
     """
 
     sample: Sample
@@ -48,7 +49,7 @@ class GroupFit:
 
     @cached_property
     def inliers(self) -> Moments:
-        """Of the entities that are no outliers, if enough are left."""
+        """The moments of the entities that are not outliers; or of all entities, if too few would be left."""
         is_enough = (~self.outliers).sum() >= MIN_ENTITIES
         return self.sample.without(np.flatnonzero(self.outliers)) if is_enough else self.sample.whole
 
@@ -62,7 +63,9 @@ class GroupFit:
         }
 
     def sample_of(self, node: Recipe) -> Sample:
+        """The fitted values of the indicators below this node."""
         return Sample.of(self.sample.values[:, node.columns]) if node.members else self.sample
 
     def component_scores(self, scored: Sample) -> Floats:
+        """The (n, k) scores of a sample on the retained components."""
         return scored.project(self.factors.score_coefficients.T / self.spread, self.sample.whole.mean).T

@@ -55,14 +55,18 @@ class Ellipsoid:
         return join_blocks(measure, rows, row_blocks(rows))
 
     def terms(self, rows: Floats) -> Floats:
-        """(n, p) parts of each squared distance, one an indicator."""
+        """Each indicator's part of each row's squared distance, as an (n, p) matrix."""
         deviations = rows - self.centre
         return np.asarray(deviations * (deviations @ (self.whitening.T @ self.whitening)))
 
 
 @dataclass(frozen=True)
 class Outliers:
-    """The outlying rows, the columns responsible, chief first, and every row's distance from the rest."""
+    """The rows whose combination of values is unusual.
+
+    `distances` has every row's distance from the rest. `causes` has, for each outlier, the columns
+    responsible, with the chief one first.
+    """
 
     rows: Integers
     distances: Floats
@@ -71,9 +75,10 @@ class Outliers:
 
 
 def find_outliers(values: Floats, names: Sequence[str] = ()) -> Outliers:
-    """Judge (n, p) values, given in IQRs from their medians. It takes 3 rows an indicator.
+    """Find the outliers among (n, p) values, given in IQRs from their medians, which are clipped in place.
 
-    The search starts from a sample of many rows. With the columns' `names`, row order has no say in it.
+    It needs 3 rows for each indicator. Among many rows, the search starts from a sample of them. Given the
+    columns' `names`, row order cannot change that sample.
     """
     n, p = values.shape
     np.clip(values, -_FARTHEST, _FARTHEST, out=values)
@@ -129,7 +134,10 @@ def _starts(values: Floats) -> Iterator[Floats]:
 
 
 def _readmit(values: Floats, inside: Flags, tested: int) -> tuple[Ellipsoid, float]:
-    """Grow `inside`, in place, by the rows under the F prediction cut-off until none enters."""
+    """Grow `inside`, in place, by the rows under the F prediction cut-off until none enters.
+
+    Returns the ellipsoid of the rows then inside, and the cut-off for a squared distance.
+    """
     p = values.shape[1]
     all_sums, all_products = cross_products(values)
     while True:

@@ -14,13 +14,14 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Marking:
-    """How one group's scores are finished.
+    """The rules that turn one group's scores into what is ranked: the scale, bonuses and rounding.
 
     Attributes:
         per_point: The score of one point, if scores lie on a fixed scale of 0 to 100 points.
-        bonus: Each entity's extra points, if any has some. Without a fixed scale, they are of `score_100`.
+        bonus: Each entity's extra points, if any has some. Without a fixed scale, they count in `score_100`.
         decimals: What the points, or else the scores of 60 to 100, are rounded to before they are ranked.
-        like: The marks whose mean and spread the scores are first given, if they are on another scale.
+        like: The published marks, if these scores are on another scale and must first be given the same
+            mean and spread.
     """
 
     per_point: float | None = None
@@ -34,7 +35,10 @@ class Marking:
         return self.bonus is None and self.decimals is None
 
     def marks(self, scores: Floats, ends: tuple[Any, Any] | None = None) -> Marks:
-        """Of (..., n) scores. `ends` are shown as 60 and 100: by default, the lowest and the highest."""
+        """Apply these rules to (..., n) scores.
+
+        `ends` are the two scores that are shown as 60 and 100: by default, the lowest and the highest.
+        """
         if self.like is None or self.is_plain:
             return Marks(self, scores, ends)
         centred = scores - scores.mean(axis=-1, keepdims=True)
@@ -56,13 +60,13 @@ class Marks:
 
     @property
     def per_point(self) -> Floats:
-        """(..., 1): what one point adds to a score."""
+        """What one point adds to a score, as a (..., 1) array."""
         lowest, highest = self.ends
         return np.asarray(self.marking.per_point or (highest - lowest) / 40)[..., None]
 
     @cached_property
     def scores(self) -> Floats:
-        """With the bonuses and penalties, which take no entity past 0 or 100 points."""
+        """The scores with bonuses and penalties, which take no entity past 0 or 100 points."""
         if (bonus := self.marking.bonus) is None:
             return self.computed
         adjusted = self.computed + bonus * self.per_point
@@ -80,12 +84,12 @@ class Marks:
 
     @property
     def points(self) -> Floats:
-        """From 0 to 100; NaN without a fixed scale."""
+        """The scores as points from 0 to 100, or NaN if there is no fixed scale."""
         return self._rounded(np.clip(self.scores / (self.marking.per_point or np.nan), 0, 100))
 
     @property
     def merit(self) -> Floats:
-        """What is ranked."""
+        """The figure that is ranked: the score, or under `decimals` the rounded points or `score_100`."""
         if self.marking.decimals is None:
             return self.scores
         return self.points if self.marking.per_point else self.score_100
@@ -95,7 +99,7 @@ class Marks:
         return replace(self.marking, like=self)
 
     def _rounded(self, values: Floats) -> Floats:
-        """Halves go up, as they do on paper and in Excel."""
+        """The values rounded to the marking's decimals. Halves go up, as they do on paper and in Excel."""
         if self.marking.decimals is None:
             return values
         scale = 10.0**self.marking.decimals

@@ -24,7 +24,11 @@ Columns = Callable[[int], Floats]
 
 @dataclass(frozen=True)
 class Node:
-    """The (..., k) weights of k members, and the extremes of their scaled values unless it is a sum."""
+    """The overall score or one dimension of a fitted model: k members, and their (..., k) weights.
+
+    A member is a column or another node. `lowest` and `highest` are the extremes of the members' scaled
+    values, and are NaN in a sum, which needs none.
+    """
 
     name: str
     members: tuple[Node | int, ...]
@@ -34,7 +38,7 @@ class Node:
     highest: Floats
 
     def walk(self, weight: Floats | float = 1.0) -> Iterator[tuple[Node, Floats]]:
-        """Each node, with its members' overall weights."""
+        """This node and every node below it, each with its members' overall weights."""
         overall = self.weights * weight
         yield self, overall
         for k, member in enumerate(self.members):
@@ -56,12 +60,15 @@ class Node:
             yield from member.apportion(columns, part) if isinstance(member, Node) else [(member, part)]
 
     def reweighted(self, factors: Callable[[Node], Floats | float]) -> Node:
-        """With each node's k weights multiplied by (..., k) factors."""
+        """This tree with each node's k weights multiplied by (..., k) factors, and made shares again."""
         members = tuple(each.reweighted(factors) if isinstance(each, Node) else each for each in self.members)
         return replace(self, members=members, weights=shares_of(self.weights * factors(self)))
 
     def part(self, name: str, columns: Sequence[int]) -> Node:
-        """Some of the columns of a node that has no dimensions, with their weights as shares of their own."""
+        """A node for some of this one's columns, as a theme needs. Their weights are rescaled to sum to 1.
+
+        This node must have no dimensions below it.
+        """
         own = list(columns)
         ends = self.lowest[..., own], self.highest[..., own]
         return Node(name, tuple(own), self.aggregation, shares_of(self.weights[..., own]), *ends)
@@ -76,7 +83,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Model:
-    """One fit, or a batch of them. Its recipe names the sign rules that `auto` resolved to."""
+    """A fitted scoring model, or a batch of them. Its recipe names the sign rules that `auto` chose."""
 
     recipe: Recipe
     scaler: Scaler
@@ -93,7 +100,7 @@ class Model:
 
     @cached_property
     def coefficients(self) -> Floats:
-        """(..., p) overall weights. In a linear model each multiplies its scaled value."""
+        """The indicators' (..., p) overall weights. In a linear model each multiplies its scaled value."""
         if not self.recipe.members:
             return self.root.weights
         by_column = {
@@ -111,11 +118,14 @@ class Model:
 
     @property
     def weights(self) -> Floats:
-        """Each coefficient's share of their total size."""
+        """Each coefficient's share of the sum of their absolute values."""
         return np.abs(shares_of(self.coefficients))
 
     def columns(self, values: Floats) -> Columns:
-        """Of (n, p) oriented values; or of (B, m, p), where each fit of a batch has its own."""
+        """A function that gives one column's scaled values, from (n, p) oriented values.
+
+        The values may also be (B, m, p), where each fit of a batch has its own.
+        """
         return lambda j: self.scaler.scale(values[..., j], j)
 
     @cached_property
@@ -129,7 +139,7 @@ class Model:
         return join_blocks(lambda rows: self.root.scores(self.columns(rows)), values, self._blocks(values))
 
     def scores(self, sample: Sample) -> Floats:
-        """The same as `apply`; for a linear model, in one matrix product."""
+        """The (..., n) scores of a sample, as `apply` gives them. A linear model needs one matrix product."""
         if self.has_slopes:
             return sample.project(self.slopes, self.scaler.centre)
         if self.is_linear and self.coefficients.ndim == 1:
@@ -142,7 +152,7 @@ class Model:
         return self.root.scores(self.columns(values))
 
     def contributions(self, values: Floats) -> Floats:
-        """(n, p) parts that add up to the scores: coefficient × scaled value, in a linear model."""
+        """The (n, p) parts that add up to each score: coefficient × scaled value, in a linear model."""
         if not self.is_linear:
             return join_blocks(self._apportion, values, row_blocks(values)).T
         if self.scaler.bounds:
@@ -155,13 +165,19 @@ class Model:
         )
 
     def add_up(self, contributions: Floats, sample: Sample) -> Floats:
-        """(n,) scores. Where opposed indicators cancel out, rounding error must not tell entities apart."""
+        """The (n,) scores that the contributions add up to.
+
+        Where opposed indicators cancel out, all scores are made equal, so that rounding error ranks nobody.
+        """
         scores: Floats = contributions.sum(axis=1)
         sway = np.abs(self.slopes) @ (sample.highest - sample.lowest) if self.is_linear else scores.max()
         return scores if np.ptp(scores) > 1e-13 * sway else np.full(len(scores), scores.mean())
 
     def _blocks(self, values: Floats) -> list[slice]:
-        """Members are combined one by one, so each fit has only a few columns in use at a time."""
+        """The blocks of rows to score at a time.
+
+        Members are combined one by one, so each fit has only a few columns in use at a time.
+        """
         return blocks(len(values), 4 * self.coefficients[..., 0].size)
 
     def _apportion(self, rows: Floats) -> Floats:
@@ -181,7 +197,7 @@ def score_each(models: Sequence[Model], sample: Sample) -> Floats:
 
 
 def fit(moments: Moments, recipe: Recipe) -> Model:
-    """Fit each subset of `moments`. A batch by the textbook needs a sign rule other than `auto`."""
+    """Fit a model to each subset of `moments`. For a batch, textbook PCA needs a sign rule, not `auto`."""
     scaler = fit_scaler(moments, recipe.scaling, recipe.goalposts)
     if recipe.cap:
         is_free = np.array([not recipe.has_goalposts(j) for j in range(moments.varies.shape[-1])])
@@ -194,11 +210,12 @@ def fit(moments: Moments, recipe: Recipe) -> Model:
 
 
 def _fitted_column(moments: Moments, scaler: Scaler, recipe: Recipe, j: int) -> Floats:
+    """Column j's scaled values among the fitted rows; zeros if it is constant and has no goalposts."""
     return scaler.scale(moments.column(j), j) * (moments.varies[..., j, None] | recipe.has_goalposts(j))
 
 
 def _fit_tree(recipe: Recipe, columns: Columns) -> tuple[Recipe, Node, Floats]:
-    """The resolved recipe, its node, and that node's scores of the fitted rows."""
+    """Fit a node and all below it. Returns the resolved recipe, the node, and its fitted rows' scores."""
     fitted = (
         _fit_tree(each, columns) if isinstance(each, Recipe) else (each, each, columns(each))
         for each in recipe.members
@@ -213,6 +230,7 @@ def _fit_tree(recipe: Recipe, columns: Columns) -> tuple[Recipe, Node, Floats]:
 def _fit_node(
     recipe: Recipe, members: Sequence[Node | int], moments: Moments, scaler: Scaler
 ) -> tuple[Recipe, Node]:
+    """Weigh one node's members. Returns the recipe, with `sign: auto` resolved, and the node."""
     # Dimensions' scores share no scale that their covariance could honour, so PCA takes their correlations.
     has_dimensions = any(isinstance(each, Node) for each in members)
     spread = moments.deviation if has_dimensions and recipe.uses_textbook else scaler.spread

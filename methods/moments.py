@@ -65,7 +65,7 @@ class Moments(ABC):
     @property
     @abstractmethod
     def reduced_covariance(self) -> Floats:
-        """(..., p, p)."""
+        """The (..., p, p) covariance of the reduced values."""
 
     @property
     @abstractmethod
@@ -83,9 +83,10 @@ class Moments(ABC):
 
 @dataclass(frozen=True)
 class Sample:
-    """(n, p) values, with the sums and cross products of the reduced ones: (values − origin) / unit.
+    """A table of (n, p) values, with the sums and cross products from which any subset's moments follow.
 
-    Reduced values lie in [−1, 1], so that values near 1e9 keep their precision and none overflows.
+    Those are of the reduced values, (values − origin) / unit. Reduced values lie in [−1, 1], so that values
+    near 1e9 keep their precision and none overflows.
     """
 
     values: Floats
@@ -150,7 +151,7 @@ class Sample:
         return Subsets(self.origin, self.unit, count, varies, mean, variance, covariance, self, dropped)
 
     def _totals_of(self, rows: Integers) -> tuple[Floats, Floats]:
-        """The sums and cross products of (..., d) rows. Gathering many sets repays a row-major copy."""
+        """The sums and cross products of (..., d) rows. Many sets are read from a row-major copy."""
         if rows.ndim == 1:
             return sums_and_products(_reduced(self.values[rows], self.origin, self.unit))
         parts = blocks(len(rows), rows.shape[1] * len(self.unit))
@@ -159,7 +160,7 @@ class Sample:
         return sums, products
 
     def subsets(self, dropped: Integers) -> Moments:
-        """The same as `without`, in whichever form is quicker to fit."""
+        """The moments that `without` gives, in whichever form is quicker to fit."""
         if not _is_wide(*self.values.shape):
             return self.without(dropped)
         kept = np.array([np.delete(self.values, each, axis=0) for each in dropped])
@@ -261,7 +262,7 @@ class Stack(Moments):
 
 
 def _is_wide(n: int, p: int) -> bool:
-    """Whether n rows are far less to work on than their (p, p) cross products."""
+    """Whether the table is so wide that its n rows are cheaper to work on than its (p, p) cross products."""
     return p > max(n, _MANY_COLUMNS)
 
 
@@ -271,7 +272,10 @@ def _reduced(values: Floats, origin: Floats, unit: Floats) -> Floats:
 
 
 def _sum_x_log_x(values: Floats) -> Floats:
-    """Along the last axis, with 0 ln 0 = 0. Four times as fast as SciPy's xlogy, which is not vectorized."""
+    """Σ x ln x along the last axis, with 0 ln 0 = 0.
+
+    It is four times as fast as SciPy's xlogy, which is not vectorized.
+    """
     logs = values + 1e-300
     return np.asarray(np.vecdot(np.log(logs, out=logs), values))
 

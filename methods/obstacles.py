@@ -1,4 +1,4 @@
-"""Obstacle degrees: how much of what an entity falls short by is due to each indicator."""
+"""Obstacle degrees: how much of an entity's shortfall is due to each indicator."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from eigenrank.methods.moments import Sample
 
 
 def obstacle_degrees(model: Model, fitted: Sample, values: Floats) -> Floats:
-    """(n, p) shares w (1 − x) / Σ w (1 − x) of oriented values; NaN for an entity that lacks nothing.
+    """The (n, p) obstacle degrees w (1 − x) / Σ w (1 − x); NaN for an entity that falls short on nothing.
 
     x runs from 0 at the worst value fitted to 1 at the best, or between the goalposts where there are any.
     An indicator with a negative coefficient is no obstacle, since doing better on it would not help.

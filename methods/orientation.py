@@ -15,10 +15,11 @@ _LEAST_RANGE = 1e-120
 
 @dataclass(frozen=True)
 class Direction:
-    """Which values of one indicator are best. A target is an interval of no width.
+    """Which values of one indicator are best, and how they are treated before they are oriented.
 
-    With `points`, which are some values and what each earns, those are what is scored.
-    A negative indicator becomes max − x if it `is_reflected`, and otherwise −x, which keeps its norm.
+    A target is an interval of no width. `points` has a few values and the points that each earns; if it is
+    given, the points are scored. A negative indicator becomes max − x if it `is_reflected`, and otherwise −x,
+    which keeps its norm.
     """
 
     kind: Literal["positive", "negative", "reciprocal", "interval"]
@@ -53,7 +54,7 @@ class Direction:
         return Treatment(floor, cap, self.log_origin, np.nan if np.isnan(self.log_origin) else float(lowest))
 
     def measure(self, values: Floats) -> Floats:
-        """What is turned: the treated values, their points, or their distance from the interval."""
+        """The figures to orient: the treated values, their points, or their distance from the interval."""
         if self.points:
             return np.interp(values, *self.points)
         if self.kind == "interval":
@@ -93,6 +94,7 @@ class Orientation:
 
 
 def fit_orientation(values: Floats, directions: Sequence[Direction], skew: str = "keep") -> Orientation:
+    """Fit each indicator's treatment and anchor to (n, p) values. `skew` is the spec's key."""
     lowest, highest = column_extremes(values)
     magnitude = np.maximum(np.abs(lowest), np.abs(highest))
     fitted = list(directions)

@@ -25,7 +25,10 @@ LEAST_SHARE = 0.5
 
 @dataclass(frozen=True)
 class Components:
-    """(..., p) descending eigenvalues, and (..., p, p) eigenvectors in columns, of arbitrary sign."""
+    """The principal components: (..., p) descending eigenvalues, and (..., p, p) eigenvectors in columns.
+
+    The eigenvectors' signs are arbitrary.
+    """
 
     eigenvalues: Floats
     eigenvectors: Floats
@@ -37,7 +40,7 @@ class Components:
 
     @cached_property
     def eigenspace(self) -> Integers:
-        """(..., p) numbers, the same for equal eigenvalues, whose eigenvectors are not unique."""
+        """A number for each component, which equal eigenvalues share. Their eigenvectors are not unique."""
         larger, smaller = self.eigenvalues[..., :-1], self.eigenvalues[..., 1:]
         numbers = np.zeros(self.eigenvalues.shape, dtype=np.intp)
         np.cumsum(larger - smaller > _EQUAL_EIGENVALUES * larger, axis=-1, out=numbers[..., 1:])
@@ -45,7 +48,7 @@ class Components:
 
     @cached_property
     def repeated(self) -> Flags:
-        """(..., p): the components that share a positive eigenvalue with another."""
+        """Which components share a positive eigenvalue with another."""
         equal = np.diff(self.eigenspace, axis=-1, prepend=-1, append=-1) == 0
         repeated: Flags = (equal[..., :-1] | equal[..., 1:]) & (self.eigenvalues > 0)
         return repeated
@@ -53,6 +56,8 @@ class Components:
 
 @dataclass(frozen=True)
 class Analysis:
+    """The principal components, and which of them are retained."""
+
     components: Components
     retained: Flags
 
@@ -63,7 +68,10 @@ def analyse(covariance: Floats, varies: Flags, rule: Retention) -> Analysis:
 
 
 def analyse_moments(moments: Moments, spread: Floats, rule: Retention) -> Analysis:
-    """Of the values over their `spread`. A wide stack has only as many components as it has rows."""
+    """Decompose the covariance of the values divided by `spread`, and choose the components to keep.
+
+    A wide stack has only as many components as it has rows.
+    """
     if not (isinstance(moments, Stack) and moments.is_wide):
         return analyse(moments.covariance(spread), moments.varies, rule)
     vectors, sizes, _ = np.linalg.svd(moments.root(spread), full_matrices=False)
@@ -82,7 +90,7 @@ def _without_noise(eigenvalues: Floats, vectors: Floats, varies: Flags) -> Compo
 
 
 def retain(components: Components, rule: Retention) -> Flags:
-    """(..., p): the components kept. Equal eigenvalues are kept or dropped together."""
+    """Which components the rule keeps. Equal eigenvalues are kept or dropped together."""
     shares = components.shares
     indicators = components.varies.sum(axis=-1, keepdims=True)
     position = np.arange(shares.shape[-1])
@@ -100,7 +108,10 @@ def retain(components: Components, rule: Retention) -> Flags:
 
 
 def _elbow(shares: Floats) -> Integers:
-    """How many components precede the one furthest below the line from the first to the last."""
+    """How many components come before the scree plot's elbow.
+
+    The elbow is the component furthest below the line from the first to the last.
+    """
     position = np.arange(shares.shape[-1])
     last = np.maximum((shares > 0).sum(axis=-1, keepdims=True) - 1, 0)
     first_share = shares[..., :1]
@@ -112,7 +123,11 @@ def _elbow(shares: Floats) -> Integers:
 
 
 def signs(components: Components, rule: SignRule) -> tuple[Floats, Flags]:
-    """(..., p) signs of the eigenvectors under `sum` or else `largest`, and which are toss-ups."""
+    """The (..., p) signs of the eigenvectors, and which of them are toss-ups.
+
+    Every rule but `sum` is taken as `largest`. A sign is a toss-up if the rule cannot decide it, or if the
+    eigenvalue is repeated.
+    """
     vectors = components.eigenvectors
     lean = vectors.sum(axis=-2) if rule == "sum" else vectors.max(axis=-2) + vectors.min(axis=-2)
     is_level = np.abs(lean) < _EQUAL_ENTRIES
@@ -124,7 +139,7 @@ def signs(components: Components, rule: SignRule) -> tuple[Floats, Flags]:
 
 
 def coefficients(components: Components, retained: Flags, sign: SignRule, denominator: Denominator) -> Floats:
-    """(..., p) coefficients Σⱼ (λⱼ / Σλ) vⱼ."""
+    """The textbook's (..., p) coefficients: Σⱼ (λⱼ / Σλ) vⱼ over the retained components."""
     weights = components.shares * retained
     if denominator == "retained":
         weights = weights * reciprocal_or_zero(weights.sum(axis=-1, keepdims=True))
@@ -143,7 +158,11 @@ def signed_vectors(components: Components, sign: SignRule) -> Floats:
 
 
 def _magnitudes(components: Components) -> Floats:
-    """|v|, or its root mean square over an eigenspace, which is the same in every basis."""
+    """The eigenvectors' absolute values.
+
+    Where eigenvalues repeat, it is the root mean square over the eigenspace, which is the same in every
+    basis.
+    """
     if not components.repeated.any():
         return np.abs(components.eigenvectors)
     together = components.eigenspace[..., :, None] == components.eigenspace[..., None, :]
@@ -152,12 +171,12 @@ def _magnitudes(components: Components) -> Floats:
 
 
 def resolve_sign(components: Components, retained: Flags) -> SignRule:
-    """What `auto` means for one decomposition."""
+    """The sign rule that `auto` chooses for one decomposition."""
     return "absolute" if is_unsound(components, retained) else "largest"
 
 
 def is_unsound(components: Components, retained: Flags) -> Flags:
-    """(...): whether the textbook's signs are a toss-up, or leave an indicator short of weight."""
+    """For each fit, whether the textbook's signs are a toss-up, or leave an indicator short of weight."""
     short = underweighted(coefficients(components, retained, "largest", "retained"), components.varies)
     return np.asarray((signs(components, "largest")[1] & retained).any(axis=-1) | short.any(axis=-1))
 

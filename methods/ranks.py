@@ -44,9 +44,9 @@ def _fill_ranks(scores: Floats, ranks: Integers) -> None:
 
 
 def centred_ranks(ranks: Integers) -> Floats:
-    """(n,) ranks with ties at their middle, centred and of length 1: two multiply to Spearman's correlation.
+    """The (n,) ranks as a centred unit vector, so that the dot product of two is Spearman's correlation.
 
-    NaN if all are tied.
+    Tied entities get the middle of their places. The vector is NaN if all are tied.
     """
     sharing = np.bincount(ranks)
     by_place = np.arange(len(sharing)) + (sharing - len(ranks)) / 2 - 1
@@ -55,10 +55,11 @@ def centred_ranks(ranks: Integers) -> Floats:
 
 
 def top_size(n: int) -> int:
+    """How many of n entities make up the top: a tenth, and at least five."""
     return min(n, max(5, n // 10))
 
 
 def share_displaced(ranks: Integers, other: Integers, top: int) -> Floats:
-    """The share of the best `top` in (n,) ranks that is outside it in each of (..., n) others."""
+    """The share of the best `top` in `ranks` that fall out of the top in each of (..., n) other rankings."""
     share: Floats = (other[..., ranks <= top] > top).mean(axis=-1)
     return share

@@ -34,7 +34,7 @@ class Recipe:
 
     @property
     def methods(self) -> tuple[str, ...]:
-        """Its method, and any that it combines."""
+        """The weighting method, followed by any methods that it combines."""
         return self.method, *dict(self.blend)
 
     @property
@@ -51,7 +51,7 @@ class Recipe:
 
     @property
     def retains_components(self) -> bool:
-        """Whether its weights depend on how many components are kept, and on their signs."""
+        """Whether the weights depend on how many components are kept, and on their signs."""
         return self.uses_textbook or self.uses_factors
 
     @property
@@ -86,7 +86,7 @@ class Recipe:
         return [member for node in self.walk() for member in node.members if isinstance(member, int)]
 
     def other_methods(self, methods: Sequence[str]) -> list[str]:
-        """Those of the methods that would be a change from this recipe's."""
+        """The given methods, without the one that this recipe already uses at every node."""
         return [name for name in methods if {name} != {node.method for node in self.walk()}]
 
     def walk(self) -> Iterator[Recipe]:

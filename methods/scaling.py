@@ -15,7 +15,7 @@ _MEAN_DEVIATION_FACTOR = 1.2533141373155003
 
 @dataclass(frozen=True)
 class Scaler:
-    """Centre and spread, (..., p). A constant indicator has spread 1.
+    """The (..., p) centre and spread of each indicator. A constant indicator has spread 1.
 
     Under a cap, `bounds` are the lowest and the highest that each scaled value may be.
     """
@@ -65,7 +65,10 @@ def _robust(moments: Moments) -> Scaler:
 
 
 def median(values: Floats) -> Floats:
-    """Partitions at one place, which NumPy vectorizes; `np.median` uses several and is 5x slower."""
+    """The median along the last axis.
+
+    It partitions at one place, which NumPy vectorizes. `np.median` uses several, and is five times as slow.
+    """
     count = values.shape[-1]
     parted = np.partition(values, count // 2, axis=-1)
     middle: Floats = (parted[..., : (count + 1) // 2].max(axis=-1) + parted[..., count // 2]) / 2
@@ -94,7 +97,10 @@ SCALINGS: dict[str, Callable[[Moments], Scaler]] = {
 def fit_scaler(
     moments: Moments, scaling: str, goalposts: Sequence[tuple[float, float] | None] = ()
 ) -> Scaler:
-    """Under min-max, a column's `goalposts` stand in for its extremes."""
+    """Fit the named scaling.
+
+    Under min-max, a column's `goalposts` stand in for its extremes.
+    """
     scaler = SCALINGS[scaling](moments)
     centre, spread = scaler.centre, np.where(moments.varies, scaler.spread, 1.0)
     if scaling.startswith("minmax") and any(goalposts):
@@ -111,5 +117,5 @@ def with_cap(scaler: Scaler, moments: Moments, cap: float, is_free: Flags) -> Sc
 
 
 def top_of(scaling: str) -> float:
-    """What min-max makes of the best value."""
+    """The scaled value of the best entity under this min-max scaling."""
     return 100.0 if scaling == "minmax100" else 1.0

@@ -37,7 +37,7 @@ class Sensitivity:
 
 
 def most_trials(methods: int) -> int:
-    """How many trials each draw of the weights makes at most, beside so many other methods."""
+    """The most trials that one draw of the weights can take, given this many other methods."""
     return (methods + 1) * (len(_SCALINGS) + 1) * 3
 
 
@@ -54,7 +54,7 @@ def vary_choices(
     seed: int,
     marking: Marking,
 ) -> Sensitivity:
-    """Rank under every combination. The first level of each choice is the published one."""
+    """Rank under every combination of the choices. The first level of each choice is the published one."""
     recipes = [recipe, *(recipe.throughout(method=name, blend=()) for name in recipe.other_methods(methods))]
     scalings = [recipe.scaling, *(each for each in _SCALINGS if not recipe.scaling.startswith(each))]
     samples = _imputations(scored, gaps)
@@ -89,7 +89,7 @@ def vary_choices(
 
 
 def _fit_without(fitted: Sample, recipe: Recipe, column: int) -> Model:
-    """A column that counts as constant, and has no goalposts, gets no weight."""
+    """The model with no weight on one column, which is passed off as a constant without goalposts."""
     varies = fitted.whole.varies.copy()
     varies[column] = False
     goalposts = tuple(None if j == column else each for j, each in enumerate(recipe.goalposts))
@@ -97,7 +97,7 @@ def _fit_without(fitted: Sample, recipe: Recipe, column: int) -> Model:
 
 
 def _imputations(scored: Sample, gaps: Flags) -> list[Sample]:
-    """The published values, then with each gap at the median, and at the worst, of the oriented values."""
+    """The samples to try: as published, with gaps at the median, and with gaps at the worst value."""
     if not gaps.any():
         return [scored]
     known = np.where(gaps & ~gaps.all(axis=0), np.nan, scored.values)
@@ -108,7 +108,10 @@ def _imputations(scored: Sample, gaps: Flags) -> list[Sample]:
 def _rank_with_noise(
     model: Model, sample: Sample, draws: int, noise: float, seed: int, marking: Marking
 ) -> Integers:
-    """Every model gets the same draws, the first of them without noise, so that they count as one choice."""
+    """The (draws, n) ranks under a model whose weights are disturbed at random, except in the first draw.
+
+    Every model gets the same draws, so that the weights count as one choice.
+    """
 
     def disturbed(part: slice) -> Model:
         generator = np.random.default_rng(seed)

@@ -10,7 +10,7 @@ from eigenrank.methods.arrays import Floats, Integers
 
 _FEWEST_ENTITIES = 3
 _MOST_ENTITIES = 400
-# Holding every column against every other takes at most so many steps.
+# Entities are sampled so that comparing every column with every other takes at most this many steps.
 _MOST_COMPARISONS = 20_000_000
 # As powers of ten: how far all entities must move, and how closely together. A shock moves them less, and
 # each by its own amount.
@@ -26,7 +26,7 @@ class Shift(NamedTuple):
 
 
 def find_shift(before: Floats, after: Floats) -> Shift:
-    """Between the same entities' (n, p) values in two periods, which may have gaps."""
+    """How the columns have moved between two periods, from the same entities' (n, p) values with any gaps."""
     n, p = before.shape
     count = min(_MOST_ENTITIES, _MOST_COMPARISONS // p**2)
     if n > count:
@@ -46,7 +46,10 @@ def _medians(values: Floats) -> Floats:
 
 
 def _places(before: Floats, after: Floats) -> Integers:
-    """Columns have changed places if each of them is far more like another's earlier values than its own."""
+    """For each column, where its values are found in the later period.
+
+    Columns have changed places if each of them is far more like another's earlier values than its own.
+    """
     own = np.arange(before.shape[1])
     if len(before) < _FEWEST_ENTITIES:
         return own
@@ -55,7 +58,7 @@ def _places(before: Floats, after: Floats) -> Integers:
     # Among few entities, a median distance is often small by chance.
     counts = np.maximum(np.isfinite(before + after).sum(axis=0), 1)
     is_moved = distances[own, nearest] * np.maximum(2.5, np.exp(6.6 / np.sqrt(counts))) < distances[own, own]
-    # Only those count that make up whole exchanges.
+    # A column counts as moved only within a complete exchange, where another takes its place.
     while (is_moved != (closed := is_moved & is_moved[nearest] & np.isin(own, nearest[is_moved]))).any():
         is_moved = closed
     return np.where(is_moved, nearest, own)
@@ -78,7 +81,7 @@ def _powers(before: Floats, after: Floats) -> Floats:
 
 
 def against_the_majority(steps: Sequence[Shift]) -> list[Shift]:
-    """How each period lies against the majority, from the shifts between consecutive periods."""
+    """Each period's shift from what most periods have, given the shifts between consecutive periods."""
     p = len(steps[0].places)
     states = [Shift(np.arange(p), np.zeros(p))]
     for step in steps:

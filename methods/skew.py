@@ -1,4 +1,4 @@
-"""Treating an indicator by bounds and a log, and COINr's rule for choosing those when it is skewed."""
+"""Bounds and logs for an indicator's values, and COINr's rule for choosing them when it is skewed."""
 
 from dataclasses import dataclass
 
@@ -33,9 +33,10 @@ class Treatment:
 
 
 def fit_treatment(values: Floats, count_ties: bool) -> Treatment:
-    """Winsorize the next value on the skewed side until five points are; take logs if that does not suffice.
+    """Choose the treatment of a skewed indicator by COINr's rule.
 
-    Without `count_ties`, tied points count as one.
+    Values on the skewed side are winsorized one by one, up to five points. If that is not enough, logs are
+    taken instead. Without `count_ties`, tied points count as one.
     """
     distinct = np.unique(values)
     treatment = Treatment()
@@ -54,7 +55,10 @@ def fit_treatment(values: Floats, count_ties: bool) -> Treatment:
 
 
 def _skewed_side(values: Floats) -> int:
-    """+1 or −1 if both skewness and excess kurtosis, as Excel and SPSS define them, are too large."""
+    """The side of the long tail, +1 or −1; or 0, unless skewness and excess kurtosis are both too large.
+
+    Both are defined as in Excel and SPSS.
+    """
     n = len(values)
     width = np.ptp(values)
     if n < 4 or width <= 1e-13 * np.abs(values).max():

@@ -15,7 +15,10 @@ _STEADINESS = {1000.0: 0.5, 100.0: 0.5, 10.0: 0.15, 0.01: 0.15, 0.001: 0.15}
 
 
 class Slip(NamedTuple):
-    """The row of an entity, one of whose source rows has `value` where its others have about `usual`."""
+    """A source row whose `value` is a power of ten off the `usual` value of the entity's other rows.
+
+    `row` is the entity's position, not the source row's.
+    """
 
     row: int
     value: float
@@ -26,7 +29,10 @@ class Slip(NamedTuple):
 def find_slips(
     counts: Integers, sums: Floats, variances: Floats, lowest: Floats, highest: Floats
 ) -> list[Slip]:
-    """From the (n,) statistics of each entity's rows. A leap that many entities have is a season."""
+    """Find slipped decimals from the (n,) statistics of each entity's source rows.
+
+    A leap that many entities share is seasonal, and is not reported.
+    """
     slips = []
     with np.errstate(all="ignore"):
         variation = np.sqrt(variances) / np.abs(sums / counts)
@@ -56,6 +62,7 @@ def find_slips(
 
 
 def _is_steady(variation: Floats, counts: Integers, suspects: Integers, steadiness: float) -> bool:
+    """Whether the rows of the entities that are not suspect typically vary little."""
     others = np.delete(variation, suspects)[np.delete(counts, suspects) > _FEWEST_OTHER_ROWS]
     others = others[np.isfinite(others)]
     return not len(others) or bool(np.median(others) < 2 * steadiness)

@@ -22,7 +22,7 @@ _STEADY = 0.14
 
 @dataclass(frozen=True)
 class Typo:
-    """A row whose value would be ordinary if multiplied by any of `corrections`, the best first.
+    """A value that would be ordinary if multiplied by any of `corrections`, of which the best is first.
 
     One that is not `striking` could well be chance, and counts only if other periods confirm it.
     """
@@ -45,14 +45,14 @@ class Typo:
 
 
 def is_steady(values: Floats, other_periods: Floats) -> bool:
-    """Whether (n,) values are so near their (k, n) others that a fall to a tenth cannot be chance."""
+    """Whether (n,) values are so near their (k, n) other periods that a tenfold fall cannot be chance."""
     known = np.isfinite(values + other_periods) & (other_periods != 0)
     changes = np.abs((values - other_periods)[known] / other_periods[known])
     return bool(len(changes) and np.median(changes) < _STEADY)
 
 
 def may_have_typos(values: Floats) -> bool:
-    """Whether only a few values lie within a factor of two of either extreme. That takes no sorting."""
+    """A quick test before sorting: whether only a few values lie within a factor of two of an extreme."""
     ends = (np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan))
     near = (values < max(ends[0] / 2, ends[0] * 2), values > min(ends[1] / 2, ends[1] * 2))
     return bool(min(map(np.count_nonzero, near)) <= _most_typos(len(values)))
@@ -117,20 +117,24 @@ def _decimals(value: float) -> float:
 
 
 def _is_typed(value: float, correction: float, decimals: float) -> bool:
-    """Whether the value is no quotient, and once corrected has no more decimals than the others."""
+    """Whether the value could have been typed: it is no quotient, and corrected has no unusual decimals."""
     if math.isinf(_decimals(value)):
         return math.isinf(decimals) and not _is_quotient(value)
     return _decimals(value * correction) <= decimals
 
 
 def _is_quotient(value: float) -> bool:
-    """Whether it is one of two whole numbers, too small to match all of its digits by chance."""
+    """Whether the value is a ratio of two whole numbers too small to match all of its digits by chance."""
     near = Fraction(value).limit_denominator(100_000)
     return abs(near.numerator) * near.denominator < 1e11 and math.isclose(near, value, rel_tol=1e-14)
 
 
 def _digit_chance(value: float, correction: float, decimals: float) -> float:
-    """The chance of such digits in a real value: one in ten ends in a zero, and few have extra decimals."""
+    """A factor for how likely a real value is to have such digits.
+
+    One real value in ten ends in a zero, and few have extra decimals. A value too long to type is likelier
+    real.
+    """
     if math.isinf(own := _decimals(value)):
         return 10.0
     return 0.1 if correction < 1 or own > decimals else 1.0

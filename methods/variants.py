@@ -16,7 +16,7 @@ from eigenrank.methods.recipe import Recipe
 
 # The verdict rests on these. Other methods are expected to disagree.
 JUDGED_VARIANTS = ("minmax", "zscore", "without_outliers")
-# The variant `cap` holds values within so many standard deviations.
+# The variant `cap` holds values within this many standard deviations.
 USUAL_CAP = 3
 
 
@@ -32,12 +32,12 @@ class Variants:
 
 
 def _with_method(recipe: Recipe, method: str) -> Recipe:
-    """One method at every node, under that method's own default scaling."""
+    """The recipe with one method at every node, under that method's own default scaling."""
     return recipe.throughout(method=method, blend=(), scaling="zscore" if method == "pca" else "minmax")
 
 
 def fit_variants(fitted: GroupFit, methods: Sequence[str]) -> dict[str, Model]:
-    """The model under the other scaling, by the textbook, without outliers, capped, and by other methods."""
+    """The variants' models, by name: other scaling, textbook, without outliers, capped and other methods."""
     sample, recipe = fitted.sample, fitted.model.recipe
     textbook = recipe if recipe.is_plain_pca else Recipe(components=recipe.components)
     return {
@@ -50,10 +50,11 @@ def fit_variants(fitted: GroupFit, methods: Sequence[str]) -> dict[str, Model]:
 
 
 def fit_other_costs(fitted: GroupFit, orientation: Orientation) -> dict[str, Model]:
-    """The model under TOPSIS's other way with costs, by its variant's name; none if the two ways are alike.
+    """The variant that treats costs in TOPSIS's other way, by name; or nothing, if that would not differ.
 
-    They differ only in the anchor, which only a vector norm feels. So the values are moved to the other
-    anchor for the fit, and the model's centre is moved back, for it to score the values as they are.
+    The two ways differ only in the anchor, which matters only under vector scaling. So the values are moved
+    to the other anchor for the fit, and the model's centre is moved back, so that it scores the values as
+    they are.
     """
     sample, recipe = fitted.sample, fitted.model.recipe
     is_cost = np.array([each.kind == "negative" for each in orientation.directions])
@@ -69,7 +70,10 @@ def fit_other_costs(fitted: GroupFit, orientation: Orientation) -> dict[str, Mod
 
 
 def rank_variants(models: dict[str, Model], scored: Sample, ranks: Integers, marks: Marks) -> Variants:
-    """Each variant is adjusted and rounded as the published `marks` are."""
+    """Score and rank the entities under each variant, and measure its agreement with the published ranks.
+
+    Each variant is adjusted and rounded as the published `marks` are.
+    """
     scores, marking = score_each(list(models.values()), scored), marks.for_other_methods()
     others = np.empty(scores.shape, dtype=np.int32)
     own = centred_ranks(ranks)

@@ -41,7 +41,7 @@ class Verdict:
 def judge(
     fitted: GroupFit, ranks: Integers, variants: Variants, ranges: Ranges | None, doubts: Sequence[Reason]
 ) -> Verdict:
-    """The gravest level that any reason calls for, with the gravest reasons first.
+    """Give a ranking its verdict: the gravest level that any reason calls for, with the gravest reason first.
 
     `doubts` are the reasons that screening and scoring have found.
     """
@@ -59,7 +59,10 @@ def judge(
 
 
 def unranked_level(ranked: int, by_rule: int, for_want_of_data: int) -> str:
-    """The level that a group's unranked entities call for. Those that fail the spec's rules weigh less."""
+    """The verdict's level that a group's unranked entities call for.
+
+    Entities that fail the spec's rules weigh less than those that lack data.
+    """
     field = ranked + by_rule + for_want_of_data
     if for_want_of_data > field / 2:
         return REFERENCE_ONLY
@@ -67,7 +70,7 @@ def unranked_level(ranked: int, by_rule: int, for_want_of_data: int) -> str:
 
 
 def thin_leaders(ranks: Integers, is_thin: Flags) -> Iterator[Reason]:
-    """A reason, if one of the first three or over a quarter of the top rests on a few source rows."""
+    """A reason for caution, if one of the first three or over a quarter of the top has few source rows."""
     top = top_size(len(ranks))
     thin = is_thin[ranks <= top]
     if is_thin[ranks <= 3].any() or thin.mean() > NOTABLE_SHARE:
@@ -77,7 +80,7 @@ def thin_leaders(ranks: Integers, is_thin: Flags) -> Iterator[Reason]:
 def bought_first_place(
     published: Model, capped: Model, values: Floats, ranks: Integers, capped_ranks: Integers
 ) -> tuple[int, int] | None:
-    """The row of a winner that falls far once values are capped, and the column that had carried it."""
+    """The row of a winner that falls far once values are capped, and the column that made it win; or None."""
     winners = np.flatnonzero(ranks == 1)
     row = int(winners[capped_ranks[winners].argmax()])
     excess = (published.scaler.apply(values[row]) - capped.scaler.apply(values[row])) * published.coefficients
@@ -85,7 +88,7 @@ def bought_first_place(
 
 
 def _tie_reasons(ranks: Integers) -> Iterator[Reason]:
-    """A tie counts if it makes the top half as large again."""
+    """A reason against the ranking, if a tie makes the top over one and a half times its size."""
     top = top_size(len(ranks))
     if (in_top := int((ranks <= top).sum())) > 1.5 * top:
         place = int(ranks[ranks <= top].max())
@@ -94,6 +97,7 @@ def _tie_reasons(ranks: Integers) -> Iterator[Reason]:
 
 
 def _variant_reasons(variants: Variants, recipe: Recipe) -> Iterator[Reason]:
+    """A reason for each judged variant that displaces a notable share of the top."""
     top = top_size(variants.ranks.shape[1])
     for name, share in zip(variants.names, variants.top_displaced.tolist(), strict=True):
         is_decided = recipe.has_fixed_scales and name == recipe.other_scaling
@@ -103,6 +107,7 @@ def _variant_reasons(variants: Variants, recipe: Recipe) -> Iterator[Reason]:
 
 
 def _range_reasons(ranks: Integers, ranges: Ranges) -> Iterator[Reason]:
+    """The reasons that the draws give: an unsure winner, a changing top, or wide rank ranges."""
     n, worst = len(ranks), int(ranges.rank_high[ranks == 1].min())
     if worst > min(top_size(n), _WINNERS_WORST):
         yield Reason(CAUTION, "winners_range", {"worst": worst})

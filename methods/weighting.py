@@ -24,7 +24,7 @@ STATED = ("manual", "ahp")
 class Method:
     """A weighting method. One that is `from_data` needs nothing stated, so runs are compared with it.
 
-    Its `working`, if it has any, is a table of the reports.
+    `working` gives its intermediate figures, if it has any, which the reports show as a table.
     """
 
     weigh: Weigh
@@ -48,9 +48,10 @@ def methods_from_data() -> tuple[str, ...]:
 
 
 def weigh(moments: Moments, spread: Floats, recipe: Recipe, fixed: Flags | bool = False) -> Floats:
-    """Weights of any total. If the method gives no weight at all, they are equal.
+    """The members' weights under the recipe's method, which need not sum to 1.
 
-    A constant column gets none, unless it has `fixed` bounds and a weight that the data does not decide.
+    If the method gives no weight at all, they are equal. A constant column gets no weight, unless it has
+    `fixed` bounds and a weight that the data does not decide.
     """
     counted = moments.varies | (fixed & (recipe.method in ("equal", *STATED)))
     weights = METHODS[recipe.method].weigh(moments, spread, recipe) * counted
@@ -72,6 +73,7 @@ def _pca(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
 
 @_method("distinct")
 def _distinct(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
+    """Weights under which indicators that say the same thing share one weight: Σ v² λ / (λ + ridge)."""
     # The sum is the diagonal of R (R + ridge)⁻¹, which needs no decomposition.
     if isinstance(moments, Stack) and moments.is_wide:
         # With R = Z Zᵀ, that is Z (Zᵀ Z + ridge)⁻¹ Zᵀ, which inverts a smaller matrix.
@@ -123,6 +125,7 @@ def _stated(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
 
 @_method("combined", from_data=False)
 def _combined(moments: Moments, spread: Floats, recipe: Recipe) -> Floats:
+    """The weighted geometric mean of several methods' weights."""
     total = sum(share for _, share in recipe.blend)
     product = np.ones(spread.shape)
     sign = np.ones(spread.shape)

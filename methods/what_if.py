@@ -7,16 +7,17 @@ from eigenrank.methods.model import Model
 from eigenrank.methods.orientation import Orientation
 
 _HALVINGS = 60
-# An indicator with no bound is tried up to so many times its range.
+# An indicator with no bound is tried up to this many times its range.
 _REACH = 1_000
 
 
 def needed_values(
     orientation: Orientation, model: Model, own: Floats, goals: Floats, bounds: Floats, widths: Floats
 ) -> Floats:
-    """For (m, p) values, the nearest that alone brings each row's score to its goal; NaN if none does.
+    """For each of (m, p) values, the nearest value that alone would bring its row's score to the goal.
 
-    `bounds` is (p, 2), infinite where there is none. Scores never fall as values improve, so it bisects.
+    It is NaN where none would. `bounds` is (p, 2), and infinite where there is no bound. Scores never fall as
+    values improve, so the search is by bisection.
     """
     p = own.shape[1]
     best = np.empty(own.shape)

@@ -1,4 +1,4 @@
-"""The figures on the way to a model's weights, such as the entropy method's e and d."""
+"""The intermediate figures behind a model's weights, such as the entropy method's e and d."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class NodeWorking:
 
 
 def workings(model: Model, recipe: Recipe, fitted: Sample, method: str) -> Iterator[NodeWorking]:
-    """For each node that the recipe weighs by this method, from the oriented values that were fitted."""
+    """The intermediate figures of each node that the recipe weighs by this method."""
     nodes = {node.name: node for node, _ in model.root.walk()}
     for own in recipe.walk():
         if method in own.methods and (working := METHODS[method].working):
@@ -33,7 +33,7 @@ def workings(model: Model, recipe: Recipe, fitted: Sample, method: str) -> Itera
 
 
 def by_indicator(model: Model, fitted: Sample, method: str, figure: str) -> Floats:
-    """(p) values of one figure of a method's working; NaN for an indicator that the method does not weigh."""
+    """One intermediate figure for each of the p indicators; NaN for any that the method does not weigh."""
     found = np.full(len(model.coefficients), np.nan)
     for each in workings(model, model.recipe, fitted, method):
         for member, value in zip(each.node.members, each.figures[figure], strict=True):
@@ -43,4 +43,5 @@ def by_indicator(model: Model, fitted: Sample, method: str, figure: str) -> Floa
 
 
 def _of_members(model: Model, node: Node, fitted: Sample) -> Moments:
+    """The moments of a node's members: its indicators' scaled values and its dimensions' scores."""
     return Stack.of(np.array([each.values for each in node.weighted_members(model.columns(fitted.values))]))

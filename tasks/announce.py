@@ -78,7 +78,7 @@ def emit_publication(spec: Job, facts: dict[str, Any]) -> None:
 
 
 def _periods(publication: Publication, spec: Spec) -> list[Artifact]:
-    """The results of the periods that were stored, latest first. The earliest share one artifact."""
+    """An artifact for each of the latest stored periods, latest first, and one for all the earlier ones."""
     revisions, artifacts = publication.named_revisions(), []
     stored = [run for run in publication.runs if run.has_results]
     stored = [run for run in stored if publication.state_of(run) not in ("skipped", "overtaken")]
@@ -101,6 +101,7 @@ def _periods(publication: Publication, spec: Spec) -> list[Artifact]:
 
 
 def _summary(publication: Publication, spec: Spec) -> Artifact:
+    """The artifact that sums up a flow run: its errors, its questions and each period's outcome."""
     runs, moved = publication.runs[-_MOST_ROWS:], moves_among(publication.revisions)["run_id"].value_counts()
     outcomes = {run.run_id: _OUTCOMES.get(publication.state_of(run), "published") for run in publication.runs}
     outcomes |= {
@@ -141,7 +142,7 @@ def _questions(publication: Publication, spec: Spec) -> str:
 
 
 def _results(run: Run, revisions: pd.DataFrame, spec: Spec) -> dict[str, str]:
-    """A period's tables, by subject. The ranking has the top of every group."""
+    """A period's tables in Markdown, by subject. The ranking shows the top of every group."""
     ranking, verdicts, findings = (run.tables[name] for name in ("ranking", "verdicts", "findings"))
     each = max(_MOST_ROWS // ranking["group_name"].nunique(), _LEAST_OF_A_GROUP)
     top = ranking.sort_values(["group_name", "rank"]).groupby("group_name").head(each).head(10 * _MOST_ROWS)

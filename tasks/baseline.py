@@ -20,7 +20,11 @@ from eigenrank.tasks.stages import FittedBaseline, Ingested, Screened
 
 
 def baseline_periods(source: Ingested, key: str, spec: Spec) -> list[str]:
-    """The spec's period, or all that are complete; of those that have this key's indicators."""
+    """The periods to fit a baseline on, among those whose indicators match its `key`.
+
+    A pooled baseline takes all the whole ones. Otherwise it is the period that the spec names, or the first
+    whole one if that period has other indicators.
+    """
     if spec.baseline != "pooled" and baseline_key(spec, spec.baseline) == key:
         return [spec.baseline]
     alike = [period for period in source.positions if baseline_key(spec, period) == key]
@@ -36,7 +40,7 @@ def pool(periods: Sequence[Screened], key: str | None = None) -> Baseline:
 
     Args:
         periods: Results of `screen`, which have the same indicators.
-        key: What `recall` finds it by, once it is published. By default, the key of their spec.
+        key: The key under which `recall` finds the published baseline. By default, that of their spec.
     Returns:
         The baseline, for `orient` or `fit_baseline`.
     """

@@ -1,4 +1,4 @@
-"""Between the tasks' frames and the methods' column-major matrices, group by group."""
+"""Convert between the tasks' frames and the methods' column-major matrices, and slice them by group."""
 
 from collections.abc import Iterable
 from itertools import pairwise

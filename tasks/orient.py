@@ -62,6 +62,7 @@ def orient(
 def _report_treatments(
     findings: Findings, screened: Screened, group: str, values: Floats, orientation: Orientation, spec: Spec
 ) -> None:
+    """Report the indicators that were logged for their skew, and the values that were held within bounds."""
     for name, direction, column in zip(spec.indicators, orientation.directions, values.T, strict=True):
         if not (treatment := direction.treatment):
             continue
@@ -78,7 +79,10 @@ def _report_treatments(
 
 
 def _check_signs(screened: Screened, values: Floats, spec: Spec) -> None:
-    """1/x and a log do not exist at zero, and below zero 1/x would put the best values last."""
+    """Refuse values that are too low for an indicator's reciprocal or log.
+
+    1/x and a log do not exist at zero, and below zero 1/x would put the best values last.
+    """
     for column, (name, indicator) in zip(values.T, spec.indicators.items(), strict=True):
         if indicator.least is None:
             continue
@@ -92,7 +96,7 @@ def _check_signs(screened: Screened, values: Floats, spec: Spec) -> None:
 
 
 def _check_sizes(screened: Screened, values: Floats, orientation: Orientation, spec: Spec) -> None:
-    """An indicator that is too small to compute with must not pass for a constant."""
+    """Refuse an indicator whose values are too small to compute with, lest it pass for a constant."""
     # Between goalposts it is never taken for flat, but the variants scale it without them.
     doubted = orientation.flat | np.array([each.has_fixed_scale for each in spec.indicators.values()])
     for name, column in compress(zip(spec.indicators, values.T, strict=True), doubted):

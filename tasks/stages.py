@@ -34,13 +34,13 @@ from eigenrank.sources.totals import Totals
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import run_fingerprint
 
-# An entity's usual value is the median of so many periods on each side, so that a trend hides nothing.
+# An entity's usual value is the median of this many periods on each side, so that a trend hides nothing.
 NEAREST_PERIODS = 2
 ALL_PERIODS = "*"
 
 
 def periods_looked_at(periods: list[str], evaluated: Collection[str], spec: Spec) -> set[str]:
-    """Those of a source's periods whose rows it takes to evaluate some of them, a baseline's apart."""
+    """The periods whose rows are needed to evaluate some of them, not counting those of a baseline."""
     before = len(periods) if spec.missing.method in ("previous", "interpolate") else NEAREST_PERIODS
     after = len(periods) if spec.missing.method == "interpolate" else NEAREST_PERIODS
     places = (k for k, period in enumerate(periods) if period in evaluated)
@@ -48,19 +48,23 @@ def periods_looked_at(periods: list[str], evaluated: Collection[str], spec: Spec
 
 
 class Memo:
-    """What has been worked out from a source. It is no dict, so that Prefect does not search it."""
+    """A cache of what has been worked out from one source.
+
+    It is not a dict, because Prefect would search a dict for futures.
+    """
 
     def __init__(self) -> None:
         self.results: dict[tuple[str, str], tuple[Spec, Any]] = {}
 
     def remember[T](self, subject: str, period: str, spec: Spec, work_out: Callable[[], T]) -> T:
+        """The result of `work_out`, which is called once for each subject, period and spec."""
         known = self.results.get((subject, period))
         if not known or (known[0] is not spec and known[0] != spec):
             known = self.results[subject, period] = spec, work_out()
         return cast(T, known[1])
 
     def of_all_periods(self) -> Memo:
-        """Only what is about the source as a whole, which a part of it could not work out again."""
+        """A memo of only the results about the whole source, which a part of it could not work out again."""
         memo = Memo()
         memo.results = {key: each for key, each in self.results.items() if key[1] == ALL_PERIODS}
         return memo
@@ -68,13 +72,19 @@ class Memo:
 
 @dataclass(frozen=True)
 class Ingested:
-    """The source with a column for each indicator, and which of its rows lie in each period.
+    """The source's rows, with a column for each indicator, sorted into periods.
 
-    `positions` has every period, oldest first. `periods` are those to evaluate, and those `left_out` of them
-    have not ended, or are among the `partial` ones, of which it has only some dates. The `thin` ones have few
-    rows in many months, and are in doubt unless `named`. Of a long source, `stated` says which cells had a
-    row. A large source has no rows of the periods that `periods` do not look at, and may have `totals`: then
-    the database has added up each entity's rows.
+    Attributes:
+        origin: What messages call the source.
+        stated: For a long source, which cells had a row.
+        positions: The rows of every period, oldest first. A large source has none for a period that the
+            evaluation does not need.
+        periods: The periods to evaluate.
+        left_out: The periods that are not evaluated, because they have not ended or are partial.
+        partial: The periods of which the source has only some dates, with the first and the last.
+        thin: The periods with few rows in many of their months, which raise a question unless `named`.
+        named: The periods that the user asked for by name.
+        totals: The totals of each entity's rows, if the database has added them up.
     """
 
     origin: str
@@ -92,7 +102,7 @@ class Ingested:
     memo: Memo = field(default_factory=Memo, compare=False, repr=False)
 
     def place_of(self, period: str) -> str:
-        """What messages call one of its periods."""
+        """How messages name one of the source's periods."""
         return f"{self.origin}, {period}" if period else self.origin
 
     def is_whole(self, period: str, spec: Spec) -> bool:
@@ -118,12 +128,12 @@ class Ingested:
         return [other for side in self.neighbours(period) for other in side[:NEAREST_PERIODS]]
 
     def is_read_for(self, period: str, spec: Spec) -> bool:
-        """Whether it has the rows of every period that evaluating this one looks at."""
+        """Whether the rows have been read of every period that is needed to evaluate this one."""
         needed = periods_looked_at(list(self.positions), [period], spec)
         return all(len(self.positions[each]) for each in needed)
 
     def around(self, period: str, spec: Spec) -> Ingested:
-        """Only the rows that evaluating one period looks at, for sending to another process."""
+        """The source with only the rows needed to evaluate one period, for sending to another process."""
         needed = periods_looked_at(list(self.positions), [period], spec)
         parts = {name: rows if name in needed else rows[:0] for name, rows in self.positions.items()}
         kept = np.sort(np.concatenate(list(parts.values())))
@@ -149,7 +159,7 @@ class Ingested:
 
 @dataclass(frozen=True)
 class Memory:
-    """What the warehouse has: each period's last fingerprint, and the stored baselines by key.
+    """What a run recalls from the warehouse: each period's last fingerprint, and the baselines by key.
 
     `kept_baselines` are the fingerprints of corrected periods for which the stored baseline is to be kept.
     """
@@ -253,6 +263,7 @@ class Panel(Stage):
     values: pd.DataFrame
 
     def fingerprint(self, spec: Spec, baseline_id: str | None) -> str:
+        """A hash of the period's inputs, spec and baseline, by which an unchanged period is skipped."""
         warnings = self.findings[self.findings["severity"] == "warning"][["message"]]
         inputs = (
             self.entities,
@@ -309,7 +320,10 @@ class Oriented(Screened):
 
 @dataclass(frozen=True)
 class ScoredGroup:
-    """A group's fit, the sample that it scored, its scores as marks, and what seems reversed."""
+    """One group's fitted model, the sample that it scored, and the resulting marks.
+
+    `reversed` has the labels of the indicators whose direction seems reversed.
+    """
 
     fitted: GroupFit
     sample: Sample

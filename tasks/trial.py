@@ -45,13 +45,21 @@ _ABOUT_READING = ("name_spellings", "ignored_rows", "ignored_columns")
 
 @dataclass(frozen=True)
 class Trial:
-    """The periods that pass, why any other is `refused`, and the last one's size and first rows.
+    """What a trial run of a drafted spec found, taking the likelier answer to any question.
 
-    `summaries` are not ranked, nor are so many `incomplete` entities. The `opposed` indicators go against the
-    others, and `ignored` says which rows and cells were left out. The figures are under the likelier answers
-    to any questions. `proposed` are the keys that the trial has shown a need for, and `starts` the first
-    period of each series that begins late. `most_lacked` is the indicator that the most incomplete entities
-    lack, and how many.
+    The counts, rows and names are those of the last period that passed.
+
+    Attributes:
+        periods: The periods that pass.
+        refused: The error of each period that does not.
+        entities, incomplete: How many entities are ranked, and how many are unranked for their gaps.
+        rows: The first ranked entities, with their values.
+        summaries: The rows that only sum up others, and are not ranked.
+        opposed: The indicators that go against the others, each with its correlation.
+        ignored: Messages about spellings, and about rows and columns that were left out.
+        proposed: The spec's keys that the trial has shown a need for, with their values.
+        most_lacked: The indicator that most incomplete entities lack, and how many do.
+        starts: The first period of each indicator that starts late.
     """
 
     spec: Spec
@@ -71,7 +79,7 @@ class Trial:
 
 
 def without_overall_scores(found: Survey, named: Collection[str]) -> Survey:
-    """The survey without the columns that the others reproduce, unless the user has `named` them."""
+    """The survey without any column that can be worked out from the others, unless the user `named` it."""
     while True:
         names = list(found.values.columns)
         j = reproduced_column(found.values.to_numpy(np.float64), list(map(names_overall, names)))
@@ -81,7 +89,7 @@ def without_overall_scores(found: Survey, named: Collection[str]) -> Survey:
 
 
 def try_ranking(found: Survey, directions: Mapping[str, Any]) -> Trial:
-    """Try the spec of a survey with these directions. Raises the last period's error, if none passes."""
+    """Run the spec that a survey drafts with these directions. Raises the last period's error if all fail."""
     spec = Spec.parse(found.spec(directions), place="The draft")
     source = read_rows(spec)
     starts = _late_starts(source, spec)
@@ -130,7 +138,7 @@ def try_ranking(found: Survey, directions: Mapping[str, Any]) -> Trial:
 
 
 def _late_starts(source: Ingested, spec: Spec) -> dict[str, str]:
-    """The first period of each indicator that begins after at least half of them have."""
+    """The indicators that start later than most do, each with its first period."""
     if len(source.periods) < 2:
         return {}
     columns = {spec.measures[name]: name for name in spec.indicators}
@@ -159,7 +167,7 @@ def _scored(panels: list[Panel], spec: Spec) -> list[Scored]:
 
 
 def _rows_needed(scored: list[Scored], panels: list[Panel], spec: Spec) -> int | None:
-    """A `min_rows`, if entities with few rows lead: the highest that leaves every period enough to rank."""
+    """The `min_rows` to propose, if entities with few rows lead: the highest that leaves enough to rank."""
     reasons = (reason for each in scored for own in doubts_by_group(each).values() for reason in own)
     if not any(reason.code == "thin_leaders" for reason in reasons):
         return None
@@ -185,7 +193,10 @@ def _needs_cap(scored: Scored) -> bool:
 
 
 def try_series(found: Survey) -> tuple[Survey, pd.DataFrame]:
-    """The survey, with the first half as a monitor's training; and the first rows."""
+    """Read a surveyed series. Returns the survey, completed for a monitor, and the first rows.
+
+    A monitor is given the first half of the series to train on, and running totals are left out.
+    """
     is_monitor = found.settings["kind"] == "monitor"
     timeline = read_timeline.fn((MonitorSpec if is_monitor else FactorsSpec).parse(found.spec({})))
     timeline = split_units.fn(timeline)[0]

@@ -18,7 +18,7 @@ from eigenrank.tasks.runtime.served import CONTACT_KEYS, end_with_serve, served_
 
 
 def unattended[**P, R](flow: Callable[P, R]) -> Callable[P, R]:
-    """For a flow's function: whatever ends it early gets a summary in the UI, and a notification."""
+    """Decorate a flow's function, so that an error that ends it gets a summary in the UI and a notice."""
 
     @wraps(flow)
     def watched(*args: P.args, **kwargs: P.kwargs) -> R:
@@ -28,7 +28,7 @@ def unattended[**P, R](flow: Callable[P, R]) -> Callable[P, R]:
         try:
             return flow(*args, **kwargs)
         except IncompletePublicationError:
-            # Such a run has come to its end, and has said all.
+            # Such a run has reached its end, and has already reported its failures.
             raise
         except Exception as error:
             tell_error(str(signature(flow).bind(*args, **kwargs).arguments["spec"]), error)
@@ -38,7 +38,7 @@ def unattended[**P, R](flow: Callable[P, R]) -> Callable[P, R]:
 
 
 def tell_error(spec: str, error: Exception) -> None:
-    """Tell of an error that has ended a run of the spec at this path, which may be the spec's own."""
+    """Report an error that ended a run of the spec at this path, even if the spec itself is what is wrong."""
     contact = _contact_of(spec)
     problems = notify_error(contact, error)
     for problem in problems:
@@ -51,7 +51,7 @@ def tell_error(spec: str, error: Exception) -> None:
 
 
 def _contact_of(spec: str) -> Job:
-    """As much of a spec as says whom to tell, whatever else is wrong with it."""
+    """The keys of a spec that say whom to notify, read even if the rest of the spec is invalid."""
     path, readings = Path(spec), [served_contact(spec)]
     with suppress(EigenrankError):
         if isinstance(written := read_yaml(path), dict):
@@ -63,7 +63,7 @@ def _contact_of(spec: str) -> Job:
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:
-    """In Prefect's log, an error that the user can fix is shown as its message alone."""
+    """A log filter that shows an error that the user can fix as its message alone."""
     if record.exc_info and isinstance(error := record.exc_info[1], EigenrankError):
         record.msg, record.args, record.exc_info, record.exc_text = str(error), (), None, None
     return True

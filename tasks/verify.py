@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.errors import counted
 from eigenrank.schemas import results
 from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.catalogue import SHOWN_TABLES
@@ -23,10 +24,10 @@ from eigenrank.warehouse.reading import find_runs, list_runs, read_run
 # Messages may be reworded by a later release, and the user's rules need columns that are not stored.
 _WORDS = {"reasons", "translation"}
 _NOT_RECOMPUTED = (results.FINDINGS, results.CHECKS)
-# The verdict rests on these findings, and they on single rows and other periods, which are not stored.
+# The verdict needs these findings, which cannot be recomputed: single rows and other periods are not stored.
 _FROM_THE_SOURCE = ("uneven_total", "suspect_typo", "not_whole")
 _TOLERANCE = 1e-8
-# An earlier algorithm left these empty.
+# An earlier algorithm left these columns empty.
 _ADDED = {"firm_leaders", "points", "entropy", "divergence"}
 _ADDED |= {"rotated_variance", "rotated_share", "rotated_cumulative"}
 # The first algorithm let rounding error sign a component whose entries are level, as with two indicators.
@@ -57,7 +58,7 @@ class StoredInputs:
 
 
 def choose_runs(spec: Spec, run_id: str | None = None) -> dict[str, str]:
-    """The period of each run that the views show, oldest first, by run id; or of the one asked for."""
+    """The runs to verify, as each one's period by its id: the one asked for, or all that the views show."""
     runs = find_runs(list_runs(spec.warehouse, spec.name), spec, None, run_id)
     return dict(zip(runs["run_id"], runs["period"], strict=True))
 
@@ -90,7 +91,7 @@ def load_inputs(spec: Spec, run_id: str) -> StoredInputs:
 
 
 def _by_entity(run: Run, name: str, index: pd.MultiIndex) -> pd.DataFrame:
-    """A grid of one matrix, row for row with the entities; without a column, if the run has none."""
+    """A stored grid's values, row for row with the entities. It has no column if the run lacks the grid."""
     if not (grid := run.grids.get(name)):
         return pd.DataFrame(index=range(len(index)))
     (matrix,) = grid.matrices.values()
@@ -105,7 +106,8 @@ def _key_index(rows: pd.DataFrame) -> pd.MultiIndex:
 def find_differences(recomputed: Run, spec: Spec, run_id: str) -> tuple[list[str], list[str]]:
     """Compare a recomputation with the published run that has this id.
 
-    Returns a line for each column that differs, and apart from those, the ones that our algorithm changed.
+    Returns a line for each column that differs. Columns that a later version of the algorithm is known to
+    change are not among them, and are returned by name as a second list.
     """
     published, _ = read_run(spec.warehouse, run_id)
     made_by = list_runs(spec.warehouse, spec.name).set_index("run_id")["algorithm"][run_id]
@@ -124,8 +126,9 @@ def find_differences(recomputed: Run, spec: Spec, run_id: str) -> tuple[list[str
 def _differences(
     table: Table, published: pd.DataFrame, recomputed: pd.DataFrame, made_by: int
 ) -> Iterator[str]:
+    """A line for each column of one table that differs. `made_by` is the published run's algorithm."""
     if len(published) != len(recomputed):
-        yield f"{table.name}: {len(published):,} rows published, {len(recomputed):,} recomputed"
+        yield f"{table.name}: {counted(len(published), 'row')} published, {len(recomputed):,} recomputed"
         return
     keys = list(table.key)
     if not published[keys].equals(recomputed[keys]):
@@ -147,4 +150,5 @@ def _differences(
             row = int(same.argmin())
             where = " ".join(filter(None, map(str, published[keys].iloc[row])))
             example = f"{where}: published {old[row]}, recomputed {new[row]}"
-            yield f"{table.name}.{column.name}: {(~same).sum():,} differ, such as {example}"
+            count = counted((~same).sum(), "value differs", "values differ")
+            yield f"{table.name}.{column.name}: {count}, such as {example}"

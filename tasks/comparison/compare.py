@@ -34,7 +34,7 @@ from eigenrank.tasks.stages import Alternatives, Compared, GroupComparison, Scor
 
 # Every trial's rank of every entity is held at once, in four bytes.
 MAX_TRIAL_RANKS = 500_000_000
-# A choice of the textbook's that flips in more refits than this could as well have gone the other way.
+# A sign or a count of components that flips in over this share of refits could have gone either way.
 _FLIP_SHARE = 0.05
 # These reasons for a verdict are findings too, which say what to do.
 _ALSO_FINDINGS = {
@@ -43,12 +43,12 @@ _ALSO_FINDINGS = {
     "tied_grade": MethodFinding.TIED_GRADE,
     "one_value": MethodFinding.ONE_VALUE,
 }
-# Where TOPSIS's other way with costs is a variant, a finding says which way was taken.
+# TOPSIS can treat costs in two ways. Where one is a variant, a finding says that the ranking used the other.
 _COSTS = {"costs_ideal": MethodFinding.COSTS_REFLECTED, "costs_reflect": MethodFinding.COSTS_KEPT}
 
 
 class _Group(NamedTuple):
-    """All that comparing one group takes, which may be sent to another process."""
+    """Everything needed to compare one group, in a form that can be sent to another process."""
 
     model: ScoredGroup
     orientation: Orientation
@@ -111,6 +111,7 @@ def compare(scored: Scored, spec: Spec) -> Compared:
 
 
 def _report(findings: Findings, group: str, compared: GroupComparison, ranks: Integers) -> None:
+    """Add the findings that follow from one group's comparison."""
     for reason in compared.verdict.reasons:
         if finding := _ALSO_FINDINGS.get(reason.code):
             figures: Any = reason.figures
@@ -121,6 +122,7 @@ def _report(findings: Findings, group: str, compared: GroupComparison, ranks: In
 
 
 def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
+    """Rank one group under its variants, draws and sensitivity trials; then grade it and judge it."""
     fitted, sample, ranks, choices = group.model.fitted, group.model.sample, group.ranks, spec.robustness
     others, marks = group.shared, group.model.marks
     # The baseline's draws were sized for a group no larger than its own.
@@ -162,7 +164,7 @@ def compare_group(group: _Group, spec: Spec, place: str) -> GroupComparison:
 
 
 def _flips(others: Alternatives) -> Iterator[Reason]:
-    """A reason for each choice of the textbook's that the refits often make otherwise."""
+    """A reason for caution wherever refits often flip a component's sign or keep another number of them."""
     for dimension, flips in others.flips.items():
         for code, share in (("sign_flip", flips.sign), ("count_flip", flips.components)):
             if share > _FLIP_SHARE:
@@ -170,7 +172,7 @@ def _flips(others: Alternatives) -> Iterator[Reason]:
 
 
 def _bought_first_place(group: _Group, others: Alternatives, variants: Variants, spec: Spec) -> list[Reason]:
-    """A reason, if the winner owes its place to one extreme value."""
+    """A reason for caution, if the winner owes its place to one extreme value."""
     if not (capped := others.variants.get("cap")):
         return []
     model, capped_ranks = group.model, variants.ranks[variants.names.index("cap")]
@@ -190,7 +192,7 @@ def _bought_first_place(group: _Group, others: Alternatives, variants: Variants,
 def fit_alternatives(
     fitted: GroupFit, orientation: Orientation, scored: int, spec: Spec, place: str
 ) -> Alternatives:
-    """The variants and draws of a model that is to score so many entities."""
+    """Fit the variants and draws of a model that will score `scored` entities."""
     choices, n = spec.robustness, max(scored, len(fitted.outliers))
     resamples = draws.automatic_resamples(n) if choices.resamples == "auto" else choices.resamples
     trials = spec.sensitivity.draws if spec.sensitivity else 0

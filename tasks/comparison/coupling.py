@@ -22,7 +22,7 @@ def couple(
     uncertain: UncertainValues | None,
     spec: Spec,
 ) -> pd.DataFrame:
-    """One group's rows of `coupling`. It has none unless every coupled dimension counts in the period."""
+    """One group's rows of the `coupling` table; none unless every coupled dimension counts in the period."""
     model, values, names = group.fitted.model, group.sample.values, list(spec.coupling)
     if not names or not model.dimensions.keys() >= set(names):
         return COUPLING.from_rows([])
@@ -45,7 +45,7 @@ def couple(
 
 
 def report_uncoupled(findings: Findings, scored: Scored, group: str, rows: pd.DataFrame, spec: Spec) -> None:
-    """Say which of a group's ranked entities lack one of these rows of `coupling`, and why."""
+    """Say which of a group's ranked entities have no row of `coupling`, and why."""
     own, entities = scored.models[group], scored.ranked[scored.groups[group]]
     model = own.fitted.model
     if absent := [name for name in spec.coupling if name not in model.dimensions]:

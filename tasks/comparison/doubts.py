@@ -1,4 +1,4 @@
-"""The reasons against a group's verdict that lie in its data: who is unranked, and what looks unsound."""
+"""The doubts about a group's ranking that come from its data: who is unranked, and what looks unsound."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _OF_ENTITIES = (Finding.SUSPECT_TYPO, Finding.UNEVEN_TOTAL)
 
 
 def doubts_by_group(scored: Scored) -> dict[str, list[Reason]]:
-    """Each group's reasons. One of the level `stable` only informs."""
+    """Each group's reasons for its verdict. A reason of the level `stable` is only for information."""
     flagged = {
         each: scored.have_finding(each)[scored.is_ranked] for each in (*_OF_ENTITIES, Finding.THIN_SAMPLE)
     }
@@ -39,7 +39,7 @@ def doubts_by_group(scored: Scored) -> dict[str, list[Reason]]:
 
 
 def _unranked(scored: Scored, rows: slice) -> Iterator[Reason]:
-    """How many of a group's entities have no rank, and why. A summary is no entity."""
+    """A reason that says how many of a group's entities have no rank, and why. Summaries do not count."""
     if scored.is_ranked[rows].all():
         return
     counts = Counter(scored.standing["status"][rows][~scored.is_summary[rows]].value_counts().to_dict())

@@ -12,7 +12,11 @@ from eigenrank.tasks.stages import Scored
 
 
 def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues | None:
-    """Means of few rows and carried values have an error. An average's gap is drawn from its peers."""
+    """The values of one group that the draws vary, or None if none is uncertain.
+
+    A mean of several rows and a value carried from another period vary by their errors. A gap that an average
+    has filled is drawn from the values of the entity's peers.
+    """
     span, names = scored.groups[group], list(spec.in_period(scored.period).indicators)
     places = np.flatnonzero(scored.is_ranked)[span]
     treated = scored.standing["treated"].to_numpy()[places].any()
@@ -69,7 +73,7 @@ def uncertain_values(scored: Scored, group: str, spec: Spec) -> UncertainValues 
 
 
 def _in_order_of_values(traits: Floats, names: list[str]) -> tuple[Integers, Integers]:
-    """The entities' rows in an order that their ids have no say in; and for each, the first that is alike."""
+    """The entities' rows, ordered by traits and not by id; and for each, the first identical row."""
     kinds = [f"{kind} of {name}" for kind in ("value", "error", "gap") for name in names]
     order = order_by_values(traits, [*kinds, "peers", "bonus"])
     is_new = np.append(True, ~np.isclose(traits[order[1:]], traits[order[:-1]], 1e-13, 0).all(axis=1))

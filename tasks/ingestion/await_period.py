@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from eigenrank.messages.errors import InputError, NotReadyError
+from eigenrank.messages.errors import InputError, NotReadyError, counted
 from eigenrank.schemas.coercion import as_text
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import MONTHS_IN, Period
@@ -57,17 +57,20 @@ def await_period(spec: Spec, due: datetime, frequency: str | None = None) -> Ing
 
 
 def stated_months(spec: Spec, frequency: str | None = None) -> int | None:
+    """A period's length in months, if the spec or the run's `frequency` states it."""
     if spec.period:
         return MONTHS_IN.get(spec.period.frequency or "")
     return MONTHS_IN.get(frequency or "") or (spec.schedule.months if spec.schedule else None)
 
 
 def period_due(spec: Spec, due: datetime, months: int) -> Period:
+    """The period of this many months that a run scheduled for `due` is to evaluate."""
     closed_by = (spec.schedule or UNSCHEDULED).closed_by(due.astimezone(spec.zone), months)
     return spec.calendar.last_closed(closed_by, months)
 
 
 def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
+    """Raise NotReadyError if the period's data is absent, or seems to have arrived only in part."""
     label = str(period or "")
     share = (spec.schedule or UNSCHEDULED).least_share
     place = source.place_of(label)
@@ -97,8 +100,8 @@ def _check_arrival(source: Ingested, period: Period | None, spec: Spec) -> None:
     for name, count in _counts(source, label, spec).items():
         if count < share * before.get(name, 0):
             raise NotReadyError(
-                f"{place}: the data has arrived in part. {count:,} entities have {name or 'rows'}, "
-                f"against {before[name]:,} in {earlier or 'the last run'}. "
+                f"{place}: the data has arrived in part. {counted(count, 'entity has', 'entities have')} "
+                f"{name or 'rows'}, against {before[name]:,} in {earlier or 'the last run'}. "
                 "Load the rest; if this is all, run eigenrank evaluate."
             )
 

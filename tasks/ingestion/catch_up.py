@@ -16,7 +16,7 @@ _LONGEST_WAIT = timedelta(days=367)
 
 
 def missed_times(spec: Spec, served_since: datetime, queued: Collection[datetime]) -> list[datetime]:
-    """When each period fell due that still lacks a ranking, and has no run among those `queued` already."""
+    """The scheduled times of the periods that still lack a ranking, and have no run `queued` already."""
     if not spec.schedule:
         return []
     now = spec.now()
@@ -56,6 +56,6 @@ def missed_times(spec: Spec, served_since: datetime, queued: Collection[datetime
             absent.append(str(period))
     if absent:
         report_progress(
-            f"{spec.name}: {listed(absent)} fell due, but the source lacks them. Backfill them later."
+            f"{spec.name}: {listed(absent)} fell due with no rows in the source. Backfill once they arrive."
         )
     return missed

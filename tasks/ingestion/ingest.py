@@ -64,7 +64,8 @@ def ingest(spec: Spec, periods: Sequence[str] | None = None, frame: pd.DataFrame
     source = read_rows(spec, frame)
     if not (chosen := source.complete_among(source.periods, spec)):
         raise InputError(
-            f"{source.origin}: {listed(source.periods)} has not ended. Name the period to evaluate it anyway."
+            f"{source.origin}: {listed(source.periods)} {'has' if len(source.periods) == 1 else 'have'} "
+            "not ended. Name a period to evaluate it anyway."
         )
     left_out = tuple(period for period in source.periods if period not in chosen)
     return replace(source, periods=tuple(chosen), left_out=left_out)
@@ -120,9 +121,10 @@ def ingest_range(spec: Spec, first: str, last: str) -> Ingested:
 def read_rows(
     spec: Spec, frame: pd.DataFrame | None = None, label: str = "", evaluated: ChoosePeriods | None = None
 ) -> Ingested:
-    """Every period of the source, with the rows that it takes for those `evaluated`: all, by default.
+    """Read the source, and sort its rows into periods.
 
-    With no period column it has one, which is called `label`.
+    Of a large source, only the rows needed for the `evaluated` periods are read: all, by default. A source
+    with no period column has one period, which is called `label`.
     """
     read_at, wanted, findings = utc_now(), wanted_for_ranking(spec), Findings(spec)
     choose = partial(_periods_to_read, evaluated, spec) if evaluated and spec.period else None
@@ -177,13 +179,17 @@ def read_rows(
 
 
 def _placed(rows: pd.DataFrame, spec: Spec, label: str, origin: str) -> PlacedRows:
+    """Which period each row lies in."""
     if spec.period:
         return number_periods(rows[spec.period.column], spec, spec.period, origin)
     return PlacedRows.all_in(label, len(rows))
 
 
 def _without_markers(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
-    """Empty the markers of the measures, and of the expressions' inputs, so that none is asked about."""
+    """The rows with every stated marker for no value emptied, in the measures and the expressions' inputs.
+
+    No question is then asked about those markers.
+    """
     derivation = Derivation.of(spec)
     inputs = [
         name
@@ -214,7 +220,7 @@ def _report_like_names(findings: Findings, rows: pd.DataFrame, spec: Spec) -> No
 
 
 def _unless_accepted[T](doubted: dict[str, T], spec: Spec) -> dict[str, T]:
-    """Without the periods that the spec accepts as whole."""
+    """The doubted periods, without those that the spec accepts as whole."""
     return {
         period: each
         for period, each in doubted.items()
@@ -223,7 +229,7 @@ def _unless_accepted[T](doubted: dict[str, T], spec: Spec) -> dict[str, T]:
 
 
 def _periods_to_read(evaluated: ChoosePeriods, spec: Spec, periods: list[str]) -> Collection[str]:
-    """Those that evaluating looks at, and at least the latest. A baseline may need any."""
+    """The periods whose rows the evaluation needs, and at least the latest. A baseline may need them all."""
     counted = [each for each in periods if not (spec.period and each in spec.period.skip)]
     if spec.baseline != "each" or not counted:
         return periods
@@ -231,18 +237,22 @@ def _periods_to_read(evaluated: ChoosePeriods, spec: Spec, periods: list[str]) -
 
 
 def months_in(periods: Iterable[str]) -> int:
+    """The length in months of these periods, which are all equally long."""
     return next(filter(None, map(parse_period, periods))).months
 
 
 def _unchunked(rows: pd.DataFrame) -> pd.DataFrame:
-    """Arrow would otherwise join all the chunks of a column anew for each period that is taken from it."""
+    """The rows with each Arrow column in one chunk.
+
+    Arrow would otherwise join all the chunks of a column anew for each period that is taken from it.
+    """
     every_row = np.arange(len(rows))
     chunked = [name for name in rows.columns if isinstance(rows[name].array, pd.arrays.ArrowExtensionArray)]
     return with_columns(rows, {name: rows[name].array.take(every_row) for name in chunked})
 
 
 def _unify_spellings(rows: pd.DataFrame, period: Integers, spec: Spec, findings: Findings) -> pd.DataFrame:
-    """One spelling of each group and entity, unless the spec takes them exactly as written."""
+    """The rows with one spelling of each group and entity, unless the spec takes names exactly as written."""
     if spec.entity.exact:
         return rows
     mentioned = [*spec.aliases.values(), *(name for _, name in spec.named_entities)]

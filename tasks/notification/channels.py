@@ -1,4 +1,4 @@
-"""Send messages through Apprise. No error, log or file has a channel's URL."""
+"""Send messages through Apprise. A channel's URL never appears in an error, a log or a file."""
 
 import logging
 import os
@@ -16,14 +16,17 @@ _SEND_SECONDS = 30
 
 @dataclass(frozen=True)
 class Channel:
-    """One of the URLs. Its `key` rests on nothing secret, so a corrected password leaves it the same."""
+    """One destination of messages, from one Apprise URL.
+
+    Its `key` is made from nothing secret, so it stays the same when a password is corrected.
+    """
 
     name: str
     key: str
     service: Any = field(repr=False)
 
     def send(self, message: Message) -> bool:
-        """Whether the channel took the message."""
+        """Send the message, and return whether the channel took it."""
         from apprise import Apprise, NotifyFormat
 
         if self.service is None:
@@ -47,7 +50,7 @@ class Channel:
 
 
 def urls_of(notify: Notify) -> list[str]:
-    """The URLs in the spec's environment variable, between which are spaces or commas."""
+    """The URLs in the spec's environment variable, which spaces or commas separate."""
     if not (written := os.environ.get(notify.url_env, "").strip()):
         raise EigenrankError(
             f"notify: the environment variable {notify.url_env} is not set. Set it to one or more Apprise "
@@ -57,11 +60,12 @@ def urls_of(notify: Notify) -> list[str]:
 
 
 def channels_of(notify: Notify) -> list[Channel]:
+    """A channel for each URL. Its `service` is None if Apprise does not know the URL."""
     urls = urls_of(notify)
-    # Loading its services takes a second, which a run with no news is spared.
+    # Imported here, since loading Apprise takes a second that a run with no news need not spend.
     from apprise import Apprise, AppriseAsset, OverflowMode
 
-    # Its log quotes URLs and servers' answers.
+    # Apprise's log is silenced, because it quotes URLs and servers' answers.
     log = logging.getLogger("apprise")
     log.propagate, log.handlers = False, [logging.NullHandler()]
     channels = []

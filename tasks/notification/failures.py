@@ -1,4 +1,4 @@
-"""The news of failures and open questions. One that lasts is told once a day."""
+"""The notices of failures and open questions. A failure that lasts is reported once a day."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class Failure:
 
     @property
     def subject(self) -> str:
-        """Equal for failures that differ only in their figures, such as a count or a process id."""
+        """A key that failures share if they differ only in their figures, such as a count or a process id."""
         return fingerprint([re.sub(r"\d[\d,.]*", "", self.error), list(self.periods)])
 
 
@@ -37,6 +37,7 @@ def failures_in(publication: Publication) -> list[Failure]:
 
 
 def note_failures(outbox: Outbox, failures: Sequence[Failure]) -> None:
+    """Add a notice for each failure that is new, or was last reported over a day ago."""
     text = outbox.text
     for failure in (each for each in failures if outbox.begins("failed", each.subject, _REMINDER)):
         lines = [text("not_published", periods=some_of(failure.periods, text))] if failure.periods else []
@@ -48,7 +49,10 @@ def note_failures(outbox: Outbox, failures: Sequence[Failure]) -> None:
 
 
 def note_recovery(outbox: Outbox, failures: Sequence[Failure]) -> None:
-    """Forget the failures that a whole run has not met. Only a monitor says so: others publish again."""
+    """Forget the earlier failures that this run has not met.
+
+    Only a monitor sends a notice of its recovery. For other specs, the next publication is that news.
+    """
     over = outbox.standing("failed").keys() - {each.subject for each in failures}
     for subject in over:
         outbox.ends("failed", subject)

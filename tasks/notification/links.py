@@ -10,7 +10,7 @@ from eigenrank.tasks.runtime.served import served_reports
 
 
 def report_address(spec: Job, period: str, written: Path | None) -> str:
-    """The report's web address, if anything serves it; or else its file's, if it was `written`."""
+    """The report's web address, if anything serves it; or else the URI of the `written` file, if any."""
     site, served = spec.notify.reports_url if spec.notify else None, served_reports()
     if served:
         # Every page is made on request, so the address can be the period's own, which lasts.

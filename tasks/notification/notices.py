@@ -21,7 +21,7 @@ Tone = Literal["failure", "warning", "success", "info"]
 _IN_FULL, _BY_HEADLINE = 10, 40
 _LONGEST_TITLE, _LONGEST_LINE = 200, 1_000
 _LATE = timedelta(minutes=5)
-# What a chat would take for a call to everyone, or to someone.
+# What a chat service would take for a mention, such as @here or <!channel>.
 _MENTION = re.compile(r"(?<![^\W_])@(?=\S)|<(?=[!#])")
 
 
@@ -68,13 +68,13 @@ def texts_of(spec: Job) -> Texts:
 
 
 def some_of(names: Sequence[str], text: Texts, most: int = 8) -> str:
-    """The first of the names, and how many more there are."""
+    """The first few names as one text, with how many more there are."""
     some = ", ".join(names[:most])
     return text("and_more", some=some, count=len(names) - most) if len(names) > most else some
 
 
 def compose(notices: Sequence[Notice], spec: Job, footnote: str = "") -> Message:
-    """One message of these notices. The latest come first, since some channels cut a long message short."""
+    """Put the notices into one message. The latest come first, since some channels cut a message short."""
     text, now = texts_of(spec), utc_now()
     latest_first = sorted(notices, key=lambda each: each.time, reverse=True)
     gravest_first = sorted(latest_first, key=lambda each: list(KINDS).index(each.kind))
@@ -94,6 +94,9 @@ def compose(notices: Sequence[Notice], spec: Job, footnote: str = "") -> Message
 
 
 def _inert(line: str, longest: int) -> str:
-    """One line that calls nobody. Apprise escapes it for the channels that read HTML or Markdown."""
+    """The line, shortened and made unable to @-mention anyone in a chat.
+
+    Apprise escapes it for the channels that read HTML or Markdown.
+    """
     short = line if len(line) <= longest else f"{line[: longest - 1]}…"
     return _MENTION.sub("\\g<0>\N{ZERO WIDTH SPACE}", " ".join(printable(short).splitlines()))

@@ -24,9 +24,9 @@ def notify(publication: Publication, spec: Job, sent_early: list[str] | None = N
 
     Args:
         publication: The result of `publish`, or of a step after it.
-        sent_early: The result of `notify_alarms`. If that has sent the run's message, the rest waits.
+        sent_early: The result of `notify_alarms`. If that sent a message, later news waits for the next run.
     Returns:
-        The same, with a problem for each channel that did not take its message.
+        The publication, with a problem for each channel that did not take its message.
     """
     if not spec.notify:
         return publication
@@ -41,11 +41,11 @@ def notify(publication: Publication, spec: Job, sent_early: list[str] | None = N
 
 @step
 def notify_alarms(publication: Publication, spec: Job, clock: Clock, new: pd.DataFrame) -> list[str] | None:
-    """Note a monitor's news for `notify`; or send it at once, if PostgreSQL could keep it waiting.
+    """Keep a monitor's news for `notify`; or send an alarm at once, if copying to PostgreSQL could delay it.
 
     Args:
         publication: The result of `publish`.
-        clock: That of its timeline.
+        clock: The clock of the monitor's timeline, which formats its times.
         new: The result of `announce_alarms`.
     Returns:
         What went wrong in sending; or None, if nothing was sent.
@@ -61,7 +61,7 @@ def notify_alarms(publication: Publication, spec: Job, clock: Clock, new: pd.Dat
 
 
 def notify_error(spec: Job, error: Exception) -> list[str]:
-    """Tell of an error that ended a run before it had anything to publish. Returns what went wrong."""
+    """Send notice of an error that ended a run before it could publish. Returns any problems in sending."""
     if not spec.notify:
         return []
     with outbox_of(spec, spec.notify) as outbox:

@@ -25,7 +25,7 @@ _MOST_WAITING = 1_000
 
 
 class Memory(BaseModel):
-    """What is kept between runs.
+    """What the outbox keeps between runs.
 
     Attributes:
         waiting: The notices that some channel has not taken.
@@ -41,7 +41,10 @@ class Memory(BaseModel):
 
 
 class Outbox:
-    """One spec's notices. News is `add`ed once; a condition is told when it `begins` and when it `ends`."""
+    """One spec's notices, with a record of what has been sent.
+
+    A single event is `add`ed once. A lasting condition is reported when it `begins` and when it `ends`.
+    """
 
     def __init__(self, spec: Job, notify: Notify) -> None:
         self.spec, self.notify, self.text = spec, notify, texts_of(spec)
@@ -55,15 +58,17 @@ class Outbox:
         return warehouse.with_name(f"{warehouse.stem}_notices_{file_name(self.spec.name)}.json")
 
     def add(self, notice: Notice) -> None:
+        """Queue the notice, if the spec asks for its kind."""
         if set(KINDS[notice.kind].events) & set(self.notify.events):
             notice.time = self._opened_at
             self.memory.waiting = [*self.memory.waiting, notice][-_MOST_WAITING:]
 
     def standing(self, kind: str) -> dict[str, datetime]:
+        """The conditions of this kind that still hold, each with when it was last reported."""
         return self.memory.standing.setdefault(kind, {})
 
     def begins(self, kind: str, subject: str, again_after: timedelta = timedelta.max) -> bool:
-        """Note that a condition holds. Returns whether that is news, or was last told long enough ago."""
+        """Note that a condition holds. Returns whether to report it: it is new, or a reminder is due."""
         told_at = self.standing(kind).get(subject)
         if is_news := told_at is None or utc_now() - told_at > again_after:
             self.standing(kind)[subject] = utc_now()
@@ -74,7 +79,7 @@ class Outbox:
         return self.standing(kind).pop(subject, None) is not None
 
     def send(self) -> list[str]:
-        """Send each channel one message of what it lacks. Returns what went wrong."""
+        """Send each channel one message with the notices that it has not had. Returns any problems."""
         memory = self.memory
         memory.sent_at = [each for each in memory.sent_at if abs(utc_now() - each) < timedelta(hours=1)]
         # Only a monitor runs often enough to flood anyone, or to be sure of a next run soon.
@@ -102,7 +107,7 @@ class Outbox:
         ]
 
     def _send_to(self, channel: Channel, footnote: str) -> bool | None:
-        """Whether the channel took its message; or None, if it lacks nothing."""
+        """Send one channel its waiting notices. Returns whether it took them, or None if there were none."""
         if not (lacking := [each for each in self.memory.waiting if channel.key not in each.delivered]):
             return None
         if is_taken := channel.send(compose(lacking, self.spec, footnote)):
@@ -111,7 +116,7 @@ class Outbox:
         return is_taken
 
     def save(self) -> None:
-        """A disk that is full must not keep people from hearing of it, so nothing is raised."""
+        """Write the outbox's file. Nothing is raised, since a full disk must not stop the news of it."""
         if not self.is_ours:
             return
         with suppress(EigenrankError), replacing(self.path) as pending:
@@ -124,7 +129,7 @@ class Outbox:
 
 @contextmanager
 def outbox_of(spec: Job, notify: Notify) -> Iterator[Outbox]:
-    """The spec's outbox, which is saved afterwards. Runs take turns at it."""
+    """Open the spec's outbox, and save it afterwards. A lock makes other runs wait their turn."""
     outbox = Outbox(spec, notify)
     with ExitStack() as stack:
         with suppress(OSError):

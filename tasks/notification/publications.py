@@ -17,7 +17,7 @@ _MOST_GROUPS, _MOST_CORRECTED = 5, 4
 
 
 def note_ranking(outbox: Outbox, publication: Publication) -> None:
-    """The latest period that has changed is told in full, and earlier ones by what was corrected in them."""
+    """Add the notice of a published ranking: its latest changed period in full, and earlier corrections."""
     if not (changed := publication.changed()):
         return
     spec, text, (*earlier, latest) = outbox.spec, outbox.text, changed
@@ -35,6 +35,7 @@ def note_ranking(outbox: Outbox, publication: Publication) -> None:
 
 
 def _standings(run: Run, text: Texts) -> list[str]:
+    """A line for each of the first groups, with its verdict and its leaders."""
     verdicts, leaders, lines = run.tables["verdicts"], leaders_of(run), []
     for group, verdict in verdicts[["group_name", "verdict"]].head(_MOST_GROUPS).to_numpy():
         own = leaders[leaders["group_name"] == group]
@@ -47,7 +48,7 @@ def _standings(run: Run, text: Texts) -> list[str]:
 
 
 def _changes(ranks: pd.DataFrame, is_correction: bool, text: Texts) -> list[str]:
-    """Whose rank has moved, the furthest first, and whose grade has changed."""
+    """Lines that say whose rank has moved, the furthest first, and whose grade has changed."""
     if ranks.empty:
         return []
     since = text("since_publication" if is_correction else "since_period")
@@ -73,7 +74,10 @@ def _changes(ranks: pd.DataFrame, is_correction: bool, text: Texts) -> list[str]
 
 
 def note_factors(outbox: Outbox, publication: Publication) -> None:
-    """Every run finds the factors anew, so they are news only if they differ from those last told."""
+    """Add the notice of published factors, if they differ from those last reported.
+
+    Every run finds the factors anew, so a publication alone is no news.
+    """
     spec = outbox.spec
     for run in publication.changed():
         values = fingerprint(None, run.frame("factors")[["value"]].round(6) + 0.0)

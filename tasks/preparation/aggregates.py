@@ -1,4 +1,4 @@
-"""From the totals of an entity's source rows to its value, and to how firm that value is."""
+"""Work out each entity's value and its standard error from the totals of its source rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,17 +10,18 @@ from eigenrank.methods.arrays import Flags, Floats, Integers, reciprocal_or_zero
 from eigenrank.schemas.coercion import LARGEST_NUMBER
 from eigenrank.spec.aggregation import CombinationRule
 
-# The other entities' spread counts as much as so many of an entity's own rows.
+# The other entities' spread counts as much as this many of an entity's own rows.
 _BORROWED_ROWS = 2
 _FEWEST_FOR_GROWTH = 5
 
 
 @dataclass(frozen=True)
 class Combined:
-    """Each entity's value, its count of source rows, and how many of those have a gap.
+    """One indicator's value for each entity, with its count of source rows and how many of those have a gap.
 
-    `unresolved` marks repeats that the spec cannot combine. Sums and extremes have no `errors`. All of them
-    follow from the `totals`, which `sources/totals.py` describes.
+    `unresolved` marks the entities with several rows that the spec gives no way to combine. `errors` are
+    standard errors, which sums and extremes lack. Everything follows from the `totals`, which
+    `sources/totals.py` describes.
     """
 
     values: Floats
@@ -32,7 +33,10 @@ class Combined:
 
 
 def from_totals(rule: CombinationRule, totals: Mapping[str, Any]) -> Combined:
-    """A ratio or a weighted mean uses the rows that have every part. A plain sum over a gap is missing."""
+    """Combine one indicator's totals by its rule.
+
+    A ratio or a weighted mean uses the rows that have every part. A plain sum over a gap is missing.
+    """
     rows, used = totals["rows"], totals.get("used", totals["rows"])
     values = np.array(divided(totals["top"], totals.get("bottom")), float)
     if rule.way != "count":
@@ -49,7 +53,7 @@ def from_totals(rule: CombinationRule, totals: Mapping[str, Any]) -> Combined:
 
 
 def divided(top: Floats, bottom: Floats | None = None) -> Floats:
-    """The quotients, if there are denominators. One whose denominator is zero is infinite."""
+    """top / bottom, with infinity where the bottom is zero; or `top` itself, if there is no bottom."""
     if bottom is None:
         return top
     with np.errstate(all="ignore"):
@@ -57,7 +61,10 @@ def divided(top: Floats, bottom: Floats | None = None) -> Floats:
 
 
 def _standard_errors(tops: Floats, sizes: Floats, squares: Floats, used: Integers) -> Floats:
-    """Of each entity's Σ top / Σ bottom, where a mean has bottoms of 1. A percentile gets its mean's."""
+    """The standard error of each entity's Σ top / Σ bottom, steadied by the other entities' spread.
+
+    A plain mean has bottoms of 1. A percentile is given the standard error of the mean.
+    """
     inverse = reciprocal_or_zero(np.abs(sizes))
     with np.errstate(over="ignore", invalid="ignore"):
         squares = squares * used / np.maximum(used - 1, 1)

@@ -15,10 +15,10 @@ from eigenrank.spec.evaluation import Spec
 
 
 def checked_cells(rows: pd.DataFrame, spec: Spec, place: str) -> tuple[pd.DataFrame, InputError | None]:
-    """The rows as `source_schema` reads them, and what is wrong with them, if anything is.
+    """The rows as `source_schema` reads them, and the error that says what is wrong with them, if anything.
 
-    The cells of faulty rows are still of use to other periods. They lack the rows without a name, and all of
-    an entity's values in a column of which one cannot be read.
+    The error is returned, not raised, since other periods can still use the readable cells. Rows without a
+    name are then left out, and an entity loses all its values in a column where one cannot be read.
     """
     with suppress(SchemaError):
         cells = enforce(source_schema(spec, key=False), rows)
@@ -62,7 +62,8 @@ def _unread_cells(cells: pd.DataFrame, rows: pd.DataFrame, spec: Spec, place: st
         f'{spec.entity.id} "{ids.iloc[row]}", {names[j]}: "{rows[names[j]].iloc[row]!s:.60}"'
         for row, j in unread
     )
-    headline = f"{place}: {counted(len(unread), 'value')} cannot be read as numbers."
+    what = "a number" if len(unread) == 1 else "numbers"
+    headline = f"{place}: {counted(len(unread), 'value')} cannot be read as {what}."
     fix = (
         "Correct them, or leave the cells empty; or list a text that means no value under missing_values. "
         "Words such as Good need their numbers under ratings. "

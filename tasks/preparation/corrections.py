@@ -17,7 +17,7 @@ from eigenrank.tasks.preparation.entities import EntityRows, is_listed
 
 
 def corrections_in(period: str, spec: Spec) -> list[Correction]:
-    """Those that hold in a period, for what counts in it. Those of whole columns come first."""
+    """The corrections that apply in a period, with those of whole columns first."""
     names = combination_rules(spec)
     own = (each for each in spec.corrections if each.holds_in(period) and each.indicator in names)
     return sorted(own, key=lambda each: bool(each.entity))
@@ -26,7 +26,11 @@ def corrections_in(period: str, spec: Spec) -> list[Correction]:
 def with_corrections(
     found: EntityRows, period: str, spec: Spec, place: str
 ) -> tuple[EntityRows, Flags, pd.DataFrame]:
-    """The entities with their corrected values, which of those are stated outright, and each change."""
+    """Apply a period's corrections.
+
+    Returns the corrected entities, a mask of the values that the spec states outright, and a row of
+    `corrected` for each change.
+    """
     is_stated = np.zeros(found.values.shape, dtype=bool)
     if not (corrections := corrections_in(period, spec)):
         return found, is_stated, CORRECTED.from_rows([])
@@ -73,11 +77,11 @@ def named_row(entities: pd.DataFrame, name: str, group: str | None, place: str) 
 
 
 def _multiplied(values: Floats, times: float) -> Floats:
-    """0.07 × 100 is not quite 7, and a gate would notice."""
+    """The products, rounded to 15 digits: 0.07 × 100 is not quite 7 in binary, and a gate would notice."""
     return values if times == 1 else np.array([float(f"{each:.15g}") for each in (values * times).tolist()])
 
 
 def _stated_outright(combined: Combined, is_stated: Flags) -> Combined:
-    """A value that the spec states rests on no rows, so it has neither gaps nor a standard error."""
+    """The combined values, without gaps or a standard error where the spec states a value outright."""
     errors = None if combined.errors is None else np.where(is_stated, np.nan, combined.errors)
     return replace(combined, gaps=np.where(is_stated, 0, combined.gaps), errors=errors)

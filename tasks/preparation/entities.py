@@ -23,8 +23,9 @@ from eigenrank.tasks.stages import Ingested
 class EntityRows:
     """A sorted row for each entity, with its (n, k) values: the indicators', then the gates' columns'.
 
-    A value whose denominator is zero is infinite. `combined` says how each came from several rows, if it did.
-    `positions` are the period's rows in the entities' order, and `numbers` says whose each of those is.
+    A value whose denominator is zero is infinite. `combined` says how each column came from several rows, if
+    it did. `positions` lists the period's source rows in the entities' order, and `numbers` gives the entity
+    of each of those rows.
     """
 
     entities: pd.DataFrame
@@ -40,7 +41,7 @@ class EntityRows:
 
 
 def entity_rows(cells: pd.DataFrame, spec: Spec, source: Ingested) -> EntityRows:
-    """Sort some of the source's rows, whose `cells` have been read, and combine each entity's."""
+    """Sort a period's rows by entity, and combine each entity's rows into one."""
     positions = sort_order(cells[spec.entity.id])
     if spec.group:
         groups = pd.factorize(cells[spec.group], sort=True)[0]
@@ -84,6 +85,8 @@ def entity_rows(cells: pd.DataFrame, spec: Spec, source: Ingested) -> EntityRows
 
 
 def _sorted_names(cells: pd.DataFrame, positions: Integers, spec: Spec) -> pd.DataFrame:
+    """The group, id, label, peers and category of each source row, in the order of `positions`."""
+
     def text(column: str | None) -> "pd.Series[str]":
         return pd.Series(
             as_text(cells[column]).array.take(positions) if column else repeated([""], len(cells))
@@ -102,7 +105,7 @@ def _sorted_names(cells: pd.DataFrame, positions: Integers, spec: Spec) -> pd.Da
 
 
 def is_listed(entities: pd.DataFrame, names: Collection[str]) -> Flags:
-    """The spec may name an entity by its id or by its label."""
+    """Which entities are among the names, by id or by label."""
     if not names:
         return np.zeros(len(entities), dtype=bool)
     return (entities["entity"].isin(names) | entities["entity_label"].isin(names)).to_numpy()

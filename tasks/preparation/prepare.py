@@ -34,7 +34,7 @@ class Prepared:
         values: (n, k), with NaN for a gap, and infinity where a denominator is zero.
         combined: How each name's values came from several rows, if they did.
         is_judged: Which entities are neither summaries nor excluded, so that their values matter.
-        is_stated: (n, k) marks on the values that a correction gives outright.
+        is_stated: An (n, k) mask of the values that a correction gives outright.
         corrected: A row for each value that a correction has replaced.
         questions: What the single rows and the names leave in doubt, whether the spec accepts it or not.
         problem: What is wrong with the cells, if anything is.
@@ -58,7 +58,7 @@ class Prepared:
             CORRECTED.validate(self.corrected)
 
     def values_for(self, wanted: pd.DataFrame, names: Sequence[str], usable: Flags | None = None) -> Floats:
-        """Its values for another period's entities and names; NaN where it has none that is `usable`."""
+        """This period's values of the `wanted` entities; NaN where one is absent or not `usable`."""
         rows, columns = rows_in(self.entities, wanted), pd.Index(self.names).get_indexer(pd.Index(names))
         is_usable = (rows >= 0)[:, None] & (columns >= 0)
         values = self.values[np.ix_(rows, columns)]
@@ -91,12 +91,14 @@ def prepare(source: Ingested, period: str, spec: Spec) -> Prepared:
 
 
 def prepared_or_none(source: Ingested, period: str, spec: Spec) -> Prepared | None:
-    """Another period, as far as it can be read. It fails on its own account."""
+    """A neighbouring period, as far as it can be read; or None. Its errors are left for its own run."""
     found = _remembered(source, period, spec) if len(source.positions[period]) else None
     return found if isinstance(found, Prepared) else None
 
 
 def _remembered(source: Ingested, period: str, spec: Spec) -> Prepared | InputError:
+    """The prepared period or its error, which is worked out once for each source and spec."""
+
     def attempt() -> Prepared | InputError:
         try:
             return _prepare(source, period, spec.in_period(period))

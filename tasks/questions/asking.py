@@ -24,6 +24,7 @@ class Doubts:
 
 
 def doubts_of(source: Ingested, own: Prepared, spec: Spec) -> Doubts:
+    """A period's doubts, which are worked out once for each source and spec."""
     return source.memo.remember("doubts", own.period, spec, lambda: _doubts(source, own, spec))
 
 
@@ -61,6 +62,7 @@ def _doubts(source: Ingested, own: Prepared, spec: Spec) -> Doubts:
 
 
 def thin_question(source: Ingested, period: str, spec: Spec) -> Question:
+    """The question of whether a period is whole, when much of it has few rows."""
     parts, thin = source.thin[period]
     kind = "months" if "days 1-10" not in parts else "thirds"
     counts = ", ".join(f"{name} {count:,}" for name, count in parts.items())
@@ -76,7 +78,7 @@ def thin_question(source: Ingested, period: str, spec: Spec) -> Question:
 
 
 def undoubted(source: Ingested, own: Prepared, spec: Spec) -> Flags:
-    """(n, k) marks on the values that no open question is about, and that are within their range."""
+    """An (n, k) mask of the values that no open question is about, and that are within their range."""
     trusted = ~_cells_of(doubts_of(source, own, spec).open, own)
     for j, name in enumerate(own.names):
         # A range is about the source's cells, which a total or a ratio may lie outside.
@@ -93,7 +95,7 @@ def undoubted(source: Ingested, own: Prepared, spec: Spec) -> Flags:
 
 
 def _cells_of(questions: list[Question], own: Prepared) -> Flags:
-    """(n, k) marks on the values that any of the questions is about."""
+    """An (n, k) mask of the values that any of the questions is about."""
     marks = np.zeros(own.values.shape, dtype=bool)
     for each in questions:
         rows = own.entities["entity"].isin(each.entities).to_numpy() if each.entities else slice(None)

@@ -21,11 +21,11 @@ from eigenrank.tasks.stages import Screened
 def check_baseline(
     screened: Screened, spec: Spec, baseline: Baseline, kept: Collection[str] = (), keep: bool = False
 ) -> Screened:
-    """Hold a period against the values that the baseline has of it. A period that it lacks passes.
+    """Check that a period's values are still those in the baseline. A period that is not in it passes.
 
     Args:
         screened: The result of `screen`.
-        baseline: The one that is to score the period.
+        baseline: The baseline that is to score the period.
         kept: The `kept_baselines` of `recall`: the changes for which this has been answered already.
         keep: Whether to keep the baseline, whatever has changed.
     Returns:
@@ -62,22 +62,16 @@ def _changes(screened: Screened, baseline: Baseline, spec: Spec) -> str:
     if not is_own.any():
         return ""
     vetoed = [each.entity for each in spec.adjustments if each.exclude and each.holds_in(screened.period)]
-    is_own = (
-        is_own
-        & ~baseline.rows["entity"]
-        .isin(screened.entities["entity"][is_listed(screened.entities, vetoed)])
-        .to_numpy()
-    )
+    vetoed_ids = screened.entities["entity"][is_listed(screened.entities, vetoed)]
+    is_own = is_own & ~baseline.rows["entity"].isin(vetoed_ids).to_numpy()
     stored = baseline.rows[is_own].replace({"entity": dict(spec.aliases)})
     then, now = (rows.set_index(list(KEYS)).index for rows in (stored, screened.ranked))
     if then.has_duplicates:
         return f'Entities in it have been merged into "{then[then.duplicated()][0][1]}".'
     if len(differing := then.symmetric_difference(now)):
         change = "is no longer" if differing[0] in then else "is now"
-        return (
-            f'Other entities are ranked in it: "{differing[0][1]}" {change}, and {len(differing):,} in '
-            f"all have changed."
-        )
+        changed = counted(len(differing), "entity has", "entities have")
+        return f'{changed} joined or left its ranking: "{differing[0][1]}" {change} ranked.'
     names = list(screened.values.columns)
     old, new = baseline.values[names].to_numpy()[is_own][then.get_indexer(now)], screened.values.to_numpy()
     differs = ~np.isclose(old, new, 1e-9, 0)

@@ -20,7 +20,7 @@ from eigenrank.tasks.preparation.entities import EntityRows, ids_and_labels
 def code_questions(
     cells: pd.DataFrame, found: EntityRows, is_judged: Flags, is_stated: Flags, period: str, spec: Spec
 ) -> Iterator[Question]:
-    """One for each code in each column, unless it is an ordinary number that only one entity has."""
+    """A question for each likely code in each column, unless it is an ordinary number in one entity alone."""
     rules, derivation = combination_rules(spec), Derivation.of(spec)
     behind = {
         name: {
@@ -58,7 +58,10 @@ def code_questions(
 
 
 def _columns_that_may_have_codes(cells: pd.DataFrame, derivation: Derivation, spec: Spec) -> dict[str, str]:
-    """Each such column of the source, with its name among the cells. A `range` says which values are real."""
+    """The source's columns to search for codes, each with its name among the cells.
+
+    Counts and ratings are not searched, nor is a column with a `range`, which says what values are real.
+    """
     ranged = {spec.measures[name] for name, each in spec.indicators.items() if each.range}
     counts = {name for name, each in spec.indicators.items() if each.aggregate == "count"}
     present = {fold_name(str(name)): str(name) for name in cells.columns if name not in spec.name_columns}
@@ -77,7 +80,10 @@ def _columns_that_may_have_codes(cells: pd.DataFrame, derivation: Derivation, sp
 
 
 def _answers(name: str, code: float, spec: Spec) -> tuple[Answer, Answer]:
-    """The code is listed for its own column alone, since it may be a true value in another."""
+    """The two answers: it is a code, or it is a real value.
+
+    A code is listed for its own column alone, since it may be a true value in another.
+    """
     if name in spec.indicators:
         is_code = Answer.adding("it is a code", spec, ("indicators", name, "missing_values"), code)
     else:

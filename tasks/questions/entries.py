@@ -26,7 +26,10 @@ _MOST_COMPARED = 20_000
 
 
 def check_names(findings: Findings, rows: pd.DataFrame, periods: Collection[str], spec: Spec) -> None:
-    """Hold the entities and periods that the spec names against those of the whole source."""
+    """Check that the source has the entities and periods that the spec names.
+
+    A name that looks mistyped is refused, and any other absent one is reported.
+    """
     mistyped = []
     if named := spec.named_entities:
         columns = filter(None, (spec.entity.id, spec.entity.label))
@@ -56,7 +59,7 @@ def check_names(findings: Findings, rows: pd.DataFrame, periods: Collection[str]
 
 
 def check_aliases(findings: Findings, rows: pd.DataFrame, spec: Spec) -> None:
-    """Hold the aliases against the source's ids. Either name may be absent: one is past, or yet to come."""
+    """Check the aliases against the source's ids. Either name may be absent, as a former or a future id."""
     if not spec.aliases:
         return
     known = dict.fromkeys(as_text(rows[spec.entity.id]).dropna().unique())
@@ -78,7 +81,10 @@ def check_aliases(findings: Findings, rows: pd.DataFrame, spec: Spec) -> None:
 
 
 def _meant_by(name: str, known: Collection[str]) -> str | None:
-    """A name that is nearly this one and has the same numbers. S14 is a slip for S014; S015 is not."""
+    """The known name that this one is likely a slip for: nearly the same, and with the same numbers.
+
+    S14 is a slip for S014, and S015 is not.
+    """
 
     def numbers(text: str) -> list[str]:
         return [each.lstrip("0") for each in re.findall(r"\d+", text)]
@@ -92,7 +98,13 @@ def _meant_by(name: str, known: Collection[str]) -> str | None:
 
 
 def check_entries(findings: Findings, source: Ingested, own: Prepared, spec: Spec) -> None:
-    """Hold the entries for one period against its entities and values."""
+    """Check the spec's entries for one period against that period's entities and values."""
+    _report_absent_entities(findings, source, own, spec)
+    _check_groups(source, own, spec)
+    _check_accepted_values(findings, source, own, spec)
+
+
+def _report_absent_entities(findings: Findings, source: Ingested, own: Prepared, spec: Spec) -> None:
     for key, entries in spec.entries.items():
         for name in dict.fromkeys(
             each.entity for each in entries if each.entity and own.period in (each.period or ())
@@ -100,6 +112,10 @@ def check_entries(findings: Findings, source: Ingested, own: Prepared, spec: Spe
             is_reported = source.findings["entity"].eq(name).any()
             if not is_reported and not is_listed(own.entities, [name]).any():
                 findings.add(Finding.ABSENT_ENTITY, entity=name, key=key, period=own.period)
+
+
+def _check_groups(source: Ingested, own: Prepared, spec: Spec) -> None:
+    """Refuse a correction or an adjustment that puts its entity in the wrong group."""
     decisions: list[Correction | Adjustment] = [*spec.corrections, *spec.adjustments]
     for decision in decisions:
         if decision.group and decision.entity and decision.holds_in(own.period):
@@ -114,6 +130,10 @@ def check_entries(findings: Findings, source: Ingested, own: Prepared, spec: Spe
                     f'{source.place_of(own.period)}: the entry "{decision.reason}" names "{decision.entity}" '
                     f'in the group "{decision.group}". {fix}'
                 )
+
+
+def _check_accepted_values(findings: Findings, source: Ingested, own: Prepared, spec: Spec) -> None:
+    """Report an accepted value that the source does not have; or refuse it, if it is for one entity."""
     for entry in spec.accept:
         if entry.value is None or not entry.holds_in(own.period):
             continue
@@ -132,21 +152,23 @@ def check_entries(findings: Findings, source: Ingested, own: Prepared, spec: Spe
             )
             raise InputError(
                 f"{source.place_of(own.period)}: accept lists the value {entry.value:.10g} for "
-                f'"{entry.entity}", '
-                f"which has no such value{has}.\naccept only confirms what the source says. To change "
-                f"a value, "
+                f'"{entry.entity}", which has no such value{has}.\n'
+                "accept only confirms what the source says. To change a value, "
                 "move the entry to corrections. If the source has been corrected, remove it."
             )
 
 
 def look_across_periods(source: Ingested, spec: Spec) -> None:
-    """Work out what takes all periods, before each is sent to another process with only its neighbours."""
+    """Work out and remember the checks that need every period.
+
+    This comes before each period is sent to another process with only its neighbours.
+    """
     shift_questions(source, spec)
     _idle_everywhere(source, spec)
 
 
 def _idle_everywhere(source: Ingested, spec: Spec) -> list[Acceptance]:
-    """The entries of `accept` that name a value and no period, and whose value no period has."""
+    """The entries of `accept` that name a value but no period, and whose value is found in no period."""
 
     def find() -> list[Acceptance]:
         idle = [entry for entry in spec.accept if entry.value is not None and not entry.period]
@@ -161,7 +183,7 @@ def _idle_everywhere(source: Ingested, spec: Spec) -> list[Acceptance]:
 
 
 def _finds_its_value(entry: Acceptance, source: Ingested, own: Prepared, spec: Spec) -> bool:
-    """Whether the entry's value is one of its entity's, or one in a single row that was in doubt."""
+    """Whether the period has the value that the entry accepts, as an entity's value or in a doubted row."""
     rows = is_listed(own.entities, [entry.entity]) if entry.entity else slice(None)
     for j, name in enumerate(own.names):
         totals = own.combined[name].totals if own.combined else {}

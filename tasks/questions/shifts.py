@@ -18,7 +18,7 @@ from eigenrank.tasks.stages import ALL_PERIODS, Ingested
 
 
 def shift_questions(source: Ingested, spec: Spec) -> list[Question]:
-    """Those of all the periods that were read. The periods that differ from most are the ones in doubt."""
+    """The questions about units and swaps, for all periods read. Periods unlike the majority are in doubt."""
     return source.memo.remember("shifts", ALL_PERIODS, spec, lambda: list(_questions(source, spec)))
 
 
@@ -60,7 +60,7 @@ def _step(before: Prepared, after: Prepared, names: list[str], spec: Spec) -> Sh
 
 
 def _medians(names: list[str], odd: list[Prepared], periods: list[Prepared]) -> str:
-    """The columns' medians in the first odd period, and in the nearest of the others."""
+    """Sentences that give the columns' medians in the first odd period, and in the nearest usual one."""
     labels = [each.period for each in periods]
     others = [k for k, label in enumerate(labels) if label not in {each.period for each in odd}]
     nearest = periods[min(others, key=lambda k: abs(k - labels.index(odd[0].period)))]
@@ -79,7 +79,10 @@ def _medians(names: list[str], odd: list[Prepared], periods: list[Prepared]) -> 
 def _swap_question(
     found_in: dict[str, str], odd: list[Prepared], periods: list[Prepared], spec: Spec
 ) -> Question:
-    """`found_in` gives, for each indicator, the column that seems to have its values."""
+    """The question of whether columns are swapped in the `odd` periods.
+
+    `found_in` gives, for each indicator, the column that seems to have its values.
+    """
     names, labels = list(found_in), [each.period for each in odd]
     corrections = (
         {"indicator": name, "period": labels, "taken_from": column, "reason": "the columns were swapped"}
@@ -100,6 +103,7 @@ def _swap_question(
 def _unit_question(
     name: str, power: float, odd: list[Prepared], periods: list[Prepared], spec: Spec
 ) -> Question:
+    """The question of whether a column has another unit in the `odd` periods, by a factor of 10^power."""
     labels, times = [each.period for each in odd], float(f"{10**-power:.3g}")
     correction = {
         "indicator": name,

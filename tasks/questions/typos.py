@@ -1,4 +1,4 @@
-"""Ask about values that look like a slipped decimal, beside the entity's other periods or its other rows."""
+"""Ask about values that look like a slipped decimal, given the entity's other periods or its other rows."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -54,7 +54,10 @@ def judge_typos(source: Ingested, own: Prepared, spec: Spec) -> tuple[list[Quest
 
 
 def _suspects(own: Prepared, spec: Spec) -> Iterator[Suspect]:
-    """A value that was worked out from several cells cannot be a typing error, nor be compared with one."""
+    """The values that look like typing errors beside the rest of their group.
+
+    Only single cells are judged: a value that was worked out from several cells was never typed.
+    """
     is_one_row = own.entities["source_rows"].to_numpy() <= 1
     typed = [
         j
@@ -81,7 +84,7 @@ def _typos_among(values: Floats) -> list[Typo]:
 
 
 def slip_questions(own: Prepared, spec: Spec) -> Iterator[Question]:
-    """One for each sum or mean in which a single row is a power of ten off the entity's other rows."""
+    """A question for each sum or mean in which one row is a power of ten off the entity's other rows."""
     rescaled = {each.indicator for each in spec.corrections if not each.entity and each.holds_in(own.period)}
     for name, combined in own.combined.items():
         totals, j = combined.totals, own.names.index(name)
@@ -102,6 +105,7 @@ def slip_questions(own: Prepared, spec: Spec) -> Iterator[Question]:
 def _question(
     own: Prepared, row: int, column: int, value: float, evidence: str, right: float, spec: Spec
 ) -> Question:
+    """The question of whether `value` is a typing error. If it is, the entity's value becomes `right`."""
     named, name = ids_and_labels(own.entities, [row]), own.names[column]
     (entity,), (shown,) = named, display_names(own.entities, np.array([row]))
     cell = {"entity": entity, "indicator": name, "period": own.period}

@@ -16,7 +16,7 @@ from eigenrank.tasks.stages import Screened
 
 
 def adjustments_of(entities: pd.DataFrame, period: str, spec: Spec) -> Iterator[tuple[int, Adjustment]]:
-    """Each adjustment of this period, with each row of these entities that it is for."""
+    """The row and the entry, for each adjustment of this period that names one of these entities."""
     for entry in (each for each in spec.adjustments if each.holds_in(period)):
         is_named = is_listed(entities, [entry.entity]) & (
             entities["group_name"] == entry.group if entry.group else True
@@ -25,7 +25,7 @@ def adjustments_of(entities: pd.DataFrame, period: str, spec: Spec) -> Iterator[
 
 
 def marking_for(ranked: pd.DataFrame, period: str, spec: Spec) -> Marking:
-    """How the scores of one group's ranked entities are finished."""
+    """The scale, bonuses and rounding for one group's ranked entities."""
     bonus = None
     for row, entry in adjustments_of(ranked, period, spec):
         if entry.points:
@@ -35,7 +35,7 @@ def marking_for(ranked: pd.DataFrame, period: str, spec: Spec) -> Marking:
 
 
 def given_levels(ranked: pd.DataFrame, period: str, spec: Spec) -> dict[int, int]:
-    """By row, the level of the grade that an adjustment gives."""
+    """The level of each grade that an adjustment gives, by the entity's row."""
     names = spec.grades.names if spec.grades else []
     return {
         row: names.index(entry.grade) for row, entry in adjustments_of(ranked, period, spec) if entry.grade
@@ -43,7 +43,7 @@ def given_levels(ranked: pd.DataFrame, period: str, spec: Spec) -> dict[int, int
 
 
 def report_adjustments(findings: Findings, screened: Screened, spec: Spec) -> None:
-    """A note for each bonus, penalty and grade, or a warning if its entity has no rank to adjust."""
+    """Add a note for each bonus, penalty and grade; or a warning, if its entity has no rank to adjust."""
     entities, rows_of = screened.entities, dict[Adjustment, list[int]]()
     for row, entry in adjustments_of(entities, screened.period, spec):
         rows_of.setdefault(entry, []).append(row)

@@ -29,6 +29,7 @@ class _Report(Protocol):
 
 
 def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, spec: Spec) -> None:
+    """Add the findings about one group's data, weights, signs and ties."""
     report: _Report = partial(findings.add, group=group)
     names = list(spec.indicators)
     model = fitted.model
@@ -61,7 +62,7 @@ def diagnose(findings: Findings, group: str, fitted: GroupFit, ranks: Integers, 
 
 
 def report_unused_rotation(findings: Findings, group: str, fitted: GroupFit, scored: Sample) -> None:
-    """Whoever asks for rotated tables may take the scores to come from them."""
+    """Tell someone who asks for rotated tables if scores from those factors would rank differently."""
     recipe = fitted.model.recipe
     if recipe.rotation == "none" or recipe.formula == "factors" or not fitted.under_pca:
         return
@@ -103,6 +104,7 @@ def report_capped(
 
 
 def _diagnose_data(report: _Report, fitted: GroupFit, names: list[str], findings: Findings) -> None:
+    """Report small samples, weak correlations, and constant or redundant indicators."""
     recipe = fitted.model.recipe
     for dimension, data in fitted.under_pca.items():
         if data.n < 5 * data.p:
@@ -153,7 +155,7 @@ def _advise(report: _Report, fitted: GroupFit, names: list[str], findings: Findi
 
 
 def _diagnose_signs(report: _Report, fitted: GroupFit, names: list[str], departed: bool) -> None:
-    """Say why `auto` left the textbook, or else what the rule in use does to an indicator."""
+    """Say why `sign: auto` departed from the textbook, or else what the rule in use does to an indicator."""
     components, retained, recipe = fitted.analysis.components, fitted.analysis.retained, fitted.model.recipe
     rule = "largest" if departed else recipe.sign
     coefficients = pca.coefficients(components, retained, rule, recipe.denominator)

@@ -9,7 +9,7 @@ from eigenrank.tasks.screening.state import ScreeningState
 
 
 class Acceptances:
-    """The entries under `accept`, held against one period's outliers."""
+    """Matches one period's outliers with the spec's entries under `accept`."""
 
     def __init__(self, state: ScreeningState) -> None:
         self._state = state
@@ -20,7 +20,7 @@ class Acceptances:
             self._may_be_accepted = self._may_be_accepted | np.isin(state.raw, numbers).any(axis=1)
 
     def doubted(self, rows: Integers, columns: Integers | int) -> Flags:
-        """Which of these cells are not accepted. For one that is, a finding says why, once."""
+        """Which of these cells the spec does not accept. Each accepted cell is reported once."""
         doubted = np.ones(len(rows), dtype=bool)
         columns = np.broadcast_to(columns, len(rows))
         for cell in np.flatnonzero(self._may_be_accepted[rows]):

@@ -21,7 +21,10 @@ from eigenrank.tasks.screening.state import ScreeningState
 
 
 def settle_gaps(state: ScreeningState) -> None:
-    """Deal with every gap but those that an average will fill once outliers are out of the way."""
+    """Refuse gaps, fill them from other periods, or leave their entities unranked, as the spec says.
+
+    Gaps that an average will fill wait for `fill_averages`, which comes after outliers are treated.
+    """
     rows = _ranked_rows_with_gaps(state)
     if not len(rows):
         return

@@ -20,7 +20,10 @@ from eigenrank.tasks.screening.state import ScreeningState
 
 @dataclass
 class _Search:
-    """What the groups of a period have turned up. `details` of the outliers are written only on demand."""
+    """The search for one period's outliers.
+
+    `details` are the lines of the error under `outliers: fail`, and are formatted only if it is raised.
+    """
 
     state: ScreeningState
     acceptances: Acceptances
@@ -28,6 +31,7 @@ class _Search:
 
 
 def screen_outliers(state: ScreeningState) -> None:
+    """Find each group's outliers, in single values and in combinations, and treat them as the spec says."""
     search = _Search(state, Acceptances(state))
     ranked = state.ranked
     for group, rows in state.ranked_rows_by_group():
@@ -46,6 +50,7 @@ def screen_outliers(state: ScreeningState) -> None:
 
 
 def _screen_indicators(search: _Search, rows: Integers, values: Floats) -> dict[int, boxplot.Box]:
+    """Report each indicator's far values, and return the boxes of the indicators that have one."""
     boxes = {}
     for column, found in enumerate(map_threads(_inspect, values.T, values.size)):
         if found is not None:
@@ -56,7 +61,10 @@ def _screen_indicators(search: _Search, rows: Integers, values: Floats) -> dict[
 
 
 def _inspect(values: Floats) -> tuple[boxplot.Box, Integers, Flags] | None:
-    """All that needs an indicator's sorted values, so that they are not kept for every indicator at once."""
+    """An indicator's box, the rows of its far values, and which of those stand apart.
+
+    The sorted values are dropped here, so that they are not held for every indicator at once.
+    """
     if (found := boxplot.inspect(values)) is None:
         return None
     return found.box, found.outliers, found.apart(values[found.outliers])
@@ -70,10 +78,8 @@ def _report_far_values(
     doubted = search.acceptances.doubted(rows, column)
     rows, is_apart = rows[doubted], is_apart[doubted]
     values = state.values[rows, column]
-    is_bounded = (
-        state.spec.skew != "keep" or direction_of(state.spec.indicators[state.indicators[column]]).is_treated
-    )
-    is_bounded |= bool(state.spec.indicators[state.indicators[column]].points)
+    indicator = state.spec.indicators[state.indicators[column]]
+    is_bounded = state.spec.skew != "keep" or direction_of(indicator).is_treated or bool(indicator.points)
     advice = WINSORIZING_HELPS if state.spec.outliers == "flag" and not is_bounded else NOTHING
     for finding, own in ((Finding.BOXPLOT_OUTLIER, is_apart), (Finding.IN_THE_TAIL, ~is_apart)):
         state.report(finding, rows[own], column, value=values[own], q1=box.q1, q3=box.q3, advice=advice)
@@ -85,7 +91,10 @@ def _report_far_values(
 def _screen_combinations(
     search: _Search, group: str, rows: Integers, values: Floats, boxes: dict[int, boxplot.Box]
 ) -> None:
-    """Only complete rows are judged: a filled-in value must not make an outlier of its entity."""
+    """Find and report the entities whose combination of values is unusual.
+
+    Only complete rows are judged: a filled-in value must not make an outlier of its entity.
+    """
     state = search.state
     complete = ~state.has_gaps[rows]
     rows = rows[complete]

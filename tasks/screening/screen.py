@@ -101,7 +101,7 @@ def _require_rows(state: ScreeningState) -> None:
 
 
 def _report_thin_samples(state: ScreeningState) -> None:
-    """The ranked entities whose means rest on few rows, and on far fewer than most do."""
+    """Report the ranked entities whose means rest on few rows, and on far fewer than most entities' do."""
     if state.panel.standard_errors.shape[1] and state.spec.min_rows == 1:
         counts = state.panel.entities["source_rows"].to_numpy(np.int64)
         median, mean = np.median(counts[state.ranked]), counts[state.ranked].mean()

@@ -46,6 +46,7 @@ class ScreeningState:
         self.status[rows] = np.where(current == STATUSES.index(RANKED), STATUSES.index(status), current)
 
     def replace(self, rows: Integers, columns: Integers | int, values: Floats) -> None:
+        """Put treated values in these cells. The values in `raw` stay as they were."""
         if self.values is self.raw:
             self.values = self.raw.copy(order="F")
         self.values[rows, columns] = values
@@ -56,7 +57,7 @@ class ScreeningState:
     def report(
         self, finding: Finding, rows: Integers, columns: Integers | int | None = None, **figures: object
     ) -> None:
-        """A finding for each row. A figure that is an array or a list has a value for each."""
+        """Add a finding for each row. A figure that is an array or a list has a value for each row."""
         if not len(rows):
             return
         names = "" if columns is None else np.array(self.indicators, dtype=object)[columns]

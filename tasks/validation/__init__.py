@@ -1,1 +1,1 @@
-"""Checking one period's rows, and making one row of numbers for each entity."""
+"""Checking one period's values against the spec, the user's rules and any open questions."""

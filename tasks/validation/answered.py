@@ -1,4 +1,4 @@
-"""Report what the spec has said of a period's values, and the values that are suspect but in no question."""
+"""Report the values that the spec corrects or accepts, and the suspect ones that raise no question."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ from eigenrank.tasks.questions.typos import Suspect
 
 
 def report_answers(findings: Findings, found: Prepared, spec: Spec) -> None:
-    """A note for each correction, and for each number, column or period that is accepted as real."""
+    """Add a note for each correction, and for each number, column or period that is accepted as real."""
     for each in corrections_in(found.period, spec):
         if each.taken_from:
             other = spec.labels.get(each.taken_from, each.taken_from)

@@ -19,9 +19,10 @@ from eigenrank.tasks.stages import Ingested
 
 
 def carried_values(source: Ingested, own: Prepared, spec: Spec) -> pd.DataFrame:
-    """The latest earlier value for each gap; or, to interpolate, one between that and the next.
+    """The values that other periods offer for this one's gaps, as rows of `carried`.
 
-    A value that is in doubt, or out of its range, fills no gap.
+    Each is the entity's latest earlier value, or is interpolated between that and its next one. A value that
+    is in doubt, or out of its range, fills no gap.
     """
     names = [name for name in own.names if name in spec.indicators]
     now = own.values[:, : len(names)]
@@ -68,5 +69,6 @@ def _nearest(periods: list[str], values_of: Callable[[str], Floats], sought: Fla
 
 
 def _months(label: str) -> int:
+    """When a period ends, in months since the year 0."""
     period = parse_period(label)
     return 12 * period.year + period.number * period.months if period else 0

@@ -32,7 +32,10 @@ _ONE_CONTEXT = threading.Lock()
 
 
 def run_rules(rows: pd.DataFrame, found: Prepared, spec: Spec) -> tuple[pd.DataFrame, list[Words]]:
-    """The `checks` of one period's rows, and each in words. An excluded entity or a total breaks no rule."""
+    """Run the rules on one period's rows. Returns the rows of `checks`, and each outcome in words.
+
+    Excluded entities and summaries are left out, so they break no rule.
+    """
     rules, summaries = rules_of(spec), found.entities["entity"][found.is_summary].tolist()
     rows = _as_corrected(read_cells(rows, spec), found, spec)
     for column in (column for rule in rules for column in columns_of(rule)):
@@ -90,7 +93,10 @@ def _as_corrected(cells: pd.DataFrame, found: Prepared, spec: Spec) -> pd.DataFr
 
 
 def _met_range(expectation: Any, rows: pd.DataFrame) -> ExpectationValidationResult | None:
-    """The result of a range that every value is in. Running it would take 20 ms, and there may be 1,000."""
+    """A passing result for a range that every value is in, or None if any value is outside it.
+
+    This spares running it in Great Expectations, which takes 20 ms for each of up to 1,000 ranges.
+    """
     values, low, high = rows[expectation.column].dropna(), expectation.min_value, expectation.max_value
     if not values.between(-np.inf if low is None else low, np.inf if high is None else high).all():
         return None
@@ -101,6 +107,7 @@ def _met_range(expectation: Any, rows: pd.DataFrame) -> ExpectationValidationRes
 def _outcome(
     rule: Rule, number: int, result: ExpectationValidationResult, entities: "pd.Series[str]", spec: Spec
 ) -> tuple[tuple[object, ...], Words]:
+    """One rule's row of `checks`, and its outcome in words."""
     written: dict[str, Any] = result.to_json_dict()
     kind, column = written["expectation_config"]["type"], ", ".join(columns_of(rule))
     failure = None if result.success else _evidence(result, entities)
@@ -110,6 +117,7 @@ def _outcome(
 
 
 def _evidence(result: ExpectationValidationResult, entities: "pd.Series[str]") -> Words:
+    """What broke a rule: the first rows that did, the figure observed, or why it could not be evaluated."""
     found = result.result
     if rows := found.get("partial_unexpected_index_list"):
         examples = list(zip(entities[rows], found["partial_unexpected_list"], strict=True))

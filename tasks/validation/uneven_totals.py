@@ -16,7 +16,10 @@ _NOTABLE_SHARE = 0.05
 
 
 def report_uneven_totals(findings: Findings, found: Prepared, spec: Spec) -> None:
-    """One finding for each such entity, about its first such indicator. `min_rows` settles the matter."""
+    """Report each entity whose sum rests on an unusual number of rows, for its first such indicator.
+
+    Nothing is reported if the spec sets `min_rows`, which settles the matter.
+    """
     rules, entities = combination_rules(spec), found.entities
     sums = [
         name for name in found.combined if name in spec.indicators and rules[name] == CombinationRule("sum")
@@ -42,7 +45,7 @@ def report_uneven_totals(findings: Findings, found: Prepared, spec: Spec) -> Non
 
 
 def _usual_count(counts: Integers) -> int | None:
-    """The number of rows that most entities have, or nearly; None if there is none, or it is one."""
+    """The number of rows that most entities have, or nearly have; None unless there is one above 1."""
     usual = int(np.median(counts)) if len(counts) else 0
     is_regular = usual > 1 and (np.abs(counts - usual) <= _REGULAR * np.sqrt(usual)).mean() > 0.5
     return usual if is_regular else None

@@ -1,4 +1,4 @@
-"""Check one period against the structure that the spec implies, the user's rules, and its doubts."""
+"""Check one period's structure, run the user's rules on it, and raise its open questions."""
 
 from itertools import compress
 
@@ -101,6 +101,7 @@ def _apply_rules(findings: Findings, source: Ingested, found: Prepared, spec: Sp
 
 
 def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findings:
+    """The findings about a period as a whole: it is unfinished or partial, or has far fewer entities."""
     findings = Findings(spec)
     if spec.is_unfinished(period):
         findings.add(Finding.UNFINISHED, period=period)
@@ -177,6 +178,7 @@ def _check_values(found: Prepared, spec: Spec, place: str) -> None:
 
 
 def _check_repeats(found: Prepared, spec: Spec, place: str) -> None:
+    """Refuse entities that have several rows, where the spec gives no way to combine them."""
     unresolved = pd.DataFrame({name: each.unresolved for name, each in found.combined.items()})
     if not len(repeated := np.flatnonzero(unresolved.any(axis=1))):
         return

@@ -54,7 +54,7 @@ def test_verify_reproduces_runs_once_the_source_and_the_spec_have_changed(projec
 @pytest.mark.parametrize(
     ("change", "phrase"),
     [
-        ("ranking SET rank = 1 WHERE rank = 2", "ranking.rank: 1 differ"),
+        ("ranking SET rank = 1 WHERE rank = 2", "ranking.rank: 1 value differs"),
         ("contributions SET value = [1, 2, 3, 4] WHERE entity = 'S01'", "ranking.score"),
         ("weights SET weight = weight + 1e-6", "weights.weight"),
     ],
