@@ -27,7 +27,7 @@ from eigenrank.tasks.comparison.coupling import couple, report_uncoupled
 from eigenrank.tasks.comparison.doubts import doubts_by_group
 from eigenrank.tasks.comparison.uncertainty import uncertain_values
 from eigenrank.tasks.matrices import to_matrix
-from eigenrank.tasks.preparation.entities import display_names
+from eigenrank.tasks.preparation.entities import display_name
 from eigenrank.tasks.runtime.cluster import on_cluster, start_all
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.stages import Alternatives, Compared, GroupComparison, Scored, ScoredGroup
@@ -182,7 +182,7 @@ def _bought_first_place(group: _Group, others: Alternatives, variants: Variants,
     if not found:
         return []
     row, column = found
-    (winner,) = display_names(group.entities, np.array([row]))
+    winner = display_name(group.entities, row)
     cause, place = list(spec.labels.values())[column], ordinal(int(capped_ranks[row]))
     return [
         Reason(CAUTION, "one_value", {"winner": winner, "cause": cause, "place": place, "cap": USUAL_CAP})

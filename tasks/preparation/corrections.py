@@ -13,7 +13,7 @@ from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.entries import Correction
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.preparation.aggregates import Combined
-from eigenrank.tasks.preparation.entities import EntityRows, is_listed
+from eigenrank.tasks.preparation.entities import EntityRows, is_named
 
 
 def corrections_in(period: str, spec: Spec) -> list[Correction]:
@@ -51,7 +51,7 @@ def with_corrections(
                     f"{place}: corrections: {origin} does not count in this period. Remove the entry."
                 )
             rows = np.arange(len(values))
-            values[:, j] = _multiplied(found.values[:, names.index(origin)], times)
+            values[:, j] = multiplied(found.values[:, names.index(origin)], times)
             if own := found.combined.get(origin):
                 errors = None if own.errors is None else own.errors * times
                 combined[each.indicator] = replace(own, errors=errors)
@@ -66,9 +66,9 @@ def with_corrections(
 
 def named_row(entities: pd.DataFrame, name: str, group: str | None, place: str) -> Integers:
     """The row of the one entity that has this id, or else this label; or no row, if the period lacks it."""
-    is_named = is_listed(entities, [name]) & (entities["group_name"] == group if group else True)
-    has_id = is_named & (entities["entity"] == name)
-    if len(rows := np.flatnonzero(has_id if has_id.any() else is_named)) > 1:
+    matches = is_named(entities, name, group)
+    has_id = matches & (entities["entity"] == name)
+    if len(rows := np.flatnonzero(has_id if has_id.any() else matches)) > 1:
         several = (
             (entities["entity"].iloc[rows] + " " + entities["group_name"].iloc[rows]).str.strip().tolist()
         )
@@ -76,7 +76,7 @@ def named_row(entities: pd.DataFrame, name: str, group: str | None, place: str) 
     return rows
 
 
-def _multiplied(values: Floats, times: float) -> Floats:
+def multiplied(values: Floats, times: float) -> Floats:
     """The products, rounded to 15 digits: 0.07 × 100 is not quite 7 in binary, and a gate would notice."""
     return values if times == 1 else np.array([float(f"{each:.15g}") for each in (values * times).tolist()])
 

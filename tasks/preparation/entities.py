@@ -111,6 +111,15 @@ def is_listed(entities: pd.DataFrame, names: Collection[str]) -> Flags:
     return (entities["entity"].isin(names) | entities["entity_label"].isin(names)).to_numpy()
 
 
+def is_named(entities: pd.DataFrame, name: str, group: str | None) -> Flags:
+    """Which entities have this id or label, within the group if one is given."""
+    return np.asarray(is_listed(entities, [name]) & (entities["group_name"] == group if group else True))
+
+
+def display_name(entities: pd.DataFrame, row: int) -> str:
+    return display_names(entities, np.array([row]))[0]
+
+
 def display_names(entities: pd.DataFrame, rows: Integers) -> list[str]:
     """What findings call these entities: the label, with the id if that differs."""
     ids, labels = (entities[name].array.take(rows).tolist() for name in ("entity", "entity_label"))

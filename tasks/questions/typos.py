@@ -15,7 +15,7 @@ from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import Answer, Question
 from eigenrank.tasks.matrices import group_slices
-from eigenrank.tasks.preparation.entities import display_names, ids_and_labels
+from eigenrank.tasks.preparation.entities import display_name, ids_and_labels
 from eigenrank.tasks.preparation.prepare import Prepared, prepared_or_none
 from eigenrank.tasks.stages import Ingested
 
@@ -107,7 +107,7 @@ def _question(
 ) -> Question:
     """The question of whether `value` is a typing error. If it is, the entity's value becomes `right`."""
     named, name = ids_and_labels(own.entities, [row]), own.names[column]
-    (entity,), (shown,) = named, display_names(own.entities, np.array([row]))
+    (entity,), shown = named, display_name(own.entities, row)
     cell = {"entity": entity, "indicator": name, "period": own.period}
     correction = {**cell, "group": own.entities["group_name"].iloc[row], "value": float(right)}
     answers = (

@@ -11,17 +11,15 @@ from eigenrank.methods.marks import Marking
 from eigenrank.schemas.findings import Findings
 from eigenrank.spec.entries import Adjustment
 from eigenrank.spec.evaluation import Spec
-from eigenrank.tasks.preparation.entities import display_names, is_listed
+from eigenrank.tasks.preparation.entities import display_name, is_named
 from eigenrank.tasks.stages import Screened
 
 
 def adjustments_of(entities: pd.DataFrame, period: str, spec: Spec) -> Iterator[tuple[int, Adjustment]]:
     """The row and the entry, for each adjustment of this period that names one of these entities."""
     for entry in (each for each in spec.adjustments if each.holds_in(period)):
-        is_named = is_listed(entities, [entry.entity]) & (
-            entities["group_name"] == entry.group if entry.group else True
-        )
-        yield from ((row, entry) for row in np.flatnonzero(is_named).tolist())
+        rows = np.flatnonzero(is_named(entities, entry.entity, entry.group))
+        yield from ((row, entry) for row in rows.tolist())
 
 
 def marking_for(ranked: pd.DataFrame, period: str, spec: Spec) -> Marking:
@@ -53,8 +51,7 @@ def report_adjustments(findings: Findings, screened: Screened, spec: Spec) -> No
                 f'{screened.place}: adjustments: "{entry.entity}" could be any of {listed(ids)}. Give its id.'
             )
         for row in () if entry.exclude else rows:
-            (shown,) = display_names(entities, np.array([row]))
-            who = entities["group_name"].iloc[row], ids[0], "", shown
+            who = entities["group_name"].iloc[row], ids[0], "", display_name(entities, row)
             if not screened.is_ranked[row]:
                 findings.add(Finding.IDLE_ADJUSTMENT, *who, reason=entry.reason)
                 continue

@@ -8,7 +8,7 @@ from eigenrank.messages.findings import NO_VALUE, Finding
 from eigenrank.schemas.findings import Findings
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.preparation.corrections import corrections_in
-from eigenrank.tasks.preparation.entities import display_names
+from eigenrank.tasks.preparation.entities import display_name
 from eigenrank.tasks.preparation.prepare import Prepared
 from eigenrank.tasks.questions.typos import Suspect
 
@@ -29,8 +29,7 @@ def report_answers(findings: Findings, found: Prepared, spec: Spec) -> None:
             group, entity = found.entities.iloc[row][["group_name", "entity"]]
             before, after, reason = changes.loc[[(group, entity, found.names[column])]].iloc[0]
             before, after = (NO_VALUE if np.isnan(each) else f"{each:.10g}" for each in (before, after))
-            (shown,) = display_names(found.entities, np.array([row]))
-            name = found.names[column]
+            shown, name = display_name(found.entities, row), found.names[column]
             findings.add(
                 Finding.CORRECTED, group, entity, name, shown, before=before, after=after, reason=reason
             )
@@ -48,6 +47,6 @@ def report_answers(findings: Findings, found: Prepared, spec: Spec) -> None:
 def report_suspects(findings: Findings, found: Prepared, suspects: Sequence[Suspect]) -> None:
     for row, column, typo in suspects:
         group, entity = found.entities.iloc[row][["group_name", "entity"]]
-        (shown,) = display_names(found.entities, np.array([row]))
+        shown = display_name(found.entities, row)
         figures = {"value": typo.value, "corrected": typo.value * typo.corrections[0]}
         findings.add(Finding.SUSPECT_TYPO, group, entity, found.names[column], shown, "", **figures)

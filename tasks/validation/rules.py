@@ -25,6 +25,7 @@ from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.expectations import arguments_of, columns_of, new_context, rules_of, to_expectation
 from eigenrank.spec.settings import Rule
+from eigenrank.tasks.preparation.corrections import corrections_in, multiplied
 from eigenrank.tasks.preparation.prepare import Prepared
 
 # Great Expectations keeps its current context in a global.
@@ -73,16 +74,26 @@ def run_rules(rows: pd.DataFrame, found: Prepared, spec: Spec) -> tuple[pd.DataF
 
 
 def _as_corrected(cells: pd.DataFrame, found: Prepared, spec: Spec) -> pd.DataFrame:
-    """The cells with the corrected values in them, where a value is a single cell."""
-    single = (
-        found.corrected.merge(found.entities[found.entities["source_rows"] == 1])
-        if len(found.corrected)
-        else found.corrected
-    )
+    """The cells with the spec's corrections in them: those of whole columns, and those of single cells.
+
+    The corrected value of an entity with several rows stands for no one cell, and nor does a ratio or a
+    count.
+    """
+    if not len(found.corrected):
+        return cells
+    plain = {
+        name for name, rule in combination_rules(spec).items() if not rule.denominator and rule.way != "count"
+    }
+    columns = {}
+    for each in corrections_in(found.period, spec):
+        origin = each.taken_from or each.indicator
+        if not each.entity and {each.indicator, origin} <= plain:
+            columns[each.indicator] = multiplied(cells[origin].to_numpy(), each.times or 1.0)
+    cells = with_columns(cells, columns)
+    single = found.corrected.merge(found.entities[found.entities["source_rows"] == 1])
     keys = ["group_name", "entity"] if spec.group else ["entity"]
     for name, own in single.groupby("indicator"):
-        rule = combination_rules(spec)[str(name)]
-        if not rule.denominator and rule.way != "count":
+        if name in plain:
             rows = pd.MultiIndex.from_frame(own[keys]).get_indexer(
                 pd.MultiIndex.from_frame(cells[spec.key_columns])
             )

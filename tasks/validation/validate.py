@@ -15,7 +15,7 @@ from eigenrank.spec.aggregation import CombinationRule, combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import OpenQuestionsError
 from eigenrank.tasks.matrices import to_frame
-from eigenrank.tasks.preparation.entities import display_names, is_listed
+from eigenrank.tasks.preparation.entities import display_name
 from eigenrank.tasks.preparation.prepare import Prepared, prepare
 from eigenrank.tasks.questions.asking import doubts_of
 from eigenrank.tasks.questions.entries import check_entries
@@ -130,11 +130,10 @@ def _report_gaps(findings: Findings, found: Prepared, spec: Spec, place: str) ->
     gappy = {name: each for name, each in found.combined.items() if each.gaps.any()}
     ids = found.entities["entity"]
     if gappy and spec.missing.method == "fail":
-        checked = ~is_listed(found.entities, list(spec.exclude))
         details = [
             f'{spec.entity.id} "{ids[row]}", {name}: {each.gaps[row]:,} of {each.rows[row]:,} rows'
             for name, each in gappy.items()
-            for row in np.flatnonzero((each.gaps > 0) & checked).tolist()
+            for row in np.flatnonzero((each.gaps > 0) & found.is_judged).tolist()
         ]
         if details:
             headline = (
@@ -149,7 +148,7 @@ def _report_gaps(findings: Findings, found: Prepared, spec: Spec, place: str) ->
             group=found.entities["group_name"][worst],
             entity=ids[worst],
             indicator=name,
-            shown=display_names(found.entities, np.array([worst]))[0],
+            shown=display_name(found.entities, worst),
             count=each.gaps.sum(),
             entities=(each.gaps > 0).sum(),
             gaps=each.gaps[worst],

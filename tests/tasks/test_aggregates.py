@@ -131,3 +131,9 @@ def test_another_aggregate_is_another_method(project, rows):
     ).evaluate()
     project.configure(aggregate="max").evaluate("--period", "2024Q2")
     assert project.values("SELECT count(rank_change) FROM ranking") == [0]
+
+
+def test_a_gap_in_a_summary_is_not_refused_since_it_is_not_ranked(rows):
+    rows.loc[0, "a"] = np.nan
+    result = evaluate(rows, aggregate="mean", missing="fail", summaries=["S00"])
+    assert by_entity(result, "status").value_counts().to_dict() == {"ranked": 19, "excluded": 1}

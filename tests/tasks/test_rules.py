@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 import eigenrank
@@ -73,3 +74,16 @@ def test_great_expectations_is_not_imported_without_rules():
         "sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT / "tests", text=True) == "False\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("change", [{"times": 0.001}, {"taken_from": "b"}])
+def test_a_range_sees_the_correction_of_a_whole_column_whose_rows_are_combined(change):
+    frame = pd.concat([suppliers(), suppliers(seed=1)], ignore_index=True)
+    frame["a"] *= 1000
+    corrections = [{"indicator": "a", "reason": "a wrong export", **change}]
+    settings = {"aggregate": "mean", "indicators": TIGHT, "corrections": corrections}
+    assert evaluate(frame, **settings).checks["success"].all()
+    frame.loc[0, ["a", "b"]] = 151_000.0, 151.0
+    with pytest.raises(eigenrank.InputError, match='"S00": 151'):
+        evaluate(frame, **settings)
