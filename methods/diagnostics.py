@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from eigenrank.methods.arrays import Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.arrays import Floats, Integers, reciprocal_or_zero, shares_of
 from eigenrank.methods.factor_analysis import sampling_adequacy
 from eigenrank.methods.model import Model
 from eigenrank.methods.moments import Moments
@@ -114,8 +114,7 @@ def dominant(model: Model, moments: Moments) -> dict[int, float]:
     p = int(moments.varies.sum())
     if p < 2:
         return {}
-    sway = np.abs(model.coefficients) * moments.deviation / model.scaler.spread
-    shares = sway * reciprocal_or_zero(sway.sum(keepdims=True))
+    shares = shares_of(np.abs(model.coefficients) * moments.deviation / model.scaler.spread)
     return {int(j): float(shares[j]) for j in np.flatnonzero(shares > np.clip(2 / p, 0.3, 0.8))}
 
 

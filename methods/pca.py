@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from eigenrank.methods.arrays import EPSILON, Flags, Floats, Integers, reciprocal_or_zero
+from eigenrank.methods.arrays import EPSILON, Flags, Floats, Integers, shares_of
 from eigenrank.methods.moments import Moments, Stack
 
 Retention = Literal["auto", "kaiser", "elbow"] | int | float
@@ -36,7 +36,7 @@ class Components:
 
     @property
     def shares(self) -> Floats:
-        return self.eigenvalues * reciprocal_or_zero(self.eigenvalues.sum(axis=-1, keepdims=True))
+        return shares_of(self.eigenvalues)
 
     @cached_property
     def eigenspace(self) -> Integers:
@@ -142,7 +142,7 @@ def coefficients(components: Components, retained: Flags, sign: SignRule, denomi
     """The textbook's (..., p) coefficients: Σⱼ (λⱼ / Σλ) vⱼ over the retained components."""
     weights = components.shares * retained
     if denominator == "retained":
-        weights = weights * reciprocal_or_zero(weights.sum(axis=-1, keepdims=True))
+        weights = shares_of(weights)
     result: Floats = np.matvec(signed_vectors(components, sign), weights)
     return result
 
