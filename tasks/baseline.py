@@ -14,9 +14,10 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import baseline_key, fingerprint
 from eigenrank.spec.recipe import directions_of, recipe_for
 from eigenrank.tasks.comparison.compare import fit_alternatives
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.matrices import group_slices, to_matrix
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import FittedBaseline, Ingested, Screened
+from eigenrank.tasks.stages import FittedBaseline, Screened
 
 
 def baseline_periods(source: Ingested, key: str, spec: Spec) -> list[str]:

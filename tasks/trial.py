@@ -27,12 +27,13 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import distinct
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.comparison.doubts import doubts_by_group
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.ingestion.ingest import read_rows
 from eigenrank.tasks.orient import orient
 from eigenrank.tasks.scoring.score import score
 from eigenrank.tasks.screening.screen import FIRM_ROWS, screen
 from eigenrank.tasks.series.timeline import read_timeline, split_units
-from eigenrank.tasks.stages import Ingested, Panel, Scored
+from eigenrank.tasks.stages import Panel, Scored
 from eigenrank.tasks.validation.validate import validate
 
 _SHOWN_ROWS = 4

@@ -9,10 +9,10 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import MONTHS_IN, Period
 from eigenrank.spec.questions import questions_in_words
 from eigenrank.spec.schedule import Schedule
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.ingestion.ingest import months_in, read_rows
 from eigenrank.tasks.questions.asking import thin_question
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import Ingested
 from eigenrank.warehouse.recalling import entity_count
 
 # A deployment may be scheduled by Prefect alone, and still waits for late data.

@@ -33,9 +33,9 @@ from eigenrank.sources.wanted import wanted_for_ranking
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import EXAMPLES, parse_period, period_label
 from eigenrank.spec.yaml_file import as_one_line
+from eigenrank.tasks.ingested import Ingested, periods_looked_at
 from eigenrank.tasks.questions.entries import check_aliases, check_names
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import Ingested, periods_looked_at
 
 MAX_PERIODS = 2_400
 _MOST_LIKE_NAMES = 50

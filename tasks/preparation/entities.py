@@ -15,8 +15,8 @@ from eigenrank.schemas.text import repeated, sort_order
 from eigenrank.sources.totals import add_up
 from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.preparation.aggregates import Combined, divided, from_totals
-from eigenrank.tasks.stages import Ingested
 
 
 @dataclass(frozen=True)

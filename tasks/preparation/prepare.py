@@ -15,6 +15,7 @@ from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import period_label
 from eigenrank.spec.questions import Question
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.preparation.aggregates import Combined
 from eigenrank.tasks.preparation.cells import checked_cells
 from eigenrank.tasks.preparation.corrections import with_corrections
@@ -22,7 +23,6 @@ from eigenrank.tasks.preparation.entities import entity_rows, is_listed, rows_in
 from eigenrank.tasks.preparation.summaries import find_summaries, with_totals_named
 from eigenrank.tasks.questions.codes import code_questions
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import Ingested
 
 
 @dataclass(frozen=True)

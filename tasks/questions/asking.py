@@ -7,11 +7,11 @@ import numpy as np
 from eigenrank.methods.arrays import Flags
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import Answer, Question
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.preparation.entities import ids_and_labels
 from eigenrank.tasks.preparation.prepare import Prepared
 from eigenrank.tasks.questions.shifts import shift_questions
 from eigenrank.tasks.questions.typos import Suspect, judge_typos, slip_questions
-from eigenrank.tasks.stages import Ingested
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,11 @@ from eigenrank.sources.names import fold_name
 from eigenrank.spec.entries import Acceptance, Adjustment, Correction
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import EXAMPLES, parse_period
+from eigenrank.tasks.ingested import ALL_PERIODS, Ingested
 from eigenrank.tasks.preparation.entities import is_listed
 from eigenrank.tasks.preparation.prepare import Prepared, prepared_or_none
 from eigenrank.tasks.questions.asking import doubts_of
 from eigenrank.tasks.questions.shifts import shift_questions
-from eigenrank.tasks.stages import ALL_PERIODS, Ingested
 
 _MOST_COMPARED = 20_000
 

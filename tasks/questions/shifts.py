@@ -13,8 +13,8 @@ from eigenrank.methods.shifts import Shift, against_the_majority, find_shift
 from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import Answer, Question
+from eigenrank.tasks.ingested import ALL_PERIODS, Ingested
 from eigenrank.tasks.preparation.prepare import Prepared, prepared_or_none
-from eigenrank.tasks.stages import ALL_PERIODS, Ingested
 
 
 def shift_questions(source: Ingested, spec: Spec) -> list[Question]:

@@ -14,10 +14,10 @@ from eigenrank.schemas.coercion import LARGEST_NUMBER
 from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import Answer, Question
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.matrices import group_slices
 from eigenrank.tasks.preparation.entities import display_name, ids_and_labels
 from eigenrank.tasks.preparation.prepare import Prepared, prepared_or_none
-from eigenrank.tasks.stages import Ingested
 
 
 class Suspect(NamedTuple):

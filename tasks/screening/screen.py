@@ -13,13 +13,14 @@ from eigenrank.schemas.stages import STANDING
 from eigenrank.schemas.text import from_arrow
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import baseline_key
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.matrices import group_slices, to_frame
 from eigenrank.tasks.preparation.entities import is_listed
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.screening.gaps import fill_averages, settle_gaps
 from eigenrank.tasks.screening.outliers import screen_outliers
 from eigenrank.tasks.screening.state import ScreeningState
-from eigenrank.tasks.stages import Ingested, Panel, Screened
+from eigenrank.tasks.stages import Panel, Screened
 
 _FEW_ROWS = 30
 # A mean of fewer rows than this is easily the best or the worst by chance.

@@ -13,9 +13,9 @@ from eigenrank.schemas.results import CARRIED
 from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import parse_period
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.preparation.prepare import Prepared, prepared_or_none
 from eigenrank.tasks.questions.asking import undoubted
-from eigenrank.tasks.stages import Ingested
 
 
 def carried_values(source: Ingested, own: Prepared, spec: Spec) -> pd.DataFrame:

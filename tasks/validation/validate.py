@@ -14,13 +14,14 @@ from eigenrank.schemas.table import stack
 from eigenrank.spec.aggregation import CombinationRule, combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import OpenQuestionsError
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.matrices import to_frame
 from eigenrank.tasks.preparation.entities import display_name
 from eigenrank.tasks.preparation.prepare import Prepared, prepare
 from eigenrank.tasks.questions.asking import doubts_of
 from eigenrank.tasks.questions.entries import check_entries
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import Ingested, Panel
+from eigenrank.tasks.stages import Panel
 from eigenrank.tasks.validation.answered import report_answers, report_suspects
 from eigenrank.tasks.validation.carrying import carried_values
 from eigenrank.tasks.validation.uneven_totals import report_uneven_totals
