@@ -1,6 +1,6 @@
 """The lists of the tables that evaluating one period yields."""
 
-from eigenrank.schemas import analyses, models, results
+from eigenrank.schemas import analyses, inputs, models, results
 
 # Every run has these.
 MAIN_TABLES = (
@@ -26,14 +26,14 @@ SHOWN_TABLES = (
     results.SENSITIVITY,
     results.INFLUENCE,
     results.CHECKS,
-    results.CORRECTED,
-    results.ADJUSTED,
+    inputs.CORRECTED,
+    inputs.ADJUSTED,
 )
 RESULT_TABLES = (
     *SHOWN_TABLES,
-    results.ORIGINALS,
-    results.CARRIED,
-    results.ALIASES,
-    results.STANDARD_ERRORS,
-    results.GATE_VALUES,
+    inputs.ORIGINALS,
+    inputs.CARRIED,
+    inputs.ALIASES,
+    inputs.STANDARD_ERRORS,
+    inputs.GATE_VALUES,
 )

@@ -8,18 +8,9 @@ from eigenrank.messages.errors import did_you_mean
 from eigenrank.schemas.analyses import OBSTACLE_DEGREE
 from eigenrank.schemas.catalogue import SHOWN_TABLES
 from eigenrank.schemas.factors import FACTOR_VIEWS
+from eigenrank.schemas.inputs import ORIGINALS
 from eigenrank.schemas.monitors import MONITOR_VIEWS
-from eigenrank.schemas.results import (
-    CATEGORY,
-    ENTITY,
-    GROUP,
-    INDICATOR,
-    KEYS,
-    ORIGINALS,
-    POINTS,
-    RANKING,
-    SOURCE_ROWS,
-)
+from eigenrank.schemas.results import CATEGORY, ENTITY, GROUP, INDICATOR, KEYS, POINTS, RANKING, SOURCE_ROWS
 from eigenrank.schemas.runs import (
     ALGORITHM,
     EVALUATION,

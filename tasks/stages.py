@@ -23,7 +23,8 @@ from eigenrank.methods.verdict import Verdict
 from eigenrank.schemas.baselines import Baseline
 from eigenrank.schemas.contract import check_numbers
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.results import CARRIED, CHECKS, CORRECTED, FINDINGS, KEYS
+from eigenrank.schemas.inputs import CARRIED, CORRECTED
+from eigenrank.schemas.results import CHECKS, FINDINGS, KEYS
 from eigenrank.schemas.stages import ENTITIES, RANGES, SCORES, STANDING
 from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec

@@ -7,7 +7,8 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError, listed
 from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.schemas.results import CORRECTED, KEYS
+from eigenrank.schemas.inputs import CORRECTED
+from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.table import stack
 from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.entries import Correction

@@ -9,7 +9,7 @@ import pandas as pd
 from eigenrank.messages.errors import InputError, listed
 from eigenrank.methods.arrays import Flags, Floats
 from eigenrank.schemas.coercion import LARGEST_NUMBER
-from eigenrank.schemas.results import CORRECTED
+from eigenrank.schemas.inputs import CORRECTED
 from eigenrank.schemas.stages import ENTITIES
 from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec

@@ -15,7 +15,7 @@ from eigenrank.methods.arrays import Integers, map_threads
 from eigenrank.methods.ranks import top_size
 from eigenrank.methods.sensitivity import CHOICES
 from eigenrank.methods.verdict import NOTABLE_SHARE, STABLE
-from eigenrank.schemas import results
+from eigenrank.schemas import inputs, results
 from eigenrank.schemas.analyses import COUPLING
 from eigenrank.schemas.catalogue import MAIN_TABLES
 from eigenrank.schemas.runs import Run
@@ -51,10 +51,10 @@ def tabulate(compared: Compared, spec: Spec) -> Run:
         COUPLING: stack([each.coupling for each in tested.values()]),
         results.FINDINGS: compared.findings,
         results.CHECKS: compared.checks,
-        results.CARRIED: compared.carried,
-        results.CORRECTED: compared.corrected,
-        results.ADJUSTED: results.ADJUSTED.from_records(_adjusted(compared, spec)),
-        results.ALIASES: results.ALIASES.from_rows(
+        inputs.CARRIED: compared.carried,
+        inputs.CORRECTED: compared.corrected,
+        inputs.ADJUSTED: inputs.ADJUSTED.from_records(_adjusted(compared, spec)),
+        inputs.ALIASES: inputs.ALIASES.from_rows(
             ({name: name for name in spec.aliases.values()} | spec.aliases).items()
         ),
     }

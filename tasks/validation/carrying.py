@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenrank.methods.arrays import Flags, Floats
-from eigenrank.schemas.results import CARRIED
+from eigenrank.schemas.inputs import CARRIED
 from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import parse_period
