@@ -1,17 +1,15 @@
 """What each step of an evaluation hands to the next."""
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from typing import Any, cast
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandera.pandas import DataFrameSchema
 
-from eigenrank.messages.errors import InputError, listed
+from eigenrank.messages.errors import InputError
 from eigenrank.messages.findings import Finding
-from eigenrank.methods.arrays import Flags, Integers
+from eigenrank.methods.arrays import Flags
 from eigenrank.methods.draws import Flips, Ranges
 from eigenrank.methods.grades import Grades
 from eigenrank.methods.group_fit import GroupFit
@@ -23,133 +21,20 @@ from eigenrank.methods.sensitivity import Sensitivity
 from eigenrank.methods.variants import Variants
 from eigenrank.methods.verdict import Verdict
 from eigenrank.schemas.baselines import Baseline
-from eigenrank.schemas.contract import check_numbers, enforce, row_check
+from eigenrank.schemas.contract import check_numbers
 from eigenrank.schemas.findings import Findings
-from eigenrank.schemas.results import CARRIED, CHECKS, CORRECTED, FINDINGS, KEYS
+from eigenrank.schemas.inputs import CARRIED, CORRECTED
+from eigenrank.schemas.results import CHECKS, FINDINGS, KEYS
 from eigenrank.schemas.stages import ENTITIES, RANGES, SCORES, STANDING
 from eigenrank.schemas.table import stack
-from eigenrank.sources.partial_periods import DateSpans
-from eigenrank.sources.thin_periods import ThinPeriod
-from eigenrank.sources.totals import Totals
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import run_fingerprint
-
-# An entity's usual value is the median of so many periods on each side, so that a trend hides nothing.
-NEAREST_PERIODS = 2
-ALL_PERIODS = "*"
-
-
-def periods_looked_at(periods: list[str], evaluated: Collection[str], spec: Spec) -> set[str]:
-    """Those of a source's periods whose rows it takes to evaluate some of them, a baseline's apart."""
-    before = len(periods) if spec.missing.method in ("previous", "interpolate") else NEAREST_PERIODS
-    after = len(periods) if spec.missing.method == "interpolate" else NEAREST_PERIODS
-    places = (k for k, period in enumerate(periods) if period in evaluated)
-    return {period for k in places for period in periods[max(k - before, 0) : k + after + 1]}
-
-
-class Memo:
-    """What has been worked out from a source. It is no dict, so that Prefect does not search it."""
-
-    def __init__(self) -> None:
-        self.results: dict[tuple[str, str], tuple[Spec, Any]] = {}
-
-    def remember[T](self, subject: str, period: str, spec: Spec, work_out: Callable[[], T]) -> T:
-        known = self.results.get((subject, period))
-        if not known or (known[0] is not spec and known[0] != spec):
-            known = self.results[subject, period] = spec, work_out()
-        return cast(T, known[1])
-
-    def of_all_periods(self) -> Memo:
-        """Only what is about the source as a whole, which a part of it could not work out again."""
-        memo = Memo()
-        memo.results = {key: each for key, each in self.results.items() if key[1] == ALL_PERIODS}
-        return memo
-
-
-@dataclass(frozen=True)
-class Ingested:
-    """The source with a column for each indicator, and which of its rows lie in each period.
-
-    `positions` has every period, oldest first. `periods` are those to evaluate, and those `left_out` of them
-    have not ended, or are among the `partial` ones, of which it has only some dates. The `thin` ones have few
-    rows in many months, and are in doubt unless `named`. Of a long source, `stated` says which cells had a
-    row. A large source has no rows of the periods that `periods` do not look at, and may have `totals`: then
-    the database has added up each entity's rows.
-    """
-
-    origin: str
-    rows: pd.DataFrame
-    stated: pd.DataFrame | None
-    positions: dict[str, Integers]
-    periods: tuple[str, ...]
-    findings: pd.DataFrame
-    left_out: tuple[str, ...] = ()
-    partial: DateSpans = field(default_factory=dict)
-    thin: dict[str, ThinPeriod] = field(default_factory=dict)
-    named: tuple[str, ...] = ()
-    read_at: datetime | None = None
-    totals: Totals = field(default_factory=dict)
-    memo: Memo = field(default_factory=Memo, compare=False, repr=False)
-
-    def place_of(self, period: str) -> str:
-        """What messages call one of its periods."""
-        return f"{self.origin}, {period}" if period else self.origin
-
-    def is_whole(self, period: str, spec: Spec) -> bool:
-        return not (period in self.partial or period in self.thin or spec.is_unfinished(period))
-
-    def rows_of(self, period: str) -> pd.DataFrame:
-        positions = self.positions[period]
-        return self.rows if len(positions) == len(self.rows) else self.rows.take(positions)
-
-    def complete_among(self, periods: Iterable[str], spec: Spec) -> list[str]:
-        """The periods that have ended. Partial ones are left out, unless none is whole."""
-        ended = [period for period in periods if not spec.is_unfinished(period)]
-        return [period for period in ended if period not in self.partial] or ended
-
-    def neighbours(self, period: str) -> tuple[list[str], list[str]]:
-        """The earlier periods and the later ones, each from the nearest outwards."""
-        periods = list(self.positions)
-        here = periods.index(period)
-        return periods[:here][::-1], periods[here + 1 :]
-
-    def nearest(self, period: str) -> list[str]:
-        """The few periods on each side that show an entity's usual values."""
-        return [other for side in self.neighbours(period) for other in side[:NEAREST_PERIODS]]
-
-    def is_read_for(self, period: str, spec: Spec) -> bool:
-        """Whether it has the rows of every period that evaluating this one looks at."""
-        needed = periods_looked_at(list(self.positions), [period], spec)
-        return all(len(self.positions[each]) for each in needed)
-
-    def around(self, period: str, spec: Spec) -> Ingested:
-        """Only the rows that evaluating one period looks at, for sending to another process."""
-        needed = periods_looked_at(list(self.positions), [period], spec)
-        parts = {name: rows if name in needed else rows[:0] for name, rows in self.positions.items()}
-        kept = np.sort(np.concatenate(list(parts.values())))
-        return replace(
-            self,
-            rows=self.rows.take(kept),
-            memo=self.memo.of_all_periods(),
-            positions={name: np.searchsorted(kept, rows) for name, rows in parts.items()},
-        )
-
-    def group_count(self, spec: Spec) -> int:
-        return self.rows[spec.group].nunique() if spec.group else 1
-
-    def check(self, spec: Spec) -> None:
-        present = row_check(
-            f"has_columns({listed(list(spec.measures.values()))})",
-            lambda rows: {*spec.name_columns, *spec.measures.values()} <= {*rows},
-        )
-        enforce(DataFrameSchema(checks=present, name="ingested"), self.rows)
-        if len(self.findings):
-            FINDINGS.validate(self.findings)
+from eigenrank.tasks.ingested import Ingested as Ingested
 
 
 @dataclass(frozen=True)
 class Memory:
-    """What the warehouse has: each period's last fingerprint, and the stored baselines by key.
+    """What a run recalls from the warehouse: each period's last fingerprint, and the baselines by key.
 
     `kept_baselines` are the fingerprints of corrected periods for which the stored baseline is to be kept.
     """
@@ -253,6 +138,7 @@ class Panel(Stage):
     values: pd.DataFrame
 
     def fingerprint(self, spec: Spec, baseline_id: str | None) -> str:
+        """A hash of the period's inputs, spec and baseline, by which an unchanged period is skipped."""
         warnings = self.findings[self.findings["severity"] == "warning"][["message"]]
         inputs = (
             self.entities,
@@ -309,7 +195,10 @@ class Oriented(Screened):
 
 @dataclass(frozen=True)
 class ScoredGroup:
-    """A group's fit, the sample that it scored, its scores as marks, and what seems reversed."""
+    """One group's fitted model, the sample that it scored, and the resulting marks.
+
+    `reversed` has the labels of the indicators whose direction seems reversed.
+    """
 
     fitted: GroupFit
     sample: Sample

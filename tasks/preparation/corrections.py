@@ -7,17 +7,18 @@ import pandas as pd
 
 from eigenrank.messages.errors import InputError, listed
 from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.schemas.results import CORRECTED, KEYS
+from eigenrank.schemas.inputs import CORRECTED
+from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.table import stack
 from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.entries import Correction
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.preparation.aggregates import Combined
-from eigenrank.tasks.preparation.entities import EntityRows, is_listed
+from eigenrank.tasks.preparation.entities import EntityRows, is_named
 
 
 def corrections_in(period: str, spec: Spec) -> list[Correction]:
-    """Those that hold in a period, for what counts in it. Those of whole columns come first."""
+    """The corrections that apply in a period, with those of whole columns first."""
     names = combination_rules(spec)
     own = (each for each in spec.corrections if each.holds_in(period) and each.indicator in names)
     return sorted(own, key=lambda each: bool(each.entity))
@@ -26,7 +27,11 @@ def corrections_in(period: str, spec: Spec) -> list[Correction]:
 def with_corrections(
     found: EntityRows, period: str, spec: Spec, place: str
 ) -> tuple[EntityRows, Flags, pd.DataFrame]:
-    """The entities with their corrected values, which of those are stated outright, and each change."""
+    """Apply a period's corrections.
+
+    Returns the corrected entities, a mask of the values that the spec states outright, and a row of
+    `corrected` for each change.
+    """
     is_stated = np.zeros(found.values.shape, dtype=bool)
     if not (corrections := corrections_in(period, spec)):
         return found, is_stated, CORRECTED.from_rows([])
@@ -47,7 +52,7 @@ def with_corrections(
                     f"{place}: corrections: {origin} does not count in this period. Remove the entry."
                 )
             rows = np.arange(len(values))
-            values[:, j] = _multiplied(found.values[:, names.index(origin)], times)
+            values[:, j] = multiplied(found.values[:, names.index(origin)], times)
             if own := found.combined.get(origin):
                 errors = None if own.errors is None else own.errors * times
                 combined[each.indicator] = replace(own, errors=errors)
@@ -62,9 +67,9 @@ def with_corrections(
 
 def named_row(entities: pd.DataFrame, name: str, group: str | None, place: str) -> Integers:
     """The row of the one entity that has this id, or else this label; or no row, if the period lacks it."""
-    is_named = is_listed(entities, [name]) & (entities["group_name"] == group if group else True)
-    has_id = is_named & (entities["entity"] == name)
-    if len(rows := np.flatnonzero(has_id if has_id.any() else is_named)) > 1:
+    matches = is_named(entities, name, group)
+    has_id = matches & (entities["entity"] == name)
+    if len(rows := np.flatnonzero(has_id if has_id.any() else matches)) > 1:
         several = (
             (entities["entity"].iloc[rows] + " " + entities["group_name"].iloc[rows]).str.strip().tolist()
         )
@@ -72,12 +77,12 @@ def named_row(entities: pd.DataFrame, name: str, group: str | None, place: str) 
     return rows
 
 
-def _multiplied(values: Floats, times: float) -> Floats:
-    """0.07 × 100 is not quite 7, and a gate would notice."""
+def multiplied(values: Floats, times: float) -> Floats:
+    """The products, rounded to 15 digits: 0.07 × 100 is not quite 7 in binary, and a gate would notice."""
     return values if times == 1 else np.array([float(f"{each:.15g}") for each in (values * times).tolist()])
 
 
 def _stated_outright(combined: Combined, is_stated: Flags) -> Combined:
-    """A value that the spec states rests on no rows, so it has neither gaps nor a standard error."""
+    """The combined values, without gaps or a standard error where the spec states a value outright."""
     errors = None if combined.errors is None else np.where(is_stated, np.nan, combined.errors)
     return replace(combined, gaps=np.where(is_stated, 0, combined.gaps), errors=errors)

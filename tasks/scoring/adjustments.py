@@ -11,21 +11,19 @@ from eigenrank.methods.marks import Marking
 from eigenrank.schemas.findings import Findings
 from eigenrank.spec.entries import Adjustment
 from eigenrank.spec.evaluation import Spec
-from eigenrank.tasks.preparation.entities import display_names, is_listed
+from eigenrank.tasks.preparation.entities import display_name, is_named
 from eigenrank.tasks.stages import Screened
 
 
 def adjustments_of(entities: pd.DataFrame, period: str, spec: Spec) -> Iterator[tuple[int, Adjustment]]:
-    """Each adjustment of this period, with each row of these entities that it is for."""
+    """The row and the entry, for each adjustment of this period that names one of these entities."""
     for entry in (each for each in spec.adjustments if each.holds_in(period)):
-        is_named = is_listed(entities, [entry.entity]) & (
-            entities["group_name"] == entry.group if entry.group else True
-        )
-        yield from ((row, entry) for row in np.flatnonzero(is_named).tolist())
+        rows = np.flatnonzero(is_named(entities, entry.entity, entry.group))
+        yield from ((row, entry) for row in rows.tolist())
 
 
 def marking_for(ranked: pd.DataFrame, period: str, spec: Spec) -> Marking:
-    """How the scores of one group's ranked entities are finished."""
+    """The scale, bonuses and rounding for one group's ranked entities."""
     bonus = None
     for row, entry in adjustments_of(ranked, period, spec):
         if entry.points:
@@ -35,7 +33,7 @@ def marking_for(ranked: pd.DataFrame, period: str, spec: Spec) -> Marking:
 
 
 def given_levels(ranked: pd.DataFrame, period: str, spec: Spec) -> dict[int, int]:
-    """By row, the level of the grade that an adjustment gives."""
+    """The level of each grade that an adjustment gives, by the entity's row."""
     names = spec.grades.names if spec.grades else []
     return {
         row: names.index(entry.grade) for row, entry in adjustments_of(ranked, period, spec) if entry.grade
@@ -43,7 +41,7 @@ def given_levels(ranked: pd.DataFrame, period: str, spec: Spec) -> dict[int, int
 
 
 def report_adjustments(findings: Findings, screened: Screened, spec: Spec) -> None:
-    """A note for each bonus, penalty and grade, or a warning if its entity has no rank to adjust."""
+    """Add a note for each bonus, penalty and grade; or a warning, if its entity has no rank to adjust."""
     entities, rows_of = screened.entities, dict[Adjustment, list[int]]()
     for row, entry in adjustments_of(entities, screened.period, spec):
         rows_of.setdefault(entry, []).append(row)
@@ -53,8 +51,7 @@ def report_adjustments(findings: Findings, screened: Screened, spec: Spec) -> No
                 f'{screened.place}: adjustments: "{entry.entity}" could be any of {listed(ids)}. Give its id.'
             )
         for row in () if entry.exclude else rows:
-            (shown,) = display_names(entities, np.array([row]))
-            who = entities["group_name"].iloc[row], ids[0], "", shown
+            who = entities["group_name"].iloc[row], ids[0], "", display_name(entities, row)
             if not screened.is_ranked[row]:
                 findings.add(Finding.IDLE_ADJUSTMENT, *who, reason=entry.reason)
                 continue

@@ -1,4 +1,4 @@
-"""Report what the spec has said of a period's values, and the values that are suspect but in no question."""
+"""Report the values that the spec corrects or accepts, and the suspect ones that raise no question."""
 
 from collections.abc import Sequence
 
@@ -8,13 +8,13 @@ from eigenrank.messages.findings import NO_VALUE, Finding
 from eigenrank.schemas.findings import Findings
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.preparation.corrections import corrections_in
-from eigenrank.tasks.preparation.entities import display_names
+from eigenrank.tasks.preparation.entities import display_name
 from eigenrank.tasks.preparation.prepare import Prepared
 from eigenrank.tasks.questions.typos import Suspect
 
 
 def report_answers(findings: Findings, found: Prepared, spec: Spec) -> None:
-    """A note for each correction, and for each number, column or period that is accepted as real."""
+    """Add a note for each correction, and for each number, column or period that is accepted as real."""
     for each in corrections_in(found.period, spec):
         if each.taken_from:
             other = spec.labels.get(each.taken_from, each.taken_from)
@@ -29,8 +29,7 @@ def report_answers(findings: Findings, found: Prepared, spec: Spec) -> None:
             group, entity = found.entities.iloc[row][["group_name", "entity"]]
             before, after, reason = changes.loc[[(group, entity, found.names[column])]].iloc[0]
             before, after = (NO_VALUE if np.isnan(each) else f"{each:.10g}" for each in (before, after))
-            (shown,) = display_names(found.entities, np.array([row]))
-            name = found.names[column]
+            shown, name = display_name(found.entities, row), found.names[column]
             findings.add(
                 Finding.CORRECTED, group, entity, name, shown, before=before, after=after, reason=reason
             )
@@ -48,6 +47,6 @@ def report_answers(findings: Findings, found: Prepared, spec: Spec) -> None:
 def report_suspects(findings: Findings, found: Prepared, suspects: Sequence[Suspect]) -> None:
     for row, column, typo in suspects:
         group, entity = found.entities.iloc[row][["group_name", "entity"]]
-        (shown,) = display_names(found.entities, np.array([row]))
+        shown = display_name(found.entities, row)
         figures = {"value": typo.value, "corrected": typo.value * typo.corrections[0]}
         findings.add(Finding.SUSPECT_TYPO, group, entity, found.names[column], shown, "", **figures)

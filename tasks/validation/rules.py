@@ -25,6 +25,7 @@ from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.expectations import arguments_of, columns_of, new_context, rules_of, to_expectation
 from eigenrank.spec.settings import Rule
+from eigenrank.tasks.preparation.corrections import corrections_in, multiplied
 from eigenrank.tasks.preparation.prepare import Prepared
 
 # Great Expectations keeps its current context in a global.
@@ -32,7 +33,10 @@ _ONE_CONTEXT = threading.Lock()
 
 
 def run_rules(rows: pd.DataFrame, found: Prepared, spec: Spec) -> tuple[pd.DataFrame, list[Words]]:
-    """The `checks` of one period's rows, and each in words. An excluded entity or a total breaks no rule."""
+    """Run the rules on one period's rows. Returns the rows of `checks`, and each outcome in words.
+
+    Excluded entities and summaries are left out, so they break no rule.
+    """
     rules, summaries = rules_of(spec), found.entities["entity"][found.is_summary].tolist()
     rows = _as_corrected(read_cells(rows, spec), found, spec)
     for column in (column for rule in rules for column in columns_of(rule)):
@@ -70,16 +74,26 @@ def run_rules(rows: pd.DataFrame, found: Prepared, spec: Spec) -> tuple[pd.DataF
 
 
 def _as_corrected(cells: pd.DataFrame, found: Prepared, spec: Spec) -> pd.DataFrame:
-    """The cells with the corrected values in them, where a value is a single cell."""
-    single = (
-        found.corrected.merge(found.entities[found.entities["source_rows"] == 1])
-        if len(found.corrected)
-        else found.corrected
-    )
+    """The cells with the spec's corrections in them: those of whole columns, and those of single cells.
+
+    The corrected value of an entity with several rows stands for no one cell, and nor does a ratio or a
+    count.
+    """
+    if not len(found.corrected):
+        return cells
+    plain = {
+        name for name, rule in combination_rules(spec).items() if not rule.denominator and rule.way != "count"
+    }
+    columns = {}
+    for each in corrections_in(found.period, spec):
+        origin = each.taken_from or each.indicator
+        if not each.entity and {each.indicator, origin} <= plain:
+            columns[each.indicator] = multiplied(cells[origin].to_numpy(), each.times or 1.0)
+    cells = with_columns(cells, columns)
+    single = found.corrected.merge(found.entities[found.entities["source_rows"] == 1])
     keys = ["group_name", "entity"] if spec.group else ["entity"]
     for name, own in single.groupby("indicator"):
-        rule = combination_rules(spec)[str(name)]
-        if not rule.denominator and rule.way != "count":
+        if name in plain:
             rows = pd.MultiIndex.from_frame(own[keys]).get_indexer(
                 pd.MultiIndex.from_frame(cells[spec.key_columns])
             )
@@ -90,7 +104,10 @@ def _as_corrected(cells: pd.DataFrame, found: Prepared, spec: Spec) -> pd.DataFr
 
 
 def _met_range(expectation: Any, rows: pd.DataFrame) -> ExpectationValidationResult | None:
-    """The result of a range that every value is in. Running it would take 20 ms, and there may be 1,000."""
+    """A passing result for a range that every value is in, or None if any value is outside it.
+
+    This spares running it in Great Expectations, which takes 20 ms for each of up to 1,000 ranges.
+    """
     values, low, high = rows[expectation.column].dropna(), expectation.min_value, expectation.max_value
     if not values.between(-np.inf if low is None else low, np.inf if high is None else high).all():
         return None
@@ -101,6 +118,7 @@ def _met_range(expectation: Any, rows: pd.DataFrame) -> ExpectationValidationRes
 def _outcome(
     rule: Rule, number: int, result: ExpectationValidationResult, entities: "pd.Series[str]", spec: Spec
 ) -> tuple[tuple[object, ...], Words]:
+    """One rule's row of `checks`, and its outcome in words."""
     written: dict[str, Any] = result.to_json_dict()
     kind, column = written["expectation_config"]["type"], ", ".join(columns_of(rule))
     failure = None if result.success else _evidence(result, entities)
@@ -110,6 +128,7 @@ def _outcome(
 
 
 def _evidence(result: ExpectationValidationResult, entities: "pd.Series[str]") -> Words:
+    """What broke a rule: the first rows that did, the figure observed, or why it could not be evaluated."""
     found = result.result
     if rows := found.get("partial_unexpected_index_list"):
         examples = list(zip(entities[rows], found["partial_unexpected_list"], strict=True))

@@ -1,4 +1,4 @@
-"""Check one period against the structure that the spec implies, the user's rules, and its doubts."""
+"""Check one period's structure, run the user's rules on it, and raise its open questions."""
 
 from itertools import compress
 
@@ -14,13 +14,14 @@ from eigenrank.schemas.table import stack
 from eigenrank.spec.aggregation import CombinationRule, combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import OpenQuestionsError
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.matrices import to_frame
-from eigenrank.tasks.preparation.entities import display_names, is_listed
+from eigenrank.tasks.preparation.entities import display_name
 from eigenrank.tasks.preparation.prepare import Prepared, prepare
 from eigenrank.tasks.questions.asking import doubts_of
 from eigenrank.tasks.questions.entries import check_entries
 from eigenrank.tasks.runtime.step import step
-from eigenrank.tasks.stages import Ingested, Panel
+from eigenrank.tasks.stages import Panel
 from eigenrank.tasks.validation.answered import report_answers, report_suspects
 from eigenrank.tasks.validation.carrying import carried_values
 from eigenrank.tasks.validation.uneven_totals import report_uneven_totals
@@ -101,6 +102,7 @@ def _apply_rules(findings: Findings, source: Ingested, found: Prepared, spec: Sp
 
 
 def _period_findings(source: Ingested, period: str, n: int, spec: Spec) -> Findings:
+    """The findings about a period as a whole: it is unfinished or partial, or has far fewer entities."""
     findings = Findings(spec)
     if spec.is_unfinished(period):
         findings.add(Finding.UNFINISHED, period=period)
@@ -129,11 +131,10 @@ def _report_gaps(findings: Findings, found: Prepared, spec: Spec, place: str) ->
     gappy = {name: each for name, each in found.combined.items() if each.gaps.any()}
     ids = found.entities["entity"]
     if gappy and spec.missing.method == "fail":
-        checked = ~is_listed(found.entities, list(spec.exclude))
         details = [
             f'{spec.entity.id} "{ids[row]}", {name}: {each.gaps[row]:,} of {each.rows[row]:,} rows'
             for name, each in gappy.items()
-            for row in np.flatnonzero((each.gaps > 0) & checked).tolist()
+            for row in np.flatnonzero((each.gaps > 0) & found.is_judged).tolist()
         ]
         if details:
             headline = (
@@ -148,7 +149,7 @@ def _report_gaps(findings: Findings, found: Prepared, spec: Spec, place: str) ->
             group=found.entities["group_name"][worst],
             entity=ids[worst],
             indicator=name,
-            shown=display_names(found.entities, np.array([worst]))[0],
+            shown=display_name(found.entities, worst),
             count=each.gaps.sum(),
             entities=(each.gaps > 0).sum(),
             gaps=each.gaps[worst],
@@ -177,6 +178,7 @@ def _check_values(found: Prepared, spec: Spec, place: str) -> None:
 
 
 def _check_repeats(found: Prepared, spec: Spec, place: str) -> None:
+    """Refuse entities that have several rows, where the spec gives no way to combine them."""
     unresolved = pd.DataFrame({name: each.unresolved for name, each in found.combined.items()})
     if not len(repeated := np.flatnonzero(unresolved.any(axis=1))):
         return
