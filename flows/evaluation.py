@@ -49,7 +49,10 @@ def evaluate_period(
     memory: Memory | None,
     keep_baseline: bool,
 ) -> Run:
-    """Rank one period, unless `memory` has its fingerprint. With None, no fingerprint is worked out."""
+    """Rank one period, or skip it if `memory` has the same fingerprint for it.
+
+    Without a `memory`, no fingerprint is worked out.
+    """
     report_progress(f"Evaluating {period or source.origin}")
     with checked_once():
         panel, fingerprint = validate(source, period, spec), None
@@ -66,12 +69,15 @@ def evaluate_period(
 def evaluate_periods(
     source: Ingested, spec: Spec, memory: Memory | None = None, keep_baseline: bool = False
 ) -> list[Run]:
-    """Bad input gives a failed run, so that it does not stop the other periods."""
+    """A run for each of the source's chosen periods.
+
+    Bad input gives a failed run, so that it does not stop the other periods.
+    """
     baselines = fit_baselines(source, spec, memory.baselines if memory else {})
     # Each period is handed its own baseline, and needs no other.
     published = memory and replace(memory, baselines={})
     with cluster(spec.dask):
-        # Whichever there are more of go to the cluster: periods here, or groups in `compare`.
+        # Periods go to the cluster here, unless there are more groups, which `compare` then sends.
         if on_cluster() and len(baselines) >= source.group_count(spec):
             look_across_periods(source, spec)
             calls = (
@@ -94,7 +100,10 @@ def evaluate_periods(
 def evaluate_unpublished(
     spec: Spec, periods: Sequence[str] | None, frame: pd.DataFrame | None, keep_baseline: bool = False
 ) -> list[Run]:
-    """All of a run but its publication. Only a spec's own source is held against its stored baseline."""
+    """Do everything that a run does except publish.
+
+    The stored baseline is used only with the spec's own source, not with a `frame`.
+    """
     try:
         source = ingest(spec, periods, frame)
         keys = {baseline_key(spec, period) for period in source.periods}
@@ -125,7 +134,10 @@ def _or_failed(period: str, result: Callable[[], Run]) -> Run:
 
 
 def _gather(source: Ingested, key: str, spec: Spec) -> Baseline:
-    """A pool does without its bad periods. They fail on their own account."""
+    """Screen the baseline's periods and pool them.
+
+    A period with bad input is left out of the pool. Its error is reported by its own run.
+    """
     screened, errors = [], []
     # An exclusion for one period must change no other, so the baseline is of everyone.
     if any(each.exclude for each in spec.adjustments):

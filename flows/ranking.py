@@ -38,7 +38,7 @@ from eigenrank.tasks.unattended import unattended
 
 @dataclass(frozen=True, kw_only=True)
 class _Choices:
-    """How the three flows differ. A run that `is_whole` is of every period in the source."""
+    """The options in which the three flows differ. `is_whole` means that every period is evaluated."""
 
     skip_unchanged: bool = False
     refit_baseline: bool = False
@@ -128,6 +128,7 @@ def scheduled(
 
 @checked_once()
 def _rank(read: Callable[[], Ingested], spec: Spec, named: Collection[str], choices: _Choices) -> Publication:
+    """What the three flows share: read, evaluate, publish, report, notify and announce."""
     labels = sorted({period_label(str(period)) for period in named})
     name_flow_run(spec.name, labels)
     try:
@@ -151,7 +152,10 @@ def _rank(read: Callable[[], Ingested], spec: Spec, named: Collection[str], choi
 
 
 def _evaluate(source: Ingested, spec: Spec, choices: _Choices) -> tuple[list[Run], list[str]]:
-    """The runs, and the source's periods if all were asked for. The source is freed before publishing."""
+    """Evaluate the source. Returns the runs, and the source's periods if all of them were asked for.
+
+    It is a function of its own so that the source is freed before publishing.
+    """
     name_flow_run(spec.name, source.periods)
     keys = {baseline_key(spec, period) for period in source.periods if not choices.refit_baseline}
     memory = with_retries(recall, choices.waiting)(spec, keys, choices.skip_unchanged)

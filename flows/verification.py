@@ -12,7 +12,10 @@ from eigenrank.tasks.verify import choose_runs, find_differences, load_inputs
 
 
 class Reproduced(dict[str, str]):
-    """Each run's period, by run id. `but_for` has its columns that this release computes otherwise."""
+    """The verified runs: each one's period, by run id.
+
+    `but_for` lists, by run id, the columns that differ only because this release computes them differently.
+    """
 
     but_for: dict[str, list[str]]
 

@@ -32,7 +32,10 @@ TRUTHS = dict.fromkeys(("yes", "y", "true", "是", "1"), 1.0) | dict.fromkeys(
 
 
 def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
-    """Trimmed text, and NaN for an empty cell. 1001.0 is "1001": gaps turn ids into floats."""
+    """The cells as trimmed text, with NaN for an empty one.
+
+    1001.0 becomes "1001", since a gap turns a column of ids into floats.
+    """
     is_arrow_text = column.dtype in (pd.ArrowDtype(pa.string()), pd.ArrowDtype(pa.large_string()))
     if column.dtype == TEXT:
         text = column
@@ -52,7 +55,7 @@ def _write(cell: object) -> str:
 
 
 def as_numbers(column: "pd.Series[Any]", as_written: bool = False) -> NDArray[np.float64]:
-    """Floats: NaN for an empty cell, and infinity for one that is not a number.
+    """The cells as floats: NaN for an empty cell, and infinity for one that is not a number.
 
     A single-precision 0.7 is really 0.69999999, which fails `min: 0.7`. `as_written` reads it as 0.7.
     """
@@ -79,7 +82,7 @@ def rating_of(word: str, ratings: Mapping[str, float]) -> float | None:
 
 
 def as_rated(column: "pd.Series[Any]", ratings: Mapping[str, float]) -> NDArray[np.float64]:
-    """Each word's rating: NaN for a cell that says that it has none, and infinity for an unknown word."""
+    """Each cell's rating: NaN for an empty cell or a word such as n/a, and infinity for an unknown word."""
     codes, words = pd.factorize(as_text(column))
     table = {fold_word(word): number for word, number in ratings.items()}
     numbers = [table.get(fold_word(word), np.nan if re.match(NO_VALUE, word) else np.inf) for word in words]
@@ -87,7 +90,10 @@ def as_rated(column: "pd.Series[Any]", ratings: Mapping[str, float]) -> NDArray[
 
 
 def as_numbers_or_truths(column: "pd.Series[Any]", as_written: bool) -> NDArray[np.float64]:
-    """Like `as_numbers`; but a column of nothing but yes and no is 1 and 0. A stray No is still refused."""
+    """The cells as `as_numbers` reads them, except that a column of only yes and no becomes 1 and 0.
+
+    A stray No among other numbers is still unreadable.
+    """
     numbers = as_numbers(column, as_written)
     if column.dtype.kind in "biuf" or not (is_unread := np.isinf(numbers)).any():
         return numbers

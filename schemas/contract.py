@@ -22,7 +22,10 @@ _PASSED: ContextVar[WeakValueDictionary[object, pd.DataFrame] | None] = ContextV
 
 @contextmanager
 def checked_once() -> Iterator[None]:
-    """Check each frame only once. That is safe where nothing but our own steps touches the data."""
+    """Within this block, a frame that has passed a schema is not checked against it again.
+
+    That is safe where nothing but our own steps touches the data.
+    """
     passed = _PASSED.get()
     token = _PASSED.set(WeakValueDictionary() if passed is None else passed)
     try:
@@ -57,12 +60,12 @@ def enforce(schema: DataFrameSchema, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_unique_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """Rows are numbered anew if their labels repeat, as after `concat`: pandera could not report them."""
+    """The frame, with its rows numbered anew if their labels repeat, which pandera could not report."""
     return frame if frame.index.is_unique else frame.reset_index(drop=True)
 
 
 def row_check(name: str, holds: Callable[[Any], Any]) -> Check:
-    """A check in which `holds` answers for each row, or for them all. NULL counts as holding."""
+    """A pandera check from a function that answers for each row, or for all at once. NULL passes."""
 
     def check(frame: Any) -> "bool | pd.Series[bool]":
         answers = holds(frame)
@@ -74,7 +77,7 @@ def row_check(name: str, holds: Callable[[Any], Any]) -> Check:
 
 
 def finite_rows(numbers: NDArray[np.float64], gaps: bool) -> Any:
-    """True if all are finite, but for NaN where there may be `gaps`; or else which rows are."""
+    """Which rows have only finite numbers, or NaN too if `gaps` are allowed; or True, if all are finite."""
     # A product reads the numbers once, faster than a sum. Ours are far too small to overflow it.
     with np.errstate(invalid="ignore"):
         if np.isfinite((np.ones(len(numbers)) @ numbers).sum()):
@@ -84,13 +87,13 @@ def finite_rows(numbers: NDArray[np.float64], gaps: bool) -> Any:
 
 
 def check_numbers(numbers: pd.DataFrame, names: Iterable[str], rows: int, gaps: bool = False) -> None:
-    """Require so many rows of floats in exactly these columns, all finite but for any `gaps`."""
+    """Require this many rows of floats in exactly these columns, all finite except for any allowed `gaps`."""
     enforce(_numbers_schema(frozenset(names), rows, gaps), numbers)
 
 
 @lru_cache(maxsize=32)
 def _numbers_schema(names: frozenset[str], rows: int, gaps: bool) -> DataFrameSchema:
-    """It checks the matrix as a whole, since there may be a thousand columns at every step."""
+    """The schema for `check_numbers`. It checks the matrix whole, since there may be a thousand columns."""
     rules: dict[str, Callable[[pd.DataFrame], Any]] = {
         f"float64_columns({listed(sorted(names), SHOWN_DETAILS)})": lambda frame: (
             sorted(frame.columns.tolist()) == sorted(names) and {*frame.dtypes} <= {np.dtype("float64")}

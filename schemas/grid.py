@@ -19,7 +19,7 @@ from eigenrank.schemas.text import repeated, tiled
 
 
 def measures_of(table: Table) -> list[Column]:
-    """The columns of a Grid's table that are its matrices."""
+    """The columns of a table that a Grid holds as matrices."""
     return [column for column in table.columns if column.name not in (*KEYS, table.across)]
 
 
@@ -28,7 +28,7 @@ class Grid:
     """A table with a row for each of n entities and k labels, as an (n, k) matrix for each other column.
 
     In `component_scores`, a group with fewer components than another has NaN, which stands for no row.
-    In `obstacles`, so has an entity that falls short on nothing.
+    In `obstacles`, NaN likewise marks an entity that falls short on nothing.
     """
 
     name: str

@@ -72,7 +72,7 @@ class Column:
 class Table:
     """A table's declaration. No two rows share a `key`, and each row meets the `identities`.
 
-    One with a row for each entity and each value of the column `across` is held as a Grid.
+    A table with a row for each entity and each value of the column `across` is held as a Grid.
     """
 
     name: str
@@ -87,7 +87,7 @@ class Table:
         return [column.name for column in self.columns]
 
     def to_pandera(self, coerce: bool = False) -> pandera.DataFrameSchema:
-        """A new schema. With `coerce`, it takes the columns in any type that converts to the declared one."""
+        """A new pandera schema of the table. With `coerce`, it converts columns to their declared types."""
         doubles = [column.name for column in self.columns if column.kind is DOUBLE]
         finite = {
             "no infinity": lambda rows: ~np.any([np.isinf(rows[name].array) for name in doubles], axis=0)
@@ -112,7 +112,7 @@ class Table:
         return pd.DataFrame(arrays, copy=False)
 
     def from_records(self, records: Iterable[Mapping[str, object]]) -> pd.DataFrame:
-        """A column that a record leaves out is NULL."""
+        """A frame of the table from a mapping for each row. A column that a record leaves out is NULL."""
         return self.from_rows(list(map(record.get, self.names)) for record in records)
 
     def from_rows(self, rows: Iterable[Sequence[object]]) -> pd.DataFrame:
@@ -156,7 +156,7 @@ def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def with_columns(rows: pd.DataFrame, columns: Mapping[str, Any] | pd.DataFrame) -> pd.DataFrame:
-    """Like `assign`, which cannot take a user's column that is called self."""
+    """The rows with these columns added or replaced. `assign` could not take a column called self."""
     rows = rows.copy(deep=False)
     for name, column in columns.items():
         rows[name] = column
@@ -164,6 +164,6 @@ def with_columns(rows: pd.DataFrame, columns: Mapping[str, Any] | pd.DataFrame) 
 
 
 def index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
-    """An index that has a name is data, such as the entity: pandas users often put it there."""
+    """The frame with its named index levels as columns, since pandas users often put the entity there."""
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     return frame.reset_index(named) if named else frame

@@ -28,9 +28,10 @@ class Publication:
     """The runs that were published, and their rows of `revisions`.
 
     Attributes:
-        states: By id, each one's state in `runs`; or `skipped` or `overtaken`, if it was not stored.
-        report, reports: The latest period's, and those of other periods that were written, by period.
-        scorecards: Their folder, if they were written.
+        states: By id, each run's state in `runs`; or `skipped` or `overtaken`, if it was not stored.
+        report: The latest period's report.
+        reports: The reports that were written, by period.
+        scorecards: The folder of scorecards, if they were written.
         retired: The periods that are no longer shown, since the source contradicts them.
         problems: What went wrong once the warehouse had the runs.
         failures: Why runs failed, with every open question.
@@ -72,7 +73,7 @@ class Publication:
         ]
 
     def named_revisions(self) -> pd.DataFrame:
-        """With `entity_label`. An entity that is gone has only its id."""
+        """The rows of `revisions` with each entity's label, or its id if it is no longer in the ranking."""
         revised = set(self.revisions["run_id"])
         labels = [
             run.tables["ranking"][[*KEYS, "entity_label"]].assign(run_id=run.run_id)
@@ -127,7 +128,7 @@ def moves_among(revisions: pd.DataFrame) -> pd.DataFrame:
 
 
 class IncompletePublicationError(InputError):
-    """Raised once every period has had its turn, and all that could be published is."""
+    """Some of a run failed. It is raised at the end, once all that could be published has been."""
 
     # What a monitor's flow would have returned.
     outcome: object = None
@@ -146,7 +147,7 @@ class IncompletePublicationError(InputError):
 
 
 def despite_problems(step: Callable[[], Publication]) -> Publication:
-    """A step's publication, with what went wrong in it, so that the steps after it still have their turn."""
+    """Run a step and return its publication even if it met problems, so that later steps still run."""
     try:
         return step()
     except IncompletePublicationError as error:
@@ -154,6 +155,7 @@ def despite_problems(step: Callable[[], Publication]) -> Publication:
 
 
 def complete(publication: Publication) -> Publication:
+    """The publication, if nothing went wrong. Otherwise it raises IncompletePublicationError."""
     if publication.problems or any(run.error for run in publication.runs):
         raise IncompletePublicationError(publication)
     return publication

@@ -24,7 +24,7 @@ def recall(spec: Spec, baseline_keys: Collection[str] | None = None, fingerprint
         baseline_keys: Which stored baselines to read. By default, the latest of every key.
         fingerprints: Whether to read what lets unchanged periods be skipped.
     Returns:
-        Those, for `orient`. They are empty if there is no warehouse yet.
+        The baselines and fingerprints, for `orient`. They are empty if there is no warehouse yet.
     Raises:
         WarehouseError: The warehouse cannot be read.
     """
@@ -52,7 +52,8 @@ def publish(
         runs: Results of `tabulate`, `watch` or `find_factors`; or of `compare`, which are tabulated first.
         restore: Whether to show withdrawn periods among them again.
         replace: Whether this spec may take the place of a different one of the same name.
-        in_source: For a run of the whole source, all of its periods. Those that they contradict are retired.
+        in_source: For a run of the whole source, all of its periods. Shown periods that they contradict
+            are retired.
         with_postgres: Whether to update `publish_to` now. If not, `copy_to_postgres` does it later.
     Returns:
         What became of each run, and whose rank moved.
@@ -96,7 +97,7 @@ def copy_to_postgres(publication: Publication, spec: Job, replace: bool = False)
         publication: The result of `publish`.
         replace: Whether this spec may take the place of another warehouse's spec of the same name.
     Returns:
-        The same.
+        The publication, unchanged.
     Raises:
         IncompletePublicationError: The warehouse has the runs, but PostgreSQL does not.
     """

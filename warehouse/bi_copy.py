@@ -62,12 +62,16 @@ _SOURCES = {table.name: _source_of(table) for table in _TABLES}
 
 
 def database_of(warehouse: Path) -> Path:
+    """The path of the database that BI servers connect to."""
     return warehouse.with_name(f"{warehouse.stem}_bi.duckdb")
 
 
 @dataclass(frozen=True)
 class Staged:
-    """Files that readers do not use yet: those `needed` in the `folder`, and the views over them."""
+    """The copy's new files, written but not yet used by readers.
+
+    `needed` are the files in `folder` that the new state reads, and `script` makes the views over them.
+    """
 
     warehouse: Path
     folder: Path
@@ -114,7 +118,7 @@ class Staged:
 
 
 def stage(connection: Connection, warehouse: Path, like: os.stat_result) -> Staged:
-    """Write the files that the warehouse-to-be needs and the copy lacks, with permissions `like` its own."""
+    """Write the files that the copy lacks for the edited warehouse, with permissions `like` its own."""
     folder = warehouse.with_name(f"{warehouse.stem}_bi_files") / layout_fingerprint()[:8]
     for name, sql in {"listed": _LISTED, "filed": _FILED_UNDER}.items():
         connection.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {sql}")
@@ -146,7 +150,7 @@ def _listed_runs(connection: Connection) -> dict[str, dict[int, int]]:
 
 
 def _script(described: list[tuple[Any, ...]], folder: Path) -> str:
-    """The views, for states with the `described` columns."""
+    """The SQL that makes the copy's views. `described` are the columns of the file of run states."""
     root = literal(f"{glob.escape(folder.as_posix())}/")[:-1]
 
     def parquet(name: str) -> str:
@@ -164,6 +168,7 @@ def _script(described: list[tuple[Any, ...]], folder: Path) -> str:
 
 
 def _write_views(warehouse: Path, root: Path, script: str) -> None:
+    """Run the script in a copy of the BI database, and swap that in. Users' own views are kept."""
     database, pending = database_of(warehouse), root / f"views.{_PENDING}"
     for leftover in root.glob(f"{pending.name}*"):
         leftover.unlink()

@@ -16,6 +16,7 @@ _SUCCESSES = f"FROM {HISTORY}.runs WHERE evaluation = ? AND status = 'succeeded'
 
 
 def refuse_other_kind(connection: Connection, spec: Job) -> None:
+    """Refuse a name that the warehouse already has for another kind of spec."""
     sql = f"SELECT DISTINCT kind {_SUCCESSES} AND kind <> ?"
     for (other,) in rows(connection, sql, spec.name, spec.kind):
         raise WarehouseError(
@@ -24,9 +25,10 @@ def refuse_other_kind(connection: Connection, spec: Job) -> None:
 
 
 def check_same_spec(connection: Connection, spec: Job, replace: bool) -> bool:
-    """Refuse another spec of this name, unless told to `replace` it. Returns whether it ranked other things.
+    """Refuse to publish over a different spec of the same name, unless told to `replace` it.
 
-    A spec may be edited, or its file renamed, but not both at once.
+    A spec may be edited, or its file renamed, but not both at once. Returns whether the replaced spec ranked
+    other things.
     """
     sql = (
         f"SELECT identity, spec FROM {HISTORY}.provenance WHERE run_number = "
@@ -48,7 +50,7 @@ def check_same_spec(connection: Connection, spec: Job, replace: bool) -> bool:
 
 
 def _is_unlike(old: dict[str, Any], new: dict[str, Any]) -> bool:
-    """Whether two of these differ: the source, the entity, and most of the indicators."""
+    """Whether two specs differ in at least two of: the source, the entity, and most of the indicators."""
     if "indicators" not in new:
         return False
     sources = [
@@ -66,7 +68,7 @@ def _is_unlike(old: dict[str, Any], new: dict[str, Any]) -> bool:
 
 
 def refuse_fork(connection: Connection, name: str, runs: Sequence[Run]) -> None:
-    """A monitor's run continues the one before, so no other may have come between them."""
+    """Refuse a monitor's run if another was published after the run that it continues."""
     sql = f"SELECT period, arg_max(run_id, run_number) {_SUCCESSES}"
     latest = dict(rows(connection, f"{sql} GROUP BY period", name))
     if any(run.has_results and run.follows != latest.get(run.period) for run in runs):
@@ -76,9 +78,10 @@ def refuse_fork(connection: Connection, name: str, runs: Sequence[Run]) -> None:
 
 
 def settle_races(connection: Connection, name: str, runs: Sequence[Run]) -> dict[str, str]:
-    """The runs that are not to be stored, by id: `overtaken` by a later reading, or `skipped` as its twin.
+    """Find the runs that another publication has made needless, and return each one's outcome by its id.
 
-    The stored run that a skipped one agrees with takes on its time of reading.
+    A run is `overtaken` if a later reading of the source is stored, and `skipped` if the stored run has the
+    same fingerprint. A stored run that a later reading confirms takes on that reading's time.
     """
     sql = (
         f"SELECT period, run_number, fingerprint, read_at, published_at {_SUCCESSES} "

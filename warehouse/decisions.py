@@ -21,7 +21,7 @@ _NEEDS = {"lock": "current", "unlock": "locked", "withdraw": "current", "restore
 def decide(
     path: Path, evaluation: str, period: str, action: str, run_id: str | None, reason: str | None
 ) -> bool:
-    """Record a decision on a period, unless it is so already. `run_id` names the run to lock."""
+    """Record a decision on a period, and return whether it changed anything. `run_id` is the run to lock."""
     with editing(path, must_exist=True) as connection:
         sql = (
             f"SELECT period, state, run_number FROM {HISTORY}.run_states WHERE evaluation = ? "

@@ -11,7 +11,7 @@ from eigenrank.warehouse.reading import no_results, reading
 
 
 def export(path: Path, views: Iterable[Table], name: str, folder: Path) -> list[Path]:
-    """One job's rows of each view, all from one state of the warehouse.
+    """Write one job's rows of each view to Parquet files, all from one state of the warehouse.
 
     A view's first column names the job.
     """

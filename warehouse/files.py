@@ -1,4 +1,4 @@
-"""Files that are made from the warehouse: written whole, and as private as it is, whatever a run's umask."""
+"""Write files beside the warehouse: whole or not at all, and with its permissions, whatever the umask."""
 
 import os
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def share_like(path: Path, warehouse: os.stat_result) -> None:
 
 
 def make_folder(path: Path, warehouse: os.stat_result) -> None:
-    """Make a folder and its parents. Those that are there already stay as they are."""
+    """Make a folder and any missing parents, giving the new ones the warehouse's permissions."""
     if not path.is_dir():
         make_folder(path.parent, warehouse)
         path.mkdir(exist_ok=True)
@@ -34,7 +34,7 @@ def make_folder(path: Path, warehouse: os.stat_result) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A file beside this one to write, which then takes its place. An error names the file that was meant."""
+    """Yield a temporary file to write, which then replaces `path`. An error names `path`."""
     pending = path.with_name(f".{uuid4().hex}.tmp")
     try:
         yield pending

@@ -1,4 +1,4 @@
-"""The views, by the warehouse's own SQL, over runs that were never published."""
+"""Query runs that were never published, with the same SQL as the warehouse's views."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from eigenrank.warehouse.transfer import fetch, to_table
 
 
 def view_of_runs(view: Table, records: pd.DataFrame, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """A view of one table, from the runs' rows in `runs` and in that table, in their order."""
+    """A view that reads one table, given the runs' `records` and each run's rows of that table."""
     stored = _numbered(tables)
     # Runs of one spec call each entity by the same name.
     own = {
@@ -29,7 +29,7 @@ def view_of_runs(view: Table, records: pd.DataFrame, tables: Sequence[pd.DataFra
 
 
 def monitor_view(view: Table, records: pd.DataFrame, runs: Sequence[Run]) -> pd.DataFrame:
-    """One of a monitor's views, in the order of its key."""
+    """One of a monitor's views over these runs, sorted by its key."""
     tables = {
         each.name: _numbered([run.frame(each.name) for run in runs])
         for each in (*TIMED_TABLES, MONITOR_MODELS, ACKNOWLEDGEMENTS)
@@ -47,6 +47,7 @@ def _numbered(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 @contextmanager
 def _history(records: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> Iterator[Connection]:
+    """A database in memory with these runs' tables, laid out as the warehouse's history is."""
     runs = records.assign(run_number=range(len(records)), published_at=np.datetime64("NaT", "us"))
     with in_memory() as connection:
         connection.execute(f"CREATE SCHEMA {HISTORY}")

@@ -53,7 +53,7 @@ def states_statement() -> str:
 
 
 def refuse_taken_names(connection: Connection, path: Path, ours: Collection[str] = ()) -> None:
-    """A user's own table or view is never replaced."""
+    """Refuse a database in which a user's own table or view has the name of one of our views."""
     existing = rows(
         connection,
         "SELECT lower(table_name), table_type = 'VIEW' FROM information_schema.tables "
@@ -68,6 +68,7 @@ def refuse_taken_names(connection: Connection, path: Path, ours: Collection[str]
 
 
 def has_history(connection: Connection, name: str) -> bool:
+    """Whether the history schema has a table or view of this name."""
     sql = (
         "FROM information_schema.tables "
         "WHERE table_catalog = current_database() AND table_schema = ? AND table_name = ?"
@@ -76,7 +77,7 @@ def has_history(connection: Connection, name: str) -> bool:
 
 
 def view_statements(queries: Mapping[str, str] | None = None) -> list[str]:
-    """The views with their comments. `queries` stand in for some of their own."""
+    """The SQL that makes every view and its comments. `queries` replace the queries of some views."""
     statements = []
     for view in VIEWS:
         columns = ", ".join(map(identifier, view.names))
@@ -89,7 +90,7 @@ def view_statements(queries: Mapping[str, str] | None = None) -> list[str]:
 
 
 def view_query(view: Table) -> str:
-    """A view's own SQL file; or else the rows of its table that belong to the runs that are shown."""
+    """A view's query: its own SQL file, or else its table's rows for the runs that are shown."""
     own = files("eigenrank.warehouse.views") / f"{view.name}.sql"
     if own.is_file():
         wording = Finding.METHOD_CHANGED.value
@@ -133,7 +134,10 @@ def comment_statements(kind: str, schema: str, table: Table) -> list[str]:
 
 
 def rebind_users_views(connection: Connection) -> None:
-    """DuckDB 1.x refuses a view of `SELECT *` whose table has gained a column, until it is made again."""
+    """Make the users' own views again, with their comments.
+
+    DuckDB 1.x refuses a view of `SELECT *` whose table has gained a column, until it is made again.
+    """
     views = (
         "SELECT schema_name, view_name, sql, comment FROM duckdb_views() WHERE NOT internal "
         f"AND database_name = current_database() AND schema_name <> '{HISTORY}' AND view_name NOT IN ? "
@@ -146,7 +150,7 @@ def rebind_users_views(connection: Connection) -> None:
             f"COLUMN {name}.{identifier(each)}": text
             for each, text in rows(connection, columns, schema, view)
         }
-        # One that was broken already stays as it is.
+        # A view that was broken already stays as it is.
         with suppress(duckdb.Error):
             connection.execute(sql.replace("CREATE", "CREATE OR REPLACE", 1))
             for target, text in {f"VIEW {name}": comment, **comments}.items():

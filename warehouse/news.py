@@ -27,10 +27,10 @@ FULL JOIN (FROM {HISTORY}.ranking WHERE run_number = ?) AS old USING (group_name
 
 
 def ranks_before(path: Path, evaluation: str, period: str) -> tuple[pd.DataFrame, bool]:
-    """Each entity's `rank` and `grade`, beside its `rank_before` and `grade_before`.
+    """Each entity's `rank` and `grade` beside its earlier ones, and whether this is a correction.
 
-    Those are of the period's last publication if it has had one, which the flag says; or else of the period
-    before it.
+    `rank_before` and `grade_before` are from the period's last publication, if it had one, which makes this a
+    correction. Otherwise they are from the preceding period.
     """
     with reading(path) as connection:
         ((earlier,),) = rows(connection, _RUN_BEFORE, evaluation, period)

@@ -18,7 +18,7 @@ ORDER BY run_number
 """
 
 
-# All but each unit's last are folded into that one.
+# A monitor's runs for each unit, which are folded into the last of them.
 _FOLDED = f"""
 SELECT period, list(run_number ORDER BY run_number), list(run_id ORDER BY run_number)
 FROM {HISTORY}.run_states
@@ -28,9 +28,9 @@ GROUP BY period HAVING count(*) > 1 ORDER BY period
 
 
 def prune(path: Path, evaluation: str, before: datetime, dry_run: bool) -> list[tuple[str, str]]:
-    """Delete the superseded and failed runs published by then, and fold a monitor's into one.
+    """Delete the superseded and failed runs published by `before`, and fold a monitor's runs into one.
 
-    Returns the periods and ids of those that are gone.
+    Returns the period and the id of each run that is gone.
     """
     with reading(path) if dry_run else editing(path, must_exist=True) as connection:
         found = rows(connection, _PRUNABLE, evaluation, before)

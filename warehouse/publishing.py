@@ -46,9 +46,10 @@ WHERE evaluation = ? AND is_last_attempt AND (state = 'withdrawn' OR state = 'dr
 
 @dataclass(frozen=True)
 class Stored:
-    """What became of each run, by its id; their rows of `revisions`; and what became of other periods.
+    """The outcome of storing runs.
 
-    `repeats` and `unshown` are as in a Publication.
+    `states` says what became of each run, by its id, and `leftovers` what became of other periods.
+    `revisions`, `repeats` and `unshown` are as in a Publication.
     """
 
     states: dict[str, str]
@@ -66,7 +67,7 @@ def publish(
     restore: bool,
     replace: bool,
 ) -> Stored:
-    """Add runs of one spec, with their rows in `runs`. One that is there already is left alone."""
+    """Add one spec's runs, whose rows in `runs` are the `records`. A run already stored is left alone."""
     ids, name = records["run_id"].tolist(), spec.name
     with editing(spec.warehouse) as connection:
         known = _column(connection, f"SELECT run_id FROM {HISTORY}.runs WHERE run_id IN ?", ids)
@@ -78,7 +79,7 @@ def publish(
         outcomes, leftovers = settle_races(connection, name, runs), Leftovers()
         if isinstance(spec, Spec) and not is_outdated(connection, name, runs):
             leftovers = retire_leftovers(connection, spec, runs, in_source, is_other_spec)
-        # A period that never existed is a slip of the pen, and no attempt to keep on record.
+        # A period that never existed was mistyped, so its failure is not kept on record.
         attempted = _column(connection, f"SELECT period FROM {HISTORY}.runs WHERE evaluation = ?", name)
         new = [
             run
@@ -115,7 +116,10 @@ def _store(connection: Connection, name: str, records: pd.DataFrame, runs: Seque
 
 
 def _next_run_number(connection: Connection) -> int:
-    """From the clock, so that a warehouse made anew never reuses a number that its Parquet copy has."""
+    """The number of the next run.
+
+    It comes from the clock, so that a warehouse made anew never reuses a number that its Parquet copy has.
+    """
     (last,) = rows(connection, f"SELECT coalesce(max(run_number), 0) FROM {HISTORY}.{PROVENANCE.name}")[0]
     return max(int(last) + 1, time.time_ns() // 1_000)
 
@@ -155,6 +159,7 @@ def _insert_baseline(connection: Connection, baseline: Baseline) -> None:
 
 
 def _restore(connection: Connection, name: str, periods: Sequence[str]) -> None:
+    """Show again those of the periods that are withdrawn."""
     sql = f"SELECT period, max(run_number) FROM {HISTORY}.run_states WHERE evaluation = ?"
     for period, number in rows(connection, f"{sql} AND state = 'withdrawn' GROUP BY period", name):
         if period in periods:

@@ -37,7 +37,10 @@ def no_results(path: Path) -> WarehouseError:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Connection | None]:
-    """The warehouse, read-only, or None if there is none. An older one is read through a migrated copy."""
+    """Open the warehouse read-only, or yield None if there is none.
+
+    A warehouse of an older format is read through a migrated copy.
+    """
     try:
         with ExitStack() as stack:
             connection = (
@@ -56,7 +59,7 @@ def opened(path: Path) -> Iterator[Connection | None]:
 
 @lru_cache(maxsize=1)
 def _migrated_copy(path: Path, changed_at: int) -> TemporaryDirectory[str]:
-    """A private folder with the copy, which lasts for as long as it is in this cache."""
+    """A private folder with a migrated copy of the warehouse. It lasts for as long as it is cached."""
     folder = TemporaryDirectory(prefix="eigenrank-")
     for each in (path, path.with_name(f"{path.name}.wal")):
         if each.exists():
@@ -68,7 +71,10 @@ def _migrated_copy(path: Path, changed_at: int) -> TemporaryDirectory[str]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[Connection]:
-    """Readings within this one share its connection, and so all see the same state of the warehouse."""
+    """Open a warehouse that must exist, read-only.
+
+    Nested calls share one connection, and so all see the same state of the warehouse.
+    """
     if (held := _OPEN.get()) and held[0] == path:
         yield held[1]
         return
@@ -120,7 +126,7 @@ def list_runs(path: Path, evaluation: str) -> pd.DataFrame:
 
 
 def list_leaders(path: Path, evaluation: str) -> pd.DataFrame:
-    """Whoever is first in each group of each period that is shown, with its verdict and `ranked_count`."""
+    """The entities ranked first in each group and shown period, with the verdict and `ranked_count`."""
     sql = f"""
         SELECT
             period, group_name, coalesce(own.entity_label, own.entity) AS leader,
@@ -162,7 +168,7 @@ def read_run(path: Path, run_id: str) -> tuple[Run, Spec]:
 
 
 def stored_spec(stored: str, run_id: str) -> Spec:
-    """A run's spec without its schedule, which bears on no result and may be in an earlier dialect."""
+    """The spec stored with a run, less its schedule, which affects no result and may be in an older form."""
     return Spec.parse(json.loads(stored) | {"schedule": None}, place=f"The spec stored with run {run_id}")
 
 
@@ -177,7 +183,10 @@ def read_baseline(connection: Connection, baseline_id: str) -> Baseline:
 
 
 def find_runs(runs: pd.DataFrame, spec: Spec, period: str | None, run_id: str | None) -> pd.DataFrame:
-    """Of `list_runs`, the run whose id begins so; or else those that are shown, of one period or all."""
+    """Choose among the rows of `list_runs`: the run whose id begins with `run_id`, or else the shown runs.
+
+    A `period` narrows the shown runs to that one. Raises if nothing is found.
+    """
     if run_id:
         runs = runs[runs["run_id"].str.startswith(run_id.lower()) & (runs["status"] == "succeeded")]
         if len(runs) != 1:

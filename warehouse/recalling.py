@@ -1,4 +1,4 @@
-"""What a run needs to know of earlier ones. A warehouse that is not there yet knows nothing."""
+"""Read what a run needs to know of earlier runs. Every answer is empty if there is no warehouse yet."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -31,7 +31,7 @@ def fingerprints(path: Path, evaluation: str) -> dict[str, str]:
 
 
 def kept_baselines(path: Path, evaluation: str) -> frozenset[str]:
-    """The fingerprints of the corrected values in spite of which a baseline was kept."""
+    """The fingerprints of the corrected periods for which the user chose to keep the stored baseline."""
     sql = f"SELECT kept_baseline FROM {HISTORY}.runs JOIN {HISTORY}.provenance USING (run_number)"
     return frozenset(each for (each,) in _rows(path, f"{sql} WHERE evaluation = ?", evaluation) if each)
 

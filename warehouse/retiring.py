@@ -73,5 +73,6 @@ def retire_leftovers(
 
 
 def _days(label: str, spec: Spec) -> tuple[date, date] | None:
+    """When a period starts and ends, or None if the label is not a period."""
     period = parse_period(label)
     return (spec.calendar.start(period), spec.calendar.end(period)) if period else None

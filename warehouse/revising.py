@@ -7,7 +7,10 @@ from eigenrank.warehouse.layout import HISTORY
 
 
 def _old_rows(table: str) -> str:
-    """SQL for the shown run's rows of a table, under the new run's names. Two that have merged stay apart."""
+    """SQL for the shown run's rows of a table, with entities renamed by the new run's aliases.
+
+    Two entities that the aliases merge keep their old ids.
+    """
     return f"""(
         SELECT own.* REPLACE (coalesce(renamed.entity, own.entity) AS entity)
         FROM {table} AS own LEFT JOIN (
@@ -107,7 +110,10 @@ SELECT * REPLACE ($new AS run_number) FROM {HISTORY}.revised_inputs WHERE run_nu
 
 
 def record_revisions(connection: Connection, name: str, runs: dict[int, Run]) -> None:
-    """Store the differences of these runs, by their numbers, whose own rows are stored already."""
+    """Store how each of these runs differs from the shown run of its period.
+
+    `runs` are by run number, and their own rows must be stored already.
+    """
     sql = f"SELECT period, run_number, run_id, fingerprint, state FROM {HISTORY}.run_states"
     shown = {
         period: rest for period, *rest in rows(connection, f"{sql} WHERE evaluation = ? AND is_current", name)

@@ -18,7 +18,7 @@ _BATCH_CELLS = 500_000
 
 
 def with_lists(keys: pa.Table, matrices: dict[str, NDArray[Any]]) -> Iterator[pa.RecordBatch]:
-    """The keys' rows, each with its row of every matrix. NaN becomes NULL."""
+    """Batches of the keys' rows, with each matrix as a column of lists. NaN becomes NULL."""
     width = next(iter(matrices.values())).shape[1]
     size = _BATCH_CELLS // max(width, 1) + 1
     for start in range(0, len(keys), size):
@@ -46,6 +46,7 @@ def fetch_frame(connection: Connection, sql: str, *parameters: object) -> pd.Dat
 
 
 def fetch(connection: Connection, table: Table, sql: str, *parameters: object) -> pd.DataFrame:
+    """The result of a query, as a frame with the table's columns and types."""
     found = to_arrow_table(connection, sql, *parameters).select(table.names)
     return table.frame(
         **found.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get, date_as_object=False)
@@ -57,7 +58,7 @@ def to_table(frame: pd.DataFrame) -> pa.Table:
 
 
 def insert(connection: Connection, table: str, batches: Iterable[pa.RecordBatch]) -> None:
-    """The batches are drawn one by one as DuckDB writes them."""
+    """Insert the batches into a table. Each is made only when DuckDB is ready to write it."""
     remaining = iter(batches)
     if (first := next(remaining, None)) is not None:
         connection.register(

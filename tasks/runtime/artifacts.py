@@ -19,11 +19,11 @@ from eigenrank.tasks.runtime.served import served_reports
 
 
 class Link(str):
-    """Markdown of our own."""
+    """A Markdown link that we wrote, which a table does not escape."""
 
 
 def inert(cell: object) -> str:
-    """Text that Markdown shows as it is: whatever could begin markup is a character reference."""
+    """The cell as text that Markdown shows literally: anything that could begin markup is escaped."""
     text = " ".join(str("" if cell is None else cell).split())
     return re.sub(
         r"[\\`*\[\]<>&|~!#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.",
@@ -33,7 +33,10 @@ def inert(cell: object) -> str:
 
 
 def table(columns: Mapping[str, Iterable[object]], total: int | None = None) -> str:
-    """Cells are shown as text, unless they are Link. `total` is how many rows there are in all."""
+    """A Markdown table, whose cells are escaped unless they are a Link.
+
+    `total` is how many rows there are in all, if only some are given.
+    """
     rows = list(zip(*columns.values(), strict=True))
     lines = [map(inert, columns), ["---"] * len(columns), *(map(_cell, row) for row in rows)]
     text = "\n".join(f"| {' | '.join(line)} |" for line in lines)
@@ -61,7 +64,7 @@ def site_link() -> str:
 
 
 def report_link(spec: Job, period: str, path: Path | None) -> Link | str:
-    """A link under `eigenrank serve`; or else the report's file, or the command that writes it."""
+    """A link to the report under `eigenrank serve`; or else its file, or the command that writes it."""
     if served_reports():
         return Link(f"[Open the report](/reports?{urlencode({'name': spec.name, 'period': period})})")
     if path:
@@ -86,8 +89,8 @@ def summary_of(title: str, *parts: str) -> Artifact:
 def create_artifacts(owner: str, artifacts: Sequence[Artifact]) -> None:
     """Attach these to the flow run, so that the UI lists them in this order.
 
-    It lists them by their random ids, highest first, so each is made again until its id is in its own share
-    of the range. That takes n² tries for n artifacts, so there should be few.
+    The UI sorts them by their random ids, highest first, so each is made again until its id is in its own
+    share of the range. That takes n² tries for n artifacts, so there should be few.
     """
     # A key has only lower-case letters, digits and dashes, so a hash tells other names apart.
     owner = owner if re.fullmatch(r"[a-z0-9_]+", owner) else f"{owner} {fingerprint(owner)[:6]}"

@@ -17,6 +17,7 @@ _RUNNER: ContextVar[Any] = ContextVar("dask_task_runner", default=None)
 
 @contextmanager
 def cluster(dask: Dask | None) -> Iterator[None]:
+    """Connect to the spec's Dask cluster for the length of the block. Without one, it does nothing."""
     if not dask:
         yield
         return
@@ -51,7 +52,7 @@ def cluster(dask: Dask | None) -> Iterator[None]:
 
 
 def on_cluster() -> bool:
-    """Whether work can be sent to a cluster. It cannot from a Dask worker, so that it is sent once."""
+    """Whether work can be sent to a cluster. On a Dask worker it cannot, so no work is sent on twice."""
     return _RUNNER.get() is not None
 
 

@@ -1,4 +1,4 @@
-"""What a task can learn of the Prefect flow run that it is in, and tell it. Outside one, these do little."""
+"""Read from and write to the Prefect flow run that a task is in. These also work outside a flow run."""
 
 import logging
 import re
@@ -43,19 +43,19 @@ def log(message: str, level: int = logging.INFO) -> None:
 
 
 def report_progress(message: str) -> None:
-    """Tell the `eigenrank` logger, which the command line shows, and the flow run's log."""
+    """Log a message to the `eigenrank` logger, which the command line shows, and to the flow run's log."""
     logging.getLogger("eigenrank").info("%s", message)
     log(message)
 
 
 def tell_operator(message: str) -> None:
-    """Under `eigenrank serve`, an entry in its terminal. Further lines are indented below the time."""
+    """Print a message with the time in the terminal of `eigenrank serve`, if that started this run."""
     if is_served():
         lines = "\n    ".join(map(printable, message.split("\n")))
         print(f"{datetime.now():%Y-%m-%d %H:%M:%S} {lines}", file=sys.stderr, flush=True)
 
 
 def tell_failure(flow: Any, run: Any, state: Any) -> None:
-    """A flow's hook. Prefect puts words of its own before the error's."""
+    """A flow's failure hook, which tells the operator the error without Prefect's words before it."""
     error = re.sub(r"^.*?\w+Error: ", "", state.message or "")
     tell_operator(f"{run.parameters['spec']}: the {flow.name} run failed. {error}")

@@ -22,7 +22,7 @@ CONTACT_KEYS = ("name", "kind", "warehouse", "language", "notify")
 
 
 class _Served(BaseModel):
-    """What the variable holds.
+    """What `serve` passes to its flow runs, as JSON in an environment variable.
 
     Attributes:
         lifeline: A file that `serve` keeps locked for as long as it lives.
@@ -41,7 +41,7 @@ def _served() -> _Served | None:
 
 @contextmanager
 def serving(specs: Mapping[Path, Job], reports_url: str) -> Iterator[None]:
-    """Within this, the processes that this one starts know that they are served."""
+    """Within this block, the processes that this one starts know that `serve` started them."""
     contacts = {str(path): {key: getattr(spec, key) for key in CONTACT_KEYS} for path, spec in specs.items()}
     with TemporaryDirectory(prefix="eigenrank-") as folder, FileLock(lifeline := Path(folder, "serve.lock")):
         os.environ[_VARIABLE] = _Served(
@@ -63,12 +63,15 @@ def served_reports() -> str:
 
 
 def served_contact(spec: str) -> dict[str, Any]:
-    """Whom the spec at this path told when `serve` started. It may be beyond reading by now."""
+    """The spec's keys that say whom to notify, as they were when `serve` started.
+
+    The file itself may have become unreadable since.
+    """
     return served.contacts.get(spec, {}) if (served := _served()) else {}
 
 
 def end_with_serve() -> None:
-    """End this process if `serve` is killed, or a run that waits would live on beside its successor."""
+    """End this process if `serve` is killed, so that a waiting run does not outlive it."""
     if not (served := _served()):
         return
 

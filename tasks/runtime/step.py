@@ -32,7 +32,7 @@ class Step[**P, R](Task[P, R]):
         return cast(R, call(*args, **kwargs))
 
     def with_options(self, **options: Any) -> Step[P, R]:
-        """Prefect's own would return a plain Task."""
+        """A copy of the step with other options. Prefect's own method would return a plain Task."""
         hooks = {"on_completion": [*self.on_completion_hooks], "on_failure": [*self.on_failure_hooks]}
         return Step(
             self.fn, **{**self.options, **{key: each for key, each in hooks.items() if each}, **options}
@@ -44,7 +44,7 @@ class Step[**P, R](Task[P, R]):
 
 
 def step[**P, R](function: Callable[P, R]) -> Step[P, R]:
-    """Make a step. Each argument and result that has a `check(spec)` is held to it."""
+    """Turn a function into a step. Each argument and result that has a `check(spec)` method is checked."""
     declared = signature(function)
 
     @wraps(function)
@@ -76,7 +76,7 @@ def with_retries[**P, R](task: Step[P, R], schedule: Schedule | None) -> Step[P,
 
 
 def _check_type(place: str, value: object, declared: Any) -> None:
-    """Where a spec or another step's result is declared, nothing else will do."""
+    """Raise TypeError if a parameter that takes a spec or a step's result is given anything else."""
     kinds = get_args(declared) if isinstance(declared, UnionType) else (declared,)
     is_ours = any(is_dataclass(kind) or hasattr(kind, "as_stored") for kind in kinds)
     if is_ours and not isinstance(value, kinds):

@@ -12,11 +12,12 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.matrices import join_groups, to_matrix
 from eigenrank.tasks.stages import Compared, Scored, Screened
 
-# `pca.scores: auto` stores component scores up to so many entities.
+# `pca.scores: auto` stores component scores up to this many entities.
 _MOST_WITH_SCORES = 100_000
 
 
 def result_grids(scored: Compared, spec: Spec) -> dict[str, Grid]:
+    """All of a period's grids, by table name."""
     names = list(spec.indicators)
     ranked = scored.ranked
     variants = [each.variants for each in scored.comparisons.values()]
@@ -54,6 +55,7 @@ def result_grids(scored: Compared, spec: Spec) -> dict[str, Grid]:
 
 
 def _originals(screened: Screened, names: list[str]) -> Grid:
+    """The values before treatment, of the entities that are unranked or have had a value changed."""
     kept_apart = ~screened.is_ranked | screened.standing["treated"].to_numpy()
     values = select_rows(to_matrix(screened.source_values, names), kept_apart)
     return Grid("originals", screened.entities[kept_apart], names, {"value": values})

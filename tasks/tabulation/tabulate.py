@@ -74,7 +74,7 @@ def tabulate(compared: Compared, spec: Spec) -> Run:
 
 
 def _ranking(compared: Compared, spec: Spec) -> pd.DataFrame:
-    """Every entity, best first within its group, and the unranked last."""
+    """The rows of `ranking`: every entity, best first within its group, and the unranked last."""
     entities, n = compared.entities, len(compared.entities)
     groups = group_slices(entities)
     # Each entity's row in the scores, or −1.
@@ -170,6 +170,7 @@ def _agreement(tested: dict[str, GroupComparison]) -> Iterator[Sequence[object]]
 
 
 def _verdict(compared: Compared, name: str, spec: Spec) -> dict[str, object]:
+    """One group's row of `verdicts`."""
     group, tested = compared.models[name], compared.comparisons[name]
     ranges, data, recipe = tested.ranges, group.fitted.suitability, group.fitted.model.recipe
     lines, translated = zip(*(each.first(spec.language) for each in _reasons(tested, spec)), strict=True)

@@ -32,7 +32,10 @@ FORMAT_VERSION = max(_SCRIPTS)
 
 
 def stored_format(connection: Connection, path: Path) -> int | None:
-    """The warehouse's format; None if it is no warehouse. Raises for a later one, which we might damage."""
+    """The warehouse's format number, or None if the file is no warehouse.
+
+    A later format than this release knows raises an error, since we might damage it.
+    """
     if not has_history(connection, "format"):
         return None
     version: int = rows(connection, f"SELECT version FROM {HISTORY}.format")[0][0]
@@ -45,7 +48,7 @@ def stored_format(connection: Connection, path: Path) -> int | None:
 
 
 def is_up_to_date(connection: Connection, path: Path) -> bool:
-    """Whether it has this release's format, with every table, column and view."""
+    """Whether the warehouse has this release's format, with every table, column and view."""
     return (
         stored_format(connection, path) == FORMAT_VERSION
         and not _lacking(connection, {HISTORY: STORED_TABLES, "main": VIEWS})
@@ -72,6 +75,7 @@ def bring_up_to_date(connection: Connection, path: Path) -> None:
 
 
 def _lacking(connection: Connection, schemas: Mapping[str, Sequence[Table]]) -> list[str]:
+    """The declared columns that the database lacks, as schema.table.column."""
     sql = "SELECT concat_ws('.', schema_name, table_name, column_name) FROM duckdb_columns()"
     present = set(rows(connection, f"{sql} WHERE database_name = current_database()"))
     needed = (
@@ -93,13 +97,17 @@ def _refresh_views(connection: Connection, path: Path) -> None:
 
 
 def _refresh_keys(connection: Connection) -> None:
-    """New runs go on comparing with earlier ones, and finding their baselines, when the spec gains a key."""
+    """Work out each stored run's `method_key` and `baseline_key` again, as this release does.
+
+    New runs can then still be compared with earlier ones, and find their baselines, when the spec gains a
+    key.
+    """
     sql = (
         f"SELECT spec, period, list(run_number), list(baseline_id) FROM {HISTORY}.runs "
         f"JOIN {HISTORY}.provenance USING (run_number) WHERE kind = 'evaluation' GROUP BY ALL"
     )
     for stored, period, numbers, baselines in rows(connection, sql):
-        # One that names a method which is no longer installed keeps its keys.
+        # A spec that names a method which is no longer installed keeps its keys.
         with suppress(SpecError):
             spec = Spec.parse(json.loads(stored))
             sql = f"UPDATE {HISTORY}.runs SET method_key = ? WHERE run_number IN ?"

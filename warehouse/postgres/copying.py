@@ -50,7 +50,7 @@ def update_postgres(spec: Job, *, replace: bool = False, mend: bool = False) -> 
             schema = Schema(postgres, target.schema_name)
             for view in views:
                 schema.lay_out(view)
-            # Each run reads the warehouse when its turn has come, so the last has it all.
+            # The warehouse is read under the schema's lock, so the last run to copy has every result.
             with reading(spec.warehouse) as warehouse:
                 claim(schema, warehouse, spec, replace)
                 # The spec that this one replaces may have been of another kind.
@@ -67,7 +67,7 @@ def update_postgres(spec: Job, *, replace: bool = False, mend: bool = False) -> 
 
 
 def _keyed(view: Table) -> Table:
-    """The view with a primary key: its own, or else a number for each row of a period."""
+    """The view with a primary key: its own, or else an added number for each row of a period."""
     if view.key:
         return view
     key = (*view.names[:2], _POSITION.name)
@@ -136,14 +136,14 @@ def _send(schema: Schema, view: Table, warehouse: Connection, query: str) -> Cou
 
 
 def _part_of(view: Table) -> str:
-    """SQL for a row's part, which both databases read alike."""
+    """The SQL expression for the part that a row is in, which DuckDB and PostgreSQL evaluate alike."""
     if view.name in _BY_DAY:
         return f"substr(CAST({_BY_DAY[view.name]} AS VARCHAR), 1, 10)"
     return "period" if "period" in view.names else "''"
 
 
 def _select(view: Table, own: str) -> str:
-    """The query of the job's `own` rows, without NUL, which PostgreSQL's text cannot hold."""
+    """The query of the rows that meet the condition `own`, without NUL, which PostgreSQL's text refuses."""
     names = [identifier(each.name) for each in view.columns if each is not _POSITION]
     columns = [
         f"replace({name}, chr(0), '') AS {name}" if each.kind is VARCHAR else name

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 if TYPE_CHECKING:
     from psycopg import Connection as Postgres
 
-# None has a double quote or a comma, so they can be put into finished CSV.
+# No look-alike has a double quote or a comma, so they can be put into finished CSV.
 _LOOK_ALIKES = {
     **dict.fromkeys("\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}", "-"),
     **dict.fromkeys("\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}“”", "'"),

@@ -1,4 +1,4 @@
-"""Which warehouse a name's rows in PostgreSQL belong to, so that no other erases them.
+"""Record which warehouse owns a spec's rows in PostgreSQL, so that no other warehouse erases them.
 
 The schema notes the owner's id, which its backups share, and a hash of each place that it has written from.
 """
@@ -22,7 +22,8 @@ def claim(schema: Schema, warehouse: Connection, spec: Job, replace: bool) -> No
         return
     their_runs = _runs_there(schema, spec.name)
     if noted.get("warehouse") == own_id:
-        # It was moved or restored; unless it has written before, and a copy of it has had runs since.
+        # The same id means that the warehouse was moved or restored. But if it has written from this place
+        # before, and PostgreSQL has a later run that it lacks, a copy of it has taken over.
         is_other = place in places and not own_runs.issuperset(their_runs[-1:])
     else:
         # Release 0.2.0 noted no owner, and its backups have no id. A run in common proves it.

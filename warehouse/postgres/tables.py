@@ -18,7 +18,7 @@ _NOTES = "eigenrank_parts"
 
 
 class Schema:
-    """One transaction's hold on a schema, which is made if it is absent. Runs take turns at it."""
+    """A PostgreSQL schema, made if absent and locked for one transaction, so that runs take turns."""
 
     def __init__(self, postgres: Postgres[Any], name: str) -> None:
         self.postgres, self.name, self._quoted = postgres, name, identifier(name)
@@ -37,20 +37,20 @@ class Schema:
             self.run(f"COMMENT ON TABLE {self._notes} IS 'What eigenrank last wrote to the other tables.'")
 
     def run(self, statement: str) -> Any:
-        """Run a statement that has its names and values in it already."""
+        """Run a statement that takes no parameters."""
         return self.postgres.execute(statement.encode())
 
     def table(self, name: str) -> str:
         return f"{self._quoted}.{name}"
 
     def text(self, value: str) -> str:
-        """SQL for a text, as this database holds it."""
+        """A text as an SQL literal, fitted to the database's encoding."""
         return literal(fitted(value, self.codec))
 
     def notes(self, job: str, table: str) -> dict[str, str]:
-        """What was noted of a job's rows in a table, by part.
+        """The digests noted for a job's rows in a table, by part.
 
-        The job '' has the table's layout, and the table '' has the job's owner.
+        The table's layout is noted under the job '', and the job's owner under the table ''.
         """
         own = f"job = {self.text(job)} AND table_name = {literal(table)}"
         return dict(self.run(f"SELECT part, digest FROM {self._notes} WHERE {own}").fetchall())
@@ -90,7 +90,10 @@ class Schema:
         self.note("", view.name, {"": layout})
 
     def _restore_key(self, table: str, key: str) -> None:
-        """Rows that have lost a part of their key cannot be told apart, so they make way for new ones."""
+        """Empty a table that has lost a column of its key, and give it the key again.
+
+        Its rows could no longer be told apart.
+        """
         self.run(f"DELETE FROM {table}")
         has_key = f"SELECT FROM pg_index WHERE indrelid = {literal(table)}::regclass AND indisprimary"
         if not self.run(has_key).rowcount:
