@@ -26,11 +26,12 @@ from eigenrank.tasks import (
     validate,
 )
 from eigenrank.tasks.baseline import baseline_periods
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.questions.entries import look_across_periods
 from eigenrank.tasks.runtime.cluster import cluster, on_cluster, start_all
 from eigenrank.tasks.runtime.flow_run import report_progress
 from eigenrank.tasks.runtime.step import Step
-from eigenrank.tasks.stages import FittedBaseline, Ingested, Memory, Screened
+from eigenrank.tasks.stages import FittedBaseline, Memory, Screened
 
 
 def rank_screened(screened: Screened, spec: Spec, baseline: FittedBaseline | Baseline | None) -> Run:

@@ -27,12 +27,12 @@ from eigenrank.tasks import (
     report,
     scorecards,
 )
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.ingestion.await_period import UNSCHEDULED
 from eigenrank.tasks.publication import Publication, complete, despite_problems
 from eigenrank.tasks.runtime.clones import load_for_run
 from eigenrank.tasks.runtime.flow_run import name_flow_run, scheduled_time, tell_failure
 from eigenrank.tasks.runtime.step import with_retries
-from eigenrank.tasks.stages import Ingested
 from eigenrank.tasks.unattended import unattended
 
 

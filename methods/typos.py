@@ -12,6 +12,8 @@ from eigenrank.methods.boxplot import FAR_REACH, USUAL_REACH, Box, Interval
 _SLIPS = (10.0, 100.0, 1000.0)
 # An entity's other periods confirm a slip when the corrected value is within this factor of them.
 _CONFIRMATION = 1.5
+# A value that is striking in its own period needs less: only that the correction is the nearest power of ten.
+_LOOSE_CONFIRMATION = math.sqrt(10)
 # A leap is striking if the indicator's own tail, and the value's last digit, make it less likely than this.
 _LEAP_CHANCE = 0.005
 # A typed number has no more significant digits than this.
@@ -38,8 +40,9 @@ class Typo:
 
     def confirmed_by(self, usual: float) -> float | None:
         """The correction that brings the value to the entity's usual one, if any does."""
+        factor = _LOOSE_CONFIRMATION if self.striking else _CONFIRMATION
         for correction in self.corrections:
-            if usual and 1 / _CONFIRMATION <= self.value * correction / usual <= _CONFIRMATION:
+            if usual and 1 / factor <= self.value * correction / usual <= factor:
                 return correction
         return None
 

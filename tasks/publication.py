@@ -18,7 +18,7 @@ _NAMED_CHANGES = 3
 _STATE_NOTES = {
     "skipped": "Unchanged, so skipped: {periods}. Force a backfill to evaluate anyway.",
     "overtaken": "Not stored, since a later reading of the source was published first: {periods}.",
-    "draft": "Locked, so kept as a draft: {periods}. The revisions view has the differences.",
+    "draft": "Locked, so kept as a draft: {periods}. The locked ranking still stands.",
     "withdrawn": "Withdrawn, so still hidden: {periods}. eigenrank restore shows a period again.",
 }
 
@@ -37,6 +37,7 @@ class Publication:
         failures: Why runs failed, with every open question.
         repeats: The ids of the runs that had the same inputs, spec and baseline as the one before.
         unshown: The skipped periods whose results are not the ones shown: a `draft`, or `withdrawn`.
+        drafts: By period, the id of the draft whose inputs or spec differ from those of the locked run.
     """
 
     warehouse: Path
@@ -51,6 +52,7 @@ class Publication:
     failures: str = ""
     repeats: Collection[str] = ()
     unshown: Mapping[str, str] = field(default_factory=dict)
+    drafts: Mapping[str, str] = field(default_factory=dict)
 
     def check(self, spec: Job) -> None:
         REVISIONS.validate(self.revisions)
@@ -110,9 +112,14 @@ class Publication:
             moves = rows["entity_label"] + " " + ranks["rank_before"] + " → " + ranks["rank"]
             moves += (" in " + rows["group_name"]).where(rows["group_name"] != "", "")
             where = f"{period!s}: " if period else ""
+            verb = "would move" if period in self.drafts else "moved"
             notes.append(
-                f"{where}{counted(len(rows), 'rank')} moved: {listed(moves.tolist(), _NAMED_MOVES)}."
+                f"{where}{counted(len(rows), 'rank')} {verb}: {listed(moves.tolist(), _NAMED_MOVES)}."
             )
+        notes += [
+            f"To publish the draft{period and ' of '}{period}: eigenrank lock SPEC --run {run_id[:8]}"
+            for period, run_id in sorted(self.drafts.items())
+        ]
         return notes
 
 

@@ -13,7 +13,8 @@ from pyarrow import parquet
 from eigenrank.sources.connections import Connection
 from eigenrank.warehouse.files import share_like
 
-# A pattern that matches no file is an error. This one must sort last: DuckDB plans from the first.
+# Each table has an empty file, since a pattern that matches no file is an error. Its name must sort last,
+# because DuckDB plans a query from the first file.
 _EMPTY = "empty"
 _BATCH_ROWS = 65_536
 _FEW_ROWS = 5_000

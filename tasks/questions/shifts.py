@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
+from typing import Any
 
 import numpy as np
 
@@ -76,6 +77,15 @@ def _medians(names: list[str], odd: list[Prepared], periods: list[Prepared]) -> 
     )
 
 
+def _correcting(meaning: str, spec: Spec, corrections: list[dict[str, Any]]) -> Answer:
+    """The answer that adds these corrections of whole columns, unless the spec has one of them already."""
+    for new, old in product(corrections, spec.corrections):
+        if not old.entity and old.indicator == new["indicator"] and any(map(old.holds_in, new["period"])):
+            advice = f"The spec corrects {old.indicator} in that period already. Change or remove that entry."
+            return Answer(meaning, advice)
+    return Answer.adding(meaning, spec, ("corrections",), *corrections)
+
+
 def _swap_question(
     found_in: dict[str, str], odd: list[Prepared], periods: list[Prepared], spec: Spec
 ) -> Question:
@@ -84,12 +94,12 @@ def _swap_question(
     `found_in` gives, for each indicator, the column that seems to have its values.
     """
     names, labels = list(found_in), [each.period for each in odd]
-    corrections = (
+    corrections = [
         {"indicator": name, "period": labels, "taken_from": column, "reason": "the columns were swapped"}
         for name, column in found_in.items()
-    )
+    ]
     answers = (
-        Answer.adding("they are swapped", spec, ("corrections",), *corrections),
+        _correcting("they are swapped", spec, corrections),
         Answer.accepting("the values are real", spec, indicator=names[0], period=labels),
     )
     text = f"Have the columns {listed(names[:-1])} and {names[-1]} been swapped?"
@@ -112,7 +122,7 @@ def _unit_question(
         "reason": "the source has another unit",
     }
     answers = (
-        Answer.adding("its unit has changed", spec, ("corrections",), correction),
+        _correcting("its unit has changed", spec, [correction]),
         Answer.accepting("the change is real", spec, indicator=name, period=labels),
     )
     size = (

@@ -76,7 +76,9 @@ def report_opposed(findings: Findings, group: str, fitted: GroupFit, spec: Spec)
     found = []
     for column, correlation in diagnostics.opposed(fitted.inliers).items():
         name, indicator = list(spec.indicators.items())[column]
-        if indicator.direction in ("positive", "negative") and not indicator.trade_off:
+        # A table of points says a second time which end is better.
+        is_confirmed = indicator.trade_off or indicator.points
+        if indicator.direction in ("positive", "negative") and not is_confirmed:
             findings.add(
                 Finding.REVERSED,
                 group,

@@ -65,3 +65,10 @@ def test_one_outlier_neither_makes_nor_hides_a_reversed_direction():
     assert findings(evaluate(frame), "reversed_direction").empty
     reversed_ = evaluate(frame, indicators={"b": "negative"})
     assert findings(reversed_, "reversed_direction")["indicator"].tolist() == ["b"]
+
+
+def test_a_direction_that_a_table_of_points_confirms_is_not_doubted():
+    frame, negative = suppliers(), {"direction": "negative"}
+    assert len(findings(evaluate(frame, indicators={"b": negative}), "reversed_direction")) == 1
+    with_points = {"b": negative | {"points": {80: 100, 120: 0}}}
+    assert findings(evaluate(frame, indicators=with_points), "reversed_direction").empty

@@ -87,6 +87,20 @@ def test_a_typo_that_would_fail_a_gate_is_asked_about():
     assert [each.entities for each in questions(frame, indicators=gate)] == [{"S05": "S05"}]
 
 
+def test_a_striking_value_is_asked_about_though_the_entity_has_doubled_since_its_other_periods():
+    frame = years()
+    frame.loc[frame["supplier"] == "S05", "b"] = [50, 52, 49, 1010, 51, 50]
+    (question,) = questions(frame)
+    assert question.answers[0].entries[0]["value"] == 101
+
+
+def test_a_column_that_is_corrected_by_the_wrong_factor_is_not_offered_a_second_correction():
+    wrong = {"indicator": "b", "period": 2017, "times": 100, "reason": "in hundreds"}
+    (question,) = questions(changed(years(), [2017], b="b / 10000"), corrections=[wrong])
+    assert not question.answers[0].entries
+    assert "Change or remove that entry" in question.answers[0].lines
+
+
 def months():
     return years(12).drop(columns="quarter")
 

@@ -1,3 +1,5 @@
+import re
+
 import duckdb
 import pytest
 
@@ -88,6 +90,17 @@ def test_a_locked_ranking_stays_while_later_runs_are_drafts_with_their_differenc
     assert (
         len(differences) == sum(a != b for a, b in zip(published.values(RANKS), announced, strict=True)) > 0
     )
+
+
+def test_a_draft_says_what_would_move_and_its_command_publishes_it(published):
+    announced = published.values(RANKS)
+    published.run("lock", "--period", "2024Q1")
+    output = published.evaluate()
+    assert "would move" in output
+    (run_id,) = re.findall(r"To publish the draft of 2024-Q1: eigenrank lock SPEC --run (\w+)", output)
+    published.run("lock", "--run", run_id)
+    assert published.values(RANKS) != announced
+    assert "To publish" not in published.evaluate()
 
 
 def test_an_earlier_run_can_be_locked_in_place_of_the_newest(published):
