@@ -18,20 +18,21 @@ _NOTABLE_SHARE = 0.05
 def report_uneven_totals(findings: Findings, found: Prepared, spec: Spec) -> None:
     """Report each entity whose sum rests on an unusual number of rows, for its first such indicator.
 
-    Nothing is reported if the spec sets `min_rows`, which settles the matter.
+    If the spec sets `min_rows`, it has said how few will do, and only sums of too many rows are reported.
     """
     rules, entities = combination_rules(spec), found.entities
     sums = [
         name for name in found.combined if name in spec.indicators and rules[name] == CombinationRule("sum")
     ]
-    if not sums or spec.min_rows > 1:
+    if not sums:
         return
     is_new = np.ones(len(entities), dtype=bool)
     for name in sums:
         total = found.combined[name]
         known = found.is_judged & ~np.isnan(total.values) & ~found.is_stated[:, found.names.index(name)]
         if usual := _usual_count(total.rows[known]):
-            rows = np.flatnonzero(known & is_new & (np.abs(total.rows - usual) > _NOTABLE_SHARE * usual))
+            excess = total.rows - usual if spec.min_rows > 1 else np.abs(total.rows - usual)
+            rows = np.flatnonzero(known & is_new & (excess > _NOTABLE_SHARE * usual))
             is_new[rows] = False
             findings.add(
                 Finding.UNEVEN_TOTAL,

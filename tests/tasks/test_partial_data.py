@@ -83,6 +83,12 @@ def test_a_total_over_fewer_months_than_most_have_is_not_called_stable(settings,
     assert result.verdicts["verdict"].item() == verdict
 
 
+def test_min_rows_does_not_excuse_repeated_rows():
+    frame = months("2023-01", "2023-12")
+    frame = pd.concat([frame, frame[frame["supplier"] == "S03"].head(6)])
+    assert findings(evaluate(frame, **YEARLY, min_rows=12), "uneven_total")["entity"].tolist() == ["S03"]
+
+
 def test_transactions_have_no_usual_number_of_rows():
     orders = months("2023-01", "2023-12").sample(frac=0.6, random_state=0)
     assert findings(evaluate(orders, **YEARLY), "uneven_total").empty
