@@ -20,6 +20,8 @@ from eigenrank.tasks import ingest, load_spec
 from eigenrank.tasks.stages import Ingested
 from eigenrank.warehouse.in_memory import view_of_runs
 
+Periods = Sequence[str | int] | str | int | None
+
 
 def _view(name: str) -> cached_property[pd.DataFrame]:
     return cached_property(lambda evaluation: evaluation._build(name))
@@ -92,28 +94,45 @@ def require_frame(frame: object) -> None:
         raise TypeError(f"The first argument must be a pandas DataFrame, not {type(frame).__name__}.")
 
 
+def frame_and_spec(
+    first: pd.DataFrame | SpecLike | None, spec: SpecLike | None
+) -> tuple[pd.DataFrame | None, SpecLike]:
+    """Sort out the arguments of a function that is called with a frame and a spec, or with a spec alone."""
+    if spec is None:
+        if first is None or isinstance(first, pd.DataFrame):
+            raise TypeError("A spec is needed. Pass a frame and a spec, or a spec alone to read its source.")
+        return None, first
+    if first is not None:
+        require_frame(first)
+    return cast(pd.DataFrame | None, first), spec
+
+
+def as_periods(periods: Periods) -> list[str] | None:
+    """One period or several, as a list of texts. None, which means all periods, stays None."""
+    if periods is None:
+        return None
+    return [str(periods)] if isinstance(periods, str | int) else list(map(str, periods))
+
+
 def ingest_frame(
-    frame: pd.DataFrame, spec: SpecLike, periods: Sequence[str] | str | None
+    frame: pd.DataFrame | SpecLike | None, spec: SpecLike | None, periods: Periods
 ) -> tuple[Ingested, Spec]:
-    require_frame(frame)
+    """The rows of the frame, or else of the spec's source, sorted into periods; and the loaded spec."""
+    frame, spec = frame_and_spec(frame, spec)
     settings = load_spec(spec)
-    return ingest(settings, [periods] if isinstance(periods, str | int) else periods, frame), settings
+    return ingest(settings, as_periods(periods), frame), settings
 
 
 @checked_once()
 def evaluate(
-    frame: pd.DataFrame | SpecLike, spec: SpecLike | None = None, periods: Sequence[str] | str | None = None
+    frame: pd.DataFrame | SpecLike | None = None, spec: SpecLike | None = None, periods: Periods = None
 ) -> Evaluation:
     """Rank the entities in `frame` by the tasks of a flow run. Starts no server and writes nothing.
 
     `spec` is a mapping or the path of a YAML file; it needs no `name` or `source`. Called as
     `evaluate(spec)`, with no frame, it reads the spec's own source.
     """
-    if spec is None and not isinstance(frame, pd.DataFrame):
-        settings = load_spec(frame)
-        source = ingest(settings, [periods] if isinstance(periods, str | int) else periods)
-    else:
-        source, settings = ingest_frame(cast(pd.DataFrame, frame), cast(SpecLike, spec), periods)
+    source, settings = ingest_frame(frame, spec, periods)
     runs = evaluate_periods(source, settings)
     good = [run for run in runs if not run.error]
     if len(good) == len(runs):

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from eigenrank.api import Periods, as_periods, frame_and_spec
 from eigenrank.flows.evaluation import evaluate_unpublished
 from eigenrank.messages.errors import counted
 from eigenrank.schemas.runs import Run, failures_of, open_questions
@@ -71,7 +72,7 @@ def likelier_answer(question: Question) -> Answer:
 def check(
     frame: pd.DataFrame | SpecLike | None = None,
     spec: SpecLike | None = None,
-    periods: Sequence[str] | str | None = None,
+    periods: Periods = None,
     *,
     yes: bool = False,
     answer: Choose | None = None,
@@ -86,15 +87,13 @@ def check(
     Raises:
         SpecError: The spec is not valid.
     """
-    if not isinstance(frame, pd.DataFrame):
-        frame, spec = None, frame if spec is None else spec
-    if spec is None:
-        raise TypeError("check needs a spec, as in check(frame, spec) or check(spec).")
-    choose, given, asked = answer or (likelier_answer if yes else None), list[Answer](), set[str]()
-    named = [periods] if isinstance(periods, str | int) else periods
+    frame, spec = frame_and_spec(frame, spec)
+    choose = answer or (likelier_answer if yes else None)
+    given: list[Answer] = []
+    asked: set[str] = set()
     while True:
         settings = load_spec(spec)
-        runs, count = evaluate_unpublished(settings, named, frame), len(given)
+        runs, count = evaluate_unpublished(settings, as_periods(periods), frame), len(given)
         # An answer may bring a further question to light, so the check runs until none is new.
         for question, _ in distinct(open_questions(runs)):
             if choose and question.answers[0].key and str(question) not in asked:

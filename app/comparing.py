@@ -11,7 +11,7 @@ from eigenrank.spec.loading import SpecLike
 from eigenrank.tasks import ingest, load_spec
 
 
-def diff(*arguments: pd.DataFrame | SpecLike, period: str | None = None) -> Difference:
+def diff(*arguments: pd.DataFrame | SpecLike, period: str | int | None = None) -> Difference:
     """Compare two specs: as `diff(frame, spec, other)`, or as `diff(spec, other)` on their own sources.
 
     Args:
@@ -29,7 +29,8 @@ def diff(*arguments: pd.DataFrame | SpecLike, period: str | None = None) -> Diff
     spec, other = specs
     if period is None and spec.period:
         period = ingest(spec, None, frame).periods[-1]
-    return Difference.of(_run(spec, period, frame), _run(other, period, frame), spec, other)
+    label = None if period is None else str(period)
+    return Difference.of(_run(spec, label, frame), _run(other, label, frame), spec, other)
 
 
 def _run(spec: Spec, period: str | None, frame: pd.DataFrame | None) -> Run:

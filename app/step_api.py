@@ -11,15 +11,13 @@ import numpy as np
 import pandas as pd
 
 from eigenrank import tasks
-from eigenrank.api import ingest_frame
+from eigenrank.api import Periods, ingest_frame
 from eigenrank.flows.evaluation import fit_baselines
 from eigenrank.schemas.results import ADJUSTMENTS
 from eigenrank.schemas.table import with_columns
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.loading import SpecLike
 from eigenrank.tasks.stages import Ingested, Oriented, Scored, Screened
-
-Periods = Sequence[str] | str | None
 
 
 class StepFrames(NamedTuple):

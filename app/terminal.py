@@ -14,7 +14,6 @@ from eigenrank.messages.errors import counted
 from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.progress import plain, plain_console
-from eigenrank.reports.explain import Passage
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import grade_texts
 from eigenrank.schemas.runs import Run
@@ -157,21 +156,3 @@ def _span(periods: Sequence[str]) -> str:
     if len(periods) <= 3:
         return ", ".join(periods)
     return f"{len(periods)} periods from {periods[0]} to {periods[-1]}"
-
-
-def show_passages(passages: Sequence[Passage]) -> None:
-    console = plain_console()
-    for passage in passages:
-        console.print(plain(passage.heading, "bold"))
-        if passage.listing and passage.listing[0].cells:
-            table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-            for each in passage.listing:
-                table.add_column(
-                    plain(each.heading), justify="right" if each.format else "left", overflow="fold"
-                )
-            for row in range(len(passage.listing[0].cells)):
-                table.add_row(*(plain(each.shown(row)) for each in passage.listing))
-            console.print(table)
-        for note in passage.notes:
-            console.print(plain(note))
-        console.print()

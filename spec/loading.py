@@ -27,34 +27,41 @@ def load_spec(spec: SpecLike) -> Spec:
 
 
 def load_job[J: Job](spec: SpecLike, kind: type[J]) -> J:
-    """A spec of this kind. With `Job`, a file may be of any kind, and is an evaluation unless it says."""
+    """A spec of this kind. With `Job`, any kind will do, and the default is an evaluation."""
     if isinstance(spec, kind):
         return spec
+    written: object
     if isinstance(spec, Job | Mapping):
-        return kind.parse(spec)
-    path = Path(expanduser(spec))  # noqa: PTH111
-    written = read_yaml(path)
-    stated = str(written.get("kind") or "") if isinstance(written, dict) else ""
+        path, place, written = None, "The spec", spec
+    else:
+        path = Path(expanduser(spec))  # noqa: PTH111
+        place, written = str(path), read_yaml(path)
+    stated = str(written.get("kind") or "") if isinstance(written, Mapping) else ""
     if stated and stated not in KINDS:
         raise SpecError(
-            f'{path}: kind "{stated}" is not a choice.{did_you_mean(stated, KINDS)} Use {", ".join(KINDS)}.'
+            f'{place}: kind "{stated}" is not a choice.{did_you_mean(stated, KINDS)} Use {", ".join(KINDS)}.'
         )
-    loaded = KINDS.get(stated, Spec if kind is Job else kind).parse(written, path.parent, str(path))
+    loaded = KINDS.get(stated, Spec if kind is Job else kind).parse(
+        written, path.parent if path else Path(), place
+    )
     if not isinstance(loaded, kind):
         command = loaded.kind.replace("evaluation", "evaluate")
         raise SpecError(
-            f"{spec} is of kind {loaded.kind}, which this does not apply to. See eigenrank {command}."
+            f"{place} is of kind {loaded.kind}, which this does not apply to. See eigenrank {command}."
         )
-    return loaded.read_from(path)
+    return loaded.read_from(path) if path else loaded
 
 
 def load_publishable[J: Job](spec: SpecLike, kind: type[J]) -> J:
     """A spec that has a name and a source, which only the Python API can do without."""
     loaded = load_job(spec, kind)
+    place = "The spec" if isinstance(spec, Job | Mapping) else spec
     if not loaded.name:
         raise SpecError(
-            f"{spec}: key name is required, since results are filed under it. Add name: suppliers."
+            f"{place}: key name is required, since results are filed under it. Add name: suppliers."
         )
     if not loaded.source:
-        raise SpecError(f"{spec}: key source is required. Add source: {{database: erp.duckdb, table: kpis}}.")
+        raise SpecError(
+            f"{place}: key source is required. Add source: {{database: erp.duckdb, table: kpis}}."
+        )
     return loaded

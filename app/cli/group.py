@@ -39,13 +39,14 @@ class _Commands(click.Group):
                 stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
-        except EigenrankError as error:
+        except (EigenrankError, OSError) as error:
             message = str(error)
-        except OSError as error:
-            if not error.filename:
-                raise
-            message = f"{error.filename}: {error.strerror}. Check the path and its permissions."
-        say(message, err=True)
+            if isinstance(error, OSError):
+                if not error.filename:
+                    raise
+                message = f"{error.filename}: {error.strerror}. Check the path and its permissions."
+            # A note says what had been done before the error.
+            say("\n".join([*getattr(error, "__notes__", ()), message]), err=True)
         raise SystemExit(1)
 
 

@@ -1,11 +1,11 @@
 """The commands that present published results."""
 
-from collections import Counter
 from pathlib import Path
 
 import click
 
-from eigenrank.cli.group import PATH, load, load_any, main, say, spec_argument
+import eigenrank
+from eigenrank.cli.group import PATH, load, main, say, spec_argument
 from eigenrank.messages.errors import counted
 from eigenrank.messages.words import Language
 
@@ -21,10 +21,11 @@ _period_option = click.option("--period", metavar="P", help="Default: the latest
 @click.option("--group", metavar="NAME", help="Needed only if the entity is in several.")
 def explain(spec: Path, entity: str, versus: str | None, period: str | None, group: str | None) -> None:
     """Say what lifts and holds back an entity, what has changed, and what the next rank would take."""
-    from eigenrank.reports.explain import explain
-    from eigenrank.terminal import show_passages
+    from eigenrank.explaining import show_passages
+    from eigenrank.progress import plain_console
 
-    show_passages(explain(load(spec), entity, versus, period, group))
+    explanation = eigenrank.explain(spec, entity, versus=versus, period=period, group=group)
+    show_passages(explanation.passages, plain_console())
 
 
 @main.command()
@@ -45,19 +46,7 @@ def report(
     form: str | None,
 ) -> None:
     """Write the report of a published period, or of a series: as a page, a workbook, Word or PDF."""
-    from eigenrank.tasks.series import report_series
-    from eigenrank.tasks.shelf import write_reports
-
-    settings = load_any(spec)
-    if settings.kind == "evaluation":
-        paths = write_reports(settings, period, group, out, [form] if form else ["html", "xlsx"], language)
-    elif form in (None, "html"):
-        paths = [report_series(settings, out, language=language)]
-    else:
-        raise click.UsageError(
-            "Only a ranking has that format. Leave out --format, and print the page for a PDF."
-        )
-    for path in paths:
+    for path in eigenrank.report(spec, period, out=out, group=group, language=language, format=form):
         say(f"Wrote {path}")
 
 
@@ -73,17 +62,13 @@ def scorecards(
     spec: Path, out: Path | None, period: str | None, language: Language | None, form: str
 ) -> None:
     """Write a card for each entity that can be sent to it, with nothing of the others in it."""
-    from eigenrank.progress import with_bar
-    from eigenrank.tasks.shelf import write_scorecards
-
     settings = load(spec)
-    folder, paths = write_scorecards(settings, period, out, form, language, with_bar)
-    counts = Counter(path.suffix for path in paths if path.parent == folder.resolve())
-    say(f"Wrote {counted(counts[f'.{form}'], 'scorecard')} to {folder}")
+    written = eigenrank.scorecards(settings, period, out=out, language=language, format=form)
+    say(f"Wrote {counted(len(written.cards), 'scorecard')} to {written.folder}")
     if settings.entity.contact:
-        without = counts[f".{form}"] - counts[".eml"]
+        without = len(written.cards) - len(written.drafts)
         say(
-            f"Wrote {counted(counts['.eml'], 'mail draft')}, and sent none."
+            f"Wrote {counted(len(written.drafts), 'mail draft')}, and sent none."
             + (f" Without an address: {without:,}; see list.csv." if without else "")
         )
 
@@ -97,13 +82,13 @@ def scorecards(
 )
 def diff(spec: Path, other: Path, period: str | None, out: Path | None) -> None:
     """Say who would move, and whose grade would change, under another spec. Nothing is published."""
-    from eigenrank import comparing
+    from eigenrank.explaining import show_passages
+    from eigenrank.progress import plain_console
     from eigenrank.reports.writing import report_folder, save
-    from eigenrank.terminal import show_passages
 
     settings = load(spec)
-    difference = comparing.diff(settings, other, period=period)
-    show_passages(difference.passages(_MOST_MOVES))
+    difference = eigenrank.diff(settings, other, period=period)
+    show_passages(difference.passages(_MOST_MOVES), plain_console())
     say(f"Wrote {save((out or report_folder(settings)) / 'diff.html', difference.page().encode(), settings)}")
 
 
@@ -112,12 +97,7 @@ def diff(spec: Path, other: Path, period: str | None, out: Path | None) -> None:
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder to write to.")
 def export(spec: Path, out: Path) -> None:
     """Write the views as Parquet files."""
-    from eigenrank.schemas.views import VIEWS_BY_KIND
-    from eigenrank.warehouse import exporting
-
-    settings = load_any(spec)
-    written = exporting.export(settings.warehouse, VIEWS_BY_KIND[settings.kind], settings.name, out)
-    say(f"Wrote {len(written)} Parquet files to {out}")
+    say(f"Wrote {counted(len(eigenrank.export(spec, out)), 'Parquet file')} to {out}")
 
 
 @main.command("data-docs")
@@ -125,13 +105,9 @@ def export(spec: Path, out: Path) -> None:
 @click.option("--out", type=PATH, metavar="DIR", help="Default: SPEC's name with _data_docs, beside it.")
 def data_docs(spec: Path, out: Path | None) -> None:
     """Write Great Expectations' Data Docs for the last attempt at each period."""
-    from eigenrank.reports.data_docs import write_data_docs
-    from eigenrank.schemas.views import RESULT_VIEWS
-    from eigenrank.warehouse.reading import read_view
-
-    settings = load(spec)
-    checks = read_view(settings.warehouse, RESULT_VIEWS["checks"], settings.name)
-    if checks.empty:
-        say(f"{settings.name} has no checks to show. Add a range or expectations to {spec} and evaluate it.")
+    if page := eigenrank.data_docs(spec, out):
+        say(f"Data Docs: {page}")
     else:
-        say(f"Data Docs: {write_data_docs(checks, out or spec.with_name(f'{spec.stem}_data_docs'))}")
+        say(
+            f"{load(spec).name} has no checks to show. Add a range or expectations to {spec} and evaluate it."
+        )
