@@ -21,7 +21,6 @@ from eigenrank.sources.aliases import MOST_COMPARED, nearly_alike, with_aliases
 from eigenrank.sources.condensing import ChoosePeriods, CodeRules, read_condensed
 from eigenrank.sources.derivation import Derivation
 from eigenrank.sources.loading import load
-from eigenrank.sources.long_layout import widen
 from eigenrank.sources.markers import without_markers
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.partial_periods import partial_ends
@@ -30,6 +29,7 @@ from eigenrank.sources.reading import SourceRows
 from eigenrank.sources.spellings import unify
 from eigenrank.sources.thin_periods import thin_periods
 from eigenrank.sources.wanted import wanted_for_ranking
+from eigenrank.sources.widening import widen
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.periods import EXAMPLES, parse_period, period_label
 from eigenrank.spec.yaml_file import as_one_line

@@ -1,4 +1,7 @@
-"""Turn a source with a row for each value into one with a column for each indicator."""
+"""Turn a table with a row for each value into one with a column for each indicator.
+
+The source may come that way, or `cross_table` may have melted it.
+"""
 
 from typing import Any
 
@@ -66,7 +69,7 @@ def _with_columns_of(
     that make up one value `together` are paired by the other columns.
     """
     name_codes, names = pd.factorize(as_text(rows[long.indicator]), use_na_sentinel=False)
-    place = origin if spec.layout else f'{origin}, column "{long.indicator}"'
+    place = origin if spec.layout_to_undo else f'{origin}, column "{long.indicator}"'
     folded = {fold_name(name): name for name in measures}
     names = names.map(lambda name: name if name in measures else folded.get(fold_name(str(name)), name))
     if absent := [name for name in measures if name not in names and name not in spec.temporary_columns]:
