@@ -61,7 +61,7 @@ def read_condensed(
 ) -> Condensed | None:
     """None if the source is to be read row by row."""
     source = spec.source
-    if not (source and source.is_queryable and source.path.is_file()) or spec.layout or spec.long_columns:
+    if not (source and source.is_queryable and source.path.is_file()) or spec.layout or spec.long:
         return None
     if not (_may_add_up(spec) or (choose and spec.period)):
         return None

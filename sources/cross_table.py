@@ -55,11 +55,13 @@ def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
         raise InputError(
             f"{parts[0].place}: a layout takes up to {MAX_VALUES:,} cells. Reshape it in source.query."
         )
+    is_packed = bool(wanted.long) and any(map(packed_names, parts[0].header[0][:1]))
+    is_rearranged = bool(wanted.layout) or several or is_packed
     tables = []
     quoted = set[str]()
     for part in parts:
         table = _named(part, layout, wanted)
-        if wanted.layout or several:
+        if is_rearranged:
             table = _arranged(table, part, layout, wanted)
         # A note under every sheet is quoted once.
         new = sorted((row, text) for row, text in part.ignored.items() if text not in quoted)
@@ -68,7 +70,7 @@ def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
         tables.append(
             replace(table, ignored=tuple(f"{part.place}: {each}" if several else each for each in ignored))
         )
-    return _stacked(tables) if wanted.layout or several else tables[0]
+    return _stacked(tables) if is_rearranged else tables[0]
 
 
 def _quoted_rows(rows: Iterable[tuple[int, str]]) -> list[str]:

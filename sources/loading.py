@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eigenrank.messages.errors import InputError, NotReadyError, SpecError, counted, did_you_mean, listed
-from eigenrank.schemas.coercion import as_numbers
+from eigenrank.schemas.coercion import as_numbers, as_text
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.table import index_as_columns, with_columns
 from eigenrank.sources.cross_table import tidy
@@ -15,11 +16,11 @@ from eigenrank.sources.derivation import Derivation
 from eigenrank.sources.deriving import derive
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.parts import Part
+from eigenrank.sources.period_column import number_periods
 from eigenrank.sources.reading import SourceRows, read_source
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
-from eigenrank.spec.layout import VALUE
 
 
 def load(
@@ -40,7 +41,7 @@ def load(
     if frame is not None:
         origin = "The data frame"
         loaded = SourceRows(index_as_columns(frame).reset_index(drop=True))
-        if wanted.layout:
+        if wanted.layout or wanted.long:
             table = tidy([Part.of_frame(loaded.rows, origin)], wanted)
             loaded = SourceRows(table.cells, table.ignored, table.unplaced)
     elif spec.source:
@@ -64,13 +65,29 @@ def load(
         )
     if len(rows) or not derivation:
         rows = find_columns(rows, named, optional, origin)
-    if len(rows) and wanted.layout and wanted.layout.melts and wanted.time:
-        # Exports have a column for a year before they have its values.
-        is_filled = pd.Series(~np.isnan(as_numbers(rows[VALUE])), rows.index)
-        rows = rows[is_filled.groupby(rows[wanted.time], dropna=False).transform("any")]
+    if len(rows) and wanted.long and isinstance(spec, Spec):
+        rows = _without_empty_periods(rows, rows[wanted.long.value], spec, origin)
     if not len(rows):
         raise NotReadyError(f"{origin} has no rows. Load the data, then run again.")
     return origin, replace(loaded, rows=rows)
+
+
+def _without_empty_periods(
+    rows: pd.DataFrame, values: "pd.Series[Any]", spec: Spec, origin: str
+) -> pd.DataFrame:
+    """Leave out the periods with no value at all, since exports list a year before they have its values."""
+    is_empty = np.isnan(as_numbers(values)) if values.dtype.kind in "biuf" else as_text(values).isna()
+    if not spec.period or not is_empty.any():
+        return rows
+    column = rows[spec.period.column]
+    # A day with no value stays if its period has others, so that its gaps are reported.
+    periods = (
+        number_periods(column, spec, spec.period, origin).numbers
+        if spec.period.frequency
+        else pd.factorize(column, use_na_sentinel=False)[0]
+    )
+    has_values = np.bincount(periods, ~is_empty) > 0
+    return rows if has_values.all() else rows[has_values[periods]]
 
 
 def _named_by_markers(spec: Job) -> list[str]:

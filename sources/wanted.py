@@ -119,7 +119,7 @@ def wanted_for_ranking(spec: Spec) -> WantedColumns:
             or (long and any(each.denominator or each.weight_by for each in indicators.values()))
         ),
         long=long,
-        layout=spec.layout,
+        layout=spec.layout_to_undo,
         roles={
             role: name
             for role, name in zip(KEY_ROLES, (spec.entity.id, time, spec.group), strict=True)

@@ -286,11 +286,22 @@ class Spec(Job, Weighing):
         return self
 
     @property
+    def layout_to_undo(self) -> Layout | None:
+        """The layout, unless the source has none or has a row for each value already."""
+        return None if not self.layout or self.layout.is_long else self.layout
+
+    @property
     def long_columns(self) -> LongLayout | None:
-        """Those of the source once it is read, if it then has a row for each value."""
-        return (
-            LongLayout(indicator=INDICATOR, value=VALUE) if self.layout and self.layout.melts else self.long
-        )
+        """The columns of indicators and of values, if the source has a row for each value once it is read.
+
+        `long: {indicator, value}` and `layout: {indicator, value}` are two spellings of one thing. A spec
+        keeps the spelling that it was written in, because its fingerprints rest on that.
+        """
+        if not (layout := self.layout):
+            return self.long
+        if layout.is_long:
+            return LongLayout(indicator=layout.indicator[0], value=str(layout.value))
+        return LongLayout(indicator=INDICATOR, value=VALUE) if layout.melts else None
 
     def in_period(self, label: str) -> Spec:
         """The spec as it holds in one period: with its exclusions, and the indicators that count in it."""

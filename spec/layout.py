@@ -79,6 +79,12 @@ class Layout(Section):
         return bool(self.has_keys_across or self.indicator or self.value or elsewhere)
 
     @property
+    def is_long(self) -> bool:
+        """Whether the table has a row for each value already, so that nothing needs rearranging."""
+        stated = self.model_dump(exclude_defaults=True)
+        return stated.keys() == {"indicator", "value"} and len(self.indicator) == 1
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """The source's columns that it takes names from."""
         return (*self.indicator, *self.period)

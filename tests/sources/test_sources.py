@@ -7,7 +7,9 @@ import eigenrank
 
 from helpers import by_entity, evaluate, holder, quarters, spec_for, suppliers
 
-LONG = {"long": {"indicator": "metric", "value": "amount"}}
+COLUMNS = {"indicator": "metric", "value": "amount"}
+LONG = {"long": COLUMNS}
+either_spelling = pytest.mark.parametrize("key", ["long", "layout"])
 
 
 def melted(frame):
@@ -27,6 +29,38 @@ def test_a_long_sources_absent_row_is_a_gap_and_its_repeated_row_a_duplicate():
     supplier, metric, _ = rows.iloc[0]
     with pytest.raises(eigenrank.InputError, match=f'supplier "{supplier}", for {metric}'):
         eigenrank.evaluate(pd.concat([rows, rows[:1]]), spec)
+
+
+@either_spelling
+def test_a_long_sources_own_columns_and_row_numbers_are_kept(key):
+    frame = quarters("2024Q1", n=15)
+    rows, spec = melted(frame).reset_index(drop=True), spec_for(frame, **{key: COLUMNS})
+    with_void = pd.concat([rows, rows[:1].assign(amount=-1.0)])
+    scores = eigenrank.score(with_void, spec | {"where": "amount >= 0"}).entities["score"]
+    assert_allclose(scores, by_entity(evaluate(frame)))
+    rows.loc[6, "quarter"] = "soon"
+    with pytest.raises(eigenrank.InputError, match='"soon" in 1 row, first in row 7'):
+        eigenrank.score(rows, spec)
+
+
+@either_spelling
+def test_a_period_with_no_value_is_left_out_but_an_entity_with_an_empty_day_is_not(key):
+    frame = suppliers(15).assign(day="2024-02-01")
+    rows = melted(pd.concat([frame, frame.assign(day="2024-05-01")]))
+    rows.loc[rows["supplier"].eq("S00") & rows["day"].eq("2024-02-01"), "day"] = "2024-02-02"
+    rows.loc[rows["day"] != "2024-02-01", "amount"] = None
+    spec = spec_for(frame, period={"column": "day", "frequency": "quarter"}, **{key: COLUMNS})
+    statuses = eigenrank.screen(rows, spec).entities["status"]
+    assert statuses.index.unique("day").tolist() == ["2024-Q1"]
+    assert statuses["2024-Q1", "S00"] == "incomplete"
+
+
+@either_spelling
+def test_an_indicator_may_be_packed_into_the_first_column(key):
+    rows = melted(suppliers(15))
+    packed = pd.DataFrame({"metric,supplier\\time": rows["metric"] + "," + rows["supplier"]})
+    scores = eigenrank.score(packed.assign(amount=rows["amount"]), spec_for(suppliers(), **{key: COLUMNS}))
+    assert_allclose(scores.entities["score"], by_entity(evaluate(suppliers(15))))
 
 
 def test_repeated_rows_are_combined_as_the_spec_says():
