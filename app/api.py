@@ -24,11 +24,12 @@ Periods = Sequence[str | int] | str | int | None
 
 
 def _view(name: str) -> cached_property[pd.DataFrame]:
+    """A property of `Evaluation` that builds the frame of this name when it is first read."""
     return cached_property(lambda evaluation: evaluation._build(name))
 
 
 def _with_adjustments(contributions: pd.DataFrame, run: Run) -> pd.DataFrame:
-    """With a row for each entity's extra points, as the view has."""
+    """The contributions, plus a row for each entity's bonus or penalty points, as in the view."""
     given = run.frame("adjusted").query("kind == 'points'").groupby(list(KEYS), as_index=False)
     sums = given.agg(value=("points", "sum"), contribution=("contribution", "sum"))
     return stack([contributions, CONTRIBUTIONS.frame(**sums, indicator=ADJUSTMENTS)])
@@ -59,7 +60,7 @@ class Evaluation:
     adjusted = _view("adjusted")
 
     def __init__(self, runs: Sequence[Run], spec: Spec) -> None:
-        """`runs` are successful ones, oldest period first."""
+        """Take the successful `runs`, oldest period first."""
         self._runs = runs
         self._spec = spec
         self._records = describe_runs(runs, spec)

@@ -36,12 +36,12 @@ class Checked:
 
     @property
     def questions(self) -> list[Question]:
-        """Those that are still open."""
+        """The questions that are still open."""
         return list(open_questions(self.runs))
 
     @property
     def errors(self) -> dict[str, str]:
-        """By period, the bad input that is no question."""
+        """The error of each period whose bad input is not a question."""
         return {run.period: run.error for run in self.runs if run.error and not run.questions}
 
     @property
@@ -52,19 +52,15 @@ class Checked:
     def __str__(self) -> str:
         if not self.is_ready:
             return failures_of(self.runs, self.spec)
-        warnings = [run.frame("findings").query("severity == 'warning'")["message"] for run in self.runs]
-        idle = [
-            run.frame("findings").query("code in ('unknown_entity', 'idle_entry')")["message"]
-            for run in self.runs
-        ]
+        findings = pd.concat(run.frame("findings") for run in self.runs)
+        warnings = counted((findings["severity"] == "warning").sum(), "warning")
+        about_entries = findings[findings["code"].isin(["unknown_entity", "idle_entry"])]
         ready = f"No question is open. {counted(len(self.runs), 'period')} can be published"
-        return "\n".join(
-            [*pd.concat(idle).unique(), f"{ready}, with {counted(sum(map(len, warnings)), 'warning')}."]
-        )
+        return "\n".join([*about_entries["message"].unique(), f"{ready}, with {warnings}."])
 
 
 def likelier_answer(question: Question) -> Answer:
-    """The first answer. Its reason says that nobody has looked, since the spec is the record."""
+    """The likelier answer to a question, with a reason that records it as an assumption."""
     answer = question.answers[0]
     return answer.because(f"{answer.meaning}, by assumption")
 
@@ -106,7 +102,7 @@ def check(
 
 
 def _answered(spec: Any, answer: Answer) -> Any:
-    """A file takes each answer at once, so that none is lost if the person stops halfway."""
+    """The spec with the answer in it. A file is written at once, in case the person stops halfway."""
     if isinstance(spec, Spec):
         return with_answer(spec.model_dump(exclude_unset=True), answer)
     if isinstance(spec, Mapping):

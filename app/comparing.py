@@ -34,6 +34,7 @@ def diff(*arguments: pd.DataFrame | SpecLike, period: str | int | None = None) -
 
 
 def _run(spec: Spec, period: str | None, frame: pd.DataFrame | None) -> Run:
+    """The spec's unpublished run of a period. It raises the run's error, if it has one."""
     run = evaluate_unpublished(spec, [period] if period else None, frame, keep_baseline=True)[-1]
     if run.error:
         error = InputError(f"{spec.file.name}: {run.error}" if spec.file else run.error)

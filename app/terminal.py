@@ -37,6 +37,7 @@ _COLOURS = {
 
 
 def show_results(publication: Publication, spec: Spec) -> None:
+    """Print what a run published, and where it can be read."""
     console = plain_console()
     shown = [run for run in publication.runs if publication.states.get(run.run_id) == "current"]
     if shown:
@@ -56,7 +57,7 @@ def show_results(publication: Publication, spec: Spec) -> None:
 
 
 def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
-    """The latest period in full, and the warnings of them all."""
+    """Print the latest period's rankings in full, and the warnings of every period."""
     latest = good[-1]
     report = ReportData(latest, spec, "en", RESULT_VIEWS["ranking"].from_rows([]), {})
     verdicts, *tables = (latest.tables[name] for name in ("verdicts", "ranking", "weights"))
@@ -72,7 +73,8 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
             if below := (ranking["rank"].notna() & ranking["grade"].isna()).sum():
                 counts += f", {below:,} below {spec.grades.names[-1]}"
             borderline = (ranking["grade_chance"] < FIRM_GRADE).sum()
-            console.print(plain(f"Grades: {counts}. * marks the {borderline:,} that are borderline."))
+            marked = f"the {counted(borderline, 'that is', 'that are')} borderline"
+            console.print(plain(f"Grades: {counts}." + (f" * marks {marked}." if borderline else "")))
         console.print(_weights_table(weights))
         console.print(
             Text.assemble(("Verdict: ", "bold"), (verdict["verdict"], _COLOURS[verdict["verdict"]]))
@@ -133,7 +135,7 @@ def _weights_table(weights: pd.DataFrame) -> Table:
 
 
 def _show_findings(console: Console, findings: pd.DataFrame) -> None:
-    """One entry for each kind: how many, in which periods, and the latest in full."""
+    """Print each kind of finding once, with its count, its periods and its latest message."""
     console.print()
     console.print(plain("Findings" if len(findings) else "No findings.", "bold"))
     kinds = findings.groupby(["severity", "code"])

@@ -43,7 +43,7 @@ def with_aliases(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
 
 
 def nearly_alike(names: list[str]) -> Iterator[tuple[str, str]]:
-    """The pairs of names that differ by a slip or a legal form. Names with other numbers in them do not."""
+    """The pairs of names that differ only by a slip or a legal form, and have the same numbers in them."""
     by_numbers: dict[tuple[str, ...], list[str]] = {}
     for name in sorted(names):
         by_numbers.setdefault(tuple(re.findall(r"\d+", name)), []).append(name)

@@ -35,7 +35,7 @@ ChoosePeriods = Callable[[list[str]], Collection[str]]
 
 
 class CodeRules(NamedTuple):
-    """Whether a number `may_be` a code for no value, and how to `find` those among counted values."""
+    """Two tests for codes such as -999: whether a number `may_be` one, and how to `find` them in a column."""
 
     may_be: Callable[[float], bool]
     find: Callable[[Any, Any], list[float]]
@@ -43,7 +43,10 @@ class CodeRules(NamedTuple):
 
 @dataclass(frozen=True)
 class Condensed:
-    """The chosen `rows`, and the `days`, in their periods, and the `names` of the whole source.
+    """What DuckDB made of a large source.
+
+    `rows` are those of the chosen periods. `days` places each distinct date of the whole source in its
+    period, and `names` has the whole source's distinct entities and groups.
 
     With `totals`, which are row for row with them, each row stands for all of an entity's in a period.
     `undecided` counts the rows for which `where` is neither true nor false.
@@ -59,7 +62,7 @@ class Condensed:
 def read_condensed(
     spec: Spec, wanted: WantedColumns, choose: ChoosePeriods | None, codes: CodeRules
 ) -> Condensed | None:
-    """None if the source is to be read row by row."""
+    """The chosen periods of a large source, added up if possible; or None if it must be read whole."""
     source = spec.source
     if not (source and source.is_queryable and source.path.is_file()) or spec.layout or spec.long:
         return None
@@ -69,8 +72,9 @@ def read_condensed(
     derivation = Derivation.of(spec)
     wanted = wanted.deriving(derivation)
     with suppress(InputError), selecting(source, wanted, spec.timezone) as selection:
-        marked = (name for each in spec.missing_values if isinstance(each, dict) for name in each)
-        own = {fold_name(name): name for name in (*derivation.inputs, *marked, *spec.named_columns)}
+        own = {
+            fold_name(name): name for name in (*derivation.inputs, *spec.marked_columns, *spec.named_columns)
+        }
         names = [own.get(fold_name(name), name) for name in selection.names]
         if len(set(names)) == len(names) and {*map(fold_name, names)} >= {*map(fold_name, wanted.columns)}:
             is_large = bool(spec.where) and selection.relation.limit(1, LEAST_ROWS).shape[0] > 0
@@ -133,12 +137,14 @@ def _chosen_rows(selection: Selection) -> pd.DataFrame:
 
 
 def _may_add_up(spec: Spec) -> bool:
-    """The user's rules are about single rows."""
+    """Whether DuckDB may combine the rows. It may not if the spec has rules, which check single rows."""
     return spec.aggregates and not spec.has_rules
 
 
 def _add_up(selection: Selection, spec: Spec, named: dict[str, str]) -> tuple[pd.DataFrame, Totals] | None:
-    """A row for each entity and period, in which any filled cell stands for the others, and its totals.
+    """A row for each entity and period, with its totals; or None if single rows must be read.
+
+    A cell of that row is empty only if all the cells that it stands for are.
 
     Entities keep the source's order, by which subtotals are told. `named` are the columns of their names.
     """
@@ -167,7 +173,7 @@ def _add_up(selection: Selection, spec: Spec, named: dict[str, str]) -> tuple[pd
 
 
 def _totals_suffice(rows: pd.DataFrame, totals: Totals, spec: Spec) -> bool:
-    """Whether the single rows would have nothing more to report."""
+    """Whether the totals can stand for the rows, because no single row has anything to report."""
     periods = pd.factorize(rows[spec.period.column])[0] if spec.period else np.zeros(len(rows))
     keys = [periods, *(as_text(with_aliases(rows, spec)[name]) for name in spec.key_columns)]
     if pd.DataFrame(dict(enumerate(keys))).duplicated().any():

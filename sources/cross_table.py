@@ -37,9 +37,9 @@ MAX_VALUES = 50_000_000
 
 @dataclass(frozen=True)
 class TidyTable:
-    """Named columns, with a workbook's `kinds` of cell.
+    """A table whose columns have their names. From a workbook, it also has the `kinds` of its cells.
 
-    `ignored` are the rows left out and `unplaced` the columns, in words.
+    `ignored` describes the rows that were left out, and `unplaced` names the columns that were.
     """
 
     cells: pd.DataFrame
@@ -49,7 +49,7 @@ class TidyTable:
 
 
 def tidy(parts: Sequence[Part], wanted: WantedColumns) -> TidyTable:
-    """The parts as one table. That has a row for each value, if the layout melts."""
+    """Join a source's parts into one table, which has a row for each value if the layout melts."""
     layout, several = wanted.layout or Layout(), len(parts) > 1
     if wanted.layout and sum(part.cells.size for part in parts) > MAX_VALUES:
         raise InputError(
@@ -78,7 +78,7 @@ def _quoted_rows(rows: Iterable[tuple[int, str]]) -> list[str]:
 
 
 def _named(part: Part, layout: Layout, wanted: WantedColumns) -> TidyTable:
-    """Under the spec's spelling of each column that it names."""
+    """The part's cells with named columns, spelt as in the spec wherever the spec names them."""
     if len(part.header) != len(layout.header):
         raise InputError(
             f"{part.place} has {counted(len(part.header), 'header row')}, "
@@ -174,7 +174,7 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
 
 
 def unpacked(cells: pd.DataFrame, named: Collection[str]) -> pd.DataFrame:
-    """With a column for each of the keys that are packed into the first, if any are."""
+    """The cells with Eurostat's packed first column, if they have one, split into a column for each key."""
     corner = str(cells.columns[0])
     names = packed_names(corner)
     is_name_taken = len({*names, *cells}) < len(names) + cells.shape[1]
@@ -186,6 +186,7 @@ def unpacked(cells: pd.DataFrame, named: Collection[str]) -> pd.DataFrame:
 
 
 def _text_around(part: Part, place: str, role: str) -> str:
+    """The name or the period that a part's file name, sheet name or title gives."""
     text = part.around.get(place, "")
     # A title may say what it is, as in "Indicator: income".
     text = period_in(text) if role == "period" else re.sub(r"^[^:：]{1,20}[:：] ?(?=.)", "", text)
@@ -198,7 +199,10 @@ def _text_around(part: Part, place: str, role: str) -> str:
 
 
 def under_sections(cells: pd.DataFrame) -> "tuple[pd.DataFrame, pd.Series[str], pd.Series[str]]":
-    """The rows that are no headings, the heading over each, and the headings: rows of one cell."""
+    """Split a table at its headings, which are the rows with only one filled cell.
+
+    Returns the other rows, the heading over each of those, and the headings themselves.
+    """
     texts = cells.apply(as_text)
     is_heading = texts.notna().sum(axis="columns") == 1
     headings = texts[is_heading].stack().dropna().droplevel(1)
@@ -221,7 +225,10 @@ def _require_keys(cells: pd.DataFrame, keys: Sequence[str], part: Part) -> None:
 def _value_columns(
     cells: pd.DataFrame, labels: dict[str, list[str]], layout: Layout, wanted: WantedColumns
 ) -> tuple[dict[str, list[str]], list[str]]:
-    """Each one's text for each of `layout.across`; and the columns of numbers that fit no role."""
+    """The columns of values, each with its header's texts; and the columns of numbers that fit no role.
+
+    There is one text for each role in `layout.across`.
+    """
     if layout.value:
         return {layout.value: []}, []
     across, unplaced = {}, []

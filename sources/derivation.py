@@ -11,7 +11,7 @@ from eigenrank.spec.job import Job
 
 @dataclass(frozen=True)
 class Step:
-    """An expression, with the earlier steps that it `uses`, by folded name, and all its source `inputs`."""
+    """One expression, with the earlier steps that it `uses` and the source's columns that it rests on."""
 
     expression: Expression
     uses: dict[str, Step]
@@ -24,14 +24,14 @@ class Step:
 
 @dataclass(frozen=True)
 class Derivation:
-    """The steps that work out columns, and the one of `where`."""
+    """The spec's expressions: a step for each of its `columns`, by folded name, and one for `where`."""
 
     columns: dict[str, Step] = field(default_factory=dict)
     where: Step | None = None
 
     @classmethod
     def of(cls, spec: Job) -> Derivation:
-        """Each expression may use the columns above it, which hide the source's of the same name."""
+        """The spec's derivation. An expression may use the columns above it, which hide the source's."""
         return cls._of(tuple(spec.columns.items()), spec.where)
 
     @classmethod
@@ -58,7 +58,7 @@ class Derivation:
         return fold_name(column) in self.columns
 
     def inputs_of(self, column: str) -> tuple[str, ...]:
-        """The source's columns that a column is worked out from; or itself, if it is read."""
+        """The source's columns that a column is worked out from, or the column itself if it is read."""
         return step.inputs if (step := self.columns.get(fold_name(column))) else (column,)
 
     @property
@@ -66,13 +66,13 @@ class Derivation:
         return _distinct([name for step in self.steps for name in step.inputs])
 
     def only(self, columns: Collection[str], with_where: bool = True) -> Derivation:
-        """What it takes to make these columns."""
+        """The derivation with just the steps that these columns need."""
         kept = {key: step for key, step in self.columns.items() if key in map(fold_name, columns)}
         return Derivation(kept, self.where if with_where else None)
 
     @property
     def steps(self) -> list[Step]:
-        """In running order. `where` comes as early as it can, so that no row that it drops is an error."""
+        """The steps in running order. `where` comes as early as it can, so that a dropped row cannot fail."""
         ordered: dict[Expression, Step] = {}
 
         def visit(step: Step) -> None:

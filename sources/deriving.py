@@ -53,7 +53,11 @@ class Input:
         return self.read() if self.read else None
 
     def as_used(self, use: str, compared_with: list[str]) -> str:
-        """A column of numbers or dates is still text where it is searched, or compared with a word."""
+        """The SQL for one use of the column, given the texts that it is compared with.
+
+        Numbers and dates that were written as text stay text where they are searched, or compared with a
+        word.
+        """
         if use == AS_TEXT:
             return self.sql if self.read else f"CAST({self.sql} AS VARCHAR)"
         if self.read and not self.values:
@@ -94,8 +98,10 @@ def run_step(relation: duckdb.DuckDBPyRelation, step: Step, sql: str, alias: str
 
 def ratings_in(column: str, spec: Job) -> Mapping[str, float] | None:
     """The ratings of an indicator or a gate that is read from this column."""
-    names = [name for name, own in spec.measures.items() if own == column] if isinstance(spec, Spec) else []
-    return next(filter(None, map(spec.ratings_of, names)), None) if isinstance(spec, Spec) else None
+    if not isinstance(spec, Spec):
+        return None
+    names = [name for name, own in spec.measures.items() if own == column]
+    return next(filter(None, map(spec.ratings_of, names)), None)
 
 
 def derive(
@@ -163,7 +169,7 @@ def _find_inputs(rows: pd.DataFrame, derivation: Derivation, origin: str) -> dic
 
 
 def _as_input(column: "pd.Series[Any]", alias: str, arrays: dict[str, Any], spec: Job) -> Input:
-    """Put a column among the `arrays`. What its texts stand for follows only if an expression needs that."""
+    """Add a column to `arrays`, and return it as an input. Its texts are parsed only if that is needed."""
     ratings = ratings_in(str(column.name), spec)
     if column.dtype.kind in "biufM" and not ratings:
         cells = to_arrow(column)
@@ -187,7 +193,7 @@ def _as_input(column: "pd.Series[Any]", alias: str, arrays: dict[str, Any], spec
 
 
 def _as_whole_numbers(numbers: Any) -> pa.Array:
-    """A file's years and counts are read as floats, which make_date and the like would refuse."""
+    """The numbers as integers if all are small and whole, since make_date and the like refuse floats."""
     cells = pa.array(numbers, from_pandas=True)
     known = numbers[~np.isnan(numbers)]
     return (
@@ -197,7 +203,7 @@ def _as_whole_numbers(numbers: Any) -> pa.Array:
 
 @dataclass(frozen=True)
 class _Places:
-    """What it takes to say where a cell is: the rows, and the source's spelling of each input."""
+    """The rows that a step ran on, with all that an error needs to name a cell and suggest a fix."""
 
     rows: pd.DataFrame
     names: Mapping[str, str]
@@ -215,7 +221,7 @@ class _Places:
                 yield f'{name} "{"" if pd.isna(row[name]) else row[name]!s:.60}"'
 
     def way_to_no_value(self, place: int, step: Step) -> str:
-        """What to write so that such a row gets no value, for all the texts of its column at once."""
+        """Advice on what to write so that the failing row, and those like it, get no value instead."""
         for key in map(fold_name, step.inputs):
             name, values = self.names[key], self.inputs[key].values
             if not values or str(self.rows[name].iloc[place]).strip() not in values.unread:
@@ -227,6 +233,8 @@ class _Places:
 
 
 def _result_of(step: Step, sql: str, table: pa.Table, cursor: Connection, places: _Places) -> pa.ChunkedArray:
+    """Run a step on the table, and return its column. An error names the first row that fails."""
+
     def run(part: pa.Table) -> pa.ChunkedArray:
         return run_step(cursor.from_arrow(part), step, sql, "result").project("result").to_arrow_table()[0]
 

@@ -22,7 +22,7 @@ _MOST_REWRITTEN = 50
 
 
 def derived_in_place(selection: Selection, derivation: Derivation, spec: Spec) -> tuple[Selection, int]:
-    """The selection as `derive` would leave it, and how many rows `where` gives no value for.
+    """The selection with its expressions applied, and how many rows `where` is undecided about.
 
     Raises InputError if its texts need reading row by row.
     """
@@ -72,6 +72,7 @@ def _without_numbers(column: str, kind: str, spec: Spec, name: str, is_read: boo
 
 
 def _as_input(selection: Selection, name: str, spec: Spec) -> Input:
+    """A source's column as an expression's input. Raises InputError if it must be read row by row."""
     column, kind = selection.columns[name], selection.kinds[name]
     if kind == "FLOAT" or (kind != "VARCHAR" and ratings_in(name, spec)):
         raise InputError(f"{name} needs reading.")

@@ -27,12 +27,12 @@ _JOINING_TEXT = ("||", "concat", "concat_ws")
 
 
 class UnclearValueError(Exception):
-    """A column is compared with this text, which is a number or a date in another form than SQL's."""
+    """A column is compared with a number or a date that is not written as SQL writes it."""
 
 
 @dataclass(frozen=True)
 class Expression:
-    """The expression of one column, by its `name`; or, with no name, that of `where`."""
+    """The expression of the column `name`, or that of `where` if the name is empty."""
 
     name: str
     text: str
@@ -44,7 +44,7 @@ class Expression:
         return f"{f'columns.{self.name}' if self.name else 'where'}: {self.text}"
 
     def references(self) -> list[str]:
-        """The columns that it names. Raises unless it is valid, and is about one row."""
+        """The columns that the expression names. Raises SpecError unless it is valid and about one row."""
         found: dict[str, None] = {}
 
         def note(name: str, _use: str, _texts: list[str]) -> str:
@@ -55,7 +55,7 @@ class Expression:
         return list(found)
 
     def to_sql(self, resolve: Resolve) -> str:
-        """Its SQL, with each column replaced by what `resolve` gives for it."""
+        """The expression as SQL, with each column replaced by what `resolve` gives for it."""
         try:
             tree = _parsed(self.text)
             self._rewrite(tree, AS_VALUE, [], resolve, ())
@@ -76,7 +76,7 @@ class Expression:
     def _rewrite(
         self, node: Node, use: str, texts: list[str], resolve: Resolve, own: Collection[str]
     ) -> None:
-        """Change the tree in place. `own` are the parameters of the lambdas around this node."""
+        """Replace the columns in a tree, in place. `own` are the parameters of the lambdas around it."""
         kind, function = node["class"], node.get("function_name", "").lower()
         if kind in _NOT_OF_ONE_ROW:
             raise self.error("It may use only its own row's columns: no other row, table or file.")
@@ -132,7 +132,7 @@ def _children(node: Node) -> Iterator[Node]:
 
 
 def _use_in(parent: Node, position: int) -> str:
-    """What a node needs of the child at this position."""
+    """How a node uses its child at this position: AS_TEXT, TO_CAST, TO_MATCH or AS_VALUE."""
     if parent["class"] == "CAST":
         return AS_TEXT if parent["type_expr"].get("type_name", "").lower() in ("varchar", "text") else TO_CAST
     if parent["type"] in ("OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"):
@@ -160,7 +160,7 @@ class _Overload:
 
 @cache
 def _functions() -> dict[str, list[_Overload]]:
-    """DuckDB's own, without any that a user's database defines."""
+    """The overloads of DuckDB's own functions, by name. A user's database adds none to them."""
     sql = (
         "SELECT function_name, function_type, parameter_types, stability = 'VOLATILE' FROM duckdb_functions()"
     )

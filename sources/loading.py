@@ -30,7 +30,9 @@ def load(
     optional: Collection[str] = (),
     findings: Findings | None = None,
 ) -> tuple[str, SourceRows]:
-    """What messages call the source, and its rows. An `optional` column that is absent is added, empty.
+    """Read the frame or the spec's source, and return its name in messages and its rows.
+
+    An `optional` column that is absent is added, empty.
 
     It runs the spec's expressions: all of them if every column is wanted, or else those that are needed.
     """
@@ -54,15 +56,11 @@ def load(
     rows = loaded.rows.rename(columns=str) if derivation else loaded.rows
     if derivation and len(rows):
         # Keys and numbers get the spec's spelling first, under which it lists their codes and ratings.
-        spelt = [name for name in (*named, *_named_by_markers(spec)) if not derivation.makes(name)]
+        marked = spec.marked_columns if isinstance(spec, Spec) else []
+        spelt = [name for name in (*named, *marked) if not derivation.makes(name)]
         rows = find_columns(rows, spelt, spelt, origin, add_absent=False)
-        rows = derive(
-            rows,
-            before_widening(derivation, rows, named) if wanted.long else derivation,
-            spec,
-            origin,
-            findings,
-        )
+        due = before_widening(derivation, rows, named) if wanted.long else derivation
+        rows = derive(rows, due, spec, origin, findings)
     if len(rows) or not derivation:
         rows = find_columns(rows, named, optional, origin)
     if len(rows) and wanted.long and isinstance(spec, Spec):
@@ -90,18 +88,11 @@ def _without_empty_periods(
     return rows if has_values.all() else rows[has_values[periods]]
 
 
-def _named_by_markers(spec: Job) -> list[str]:
-    return [name for each in getattr(spec, "missing_values", ()) if isinstance(each, dict) for name in each]
-
-
 def before_widening(derivation: Derivation, rows: pd.DataFrame, named: Collection[str]) -> Derivation:
-    """The steps for a long source's own rows: those of its keys, and a `where` that names no indicator."""
+    """The steps to run on a long table before it is widened: its keys, and a `where` on its own columns."""
     known = {fold_name(str(name)) for name in rows.columns}
-    return derivation.only(
-        named,
-        bool(derivation.where)
-        and known >= set(map(fold_name, derivation.where.inputs if derivation.where else ())),
-    )
+    where = derivation.where
+    return derivation.only(named, with_where=where is not None and known >= set(map(fold_name, where.inputs)))
 
 
 def find_columns(
@@ -111,7 +102,7 @@ def find_columns(
     origin: str,
     add_absent: bool = True,
 ) -> pd.DataFrame:
-    """The rows, with these columns under the spec's spelling."""
+    """The rows with these columns renamed to the spec's spelling. Raises if a required one is absent."""
     names = [str(name) for name in rows.columns]
     spellings: dict[str, list[int]] = {}
     for position, name in enumerate(names):

@@ -20,7 +20,10 @@ DateSpans = dict[str, tuple[str, str]]
 
 
 def partial_ends(placed: PlacedRows, spec: Spec) -> DateSpans:
-    """The periods at either end whose dates fall short of them by more than the usual pause."""
+    """The first and last periods that the source covers only in part, each with its span of dates.
+
+    A period is partial if it lacks clearly more days than the usual pause between two dates.
+    """
     if not (spec.aggregates and spec.period and spec.period.frequency):
         return {}
     written = {day: text for text in placed.dates if (day := first_day(text, spec))}

@@ -16,11 +16,11 @@ from eigenrank.spec.layout import INDICATOR, VALUE, Layout
 
 @dataclass(frozen=True)
 class Part:
-    """`cells` has numbered columns, and the source's row numbers, from 0, as its index.
+    """One table of a source, before its layout is undone.
 
-    `around` has the texts of its file, sheet, title and first section. If it `is_written`, its cells are all
-    text, with a workbook's `kinds` or a text file's `usual_decimal`. `ignored` has the rows that were left
-    out.
+    `cells` has numbered columns, and its index is the source's row numbers, from 0. `around` has the texts of
+    its file, sheet, title and first section. If it `is_written`, its cells are all text, with a workbook's
+    `kinds` or a text file's `usual_decimal`. `ignored` has the rows that were left out.
     """
 
     place: str
@@ -41,7 +41,7 @@ class Part:
 
 
 def spread_header(header: list[list[str]]) -> list[list[str]]:
-    """Each column's labels, top first. One that stands over another holds until the next, merged or not."""
+    """Each column's labels, top first. An upper label spreads to the right until the next one."""
     rows = [[" ".join(cell.split()) for cell in row] for row in header]
     for row, lower in zip(rows, [list(each) for each in rows[1:]], strict=False):
         held = ""
@@ -76,12 +76,12 @@ def column_names(header: list[list[str]], layout: Layout) -> list[str]:
 
 
 def is_passed_over(label: str, role: str, layout: Layout) -> bool:
-    """Whether a label in the header is a part of a breakdown that the layout does not keep."""
+    """Whether a header's label is in a breakdown, and is not the one that the layout keeps."""
     return role == "breakdown" and fold_name(label) not in map(fold_name, layout.keep)
 
 
 def unambiguous(names: list[str]) -> list[str]:
-    """A column with no name is "column C", and one whose name repeats is "Rank (column C)"."""
+    """The names made distinct: an empty one becomes "column C", and a repeated one "Rank (column C)"."""
     # A melted table has columns of its own.
     uses = Counter(
         map(fold_name, [*(name or by_letter(k) for k, name in enumerate(names)), INDICATOR, VALUE])
@@ -110,6 +110,6 @@ def with_letters(names: list[str], sought: Collection[str]) -> list[str]:
 
 
 def packed_names(corner: str) -> list[str]:
-    """Eurostat packs its keys into the first column, under a name such as unit,geo\\time."""
+    """The keys that Eurostat packs into a first column named like unit,geo\\time; or else none."""
     match = re.fullmatch(r"(\w+(?:,\w+)*)\\\w+", corner)
     return match[1].split(",") if match else []

@@ -18,9 +18,9 @@ from eigenrank.spec.settings import PeriodColumn
 
 
 class PlacedRows(NamedTuple):
-    """The `periods`, oldest first, and each row's place in that list.
+    """Rows sorted into periods: the `periods`, oldest first, and each row's position in that list.
 
-    `dates` are the distinct ones, as written, and `sizes` says how many rows have each.
+    `dates` are the distinct dates as written, and `sizes` says how many rows have each.
     """
 
     periods: list[str]
@@ -30,7 +30,7 @@ class PlacedRows(NamedTuple):
 
     @classmethod
     def all_in(cls, period: str, count: int) -> PlacedRows:
-        """For a source with no period column."""
+        """Place all rows in one period, for a source that has no period column."""
         return cls([period], np.zeros(count, dtype=np.intp), [], [])
 
     @property
@@ -40,7 +40,7 @@ class PlacedRows(NamedTuple):
 
 
 def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, origin: str) -> PlacedRows:
-    """A row that cannot be placed could belong to any period, so it stops them all."""
+    """Place each row in its period. A row that cannot be placed could be of any, so it stops them all."""
     place = f'{origin}, column "{period.column}"'
     if column.dtype.kind == "M":
         if spec.timezone and getattr(to_arrow(column[:0]).type, "tz", None):
@@ -80,13 +80,13 @@ def number_periods(column: "pd.Series[Any]", spec: Spec, period: PeriodColumn, o
 
 
 def first_day(text: str, spec: Spec) -> date | None:
-    """Of a written period; or the date itself."""
+    """The first day of the period that a text names, or the date that it names."""
     written = parse_period(text)
     return spec.calendar.start(written) if written else parse_day(text) or serial_day(text)
 
 
 def _split_years(texts: list[str], period: PeriodColumn, place: str) -> list[Period | None]:
-    """The years, if all are such as 2006/07. Alone, that could be July."""
+    """The years, if every text is a split year such as 2006/07, which alone could be July; or else none."""
     firsts = [split_year(text) for text in texts if text]
     if not firsts or not all(firsts) or period.frequency not in (None, "year"):
         return []
@@ -99,6 +99,7 @@ def _split_years(texts: list[str], period: PeriodColumn, place: str) -> list[Per
 
 
 def _read(text: str, spec: Spec, period: PeriodColumn, place: str) -> Period | None:
+    """The period that a text belongs to, or None if the text is no period or date."""
     written, day = parse_period(text), first_day(text, spec)
     if not period.frequency:
         if day and not written:

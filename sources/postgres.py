@@ -131,7 +131,7 @@ def _table(connection: Postgres[Any], source: Source) -> Any:
 
 
 def _readable_columns(connection: Postgres[Any], table: Any) -> Any:
-    """The columns that this role was granted. With none, it is all of them, so that the server says why."""
+    """The SQL list of the columns that this role may read. If it may read none, it is *, so that it fails."""
     from psycopg import sql
 
     granted = connection.execute(
@@ -160,7 +160,7 @@ def _parsed(text: io.BytesIO, types: dict[str, pa.DataType], block_size: int | N
 def _parsed_column_by_column(
     text: io.BytesIO, types: dict[str, pa.DataType], names: list[str], wanted: WantedColumns, source: Source
 ) -> pa.Table:
-    """The slow way, for very long cells, and for values that only PostgreSQL has, such as the date infinity.
+    """Parse the CSV slowly, for very long cells and for values such as the date infinity.
 
     A column with such a value stays text, unless the spec names it.
     """

@@ -20,7 +20,10 @@ _IN_FOLDERS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", *PARQU
 
 @dataclass(frozen=True)
 class SourceRows:
-    """A source's rows, indexed from 0 in it, and what `TidyTable` says besides. A file may have `labels`."""
+    """A source's rows, indexed by their place in it, with the rows and columns that were left out.
+
+    A Stata, SPSS or SAS file may have `labels` for its columns.
+    """
 
     rows: pd.DataFrame
     ignored: tuple[str, ...] = ()

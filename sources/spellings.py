@@ -14,7 +14,7 @@ from eigenrank.schemas.text import TEXT, to_arrow
 
 
 class Spellings(NamedTuple):
-    """The ways in which one name is written, the one to use first, and whether they were made one."""
+    """The spellings of one name, with the preferred one first, and whether they were merged."""
 
     names: list[str]
     merged: bool
@@ -27,7 +27,9 @@ def unify(
     preferred: Collection[str],
     labels: "pd.Series[Any] | None" = None,
 ) -> "tuple[pd.Series[Any], list[Spellings]]":
-    """The column with each name spelt as `preferred`, or else as it first was, and the names that vary.
+    """Give each name one spelling, and return the column and the names that had several.
+
+    The spelling is a `preferred` one if there is any, and otherwise the earliest.
 
     Spellings stay apart if making them one would repeat a row: one with the same period and `row_keys`.
     Those are None where rows may repeat. Ids whose `labels` differ are no spellings of one name at all.

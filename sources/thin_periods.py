@@ -19,14 +19,20 @@ _THIRDS = ("days 1-10", "days 11-20", "from day 21")
 
 
 class ThinPeriod(NamedTuple):
-    """A period's rows in each of its `parts`: its months, or the thirds of a month. So many are `thin`."""
+    """How many rows a period has in each of its `parts`, and how many of those parts are `thin`.
+
+    The parts are its months, or the thirds of a month.
+    """
 
     parts: dict[str, int]
     thin: int
 
 
 def thin_periods(placed: PlacedRows, spec: Spec) -> dict[str, ThinPeriod]:
-    """Each is held against the same months of the other periods, so that a season is no lack."""
+    """The periods with hardly any rows in many of their months.
+
+    Each is compared with the same months of the other periods, so that a quiet season does not count.
+    """
     if not (spec.aggregates and spec.period and spec.period.frequency):
         return {}
     months = MONTHS_IN[spec.period.frequency]

@@ -31,7 +31,7 @@ Totals = dict[str, dict[str, NDArray[Any]]]
 def add_up(
     spec: Spec, entity: NDArray[Any], numbers: Mapping[str, NDArray[Any]], stated: Mapping[str, NDArray[Any]]
 ) -> Totals:
-    """The totals of rows by their `entity`'s number, from each measure's `numbers`.
+    """Total each measure's `numbers` by entity. `entity` has the number of each row's entity.
 
     In a long source, `stated` says for each measure which cells had a row of their own.
     """
@@ -50,7 +50,7 @@ def add_up(
 
 
 def as_totals(sums: Mapping[str, Mapping[str, str]], columns: list[pa.ChunkedArray]) -> Totals:
-    """The result columns of these sums, in their order, by measure and name."""
+    """Sort a query's result columns into totals. They come in the order of `sums`."""
     results = (each.to_numpy() for each in columns)
     return {name: {key: next(results) for key in each} for name, each in sums.items()}
 
@@ -88,7 +88,11 @@ def totals_in_place(
 
 
 def _totals_sql(rule: CombinationRule, cells: list[str], stated: list[str]) -> dict[str, str]:
-    """`cells` are the values, then any denominators, then any weights. `stated` say which had a row."""
+    """The SQL of one measure's totals, by name.
+
+    `cells` are the columns of its values, then of any denominator, then of any weight. `stated` are the
+    columns that say which cells had a row in a long source.
+    """
     rows = f"count(*) FILTER ({' OR '.join(stated)})" if stated else "count(*)"
     if rule.way not in (None, "count"):
         return {"rows": rows, **_totals(rule, cells)}
@@ -100,7 +104,7 @@ def _totals_sql(rule: CombinationRule, cells: list[str], stated: list[str]) -> d
 
 
 def _filled(column: str, kind: str) -> str | None:
-    """SQL that is NULL where the cell is empty; or None, for a type of which only reading it can tell."""
+    """SQL that is NULL where the column's cell is empty, or None if SQL cannot tell for its type."""
     if kind == "VARCHAR":
         return f"nullif(regexp_matches({column}, '{_VISIBLE}'), false)"
     if kind == "FLOAT":
@@ -109,7 +113,7 @@ def _filled(column: str, kind: str) -> str | None:
 
 
 def _totals(rule: CombinationRule, cells: list[str]) -> dict[str, str]:
-    """`cells` are the values, then any denominators, then any weights."""
+    """The SQL of the totals of a measure that is not simply counted. `cells` are as in `_totals_sql`."""
     weight = cells[-1] if rule.weight else "1::DOUBLE"
     scale = f"CASE WHEN {' + '.join(cells)} IS NOT NULL THEN {weight} END"
     top = f"{cells[0]} * {scale}" if rule.is_ratio else cells[0]

@@ -41,7 +41,10 @@ class WantedColumns:
     derivation: Derivation = field(default_factory=Derivation)
 
     def deriving(self, derivation: Derivation) -> WantedColumns:
-        """With the columns that are worked out replaced by their inputs, unless those may be rows."""
+        """What to read when some columns are worked out: their inputs in place of them.
+
+        The inputs of a long source may be indicators, which are rows, so all of its columns are read.
+        """
         if not derivation:
             return self
 
@@ -72,7 +75,7 @@ class WantedColumns:
         )
 
     def among(self, names: Sequence[str]) -> list[int]:
-        """Which of a source's columns to read. A misspelt name needs them all, for a suggestion."""
+        """The positions of the columns to read. If a wanted one is absent, all are read, for a hint."""
         folded = list(map(fold_name, names))
         sought = set(map(fold_name, self.columns))
         everything = self.everything or not sought <= set(folded)
@@ -91,6 +94,7 @@ class WantedColumns:
 
 
 def wanted_for_ranking(spec: Spec) -> WantedColumns:
+    """The columns that a ranking needs of its source."""
     time = spec.period.column if spec.period else None
     long = spec.long_columns
     texts = (spec.entity.label, spec.missing.by, spec.category, long and long.indicator)
@@ -132,7 +136,10 @@ def wanted_for_ranking(spec: Spec) -> WantedColumns:
 def wanted_for_series(
     spec: SeriesSpec, variables: Sequence[str] | None, named: Collection[str] = ()
 ) -> WantedColumns:
-    """The spec's own columns and the `variables`, or else every column. `named` ones are text."""
+    """The columns that a monitor or a factor analysis needs: all, unless it lists its `variables`.
+
+    The `named` columns are read as text.
+    """
     keys = (spec.time, *filter(None, [spec.unit_column]))
     labels = (spec.label_column,) if spec.label_column else ()
     texts = (*labels, *named, *(getattr(spec, "categorical", None) or ()))

@@ -108,7 +108,10 @@ def _with_columns_of(
 
 
 def _pairing_key(others: pd.DataFrame, key: _Codes, indicator: _Codes, wanted: _Codes) -> _Codes:
-    """The key, refined by each column that tells repeats apart but keeps indicators together."""
+    """A number for each row, which the rows that belong together share, such as a ratio's two parts.
+
+    It starts as `key`. A column refines it if it tells repeated rows apart and keeps indicators together.
+    """
 
     def counts(codes: _Codes) -> tuple[int, int]:
         cells = pd.DataFrame({"key": codes[wanted], "indicator": indicator[wanted]}).drop_duplicates()
@@ -134,7 +137,7 @@ def _require_pairs(
     pairs: list[list[int]],
     origin: str,
 ) -> None:
-    """Refuse repeats whose order would decide the result: those of a weighted mean, or with a gap."""
+    """Refuse repeated rows if the result would depend on which are paired, and nothing says which."""
     is_gap = np.isnan(as_numbers(rows[long.value]))
     is_weighted = any(each.weight_by for each in spec.indicators.values())
     for pair in pairs:

@@ -32,7 +32,10 @@ def with_answer(written: Mapping[str, Any], answer: Answer) -> Any:
 
 
 def _added(section: Any, key: Sequence[str], entries: Sequence[Any], shorthand: str) -> Any:
-    """Each part on the way is copied, since a YAML alias may share it with another place."""
+    """A copy of a section, with the entries added to the list at the path `key`.
+
+    Each part on the path is copied, since a YAML alias may share it with another place.
+    """
     if not key:
         own = copy(section) if isinstance(section, list) else _as_list(section)
         own.extend(each for each in entries if each not in own)
@@ -46,7 +49,7 @@ def _added(section: Any, key: Sequence[str], entries: Sequence[Any], shorthand: 
 
 
 def _key_in(section: Mapping[Any, Any], name: str) -> Any:
-    """An indicator called 2021 is a number in YAML, and text in the spec."""
+    """The section's own key for this name, which YAML may have read as a number, such as 2021."""
     return next((each for each in section if str(each).strip() == name), name)
 
 

@@ -14,7 +14,7 @@ def _as_list(written: Any) -> Any:
 
 
 def _as_marker(written: Any) -> Any:
-    """A number in quotes is that number."""
+    """Read a marker that looks like a number as that number, even if it is in quotes."""
     try:
         return float(written) if math.isfinite(float(written)) else written
     except TypeError, ValueError:
@@ -31,7 +31,7 @@ MissingValues = Annotated[tuple[Marker | dict[Name, Markers], ...], OneOrMore]
 
 
 class Entry(Section):
-    """A statement about an entity or about all, with its reason. Without `period`, it always holds."""
+    """A statement about one entity or all, with its reason. Without `period`, it holds in every period."""
 
     entity: Name | None = None
     period: Periods | None = None

@@ -1,14 +1,14 @@
 """The spec: what to rank, on what, and how."""
 
-from collections import Counter
 from operator import not_
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from eigenrank.messages.errors import InputError, did_you_mean, listed
+from eigenrank.messages.errors import InputError, listed
 from eigenrank.methods.scaling import top_of
 from eigenrank.methods.weighting import STATED
+from eigenrank.spec.consistency import check_consistency
 from eigenrank.spec.entries import Acceptance, Adjustment, Correction, Entry, Marker, MissingValues, OneOrMore
 from eigenrank.spec.grades import GradeLevels
 from eigenrank.spec.indicators import Aggregate, ColumnGate, Indicator
@@ -26,18 +26,22 @@ from eigenrank.spec.settings import (
     Rule,
     Sensitivity,
 )
-from eigenrank.spec.themes import Coupled, Themes, check_coupling, check_themes
-from eigenrank.spec.weighing import Dimension, Method, Pca, Weighing, top_members
+from eigenrank.spec.themes import Coupled, Themes
+from eigenrank.spec.weighing import Dimension, Method, Pca, Weighing
 
 MAX_INDICATORS = 1_000
 
 
-def _switch(written: Any) -> Any:
+def _true_as_defaults(written: Any) -> Any:
     return ({} if written else None) if isinstance(written, bool) else written
 
 
 def _usual_scaling(earlier: dict[str, Any]) -> Any:
-    """Only PCA alone is usually of z-scores, goalposts are bounds of min-max, and classic TOPSIS norms."""
+    """The default scaling, from the keys that were read before it.
+
+    Goalposts and points need min-max, and classic TOPSIS needs the vector norm. PCA that is only summed takes
+    z-scores, and every other method takes min-max.
+    """
     if any(each.has_fixed_scale for each in earlier.get("indicators", {}).values()):
         return "minmax"
     dimensions = earlier.get("dimensions", {}).values()
@@ -86,7 +90,7 @@ class Spec(Job, Weighing):
     corrections: tuple[Correction, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
     accept: tuple[Acceptance, ...] = ()
-    sensitivity: Annotated[Sensitivity | None, BeforeValidator(_switch)] = None
+    sensitivity: Annotated[Sensitivity | None, BeforeValidator(_true_as_defaults)] = None
     baseline: PeriodLabel = "each"
     decimals: int | None = Field(default=None, ge=0, le=6)
     grades: GradeLevels | None = None
@@ -105,111 +109,6 @@ class Spec(Job, Weighing):
             )
         return written
 
-    @model_validator(mode="after")
-    def _check_references(self) -> Self:
-        roles = [self.entity.id, self.period and self.period.column, self.group, *self.indicators]
-        for column, uses in Counter(filter(None, roles)).items():
-            if uses > 1:
-                raise ValueError(f'"{column}" can be only one of entity, period, group and indicator.')
-        for name in self.gates.keys() & {*roles}:
-            raise ValueError(
-                f'gates: "{name}" is an indicator or a key. An indicator takes gate: {{min: ...}}.'
-            )
-        if self.min_rows > 1 and not self.aggregates:
-            raise ValueError(
-                "min_rows needs several rows for each entity. Say how to combine them: aggregate: mean."
-            )
-        if not self.scaling.startswith("minmax") and any(
-            each.has_fixed_scale for each in self.indicators.values()
-        ):
-            raise ValueError(
-                f"Goalposts and points are the bounds of scaling: minmax. Remove scaling: {self.scaling}."
-            )
-        count = self.pca.components
-        if isinstance(count, int) and count > len(self.indicators):
-            raise ValueError(
-                f"pca.components: {count} is more than the {len(self.indicators)} indicators. "
-                "Lower it, or write a share of the variance, such as 0.85."
-            )
-        return self
-
-    @model_validator(mode="after")
-    def _check_entries(self) -> Self:
-        valued = [*self.indicators, *self.gates]
-        # The columns that expressions use may be named too, and only the source knows those.
-        references = [
-            ("accept", each.indicator, list(self.measures)) for each in self.accept if not self.columns
-        ]
-        references += [
-            ("corrections", name, valued)
-            for each in self.corrections
-            for name in (each.indicator, each.taken_from)
-        ]
-        references += [
-            ("missing_values", name, list(self.measures.values()))
-            for each in self.missing_values
-            if isinstance(each, dict) and not self.columns and not self.where
-            for name in each
-        ]
-        for key, name, known in references:
-            if name and name not in known:
-                raise ValueError(f'{key}: "{name}" is not an indicator.{did_you_mean(name, known)}')
-        for key in ("corrections", "adjustments"):
-            if self.period and not all(each.period for each in self.entries[key]):
-                raise ValueError(f"{key}: say which period each is for, as in period: 2024.")
-        cells = Counter(
-            (each.entity, each.group, each.indicator, period)
-            for each in self.corrections
-            for period in each.period or [""]
-        )
-        for entity, _, name, period in (cell for cell, count in cells.items() if count > 1):
-            where = ", ".join(filter(None, (entity, name, period)))
-            raise ValueError(f"corrections: {where} is corrected twice. Keep one entry.")
-        return self
-
-    @model_validator(mode="after")
-    def _check_grades(self) -> Self:
-        if self.grades and self.grades.by == "points" and (lack := self._lack_of_points):
-            raise ValueError(f"grades: by: points needs points that depend on no other entity, but {lack}")
-        names = self.grades.names if self.grades else []
-        given = [each for each in self.adjustments if each.grade]
-        for each in (each for each in given if each.grade not in names):
-            choices = f"Use {', '.join(names)}." if names else "Add the key grades."
-            raise ValueError(f'adjustments: "{each.grade}" is not one of the grades. {choices}')
-        cells = Counter((each.entity, each.group, period) for each in given for period in each.period or [""])
-        for entity, _, _ in (cell for cell, count in cells.items() if count > 1):
-            raise ValueError(f"adjustments: {entity} is given two grades in one period. Keep one.")
-        return self
-
-    @property
-    def _lack_of_points(self) -> str:
-        """Why scores are no absolute points; or nothing, if they are."""
-        if loose := [name for name, each in self.indicators.items() if not each.has_fixed_scale]:
-            return f"{listed(loose)} has no points or goalposts. Give it either."
-        if fitted := {each.method for each in self.weighings} - {None, "equal", *STATED}:
-            return (
-                f"method: {min(map(str, fitted))} takes its weights from the data. Use manual, ahp or equal."
-            )
-        if self.outliers == "winsorize":
-            return "outliers: winsorize moves a value by the others'. Remove it, since the scales bound each."
-        return ""
-
-    @property
-    def has_points(self) -> bool:
-        """Whether each entity gets points from 0 to 100 that depend on no other."""
-        return not self._lack_of_points
-
-    @property
-    def per_point(self) -> float | None:
-        """The score of one point, if there are points. TOPSIS gives 0 to 1 under any scaling."""
-        top = 1.0 if self.aggregation == "topsis" else top_of(self.scaling)
-        return top / 100 if self.has_points else None
-
-    @property
-    def shown_decimals(self) -> int:
-        """Of the points, or else of the score from 60 to 100."""
-        return 1 if self.decimals is None else self.decimals
-
     @field_validator("aliases")
     @classmethod
     def _follow_aliases(cls, aliases: dict[str, str]) -> dict[str, str]:
@@ -226,64 +125,39 @@ class Spec(Job, Weighing):
         return followed
 
     @model_validator(mode="after")
-    def _check_aliases(self) -> Self:
-        for key, name in self.named_entities:
-            if name in self.aliases:
-                raise ValueError(f'{key}: "{name}" is an alias of "{self.aliases[name]}". Name that instead.')
+    def _check_consistency(self) -> Self:
+        check_consistency(self)
         return self
 
-    @model_validator(mode="after")
-    def _check_tree(self) -> Self:
-        self.check_weighing(top_members(self.dimensions, self.indicators))
-        for name, dimension in self.dimensions.items():
-            try:
-                dimension.check_weighing(dimension.members)
-            except ValueError as error:
-                raise ValueError(f"dimensions.{name}: {error}") from None
-        sums = all(each.aggregation == "sum" for each in self.weighings)
-        if self.dimensions and not sums and self.scaling != "minmax":
-            raise ValueError(
-                "A tree with geometric or topsis needs scaling: minmax, so that all of it runs from 0 to 1."
+    @property
+    def why_no_points(self) -> str:
+        """The reason that the spec gives no absolute points, or "" if it gives them."""
+        if loose := [name for name, each in self.indicators.items() if not each.has_fixed_scale]:
+            verb, pronoun = ("has", "it") if len(loose) == 1 else ("have", "each")
+            return f"{listed(loose)} {verb} no points or goalposts. Give {pronoun} one or the other."
+        if fitted := {each.method for each in self.weighings} - {None, "equal", *STATED}:
+            return (
+                f"method: {min(map(str, fitted))} takes its weights from the data. Use manual, ahp or equal."
             )
-        return self
+        if self.outliers == "winsorize":
+            return "outliers: winsorize makes a value depend on other entities. Remove it."
+        return ""
 
-    @model_validator(mode="after")
-    def _check_analyses(self) -> Self:
-        if self.costs == "ideal" and all(each.aggregation != "topsis" for each in self.weighings):
-            raise ValueError("Key costs has no effect without aggregation: topsis. Add that, or remove it.")
-        if self.themes and self.dimensions:
-            raise ValueError("Give dimensions, which are weighed level by level, or themes, not both.")
-        check_themes(self.themes, self.indicators)
-        if self.coupling:
-            known = [*self.dimensions, *self.themes]
-            check_coupling(self.coupling, known, self.scaling, self.aggregation == "topsis")
-        return self
+    @property
+    def has_points(self) -> bool:
+        """Whether each entity gets points from 0 to 100 that depend on no other."""
+        return not self.why_no_points
 
-    @model_validator(mode="after")
-    def _check_periods(self) -> Self:
-        if self.baseline not in ("each", "pooled") and not parse_period(self.baseline):
-            hint = did_you_mean(self.baseline, ("each", "pooled"))
-            raise ValueError(
-                f'baseline: "{self.baseline}" is not a choice.{hint} Use each, pooled or a period.'
-            )
-        if self.baseline == "pooled" and not self.period:
-            raise ValueError("baseline: pooled needs a period column. Name one under period.")
-        return self
+    @property
+    def per_point(self) -> float | None:
+        """How much score one point is worth, if there are points. TOPSIS scores from 0 to 1 in any case."""
+        top = 1.0 if self.aggregation == "topsis" else top_of(self.scaling)
+        return top / 100 if self.has_points else None
 
-    @model_validator(mode="after")
-    def _check_layout(self) -> Self:
-        if not (layout := self.layout):
-            return self
-        if self.long:
-            raise ValueError("Give long or layout, not both. layout has the keys indicator and value too.")
-        for role in ("period", "group"):
-            if role in layout.roles and not getattr(self, role):
-                raise ValueError(f"layout names a {role}. Say what to call it, as in {role}: {role}.")
-        if "indicator" not in layout.roles:
-            raise ValueError(
-                "layout: say what names the indicators, as in indicator: COLUMN or file: indicator."
-            )
-        return self
+    @property
+    def shown_decimals(self) -> int:
+        """How many decimals are shown of the points, or else of the score from 60 to 100."""
+        return 1 if self.decimals is None else self.decimals
 
     @property
     def layout_to_undo(self) -> Layout | None:
@@ -325,6 +199,7 @@ class Spec(Job, Weighing):
 
     @property
     def weighings(self) -> list[Weighing]:
+        """The overall score's way of weighing, and then each dimension's."""
         return [self, *self.dimensions.values()]
 
     @property
@@ -341,18 +216,18 @@ class Spec(Job, Weighing):
 
     @property
     def parents(self) -> dict[str, str]:
-        """The dimension or theme of everything that is in one, in the order in which they list it."""
+        """The dimension or theme that each member belongs to, in the order in which the spec lists them."""
         members = self.themes | {name: each.members for name, each in self.dimensions.items()}
         return {member: name for name, own in members.items() for member in own}
 
     @property
     def keeps_costs(self) -> bool:
-        """Whether negative indicators are normed as they are. Only a vector norm feels the difference."""
+        """Whether negative indicators are normed without being reflected, as in classic TOPSIS."""
         return self.costs == "ideal" and self.scaling == "vector"
 
     @property
     def measures(self) -> dict[str, str]:
-        """Everything that is read as numbers, with its column in the source: the indicators first."""
+        """The source's column of each indicator, denominator, weight and gate. Indicators come first."""
         measures = {name: each.column or name for name, each in self.indicators.items()}
         helpers = (
             name for each in self.indicators.values() for name in (each.denominator, each.weight_by) if name
@@ -361,12 +236,12 @@ class Spec(Job, Weighing):
 
     @property
     def entries(self) -> dict[str, tuple[Entry, ...]]:
-        """The entries that name entities and periods, by their key."""
+        """The entries of `accept`, `corrections` and `adjustments`, by that key."""
         return {"accept": self.accept, "corrections": self.corrections, "adjustments": self.adjustments}
 
     @property
     def named_entities(self) -> list[tuple[str, str]]:
-        """Each entity that the spec names, after the key that does."""
+        """Each entity that the spec names, as a pair of the spec's key and the entity."""
         named = [
             (key, each.entity) for key, entries in self.entries.items() for each in entries if each.entity
         ]
@@ -396,8 +271,13 @@ class Spec(Job, Weighing):
         return markers
 
     @property
+    def marked_columns(self) -> list[str]:
+        """The columns that have markers of their own under the spec's `missing_values`."""
+        return [name for each in self.missing_values if isinstance(each, dict) for name in each]
+
+    @property
     def temporary_columns(self) -> list[str]:
-        """Those that may be absent. The periods that they count in will say that they are empty."""
+        """The columns of the indicators that have `from` or `until`, which the source may lack."""
         return [each.column or name for name, each in self.indicators.items() if each.is_temporary]
 
     @property
@@ -413,7 +293,7 @@ class Spec(Job, Weighing):
 
     @property
     def named_columns(self) -> list[str]:
-        """Every column that the spec names, read or worked out, those in `expectations` apart."""
+        """Every column that the spec names, whether read or worked out, except in `expectations`."""
         long = self.long_columns
         values = [long.indicator, long.value] if long else self.measures.values()
         time = self.period.column if self.period else None
@@ -422,6 +302,7 @@ class Spec(Job, Weighing):
 
     @property
     def has_rules(self) -> bool:
+        """Whether Great Expectations has anything to check."""
         return bool(self.expectations) or any(indicator.range for indicator in self.indicators.values())
 
     @property

@@ -50,7 +50,7 @@ _NOT_SCREENING = {
 
 
 def fingerprint(facts: object, *frames: pd.DataFrame) -> str:
-    """Of anything that JSON can hold, and of frames of text and numbers."""
+    """A short hash of anything that JSON can hold, and of frames of text and numbers."""
     digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
     for name, column in chain.from_iterable(frame.items() for frame in frames):
         digest.update(f"{name}:{len(column)}".encode())
@@ -62,7 +62,10 @@ def fingerprint(facts: object, *frames: pd.DataFrame) -> str:
 
 
 def run_fingerprint(spec: Spec, period: str, baseline_id: str | None, *inputs: pd.DataFrame) -> str:
-    """Equal for runs that must give the same results. Entries for other periods have no part in it."""
+    """A hash that is equal for runs that must give the same results.
+
+    The spec's entries for other periods have no part in it.
+    """
     own = {
         key: tuple(each for each in entries if each.holds_in(period)) for key, entries in spec.entries.items()
     }
@@ -73,7 +76,10 @@ def run_fingerprint(spec: Spec, period: str, baseline_id: str | None, *inputs: p
 
 
 def spec_identity(spec: Job) -> str | None:
-    """Two hashes: of where the spec's file lies beside its warehouse, and of what it says."""
+    """Two hashes that tell specs of one name apart: of the file's place, and of its contents.
+
+    The place is relative to the warehouse, so that a project can be moved.
+    """
     if not spec.place:
         return None
 
@@ -87,13 +93,13 @@ def spec_identity(spec: Job) -> str | None:
 
 
 def method_key(spec: Spec, period: str) -> str:
-    """Equal for periods whose ranks can be compared."""
+    """A hash of the method, which is equal for periods whose ranks can be compared."""
     choices = _choices(spec, period, include=_METHOD)
     return fingerprint(choices) if choices else ""
 
 
 def baseline_key(spec: Spec, period: str) -> str:
-    """Equal for periods that share a baseline. Empty if the period has a model of its own."""
+    """A hash that is equal for periods that share a baseline, or "" if each has a model of its own."""
     if spec.baseline == "each" or not (choices := _choices(spec.portable(), period, exclude=_NOT_SCREENING)):
         return ""
     return fingerprint(choices | {"exclude": sorted(spec.exclude)})

@@ -17,7 +17,10 @@ def _without_percent(written: Any) -> Any:
 
 
 class GradeLevels(Section):
-    """Each level's share of the entities, best first; or its lowest `score_100` or points, in any order."""
+    """The grades, each with its share of the entities or with the lowest score or points that earn it.
+
+    Shares are listed best first. Scores and points may come in any order.
+    """
 
     by: Literal["share", "score", "points"] = "share"
     levels: dict[Name, Annotated[float, BeforeValidator(_without_percent)]] = Field(
@@ -46,7 +49,7 @@ class GradeLevels(Section):
 
     @property
     def names(self) -> list[str]:
-        """Best first."""
+        """The names of the grades, best first."""
         if self.by == "share":
             return list(self.levels)
         return sorted(self.levels, key=lambda name: -self.levels[name])

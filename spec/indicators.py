@@ -37,7 +37,7 @@ def fold_word(word: str) -> str:
 
 
 def _with_words_as_keys(written: Any) -> Any:
-    """YAML reads true and 1 as no text."""
+    """Make every rated word a text, since YAML reads true and 1 as a truth value and a number."""
     return {str(word): number for word, number in written.items()} if isinstance(written, dict) else written
 
 
@@ -96,6 +96,8 @@ class ColumnGate(Gate):
 
 
 class Indicator(Section):
+    """One indicator: its direction, where its values come from, and how they are treated."""
+
     shorthand = "direction"
 
     direction: Literal["positive", "negative", "target", "interval"]
@@ -160,10 +162,9 @@ class Indicator(Section):
     def _check_points(self) -> Self:
         if not self.points:
             return self
-        for key in (
-            key for key in ("goalposts", "transform", "winsorize", "reciprocal") if getattr(self, key)
-        ):
-            raise ValueError(f"Key points says what every value earns already. Remove {key}.")
+        for key in ("goalposts", "transform", "winsorize", "reciprocal"):
+            if getattr(self, key):
+                raise ValueError(f"Key points says what every value earns already. Remove {key}.")
         if len(set(self.points.values())) == 1:
             raise ValueError(
                 "points: every value earns the same. Give at least two different numbers of points."
@@ -186,23 +187,24 @@ class Indicator(Section):
 
     @property
     def log_origin(self) -> float:
-        """The log is of the distance above this value; NaN without a log."""
+        """The value that is subtracted before taking the log: 0 or -1, and NaN without a log."""
         return {"log": 0.0, "log1p": -1.0, None: math.nan}[self.transform]
 
     @property
     def shown_direction(self) -> str:
-        """The direction as results name it, where a reciprocal is one of its own."""
+        """The direction as the result tables name it, which is "reciprocal" for a reciprocal."""
         return "reciprocal" if self.reciprocal else self.direction
 
     @property
     def least(self) -> float | None:
-        """What every value must be above, to have a reciprocal or a log."""
+        """The bound that every value must be above to have a reciprocal or a log, if there is one."""
         if self.reciprocal:
             return 0.0
         return self.log_origin if self.transform and not self.goalposts else None
 
     @property
     def is_temporary(self) -> bool:
+        """Whether the indicator counts only `from` or `until` some period."""
         return bool(self.first or self.last)
 
     def counts_in(self, period: Period, calendar: Calendar) -> bool:

@@ -33,6 +33,8 @@ def _warehouse(path: Path) -> Path:
 
 
 class Job(Section):
+    """A spec of any kind, with the keys that rankings, monitors and factor analyses share."""
+
     kind: str = ""
     name: str = ""
     source: Source | None = None
@@ -71,7 +73,7 @@ class Job(Section):
 
     @property
     def file(self) -> Path | None:
-        """The one that the spec was read from, if any."""
+        """The file that the spec was read from, if any."""
         return self._file
 
     def pulled_as(self, file: Path) -> Self:
@@ -81,7 +83,10 @@ class Job(Section):
 
     @property
     def place(self) -> Path | None:
-        """Where the spec is taken to lie. Each clone lies elsewhere, so a pulled one is by its warehouse."""
+        """The path that identifies the spec's file.
+
+        Each clone by a worker lies somewhere else, so a pulled spec counts as lying beside its warehouse.
+        """
         return self.warehouse.parent / self._file if self._file and self._is_pulled else self._file
 
     @property
@@ -96,5 +101,5 @@ class Job(Section):
         return self.model_copy(update={"source": self.source and self.source.without_folders()})
 
     def as_stored(self) -> str:
-        """JSON with every default filled in. Readers of the warehouse learn no paths from it."""
+        """The spec as the warehouse keeps it: JSON with every default filled in, and with no folders."""
         return self.portable().model_dump_json(exclude={"warehouse", "publish_to"})

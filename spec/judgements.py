@@ -29,7 +29,7 @@ def _ratio(written: Any) -> Any:
 
 
 def _as_judges(written: Any) -> Any:
-    """One judge may be written without the list around it. A matrix becomes rows and columns by number."""
+    """The judgements as a list of judges, each a mapping. A matrix's rows are named #1, #2 and so on."""
 
     def is_matrix(each: Any) -> bool:
         return isinstance(each, list) and all(
@@ -75,7 +75,7 @@ def _as_judged(ratio: float) -> str:
 
 
 def _matrix_of(judge: Judge, members: Sequence[str]) -> NDArray[np.float64]:
-    """The reciprocal matrix. judge[a][b] is how many times as important a is as b."""
+    """One judge's reciprocal matrix. judge[a][b] says how many times as important as b the member a is."""
     position = {f"#{k + 1}": k for k in range(len(members))} | {name: k for k, name in enumerate(members)}
     stated = np.full((len(members), len(members)), np.nan)
     for first, row in judge.items():

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
+from eigenrank.spec.entries import OneOrMore
 from eigenrank.spec.section import Name, Section
 
 # The columns that a cross-table is melted into.
@@ -12,16 +13,18 @@ INDICATOR, VALUE = "(indicator)", "(value)"
 KEY_ROLES = ("entity", "period", "group")
 
 Role = Literal["entity", "period", "group", "indicator", "dimension", "unit", "skip"]
-_ONE_OR_MORE = BeforeValidator(lambda written: written if isinstance(written, list | tuple) else [written])
-Names = Annotated[tuple[Name, ...], _ONE_OR_MORE]
+Names = Annotated[tuple[Name, ...], OneOrMore]
 
 
 class Layout(Section):
-    """What each header row names, and what else does: the file, the sheet, a title, sections or columns."""
+    """Where a table names its entities, periods and indicators.
+
+    A name may be in a header row, in the file's or sheet's name, in a title, over a section, or in a column.
+    """
 
     header: Annotated[
         tuple[Role | Literal["indicator_and_period", "breakdown"], ...],
-        _ONE_OR_MORE,
+        OneOrMore,
         Field(min_length=1, max_length=6),
     ] = ("indicator",)
     keep: Names = ()
@@ -51,21 +54,23 @@ class Layout(Section):
 
     @property
     def across(self) -> list[str]:
+        """The role of each text in a column's header, from the top down."""
         return [role for row in self.header for role in row.split("_and_")]
 
     @property
     def has_keys_across(self) -> bool:
+        """Whether the header names entities, periods or groups."""
         return any(role in KEY_ROLES for role in self.across)
 
     @property
     def around(self) -> dict[str, Any]:
-        """The role of each place outside the header and the columns."""
+        """The role of the file's name, the sheet's name, the title and the sections, where they have one."""
         places = {"file": self.file, "sheet": self.sheet, "title": self.title, "section": self.section}
         return {place: role for place, role in places.items() if role}
 
     @property
     def roles(self) -> set[str]:
-        """Everything that is not simply a column."""
+        """The roles that the layout gives a place, and that therefore need no column of their own."""
         across = [] if self.value else self.across
         joined = [
             role for role, columns in (("indicator", self.indicator), ("period", self.period)) if columns
@@ -74,7 +79,7 @@ class Layout(Section):
 
     @property
     def melts(self) -> bool:
-        """Whether a column may hold several indicators, or an entity's values lie in several rows."""
+        """Whether the table is melted into a row for each value, and then widened again."""
         elsewhere = {"indicator", "dimension"} & {*self.around.values()}
         return bool(self.has_keys_across or self.indicator or self.value or elsewhere)
 
@@ -86,5 +91,5 @@ class Layout(Section):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """The source's columns that it takes names from."""
+        """The source's columns that hold the names of indicators or periods."""
         return (*self.indicator, *self.period)

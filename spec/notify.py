@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
+from eigenrank.spec.entries import OneOrMore
 from eigenrank.spec.schedule import Duration
 from eigenrank.spec.section import Section
 from eigenrank.spec.source import UrlVariable
@@ -25,9 +26,7 @@ class Notify(Section):
     shorthand = "url_env"
 
     url_env: UrlVariable
-    events: Annotated[
-        tuple[Event, ...], BeforeValidator(lambda written: [written] if isinstance(written, str) else written)
-    ] = ("published", "failed", "alarm")
+    events: Annotated[tuple[Event, ...], OneOrMore] = ("published", "failed", "alarm")
     reports_url: Annotated[str, AfterValidator(_web_address)] | None = None
     stopped_after: Duration | None = None
     most_per_hour: int = Field(default=10, ge=1, le=3_600)

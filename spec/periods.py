@@ -58,7 +58,10 @@ class Period:
 
 @dataclass(frozen=True)
 class Calendar:
-    """Years begin `offset` months after the January that names them. Months keep their own names."""
+    """A fiscal calendar, whose years begin `offset` months after the January of the year in their name.
+
+    Months keep their calendar names.
+    """
 
     offset: int = 0
 
@@ -93,7 +96,7 @@ def parse_period(text: str) -> Period | None:
 
 
 def parse_day(text: str) -> date | None:
-    """A date written year first. 01/02/2024 is two different days, so it is none."""
+    """The date in a text that is written year first, or else None. 01/02/2024 could be two days."""
     match = _DAY.fullmatch(_fold(text))
     try:
         return date(*(int(part) for part in match.groups() if part)) if match else None

@@ -15,7 +15,7 @@ _MOST_SHOWN = 100
 
 @dataclass(frozen=True)
 class Answer:
-    """What may be the case, and how to say so.
+    """One possible answer to a question, with the lines that put it into a spec.
 
     Attributes:
         meaning: The case, such as "it is a code".
@@ -31,7 +31,7 @@ class Answer:
 
     @classmethod
     def adding(cls, meaning: str, spec: Spec, key: tuple[str, ...], *entries: Any) -> Answer:
-        """An answer that adds entries to a list. A section with the list in it is shown whole."""
+        """An answer that adds entries to the list at the path `key`. Its lines show the whole section."""
         added = tuple(map(_as_written, entries))
         if len(key) == 1:
             lines = [f"{key[0]}:", *(f"  - {as_one_line(each)}" for each in added)]
@@ -64,7 +64,7 @@ class Answer:
 
 
 def _as_written(value: Any) -> Any:
-    """As a person would write it: 97 for 97.0, 2024 for "2024" as a period, and no key that has nothing."""
+    """A value as a person would write it: 97 for 97.0, a year without quotes, and no empty keys."""
     if isinstance(value, dict):
         written = {key: _as_written(each) for key, each in value.items() if each not in (None, "", [""])}
         if periods := written.get("period"):
@@ -105,7 +105,10 @@ class Question:
     value: float = math.nan
 
     def is_settled(self, spec: Spec) -> bool:
-        """Whether `accept` answers it. One entity speaks for others only if its entry names what is real."""
+        """Whether an entry of `accept` answers the question.
+
+        An entry for one entity settles a question about several only if it names an indicator or a value.
+        """
         names = {*self.entities, *self.entities.values()}
         return any(
             entry.covers(self.period, names, self.indicators, self.value)

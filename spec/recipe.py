@@ -14,7 +14,7 @@ from eigenrank.spec.weighing import Weighing, top_members
 
 
 def recipe_for(spec: Spec, period: str = "") -> Recipe:
-    """Members that do not count in the period drop out, and the others share their weight."""
+    """The recipe for a period. Members that do not count in it drop out, and others share their weight."""
     columns = {name: column for column, name in enumerate(spec.in_period(period).indicators)}
     goalposts = tuple(each.oriented_goalposts for each in directions_of(spec.in_period(period)))
 

@@ -27,7 +27,10 @@ def _duration(written: Any) -> Any:
 
 
 def next_time(cron: str, after: datetime) -> datetime:
-    """By Prefect's own scheduler, since dialects of cron differ. `after` has the cron line's zone."""
+    """The next time that a cron line falls due, in the time zone of `after`.
+
+    Prefect's own scheduler works it out, since dialects of cron differ.
+    """
     from prefect.server.schemas.schedules import CronSchedule
     from prefect.utilities.asyncutils import run_coro_as_sync
 
@@ -37,7 +40,7 @@ def next_time(cron: str, after: datetime) -> datetime:
 
 
 def due_time(written: str, zone: tzinfo) -> datetime:
-    """A time in ISO format, which is in this zone unless it has an offset."""
+    """Read a time in ISO format. It is taken to be in this zone unless it has an offset."""
     try:
         due = datetime.fromisoformat(written.strip())
     except ValueError:
@@ -63,6 +66,8 @@ Duration = Annotated[
 
 
 class Schedule(Section):
+    """When a spec runs, and how long a run waits for late data."""
+
     shorthand = "every"
 
     every: Annotated[str, AfterValidator(_timetable)]
@@ -73,7 +78,7 @@ class Schedule(Section):
 
     @property
     def months(self) -> int | None:
-        """How many months lie between runs, unless it is cron."""
+        """How many months lie between runs, or None if the schedule is a cron line."""
         return NAMED.get(self.every)
 
     def crons(self, calendar: Calendar) -> list[str]:
@@ -100,7 +105,7 @@ class Schedule(Section):
         return sorted(times)
 
     def closed_by(self, moment: datetime, months: int) -> date:
-        """A run at this local time is for the last period of `months` that had ended by this day.
+        """The day by which a period of `months` must have ended, for a run at this local time to take it.
 
         A named schedule has its delay in the time of its runs, unless that spans a whole further period.
         """

@@ -45,6 +45,8 @@ SpecPath = Annotated[Path, AfterValidator(_beside_spec)]
 
 
 class Source(Section):
+    """Where the data is: a file or folder, or a table or query in DuckDB or PostgreSQL."""
+
     shorthand = "file"
 
     database: SpecPath | None = None
@@ -82,7 +84,7 @@ class Source(Section):
 
     @property
     def is_queryable(self) -> bool:
-        """Whether a part of it can be read alone."""
+        """Whether the source is a database or one Parquet file, of which a query can read just a part."""
         return not self.file or (self.path.suffix.lower() in PARQUET and not self.is_several)
 
     @property
@@ -92,7 +94,7 @@ class Source(Section):
 
     @property
     def origin(self) -> str:
-        """What messages call it."""
+        """The source's name in messages."""
         return self.file.name if self.file else self.table or "The query"
 
     def without_folders(self) -> Self:

@@ -1,24 +1,18 @@
 """The keys that report on sets of indicators and change no rank: `themes` and `coupling`."""
 
 from collections.abc import Collection, Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from eigenrank.messages.errors import did_you_mean
 from eigenrank.spec.judgements import Ratio
 from eigenrank.spec.section import Name
-
-
-def _with_equal_shares(written: Any) -> Any:
-    if isinstance(written, str):
-        written = [written]
-    return dict.fromkeys(map(str, written), 1) if isinstance(written, list) else written
-
+from eigenrank.spec.weighing import EqualShares
 
 Themes = dict[Name, Annotated[tuple[Name, ...], Field(min_length=1)]]
 # The coupled dimensions, each with its share in the development index.
-Coupled = Annotated[dict[Name, Annotated[Ratio, Field(gt=0, le=1e100)]], BeforeValidator(_with_equal_shares)]
+Coupled = Annotated[dict[Name, Annotated[Ratio, Field(gt=0, le=1e100)]], EqualShares]
 
 
 def check_themes(themes: Mapping[str, tuple[str, ...]], indicators: Collection[str]) -> None:
@@ -36,7 +30,7 @@ def check_themes(themes: Mapping[str, tuple[str, ...]], indicators: Collection[s
 
 
 def check_coupling(coupled: Collection[str], known: Collection[str], scaling: str, is_topsis: bool) -> None:
-    """`known` are the spec's dimensions or themes. TOPSIS scores from 0 to 1 under any scaling."""
+    """Refuse coupled names that are no `known` dimension or theme, and scores that are not from 0 to 1."""
     for name in (name for name in coupled if name not in known):
         hint = did_you_mean(name, known) or " List its indicators under dimensions or themes."
         raise ValueError(f'coupling: "{name}" is neither a dimension nor a theme.{hint}')

@@ -15,6 +15,7 @@ MAX_DEPTH = 10
 
 
 def retention(written: Any, *other_rules: str) -> Any:
+    """Check a rule for how many components to keep: a named rule, a count, or a share of the variance."""
     rules = ("auto", "kaiser", "elbow", *other_rules)
     if isinstance(written, str) and re.fullmatch(r"(\d+\.?\d*|\.\d+)%", written):
         written = float(written[:-1]) / 100
@@ -34,14 +35,17 @@ def _known_method(name: str) -> str:
     return name
 
 
+def _with_equal_shares(written: Any) -> Any:
+    """Give each name a share of 1, where names are listed without shares."""
+    if isinstance(written, str):
+        written = [written]
+    return dict.fromkeys(map(str, written), 1) if isinstance(written, list) else written
+
+
 Retention = Annotated[Literal["auto", "kaiser", "elbow"] | int | float, PlainValidator(retention)]
 Method = Annotated[str, AfterValidator(_known_method)]
-_Shares = Annotated[
-    dict[Method, Annotated[Ratio, Field(gt=0)]],
-    BeforeValidator(
-        lambda written: dict.fromkeys(map(str, written), 1) if isinstance(written, list) else written
-    ),
-]
+EqualShares = BeforeValidator(_with_equal_shares)
+_Shares = Annotated[dict[Method, Annotated[Ratio, Field(gt=0)]], EqualShares]
 
 
 class Pca(Section):
@@ -55,7 +59,7 @@ class Pca(Section):
     @model_validator(mode="before")
     @classmethod
     def _imply_textbook(cls, written: Any) -> Any:
-        """Only the textbook's weights depend on these keys, so whoever names one means that formula."""
+        """Choose the textbook formula if the spec sets a key that only that formula's weights depend on."""
         if isinstance(written, dict) and any(map(written.get, ("components", "sign", "denominator"))):
             return written | {"formula": written.get("formula") or "textbook"}
         return written
@@ -63,7 +67,7 @@ class Pca(Section):
     @model_validator(mode="before")
     @classmethod
     def _follow_spss(cls, written: Any) -> Any:
-        """The factors have SPSS's defaults: eigenvalues above 1, varimax, and positive sums of loadings."""
+        """Give `formula: factors` SPSS's defaults: eigenvalues above 1, varimax, and positive sums."""
         if not isinstance(written, dict) or written.get("formula") != "factors":
             return written
         usual = {"components": "kaiser", "rotation": "varimax", "sign": "sum"}

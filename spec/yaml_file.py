@@ -23,7 +23,7 @@ MAX_NESTING = 30
 
 class _SpecConstructor(SafeConstructor):
     def construct_document(self, node: Node) -> Any:
-        """Aliases let a few lines stand for billions of values, or for themselves."""
+        """Build the document unless it is too large. Aliases let a few lines stand for billions of values."""
         level = [node]
         count = 0
         for _ in range(MAX_NESTING):
@@ -34,7 +34,7 @@ class _SpecConstructor(SafeConstructor):
         raise MaxDepthExceededError
 
     def construct_id_or_int(self, node: ScalarNode) -> object:
-        """007 and 2024_03 are text: they are ids and periods, not the numbers 7 and 202403."""
+        """Read a plain integer as a number, but keep an id or a period such as 007 or 2024_03 as text."""
         return int(node.value) if re.fullmatch(r"[+-]?(0|[1-9]\d*)", node.value) else node.value
 
 
@@ -83,7 +83,7 @@ def read_yaml(path: Path) -> object:
 
 
 def as_one_line(value: object) -> str:
-    """A value as YAML. It is written inside a mapping, since a whole document would have an end mark."""
+    """A value as one line of YAML. It is dumped inside a mapping, to avoid a document's end mark."""
     yaml = YAML(typ="safe", pure=True)
     yaml.default_flow_style = True
     yaml.width = 1_000_000

@@ -30,7 +30,11 @@ _keep_option = click.option(
     "--keep-baseline", is_flag=True, help="Keep the baseline, although a period in it has been corrected."
 )
 _periods_option = click.option(
-    "--period", "periods", multiple=True, metavar="P", help="Only this period. May be repeated."
+    "--period",
+    "periods",
+    multiple=True,
+    metavar="P",
+    help="Take only this period. Repeat the option for several.",
 )
 
 
@@ -40,7 +44,7 @@ _periods_option = click.option(
     "--kind",
     type=click.Choice(["evaluation", "monitor", "factors"]),
     default="evaluation",
-    help="Which demo.",
+    help="Which demo to run. Default: evaluation.",
 )
 @direct_option
 @click.pass_context
@@ -63,7 +67,7 @@ def demo(context: click.Context, folder: Path, kind: str, direct: bool) -> None:
 @yes_option
 @click.option("--direct", is_flag=True, hidden=True, expose_value=False)
 def check(spec: Path, periods: Sequence[str], yes: bool) -> None:
-    """Run all but the publication, and ask what the spec leaves open. Answers are written into it."""
+    """Find what would stop a run, without publishing. Ask each open question, and save its answer."""
     checked = check_and_ask(spec, periods, yes)
     if not checked.is_ready:
         raise InputError(str(checked))
@@ -115,9 +119,14 @@ def backfill(
 @main.command()
 @click.argument("specs", nargs=-1, required=True, type=PATH, metavar="SPEC...")
 @click.option(
-    "--host", default="127.0.0.1", show_default=True, help="Any other needs Prefect's authentication."
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. Any other than this needs PREFECT_SERVER_API_AUTH_STRING.",
 )
-@click.option("--port", default=4200, show_default=True, type=click.IntRange(1, 65_535))
+@click.option(
+    "--port", default=4200, show_default=True, type=click.IntRange(1, 65_535), help="The UI's port."
+)
 def serve(specs: Sequence[Path], host: str, port: int) -> None:
     """Run each spec on its schedule, and offer backfills in the Prefect UI."""
     from eigenrank.progress import progress
@@ -128,6 +137,7 @@ def serve(specs: Sequence[Path], host: str, port: int) -> None:
 
 
 def _rank(flow: str, spec: Path, direct: bool, *arguments: object) -> None:
+    """Run a ranking flow, and show what it published even if some periods failed."""
     try:
         publication = run_flow(f"ranking.{flow}", spec, direct, *arguments)
         failure = None

@@ -27,6 +27,8 @@ replace_option = click.option(
 
 
 class _Commands(click.Group):
+    """The group of commands. It prints the errors that a user can fix without a traceback."""
+
     def invoke(self, ctx: click.Context) -> Any:
         # The commands report progress and errors themselves. Prefect's log still reaches its UI.
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
@@ -57,10 +59,12 @@ def main() -> None:
 
 
 def say(message: str, err: bool = False) -> None:
+    """Print a message, with any control characters in users' text made harmless."""
     click.echo("\n".join(map(printable, message.split("\n"))), err=err)
 
 
 def load(spec: Path) -> Spec:
+    """Load a ranking's spec."""
     from eigenrank.spec.evaluation import Spec
     from eigenrank.spec.loading import load_publishable
 
@@ -68,7 +72,7 @@ def load(spec: Path) -> Spec:
 
 
 def load_any(spec: Path) -> Any:
-    """A spec of any kind."""
+    """Load a spec of any kind: a ranking, a monitor or a factor analysis."""
     from eigenrank.spec.job import Job
     from eigenrank.spec.loading import load_publishable
 

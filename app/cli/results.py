@@ -10,7 +10,7 @@ from eigenrank.messages.errors import counted
 from eigenrank.messages.words import Language
 
 _MOST_MOVES = 15
-_period_option = click.option("--period", metavar="P", help="Default: the latest that is published.")
+_period_option = click.option("--period", metavar="P", help="Default: the latest published period.")
 
 
 @main.command()
@@ -18,7 +18,7 @@ _period_option = click.option("--period", metavar="P", help="Default: the latest
 @click.argument("entity")
 @click.option("--versus", metavar="OTHER", help="Say why one of the two is above the other.")
 @_period_option
-@click.option("--group", metavar="NAME", help="Needed only if the entity is in several.")
+@click.option("--group", metavar="NAME", help="The entity's group, if it is in several.")
 def explain(spec: Path, entity: str, versus: str | None, period: str | None, group: str | None) -> None:
     """Say what lifts and holds back an entity, what has changed, and what the next rank would take."""
     from eigenrank.explaining import show_passages
@@ -32,7 +32,7 @@ def explain(spec: Path, entity: str, versus: str | None, period: str | None, gro
 @spec_argument
 @click.option("--out", type=PATH, metavar="DIR", help="Default: reports/NAME/PERIOD, beside the warehouse.")
 @_period_option
-@click.option("--group", metavar="NAME", help="Only this group.")
+@click.option("--group", metavar="NAME", help="Report on this group alone.")
 @click.option("--language", type=click.Choice(["en", "zh"]), help="Default: the spec's.")
 @click.option(
     "--format", "form", type=click.Choice(["html", "xlsx", "docx", "pdf"]), help="Default: html and xlsx."
@@ -45,7 +45,7 @@ def report(
     language: Language | None,
     form: str | None,
 ) -> None:
-    """Write the report of a published period, or of a series: as a page, a workbook, Word or PDF."""
+    """Write the report of a ranking, a monitor or factors. A ranking's may be Excel, Word or PDF too."""
     for path in eigenrank.report(spec, period, out=out, group=group, language=language, format=form):
         say(f"Wrote {path}")
 
@@ -61,7 +61,7 @@ def report(
 def scorecards(
     spec: Path, out: Path | None, period: str | None, language: Language | None, form: str
 ) -> None:
-    """Write a card for each entity that can be sent to it, with nothing of the others in it."""
+    """Write a card for each entity. A card names no other entity, so it can be sent out."""
     settings = load(spec)
     written = eigenrank.scorecards(settings, period, out=out, language=language, format=form)
     say(f"Wrote {counted(len(written.cards), 'scorecard')} to {written.folder}")
@@ -76,12 +76,15 @@ def scorecards(
 @main.command()
 @spec_argument
 @click.argument("other", type=PATH)
-@click.option("--period", metavar="P", help="Default: the latest that is whole in the source.")
+@click.option("--period", metavar="P", help="Default: the latest period that the source has whole.")
 @click.option(
-    "--out", type=PATH, metavar="DIR", help="For diff.html. Default: reports/NAME, beside the warehouse."
+    "--out",
+    type=PATH,
+    metavar="DIR",
+    help="The folder for diff.html. Default: reports/NAME, beside the warehouse.",
 )
 def diff(spec: Path, other: Path, period: str | None, out: Path | None) -> None:
-    """Say who would move, and whose grade would change, under another spec. Nothing is published."""
+    """Say whose rank and grade would change under the spec OTHER. Nothing is published."""
     from eigenrank.explaining import show_passages
     from eigenrank.progress import plain_console
     from eigenrank.reports.writing import report_folder, save

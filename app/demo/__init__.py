@@ -31,7 +31,10 @@ _DEMOS = {
 
 
 def write_demo(folder: Path, kind: str = "evaluation") -> Path:
-    """Return the spec's path. Files from an earlier demo are kept, since they may have been edited."""
+    """Write a demo's database and spec, and return the spec's path.
+
+    Files from an earlier demo are kept, since they may have been edited.
+    """
     name, table, read = _DEMOS[kind]
     folder.mkdir(parents=True, exist_ok=True)
     spec, database = folder / f"{name}.yaml", folder / f"{name}.duckdb"

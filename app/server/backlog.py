@@ -47,7 +47,7 @@ class Backlog:
             client.delete_flow_run(run.id)
 
     def _of_ranking(self, client: SyncPrefectClient, spec: Spec, late: list[FlowRun]) -> list[dict[str, Any]]:
-        """The parameters of each run: those that Prefect had planned, and those that it had not."""
+        """The parameters of a ranking's missed runs, oldest first, whether Prefect planned them or not."""
         runs = [(_due_of(run, spec), run.parameters) for run in late]
         if self._served.next_due(client):
             since = client.read_deployment(self._served.deployment).created or datetime.now(UTC)
@@ -80,6 +80,7 @@ def end_unfinished(client: SyncPrefectClient, served: Sequence[Served], state: S
 
 
 def _due_of(run: FlowRun, spec: Spec) -> datetime:
+    """When a late run fell due: by its parameter `due`, or else when Prefect planned it."""
     planned = run.expected_start_time or datetime.now(UTC)
     try:
         return due_time(run.parameters.get("due") or planned.isoformat(), spec.zone)

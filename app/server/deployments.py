@@ -1,4 +1,4 @@
-"""A spec's deployments: their schedules, beside what was changed in the UI, and their descriptions."""
+"""Deploy a spec's flows with their schedules and descriptions, and keep what was changed in the UI."""
 
 import re
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ _RELEASE = "eigenrank "
 
 @dataclass(frozen=True)
 class Served:
-    """A spec that is being served. `deployment` is the one that has its schedule, and is among `all`."""
+    """A spec that is being served, with `all` of its deployments and the `deployment` with its schedule."""
 
     spec: Job
     deployment: UUID
@@ -121,7 +121,7 @@ def _next_due(deployment: DeploymentResponse, spec: Job) -> datetime | None:
 
 
 def _schedules(spec: Job, before: DeploymentResponse | None) -> list[DeploymentScheduleCreate]:
-    """The spec's schedules, paused if the ones that they replace were, and those added in the UI."""
+    """The spec's schedules, and those added in the UI. One that replaces a paused schedule is paused."""
     existing = before.schedules if before else []
     replaced = [each for each in existing if _is_from_spec(each)]
     if spec.schedule and before and not (before.version or "").startswith(_RELEASE):
@@ -147,7 +147,10 @@ def _schedules(spec: Job, before: DeploymentResponse | None) -> list[DeploymentS
 
 
 def _made_first(schedules: list[DeploymentSchedule]) -> list[DeploymentSchedule]:
-    """Release 0.2.0 gave its schedules no slug, and made them together each time that it started."""
+    """The schedules that release 0.2.0 made from the spec: the oldest ones without a slug.
+
+    That release made them all together, each time that it started.
+    """
     made = [(each.created, each) for each in schedules if each.created and not each.slug]
     first = min((created for created, _ in made), default=None)
     return [each for created, each in made if first and created - first < timedelta(seconds=1)]

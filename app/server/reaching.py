@@ -40,7 +40,9 @@ _TEMPORARY = {
 def prefect_server(
     host: str = "127.0.0.1", port: int = 0, specs: Sequence[Path] = ()
 ) -> Iterator[Callable[[], str]]:
-    """Yields a function that waits for the server and returns its API's URL, so that it starts meanwhile.
+    """Start or join a server, and yield a function that waits for it and returns its API's URL.
+
+    The caller can do other work while the server starts.
 
     Without a port the server is temporary, and has no UI and no scheduler. One of our own also serves the
     reports of the `specs`.
@@ -104,7 +106,7 @@ def _start(host: str, port: int, specs: Sequence[Path], settings: Settings) -> s
 
 
 def _bypass_proxy(host: str) -> None:
-    """Prefect's client would send even this machine's own addresses to a proxy in the environment."""
+    """Exempt this machine's addresses from any proxy in the environment, which Prefect would use."""
     if getproxies():
         exempt = [getproxies().get("no", ""), "127.0.0.1", "localhost", "::1", host.replace("0.0.0.0", "")]
         hosts = dict.fromkeys(name for each in exempt for name in each.split(",") if name.strip(": "))
@@ -112,7 +114,7 @@ def _bypass_proxy(host: str) -> None:
 
 
 def _await_start(url: str) -> str:
-    """The port is open from the first moment, so this one request waits until the server is ready."""
+    """Wait until our own server is ready. Its port is open from the start, so one request is enough."""
     try:
         httpx.get(f"{url}/health", timeout=_START_SECONDS, trust_env=False).raise_for_status()
     except httpx.HTTPError as error:
@@ -135,6 +137,7 @@ def _reach(url: str) -> str:
 
 
 def _flush() -> None:
+    """Send the logs and events that Prefect still holds, before the server stops."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 

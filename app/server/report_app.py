@@ -22,11 +22,11 @@ _HEADERS = {"Content-Security-Policy": "sandbox allow-scripts allow-modals", "Ca
 
 
 def report_app(paths: Sequence[Path], password: str | None) -> Starlette:
-    """`password` is Prefect's user:password, if it has one."""
+    """The web app that serves these specs' pages. `password` is Prefect's user:password, if any."""
     specs: dict[Path, Job] = {}
 
     def read_specs() -> dict[Path, str]:
-        """Why each spec that cannot be read is wrong. Its last good state says where its results are."""
+        """Read the specs again, and return the error of each broken one. That keeps its last good state."""
         mistakes = {}
         for path in paths:
             try:

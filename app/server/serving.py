@@ -37,7 +37,7 @@ _Chore = Callable[[SyncPrefectClient], None]
 
 
 def serve(paths: Sequence[Path], host: str, port: int) -> None:
-    """Runs until it is interrupted or terminated."""
+    """Serve these specs until the process is interrupted or terminated."""
     specs = {path.absolute(): load_publishable(path, Job) for path in paths}
     for name, uses in Counter(map(deployment_name, specs.values())).items():
         if uses > 1:
@@ -95,7 +95,7 @@ def _timetable(client: SyncPrefectClient, served: Served) -> str:
 
 
 def _refuse_wrong_channels(spec: Job) -> None:
-    """A mistake in `notify` would otherwise show only when there is something to tell."""
+    """Refuse a wrong URL under `notify` now, and not only once there is something to tell."""
     if notify := spec.notify:
         for channel in channels_of(notify):
             if channel.service is None:
@@ -103,7 +103,7 @@ def _refuse_wrong_channels(spec: Job) -> None:
 
 
 async def _run(runner: Runner, chores: Sequence[tuple[_Chore, float]]) -> None:
-    """Whichever signal comes, the runner cancels its flow runs and ends their processes."""
+    """Run Prefect's runner and the chores until a signal comes, which cancels the flow runs."""
     for name in ("SIGINT", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), runner.handle_sigterm)
@@ -120,7 +120,7 @@ async def _run(runner: Runner, chores: Sequence[tuple[_Chore, float]]) -> None:
 
 
 async def _cancel_latecomers(runner: Runner) -> None:
-    """The runner misses a run that is starting as it stops, and would wait for as long as that run does."""
+    """Keep cancelling runs while the runner stops, since it misses one that is just starting."""
     while True:
         await asyncio.sleep(2)
         if runner.stopping:
