@@ -23,7 +23,7 @@ from eigenrank.sources.deriving_in_place import derived_in_place
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.period_column import PlacedRows, number_periods
 from eigenrank.sources.spellings import unify
-from eigenrank.sources.totals import Totals, as_totals, totals_in_place
+from eigenrank.sources.totals import RowColumns, Totals, as_totals, totals_in_place
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.spec.evaluation import Spec
 
@@ -108,8 +108,7 @@ def _condense(
     if any((_placed(chosen[name], spec).labels != periods[is_chosen]).any() for name in ("day", "first")):
         return None
     selection.connection.register(_CHOSEN, pa.Table.from_pandas(chosen))
-    added = _add_up(selection, spec, named) if _may_add_up(spec) else None
-    if added and not _has_codes(selection, spec, codes):
+    if _may_add_up(spec) and (added := _add_up(selection, spec, named, codes)):
         rows, totals = added
         return Condensed(rows, placed, names, totals)
     return Condensed(_chosen_rows(selection), placed, names)
@@ -141,7 +140,9 @@ def _may_add_up(spec: Spec) -> bool:
     return spec.aggregates and not spec.has_rules
 
 
-def _add_up(selection: Selection, spec: Spec, named: dict[str, str]) -> tuple[pd.DataFrame, Totals] | None:
+def _add_up(
+    selection: Selection, spec: Spec, named: dict[str, str], codes: CodeRules
+) -> tuple[pd.DataFrame, Totals] | None:
     """A row for each entity and period, with its totals; or None if single rows must be read.
 
     A cell of that row is empty only if all the cells that it stands for are.
@@ -149,27 +150,55 @@ def _add_up(selection: Selection, spec: Spec, named: dict[str, str]) -> tuple[pd
     Entities keep the source's order, by which subtotals are told. `named` are the columns of their names.
     """
     time = {spec.period.column: "first"} if spec.period else {}
-    sums = totals_in_place(spec, selection.columns, selection.kinds)
+    row = RowColumns()
+    sums = totals_in_place(spec, selection.columns, selection.kinds, row)
     if not sums or time.keys() & named.keys():
         return None
-    cells = {
-        name: f"max(nullif({own}, 'NaN'))" if selection.kinds[name] in ("DOUBLE", "FLOAT") else f"max({own})"
-        for name, own in selection.columns.items()
-    }
+    cells = {name: _any_filled(own, selection.kinds[name], row) for name, own in selection.columns.items()}
+    measured = [
+        row.cell(selection.columns[name], selection.kinds[name]) for name in _measured(selection, spec)
+    ]
     figures = [*(cells | named | time).values(), *(sql for each in sums.values() for sql in each.values())]
+    selected = [f"{sql} AS t{k}" for k, sql in enumerate(figures)]
+    # A column's extremes say whether it may hold a code, which saves a second pass over the rows.
+    selected += ["first", *(f"{end}({cell}) AS {end}_{cell}" for cell in measured for end in ("min", "max"))]
+    source = row.added_to(f"{_NUMBERED} JOIN {_CHOSEN} USING (day)")
     keys = ", ".join(["first", *named.values()])
-    # Threads would add the rows in another order each time, and a period would never count as unchanged.
-    selection.connection.execute("SET threads = 1")
     try:
-        table = selection.connection.sql(
-            f"SELECT {', '.join(f'{sql} AS t{k}' for k, sql in enumerate(figures))} "
-            f"FROM {_NUMBERED} JOIN {_CHOSEN} USING (day) GROUP BY {keys} ORDER BY min(place)"
-        ).to_arrow_table()
+        table = _on_one_thread(
+            selection, f"SELECT {', '.join(selected)} FROM {source} GROUP BY {keys} ORDER BY min(place)"
+        )
     except duckdb.OutOfRangeException:
         return None
     rows = pa.table(table.columns[: len(cells)], list(cells)).to_pandas(types_mapper=pd.ArrowDtype)
     totals = as_totals(sums, table.columns[len(cells) :])
-    return (rows, totals) if _totals_suffice(rows, totals, spec) else None
+    if not _totals_suffice(rows, totals, spec):
+        return None
+    by_period = table.select(range(len(figures), table.num_columns)).to_pandas().groupby("first")
+    for cell in measured:
+        ends = pd.concat([by_period[f"min_{cell}"].min(), by_period[f"max_{cell}"].max()]).dropna()
+        if any(end and codes.may_be(end) for end in ends) and _has_code(selection, source, cell, codes):
+            return None
+    return rows, totals
+
+
+def _on_one_thread(selection: Selection, sql: str) -> pa.Table:
+    """Run a query that adds up rows in the source's order.
+
+    Threads would add them in another order each time, and a period would never count as unchanged.
+    """
+    selection.connection.execute("SET threads = 1")
+    try:
+        return selection.connection.sql(sql).to_arrow_table()
+    finally:
+        selection.connection.execute("RESET threads")
+
+
+def _any_filled(column: str, kind: str, row: RowColumns) -> str:
+    """SQL for one of a column's cells in a group of rows. It is empty only if they all are."""
+    if kind == "DOUBLE":
+        return f"max({row.cell(column, kind)})"
+    return f"max(nullif({column}, 'NaN'))" if kind == "FLOAT" else f"max({column})"
 
 
 def _totals_suffice(rows: pd.DataFrame, totals: Totals, spec: Spec) -> bool:
@@ -186,32 +215,22 @@ def _totals_suffice(rows: pd.DataFrame, totals: Totals, spec: Spec) -> bool:
     return True
 
 
-def _has_codes(selection: Selection, spec: Spec, codes: CodeRules) -> bool:
-    """Whether, in any period, a number looks like a code for no value."""
-    query, rows = selection.connection.sql, f"{_SOURCE} JOIN {_CHOSEN} USING (day)"
-    selection.connection.execute("RESET threads")
+def _measured(selection: Selection, spec: Spec) -> list[str]:
+    """The selection's columns whose numbers go into a measure, and so could hold a code for no value."""
     counted = [name for name, each in spec.indicators.items() if each.aggregate == "count"]
-    derivation, present = (
-        Derivation.of(spec),
-        {fold_name(name): own for name, own in selection.columns.items()},
+    derivation, spelt = Derivation.of(spec), {fold_name(name): name for name in selection.names}
+    columns = (column for name, column in spec.measures.items() if name not in counted)
+    inputs = (spelt[fold_name(name)] for column in columns for name in derivation.inputs_of(column))
+    return [name for name in dict.fromkeys(inputs) if not selection.kinds[name].startswith(("DATE", "TIME"))]
+
+
+def _has_code(selection: Selection, source: str, cell: str, codes: CodeRules) -> bool:
+    """Whether, in any period, one of a column's numbers looks like a code for no value."""
+    sql = f"SELECT first, {cell} AS value, count(*) AS size FROM {source} GROUP BY ALL ORDER BY ALL"
+    counts = selection.connection.sql(sql).df().dropna()
+    return any(
+        codes.find(own["value"].to_numpy(), own["size"].to_numpy()) for _, own in counts.groupby("first")
     )
-    read = (
-        each
-        for name, column in spec.measures.items()
-        if name not in counted
-        for each in derivation.inputs_of(column)
-    )
-    columns = {present[fold_name(name)] for name in read}
-    cells = [f"nullif(try_cast({column} AS DOUBLE), 'NaN')" for column in columns]
-    extremes = ", ".join(["first", *(f"[min({cell}), max({cell})]" for cell in cells)])
-    by_period = query(f"SELECT {extremes} FROM {rows} GROUP BY first").fetchall()
-    for k, cell in enumerate(cells, 1):
-        if any(end and codes.may_be(end) for ends in by_period for end in ends[k]):
-            sql = f"SELECT first, {cell} AS value, count(*) AS size FROM {rows} GROUP BY ALL ORDER BY ALL"
-            for _, own in query(sql).df().dropna().groupby("first"):
-                if codes.find(own["value"].to_numpy(), own["size"].to_numpy()):
-                    return True
-    return False
 
 
 def _is_irregular(names: "pd.Series[Any]") -> bool:

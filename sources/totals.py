@@ -19,13 +19,44 @@ from eigenrank.sources.connections import scratch_cursor
 from eigenrank.spec.aggregation import CombinationRule, combination_rules
 from eigenrank.spec.evaluation import Spec
 
-NUMBER_TYPES = re.compile(r"DOUBLE|BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER")
+_WHOLE_TYPES = re.compile(r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER")
+NUMBER_TYPES = re.compile(f"DOUBLE|{_WHOLE_TYPES.pattern}")
 # Far below the largest number allowed, so that no square of a product overflows.
 _LARGEST = 1e50
 # Any character but those that `as_text` trims.
 _VISIBLE = r"[^\s\pZ\x0b\x1c-\x1f\x85]"
 # For each indicator and gate, each of its totals, with a number for each entity.
 Totals = dict[str, dict[str, NDArray[Any]]]
+
+
+class RowColumns:
+    """Columns that are worked out once for each row, before the rows are grouped.
+
+    DuckDB would work out an expression with a CASE in it anew for each aggregate that uses it. So each
+    `cell` gets a name, and so does each `product` of cells.
+    """
+
+    def __init__(self) -> None:
+        self._cells: dict[str, str] = {}
+        self._products: dict[str, str] = {}
+
+    def cell(self, column: str, kind: str) -> str:
+        """The name under which a column of this type has its numbers, with NULL for NaN and for text."""
+        number = f"try_cast({column} AS DOUBLE)"
+        sql = number if _WHOLE_TYPES.fullmatch(kind) else f"nullif({number}, 'NaN')"
+        return self._cells.setdefault(sql, f"cell_{len(self._cells)}")
+
+    def product(self, sql: str) -> str:
+        """The name of an expression of cells."""
+        return self._products.setdefault(sql, f"product_{len(self._products)}")
+
+    def added_to(self, table: str) -> str:
+        """SQL for the table with these columns."""
+        for columns in filter(None, (self._cells, self._products)):
+            table = (
+                f"(SELECT *, {', '.join(f'{sql} AS {name}' for sql, name in columns.items())} FROM {table})"
+            )
+        return table
 
 
 def add_up(
@@ -38,14 +69,15 @@ def add_up(
     cells = {name: f"c{k}" for k, name in enumerate(numbers)}
     columns = {cells[name]: pa.array(each, from_pandas=True) for name, each in numbers.items()}
     columns |= {f"has_{cells[name]}": pa.array(each) for name, each in stated.items()}
-    sums = {}
+    sums, row = {}, RowColumns()
     for name, rule in combination_rules(spec).items():
         parts = [cells[part] for part in (name, rule.denominator, rule.weight) if part]
-        sums[name] = _totals_sql(rule, parts, [f"has_{part}" for part in parts if stated])
+        sums[name] = _totals_sql(rule, parts, [f"has_{part}" for part in parts if stated], row)
     figures = ", ".join(sql for each in sums.values() for sql in each.values())
     with scratch_cursor() as cursor:
         cursor.register("cells", pa.table({"entity": entity, **columns}))
-        table = cursor.sql(f"SELECT {figures} FROM cells GROUP BY entity ORDER BY entity").to_arrow_table()
+        sql = f"SELECT {figures} FROM {row.added_to('cells')} GROUP BY entity ORDER BY entity"
+        table = cursor.sql(sql).to_arrow_table()
     return as_totals(sums, table.columns)
 
 
@@ -56,7 +88,7 @@ def as_totals(sums: Mapping[str, Mapping[str, str]], columns: list[pa.ChunkedArr
 
 
 def totals_in_place(
-    spec: Spec, columns: Mapping[str, str], kinds: Mapping[str, str]
+    spec: Spec, columns: Mapping[str, str], kinds: Mapping[str, str], row: RowColumns
 ) -> dict[str, dict[str, str]] | None:
     """The SQL of each measure's totals on a source's own columns; None if its cells need reading."""
     found = {}
@@ -67,8 +99,8 @@ def totals_in_place(
         parts = [spec.measures[part] for part in (name, rule.denominator, rule.weight) if part]
         for position, part in enumerate(parts):
             if NUMBER_TYPES.fullmatch(kinds[part]):
-                cells.append(f"nullif({columns[part]}::DOUBLE, 'NaN')")
-                checks.append(f"max(abs({cells[-1]})) < {_LARGEST}")
+                cells.append(row.cell(columns[part], kinds[part]))
+                checks.append(f"greatest(-min({cells[-1]}), max({cells[-1]})) < {_LARGEST}")
             elif (
                 rule.way == "count"
                 and position == 0
@@ -82,12 +114,14 @@ def totals_in_place(
             checks.append(f"min({cells[-1]}) >= 0")
         found[name] = {
             "is_regular": f"coalesce({' AND '.join(checks)}, true)",
-            **_totals_sql(rule, cells, []),
+            **_totals_sql(rule, cells, [], row),
         }
     return found
 
 
-def _totals_sql(rule: CombinationRule, cells: list[str], stated: list[str]) -> dict[str, str]:
+def _totals_sql(
+    rule: CombinationRule, cells: list[str], stated: list[str], row: RowColumns
+) -> dict[str, str]:
     """The SQL of one measure's totals, by name.
 
     `cells` are the columns of its values, then of any denominator, then of any weight. `stated` are the
@@ -95,7 +129,7 @@ def _totals_sql(rule: CombinationRule, cells: list[str], stated: list[str]) -> d
     """
     rows = f"count(*) FILTER ({' OR '.join(stated)})" if stated else "count(*)"
     if rule.way not in (None, "count"):
-        return {"rows": rows, **_totals(rule, cells)}
+        return {"rows": rows, **_totals(rule, cells, row)}
     parts = {key: f"{rule.way or 'max'}({each})" for key, each in zip(("top", "bottom"), cells, strict=False)}
     if not rule.way:
         # In a wide source a second row is a duplicate even if it is empty.
@@ -112,20 +146,22 @@ def _filled(column: str, kind: str) -> str | None:
     return column if kind.startswith(("DATE", "TIME")) and not kind.endswith("]") else None
 
 
-def _totals(rule: CombinationRule, cells: list[str]) -> dict[str, str]:
+def _totals(rule: CombinationRule, cells: list[str], row: RowColumns) -> dict[str, str]:
     """The SQL of the totals of a measure that is not simply counted. `cells` are as in `_totals_sql`."""
-    weight = cells[-1] if rule.weight else "1::DOUBLE"
-    scale = f"CASE WHEN {' + '.join(cells)} IS NOT NULL THEN {weight} END"
-    top = f"{cells[0]} * {scale}" if rule.is_ratio else cells[0]
-    bottom = f"{cells[1]} * {scale}" if rule.denominator else scale
-    totals = {"used": f"count({top})", "top": _reduced(top, rule.reduction)}
+    top, bottom, scale = cells[0], None, ""
     if rule.is_ratio:
+        weight = cells[-1] if rule.weight else "1::DOUBLE"
+        if_whole = f"CASE WHEN {' + '.join(cells)} IS NOT NULL THEN {weight} END"
+        top, scale = row.product(f"{cells[0]} * {if_whole}"), row.product(if_whole)
+        bottom = row.product(f"{cells[1]} * {if_whole}") if rule.denominator else scale
+    totals = {"used": f"count({top})", "top": _reduced(top, rule.reduction)}
+    if bottom:
         totals |= {"bottom": _reduced(bottom, rule.reduction), "weight": f"fsum({scale})"}
     if rule.way in ("sum", "mean"):
         spread = {"lowest": f"min({top})", "highest": f"max({top})", "variance": f"var_pop({top})"}
         totals |= {"tops": f"fsum({top})", **spread}
     if rule.is_estimate:
-        totals |= _error_sums(top, bottom if rule.is_ratio else None)
+        totals |= _error_sums(top, bottom)
     return totals
 
 
