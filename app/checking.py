@@ -1,6 +1,6 @@
 """Run all of an evaluation but its publication, to find its open questions and to answer them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ import pandas as pd
 
 from eigenrank.api import Periods, as_periods, frame_and_spec
 from eigenrank.flows.evaluation import evaluate_unpublished
-from eigenrank.messages.errors import counted
+from eigenrank.messages.errors import counted, listed
 from eigenrank.schemas.runs import Run, failures_of, open_questions
 from eigenrank.spec.answering import with_answer, write_answer
 from eigenrank.spec.evaluation import Spec
@@ -19,11 +19,12 @@ from eigenrank.tasks import load_spec
 
 # Gives one of a question's answers, or None to leave it open.
 Choose = Callable[[Question], Answer | None]
+_MOST_OF_A_KIND = 5
 
 
 @dataclass(frozen=True)
 class Checked:
-    """What a check found. As text, it is every error and question, with the lines that would answer each.
+    """What a check found. As text, it is every error and question; or, if there is none, the warnings.
 
     Attributes:
         spec: The spec with the `answers` that were given, ready for `evaluate`.
@@ -49,14 +50,31 @@ class Checked:
         """Whether a run would publish every period."""
         return not any(run.error for run in self.runs)
 
+    @property
+    def warnings(self) -> pd.DataFrame:
+        """The findings that are warnings, with their `period`. They stop no run, but are worth reading."""
+        findings = pd.concat(run.frame("findings").assign(period=run.period) for run in self.runs)
+        return findings[findings["severity"] == "warning"].reset_index(drop=True)
+
     def __str__(self) -> str:
         if not self.is_ready:
             return failures_of(self.runs, self.spec)
-        findings = pd.concat(run.frame("findings") for run in self.runs)
-        warnings = counted((findings["severity"] == "warning").sum(), "warning")
-        about_entries = findings[findings["code"].isin(["unknown_entity", "idle_entry"])]
-        ready = f"No question is open. {counted(len(self.runs), 'period')} can be published"
-        return "\n".join([*about_entries["message"].unique(), f"{ready}, with {warnings}."])
+        warnings = self.warnings
+        lines = [line for code, kind in warnings.groupby("code", sort=False) for line in _listed(code, kind)]
+        despite = f", with {counted(len(warnings), 'warning')}" if len(warnings) else ""
+        ready = f"No question is open. {counted(len(self.runs), 'period')} can be published{despite}."
+        return "\n".join([*lines, ready])
+
+
+def _listed(code: object, warnings: pd.DataFrame) -> Iterator[str]:
+    """The lines for one kind of warning: its count, and its first distinct messages with their periods."""
+    yield f"warning {code} ({len(warnings):,})"
+    periods = warnings.groupby(["group_name", "message"], sort=False)["period"].unique()
+    for (group, message), own in zip(periods.index[:_MOST_OF_A_KIND], periods, strict=False):
+        where = ", ".join(filter(None, (listed(list(own), 3), group)))
+        yield f"  {where}: {message}" if where else f"  {message}"
+    if len(periods) > _MOST_OF_A_KIND:
+        yield f"  ... and {len(periods) - _MOST_OF_A_KIND:,} more"
 
 
 def likelier_answer(question: Question) -> Answer:

@@ -1,6 +1,6 @@
 """Show results in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -22,11 +22,13 @@ from eigenrank.sources.connections import literal
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.publication import Publication
 from eigenrank.tasks.shelf import front_page
+from eigenrank.upkeep import waiting_draft
 
 _ENDS = 5
 _MOST_GROUPS = 3
 _BESIDE = {"source_rows": "rows", "textbook_rank": "textbook"}
 _MOST_WEIGHTS = 20
+_MOST_DECISIONS = 5
 _COLOURS = {
     "stable": "green",
     "caution": "yellow",
@@ -39,13 +41,15 @@ _COLOURS = {
 def show_results(publication: Publication, spec: Spec) -> None:
     """Print what a run published, and where it can be read."""
     console = plain_console()
-    shown = [run for run in publication.runs if publication.states.get(run.run_id) == "current"]
-    if shown:
-        _show_rankings(console, shown, spec)
+    shown, drafts = publication.periods("current"), publication.periods("draft")
+    if ranked := [run for run in publication.runs if run.period in (*shown, *drafts)]:
+        _show_rankings(console, ranked, spec, is_draft=ranked[-1].period in drafts)
     for note in publication.notes():
         console.print(plain(note))
+    for advice in filter(None, (waiting_draft(spec, period) for period in drafts)):
+        console.print(plain(advice), soft_wrap=True)
     if shown:
-        published = _span([run.period for run in shown]) or "the ranking"
+        published = _span(shown) or "the ranking"
         console.print(plain(f"Published {published} to {spec.warehouse}"), soft_wrap=True)
         query = f"SELECT * FROM ranking WHERE evaluation = {literal(spec.name)} AND is_latest ORDER BY rank"
         console.print(plain(f"  {query}"), soft_wrap=True)
@@ -56,7 +60,7 @@ def show_results(publication: Publication, spec: Spec) -> None:
             console.print(plain(f"All results: {front_page(spec)}"), soft_wrap=True)
 
 
-def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
+def _show_rankings(console: Console, good: Sequence[Run], spec: Spec, is_draft: bool) -> None:
     """Print the latest period's rankings in full, and the warnings of every period."""
     latest = good[-1]
     report = ReportData(latest, spec, "en", RESULT_VIEWS["ranking"].from_rows([]), {})
@@ -65,6 +69,7 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
         group = verdict["group_name"]
         ranking, weights = (table[table["group_name"] == group] for table in tables)
         title = ", ".join(filter(None, (spec.name, latest.period, group)))
+        title += " (a draft, not published)" if is_draft else ""
         console.print()
         console.print(plain(f"{title}: {verdict['ranked_count']:,} of {len(ranking):,} ranked", "bold"))
         console.print(_ranking_table(GroupResults(report, group)))
@@ -75,6 +80,8 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
             borderline = (ranking["grade_chance"] < FIRM_GRADE).sum()
             marked = f"the {counted(borderline, 'that is', 'that are')} borderline"
             console.print(plain(f"Grades: {counts}." + (f" * marks {marked}." if borderline else "")))
+        for line in _decisions(latest, ranking):
+            console.print(plain(line))
         console.print(_weights_table(weights))
         console.print(
             Text.assemble(("Verdict: ", "bold"), (verdict["verdict"], _COLOURS[verdict["verdict"]]))
@@ -89,6 +96,19 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
     _show_findings(
         console, findings[(findings["severity"] == "warning") | (findings["period"] == latest.period)]
     )
+
+
+def _decisions(run: Run, ranking: pd.DataFrame) -> Iterator[str]:
+    """A line for each grade or bonus in a group's ranking that the spec's `adjustments` gave."""
+    adjusted = run.frame("adjusted").query("kind != 'exclude'")
+    decided = adjusted.merge(ranking[["group_name", "entity", "entity_label"]])
+    for each in decided.head(_MOST_DECISIONS).to_dict("records"):
+        given = (
+            f"the grade {each['grade']}" if each["kind"] == "grade" else f"{each['points']:+g} to its points"
+        )
+        yield f"By decision, {each['entity_label']} gets {given}: {each['reason']}"
+    if len(decided) > _MOST_DECISIONS:
+        yield f"The view adjusted has {counted(len(decided) - _MOST_DECISIONS, 'more decision')}."
 
 
 def _ranking_table(group: GroupResults) -> Table:

@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from eigenrank.messages.errors import SHOWN_DETAILS, did_you_mean
 from eigenrank.spec.periods import period_label
+from eigenrank.spec.yaml_file import as_one_line
 
 Name = Annotated[str, StringConstraints(min_length=1)]
 PeriodLabel = Annotated[Name, BeforeValidator(lambda value: period_label(str(value)))]
@@ -34,12 +35,23 @@ class Section(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         unknown = [str(key) for key in written if key not in known][:SHOWN_DETAILS]
         if unknown and cls.model_config["extra"] == "forbid":
-            choices = f" The keys here are: {', '.join(known)}."
             raise ValueError(
-                " ".join(f'Unknown key "{key}".{did_you_mean(key, known) or choices}' for key in unknown)
+                " ".join(f'Unknown key "{key}".{_advice(key, written, known)}' for key in unknown)
             )
         # A key with nothing after it means the default.
         return {key: value for key, value in written.items() if value is not None or key not in known}
+
+
+def _advice(key: str, section: dict[Any, Any], known: list[str]) -> str:
+    """What to write in place of an unknown key. Messages name a nested key with dots, as in pca.formula."""
+    outer, *inner = key.split(".")
+    if not inner or outer not in known:
+        return did_you_mean(key, known) or f" The keys here are: {', '.join(known)}."
+    # A value from Python may be one that YAML cannot write.
+    nested: object = section[key] if isinstance(section[key], str | int | float) else "VALUE"
+    for name in reversed(inner):
+        nested = {name: nested}
+    return f" Write it within {outer}, as in {outer}: {as_one_line(nested)}."
 
 
 def describe(error: ErrorDetails) -> str:

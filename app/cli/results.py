@@ -1,13 +1,17 @@
 """The commands that present published results."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 import eigenrank
-from eigenrank.cli.group import PATH, load, main, say, spec_argument
+from eigenrank.cli.group import PATH, load, load_any, main, say, spec_argument
 from eigenrank.messages.errors import counted
 from eigenrank.messages.words import Language
+
+if TYPE_CHECKING:
+    from eigenrank.spec.evaluation import Spec
 
 _MOST_MOVES = 15
 _period_option = click.option("--period", metavar="P", help="Default: the latest published period.")
@@ -46,8 +50,11 @@ def report(
     form: str | None,
 ) -> None:
     """Write the report of a ranking, a monitor or factors. A ranking's may be Excel, Word or PDF too."""
-    for path in eigenrank.report(spec, period, out=out, group=group, language=language, format=form):
+    settings = load_any(spec)
+    for path in eigenrank.report(settings, period, out=out, group=group, language=language, format=form):
         say(f"Wrote {path}")
+    if settings.kind == "evaluation":
+        _mention_draft(settings, period)
 
 
 @main.command()
@@ -71,6 +78,14 @@ def scorecards(
             f"Wrote {counted(len(written.drafts), 'mail draft')}, and sent none."
             + (f" Without an address: {without:,}; see list.csv." if without else "")
         )
+    _mention_draft(settings, period)
+
+
+def _mention_draft(spec: Spec, period: str | None) -> None:
+    from eigenrank.upkeep import waiting_draft
+
+    if advice := waiting_draft(spec, period):
+        say(advice)
 
 
 @main.command()

@@ -10,7 +10,7 @@ from prefect.client.schemas.filters import ArtifactFilter
 import eigenrank
 from eigenrank.flows import ranking
 
-from helpers import command, quarters
+from helpers import command, quarters, spec_for, suppliers
 
 SPEC = """\
 # Our review
@@ -117,3 +117,13 @@ def test_a_failed_flow_run_has_the_questions_in_its_summary(client, doubtful):
     summary = next(each.data for each in artifacts if each.key == "suppliers-summary")
     assert "3 stopped by a question" in summary
     assert "      a: {direction: positive, missing_values: [-999]}\n" in summary
+
+
+def test_a_check_lists_the_warnings_that_stop_no_run():
+    frame = suppliers(30)
+    frame.loc[7, "a"] = 160
+    checked = eigenrank.check(frame, spec_for(frame, robustness={"resamples": 0}))
+    assert checked.is_ready
+    messages = checked.warnings.query("entity == 'S07'")["message"].tolist()
+    assert messages
+    assert {f"  {each}" for each in messages} <= set(str(checked).splitlines())

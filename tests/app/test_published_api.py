@@ -1,13 +1,17 @@
 """What the commands do with published results, done from Python."""
 
+import re
+import shlex
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import eigenrank
 from eigenrank import deciding
+from eigenrank.cli import main
 
 from helpers import Project, quarters
 
@@ -67,6 +71,22 @@ def test_a_withdrawn_period_loses_its_cards_and_is_shown_again_when_restored(pub
     assert published.values("SELECT DISTINCT period FROM ranking WHERE is_latest") == ["2024"]
 
 
+@pytest.mark.slow
+def test_an_appeal_on_a_locked_period_is_shown_as_a_draft_with_the_command_that_publishes_it(published):
+    eigenrank.lock(published.spec, 2024)
+    assert "To publish the draft" not in published.evaluate("--period", "2024")
+    appeal = {"entity": "S03", "period": 2024, "points": 100, "reason": "appeal upheld"}
+    said = published.configure(adjustments=[appeal]).evaluate()
+    assert "suppliers, 2024 (a draft, not published)" in said
+    assert "By decision, S03 gets +100 to its points: appeal upheld" in said
+    (command,) = re.findall("To publish the draft: eigenrank (.*)", said)
+    assert command in published.run("scorecards")
+    assert "draft:" not in published.run("scorecards", "--period", "2023")
+    assert CliRunner().invoke(main, shlex.split(command)).exit_code == 0
+    assert published.values("SELECT entity FROM ranking WHERE is_latest AND rank = 1") == ["S03"]
+    assert "draft:" not in published.run("scorecards")
+
+
 def test_an_error_after_a_decision_says_that_the_decision_stands(published, monkeypatch):
     def refuse(spec):
         raise eigenrank.WarehouseError("PostgreSQL is away.")
@@ -85,6 +105,7 @@ def test_pruning_deletes_what_a_dry_run_lists(published):
     assert eigenrank.runs(published.spec)["state"].tolist() == ["current", "current"]
 
 
+@pytest.mark.slow
 def test_a_spec_may_be_a_mapping(published, monkeypatch):
     monkeypatch.chdir(published.folder)
     assert list(eigenrank.verify(published.settings).values()) == ["2023", "2024"]
@@ -97,6 +118,7 @@ def test_a_spec_may_be_a_mapping(published, monkeypatch):
         eigenrank.lock(monitor)
 
 
+@pytest.mark.slow
 def test_an_explanation_prints_as_the_command_does(published):
     explanation = eigenrank.explain(published.spec, "S03", versus="S04", period=2023)
     said = published.run("explain", "S03", "--versus", "S04", "--period", "2023")

@@ -1,11 +1,14 @@
 """What a spec accepts, however it is loaded."""
 
 import json
+from operator import attrgetter
 
 import pytest
+from ruamel.yaml import YAML
 
 import eigenrank
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.loading import load_spec
 
 from helpers import evaluate, suppliers
 
@@ -45,3 +48,11 @@ def test_an_unknown_method_is_refused(settings):
 def test_a_run_is_compared_with_the_methods_that_the_spec_names():
     variants = evaluate(suppliers(), robustness={"methods": ["equal"]}).agreement["variant"]
     assert variants.tolist() == ["minmax", "textbook", "without_outliers", "cap", "equal"]
+
+
+@pytest.mark.parametrize(("key", "value"), [("pca.formula", "textbook"), ("robustness.resamples", 0)])
+def test_a_key_that_is_written_with_dots_is_shown_in_a_form_that_can_be_pasted(key, value):
+    with pytest.raises(eigenrank.SpecError, match="Write it within") as refused:
+        load_spec(BASE | {key: value})
+    pasted = YAML(typ="safe").load(str(refused.value).partition("as in ")[2].removesuffix("."))
+    assert attrgetter(key)(load_spec(BASE | pasted)) == value
