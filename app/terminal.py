@@ -1,6 +1,6 @@
 """Show results in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -14,7 +14,6 @@ from eigenrank.messages.errors import counted
 from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.progress import plain, plain_console
-from eigenrank.reports.explain import Passage
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import grade_texts
 from eigenrank.schemas.runs import Run
@@ -23,11 +22,13 @@ from eigenrank.sources.connections import literal
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.publication import Publication
 from eigenrank.tasks.shelf import front_page
+from eigenrank.upkeep import waiting_draft
 
 _ENDS = 5
 _MOST_GROUPS = 3
 _BESIDE = {"source_rows": "rows", "textbook_rank": "textbook"}
 _MOST_WEIGHTS = 20
+_MOST_DECISIONS = 5
 _COLOURS = {
     "stable": "green",
     "caution": "yellow",
@@ -38,14 +39,17 @@ _COLOURS = {
 
 
 def show_results(publication: Publication, spec: Spec) -> None:
+    """Print what a run published, and where it can be read."""
     console = plain_console()
-    shown = [run for run in publication.runs if publication.states.get(run.run_id) == "current"]
-    if shown:
-        _show_rankings(console, shown, spec)
+    shown, drafts = publication.periods("current"), publication.periods("draft")
+    if ranked := [run for run in publication.runs if run.period in (*shown, *drafts)]:
+        _show_rankings(console, ranked, spec, is_draft=ranked[-1].period in drafts)
     for note in publication.notes():
         console.print(plain(note))
+    for advice in filter(None, (waiting_draft(spec, period) for period in drafts)):
+        console.print(plain(advice), soft_wrap=True)
     if shown:
-        published = _span([run.period for run in shown]) or "the ranking"
+        published = _span(shown) or "the ranking"
         console.print(plain(f"Published {published} to {spec.warehouse}"), soft_wrap=True)
         query = f"SELECT * FROM ranking WHERE evaluation = {literal(spec.name)} AND is_latest ORDER BY rank"
         console.print(plain(f"  {query}"), soft_wrap=True)
@@ -56,8 +60,8 @@ def show_results(publication: Publication, spec: Spec) -> None:
             console.print(plain(f"All results: {front_page(spec)}"), soft_wrap=True)
 
 
-def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
-    """The latest period in full, and the warnings of them all."""
+def _show_rankings(console: Console, good: Sequence[Run], spec: Spec, is_draft: bool) -> None:
+    """Print the latest period's rankings in full, and the warnings of every period."""
     latest = good[-1]
     report = ReportData(latest, spec, "en", RESULT_VIEWS["ranking"].from_rows([]), {})
     verdicts, *tables = (latest.tables[name] for name in ("verdicts", "ranking", "weights"))
@@ -65,6 +69,7 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
         group = verdict["group_name"]
         ranking, weights = (table[table["group_name"] == group] for table in tables)
         title = ", ".join(filter(None, (spec.name, latest.period, group)))
+        title += " (a draft, not published)" if is_draft else ""
         console.print()
         console.print(plain(f"{title}: {verdict['ranked_count']:,} of {len(ranking):,} ranked", "bold"))
         console.print(_ranking_table(GroupResults(report, group)))
@@ -73,7 +78,10 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
             if below := (ranking["rank"].notna() & ranking["grade"].isna()).sum():
                 counts += f", {below:,} below {spec.grades.names[-1]}"
             borderline = (ranking["grade_chance"] < FIRM_GRADE).sum()
-            console.print(plain(f"Grades: {counts}. * marks the {borderline:,} that are borderline."))
+            marked = f"the {counted(borderline, 'that is', 'that are')} borderline"
+            console.print(plain(f"Grades: {counts}." + (f" * marks {marked}." if borderline else "")))
+        for line in _decisions(latest, ranking):
+            console.print(plain(line))
         console.print(_weights_table(weights))
         console.print(
             Text.assemble(("Verdict: ", "bold"), (verdict["verdict"], _COLOURS[verdict["verdict"]]))
@@ -88,6 +96,19 @@ def _show_rankings(console: Console, good: Sequence[Run], spec: Spec) -> None:
     _show_findings(
         console, findings[(findings["severity"] == "warning") | (findings["period"] == latest.period)]
     )
+
+
+def _decisions(run: Run, ranking: pd.DataFrame) -> Iterator[str]:
+    """A line for each grade or bonus in a group's ranking that the spec's `adjustments` gave."""
+    adjusted = run.frame("adjusted").query("kind != 'exclude'")
+    decided = adjusted.merge(ranking[["group_name", "entity", "entity_label"]])
+    for each in decided.head(_MOST_DECISIONS).to_dict("records"):
+        given = (
+            f"the grade {each['grade']}" if each["kind"] == "grade" else f"{each['points']:+g} to its points"
+        )
+        yield f"By decision, {each['entity_label']} gets {given}: {each['reason']}"
+    if len(decided) > _MOST_DECISIONS:
+        yield f"The view adjusted has {counted(len(decided) - _MOST_DECISIONS, 'more decision')}."
 
 
 def _ranking_table(group: GroupResults) -> Table:
@@ -134,7 +155,7 @@ def _weights_table(weights: pd.DataFrame) -> Table:
 
 
 def _show_findings(console: Console, findings: pd.DataFrame) -> None:
-    """One entry for each kind: how many, in which periods, and the latest in full."""
+    """Print each kind of finding once, with its count, its periods and its latest message."""
     console.print()
     console.print(plain("Findings" if len(findings) else "No findings.", "bold"))
     kinds = findings.groupby(["severity", "code"])
@@ -157,21 +178,3 @@ def _span(periods: Sequence[str]) -> str:
     if len(periods) <= 3:
         return ", ".join(periods)
     return f"{len(periods)} periods from {periods[0]} to {periods[-1]}"
-
-
-def show_passages(passages: Sequence[Passage]) -> None:
-    console = plain_console()
-    for passage in passages:
-        console.print(plain(passage.heading, "bold"))
-        if passage.listing and passage.listing[0].cells:
-            table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-            for each in passage.listing:
-                table.add_column(
-                    plain(each.heading), justify="right" if each.format else "left", overflow="fold"
-                )
-            for row in range(len(passage.listing[0].cells)):
-                table.add_row(*(plain(each.shown(row)) for each in passage.listing))
-            console.print(table)
-        for note in passage.notes:
-            console.print(plain(note))
-        console.print()

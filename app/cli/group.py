@@ -27,6 +27,8 @@ replace_option = click.option(
 
 
 class _Commands(click.Group):
+    """The group of commands. It prints the errors that a user can fix without a traceback."""
+
     def invoke(self, ctx: click.Context) -> Any:
         # The commands report progress and errors themselves. Prefect's log still reaches its UI.
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
@@ -39,13 +41,14 @@ class _Commands(click.Group):
                 stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
-        except EigenrankError as error:
+        except (EigenrankError, OSError) as error:
             message = str(error)
-        except OSError as error:
-            if not error.filename:
-                raise
-            message = f"{error.filename}: {error.strerror}. Check the path and its permissions."
-        say(message, err=True)
+            if isinstance(error, OSError):
+                if not error.filename:
+                    raise
+                message = f"{error.filename}: {error.strerror}. Check the path and its permissions."
+            # A note says what had been done before the error.
+            say("\n".join([*getattr(error, "__notes__", ()), message]), err=True)
         raise SystemExit(1)
 
 
@@ -56,10 +59,12 @@ def main() -> None:
 
 
 def say(message: str, err: bool = False) -> None:
+    """Print a message, with any control characters in users' text made harmless."""
     click.echo("\n".join(map(printable, message.split("\n"))), err=err)
 
 
 def load(spec: Path) -> Spec:
+    """Load a ranking's spec."""
     from eigenrank.spec.evaluation import Spec
     from eigenrank.spec.loading import load_publishable
 
@@ -67,7 +72,7 @@ def load(spec: Path) -> Spec:
 
 
 def load_any(spec: Path) -> Any:
-    """A spec of any kind."""
+    """Load a spec of any kind: a ranking, a monitor or a factor analysis."""
     from eigenrank.spec.job import Job
     from eigenrank.spec.loading import load_publishable
 

@@ -1,4 +1,7 @@
-"""Turn a source with a row for each value into one with a column for each indicator."""
+"""Turn a table with a row for each value into one with a column for each indicator.
+
+The source may come that way, or `cross_table` may have melted it.
+"""
 
 from typing import Any
 
@@ -66,7 +69,7 @@ def _with_columns_of(
     that make up one value `together` are paired by the other columns.
     """
     name_codes, names = pd.factorize(as_text(rows[long.indicator]), use_na_sentinel=False)
-    place = origin if spec.layout else f'{origin}, column "{long.indicator}"'
+    place = origin if spec.layout_to_undo else f'{origin}, column "{long.indicator}"'
     folded = {fold_name(name): name for name in measures}
     names = names.map(lambda name: name if name in measures else folded.get(fold_name(str(name)), name))
     if absent := [name for name in measures if name not in names and name not in spec.temporary_columns]:
@@ -105,7 +108,10 @@ def _with_columns_of(
 
 
 def _pairing_key(others: pd.DataFrame, key: _Codes, indicator: _Codes, wanted: _Codes) -> _Codes:
-    """The key, refined by each column that tells repeats apart but keeps indicators together."""
+    """A number for each row, which the rows that belong together share, such as a ratio's two parts.
+
+    It starts as `key`. A column refines it if it tells repeated rows apart and keeps indicators together.
+    """
 
     def counts(codes: _Codes) -> tuple[int, int]:
         cells = pd.DataFrame({"key": codes[wanted], "indicator": indicator[wanted]}).drop_duplicates()
@@ -131,7 +137,7 @@ def _require_pairs(
     pairs: list[list[int]],
     origin: str,
 ) -> None:
-    """Refuse repeats whose order would decide the result: those of a weighted mean, or with a gap."""
+    """Refuse repeated rows if the result would depend on which are paired, and nothing says which."""
     is_gap = np.isnan(as_numbers(rows[long.value]))
     is_weighted = any(each.weight_by for each in spec.indicators.values())
     for pair in pairs:
