@@ -31,6 +31,7 @@ _TEXTS = SECTION_TEXTS | {
     "no_moves": ("Nobody's grade has changed.", "没有对象的等级发生变化。"),
     "below_grade": ("below {grade}", "低于 {grade}"),
     "under_bound": ("under {bound:g}", "低于 {bound:g}"),
+    "named": ("{name}: {value}", "{name}：{value}"),
     "semicolon": ("; ", "；"),
     "full_stop": (".", "。"),
     "table": ("Table", "表"),

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
 from string import Formatter
@@ -14,8 +15,24 @@ Language = Literal["en", "zh"]
 
 
 class Words(NamedTuple):
+    """One text in English and in Chinese, which may have {fields} to fill in.
+
+    A field takes a Python format, as in `{n:,}`. Or it has a singular and a plural with a slash between them,
+    and gives the one that agrees with its count: `{n:,} {n:entity is/entities are} ranked`.
+    """
+
     en: str
     zh: str
+
+    def say(self, language: Language, /, **figures: object) -> str:
+        """The text in one language, with the figures in its fields. Without figures, it is left as it is."""
+        text = self.zh if language == "zh" else self.en
+        if not figures:
+            return text
+        return "".join(
+            before + (_field_text(figures[name], form or "", language) if name else "")
+            for before, name, form, _ in _parsed(text)
+        )
 
     def filled(self, /, **figures: object) -> Words:
         """Fill in the {fields}. A figure that is itself Words is put in in the same language."""
@@ -30,14 +47,18 @@ class Words(NamedTuple):
         def field(name: str, form: str, language: Language) -> Iterable[str]:
             figure = figures[name]
             if not isinstance(figure, list):
-                return repeat(figure.say(language) if isinstance(figure, Words) else format(figure, form))
+                return repeat(_field_text(figure, form, language))
             if (name, form) not in formatted:
-                formatted[name, form] = list(map(format, figure, repeat(form)))
+                formatted[name, form] = (
+                    [_field_text(each, form, language) for each in figure]
+                    if "/" in form
+                    else list(map(format, figure, repeat(form)))
+                )
             return formatted[name, form]
 
         def fill(language: Language) -> list[str]:
             parts: list[Iterable[str]] = []
-            for text, name, form, _ in Formatter().parse(self.say(language)):
+            for text, name, form, _ in _parsed(self.say(language)):
                 parts += [repeat(text, count), field(name, form or "", language) if name else repeat("")]
             return list(map("".join, zip(*parts, strict=False)))
 
@@ -47,8 +68,21 @@ class Words(NamedTuple):
         """In that language, then in the other."""
         return (self.zh, self.en) if language == "zh" else (self.en, self.zh)
 
-    def say(self, language: Language, /, **figures: object) -> str:
-        return (self.filled(**figures) if figures else self).first(language)[0]
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str) -> list[tuple[str, str | None, str | None, str | None]]:
+    """A text's fields: for each, the words before it, its name, its format and its conversion."""
+    return list(Formatter().parse(text))
+
+
+def _field_text(figure: object, form: str, language: Language) -> str:
+    """What one field is filled with."""
+    if isinstance(figure, Words):
+        return figure.say(language)
+    singular, slash, plural = form.partition("/")
+    if slash:
+        return singular if figure in (1, -1) else plural
+    return format(figure, form)
 
 
 def printable(text: str) -> str:

@@ -60,13 +60,13 @@ class Block:
 
 
 def without_empty_columns(listing: ShownTable) -> ShownTable:
-    return [each for each in listing if pd.notna(list(each.cells)).any()]
+    return [each for each in listing if any(map(pd.notna, each.cells))]
 
 
 def width_needed(own: ShownColumn) -> int:
     """In letters, of which a Chinese character takes two. A heading may break between its words."""
     # Capitals make a heading's words a little wider than digits.
-    parts = [*(f"{word} " for word in own.heading.split()), *map(own.shown, range(len(own.cells))), ""]
+    parts = [*(f"{word} " for word in own.heading.split()), *own.texts, ""]
     longest = max(len(each) + sum(east_asian_width(letter) in "WF" for letter in each) for each in parts)
     return _PADDING + min(longest, _LONGEST_TEXT)
 

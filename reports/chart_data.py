@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.model import Node
-from eigenrank.reports.decisions import shown
+from eigenrank.reports.decisions import value_text
 from eigenrank.reports.over_time import by_period
 from eigenrank.reports.page import numbers, pack
+from eigenrank.reports.pivoting import pivoted, positions, records
+from eigenrank.reports.precision import quantile_of_sorted
 from eigenrank.reports.report_data import MOST_EXACT_CELLS, GroupResults
 from eigenrank.reports.stored_model import stored_model
-from eigenrank.reports.tables import component_name, grade_name, grade_texts, retained_count
+from eigenrank.reports.tables import component_name, grade_name, grade_texts
 from eigenrank.schemas.text import to_arrow
 from eigenrank.spec.weighing import top_members
 
@@ -49,11 +51,9 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
     ranking = group.ranking[:limit]
     weights = group.weights
     ranked = group.ranked[:limit]
-    indicators = group.report.spec.indicators
-    charted = np.sort(np.argsort(-weights["weight"].to_numpy(), kind="stable")[:MOST_CHARTED])
-    usual = group.matrix("contributions", "contribution").mean(axis=0)
+    charted = np.sort(group.heaviest[:MOST_CHARTED])
     report, has_points = group.report, group.report.lead == "points"
-    gaps = (group.matrix("contributions", "contribution", ranked) - usual) * report.shown_per_score
+    gaps = group.effects(ranked) * report.shown_per_score
     extra = group.extra_scores(ranked) * report.shown_per_score
     width = 100 if has_points else group.verdict["score_at_100"] - group.verdict["score_at_60"]
     decimals = int(np.clip(3 - np.floor(np.log10(width or 1)), 0, 12))
@@ -80,16 +80,17 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         "grades": grades and grade_texts(ranked, report.spec, text),
         "chances": _integers((100 * ranked["grade_chance"]).round().astype("Int64")),
         "indicators": weights["indicator_label"].tolist(),
-        "units": [indicators[name].unit or "" for name in weights["indicator"]],
+        "units": [each.unit or "" for each in group.indicators],
         "weights": numbers(weights["weight"] * np.sign(weights["coefficient"])),
         "charted": charted.tolist(),
         "gaps": numbers(gaps.ravel(), 4) if exact else _rounded(gaps),
         **(
-            _values(group, ranked) | {"model": _model(group, ranked), "marking": _marking(group, ranked)}
+            _values(group, text, ranked)
+            | {"model": _model(group, ranked), "marking": _marking(group, ranked)}
             if exact
             else {}
         ),
-        "history": _history(group, ranking, share),
+        "history": _history(group, text, ranking, share),
         **_structure(group, text, charted),
         "boxes": _boxes(group, charted),
         "distances": _distances(group),
@@ -107,34 +108,27 @@ def _rounded(gaps: NDArray[np.float64]) -> dict[str, object]:
     return {"step": step, "packed": pack(steps.view(np.uint8).reshape(-1, 2).T.tobytes())}
 
 
-def _values(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
+def _values(group: GroupResults, text: Texts, ranked: pd.DataFrame) -> dict[str, object]:
     """The values scored, the source's where they differ, the medians, and those of the period before."""
     values, raw = group.matrix("contributions", "value", ranked).ravel(), group.raw_values(ranked).ravel()
     treated = np.flatnonzero(values != raw)
+    corrected = records(group.table("corrected"))
+    rows = positions([each["entity"] for each in corrected], ranked["entity"]).tolist()
     found = {
         "values": numbers(values, _DIGITS),
         "originals": dict(zip(treated.tolist(), numbers(raw[treated], _DIGITS), strict=True)),
-        "medians": numbers(np.median(group.matrix("contributions", "value"), axis=0), _DIGITS),
-    }
-    text, cell_of = (
-        Texts(group.report.language),
-        {name: j for j, name in enumerate(group.weights["indicator"])},
-    )
-    corrected = (
-        ranked[["entity"]].reset_index(drop=True).reset_index(names="row").merge(group.table("corrected"))
-    )
-    found["corrected"] = {
-        each["row"] * len(cell_of) + cell_of[each["indicator"]]: text(
-            "was_corrected", before=shown(each["source_value"], text), reason=each["reason"]
-        )
-        for each in corrected.to_dict("records")
-        if each["indicator"] in cell_of
+        "medians": numbers(quantile_of_sorted(group.sorted_values, 0.5), _DIGITS),
+        "corrected": {
+            row * len(group.names) + group.names.index(each["indicator"]): text(
+                "was_corrected", before=value_text(each["source_value"], text), reason=each["reason"]
+            )
+            for row, each in zip(rows, corrected, strict=True)
+            if row >= 0 and each["indicator"] in group.names
+        },
     }
     if (before := group.report.before) is not None:
-        own = before[before["group_name"] == group.name]
-        past = own.pivot(index="entity", columns="indicator", values="value")
-        past = past.reindex(index=ranked["entity"], columns=group.weights["indicator"])
-        found["before"] = [group.report.periods[-2], numbers(past.to_numpy().ravel(), _DIGITS)]
+        past = pivoted(group.own_rows(before), "value", entity=ranked["entity"], indicator=group.names)
+        found["before"] = [group.report.periods[-2], numbers(past.ravel(), _DIGITS)]
     return found
 
 
@@ -142,7 +136,7 @@ def _model(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
     """What the page needs to score under other weights: the tree, with each indicator's scaled values."""
     orientation, model = stored_model(group)
     oriented = orientation.apply(group.matrix("contributions", "value", ranked))
-    names, labels = group.weights["indicator"].tolist(), group.report.spec.labels
+    names, labels = group.names, group.report.spec.labels
     columns = model.columns(oriented)
 
     def describe(node: Node) -> dict[str, object]:
@@ -183,31 +177,31 @@ def _marking(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
         "perPoint": spec.per_point,
         "bonus": {row: points for row, points in enumerate(bonus.tolist()) if points},
         "decimals": spec.decimals,
-        "ends": [verdict["score_at_60"], verdict["score_at_100"]]
-        if ranked["baseline_id"].notna().any()
-        else None,
+        "ends": [verdict["score_at_60"], verdict["score_at_100"]] if group.has_baseline else None,
         "scaling": spec.scaling,
         "absent": {name: [each for each in own if each not in counted] for name, own in members.items()},
     }
 
 
-def _history(group: GroupResults, ranking: pd.DataFrame, share: float) -> dict[str, object] | None:
+def _history(
+    group: GroupResults, text: Texts, ranking: pd.DataFrame, share: float
+) -> dict[str, object] | None:
     if len(group.periods) < 2:
         return None
     entities = ranking[: int(share * _MOST_PAST_RANKS) // len(group.periods)]
-    spec, ranks = group.report.spec, by_period(group, "rank", entities)
-    grades = by_period(group, "grade", entities, object).fillna(
-        grade_name(None, spec, Texts(group.report.language))
-    )
-    # A period may have been published before the spec had grades.
-    is_graded = group.history.groupby("period")["grade"].count().reindex(group.periods).to_numpy() > 0
+    report, ranks, grades = group.report, by_period(group, "rank", entities), None
+    if report.spec.grades:
+        grades = by_period(group, "grade", entities, object)
+        is_empty = pd.isna(grades)
+        # A period may have been published before the spec had grades.
+        is_graded = ~np.isnan(ranks) & ~is_empty.all(axis=0)
+        below = grade_name(None, report.spec, text)
+        grades = np.where(is_graded, np.where(is_empty, below, grades), "").tolist()
     return {
         "periods": group.periods,
-        "grades": spec.grades and grades.where(ranks.notna() & is_graded, "").to_numpy().tolist(),
+        "grades": grades,
         "ranks": numbers(ranks, 9),
-        "scores": numbers(
-            by_period(group, group.report.lead, entities).round(group.report.spec.shown_decimals), 9
-        ),
+        "scores": numbers(by_period(group, report.lead, entities).round(report.spec.shown_decimals), 9),
     }
 
 
@@ -218,7 +212,9 @@ def _structure(group: GroupResults, text: Texts, charted: NDArray[np.intp]) -> d
     lengths[lengths == 0] = np.nan
     # All the loadings together hold the matrix that was decomposed, and as correlations they share one scale.
     unit = (loadings / lengths)[:, charted]
-    rotated = (group.by_component("rotated_loading") / lengths)[: min(retained_count(group), MOST_COMPONENTS)]
+    rotated = (group.by_component("rotated_loading") / lengths)[
+        : min(len(group.retained_shares), MOST_COMPONENTS)
+    ]
     labels = group.weights["indicator_label"].tolist()
     names = []
     for number, row in enumerate(np.nan_to_num(rotated), 1):
@@ -231,7 +227,7 @@ def _structure(group: GroupResults, text: Texts, charted: NDArray[np.intp]) -> d
         "loadings": numbers(np.round(rotated[:, charted].T, 2)),
         "componentNames": names,
         "shares": numbers(components["share"], 4),
-        "retained": retained_count(group),
+        "retained": len(group.retained_shares),
     }
 
 
@@ -240,11 +236,8 @@ def _boxes(group: GroupResults, charted: NDArray[np.intp]) -> list[dict[str, obj
     values = group.matrix("contributions", "value")
     ids = group.ranked_ids
     boxes = []
-    for column in (values[:, k] for k in charted):
-        ordered = np.sort(column)
-        q1, median, q3 = np.interp(
-            np.array([0.25, 0.5, 0.75]) * (len(ordered) - 1), np.arange(len(ordered)), ordered
-        )
+    for column, ordered in ((values[:, k], group.sorted_values[:, k]) for k in charted):
+        q1, median, q3 = (quantile_of_sorted(ordered, share) for share in (0.25, 0.5, 0.75))
         first = np.searchsorted(ordered, q1 - 1.5 * (q3 - q1))
         last = np.searchsorted(ordered, q3 + 1.5 * (q3 - q1), "right")
         low = ordered[min(first, _MOST_OUTSIDE)]
@@ -264,15 +257,16 @@ def _boxes(group: GroupResults, charted: NDArray[np.intp]) -> list[dict[str, obj
 
 def _distances(group: GroupResults) -> dict[str, object] | None:
     """The farthest entities, and an even sample of the others."""
-    judged = group.ranked[["entity_label", "rank", "distance"]].dropna()
-    if judged.empty:
+    ranked, distances = group.ranked, group.ranked["distance"].to_numpy()
+    rows = np.flatnonzero(~np.isnan(distances))
+    if not len(rows):
         return None
-    if len(judged) > _MOST_POINTS:
-        rows = np.argpartition(-judged["distance"].to_numpy(), _MOST_POINTS // 5)[: _MOST_POINTS // 5]
-        judged = judged.iloc[np.union1d(rows, np.arange(0, len(judged), len(judged) // _MOST_POINTS + 1))]
+    if len(rows) > _MOST_POINTS:
+        farthest = np.argpartition(-distances[rows], _MOST_POINTS // 5)[: _MOST_POINTS // 5]
+        rows = np.union1d(rows[farthest], rows[:: len(rows) // _MOST_POINTS + 1])
     return {
-        "who": judged["entity_label"].tolist(),
-        "ranks": judged["rank"].tolist(),
-        "values": numbers(judged["distance"], 3),
+        "who": ranked["entity_label"].iloc[rows].tolist(),
+        "ranks": ranked["rank"].iloc[rows].tolist(),
+        "values": numbers(distances[rows], 3),
         "limit": group.verdict["distance_limit"],
     }

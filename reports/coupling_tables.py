@@ -8,6 +8,7 @@ import pandas as pd
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.coupling import LEVELS, level_of
 from eigenrank.reports.blocks import MOST_BARS, Bar, Block, lines_chart
+from eigenrank.reports.pivoting import pivoted
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.tables import ShownTable, column
 
@@ -16,7 +17,9 @@ _DEGREES = ("coupling", "development", "coordination")
 
 def coupling_of(group: GroupResults, entities: pd.DataFrame) -> pd.DataFrame:
     """The rows of `coupling` of those of these entities that have one, the best coordinated first."""
-    rows = entities[["entity", "entity_label"]].merge(group.table("coupling"))
+    rows = entities[["entity", "entity_label"]].join(
+        group.table("coupling").set_index("entity"), "entity", "inner"
+    )
     return rows.sort_values("coordination", ascending=False, kind="stable")
 
 
@@ -37,7 +40,7 @@ def degree_columns(group: GroupResults, text: Texts, rows: pd.DataFrame) -> Show
 
 
 def coupling_coordination(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
-    if (rows := coupling_of(group, entities)).empty:
+    if group.table("coupling").empty or (rows := coupling_of(group, entities)).empty:
         return
     everyone = group.table("coupling")
     mean = everyone["coordination"].mean()
@@ -101,10 +104,10 @@ def _over_periods(group: GroupResults, text: Texts, now: pd.DataFrame) -> Iterat
         return
     history = history.assign(lagging=_lagging(group, text, history))
     for measure, form in (("coordination", ".3f"), ("lagging", "")):
-        cells = history.pivot(index="entity", columns="period", values=measure).reindex(now["entity"])
+        cells = pivoted(history, measure, float if form else object, entity=now["entity"], period=periods)
         listing = [
             column(text("entity"), now["entity_label"]),
-            *(column(period, cells[period], form) for period in periods),
+            *(column(period, each, form) for period, each in zip(periods, cells.T, strict=True)),
         ]
         yield Block("table", text(f"{measure}_by_period"), listing)
     by_period = history.groupby("period", sort=False)

@@ -13,7 +13,8 @@ from eigenrank.messages.explanations import EXPLAIN_TEXTS
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.reports.entity_working import entity_working
-from eigenrank.reports.loading import load_report_data
+from eigenrank.reports.loading import ReportLoader
+from eigenrank.reports.pivoting import rows_with
 from eigenrank.reports.precision import readable
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.standing import Standing
@@ -24,7 +25,7 @@ from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import method_key
 from eigenrank.spec.periods import parse_period
-from eigenrank.warehouse.reading import read_view
+from eigenrank.warehouse.reading import read_view, reading
 
 _MOST_ROWS = 15
 
@@ -82,7 +83,15 @@ class _AbsentError(EigenrankError):
 def explain(
     spec: Spec, name: str, versus: str | None, period: str | None, group: str | None
 ) -> list[Passage]:
-    report = load_report_data(spec, period, with_history=False)
+    with reading(spec.warehouse):
+        return _explain(ReportLoader(spec), name, versus, period, group)
+
+
+def _explain(
+    loader: ReportLoader, name: str, versus: str | None, period: str | None, group: str | None
+) -> list[Passage]:
+    spec = loader.spec
+    report = loader.load(loader.find(period), spec.language, with_history=False)
     text = Texts(spec.language, EXPLAIN_TEXTS)
     try:
         entity = _find(report, name, group)
@@ -115,7 +124,7 @@ def explain(
         if side.any() or extra
     ]
     working = [Passage(*each) for each in entity_working(entity.group, entity.row, text)]
-    return [*standings, *sides, *working, *_since(entity, spec, text), *_next_rank(entity, text)]
+    return [*standings, *sides, *working, *_since(entity, loader, text), *_next_rank(entity, text)]
 
 
 def _find(report: ReportData, name: str, group: str | None) -> _Entity:
@@ -132,7 +141,8 @@ def _find(report: ReportData, name: str, group: str | None) -> _Entity:
     if len(rows) > 1:
         found = listed((rows["entity"] + " " + rows["group_name"]).str.strip().tolist())
         raise EigenrankError(f'{where} has several "{name}": {found}. Give the id, or --group.')
-    return _Entity(GroupResults(report, rows["group_name"].iloc[0]), rows)
+    own = GroupResults(report, rows["group_name"].iloc[0])
+    return _Entity(own, rows_with(own.ranking, "entity", rows["entity"]))
 
 
 def _standing(entity: _Entity, text: Texts) -> Passage:
@@ -220,13 +230,13 @@ def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
     )
 
 
-def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
+def _since(entity: _Entity, loader: ReportLoader, text: Texts) -> list[Passage]:
     """What has changed since the period before, if that is shown and has the entity."""
-    period = parse_period(entity.group.report.run.period)
+    spec, period = loader.spec, parse_period(entity.group.report.run.period)
     if not period:
         return []
     try:
-        report = load_report_data(spec, str(period.shifted(-1)), with_history=False)
+        report = loader.load(loader.find(str(period.shifted(-1))), spec.language, with_history=False)
         earlier = report.run.tables["ranking"]["entity"]
         old_names = earlier[earlier.map(entity.group.report.spec.aliases) == entity["entity"]].unique()
         is_renamed = len(old_names) == 1 and not earlier.eq(entity["entity"]).any()

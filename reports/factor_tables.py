@@ -23,7 +23,7 @@ def factor_scores(group: GroupResults, entities: pd.DataFrame) -> Floats | None:
     """(m, k) scores of these entities, unless the spec has none stored."""
     if "component_scores" not in group.report.run.grids:
         return None
-    return group.matrix("component_scores", "score", entities)[:, : tables.retained_count(group)]
+    return group.matrix("component_scores", "score", entities)[:, : len(group.retained_shares)]
 
 
 def factor_analysis(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:

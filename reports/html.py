@@ -5,17 +5,16 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import chart_data, over_time, sections, tables
 from eigenrank.reports.blocks import Block, without_empty_columns
 from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.method_text import method_steps, weights_in_words
 from eigenrank.reports.page import render
+from eigenrank.reports.pivoting import records, rows_with
 from eigenrank.reports.report_data import GroupResults, ReportData
-from eigenrank.reports.tables import ShownTable, column
+from eigenrank.reports.tables import ShownTable, column, findings_by_kind
 from eigenrank.schemas.results import STATUSES
 
 MOST_GROUPS = 30
@@ -41,8 +40,8 @@ def html_report(report: ReportData, groups: list[GroupResults], links: Sequence[
     report = report.with_distinct_names()
     groups = [GroupResults(report, group.name) for group in groups]
     ranking = report.run.tables["ranking"]
-    in_ranked_group = ranking["group_name"].isin([group.name for group in report.groups])
-    ungrouped = ranking[~in_ranked_group] if is_whole else ranking[:0]
+    too_small = set(ranking["group_name"].unique()) - {each.name for each in groups} if is_whole else ()
+    ungrouped = rows_with(ranking, "group_name", list(too_small))
     shown = groups[:MOST_GROUPS]
     limit, exact = chart_data.entity_limit(shown), chart_data.is_exact(shown)
     data = {
@@ -104,12 +103,12 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
         "headline": headline,
         "sentences": sentences,
         "verdict": verdict["verdict"],
-        "reasons": verdict[group.report.words_column("reasons")].splitlines(),
-        "podium": group.ranked[:3].to_dict("records"),
+        "reasons": group.reasons,
+        "podium": records(group.ranked[:3]),
         "beside": list(group.beside_rank),
         "has_ranges": bool(verdict["refits"]),
         "cut": _if_cut(len(group.ranking), limit),
-        "findings": _findings(group.findings),
+        "findings": findings_by_kind(group, _MOST_OF_A_KIND),
         "decisions": _first_rows(decisions_table(group, text), text),
         "reissued": _first_rows(changes_table(group, text), text),
         "steps": list(method_steps(group)),
@@ -135,7 +134,7 @@ def _shared_sections(group: GroupResults, text: Texts, most: int) -> dict[str, l
 
 def _for_the_page(block: Block, text: Texts) -> dict[str, Any]:
     rows = block.table and _first_rows(without_empty_columns(block.table), text, _MOST_ANALYSED)
-    return asdict(replace(block, table=[])) | {"rows": rows}
+    return vars(block) | {"lines": block.lines and asdict(block.lines), "rows": rows}
 
 
 def _grades_and_periods(group: GroupResults, text: Texts) -> dict[str, Any]:
@@ -167,7 +166,7 @@ def _weights_and_robustness(group: GroupResults, text: Texts) -> dict[str, Any]:
 
 
 def _structure(group: GroupResults, text: Texts) -> dict[str, Any]:
-    most, retained = chart_data.MOST_COMPONENTS, tables.retained_count(group)
+    most, retained = chart_data.MOST_COMPONENTS, len(group.retained_shares)
     factor_scores = []
     if "component_scores" in group.report.run.grids:
         factor_scores = tables.by_entity(
@@ -194,35 +193,18 @@ def _first_rows(listing: ShownTable, text: Texts, most: int = _MOST_LISTED) -> d
     }
 
 
-def _findings(findings: pd.DataFrame) -> list[dict[str, Any]]:
-    kinds = sorted(
-        findings.groupby(["severity", "code"]),
-        key=lambda kind: (kind[0][0] != "warning", _place(str(kind[0][1]))),
-    )
-    return [
-        {
-            "severity": severity,
-            "messages": rows["message"][:_MOST_OF_A_KIND].tolist(),
-            "more": max(len(rows) - _MOST_OF_A_KIND, 0),
-        }
-        for (severity, _), rows in kinds
-    ]
-
-
-def _place(code: str) -> int:
-    return CODES.index(code) if code in CODES else len(CODES)
-
-
 def _appendix(group: GroupResults, text: Texts) -> dict[str, Any]:
     """As much as fits on one page."""
     ranked, most = group.ranked, chart_data.MOST_COMPONENTS
-    ends = ranked if len(ranked) <= 2 * _ENDS else pd.concat([ranked[:_ENDS], ranked[-_ENDS:]])
-    rows = np.sort(np.argsort(-group.weights["weight"].to_numpy(), kind="stable")[:_MOST_IN_APPENDIX])
+    ends = ranked if len(ranked) <= 2 * _ENDS else ranked.iloc[np.r_[:_ENDS, -_ENDS:0]]
+    rows = np.sort(group.heaviest[:_MOST_IN_APPENDIX])
     loadings = tables.by_component(group, text, "loading", most)
-    components = group.table("components")
+    components = zip(
+        *(group.table("components")[key][:most] for key in ("eigenvalue", "cumulative")), strict=True
+    )
     totals = [
         [text("eigenvalue"), text("cumulative")],
-        *([f"{each.eigenvalue:.4g}", f"{each.cumulative:.1%}"] for each in components[:most].itertuples()),
+        *([f"{eigenvalue:.4g}", f"{cumulative:.1%}"] for eigenvalue, cumulative in components),
     ]
     values = group.raw_values(ends)[:, rows]
     return {

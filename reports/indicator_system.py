@@ -8,6 +8,7 @@ import pandas as pd
 from eigenrank.messages.labels import Texts
 from eigenrank.reports.blocks import Block
 from eigenrank.reports.method_text import direction_text
+from eigenrank.reports.precision import quantile_of_sorted
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.tables import column, label_with_unit
 
@@ -22,9 +23,13 @@ def in_system_order(group: GroupResults) -> pd.DataFrame:
     spec = group.report.spec
     parents = spec.parents
     place = {name: k for k, name in enumerate([*spec.dimensions, *spec.themes, *spec.indicators])}
-    paths = [ancestors(name, parents) for name in group.weights["indicator"]]
+    paths = [ancestors(name, parents) for name in group.names]
     order = sorted(range(len(paths)), key=lambda k: [place[each] for each in paths[k]] + [len(place)])
-    return group.weights.assign(path=pd.Series(list(map(tuple, paths)))).iloc[order]
+    return (
+        group.weights[["indicator", "indicator_label", "weight", "coefficient"]]
+        .assign(path=pd.Series(list(map(tuple, paths))))
+        .iloc[order]
+    )
 
 
 def indicator_system(group: GroupResults, text: Texts, _entities: pd.DataFrame) -> Iterator[Block]:
@@ -58,25 +63,24 @@ def descriptive_statistics(group: GroupResults, text: Texts, _entities: pd.DataF
     """Of the whole panel if its periods are pooled, as a paper gives them; and otherwise of this period."""
     spec, rows = group.report.spec, in_system_order(group)
     if spec.baseline == "pooled" and group.fitted_periods:
-        values, periods = group.fitted_values, group.fitted_periods
-        note = text("described_pool", n=len(values), first=periods[0], last=periods[-1])
+        ordered, periods = np.sort(group.fitted_values, axis=0), group.fitted_periods
+        note = text("described_pool", n=len(ordered), first=periods[0], last=periods[-1])
     else:
-        values = group.matrix("contributions", "value")
-        note = text("described_period", n=len(values))
+        ordered = group.sorted_values
+        note = text("described_period", n=len(ordered))
     figures = {
-        "mean": values.mean(axis=0),
-        "deviation": values.std(axis=0, ddof=1),
-        "minimum": values.min(axis=0),
-        "median": np.median(values, axis=0),
-        "maximum": values.max(axis=0),
+        "mean": ordered.mean(axis=0),
+        "deviation": ordered.std(axis=0, ddof=1),
+        "minimum": ordered[0],
+        "median": quantile_of_sorted(ordered, 0.5),
+        "maximum": ordered[-1],
     }
     # Three decimals line up, but would hide what varies little, and pad what is huge.
-    is_moderate = (figures["deviation"][figures["maximum"] > figures["minimum"]] >= 0.05).all() and np.abs(
-        values
-    ).max() < 1e7
+    varies_enough = (figures["deviation"][ordered[-1] > ordered[0]] >= 0.05).all()
+    is_moderate = varies_enough and np.abs(ordered[[0, -1]]).max() < 1e7
     listing = [
         column(text("indicator"), (label_with_unit(name, spec) for name in rows["indicator"])),
-        column(text("observations"), [len(values)] * len(rows), ",d"),
+        column(text("observations"), [len(ordered)] * len(rows), ",d"),
         *(
             column(text(key), each[rows.index], ",.3f" if is_moderate else ",.5g")
             for key, each in figures.items()

@@ -59,11 +59,19 @@ class Entry(BaseModel):
 
 
 class Record(BaseModel):
-    """What is stored. `home` is where the warehouse lay, and `section` the spec's part of the site."""
+    """A ledger as it is stored.
+
+    Attributes:
+        home: The folder in which the warehouse lay, by which a project that was moved or copied is noticed.
+        digests: The hash of each file as it was written.
+        times: When each file was written, in nanoseconds.
+        section: The spec's part of the site's front page.
+    """
 
     home: Path | None = None
     entries: list[Entry] = []
     digests: dict[Path, str] = {}
+    times: dict[Path, int] = {}
     section: Section | None = None
 
     @classmethod
@@ -88,6 +96,7 @@ class Ledger:
             return path if record.home == self.home else None
 
         self.digests = {new: digest for path, digest in record.digests.items() if (new := moved(path))}
+        self.times = {new: time for path, time in record.times.items() if (new := moved(path))}
         self.entries: dict[tuple[str, Path], Entry] = {}
         for each in record.entries:
             if folder := moved(each.order.folder):
@@ -129,14 +138,10 @@ class Ledger:
             self.store()
         try:
             for name, content in contents:
-                written.append(
-                    save(
-                        self.free_place((order.folder / name).parent.resolve() / Path(name).name),
-                        content,
-                        self.spec,
-                    )
-                )
-                self.digests[written[-1]] = hashlib.sha256(content).hexdigest()
+                path = self.free_place((order.folder / name).parent.resolve() / Path(name).name)
+                written.append(save(path, content, self.spec))
+                self.digests[path] = hashlib.sha256(content).hexdigest()
+                self.times[path] = path.stat().st_mtime_ns
         except BaseException:
             if outdated or written:
                 self._enter(earlier.order if earlier else order, _BEING_REPLACED, [*outdated, *written])
@@ -176,6 +181,7 @@ class Ledger:
                 home=self.home,
                 entries=list(self.entries.values()),
                 digests=self.digests,
+                times={path: time for path, time in self.times.items() if path in self.digests},
                 section=self.section,
             )
             save(self.path, record.model_dump_json().encode(), self.spec)
@@ -206,6 +212,16 @@ class Ledger:
             each for each in places if not each.exists() or self._is_ours(each) or self._is_earlier_work(each)
         )
         return given.with_name(next(free).name)
+
+    def place_of(self, path: Path) -> Path:
+        """Where a link to a file of ours must lead: `free_place`, without reading a file that is untouched.
+
+        A site may have gigabytes of reports. Nothing is replaced or removed on this evidence.
+        """
+        with suppress(OSError):
+            if path.stat().st_mtime_ns == self.times.get(path.resolve()):
+                return path
+        return self.free_place(path)
 
     def _delete(self, paths: Iterable[Path]) -> None:
         for path in paths:

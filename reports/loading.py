@@ -2,67 +2,97 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.words import Language
+from eigenrank.reports.pivoting import rows_with
 from eigenrank.reports.report_data import MOST_EXACT_CELLS, ReportData
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import Table
 from eigenrank.schemas.views import CATEGORY_MEANS, INPUTS, RESULT_VIEWS, REVISED_INPUTS
 from eigenrank.spec.evaluation import Spec
-from eigenrank.warehouse.reading import find_runs, list_runs, read_run, reading, select_view, stored_spec
+from eigenrank.warehouse.reading import find_runs, list_runs, read_run, read_view, stored_spec
 
 _MOST_PAST_PERIODS = 24
 _MOST_PAST_RANKS = 1_500_000
+_MOST_VALUES_AHEAD = 50_000
 _HISTORY = ["period", "group_name", "entity", "rank", "score", "score_100", "baseline_id"]
 _HISTORY += ["rank_change", "like_for_like_change", "grade", "grade_before", "points", "points_change"]
 _OBSTACLES = ["period", "group_name", "entity", "indicator", "obstacle_degree"]
 _WEIGHTS = ["period", "group_name", "indicator", "indicator_label", "weight"]
+_VALUES = ["period", "group_name", "entity", "indicator", "value"]
 
 
-def load_report_data(
-    spec: Spec, period: str | None = None, at_hand: Sequence[Run] = (), with_history: bool = True
-) -> ReportData:
-    """A period that the views show: the latest, by default. A run that is `at_hand` is not read again."""
-    with reading(spec.warehouse) as connection:
+class ReportLoader:
+    """Loads one evaluation's reports. Use it within one `reading` of the warehouse, so that they agree.
 
-        def read(view: Table, columns: list[str] | None, periods: list[str]) -> pd.DataFrame:
-            return select_view(connection, view, spec.name, columns, period=periods)
+    A query takes much longer than a small period's rows do. So each one reads some later periods as well, and
+    keeps them for the reports that follow.
 
-        runs = list_runs(spec.warehouse, spec.name)
-        record = find_runs(runs, spec, period, None).iloc[-1]
-        run_id = record["run_id"]
-        run = next((each for each in at_hand if each.run_id == run_id), None)
-        run = run or read_run(spec.warehouse, run_id)[0]
-        shown = runs["period"][runs["is_current"]].tolist()
-        count = np.clip(_MOST_PAST_RANKS // len(run.tables["ranking"]), 1, _MOST_PAST_PERIODS)
-        periods = shown[: shown.index(run.period) + 1][-count:] if with_history and len(shown) > 1 else []
+    Attributes:
+        runs: Every run of the evaluation, oldest period first.
+        shown: For each period that the views show, the record of its run.
+        at_hand: The runs that are in memory already, by their ids. They are not read again.
+    """
+
+    def __init__(self, spec: Spec, at_hand: Sequence[Run] = ()) -> None:
+        self.spec, self.at_hand = spec, {each.run_id: each for each in at_hand}
+        self.runs = list_runs(spec.warehouse, spec.name)
+        self.shown = {each["period"]: each for each in self.runs[self.runs["is_current"]].to_dict("records")}
+        self._kept: dict[str, tuple[set[str], pd.DataFrame]] = {}
+
+    def find(self, period: str | None) -> str:
+        """The label of the shown period that a user has named, or of the latest."""
+        return str(find_runs(self.runs, self.spec, period, None)["period"].iloc[-1])
+
+    def load(self, period: str, language: Language, with_history: bool = True) -> ReportData:
+        """The data of a shown period's report."""
+        record, shown = self.shown[period], list(self.shown)
+        run_id, place = record["run_id"], shown.index(period)
+        run = self.at_hand.get(run_id) or read_run(self.spec.warehouse, run_id)[0]
+        spec = stored_spec(record["spec"], run_id)
         values = run.grids["contributions"].matrices["value"].size
-        spec_then = stored_spec(record["spec"], run_id)
-        earlier = runs[runs["is_current"] & runs["period"].isin(periods[:-1])]
+        read = partial(
+            self._read, ahead=shown[place:][: min(_MOST_VALUES_AHEAD // values, _MOST_PAST_PERIODS)]
+        )
+
+        count = np.clip(_MOST_PAST_RANKS // len(run.tables["ranking"]), 1, _MOST_PAST_PERIODS)
+        periods = shown[: place + 1][-count:] if with_history and len(shown) > 1 else []
+        earlier, exact_periods = periods[:-1], MOST_EXACT_CELLS // values
         # Figures go into one table only if they were worked out alike.
-        coupled = [
-            each
-            for each, stored in earlier[["period", "spec"]].to_numpy()
-            if _couples_alike(stored, spec_then)
-        ]
-        alike = earlier["period"][earlier["algorithm"] == record["algorithm"]].tolist()
+        coupled = [each for each in earlier if _couples_alike(self.shown[each]["spec"], spec)]
+        alike = [each for each in earlier if self.shown[each]["algorithm"] == record["algorithm"]]
+        revised = read(REVISED_INPUTS, [period])
         return ReportData(
             run,
-            spec_then,
-            spec.language,
-            _under_present_names(read(RESULT_VIEWS["ranking"], _HISTORY, periods), spec_then),
-            json.loads(record["versions"]),
-            record["state"] == "locked",
-            read(RESULT_VIEWS["weights"], _WEIGHTS, periods),
-            read(CATEGORY_MEANS, None, periods or [run.period]),
-            read(INPUTS, None, periods[-2:-1]) if len(periods) > 1 and values <= MOST_EXACT_CELLS else None,
-            select_view(connection, REVISED_INPUTS, spec.name, run_id=run_id),
-            runs["method_key"][runs["is_current"] & runs["period"].isin(periods)].nunique() == 1,
-            _under_present_names(read(RESULT_VIEWS["coupling"], None, coupled), spec_then),
-            read(RESULT_VIEWS["obstacles"], _OBSTACLES, alike[::-1][: MOST_EXACT_CELLS // values]),
+            spec,
+            language,
+            history=_under_present_names(read(RESULT_VIEWS["ranking"], periods, _HISTORY), spec),
+            versions=json.loads(record["versions"]),
+            is_locked=record["state"] == "locked",
+            past_weights=read(RESULT_VIEWS["weights"], periods, _WEIGHTS),
+            category_means=read(CATEGORY_MEANS, (periods or [period]) if spec.category else []),
+            before=read(INPUTS, earlier[-1:], _VALUES) if earlier and exact_periods else None,
+            revised=rows_with(revised, "run_id", [run_id]),
+            has_one_method=len({self.shown[each]["method_key"] for each in periods}) == 1,
+            past_coupling=_under_present_names(read(RESULT_VIEWS["coupling"], coupled), spec),
+            past_obstacles=read(RESULT_VIEWS["obstacles"], alike[::-1][:exact_periods], _OBSTACLES),
         )
+
+    def _read(
+        self, view: Table, periods: list[str], columns: list[str] | None = None, *, ahead: list[str]
+    ) -> pd.DataFrame:
+        """A view's rows of these periods. A query that is needed for them also reads the periods `ahead`."""
+        if not periods:
+            return view.from_rows([])
+        if view.name not in self._kept or not self._kept[view.name][0].issuperset(periods):
+            wanted = {*periods, *ahead}
+            rows = read_view(self.spec.warehouse, view, self.spec.name, columns, period=sorted(wanted))
+            self._kept[view.name] = wanted, rows
+        return rows_with(self._kept[view.name][1], "period", periods)
 
 
 def _couples_alike(stored: str, spec: Spec) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.method_steps import METHOD_STEPS
 from eigenrank.methods.weighting import STATED
+from eigenrank.reports.pivoting import records
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.views import FIRM_GRADE
 from eigenrank.spec.evaluation import Spec
@@ -34,7 +35,7 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     if spec.cap:
         yield text("cap", cap=spec.cap)
     yield from _weighing_steps(group)
-    if group.ranked["baseline_id"].notna().any():
+    if group.has_baseline:
         yield text("baseline", n=verdict["fitted_count"], name=text(spec.baseline))
     if spec.per_point and report.lead == "points":
         yield text("points", factor=1 / spec.per_point)
@@ -43,12 +44,9 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     if spec.decimals is not None:
         yield text("decimals", name=text(f"rounded_{report.lead}"), count=spec.decimals)
     yield text("ranks", low=verdict["score_at_60"], high=verdict["score_at_100"])
-    if varied_choices(group):
+    if chosen := varied_choices(group):
         choices = spec.robustness
-        varied = (
-            text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise)
-            for each in varied_choices(group)
-        )
+        varied = (text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise) for each in chosen)
         yield text("draws", count=verdict["refits"], varied=text("semicolon").join(varied), seed=choices.seed)
     yield from _analysis_steps(spec, text)
     if spec.grades:
@@ -69,7 +67,7 @@ def _analysis_steps(spec: Spec, text: Texts) -> Iterator[str]:
 def varied_choices(group: GroupResults) -> list[str]:
     """Those of the spec's `robustness.vary` that had anything to vary in this group's draws."""
     report, methods = group.report, set(group.table("tree")["method"])
-    is_free = not all(report.spec.indicators[name].has_fixed_scale for name in group.weights["indicator"])
+    is_free = not all(report.spec.indicators[name].has_fixed_scale for name in group.names)
     applies = {
         "entities": is_free or bool(methods - {"equal", *STATED}),
         "weights": bool(methods - set(STATED)),
@@ -96,7 +94,8 @@ def _weighing_steps(group: GroupResults) -> Iterator[str]:
     """How the weights came about, and how they make the scores."""
     report, spec = group.report, group.report.spec
     text = Texts(report.language, METHOD_STEPS)
-    for node in group.table("tree").drop_duplicates("dimension").fillna({"sign_rule": ""}).to_dict("records"):
+    # The tree has a row for each member of a dimension, and all of them name its method.
+    for node in {each["dimension"]: each for each in records(group.table("tree"))}.values():
         label = spec.labels.get(node["dimension"], text("overall"))
         name = text("of", name=label) if spec.dimensions else ""
         weighing = spec.dimensions.get(node["dimension"], spec)
@@ -109,20 +108,21 @@ def _weighing_steps(group: GroupResults) -> Iterator[str]:
                 yield text("stated", key=text(f"key_{key}"), values=_written(stated, label_of))
         if "factors" in methods:
             yield from _factor_steps(group, text)
-        if node["sign_rule"]:
-            retained = group.table("components").query("retained")
+        if isinstance(node["sign_rule"], str):
             if not spec.dimensions:
                 rule = text(f"rule_{spec.pca.components}").removeprefix("rule_")
-                yield text("retain", rule=rule, k=len(retained), share=retained["share"].sum())
+                yield text(
+                    "retain", rule=rule, k=len(group.retained_shares), share=group.retained_shares.sum()
+                )
             yield f"{text('sign_' + node['sign_rule'])} {text(f'denominator_{spec.pca.denominator}')}"
         yield text(node["aggregation"], node=name)
 
 
 def _factor_steps(group: GroupResults, text: Texts) -> Iterator[str]:
-    spec, retained = group.report.spec, group.table("components").query("retained")
+    spec, retained = group.report.spec, group.retained_shares
     key = "above_one" if spec.pca.components == "kaiser" else spec.pca.components
     rule = text(f"rule_{key}").removeprefix("rule_")
-    kept = "" if spec.dimensions else text("factors_kept", k=len(retained), share=retained["share"].sum())
+    kept = "" if spec.dimensions else text("factors_kept", k=len(retained), share=retained.sum())
     yield text("retain_factors", rule=rule, kept=kept, whole=text(f"variance_{spec.pca.denominator}"))
 
 
@@ -134,7 +134,7 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     yield from _reading_steps(spec, text)
     if spec.aggregate:
         yield text("aggregate", name=text("indicator"), way=_way(spec.aggregate, text))
-    for name in group.weights["indicator"]:
+    for name in group.names:
         indicator = spec.indicators[name]
         label = group.report.spec.labels[name]
         if indicator.aggregate:
@@ -153,9 +153,7 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
             yield text(indicator.transform, name=label)
     if spec.min_rows > 1:
         yield text("min_rows", count=spec.min_rows)
-    gates = {
-        spec.labels[name]: gate for name in group.weights["indicator"] if (gate := spec.indicators[name].gate)
-    }
+    gates = {spec.labels[name]: gate for name in group.names if (gate := spec.indicators[name].gate)}
     for label, gate in {**gates, **spec.gates}.items():
         bounds = (
             f"{label} {sign} {bound:g}"

@@ -32,7 +32,7 @@ def weight_working(group: GroupResults, text: Texts, _entities: pd.DataFrame) ->
 
 
 def _working_table(group: GroupResults, text: Texts, method: str) -> ShownTable:
-    spec, names = group.report.spec, group.weights["indicator"].tolist()
+    spec, names = group.report.spec, group.names
     labels, parents = spec.labels, spec.parents
     orientation, model = stored_model(group)
     found = list(workings(model, group.recipe, Sample.of(orientation.apply(group.fitted_values)), method))

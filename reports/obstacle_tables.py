@@ -1,6 +1,6 @@
 """The report's section on obstacle degrees: by entity, and by indicator and dimension over the periods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from eigenrank.messages.labels import Texts
 from eigenrank.reports.blocks import MOST_LINES, Block, lines_chart, shares_chart
 from eigenrank.reports.indicator_system import ancestors
+from eigenrank.reports.pivoting import positions
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.tables import ShownTable, column, ranks_and_names
 
@@ -16,9 +17,7 @@ MOST_CHIEF = 3
 
 def degrees_of(group: GroupResults, entities: pd.DataFrame | None = None) -> pd.DataFrame:
     """A row for each of these entities, or for every ranked one, and a column for each indicator."""
-    return pd.DataFrame(
-        group.matrix("obstacles", "obstacle_degree", entities), columns=group.weights["indicator"].tolist()
-    )
+    return pd.DataFrame(group.matrix("obstacles", "obstacle_degree", entities), columns=group.names)
 
 
 def by_dimension(group: GroupResults, degrees: pd.DataFrame) -> pd.DataFrame:
@@ -32,7 +31,7 @@ def obstacles(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Itera
     report, means = group.report, _means_by_period(group)
     if means.iloc[-1].isna().all():
         return
-    labels, own = _labels(group), degrees_of(group, entities)
+    labels, own = _labels(group, means.columns), degrees_of(group, entities)
     yield Block("heading", text("obstacles"))
     yield Block("paragraph", text("obstacles_note"))
     if (group.weights["coefficient"] < 0).any():
@@ -55,14 +54,14 @@ def obstacles(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Itera
 
 def obstacle_panel(group: GroupResults, text: Texts, entities: pd.DataFrame) -> ShownTable:
     """For the workbook: a row for each of these entities and each period, with every degree."""
-    report, past = group.report, _past(group)
+    report, past = group.report, group.own_rows(group.report.past_obstacles)
     keys = pd.MultiIndex.from_product([[report.run.period], entities["entity"]], names=["period", "entity"])
     degrees = degrees_of(group, entities).set_axis(keys)
     if len(past):
         earlier = past.pivot(index=["period", "entity"], columns="indicator", values="obstacle_degree")
         degrees = pd.concat([earlier.reindex(columns=degrees.columns), degrees])
     rows = entities[["entity", "entity_label"]].merge(degrees.index.to_frame(index=False).reset_index())
-    degrees, labels = degrees.iloc[rows["index"].to_numpy()], _labels(group)
+    degrees, labels = degrees.iloc[rows["index"].to_numpy()], report.spec.labels
     dimensions = by_dimension(group, degrees).drop(columns=degrees.columns, errors="ignore")
     return [
         column(text("entity"), rows["entity_label"]),
@@ -72,29 +71,31 @@ def obstacle_panel(group: GroupResults, text: Texts, entities: pd.DataFrame) -> 
     ]
 
 
-def _past(group: GroupResults) -> pd.DataFrame:
-    rows = group.report.past_obstacles
-    return rows[rows["group_name"] == group.name]
-
-
-def _labels(group: GroupResults) -> dict[str, str]:
-    """An indicator of an earlier period may be in the spec no longer."""
-    return {name: name for name in _past(group)["indicator"].unique()} | group.report.spec.labels
+def _labels(group: GroupResults, names: Iterable[str]) -> dict[str, str]:
+    """The spec's labels. An indicator of an earlier period that the spec no longer has keeps its name."""
+    return {name: name for name in names} | group.report.spec.labels
 
 
 def _means_by_period(group: GroupResults) -> pd.DataFrame:
     """The entities' mean degrees, with a row for each period and a column for each indicator."""
-    report = group.report
-    now = degrees_of(group).mean().to_frame(report.run.period).T
-    earlier = _past(group).groupby(["period", "indicator"])["obstacle_degree"].mean().unstack()
-    periods = [*report.past_obstacles["period"].unique(), report.run.period]
-    return pd.concat([now, earlier]).reindex(periods)
+    past = group.own_rows(group.report.past_obstacles)
+    periods = [*group.report.past_obstacles["period"].unique(), group.report.run.period]
+    names = list(dict.fromkeys([*group.names, *sorted(past["indicator"].unique())]))
+    cells = positions(past["period"], periods) * len(names) + positions(past["indicator"], names)
+    earlier = past["obstacle_degree"].groupby(cells).mean()
+    means = np.full((len(periods), len(names)), np.nan)
+    means.flat[earlier.index] = earlier
+    means[-1, : len(group.names)] = degrees_of(group).mean()
+    return pd.DataFrame(means, periods, names)
 
 
 def _table_of_means(means: pd.DataFrame, labels: dict[str, str], kind: str, text: Texts) -> Block:
     listing = [
         column(text(kind), map(labels.get, means.columns)),
-        *(column(str(period) or text("obstacle_degree"), each, ".1%") for period, each in means.iterrows()),
+        *(
+            column(period or text("obstacle_degree"), each, ".1%")
+            for period, each in zip(means.index, means.to_numpy(), strict=True)
+        ),
     ]
     return Block("table", text(f"mean_obstacles_{kind}"), listing, sheet=f"obstacles_{kind}")
 
@@ -110,7 +111,7 @@ def _chief(degrees: pd.DataFrame, labels: dict[str, str], text: Texts) -> ShownT
     for place, chosen in enumerate(np.argsort(-values, axis=1, kind="stable").T[:MOST_CHIEF], 1):
         own = values[np.arange(len(values)), chosen]
         listing += [
-            column(text("obstacle_number", number=place), pd.Series(names[chosen]).where(own > 0)),
+            column(text("obstacle_number", number=place), np.where(own > 0, names[chosen], np.array(None))),
             column(text("obstacle_degree"), np.where(own > 0, own, np.nan), ".1%"),
         ]
     return listing

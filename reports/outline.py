@@ -72,9 +72,7 @@ def _conclusion(group: GroupResults, text: Texts) -> Iterator[Block]:
     yield Block("heading", text("conclusion"))
     yield Block("paragraph", " ".join([headline + text("full_stop"), *sentences]))
     yield Block("paragraph", f"{text('verdict')}: {text(group.verdict['verdict'])}{text('full_stop')}")
-    yield from (
-        Block("item", each) for each in group.verdict[group.report.words_column("reasons")].splitlines()
-    )
+    yield from (Block("item", each) for each in group.reasons)
 
 
 def _method(group: GroupResults, text: Texts) -> Iterator[Block]:
@@ -118,7 +116,7 @@ def _components(group: GroupResults, text: Texts) -> Iterator[Block]:
         yield from _table(
             text("rotated"), tables.by_component(group, text, "rotated_loading", _MOST_COMPONENTS), text
         )
-    if (retained := tables.retained_count(group)) > _MOST_COMPONENTS:
+    if (retained := len(group.retained_shares)) > _MOST_COMPONENTS:
         yield Block("paragraph", text("hidden_components", shown=_MOST_COMPONENTS, retained=retained))
 
 
@@ -183,7 +181,7 @@ def _periods(group: GroupResults, text: Texts) -> Iterator[Block]:
         return
     yield Block("heading", text("years"))
     yield from _table(
-        text("ranks_by_period"), over_time.years(group, text, group.ranked, "rank", ",.0f"), text
+        text("ranks_by_period"), over_time.periods_table(group, text, group.ranked, "rank", ",.0f"), text
     )
     if group.report.spec.grades:
         yield from _table(text("grade_moves"), over_time.grade_moves(group, text), text)
@@ -194,9 +192,7 @@ def _doubts(group: GroupResults, text: Texts) -> Iterator[Block]:
     yield from _table(text("comparison"), tables.agreement(group, text), text)
     if len(group.findings):
         yield Block("heading", text("findings"))
-    for (severity, _), rows in group.findings.groupby(["severity", "code"], sort=False):
-        yield from (
-            Block("item", f"{text(str(severity))}: {each}") for each in rows["message"][:_MOST_OF_A_KIND]
-        )
-        if len(rows) > _MOST_OF_A_KIND:
-            yield Block("item", text("and_more", count=len(rows) - _MOST_OF_A_KIND))
+    for severity, messages, more in tables.findings_by_kind(group, _MOST_OF_A_KIND):
+        yield from (Block("item", text("named", name=text(severity), value=each)) for each in messages)
+        if more:
+            yield Block("item", text("and_more", count=more))

@@ -4,8 +4,10 @@ import base64
 import gzip
 import json
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
+from eigenrank.reports.tables import ShownTable
 from eigenrank.spec.fingerprints import fingerprint
 
 # Smaller data stays readable, so that the file can be searched.
@@ -43,18 +46,30 @@ def numbers(values: ArrayLike, digits: int = 5) -> Any:
     """Nested lists for JSON, to so many significant digits, with None for NaN."""
     exact = np.asarray(values, dtype=np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):
-        powers = np.clip(np.nan_to_num(digits - 1 - np.floor(np.log10(np.abs(exact)))), -200, 200)
+        powers = np.clip(digits - 1 - np.floor(np.log10(np.abs(exact))), -200, 200)
     scale = 10.0 ** np.abs(powers)
     rounded = np.where(powers >= 0, np.round(exact * scale) / scale, np.round(exact / scale) * scale)
-    return np.ma.masked_invalid(rounded).tolist()
+    return np.where(np.isfinite(rounded), rounded, np.array(None)).tolist()
 
 
 @cache
 def _environment() -> jinja2.Environment:
     loader = jinja2.PackageLoader("eigenrank.reports")
-    return jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    environment = jinja2.Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
     )
+    environment.globals["rows_of"] = _rows_of
+    return environment
+
+
+def _rows_of(listing: ShownTable) -> Iterator[tuple[tuple[str, bool], ...]]:
+    """A table row by row, with each cell's text and whether it is a number."""
+    return zip(*(zip(each.texts, repeat(bool(each.format))) for each in listing), strict=False)
 
 
 @cache

@@ -76,8 +76,7 @@ def _plain(value: Any) -> Any:
         case str():
             return without_controls(value)
         case ShownColumn():
-            cells = list(map(value.shown, range(len(value.cells))))
-            return _plain({"heading": value.heading, "cells": cells, "numeric": bool(value.format)})
+            return _plain({"heading": value.heading, "cells": value.texts, "numeric": bool(value.format)})
         case dict():
             return {key: _plain(each) for key, each in value.items()}
         case list() | tuple():

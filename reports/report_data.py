@@ -6,21 +6,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.words import Language
+from eigenrank.methods.arrays import Integers
 from eigenrank.methods.recipe import Recipe
+from eigenrank.reports.pivoting import positions, records, rows_with
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.runs import Run
-from eigenrank.schemas.text import to_arrow
 from eigenrank.schemas.views import RESULT_VIEWS, REVISED_INPUTS
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.indicators import Indicator
 from eigenrank.spec.recipe import recipe_for
 
 # Up to so many values, a report has each of them.
 MOST_EXACT_CELLS = 300_000
+_CHANGES = ("rank_change", "like_for_like_change", "grade_before", "points_change")
 
 
 @dataclass(frozen=True)
@@ -102,11 +104,17 @@ class GroupResults:
 
     report: ReportData
     name: str
+    _tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def table(self, name: str) -> pd.DataFrame:
-        rows = self.report.run.frame(name)
-        own = rows["group_name"] == self.name
-        return rows if own.all() else rows[own].reset_index(drop=True)
+        """The group's rows of one of the run's result tables."""
+        if name not in self._tables:
+            self._tables[name] = self.own_rows(self.report.run.frame(name)).reset_index(drop=True)
+        return self._tables[name]
+
+    def own_rows(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows of a table that belong to this group."""
+        return rows_with(rows, "group_name", [self.name])
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
@@ -119,11 +127,32 @@ class GroupResults:
 
     @cached_property
     def verdict(self) -> dict[Any, Any]:
-        return self.table("verdicts").to_dict("records")[0]
+        return records(self.table("verdicts"))[0]
 
     @cached_property
     def weights(self) -> pd.DataFrame:
         return self.table("weights")
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The names of the indicators that count in this period, in the order of the matrices' columns."""
+        return self.weights["indicator"].tolist()
+
+    @cached_property
+    def indicators(self) -> list[Indicator]:
+        """What the spec says of each of those indicators."""
+        return [self.report.spec.indicators[name] for name in self.names]
+
+    @property
+    def heaviest(self) -> Integers:
+        """The indicators' columns, from the largest weight to the smallest."""
+        return np.argsort(-self.weights["weight"].to_numpy(), kind="stable")
+
+    @cached_property
+    def retained_shares(self) -> NDArray[np.float64]:
+        """The share of the variance of each principal component that is retained."""
+        components = self.table("components")
+        return components["share"].to_numpy()[components["retained"].to_numpy(bool)]
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -134,7 +163,7 @@ class GroupResults:
         """Whether principal components have a part in its weights, so that they belong in its report."""
         return any({"pca", "distinct"} & {*node.methods} for node in self.recipe.walk())
 
-    @property
+    @cached_property
     def is_by_factors(self) -> bool:
         """Whether its weights are those of the stored factors, which are of all the indicators together."""
         return self.recipe.uses_factors and not self.recipe.members and bool(self.weights["weight"].any())
@@ -143,9 +172,19 @@ class GroupResults:
     def _fitted_rows(self) -> pd.DataFrame | None:
         """Its rows of the baseline that scored it, if one did."""
         baseline = self.report.run.baseline
-        if not baseline or self.ranked["baseline_id"].isna().all():
+        if not baseline or not self.has_baseline:
             return None
-        return baseline.rows[baseline.rows["group_name"] == self.name]
+        return self.own_rows(baseline.rows)
+
+    @property
+    def has_baseline(self) -> bool:
+        """Whether it was scored by a baseline's model, and not by one fitted on this period."""
+        return bool(pd.notna(self.ranking["baseline_id"].iloc[0]))
+
+    @property
+    def reasons(self) -> list[str]:
+        """The reasons for its verdict, in the report's language."""
+        return list(self.verdict[self.report.words_column("reasons")].splitlines())
 
     @property
     def fitted_periods(self) -> list[str]:
@@ -157,15 +196,15 @@ class GroupResults:
         """The values that its model was fitted on, in their own units."""
         if self._fitted_rows is None or not (baseline := self.report.run.baseline):
             return self.matrix("contributions", "value")
-        return baseline.values.loc[self._fitted_rows.index, self.weights["indicator"].tolist()].to_numpy()
+        return baseline.values.loc[self._fitted_rows.index, self.names].to_numpy()
 
     @cached_property
     def coupling_history(self) -> pd.DataFrame:
         """Its rows of `coupling` up to this period, the oldest first."""
-        past, now = self.report.past_coupling, self.table("coupling").assign(period=self.report.run.period)
-        return pd.concat([past[past["group_name"] == self.name], now], ignore_index=True)
+        now = self.table("coupling").assign(period=self.report.run.period)
+        return pd.concat([self.own_rows(self.report.past_coupling), now], ignore_index=True)
 
-    @property
+    @cached_property
     def is_sum(self) -> bool:
         """Whether the score is a weighted sum, in every dimension too."""
         return bool((self.table("tree")["aggregation"] == "sum").all())
@@ -174,7 +213,7 @@ class GroupResults:
     def findings(self) -> pd.DataFrame:
         """The group's findings and the whole period's, warnings first."""
         rows = self.report.run.tables["findings"]
-        rows = rows[rows["group_name"].isin(["", self.name])].assign(
+        rows = rows_with(rows, "group_name", ["", self.name]).assign(
             message=lambda each: each[self.report.words_column("message")]
         )
         return rows.sort_values("severity", ascending=False, kind="stable")
@@ -184,32 +223,54 @@ class GroupResults:
         own = np.flatnonzero(self.report.run.grids["contributions"].entities["group_name"] == self.name)
         return slice(own[0], own[-1] + 1)
 
-    @property
+    @cached_property
     def ranked_ids(self) -> "pd.Series[str]":
-        """In the order of the matrices' rows."""
+        """The ids of the ranked entities, in the order of the matrices' rows."""
         return self.report.run.grids["contributions"].entities["entity"][self._span]
 
     def raw_values(self, entities: pd.DataFrame) -> NDArray[np.float64]:
-        """The values of the given ranked entities in the source, before any treatment."""
-        values = self.matrix("contributions", "value", entities)
+        """The source's values of these entities, ranked or not, before any gap or outlier was treated."""
         originals = self.report.run.grids["originals"]
-        own = np.flatnonzero(originals.entities["group_name"] == self.name)
-        found = pd.Index(originals.entities["entity"].iloc[own]).get_indexer(pd.Index(entities["entity"]))
+        own = np.flatnonzero(positions(originals.entities["group_name"], [self.name]) == 0)
+        # A row of values is stored among the originals only if it was not scored as it stood.
+        found = positions(entities["entity"], originals.entities["entity"].iloc[own])
+        values = np.empty((len(entities), len(originals.labels)))
         values[found >= 0] = originals.matrices["value"][own[found[found >= 0]]]
+        if len(scored := entities.index[found < 0]):
+            values[found < 0] = self.matrix("contributions", "value")[self._matrix_rows[scored]]
         return values
 
     def matrix(self, grid: str, measure: str, entities: pd.DataFrame | None = None) -> NDArray[Any]:
-        """A row for each of the given ranked entities, or for them all in order of id."""
+        """One measure of a grid, with a row for each of these entities, or for all in order of id.
+
+        `entities` are rows of `ranked`, with the index that they have there.
+        """
         matrix = self.report.run.grids[grid].matrices[measure][self._span]
-        ids = self.ranked_ids
         if entities is None:
             return matrix
-        wanted = np.flatnonzero(pc.is_in(to_arrow(ids), to_arrow(entities["entity"]).combine_chunks()))
-        return matrix[wanted[pd.Index(ids.iloc[wanted]).get_indexer(pd.Index(entities["entity"]))]]
+        return matrix[self._matrix_rows[entities.index]]
+
+    @cached_property
+    def _matrix_rows(self) -> Integers:
+        """For each ranked entity, best first, its row of the matrices."""
+        return positions(self.ranked["entity"], self.ranked_ids)
+
+    def effects(self, entities: pd.DataFrame) -> NDArray[np.float64]:
+        """What each indicator adds to the score of each of these entities, less what it adds on average."""
+        usual = self.matrix("contributions", "contribution").mean(axis=0)
+        return np.asarray(self.matrix("contributions", "contribution", entities) - usual)
+
+    @cached_property
+    def sorted_values(self) -> NDArray[np.float64]:
+        """The values that were scored, with each indicator's column sorted on its own."""
+        values = self.matrix("contributions", "value").copy("F")
+        values.sort(axis=0)
+        return values
 
     @cached_property
     def history(self) -> pd.DataFrame:
-        return self.report.history[self.report.history["group_name"] == self.name]
+        """The group's rows of the ranking in each period up to this one."""
+        return self.own_rows(self.report.history)
 
     @cached_property
     def periods(self) -> list[str]:
@@ -226,11 +287,11 @@ class GroupResults:
     @cached_property
     def changes(self) -> pd.DataFrame:
         """The changes of rank and points, and `grade_before`, row for row with the ranking."""
-        now = self.history[self.history["period"] == self.report.run.period]
-        now = now[["entity", "rank_change", "like_for_like_change", "grade_before", "points_change"]]
-        return self.ranking[["entity"]].merge(now, "left")
+        now = rows_with(self.history, "period", [self.report.run.period])
+        rows = positions(self.ranking["entity"], now["entity"])
+        return pd.DataFrame({name: now[name].array.take(rows, allow_fill=True) for name in _CHANGES})
 
-    @property
+    @cached_property
     def has_grades_before(self) -> bool:
         return bool(self.changes["grade_before"].notna().any())
 
@@ -255,7 +316,8 @@ class GroupResults:
 
     @cached_property
     def graded_by_decision(self) -> set[str]:
-        return set(self.table("adjusted").query("kind == 'grade'")["entity"])
+        adjusted = self.table("adjusted")
+        return set(adjusted["entity"][adjusted["kind"] == "grade"])
 
     def given_points(self, entities: pd.DataFrame) -> NDArray[np.float64]:
         """The sum of the bonuses and penalties of each of these entities, as the spec gives them."""
@@ -266,8 +328,11 @@ class GroupResults:
         return self._sum_of_adjustments("contribution", entities)
 
     def _sum_of_adjustments(self, column: str, entities: pd.DataFrame) -> NDArray[np.float64]:
-        given = self.table("adjusted").groupby("entity")[column].sum()
-        return given.reindex(entities["entity"], fill_value=0.0).to_numpy(np.float64)
+        adjusted = self.table("adjusted")
+        rows, given = positions(adjusted["entity"], entities["entity"]), adjusted[column].to_numpy(np.float64)
+        sums = np.zeros(len(entities))
+        np.add.at(sums, rows[rows >= 0], np.nan_to_num(given[rows >= 0]))
+        return sums
 
     def by_component(self, column: str) -> NDArray[np.float64]:
         """(components, indicators) entries of a column of `loadings`."""

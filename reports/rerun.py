@@ -13,6 +13,7 @@ from eigenrank.methods.model import Model, fit
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.orientation import Orientation, fit_orientation
 from eigenrank.methods.ranks import rank
+from eigenrank.reports.pivoting import pivoted
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.results import EXCLUDED
 from eigenrank.sources.averages import peer_averages
@@ -34,20 +35,22 @@ class Rerun:
     def __init__(self, group: GroupResults, published: tuple[Orientation, Model]) -> None:
         ranking, ranked, period = group.ranking, group.ranked, group.report.run.period
         self.group, self.spec = group, group.report.spec
-        self.names = group.weights["indicator"].tolist()
+        self.names = group.names
         # Whoever the spec itself excludes is never judged, and so has no distance.
         left_out = ranking[(ranking["status"] == EXCLUDED) & ranking["distance"].notna()]
         entities = pd.concat([ranked, left_out])
-        given = np.vstack([group.raw_values(ranked), self._cells("originals", left_out)])
-        self.given = np.where(np.isnan(given), self._cells("carried", entities), given)
+        given = group.raw_values(entities)
+        carried = pivoted(group.table("carried"), "value", entity=entities["entity"], indicator=self.names)
+        self.given = np.asfortranarray(np.where(np.isnan(given), carried, given))
         self.peers = pd.factorize(entities["peer_group"], use_na_sentinel=False)[0]
         self.called = entities[["entity", "entity_label"]].to_numpy().tolist()
-        self.bonus = group.given_points(entities)
+        self.bonus, self.per_point = group.given_points(entities), self.spec.per_point
+        self.grading = self.spec.grades.grading if self.spec.grades else None
 
         own_spec = self.spec.in_period(period)
         self.order = list(map(self.names.index, own_spec.indicators))
         self.directions, self.recipe = directions_of(own_spec), recipe_for(self.spec, period)
-        self.baseline = published if ranked["baseline_id"].notna().any() else None
+        self.baseline = published if group.has_baseline else None
         self.ends = (group.verdict["score_at_60"], group.verdict["score_at_100"]) if self.baseline else None
 
     def is_faithful(self) -> bool:
@@ -65,16 +68,11 @@ class Rerun:
         kept, values = self._screened(changes, row)
         if not kept[row]:
             return None
-        bonus, spec = self.bonus[kept], self.spec
-        marking = Marking(spec.per_point, bonus if bonus.any() else None, spec.decimals)
+        bonus = self.bonus[kept]
+        marking = Marking(self.per_point, bonus if bonus.any() else None, self.spec.decimals)
         marks = marking.marks(self._scores(values), self.ends)
         place = int(rank(marks.merit)[kept[:row].sum()])
-        return place, int(np.searchsorted(spec.grades.grading.last_ranks(marks), place)) if spec.grades else 0
-
-    def _cells(self, table: str, entities: pd.DataFrame) -> Floats:
-        """These entities' values in a table with a row for each cell; NaN where it has none."""
-        cells = self.group.table(table).pivot(index="entity", columns="indicator", values="value")
-        return cells.reindex(index=entities["entity"], columns=self.names).to_numpy(np.float64)
+        return place, int(np.searchsorted(self.grading.last_ranks(marks), place)) if self.grading else 0
 
     def _screened(self, changes: Changes, row: int) -> tuple[Flags, Floats]:
         """Which entities would be ranked, and on what values."""

@@ -7,7 +7,7 @@ import pandas as pd
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import tables
 from eigenrank.reports.blocks import Block, lines_chart
-from eigenrank.reports.over_time import by_period
+from eigenrank.reports.over_time import by_period, periods_table
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.tables import column
 
@@ -16,16 +16,8 @@ def panel_scores(group: GroupResults, text: Texts, entities: pd.DataFrame) -> It
     """Only where one baseline scored every period, so that a row can be read across."""
     if len(group.periods) < 2 or not group.has_one_scale or group.report.lead == "points":
         return
-    cells = by_period(group, "score", entities)
-    listing = [
-        column(text("entity"), entities["entity_label"]),
-        # All groups share a sheet, and so its columns.
-        *(
-            column(str(name), each, ".4f")
-            for name, each in cells.reindex(columns=group.report.periods).items()
-        ),
-        column(text("mean"), cells.mean(axis=1, skipna=False), ".4f"),
-    ]
+    means = column(text("mean"), by_period(group, "score", entities).mean(axis=1), ".4f")
+    listing = [*periods_table(group, text, entities, "score", ".4f"), means]
     yield Block("heading", text("panel_scores"))
     yield Block("table", text("panel_scores"), listing, sheet="panel_scores")
     scores = group.history.groupby("period", sort=False)["score"]

@@ -19,7 +19,15 @@ from eigenrank.reports.over_time import by_period
 from eigenrank.reports.precision import readable
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.standing import MOST_NAMED, Standing
-from eigenrank.reports.tables import ShownTable, column, grade_name, grade_sentence, label_with_unit, written
+from eigenrank.reports.tables import (
+    ShownTable,
+    cell_text,
+    column,
+    grade_name,
+    grade_sentence,
+    label_with_unit,
+    written,
+)
 from eigenrank.reports.targets import Goals, Targets
 
 LEAST_PEERS = 10
@@ -61,23 +69,19 @@ class Card:
 class RankedCards:
     """The cards of one group's ranked entities. Figures are (n, p) matrices in the order of the ranking."""
 
-    def __init__(self, group: GroupResults, figures: pd.DataFrame, text: Texts) -> None:
-        """`figures` are the group's rows of the view `scorecards`."""
+    def __init__(self, group: GroupResults, text: Texts) -> None:
         ranked, spec = group.ranked, group.report.spec
         self.group, self.text, self.spec = group, text, spec
         self.is_small = len(ranked) < LEAST_PEERS
         self.fills_from_peers = spec.missing.method in ("mean", "median")
         self.has_own_points = group.report.lead == "points" and not self.fills_from_peers
-        self.names = group.weights["indicator"].tolist()
+        self.names = group.names
         self.standing = Standing(group, ranked)
         self.labels, self.places = self.standing.labels, self.standing.places
-        self.starts = self.standing.starts
+        self.starts, self.ranks = self.standing.starts, self.standing.ranks
         self.is_distance = ~np.isnan(self.standing.ideals[:, 0])
 
-        order = pd.MultiIndex.from_product([ranked["entity"], self.names])
-        rows = figures.set_index(["entity", "indicator"]).reindex(order).select_dtypes("number")
-        self.figures = {str(key): each.to_numpy(float).reshape(len(ranked), -1) for key, each in rows.items()}
-        self.quartiles = self.standing.coarse(self.figures["best_quartile"][0])
+        self.quartiles = self.standing.coarse(self.standing.best_quartiles)
         self.descriptions, self.benchmarks = self._shared_columns()
 
         self.goals = Goals.next_grades(group) if spec.grades else Goals.next_ranks(group)
@@ -85,7 +89,8 @@ class RankedCards:
         self.carried = {
             (each["entity"], each["indicator"]): each for each in group.table("carried").to_dict("records")
         }
-        self.past_ranks = by_period(group, "rank", ranked).iloc[:, -_TREND_PERIODS:]
+        self.periods = group.periods[-_TREND_PERIODS:]
+        self.past_ranks = by_period(group, "rank", ranked)[:, -_TREND_PERIODS:]
         self.past_scores = self._past_scores()
         self.changes = group.changes.to_dict("records")
         self.about = self._about()
@@ -130,7 +135,7 @@ class RankedCards:
         if pd.notna(gain := self.changes[row]["points_change"]) and not (
             self.fills_from_peers and self.is_small
         ):
-            shown = column("", [gain], "+.0f" if self.fills_from_peers else f"+{form}").shown(0)
+            shown = cell_text(gain, "+.0f" if self.fills_from_peers else f"+{form}")
             notes.append(text("points_since", change=shown, period=self.group.periods[-2]))
         yield text("points"), format(entity["points"], form), notes
 
@@ -172,7 +177,7 @@ class RankedCards:
             column(
                 text("your_value"), (each + "†" * (k in treatments) for k, each in enumerate(values)), "s"
             ),
-            column(text("rank"), self.figures["indicator_rank"][row], ",.0f"),
+            column(text("rank"), self.ranks[row], ",.0f"),
         ]
         if not self.is_small:
             listing += [*self.benchmarks, column(text("obstacle"), standing.shortfalls[row], ".0%")]
@@ -210,7 +215,7 @@ class RankedCards:
         now = self._shown(self.starts[row], row, entity["entity"])
 
         def change(k: int, value: float) -> str:
-            return text("change_to", name=self.labels[k], now=now[k], needed=written(np.array([value]))[0])
+            return text("change_to", name=self.labels[k], now=now[k], needed=cell_text(value, ",.12g"))
 
         ways = [change(*each) for each in islice(self.targets.single(row), MOST_NAMED)]
         # A value is near enough to a target on its own side of it.
@@ -228,16 +233,16 @@ class RankedCards:
 
     def _past_scores(self) -> Floats:
         """(n, periods) points; or else scores of 60 to 100, but for periods in which the group was small."""
-        group, periods = self.group, self.past_ranks.columns
+        group, periods = self.group, self.periods
         ranked_counts = group.history.groupby("period")["rank"].count().reindex(periods).to_numpy(int)
-        scores = by_period(group, group.report.lead, group.ranked)[periods].to_numpy()
+        scores = by_period(group, group.report.lead, group.ranked)[:, -_TREND_PERIODS:]
         return np.where((ranked_counts >= LEAST_PEERS) | self.has_own_points, scores, np.nan)
 
     def _trend(self, row: int) -> Part | None:
-        periods, report = self.past_ranks.columns, self.group.report
+        periods, report = self.periods, self.group.report
         if len(periods) < 2:
             return None
-        lines = {self.text("rank"): written(self.past_ranks.to_numpy()[row], ",.0f")}
+        lines = {self.text("rank"): written(self.past_ranks[row], ",.0f")}
         if self.group.has_one_scale and (self.has_own_points or not self.is_small):
             heading = self.text("points" if report.lead == "points" else "score")
             lines[heading] = written(

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from email.message import EmailMessage
@@ -20,9 +21,6 @@ from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.scorecard_contents import Card, Part, RankedCards
 from eigenrank.reports.unranked_cards import UnrankedCards
 from eigenrank.reports.writing import readable_stem
-from eigenrank.schemas.views import INPUTS, SCORECARDS
-from eigenrank.spec.evaluation import Spec
-from eigenrank.warehouse.reading import read_view
 
 MOST_SCORECARDS = 50_000
 # Chinese has no spaces, so its characters are the words beside an address, and never a part of it.
@@ -36,23 +34,19 @@ type Entity = dict[Any, Any]
 class Scorecards:
     """The cards of one published period. `entities` has each one's row, by the name of its files."""
 
-    def __init__(self, spec: Spec, report: ReportData) -> None:
+    def __init__(self, report: ReportData) -> None:
         ranking = report.run.tables["ranking"]
         if len(ranking) > MOST_SCORECARDS:
             raise EigenrankError(
-                f"{spec.name} has {len(ranking):,} entities, past the limit of {MOST_SCORECARDS:,} "
-                f"scorecards. "
-                "The view scorecards has their figures."
+                f"{report.spec.name} has {len(ranking):,} entities, past the limit of {MOST_SCORECARDS:,} "
+                "scorecards. The view scorecards has their figures."
             )
-        self.spec, self.report, self.text = spec, report, Texts(report.language, SCORECARD_TEXTS | SITE_TEXTS)
+        self.report, self.text = report, Texts(report.language, SCORECARD_TEXTS | SITE_TEXTS)
         self.entities = dict(_with_stems(ranking.sort_values(["group_name", "entity"]).to_dict("records")))
 
     def cards(self, only: Collection[str] | None = None) -> Iterator[tuple[str, Card]]:
         """Each card, or `only` some, with the name of its files."""
-        spec, period, text = self.spec, self.report.run.period, self.text
-        figures, inputs = (
-            read_view(spec.warehouse, view, spec.name, period=period) for view in (SCORECARDS, INPUTS)
-        )
+        text = self.text
         stems = {
             (each["group_name"], each["entity"]): stem
             for stem, each in self.entities.items()
@@ -60,27 +54,17 @@ class Scorecards:
         }
         for name in dict.fromkeys(name for name, _ in stems):
             group = GroupResults(self.report, name)
-            ranked = (
-                RankedCards(group, figures[figures["group_name"] == name], text)
-                if len(group.ranked)
-                else None
-            )
-            unranked, decided = UnrankedCards(group, inputs, text), dict[str, list[str]]()
-            for entity, change, reason in decisions(group, text).to_numpy():
-                decided.setdefault(entity, []).append(text("decided", change=change, reason=reason))
+            ranked = RankedCards(group, text) if len(group.ranked) else None
+            unranked, decided = UnrankedCards(group, text), defaultdict(list)
+            for each in decisions(group, text):
+                decided[each.entity].append(text("decided", change=each.what, reason=each.reason))
             for row, entity in enumerate(group.ranking.to_dict("records")):
                 if stem := stems.get((name, entity["entity"])):
-                    card = (
-                        ranked.card(row, entity)
-                        if ranked and row < len(group.ranked)
-                        else unranked.card(entity)
-                    )
-                    own = (
-                        [Part(text("decisions"), items=decided[entity["entity"]])]
-                        if entity["entity"] in decided
-                        else []
-                    )
-                    yield stem, replace(card, parts=[*own, *card.parts])
+                    is_ranked = row < len(group.ranked)
+                    card = ranked.card(row, entity) if ranked and is_ranked else unranked.card(entity)
+                    if items := decided.get(entity["entity"]):
+                        card = replace(card, parts=[Part(text("decisions"), items=items), *card.parts])
+                    yield stem, card
 
     def content(self, stem: str, card: Card, form: str) -> bytes:
         """A card as `html` or as `pdf`."""

@@ -1,5 +1,6 @@
 """The results site's front page: each spec's latest state, and links to its reports and scorecards."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 from urllib.parse import quote
@@ -11,6 +12,7 @@ from eigenrank.messages.labels import Texts
 from eigenrank.messages.site_labels import SITE_TEXTS
 from eigenrank.messages.words import Language
 from eigenrank.reports.page import render_plain
+from eigenrank.reports.pivoting import records
 from eigenrank.spec.job import Job
 
 _VERDICTS = ["stable", "caution", "reference_only"]
@@ -85,29 +87,22 @@ def ranking_section(
     """`pages_of` gives a period's `report` and `scorecards`, if it has them."""
     text, states, report = Texts(spec.language, SITE_TEXTS), [], None
     rows: list[list[Link]] = []
-    by_period = dict(list(leaders.groupby("period")))
-    for run in runs[runs["is_current"]].to_dict("records")[::-1]:
-        own, pages = by_period[run["period"]], pages_of(run["period"])
-        verdict = max(own["verdict"], key=_VERDICTS.index)
-        names = [
-            ": ".join(filter(None, each)) for each in own[["group_name", "leader"]].to_numpy()[:_MOST_NAMED]
-        ]
+    by_period = defaultdict(list)
+    for each in records(leaders):
+        by_period[each["period"]].append(each)
+    for period, state in runs[["period", "state"]][runs["is_current"]].to_numpy()[::-1]:
+        own, pages = by_period[period], pages_of(period)
+        verdict = max((each["verdict"] for each in own), key=_VERDICTS.index)
+        names = [": ".join(filter(None, (each["group_name"], each["leader"]))) for each in own[:_MOST_NAMED]]
         first = text("semicolon").join(names) + "…" * (len(own) > _MOST_NAMED)
         if not rows:
             report = pages.get("report")
             states.append(
-                (
-                    verdict,
-                    text("latest", period=run["period"] or spec.name, first=first, verdict=text(verdict)),
-                )
+                (verdict, text("latest", period=period or spec.name, first=first, verdict=text(verdict)))
             )
-        period = " · ".join(filter(None, (run["period"], text("locked") if run["state"] == "locked" else "")))
-        cells = (
-            period or "–",
-            first,
-            f"{own.drop_duplicates('group_name')['ranked_count'].sum():,}",
-            text(verdict),
-        )
+        heading = " · ".join(filter(None, (period, text("locked") if state == "locked" else "")))
+        ranked_counts = {each["group_name"]: each["ranked_count"] for each in own}
+        cells = (heading or "–", first, f"{sum(ranked_counts.values()):,}", text(verdict))
         links = (
             Link(text=text(f"open_{key}"), path=str(pages[key])) if key in pages else Link(text="–")
             for key in ("report", "scorecards")

@@ -29,17 +29,15 @@ class Standing:
 
     def __init__(self, group: GroupResults, entities: pd.DataFrame) -> None:
         self.group = group
-        self.indicators = [group.report.spec.indicators[name] for name in group.weights["indicator"]]
-        self.labels = group.weights["indicator"].map(group.report.spec.labels).tolist()
-        self.ideals = group.weights[["ideal_low", "ideal_high"]].to_numpy(np.float64)
+        self.indicators = group.indicators
+        self.labels = list(map(group.report.spec.labels.__getitem__, group.names))
+        self.ideals = np.column_stack([group.weights["ideal_low"], group.weights["ideal_high"]])
         self.coefficients = group.weights["coefficient"].to_numpy()
         self.values = group.matrix("contributions", "value", entities)
         self.source_values = group.raw_values(entities)
-        usual = group.matrix("contributions", "contribution").mean(axis=0)
-        self.effects = group.matrix("contributions", "contribution", entities) - usual
+        self.effects = group.effects(entities)
         self.shortfalls = group.matrix("obstacles", "obstacle_degree", entities)
-        self.ordered = group.matrix("contributions", "value").copy("F")
-        self.ordered.sort(axis=0)
+        self.ordered = group.sorted_values
         self.grid = rounding_grid(self.ordered)
         self.medians = quantile_of_sorted(self.ordered, 0.5)
 
@@ -58,8 +56,19 @@ class Standing:
     @property
     def places(self) -> Floats:
         """From 0 for the worst value to 1 for the best, by rank alone. Tied values share their middle."""
-        ahead_of, behind = self._shares
-        return np.asarray((1 + ahead_of - behind) / 2)
+        beaten, beaten_by = self._counts / (len(self.ordered) - 1)
+        return np.asarray((1 + beaten - beaten_by) / 2)
+
+    @property
+    def ranks(self) -> Floats:
+        """Each entity's rank on each indicator alone."""
+        return np.asarray(self._counts[1] + 1)
+
+    @property
+    def best_quartiles(self) -> Floats:
+        """The value that a quarter of the group reach or better; for a target or interval, the distance."""
+        merits = [np.quantile(self._merit(column, j), 0.75) for j, column in enumerate(self.ordered.T)]
+        return np.where([each.direction == "positive" for each in self.indicators], 1, -1) * merits
 
     def named(self, row: int, helps: bool) -> list[int]:
         """The indicators that are clear strengths, or else weaknesses, with the largest effect first."""
@@ -84,21 +93,20 @@ class Standing:
         return values if self.indicators[j].direction == "positive" else -values
 
     @cached_property
-    def _shares(self) -> tuple[Floats, Floats]:
-        """The shares of the others that each value beats and is beaten by."""
-        ahead_of, behind = np.empty((2, *self.values.shape))
+    def _counts(self) -> Floats:
+        """Two matrices: how many of the group's values each value beats, and how many beat it."""
+        counts = np.empty((2, *self.values.shape))
         for j, column in enumerate(self.ordered.T):
-            everyone, own = np.sort(self._merit(column, j)), self._merit(self.values[:, j], j)
-            ahead_of[:, j] = np.searchsorted(everyone, own)
-            behind[:, j] = len(everyone) - np.searchsorted(everyone, own, "right")
-        others = len(self.ordered) - 1
-        return ahead_of / others, behind / others
+            everyone, own = np.sort(self._merit(column, j), kind="stable"), self._merit(self.values[:, j], j)
+            counts[0, :, j] = np.searchsorted(everyone, own)
+            counts[1, :, j] = len(everyone) - np.searchsorted(everyone, own, "right")
+        return counts
 
     @cached_property
     def _signed_effects(self) -> Floats:
         """The effects, with 0 for each that is no clear strength or weakness."""
-        ahead_of, behind = self._shares
-        sides = (ahead_of >= _CLEARLY) * 1.0 - (behind >= _CLEARLY)
+        beaten, beaten_by = self._counts / (len(self.ordered) - 1)
+        sides = (beaten >= _CLEARLY) * 1.0 - (beaten_by >= _CLEARLY)
         # It must not look level with the median on a card, where that is rounded.
         for j, shown in enumerate(self.coarse(self.medians)):
             if self.indicators[j].direction in _WORDS:

@@ -9,6 +9,7 @@ from eigenrank.methods.orientation import Orientation
 from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.scaling import Scaler
 from eigenrank.methods.skew import Treatment
+from eigenrank.reports.pivoting import records
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.models import TREATMENT_COLUMNS
 from eigenrank.spec.recipe import direction_of
@@ -16,21 +17,23 @@ from eigenrank.spec.recipe import direction_of
 
 def stored_model(group: GroupResults) -> tuple[Orientation, Model]:
     """One group's model, from its rows of `weights` and `tree`, in the order in which they were published."""
-    weights, tree, spec = group.weights, group.table("tree"), group.report.spec
-    columns = {name: column for column, name in enumerate(weights["indicator"])}
+    weights, tree, spec = group.weights, records(group.table("tree")), group.report.spec
+    columns = {name: column for column, name in enumerate(group.names)}
+    treatments = zip(*(weights[key].tolist() for key in TREATMENT_COLUMNS), strict=True)
     directions = tuple(
-        replace(direction_of(spec.indicators[name]), treatment=Treatment(*treatment))
-        for name, treatment in zip(columns, weights[TREATMENT_COLUMNS].to_numpy().tolist(), strict=True)
+        replace(direction_of(indicator), treatment=Treatment(*treatment))
+        for indicator, treatment in zip(group.indicators, treatments, strict=True)
     )
 
     def build(name: str) -> tuple[Recipe, Node]:
-        rows = tree[tree["dimension"] == name]
-        members = [
-            (columns[each], columns[each]) if each in columns else build(each) for each in rows["member"]
-        ]
-        recipes, nodes = zip(*members, strict=True)
-        method, aggregation = rows[["method", "aggregation"]].iloc[0]
-        node = Node(name, nodes, aggregation, *rows[["weight", "worst", "best"]].to_numpy().T)
+        rows = [each for each in tree if each["dimension"] == name]
+        members = (each["member"] for each in rows)
+        recipes, nodes = zip(
+            *((columns[each],) * 2 if each in columns else build(each) for each in members), strict=True
+        )
+        method, aggregation = rows[0]["method"], rows[0]["aggregation"]
+        figures = (np.array([each[key] for each in rows]) for key in ("weight", "worst", "best"))
+        node = Node(name, nodes, aggregation, *figures)
         return Recipe(spec.scaling, method=method, aggregation=aggregation, name=name, members=recipes), node
 
     recipe, root = build("")

@@ -1,13 +1,15 @@
 """The tables that the HTML report and the workbook both show."""
 
-import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Floats
 from eigenrank.reports.method_text import direction_text
@@ -25,17 +27,27 @@ class ShownColumn:
     cells: Sequence[Any]
     format: str = ""
 
+    @cached_property
+    def texts(self) -> list[str]:
+        """The cells as a reader sees them."""
+        return [cell_text(cell, self.format) for cell in self.cells]
+
     def shown(self, row: int) -> str:
-        cell = self.cells[row]
-        if pd.isna(cell):
-            return ""
-        if not self.format:
-            return str(cell)
-        # 1,234,567 reads better than 1.23457e+06.
-        is_large = (
-            self.format.endswith("g") and 1_000 <= abs(cell) < 1e15 and "e" in format(cell, self.format)
-        )
-        return re.sub("^-", "−", format(cell, ",.0f" if is_large else self.format))
+        """One cell as a reader sees it."""
+        return self.texts[row]
+
+
+def cell_text(cell: Any, number_format: str = "") -> str:
+    """A value as a reader sees it: a missing one is empty, and a negative one has a true minus sign."""
+    if pd.isna(cell):
+        return ""
+    if not number_format:
+        return str(cell)
+    text = format(cell, number_format)
+    # 1,234,567 reads better than 1.23457e+06.
+    if number_format.endswith("g") and "e" in text and 1_000 <= abs(cell) < 1e15:
+        text = format(cell, ",.0f")
+    return f"−{text[1:]}" if text.startswith("-") else text
 
 
 ShownTable = list[ShownColumn]
@@ -52,8 +64,7 @@ def label_with_unit(name: str, spec: Spec) -> str:
 
 def written(values: Floats, number_format: str = ",.12g") -> list[str]:
     """Numbers that have been rounded already, as text. No value is a dash."""
-    cells = column("", values, number_format)
-    return [cells.shown(k) or "–" for k in range(len(values))]
+    return [cell_text(each, number_format) or "–" for each in values.tolist()]
 
 
 def span_text(best: int, worst: int) -> str:
@@ -99,8 +110,8 @@ def grade_name(grade: Any, spec: Spec, text: Texts) -> str:
 
 def grade_texts(ranked: pd.DataFrame, spec: Spec, text: Texts) -> list[str]:
     """Each ranked entity's grade, with a star if it is borderline."""
-    names = ranked["grade"].fillna(grade_name(None, spec, text))
-    return names.mask(ranked["grade_chance"] < FIRM_GRADE, names + "*").tolist()
+    names = ranked["grade"].to_numpy(object, na_value=grade_name(None, spec, text))
+    return list(np.where(ranked["grade_chance"].to_numpy() < FIRM_GRADE, names + "*", names))
 
 
 def grade_sentence(entity: Mapping[Any, Any], group: GroupResults, text: Texts) -> str:
@@ -116,7 +127,7 @@ def grade_sentence(entity: Mapping[Any, Any], group: GroupResults, text: Texts) 
 def parameters(group: GroupResults, text: Texts) -> ShownTable:
     """Enough to work out any score by hand."""
     weights = group.weights
-    indicators = [group.report.spec.indicators[name] for name in group.weights["indicator"]]
+    indicators = group.indicators
     of_components = [
         column("KMO", weights["kmo"], ".2f"),
         column(text("communality"), weights["communality"], ".2f"),
@@ -174,13 +185,9 @@ def ranks_and_names(entities: pd.DataFrame, text: Texts) -> ShownTable:
     return [column(text("rank"), entities["rank"], "d"), column(text("entity"), entities["entity_label"])]
 
 
-def retained_count(group: GroupResults) -> int:
-    return int(group.table("components")["retained"].sum())
-
-
 def by_component(group: GroupResults, text: Texts, name: str, most: int | None = None) -> ShownTable:
     """A column of `loadings`, with a row for each indicator."""
-    entries = group.by_component(name)[: retained_count(group)][:most]
+    entries = group.by_component(name)[: len(group.retained_shares)][:most]
     return [
         column(text("indicator"), group.weights["indicator_label"]),
         *(
@@ -237,16 +244,36 @@ def influence(group: GroupResults, text: Texts, most: int | None = None) -> Show
     return [column(text("choice"), choices), column(text("shift"), rows["mean_rank_shift"], ".1f")]
 
 
+class FindingKind(NamedTuple):
+    """The first messages of one kind of finding, and how many `more` there are."""
+
+    severity: str
+    messages: list[str]
+    more: int
+
+
+def findings_by_kind(group: GroupResults, most: int) -> list[FindingKind]:
+    """The group's findings, in the order in which their kinds deserve attention, with so many of each."""
+    rows, messages = group.findings, defaultdict(list)
+    for severity, code, message in zip(
+        *(rows[key].tolist() for key in ("severity", "code", "message")), strict=True
+    ):
+        messages[severity, code].append(message)
+    place = {code: k for k, code in enumerate(CODES)}
+    kinds = sorted(messages, key=lambda kind: (kind[0] != "warning", place.get(kind[1], len(place))))
+    return [FindingKind(kind[0], messages[kind][:most], len(messages[kind][most:])) for kind in kinds]
+
+
 def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
     """A headline, and the sentences that support it."""
     ranked, weights, comma = group.ranked, group.weights, text("comma")
-    standing = Standing(group, ranked.iloc[[0, -1]])
+    standing = Standing(group, ranked.iloc[:: len(ranked) - 1])
 
-    def named(entities: pd.DataFrame) -> str:
-        return comma.join(entities["entity_label"][:3]) + ("…" if len(entities) > 3 else "")
+    def named(labels: "pd.Series[str]") -> str:
+        return comma.join(labels[:3]) + ("…" if len(labels) > 3 else "")
 
-    first = ranked[ranked["rank"] == 1]
-    last = ranked[ranked["rank"] == ranked["rank"].iloc[-1]]
+    ranks = ranked["rank"].to_numpy(int)
+    first, last = (ranked["entity_label"][ranks == each] for each in (1, ranks[-1]))
     headline = text("headline" if len(first) == 1 else "headline_tied", first=named(first), n=len(ranked))
     sentences = []
     if len(first) == 1 and (strengths := comma.join(standing.in_words(0, True, text))):
@@ -255,9 +282,8 @@ def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
         sentences.append(text("last", names=named(last)))
     if len(last) == 1 and (weaknesses := comma.join(standing.in_words(1, False, text))):
         sentences.append(text("why_last", names=weaknesses))
-    if np.ptp(weights["weight"]) > 1e-9:
-        heaviest = weights.nlargest(3, "weight")[["indicator_label", "weight"]].to_numpy()
-        names = comma.join(f"{name} ({weight:.1%})" for name, weight in heaviest)
+    if np.ptp(shares := weights["weight"].to_numpy()) > 1e-9:
+        names = comma.join(f"{standing.labels[k]} ({shares[k]:.1%})" for k in group.heaviest[:3])
         sentences.append(text("heaviest", names=names))
     if unranked := len(group.ranking) - len(ranked):
         sentences.append(text("unranked", count=unranked))

@@ -7,29 +7,26 @@ import pandas as pd
 
 from eigenrank.messages.findings import Finding
 from eigenrank.messages.labels import Texts
+from eigenrank.reports.pivoting import records
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.scorecard_contents import Card, Part
-from eigenrank.reports.tables import column
+from eigenrank.reports.tables import cell_text, column
 from eigenrank.schemas.results import EXCLUDED, GATED, INCOMPLETE, LOW_VOLUME
 
 
 class UnrankedCards:
-    """The cards of one group's unranked entities. `inputs` are the period's rows of that view."""
+    """The cards of one group's unranked entities. `values` has each one's indicators and gated columns."""
 
-    def __init__(self, group: GroupResults, inputs: pd.DataFrame, text: Texts) -> None:
+    def __init__(self, group: GroupResults, text: Texts) -> None:
         self.spec, self.text = group.report.spec, text
-        unranked = group.ranking["entity"][len(group.ranked) :]
-        rows = pd.concat(
-            [
-                inputs[inputs["group_name"] == group.name],
-                group.table("gate_values").rename(columns={"column_name": "indicator"}),
-            ]
-        )
-        self.values: dict[str, dict[str, float]] = {each: {} for each in unranked}
-        for entity, name, value in rows[rows["entity"].isin(unranked)][
-            ["entity", "indicator", "value"]
-        ].to_numpy():
-            self.values[entity][name] = value
+        unranked, names = group.ranking[len(group.ranked) :], group.report.run.grids["originals"].labels
+        self.values = {
+            entity: dict(zip(names, own, strict=True))
+            for entity, own in zip(unranked["entity"], group.raw_values(unranked).tolist(), strict=True)
+        }
+        for each in records(group.table("gate_values")):
+            if each["entity"] in self.values:
+                self.values[each["entity"]][each["column_name"]] = each["value"]
         unusual = group.findings[group.findings["code"] == Finding.MAHALANOBIS_OUTLIER.value.code]
         self.most_unusual = dict(zip(unusual["entity"], unusual["indicator"], strict=True))
 
@@ -71,4 +68,4 @@ class UnrankedCards:
 
 
 def _shown(value: float) -> str:
-    return column("", [value], ",.4g").shown(0) or "–"
+    return cell_text(value, ",.4g") or "–"

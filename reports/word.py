@@ -2,12 +2,13 @@
 
 import io
 from collections.abc import Iterable
+from html import escape
 
 import docx
 import numpy as np
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.oxml import OxmlElement, parse_xml
+from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
@@ -19,6 +20,12 @@ from eigenrank.reports.tables import ShownTable
 _STYLES = {"heading": "Heading 1", "subheading": "Heading 2", "paragraph": "Normal", "item": "List Bullet"}
 _TEXT_WIDTH = Mm(160)
 _MOST_KEPT_TOGETHER = 16
+_ROW = "<w:tr><w:trPr><w:cantSplit/>{heading}</w:trPr>{cells}</w:tr>"
+_CELL = (
+    '<w:tc><w:tcPr><w:tcW w:type="dxa" w:w="{width}"/></w:tcPr>'
+    '<w:p><w:pPr><w:pStyle w:val="{style}"/>{keep}</w:pPr>'
+    '<w:r><w:t xml:space="preserve">{text}</w:t></w:r></w:p></w:tc>'
+)
 _THREE_LINES = f"""
 <w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="ThreeLines">
   <w:name w:val="Three Lines"/><w:basedOn w:val="TableNormal"/>
@@ -102,23 +109,31 @@ def _add_caption(document: Document, block: Block, text: Texts) -> None:
 def _add_table(document: Document, listing: ShownTable) -> None:
     table = document.add_table(0, len(listing), "Three Lines")
     table.autofit = False
-    texts = [[each.heading, *map(each.shown, range(len(each.cells)))] for each in listing]
+    texts = [[each.heading, *each.texts] for each in listing]
     least, needs = (np.array(list(map(width, listing)), float) for width in (least_width, width_needed))
     # Where room is short, it is long texts that give way, so that no number is broken.
     if (excess := needs.sum() - PAGE_LETTERS) > 0 and (slack := (needs - least).sum()):
         needs -= (needs - least) * min(excess / slack, 1)
-    for own, need in zip(table.columns, needs, strict=True):
-        own.width = Mm(_TEXT_WIDTH.mm * need / sum(needs))
+    widths = [Mm(_TEXT_WIDTH.mm * need / sum(needs)) for need in needs]
+    for own, width in zip(table.columns, widths, strict=True):
+        own.width = width
     styles = [document.styles["Table Number" if each.format else "Table Text"].style_id for each in listing]
-    for row in zip(*texts, strict=True):
-        for cell, style, shown in zip(table.add_row().cells, styles, row, strict=True):
-            # Setting a style by its name would search all styles for each cell.
-            cell.paragraphs[0]._p.style = style
-            cell.paragraphs[0].add_run(without_controls(shown))
-    for line in table.rows:
-        line._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
-    # A short table stays on one page.
-    for line in table.rows[:-1] if len(table.rows) <= _MOST_KEPT_TOGETHER else ():
-        line.cells[0].paragraphs[0].paragraph_format.keep_with_next = True
-    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+    is_short = len(texts[0]) <= _MOST_KEPT_TOGETHER
+    # python-docx takes half a millisecond for each cell, so the rows are written as XML.
+    rows = (
+        _ROW.format(
+            heading="" if k else "<w:tblHeader/>",
+            cells="".join(
+                _CELL.format(
+                    width=width.twips,
+                    style=style,
+                    keep="<w:keepNext/>" if is_short and k < len(texts[0]) - 1 else "",
+                    text=escape(without_controls(shown)),
+                )
+                for width, style, shown in zip(widths, styles, row, strict=True)
+            ),
+        )
+        for k, row in enumerate(zip(*texts, strict=True))
+    )
+    table._tbl.extend(parse_xml(f"<w:tbl {nsdecls('w')}>{''.join(rows)}</w:tbl>"))
     document.add_paragraph(style="Table Text")

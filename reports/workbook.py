@@ -52,7 +52,7 @@ def workbook(report: ReportData, groups: Sequence[GroupResults]) -> bytes:
 def _add_summary(writer: ExcelWriter, group: GroupResults, most: int) -> None:
     text, report = writer.text, group.report
     headline, sentences = tables.conclusion(group, text)
-    reasons = group.verdict[report.words_column("reasons")].splitlines()
+    reasons = group.reasons
     verdict = f"{text('verdict')}: {text(group.verdict['verdict'])}"
     lines = [headline, *sentences, "", verdict, *reasons, "", text("steps")]
     if len(group.ranked) > most:
@@ -108,9 +108,9 @@ def _add_over_time(writer: ExcelWriter, group: GroupResults, most: int) -> None:
     listings = {
         "grades": spec.grades and over_time.grade_counts(group, text),
         "grade_moves": spec.grades and has_past and over_time.grade_moves(group, text),
-        "ranks_by_period": has_past and over_time.years(group, text, entities, "rank", "d"),
+        "ranks_by_period": has_past and over_time.periods_table(group, text, entities, "rank", "d"),
         "scores_by_period": has_past
-        and over_time.years(group, text, entities, group.report.lead, group.report.lead_format),
+        and over_time.periods_table(group, text, entities, group.report.lead, group.report.lead_format),
         "weights_by_period": has_past and over_time.weights_over_time(group, text),
         "categories": spec.category and over_time.category_means(group, text),
     }

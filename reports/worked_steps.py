@@ -66,7 +66,7 @@ def add_steps(
     writer.add("contributions", group.name, [*names, *parts, *totals])
     computed = column(text("score"), entities["score"] - extra, ".4f")
     if group.recipe.is_plain_pca and group.recipe.uses_textbook:
-        retained = group.table("components").query("retained")["share"].to_numpy()
+        retained = group.retained_shares
         shares = retained / (retained.sum() if spec.pca.denominator == "retained" else 1)
         _add_components(
             writer,

@@ -12,7 +12,7 @@ from eigenrank.messages.labels import Texts
 from eigenrank.messages.site_labels import SITE_TEXTS
 from eigenrank.reports.html import html_report
 from eigenrank.reports.ledger import Order
-from eigenrank.reports.loading import load_report_data
+from eigenrank.reports.loading import ReportLoader
 from eigenrank.reports.report_data import ReportData
 from eigenrank.reports.scorecard_contents import Card
 from eigenrank.reports.scorecards import Scorecards
@@ -32,7 +32,7 @@ from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.job import Job
 from eigenrank.tasks.ingestion.ingest import read_rows
-from eigenrank.warehouse.reading import list_leaders, list_runs
+from eigenrank.warehouse.reading import list_leaders
 
 # Wraps the cards as they are made, given their number, such as with a progress bar.
 type Track = Callable[[Iterable[tuple[str, Card]], int], Iterable[tuple[str, Card]]]
@@ -50,17 +50,27 @@ class RankingPages:
     def __init__(
         self, spec: Spec, at_hand: Sequence[Run] = (), root: str = "", track: Track | None = None
     ) -> None:
-        self.spec, self.at_hand, self.root, self.track = spec, at_hand, root, track
-        self.runs = list_runs(spec.warehouse, spec.name)
-        self.shown = self.runs[self.runs["is_current"]].set_index("period")
-        self.periods: list[str] = self.shown.index.tolist()
+        self.spec, self.root, self.track = spec, root, track
+        self.loader = ReportLoader(spec, at_hand)
+        self.runs, self.periods = self.loader.runs, list(self.loader.shown)
         self.reported: Collection[str] = self.periods
         self.locate: Callable[[Path], Path] = Path
+        self._version = version("eigenrank")
         self._loaded: tuple[object, ReportData] | None = None
 
     @cached_property
     def leaders(self) -> pd.DataFrame:
         return list_leaders(self.spec.warehouse, self.spec.name)
+
+    @cached_property
+    def _inputs_so_far(self) -> dict[str, str]:
+        """For each period, a hash of its inputs and those of all earlier periods."""
+        hashes, so_far = {}, ""
+        for period, run in self.loader.shown.items():
+            # A repeated run of the same inputs changes no later page, and no card.
+            inputs = run["fingerprint"] if pd.notna(run["fingerprint"]) else run["run_id"]
+            hashes[period] = so_far = fingerprint([so_far, period, inputs])
+        return hashes
 
     @property
     def front_page(self) -> Path:
@@ -74,14 +84,10 @@ class RankingPages:
         """A hash of all that an order's files rest on; or None, if its period is not shown."""
         if (period := self._period_of(order)) not in self.periods:
             return None
-        # A repeated run of the same inputs changes no later page, and no card.
-        so_far = self.shown[: self.periods.index(period) + 1]
-        inputs = so_far["fingerprint"].fillna(so_far["run_id"]).to_dict()
-        own = (
-            self.spec.entity.contact if order.what == CARDS else so_far[["run_id", "state"]].iloc[-1].tolist()
-        )
+        run, inputs = self.loader.shown[period], self._inputs_so_far[period]
+        own = self.spec.entity.contact if order.what == CARDS else [run["run_id"], run["state"]]
         links = [each.path for each in self._links(order)]
-        return fingerprint([inputs, own, links, order.language or self.spec.language, version("eigenrank")])
+        return fingerprint([inputs, own, links, order.language or self.spec.language, self._version])
 
     def reads_source(self, order: Order) -> bool:
         """Whether its files rest on today's source too, as mail drafts do."""
@@ -104,17 +110,14 @@ class RankingPages:
             yield f"../{CARDS_PAGE}", cards.list_page(order.formats, "../../", self.front_page.name, named)
 
     def scorecards(self, order: Order) -> Scorecards:
-        return Scorecards(self.spec, self._data(order))
+        return Scorecards(self._data(order))
 
     def section(self, with_cards: Collection[str]) -> Section:
         """The evaluation's part of the site's front page."""
 
         def pages_of(period: str) -> Mapping[str, PurePosixPath]:
-            pages = {"report": self.folder_of_report(period) / REPORT_PAGE} if period in self.reported else {}
-            pages |= (
-                {"scorecards": period_folder(self.spec, period) / CARDS_PAGE} if period in with_cards else {}
-            )
-            return {key: on_site(self.locate(path), self.spec) for key, path in pages.items()}
+            pages = {"report": self._address(period)} if period in self.reported else {}
+            return pages | ({"scorecards": self._address(period, CARDS_PAGE)} if period in with_cards else {})
 
         return ranking_section(self.spec, self.runs, self.leaders, pages_of)
 
@@ -125,36 +128,26 @@ class RankingPages:
         """A period's formats are made one after another, so the last that was loaded is kept."""
         key = (self._period_of(order), order.language or self.spec.language)
         if not self._loaded or self._loaded[0] != key:
-            self._loaded = (
-                key,
-                load_report_data(self.spec.model_copy(update={"language": key[1]}), key[0], self.at_hand),
-            )
+            self._loaded = key, self.loader.load(*key)
         return self._loaded[1]
 
     def _links(self, order: Order) -> list[Link]:
         """For a report that lies on the site: the front page, and the periods before and after."""
         period = self._period_of(order)
-        on_the_site = (report_folder(self.spec).resolve(), period_folder(self.spec, period).resolve())
-        if order.what != REPORT_PAGE or order.folder.resolve() not in on_the_site:
+        own_folders = (report_folder(self.spec), period_folder(self.spec, period))
+        if order.what != REPORT_PAGE or order.place[1] not in map(Path.resolve, own_folders):
             return []
-        place, links = (
-            self.periods.index(period),
-            [
-                Link(
-                    text=Texts(order.language or self.spec.language, SITE_TEXTS)("site"),
-                    path=self.front_page.name,
-                )
-            ],
-        )
-        for form, others in (("← {}", self.periods[:place][::-1]), ("{} →", self.periods[place + 1 :])):
-            for other in [each for each in others if each in self.reported][:1]:
-                links.append(
-                    Link(
-                        text=form.format(other),
-                        path=str(on_site(self.locate(self.folder_of_report(other) / REPORT_PAGE), self.spec)),
-                    )
-                )
+        text, place = Texts(order.language or self.spec.language, SITE_TEXTS), self.periods.index(period)
+        links = [Link(text=text("site"), path=self.front_page.name)]
+        for form, others in (("← {}", reversed(self.periods[:place])), ("{} →", self.periods[place + 1 :])):
+            if (other := next((each for each in others if each in self.reported), None)) is not None:
+                links.append(Link(text=form.format(other), path=str(self._address(other))))
         return links
+
+    def _address(self, period: str, page: str = REPORT_PAGE) -> PurePosixPath:
+        """The path, below the site's folder, of a period's report or of its list of cards."""
+        folder = self.folder_of_report(period) if page == REPORT_PAGE else period_folder(self.spec, period)
+        return on_site(self.locate(folder / page), self.spec)
 
     def _report(self, order: Order) -> bytes:
         report = self._data(order)

@@ -12,6 +12,7 @@ from typing import Protocol
 
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.messages.words import Language
+from eigenrank.methods.arrays import one_blas_thread
 from eigenrank.reports.ledger import LEDGER_FILE, Ledger, Order, Record, afterwards, ledger_of, locked
 from eigenrank.reports.site import site_page
 from eigenrank.reports.writing import (
@@ -27,7 +28,7 @@ from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 from eigenrank.tasks.pages import RankingPages, Track
-from eigenrank.warehouse.reading import find_runs, no_results, reading
+from eigenrank.warehouse.reading import no_results, reading
 
 # A report takes longer than its period's evaluation, so a run writes only those of the latest periods.
 MOST_PERIODS = 24
@@ -50,7 +51,7 @@ def shelf_of(spec: Job) -> Iterator[Ledger]:
     """The spec's ledger, on one state of the warehouse. Afterwards the site's front page is written."""
     if not spec.warehouse.exists():
         raise no_results(spec.warehouse)
-    with ExitStack() as last, ledger_of(spec) as ledger:
+    with ExitStack() as last, ledger_of(spec) as ledger, one_blas_thread():
         if ledger.is_writable:
             last.enter_context(afterwards(partial(_write_front_page, ledger)))
         # The warehouse is opened under the lock, so that the last to write has seen the latest results.
@@ -108,7 +109,7 @@ def _ranking_shelf(
         pages = RankingPages(spec, at_hand, track=track)
         if ledger.is_new:
             _adopt_earlier_files(ledger, pages)
-        pages.reported, pages.locate = _reported(ledger, pages), cache(ledger.free_place)
+        pages.reported, pages.locate = _reported(ledger, pages), cache(ledger.place_of)
         try:
             yield ledger, pages
         finally:
@@ -177,8 +178,8 @@ def write_reports(
 ) -> list[Path]:
     """The report of a period that the views show, the latest by default, in each of these formats."""
     with _ranking_shelf(spec) as (ledger, pages):
-        period = find_runs(pages.runs, spec, period, None)["period"].iloc[-1]
-        folder = folder or period_folder(spec, str(period), group)
+        period = pages.loader.find(period)
+        folder = folder or period_folder(spec, period, group)
         orders = [
             Order(what=f"report.{each}", folder=folder, period=period, group=group, language=language)
             for each in formats
@@ -200,8 +201,8 @@ def write_scorecards(
 ) -> tuple[Path, list[Path]]:
     """Write a shown period's cards, and renew any in another format. Returns their folder and files."""
     with _ranking_shelf(spec, track=track) as (ledger, pages):
-        period = find_runs(pages.runs, spec, period, None)["period"].iloc[-1]
-        folder = folder or period_folder(spec, str(period)) / CARDS
+        period = pages.loader.find(period)
+        folder = folder or period_folder(spec, period) / CARDS
         earlier = ledger.entry_of(CARDS, folder)
         formats = {
             form,
