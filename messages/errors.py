@@ -11,7 +11,10 @@ _MOST_CHOICES = 20_000
 
 
 class EigenrankError(Exception):
-    """A problem that needs no traceback: a headline, the first of `total` details, and the fix."""
+    """A problem that a user can fix, and so needs no traceback.
+
+    Its message is the headline, the first few of `total` details, and then the fix.
+    """
 
     def __init__(
         self, headline: str, details: Iterable[str] = (), fix: str = "", total: int | None = None
@@ -57,16 +60,18 @@ class OutdatedSkipError(WarehouseError):
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """' Did you mean "…"?', or nothing when no choice is close."""
+    """A sentence that suggests the choice closest to a mistyped word; or nothing, if none is close."""
     folded = {choice.strip().casefold(): choice for choice in islice(choices, _MOST_CHOICES)}
     close = get_close_matches(word[:200].strip().casefold(), folded, n=1)
     return f' Did you mean "{folded[close[0]]}"?' if close else ""
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """A count with its noun in the singular or plural, such as "1 row". A `Words` field does the same."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
+    """The first names with commas between them, and how many more there are."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest

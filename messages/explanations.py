@@ -11,6 +11,7 @@ EXPLAIN_TEXTS = {
     ),
     "points_gained": ("Its points went from {before} to {after}.", "其考核分由 {before} 变为 {after}。"),
     "is_not": ("{name} is not ranked: {status}.", "{name} 未参与排名：{status}。"),
+    "its_range": ("Rank range: {low}–{high}. ", "名次区间：{low}–{high}。"),
     "lifts": ("What lifts it", "加分项"),
     "holds": ("What holds it back", "减分项"),
     "its_factors": (
@@ -44,9 +45,10 @@ EXPLAIN_TEXTS = {
         "Among the entities ranked in both periods, its rank changed by {change:+,}.",
         "在两期都参与排名的对象之间，其名次变动 {change:+,} 位。",
     ),
-    "rows": ("Source rows behind its values: {count:,}.", "其数值来自 {count:,} 行源数据。"),
+    "rows": ("Its values come from {count:,} source {count:row/rows}.", "其数值来自 {count:,} 行源数据。"),
     "own_models": (
-        "Each period has its own model, so an effect is the change in standing among the others.",
+        "Each period has its own weights and scales, so an effect shows how its standing among the others "
+        "changed.",
         "各期单独建模，因此“影响”表示相对于其他对象的变化。",
     ),
     "next": (

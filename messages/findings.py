@@ -8,7 +8,7 @@ from eigenrank.messages.words import Words
 
 
 class Finding(Enum):
-    """In the order in which they deserve attention."""
+    """The kinds of finding about data and entities, in the order in which they deserve attention."""
 
     SUSPECT_TYPO = warning(
         "suspect_typo",
@@ -20,10 +20,12 @@ class Finding(Enum):
     )
     REVERSED = warning(
         "reversed_direction",
-        "{indicator} is marked {direction}, and then goes against the other indicators (correlation "
-        "{correlation:.2f}). Correct its direction; or, if it is a real trade-off, give it trade_off: true.",
-        "{indicator} 的方向设为 {direction} 后，与其他指标背道而驰（相关系数 {correlation:.2f}）。"
-        "请更正其方向；若确属此消彼长，请为其设置 trade_off: true。",
+        "{indicator} goes against the other indicators: entities that do well on them tend to do badly on "
+        "it (correlation {correlation:.2f}), so it offsets them in the score. That is usual for a price "
+        "against quality. If its direction, {direction}, is what you mean, confirm it with trade_off: true.",
+        "{indicator} 与其他指标此消彼长：其他指标表现好的对象，在该指标上往往较差（相关系数 "
+        "{correlation:.2f}），二者在得分中相互抵消。价格与质量之间常有这种情况。"
+        "若其方向（{direction}）设置无误，请用 trade_off: true 确认。",
     )
     FAILED_EXPECTATION = warning(
         "failed_expectation",
@@ -37,8 +39,9 @@ class Finding(Enum):
     )
     UNDECIDED_ROWS = warning(
         "undecided_rows",
-        "Rows that are left out because a cell that where needs is empty: {count:,}. "
-        "To keep them, write coalesce(CONDITION, true); to confirm it, coalesce(CONDITION, false).",
+        "{count:,} {count:row is/rows are} left out, because the condition under where needs a cell that is "
+        "empty. To keep such rows, write coalesce(CONDITION, true); to confirm this, coalesce(CONDITION, "
+        "false).",
         "有 {count:,} 行因 where 所需的单元格为空而未被采用。"
         "如需保留，请写 coalesce(条件, true)；如确应排除，请写 coalesce(条件, false)。",
     )
@@ -101,21 +104,22 @@ class Finding(Enum):
     )
     THIN_PERIOD = warning(
         "partial_period",
-        "{period} has hardly any rows in {thin} of its {parts} parts. "
-        "Do not compare its totals with those of whole periods.",
+        "{period} has hardly any rows in {thin} of the {parts} {parts:stretch/stretches} that it is made "
+        "of. Do not compare its totals with those of whole periods.",
         "{period} 的 {parts} 个时段中有 {thin} 个几乎没有数据。其合计不宜与完整期间相比。",
     )
     UNEVEN_TOTAL = warning(
         "uneven_total",
-        "{entity}: {indicator} is a sum of {rows_behind:,} source rows, where most have {usual:,}. Remove "
-        "repeated rows, and add absent ones, with 0 if nothing happened; or set min_rows to what will do.",
+        "{entity}: {indicator} is a sum of {rows_behind:,} source {rows_behind:row/rows}, where most have "
+        "{usual:,}. Remove repeated rows, and add absent ones, with 0 if nothing happened; or set min_rows "
+        "to the fewest rows that you accept.",
         "{entity}：{indicator} 由 {rows_behind:,} 行源数据合计而得，而多数对象为 {usual:,} 行。"
         "请删除重复行、补齐缺失行（未发生则填 0），或将 min_rows 设为可接受的行数。",
     )
     FEW_ENTITIES = warning(
         "few_entities",
-        "This period has {n:,} entities, and {previous} had {before:,}. "
-        "Check that all of the data has arrived.",
+        "This period has {n:,} {n:entity/entities}, and {previous} had {before:,}. Check that all of the "
+        "data has arrived.",
         "本期有 {n:,} 个对象，而 {previous} 有 {before:,} 个。请确认数据已全部到齐。",
     )
     IGNORED_COLUMNS = warning(
@@ -133,30 +137,32 @@ class Finding(Enum):
     )
     SUM_OVER_GAPS = warning(
         "gaps_in_rows",
-        "{indicator} is empty in {count:,} source rows, so the sums of {entities:,} entities are missing; "
-        "most in {entity} ({gaps:,} of {rows:,} rows). Fill them in, with 0 if that is what they mean.",
+        "{indicator} is empty in {count:,} source {count:row/rows}, so it has no sum for {entities:,} "
+        "{entities:entity/entities}. {entity} has the most gaps: {gaps:,} of {rows:,} {rows:row/rows}. Fill "
+        "them in, with 0 if that is what they mean.",
         "{indicator} 有 {count:,} 行源数据为空，因此 {entities:,} 个对象的合计按缺失处理；"
         "{entity} 最多（{rows:,} 行中有 {gaps:,} 行）。请补齐；若表示零，请填 0。",
     )
     ROWS_LEFT_OUT = warning(
         "gaps_in_rows",
-        "{indicator} leaves out {count:,} source rows that have a gap, of {entities:,} entities; most of "
-        "{entity} ({gaps:,} of {rows:,} rows). Check that the other rows are typical.",
+        "{indicator} leaves out {count:,} source {count:row/rows} with an empty cell, from {entities:,} "
+        "{entities:entity/entities}. {entity} loses the most: {gaps:,} of {rows:,} {rows:row/rows}. Check "
+        "that the other rows are typical.",
         "{indicator} 未计入 {entities:,} 个对象的 {count:,} 行不完整数据；"
         "{entity} 最多（{rows:,} 行中有 {gaps:,} 行）。请确认其余各行具有代表性。",
     )
     THIN_SAMPLE = warning(
         "thin_sample",
-        "{entity} has few source rows: {rows_behind:,}, where the average is {usual:,.0f}. Its rank "
-        "range allows for that; min_rows leaves such entities unranked.",
+        "{entity} is ranked on only {rows_behind:,} source {rows_behind:row/rows}, where the average is "
+        "{usual:,.0f}. Its rank range is wider for that. To leave such entities unranked, set min_rows.",
         "{entity} 仅凭 {rows_behind:,} 行源数据参与排名，而各对象平均有 {usual:,.0f} 行。"
         "其名次区间已相应加宽；设置 min_rows 可使此类对象不参与排名。",
     )
     NO_BASELINE = warning(
         "no_baseline",
-        "This group is not in the baseline, so it has a model of its own and no score_change. "
-        "Refit the baseline to bring it in.",
-        "基准中没有本组，因此本组单独建模，没有 score_change。重新拟合基准可将其纳入。",
+        "This group is not in the baseline, so it is scored on its own, and its scores cannot be compared "
+        "across periods. Refit the baseline to bring it in.",
+        "基准中没有本组，因此本组单独计分，得分不能跨期比较。重新拟合基准可将其纳入。",
     )
     BASELINE_KEPT = warning(
         "baseline_kept",
@@ -166,7 +172,8 @@ class Finding(Enum):
     )
     TOO_FEW = warning(
         "too_few",
-        "Only {n} of this group can be ranked, and a ranking needs 3. Merge it with another group.",
+        "Only {n} {n:entity/entities} of this group can be ranked, and a ranking needs 3. Merge it with "
+        "another group.",
         "本组只有 {n} 个对象可参与排名，而排名至少需要 3 个。请与其他组合并。",
     )
     INCOMPLETE = warning(
@@ -182,12 +189,13 @@ class Finding(Enum):
     )
     GATED = warning(
         "gated",
-        "{entity} is not ranked: {indicator} is {value:.10g}, and the gate needs {bound}.",
+        "{entity} is not ranked: {indicator} is {value:.10g}, and its gate requires {bound}.",
         "{entity} 未参与排名：{indicator} 为 {value:.10g}，而门槛要求{bound}。",
     )
     LOW_VOLUME = warning(
         "low_volume",
-        "{entity} is not ranked: min_rows asks for {least:,} source rows, and it has {rows_behind:,}.",
+        "{entity} is not ranked: min_rows asks for {least:,} source {least:row/rows}, and it has "
+        "{rows_behind:,}.",
         "{entity} 未参与排名：只有 {rows_behind:,} 行源数据，而 min_rows 为 {least:,}。",
     )
     EXCLUDED_OUTLIER = warning(
@@ -198,26 +206,26 @@ class Finding(Enum):
     MAHALANOBIS_OUTLIER = warning(
         "mahalanobis_outlier",
         "{entity} has an unusual combination of values (distance {distance:.1f}, limit {cutoff:.1f}), "
-        "mainly in {causes}. Check them; the without_outliers variant shows their effect.",
+        "mainly in {causes}. Check them. The variant without outliers shows how much they move the ranking.",
         "{entity} 的数值组合异常（马氏距离 {distance:.1f}，界限 {cutoff:.1f}），主要来自 {causes}。请核对；"
-        "“剔除异常值”方案显示其影响。",
+        "“剔除异常值”方案显示其对排名的影响。",
     )
     BOXPLOT_OUTLIER = warning(
         "boxplot_outlier",
-        "{entity}: {indicator} is {value:.10g}, while the middle half lies from {q1:.4g} to {q3:.4g}. "
-        "Check it.{advice}",
+        "{entity}: {indicator} is {value:.10g}, while the middle half of the entities lie from {q1:.4g} to "
+        "{q3:.4g}. Check it.{advice}",
         "{entity}：{indicator} 为 {value:.10g}，而中间一半的对象在 {q1:.4g} 至 {q3:.4g} 之间。请核对。"
         "{advice}",
     )
     METHOD_CHANGED = note(
         "method_changed",
-        "The indicators or the method differ from the preceding period's, "
-        "so rank_change and score_change are empty. Backfill both under one spec to compare them.",
-        "本期的指标或方法与上期不同，因此 rank_change 和 score_change 为空。用同一配置回填两期即可比较。",
+        "The indicators or the method differ from the preceding period's, so no change of rank or score is "
+        "shown. Backfill both under one spec to compare them.",
+        "本期的指标或方法与上期不同，因此不显示名次和得分的变动。用同一配置回填两期即可比较。",
     )
     LEFT_UNFINISHED = note(
         "unfinished_period",
-        "Left out because unfinished: {periods}. Name a period to evaluate it anyway.",
+        "Left out because not yet ended: {periods}. Name a period to evaluate it anyway.",
         "以下期间尚未结束，未予评价：{periods}。指明期间即可强制评价。",
     )
     SKIPPED_PERIODS = note(
@@ -232,15 +240,16 @@ class Finding(Enum):
     )
     BASELINE = note(
         "baseline",
-        "Scored by the model of {periods}, so scores compare across periods and may leave 60–100.",
-        "本期采用 {periods} 的模型计分，因此得分可跨期比较，并可能超出 60–100。",
+        "The weights and scales are those of {periods}, so scores can be compared across periods, and may "
+        "lie outside 60–100.",
+        "本期沿用 {periods} 的权重和尺度计分，因此得分可跨期比较，并可能超出 60–100。",
     )
     IN_THE_TAIL = note(
         "boxplot_outlier",
-        "{entity}: {indicator} is {value:.10g}, while the middle half lies from {q1:.4g} to {q3:.4g}. "
-        "No clear gap sets it off from the others.{advice}",
+        "{entity}: {indicator} is {value:.10g}, while the middle half of the entities lie from {q1:.4g} to "
+        "{q3:.4g}. Other values come close to it, so it may well be real.{advice}",
         "{entity}：{indicator} 为 {value:.10g}，而中间一半的对象在 {q1:.4g} 至 {q3:.4g} 之间。"
-        "该值与其他对象之间没有明显断层。{advice}",
+        "另有数值与之接近，很可能属实。{advice}",
     )
     AT_THE_EDGE = note(
         "mahalanobis_outlier",
@@ -256,17 +265,17 @@ class Finding(Enum):
     )
     WINSORIZED = note(
         "winsorized",
-        "{entity}: {indicator} is {value:.10g} and is scored as {fence:.10g}, the boxplot fence. "
-        "Use outliers: flag to score it in full.",
-        "{entity}：{indicator} 为 {value:.10g}，按箱线图界限 {fence:.10g} 计分。"
-        "使用 outliers: flag 可按原值计分。",
+        "{entity}: {indicator} is {value:.10g} and is scored as {fence:.10g}, the limit beyond which a "
+        "value counts as an outlier. Use outliers: flag to score it in full.",
+        "{entity}：{indicator} 为 {value:.10g}，按异常值界限 {fence:.10g} 计分。使用 outliers: flag "
+        "可按原值计分。",
     )
     SKEW_WINSORIZED = note(
         "winsorized",
-        "{entity}: {indicator} is {value:.10g} and is scored as {fence:.10g}, to reduce its skew. "
-        "Use skew: keep to score it in full.",
-        "{entity}：{indicator} 为 {value:.10g}，为降低偏度按 {fence:.10g} 计分。"
-        "使用 skew: keep 可按原值计分。",
+        "{entity}: {indicator} is {value:.10g} and is scored as {fence:.10g}, so that a few extreme values "
+        "do not dominate. Use skew: keep to score it in full.",
+        "{entity}：{indicator} 为 {value:.10g}，为避免少数极端值左右结果，按 {fence:.10g} 计分。使用 skew: "
+        "keep 可按原值计分。",
     )
     BOUNDED = note(
         "winsorized",
@@ -275,8 +284,8 @@ class Finding(Enum):
     )
     SKEW_LOGGED = note(
         "logged",
-        "{indicator} is too skewed for winsorizing five values, "
-        "so it is scored as ln(value − {origin:.6g}). Use skew: keep to score it as it is.",
+        "{indicator} is still very skewed after its five most extreme values are limited, so it is scored "
+        "as ln(value − {origin:.6g}). Use skew: keep to score it as it is.",
         "{indicator} 偏度过大，缩尾五个值仍不足，因此按 ln(数值 − {origin:.6g}) 计分。"
         "使用 skew: keep 可按原值计分。",
     )
@@ -293,8 +302,9 @@ class Finding(Enum):
     )
     NOT_WHOLE = note(
         "not_whole",
-        "A part of a period cannot be stable. If {period} is whole after all, list the period under accept.",
-        "不完整的期间不会被判为稳定。若 {period} 确已完整，请将该期列入 accept。",
+        "The verdict cannot be stable, since the source seems to have only a part of this period. If "
+        "{period} is whole after all, list the period under accept.",
+        "数据源似乎只包含本期的一部分，因此结论不会是“稳健”。若 {period} 确已完整，请将该期列入 accept。",
     )
     LISTED_SUMMARY = note(
         "total_row",
@@ -308,7 +318,7 @@ class Finding(Enum):
     )
     GIVEN_POINTS = note(
         "adjusted",
-        "{entity} is given {points:+.10g} points: {reason}",
+        "{entity} is given {points:+.10g} {points:point/points}: {reason}",
         "{entity} 的得分调整 {points:+.10g} 分：{reason}",
     )
     GIVEN_GRADE = note(
@@ -338,8 +348,9 @@ class Finding(Enum):
     )
     MAHALANOBIS_UNJUDGED = note(
         "mahalanobis_not_judged",
-        "Unusual combinations of values cannot be judged with {n} complete entities for {p} indicators; "
-        "that takes {least}. Look through the values yourself.",
+        "No check for unusual combinations of values was made. With {p} {p:indicator/indicators} it takes "
+        "{least} {least:entity/entities} without gaps, and there {n:is/are} {n}. Look through the values "
+        "yourself.",
         "只有 {n} 个数据完整的对象，无法对 {p} 个指标判断数值组合是否异常，至少需要 {least} 个。请人工核对。",
     )
 
@@ -355,6 +366,8 @@ AVERAGES = {"mean": Words("mean", "均值"), "median": Words("median", "中位�
 AVERAGE_OF_OTHERS = Words("the {average} of the others", "其他对象的{average}")
 AVERAGE_OF_PEERS = Words("the {average} of the others with the same {by}", "{by} 相同的其他对象的{average}")
 INTERPOLATED = Words("interpolated between {period} and {later}", "{period} 与 {later} 之间的插值")
-WINSORIZING_HELPS = Words(" outliers: winsorize limits its effect.", "outliers: winsorize 可限制其影响。")
+WINSORIZING_HELPS = Words(
+    " To limit its effect, set outliers: winsorize.", "outliers: winsorize 可限制其影响。"
+)
 NO_VALUE = Words("no value", "空值")
 NOTHING = Words("", "")

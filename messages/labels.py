@@ -1,4 +1,4 @@
-"""The headings and labels of the HTML report and the workbook."""
+"""The headings and labels of a ranking's report, in every format."""
 
 from eigenrank.messages.section_labels import SECTION_TEXTS
 from eigenrank.messages.words import Language, Words
@@ -15,15 +15,15 @@ _TEXTS = SECTION_TEXTS | {
     "last": ("Last: {names}.", "排名最后：{names}。"),
     "why_last": ("It is held back most by {names}.", "其主要不足在于：{names}。"),
     "ungrouped": (
-        "Not ranked, as their groups are too small: {count:,}.",
+        "{count:,} {count:entity is/entities are} not ranked, for want of enough others in the same group.",
         "因所在分组对象过少而未参与排名：{count:,} 个。",
     ),
     "grade": ("Grade", "等级"),
     "grades": ("Grades", "等级划分"),
     "grades_note": (
-        "The percentage is the share of the draws in which an entity keeps its grade. "
-        "* marks a borderline one.",
-        "百分比为随机抽取中保持该等级的比例。* 表示等级处于临界。",
+        "The percentage says how often an entity keeps its grade when the ranking is repeated with small "
+        "random changes. * marks a borderline one.",
+        "百分比为随机变动各项选择、重复排名时保持该等级的比例。* 表示等级处于临界。",
     ),
     "grade_chance": ("Chance of keeping it", "保持率"),
     "grade_before": ("Before", "上期等级"),
@@ -37,7 +37,7 @@ _TEXTS = SECTION_TEXTS | {
     "table": ("Table", "表"),
     "figure": ("Figure", "图"),
     "star_note": ("* marks a borderline grade.", "* 表示等级处于临界。"),
-    "ranges_of_first": ("Rank, and rank range, of the first {count:,}", "前 {count:,} 名的名次及名次区间"),
+    "ranges_of_first": ("Rank and rank range of the first {count:,}", "前 {count:,} 名的名次及名次区间"),
     "not_ranked_table": ("Not ranked", "未参与排名的对象"),
     "in_use": ("{name} (in use)", "{name}（现用方法）"),
     "no_match": ("Nobody here matches “{text}”.", "此处没有与“{text}”匹配的对象。"),
@@ -56,7 +56,7 @@ _TEXTS = SECTION_TEXTS | {
         "the ranking.",
         "共 {total} 个，显示前 {shown} 个。在排名中选中或搜索的对象也会在此显示。",
     ),
-    "rows_in_all": ("Rows in all: {count:,}.", "共 {count:,} 行。"),
+    "rows_in_all": ("{count:,} {count:row/rows} in all.", "共 {count:,} 行。"),
     "textbook_note": (
         "Textbook rank is the rank under the textbook's sum of components, for comparison. It "
         "decides nothing.",
@@ -82,7 +82,7 @@ _TEXTS = SECTION_TEXTS | {
         "排名表所列对象在各期的名次，其下为百分制得分。",
     ),
     "years_cut": (
-        "The sheets by period hold the best {count:,} entities.",
+        "The sheets by period hold the best {count:,} {count:entity/entities}.",
         "历期工作表仅含前 {count:,} 个对象。",
     ),
     "one_scale": (
@@ -90,8 +90,8 @@ _TEXTS = SECTION_TEXTS | {
         "各期按同一基准计分，得分可以跨期比较。",
     ),
     "own_scales": (
-        "Each period has its own scale, so a score shows standing, and not progress. "
-        "A baseline would show both.",
+        "Each period has its own scale, so a score shows how an entity stands among the others, and not "
+        "whether it has improved. With a baseline in the spec, it would show both.",
         "各期单独计分，得分只反映相对位置，不反映进步。设置基准后可跨期比较。",
     ),
     "score_trend": ("Score over time", "得分变化"),
@@ -110,8 +110,8 @@ _TEXTS = SECTION_TEXTS | {
         "拖动权重或取消勾选某个指标。数值、尺度和参评对象保持不变。",
     ),
     "what_if_large": (
-        "This report is too large to hold the values that this needs.",
-        "本报告过大，未包含试算所需的数值。",
+        "This report has too many values to try other weights here. eigenrank diff compares two specs.",
+        "本报告数据量过大，无法在此试算其他权重。可用 eigenrank diff 对比两份配置。",
     ),
     "not_published": ("A trial: this is not the published ranking", "仅为试算，并非正式发布的排名"),
     "trial_rank": ("Trial rank", "试算名次"),
@@ -122,12 +122,13 @@ _TEXTS = SECTION_TEXTS | {
     "peer_median": ("Peer median", "同组中位数"),
     "effect": ("Effect on score", "对得分的影响"),
     "was_imputed": ("filled in; the source has none", "填补值，源数据缺失"),
-    "was_winsorized": ("winsorized; the source has {value}", "缩尾值，源数据为 {value}"),
+    "was_winsorized": ("an extreme value, limited; the source has {value}", "缩尾值，源数据为 {value}"),
     "foot": ("Show the last", "显示末尾"),
     "top": ("Show the first", "显示开头"),
     "showing_last": ("The last {shown} of {total}", "显示最后 {shown} 个，共 {total} 个"),
     "hidden_components": (
-        "Tables and maps show the first {shown} of the {retained} retained components. The workbook has all.",
+        "Tables and maps show the first {shown} of the {retained} retained {retained:component/components}. "
+        "The workbook has all.",
         "共保留 {retained} 个主成分，图表显示前 {shown} 个，全部见于工作簿。",
     ),
     "correlated": ("Correlations with the components", "与各主成分的相关系数"),
@@ -141,8 +142,11 @@ _TEXTS = SECTION_TEXTS | {
     "headline_tied": ("{first} share first place of {n:,}", "{n:,} 个对象中，{first} 并列第一"),
     "why_first": ("Its greatest strengths are {names}.", "其最大优势在于：{names}。"),
     "heaviest": ("The heaviest weights are on {names}.", "权重最大的指标：{names}。"),
-    "unranked": ("Not ranked: {count:,}.", "未参与排名：{count:,} 个。"),
-    "warnings": ("Warnings to read before use: {count:,}.", "使用前请阅读 {count:,} 条警告。"),
+    "unranked": ("{count:,} {count:entity is/entities are} not ranked.", "未参与排名：{count:,} 个。"),
+    "warnings": (
+        "Before you use it, read the {count:,} {count:warning/warnings} under Findings.",
+        "使用前请阅读“发现与提示”中的 {count:,} 条警告。",
+    ),
     "verdict": ("Verdict", "稳健性结论"),
     "stable": ("Stable", "稳健"),
     "caution": ("Use with caution", "谨慎使用"),
@@ -151,22 +155,24 @@ _TEXTS = SECTION_TEXTS | {
     "group": ("Group", "分组"),
     "groups": ("All groups", "各组概览"),
     "groups_cut": (
-        "Details follow for the first {count} groups. eigenrank report --group gives any other.",
+        "Details follow for the first {count} {count:group/groups}. eigenrank report --group gives any "
+        "other.",
         "以下为前 {count} 组的详情，其他组可用 eigenrank report --group 生成。",
     ),
     "first": ("First", "第一名"),
     "ranked_count": ("Ranked", "参评数"),
     "ranking": ("Ranking", "排名"),
     "ranking_note": (
-        "The range holds 90% of the ranks that an entity gets when the choices listed under Method are "
-        "varied. Where ranges overlap, the order is not firm.",
-        "名次区间：按“方法”一节所述变动各项选择时，90% 的名次落在此区间内。区间重叠时，先后次序并不确定。",
+        "The ranking was repeated many times, with the choices under Method varied at random. Nine in ten "
+        "of these draws put an entity within its rank range. Where ranges overlap, the order is not firm.",
+        "名次区间：按“方法”一节所述随机变动各项选择、反复试算，九成试算的名次落在此区间内。区间重叠时，"
+        "先后次序并不确定。",
     ),
     "search": ("Search", "搜索"),
     "more": ("Show more", "显示更多"),
     "showing": ("The first {shown} of {total}", "显示前 {shown} 个，共 {total} 个"),
     "cut": (
-        "This holds the best {count:,} entities of the group. The warehouse has them all.",
+        "This holds the best {count:,} {count:entity/entities} of the group. The warehouse has them all.",
         "此处仅含本组前 {count:,} 个对象，完整结果见数据仓库。",
     ),
     "rank": ("Rank", "名次"),
@@ -180,7 +186,7 @@ _TEXTS = SECTION_TEXTS | {
     "points": ("Points", "考核分"),
     "in_points": ("{points} points", "{points} 分"),
     "points_change": ("Change in points", "考核分变动"),
-    "by_points": ("{bound:g} points or more", "考核分 {bound:g} 及以上"),
+    "by_points": ("{bound:g} {bound:point/points} or more", "考核分 {bound:g} 及以上"),
     "years_note_points": (
         "The rank in each period, with the points below it, for the entities listed in the ranking.",
         "排名表所列对象在各期的名次，其下为考核分。",
@@ -198,13 +204,13 @@ _TEXTS = SECTION_TEXTS | {
     "adjustments": ("Bonuses and penalties", "加减分"),
     "reissued": ("Changed since the last issue", "较上次发布的变动"),
     "was_reissued": (
-        "This replaces an earlier issue. Inputs that have changed since: {count:,}.",
+        "This replaces an earlier issue. Since then, {count:,} {count:input has/inputs have} changed.",
         "本报告取代此前发布的版本，其间有 {count:,} 项输入发生变动。",
     ),
     "what_changed": ("Change", "内容"),
     "reason": ("Reason", "理由"),
     "value_changed": ("{name}: from {before} to {after}", "{name}：由 {before} 改为 {after}"),
-    "given_points": ("{points:+g} points", "加减分 {points:+g}"),
+    "given_points": ("{points:+g} {points:point/points}", "加减分 {points:+g}"),
     "given_grade": ("Grade {grade}, in place of {computed}", "评定为等级 {grade}（按名次为 {computed}）"),
     "given_exclude": ("Not ranked in this period", "本期不参与排名"),
     "graded_by_decision": ("Grade {grade}, by decision.", "等级 {grade}（直接评定）。"),
@@ -225,7 +231,8 @@ _TEXTS = SECTION_TEXTS | {
     "change": ("Change", "升降"),
     "like_for_like": ("Like for like", "同口径升降"),
     "like_for_like_note": (
-        "The field has changed. Like for like counts only the entities ranked in both periods.",
+        "Entities have joined or left since the period before. “Like for like” gives the change of rank "
+        "among only the entities ranked in both periods.",
         "参评对象有变动。“同口径升降”只在两期都参与排名的对象之间比较。",
     ),
     "source_rows": ("Rows", "数据行数"),
@@ -239,9 +246,9 @@ _TEXTS = SECTION_TEXTS | {
     "too_few": ("group too small", "组内对象过少"),
     "why": ("Why this rank", "得分构成"),
     "why_note": (
-        "Choose any entity in the ranking. "
-        "A bar is what an indicator adds to its score, less what it adds on average.",
-        "在排名表中选择任一对象。条形表示各指标对其得分的贡献减去该指标的平均贡献。",
+        "Choose any entity in the ranking. Each bar shows how far an indicator lifts its score above the "
+        "average score, or holds it below.",
+        "在排名表中选择任一对象。条形表示各指标使其得分高于或低于平均得分的幅度。",
     ),
     "apportioned": (
         "This score is not a sum, "
@@ -249,7 +256,7 @@ _TEXTS = SECTION_TEXTS | {
         "该得分不是加权和，因此按各指标加权值的比例分摊。",
     ),
     "rounded": (
-        "In a report this large, contributions are rounded and values left out.",
+        "In a report this large, the bars are rounded and the indicators' own values are left out.",
         "报告较大，贡献值已取近似，且不含原始值。",
     ),
     "trend": ("Rank over time", "名次变化"),
@@ -283,8 +290,8 @@ _TEXTS = SECTION_TEXTS | {
     "textbook": ("textbook PCA", "教科书主成分"),
     "without_outliers": ("without outliers", "剔除异常值"),
     "cap": ("values capped at 3 deviations", "数值限于 3 个标准差内"),
-    "costs_ideal": ("costs normed as they are", "逆向指标按原始值归一化"),
-    "costs_reflect": ("costs turned before the norm", "逆向指标先正向化再归一化"),
+    "costs_ideal": ("negative indicators normalized as they are", "逆向指标按原始值归一化"),
+    "costs_reflect": ("negative indicators reversed, then normalized", "逆向指标先正向化再归一化"),
     "pca": ("PCA", "主成分法"),
     "distinct": ("distinct weights", "去重法"),
     "entropy": ("entropy weights", "熵权法"),
@@ -301,12 +308,18 @@ _TEXTS = SECTION_TEXTS | {
     "scaling": ("Scaling", "标准化"),
     "imputation": ("Imputation", "缺失值填补"),
     "structure": ("How the indicators relate", "指标之间的关系"),
-    "correlations": ("Correlations of the oriented indicators", "正向化指标的相关系数"),
+    "correlations": (
+        "Correlations of the indicators, each turned so that more is better",
+        "正向化指标的相关系数",
+    ),
     "adequacy": (
         "KMO {kmo:.2f}. Bartlett's test: χ² = {chi:,.1f}, df = {df:,}, p {p}. Cronbach's α {alpha:.2f}.",
         "KMO {kmo:.2f}。Bartlett 检验：χ² = {chi:,.1f}，df = {df:,}，p {p}。Cronbach α {alpha:.2f}。",
     ),
-    "widest": ("Only the {count} heaviest indicators are shown.", "仅显示权重最大的 {count} 个指标。"),
+    "widest": (
+        "Only the {count} heaviest {count:indicator is/indicators are} shown.",
+        "仅显示权重最大的 {count} 个指标。",
+    ),
     "scree": ("Variance of each component", "碎石图"),
     "components": ("Components", "主成分"),
     "component": ("Component", "主成分"),
@@ -325,7 +338,10 @@ _TEXTS = SECTION_TEXTS | {
         "Each indicator's values, in interquartile ranges from its median",
         "各指标的分布（距中位数的四分位距倍数）",
     ),
-    "distances": ("Robust Mahalanobis distance, by rank", "稳健马氏距离（按名次）"),
+    "distances": (
+        "How unusual each entity's combination of values is (robust Mahalanobis distance), by rank",
+        "各对象数值组合的异常程度（稳健马氏距离，按名次排列）",
+    ),
     "findings": ("Findings", "发现与提示"),
     "warning": ("Warning", "警告"),
     "note": ("Note", "提示"),
@@ -360,21 +376,22 @@ _SETTINGS |= {"largest": "最大分量", "sum": "分量之和"}
 
 
 class Texts:
-    """Looks up the labels above, and a page's `own`, in one language."""
+    """The texts of a page in one language: the labels above, and any of its `own`."""
 
     def __init__(self, language: Language, own: dict[str, tuple[str, str]] | None = None) -> None:
         self.language: Language = language
         self._texts = _TEXTS | (own or {})
 
     def __call__(self, key: str, /, **figures: object) -> str:
-        """A key that has no text, such as the name of a method added later, stands for itself."""
+        """The text of a key, with its fields filled in. A key that has no text is returned as it is."""
         return Words(*self._texts[key]).say(self.language, **figures) if key in self._texts else key
 
 
 def label_of(key: str) -> Words:
+    """A label in both languages. A key that has no text stands for itself."""
     return Words(*_TEXTS.get(key, (key, key)))
 
 
 def setting_in_words(value: str) -> Words:
-    """A direction or a sign rule: in English as the spec has it, and in Chinese."""
+    """A direction or a sign rule in both languages. The English is the word that the spec has."""
     return Words(value, _SETTINGS.get(value, value))

@@ -2,8 +2,9 @@
 
 METHOD_STEPS = {
     "data": (
-        "Data: {n:,} of {total:,} entities are ranked on {p} indicators, read from {source}. "
-        "Only ranked entities enter the fit.",
+        "Data: {n:,} of {total:,} {total:entity/entities} {n:is/are} ranked on {p} "
+        "{p:indicator/indicators}, read from {source}. Weights and scales are computed from the ranked "
+        "entities alone.",
         "数据：来自 {source}，{total:,} 个对象中有 {n:,} 个按 {p} 个指标参与排名。"
         "只有参与排名的对象用于拟合。",
     ),
@@ -12,13 +13,16 @@ METHOD_STEPS = {
         "{name}：同一对象的多行按 {way} 合并。",
     ),
     "every_column": ("every column of numbers", "所有数值列"),
-    "where": ("Only the rows are used in which: {expression}", "仅使用满足以下条件的行：{expression}"),
+    "where": (
+        "Only rows that meet this condition are used: {expression}",
+        "仅使用满足以下条件的行：{expression}",
+    ),
     "column": ("In each row, {name} = {expression}", "每一行中，{name} = {expression}"),
     "ratings": ("{name} is rated: {table}.", "{name} 的评级赋值：{table}。"),
     "aliases": ("These names are joined: {table}.", "以下名称已合并：{table}。"),
     "points_table": (
-        "{name} earns points: {table}. They are linear in between, and level beyond. Those points, from 0 "
-        "to 100, are what is oriented and scaled.",
+        "{name} earns points: {table}. Between two values the points are interpolated, and beyond the ends "
+        "they stay the same. The steps below work on these points, from 0 to 100.",
         "{name} 按下表计分：{table}。其间线性插值，两端之外不再增减。正向化与标准化均针对该分值（0–100）。",
     ),
     "points": (
@@ -30,7 +34,8 @@ METHOD_STEPS = {
         "加减分按所示分制计入后再排名。",
     ),
     "decimals": (
-        "{name} are rounded to {count} decimal places before ranks and grades, with halves going up.",
+        "{name} are rounded to {count} decimal {count:place/places} before ranks and grades, with halves "
+        "going up.",
         "{name}先四舍五入到 {count} 位小数，再排名和划分等级。",
     ),
     "rounded_points": ("Points", "考核分"),
@@ -38,7 +43,7 @@ METHOD_STEPS = {
     "grades_by_points": (
         "Grades: the best level whose lowest points an entity reaches. A grade is borderline if under "
         "{firm:.0%} of the draws give it.",
-        "等级：取考核分达到其下限的最高等级。随机抽取中保持率低于 {firm:.0%} 者为临界。",
+        "等级：取考核分达到其下限的最高等级。随机试算中保持率低于 {firm:.0%} 者为临界。",
     ),
     "markers": (
         "In {name}, these stand for no value: {markers}.",
@@ -47,11 +52,12 @@ METHOD_STEPS = {
     "denominator": ("{name} is divided by {denominator}.", "{name} 已除以 {denominator}。"),
     "weighted": ("{name}: each row is weighted by {column}.", "{name}：各行按 {column} 加权。"),
     "min_rows": (
-        "An entity with under {count:,} source rows is not ranked.",
+        "An entity with under {count:,} source {count:row/rows} is not ranked.",
         "源数据不足 {count:,} 行的对象不参与排名。",
     ),
     "goalposts": (
-        "{name} is held within the goalposts {low:g} and {high:g}, which are the bounds of its scaling.",
+        "{name} is scaled between the fixed goalposts {low:g} and {high:g}. A value beyond one of them "
+        "counts as that goalpost.",
         "{name} 限定在 {low:g} 至 {high:g} 之间，并以此为标准化的固定上下限。",
     ),
     "winsorize": (
@@ -102,7 +108,8 @@ METHOD_STEPS = {
         "偏度：当 |偏度| ≥ 2 且超额峰度 ≥ 3.5 时逐个缩尾；五个仍不足则改用 ln(x − 最小值 + 0.01 × 极差)。",
     ),
     "treated": (
-        "Treated values: {count:,}. The findings give each with its original.",
+        "{count:,} {count:value was/values were} imputed or winsorized. The findings give each with its "
+        "original.",
         "经处理的数值共 {count:,} 个，“发现与提示”中逐一列出。",
     ),
     "untreated": ("No value was imputed or winsorized.", "没有任何数值被填补或缩尾。"),
@@ -118,8 +125,8 @@ METHOD_STEPS = {
         "标准化：z =（正向化值 − 中心）/ 尺度，{how}。",
     ),
     "cap": (
-        "Cap: a value more than {cap:g} standard deviations from its indicator's mean is scored as if it "
-        "were just so far. Indicators with goalposts are not capped.",
+        "Cap: a value more than {cap:g} standard {cap:deviation/deviations} from its indicator's mean is "
+        "scored as if it lay at that distance. Indicators with goalposts are not capped.",
         "封顶：偏离指标均值超过 {cap:g} 个标准差的数值，按恰好偏离该幅度计分。设有固定上下限的指标不封顶。",
     ),
     "scale_zscore": ("the mean and the standard deviation (n − 1)", "中心为均值，尺度为标准差（n − 1）"),
@@ -133,7 +140,7 @@ METHOD_STEPS = {
     "scale_none": ("0 and 1", "中心为 0，尺度为 1"),
     "weigh": ("Weights{node}: {method}", "权重{node}：{method}"),
     "idea_pca": (
-        "An indicator weighs by its part in the main patterns that the indicators share.",
+        "An indicator weighs more, the more closely it follows the main patterns that the indicators share.",
         "指标的权重取决于它在各指标共同的主要变动中所占的分量。",
     ),
     "idea_factors": (
@@ -160,7 +167,8 @@ METHOD_STEPS = {
         "权重事先确定，与数据无关。",
     ),
     "idea_ahp": (
-        "Weights come from people's judgements of which of each two matters more.",
+        "Weights come from people's judgements: for each pair of indicators, which matters more, and by how "
+        "much.",
         "权重来自对两两重要性的判断。",
     ),
     "idea_combined": ("Weights are a blend of those of several methods.", "权重由多种方法的结果组合而成。"),
@@ -177,7 +185,7 @@ METHOD_STEPS = {
         "各因子的载荷之和取正。指标的系数为各因子上的 得分系数 × 因子权重 之和。",
     ),
     "retain_factors": (
-        "Factors: they are retained by rule {rule}{kept}. A factor's weight is its rotated sum of squared "
+        "Factors are retained by the rule {rule}{kept}. A factor's weight is its rotated sum of squared "
         "loadings, over {whole}.",
         "公因子：按规则 {rule} 提取{kept}。因子权重为其旋转后的载荷平方和除以{whole}。",
     ),
@@ -188,12 +196,12 @@ METHOD_STEPS = {
     "variance_retained": ("the total of those sums", "各因子的该项之和"),
     "variance_all": ("the total variance", "总方差"),
     "costs_reflect_step": (
-        "Costs: a negative indicator is turned into max − x before it is normed (costs: reflect).",
+        "Costs: a negative indicator is turned into max − x before it is normalized (costs: reflect).",
         "逆向指标先转为 最大值 − x，再作向量归一化（costs: reflect）。",
     ),
     "costs_ideal_step": (
-        "Costs: a negative indicator is normed as it is, and its lowest value is the ideal, as Hwang and "
-        "Yoon have it (costs: ideal). So its anchor is 0, and its z is below zero.",
+        "Costs: a negative indicator is normalized as it is, and its lowest value is the ideal, as Hwang "
+        "and Yoon have it (costs: ideal). So its anchor is 0, and its z is below zero.",
         "逆向指标按原始值作向量归一化，并以最小值为正理想解（costs: ideal）。因此其基点为 0，z 取负号。",
     ),
     "themes": (
@@ -207,8 +215,8 @@ METHOD_STEPS = {
         "The dimension with the lowest score lags. A range of D is the 5th to 95th percentile over those "
         "draws that keep the scaling.",
         "耦合协调度：记各维度得分为 U，耦合度 C = {k} (Π U)^(1/{k}) / Σ U；综合发展指数 T = {terms}；"
-        "耦合协调度 D = √(C × T)。得分最低的维度为滞后维度。"
-        "D 的区间为沿用本标准化方法的各次随机抽取中的第 5 至第 95 百分位。",
+        "耦合协调度 D = √(C × T)。得分最低的维度为滞后维度。D 的区间为沿用本标准化方法的各次随机试算中的第 "
+        "5 至第 95 百分位。",
     ),
     "method_distinct": (
         "Distinct: weight ∝ Σ v² · λ / (λ + 0.25) over all components of the correlation matrix, "
@@ -308,22 +316,24 @@ METHOD_STEPS = {
         "得分{node}：TOPSIS，d⁻ /（d⁺ + d⁻），d⁺、d⁻ 为 权重 × z 到最优值、最劣值的欧氏距离。",
     ),
     "baseline": (
-        "Baseline: the model was fitted on {n:,} rows of baseline {name}, and scores every period alike.",
+        "Baseline: the model was fitted on {n:,} {n:row/rows} of baseline {name}, and scores every period "
+        "alike.",
         "基准：模型在基准 {name} 的 {n:,} 行数据上拟合，各期计分方式相同。",
     ),
     "ranks": (
-        "Ranks: 1 is best, and ties share the lower number. "
-        "For display, a score of {low:.6g} is 60 and {high:.6g} is 100.",
+        "Ranks: 1 is best, and tied entities share the better rank. For display, a score of {low:.6g} is 60 "
+        "and {high:.6g} is 100.",
         "名次：1 为最优，并列者取较小名次。百分制仅用于展示：得分 {low:.6g} 对应 60，{high:.6g} 对应 100。",
     ),
     "draws": (
-        "Rank ranges: the 5th to 95th percentile over {count:,} draws, with seed {seed}. Each draw {varied}. "
-        "They are not confidence intervals.",
-        "名次区间：{count:,} 次随机抽取所得名次的第 5 至第 95 百分位，随机种子 {seed}。"
-        "每次抽取：{varied}。它不是置信区间。",
+        "Rank ranges: the 5th to 95th percentile over {count:,} {count:draw/draws}, with seed {seed}. Each "
+        "draw {varied}. The ranges are not confidence intervals.",
+        "名次区间：{count:,} 次随机试算所得名次的第 5 至第 95 百分位，随机种子 {seed}。每次试算：{varied}。"
+        "它不是置信区间。",
     ),
     "vary_entities": (
-        "refits without {drop:.0%} of the entities (one, if that is under two)",
+        "fits the weights and scales again without {drop:.0%} of the entities (without one, in a small "
+        "group)",
         "剔除 {drop:.0%} 的对象（不足两个时剔除一个）后重新拟合",
     ),
     "vary_weights": ("moves each computed weight by up to {noise:.0%}", "将算得的各权重变动至多 {noise:.0%}"),
@@ -331,7 +341,10 @@ METHOD_STEPS = {
         "moves each stated weight by up to {noise:.0%}",
         "将给定的各权重变动至多 {noise:.0%}",
     ),
-    "vary_scaling": ("takes this scaling or the other", "采用本标准化方法或另一种"),
+    "vary_scaling": (
+        "uses either the spec's scaling or the usual alternative to it",
+        "采用本标准化方法或另一种",
+    ),
     "vary_values": ("draws imputed values and means of few rows anew", "重新抽取填补值和小样本均值"),
     "run": (
         "Run {run}, {time:%Y-%m-%d %H:%M} UTC, eigenrank {version}. "

@@ -1,4 +1,4 @@
-"""The words of notifications. A key that is a kind of notice has its headline."""
+"""The words of notifications. Each kind of notice has its headline under a key of the same name."""
 
 NOTICE_TEXTS = {
     "published": ("{what} published", "已发布{what}"),
@@ -7,7 +7,7 @@ NOTICE_TEXTS = {
     "the_factors": ("factors", "因子"),
     "span": ("{first} to {last}", "{first} 至 {last}"),
     "standing": ("Verdict: {verdict}. Leaders: {leaders}.", "结论：{verdict}。领先者：{leaders}。"),
-    "more_groups": ("The report has {count:,} more groups.", "另有 {count:,} 个分组，见报告。"),
+    "more_groups": ("The report has {count:,} more {count:group/groups}.", "另有 {count:,} 个分组，见报告。"),
     "since_period": ("since the period before", "与上期相比"),
     "since_publication": ("since it was last published", "与上次发布相比"),
     "moves": ("Ranks that moved {since}: {changes}.", "{since}，名次变动：{changes}。"),
@@ -18,7 +18,8 @@ NOTICE_TEXTS = {
     "and_more": ("{some} and {count:,} more", "{some}，另有 {count:,} 项"),
     "also_published": ("Also published: {periods}.", "同时发布：{periods}。"),
     "factors_found": (
-        "Factors: {factors:,}, of {series:,} series. The first holds {share:.0%} of the variance.",
+        "{factors:,} {factors:factor was/factors were} found in {series:,} series. The first holds "
+        "{share:.0%} of the variance.",
         "从 {series:,} 个序列中得到 {factors:,} 个因子，第一个因子解释 {share:.0%} 的方差。",
     ),
     "report_at": ("Report: {link}", "报告：{link}"),
@@ -37,7 +38,10 @@ NOTICE_TEXTS = {
         "{first} to {last}: {variables} ({kind}), up to {peak:.1f} times the limit. Rows in alarm: {rows:,}.",
         "{first} 至 {last}：{variables}（{kind}），最高为控制限的 {peak:.1f} 倍，共 {rows:,} 行报警。",
     ),
-    "more_episodes": ("Further episodes, in the report: {count:,}.", "另有 {count:,} 次报警，见报告。"),
+    "more_episodes": (
+        "The report has {count:,} more {count:episode/episodes}.",
+        "另有 {count:,} 次报警，见报告。",
+    ),
     "all_clear": ("all clear", "报警解除"),
     "calm_since": (
         "The last alarm was at {alarm}. The readings since, up to {last}, are normal.",
@@ -59,9 +63,13 @@ NOTICE_TEXTS = {
         "{headline} (held since {time:%Y-%m-%d %H:%M} UTC)",
         "{headline}（{time:%Y-%m-%d %H:%M} UTC 起未能送达）",
     ),
-    "more_notices": ("Further notices: {count:,}.", "另有 {count:,} 条通知。"),
+    "more_notices": (
+        "There {count:is/are} {count:,} more {count:notice/notices}.",
+        "另有 {count:,} 条通知。",
+    ),
     "last_this_hour": (
-        "The limit of messages an hour, {count:,}, is reached. Further news will wait, and come together.",
+        "The limit of {count:,} {count:message/messages} an hour is reached. Further news will wait, and "
+        "come in one message.",
         "每小时最多发送 {count:,} 条消息，此为最后一条，后续消息将合并发送。",
     ),
     "trial": ("a test message", "测试消息"),

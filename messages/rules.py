@@ -1,4 +1,4 @@
-"""A user's rule, and why it is not met. In English it is quoted as Great Expectations has it."""
+"""The words for the outcome of a user's rule. The English quotes the rule as Great Expectations has it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -19,7 +19,7 @@ _DEMANDS = {"to_not_be_null": "不得为空", "to_be_unique": "不得重复"}
 
 
 def _in_chinese(kind: str, arguments: Mapping[str, Any], number: int, column: str) -> str:
-    """What the rule demands; or, of a rare kind, only which of the rules it is."""
+    """What a rule demands, in Chinese. A rare kind of rule is only named by its number."""
     subject, _, demand = kind.removeprefix("expect_").partition("_to_")
     bounds = "且".join(
         f"{words} {arguments[key]}"
@@ -39,7 +39,7 @@ def _in_chinese(kind: str, arguments: Mapping[str, Any], number: int, column: st
 def rule_in_words(
     kind: str, arguments: Mapping[str, Any], number: int, column: str, failure: Words | None
 ) -> Words:
-    """`failure` is one of the endings below, or None if the rule is met."""
+    """The sentence that says whether a rule is met. `failure` is an ending from below, or None."""
     call = f"{kind}({', '.join(f'{key}={value}' for key, value in arguments.items())})"
     chinese = _in_chinese(kind, arguments, number, column)
     if failure is None:
@@ -48,6 +48,7 @@ def rule_in_words(
 
 
 def broken_by_rows(entity_column: str, examples: list[tuple[str, object]], count: int) -> Words:
+    """The ending for a rule that `count` rows break, with examples of their entities and values."""
     shown = [(name, f"{value:.10g}" if isinstance(value, float) else value) for name, value in examples]
     english = ", ".join(f'{entity_column} "{name}": {value}' for name, value in shown)
     chinese = "、".join(f"{name}（{value}）" for name, value in shown)

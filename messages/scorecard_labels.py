@@ -5,7 +5,7 @@ SCORECARD_TEXTS = {
     "place": ("{rank:,} of {n:,}", "第 {rank:,} 名，共 {n:,} 个"),
     "your_range": ("Rank {low:,} to {high:,} in nine of ten trials", "九成试算中为第 {low:,} 至 {high:,} 名"),
     "scale": ("on a scale of 60 to 100", "百分制（60–100）"),
-    "points_scale": ("out of 100, whoever else is ranked", "满分 100，与其他对象无关"),
+    "points_scale": ("out of 100, and independent of the others' results", "满分 100，与其他对象无关"),
     "points_with_average": (
         "out of 100, rounded, with an average in place of a missing value",
         "满分 100，已取整；缺失项按平均水平计分",
@@ -35,7 +35,7 @@ SCORECARD_TEXTS = {
     ),
     "not_ranked": ("Not ranked in this period: {status}.", "本期未参与排名：{status}。"),
     "needs_rows": (
-        "Records of yours: {count:,}. A rank needs {least:,}.",
+        "We have {count:,} {count:record/records} of yours, and a rank needs at least {least:,}.",
         "您有 {count:,} 条记录，参与排名至少需要 {least:,} 条。",
     ),
     "left_out": (
@@ -53,35 +53,45 @@ SCORECARD_TEXTS = {
     ),
     "your_results": ("Your results", "各指标结果"),
     "your_value": ("Your value", "您的数值"),
-    "your_rows": ("Records of yours behind these values: {count:,}.", "以上数值依据您的 {count:,} 条记录。"),
+    "your_rows": (
+        "These values come from {count:,} {count:record/records} of yours.",
+        "以上数值依据您的 {count:,} 条记录。",
+    ),
     "worst_to_best": ("Worst to best", "从最差到最好"),
     "best_quartile": ("Best quarter", "前四分之一"),
     "obstacle": ("Share of the shortfall", "障碍度"),
     "peers_note": (
-        "The others' figures are rounded, so that they give away nobody's own. The shortfall is the "
-        "weighted distance between your values and the best ones.",
+        "The others' figures are rounded, so that they give away nobody's own. The shortfall is how far you "
+        "are from the best values in all; each indicator's share of it allows for its weight.",
         "同组数据已取整，不反映任何单个对象的数值。障碍度为各指标在您与最优值的加权差距中所占的比例。",
     ),
     "small_group": (
-        "Fewer than {least} are ranked, so figures that rest on the others' values are withheld.",
-        "同组参评对象不足 {least} 个，因此不提供依赖其他对象数值的数据。",
+        "Your group has fewer than {least} ranked {least:member/members}, so figures that could give away "
+        "the others' values are withheld.",
+        "同组参评对象不足 {least} 个，因此不提供可能泄露其他对象数值的数据。",
     ),
     "lifts": ("What lifts you", "主要优势"),
     "holds": ("What holds you back", "主要不足"),
     "nothing": ("Nothing stands out.", "没有突出的指标。"),
     "next_grade": ("To reach grade {grade}", "要达到等级 {grade}"),
     "next_rank": ("To gain a place", "要上升一名"),
-    "any_one": ("Each of these would do, if the others stand still:", "其他对象不变时，满足以下任一项即可："),
-    "only_this": ("This would do, if the others stand still:", "其他对象不变时，满足以下条件即可："),
+    "any_one": (
+        "Each of these would do, if the others' values stay as they are:",
+        "其他对象不变时，满足以下任一项即可：",
+    ),
+    "only_this": (
+        "This would do, if the others' values stay as they are:",
+        "其他对象不变时，满足以下条件即可：",
+    ),
     "about_this": (
-        "Each line is an estimate of what would do, if the others stand still:",
+        "Each line is an estimate of what would do, if the others' values stay as they are:",
         "其他对象不变时，估计满足以下任一项即可：",
     ),
     "change_to": ("{name}: from {now} to {needed}", "{name}：由 {now} 变为 {needed}"),
     "together": ("All of these together. {changes}", "同时满足以下各项。{changes}"),
     "no_one": (
-        "We found no change that would do: neither of one indicator, within what is known to be "
-        "possible, nor of several to the best quarter.",
+        "We found no change that would be enough. We tried each indicator alone, as far as is known to be "
+        "possible, and then several together, each at the level of the best quarter.",
         "未找到可行的办法：单项指标在已知可能的范围内改进，或多项指标达到前四分之一，均不足够。",
     ),
     "footnote": ("† {name}: {note}", "† {name}：{note}"),
@@ -108,10 +118,14 @@ SCORECARD_TEXTS = {
     "takes_score": ("{grade}: {bound:g} or more", "{grade}：{bound:g} 分及以上"),
     "takes_points": ("{grade}: {bound:g} or more", "{grade}：{bound:g} 分及以上"),
     "trials_vary": (
-        "Each trial ranks everyone again, and varies {choices}.",
-        "每次试算都重新排名，并变动：{choices}。",
+        "To see how firm a rank is, we ranked everyone again in many trials, with small random changes to "
+        "{choices}.",
+        "为检验名次是否稳固，我们多次试算、重新排名，每次随机变动：{choices}。",
     ),
-    "varies_entities": ("who sets the scales and weights", "用于确定尺度和权重的对象"),
+    "varies_entities": (
+        "whose values the scales and weights are worked out from",
+        "用于确定尺度和权重的对象",
+    ),
     "varies_weights": ("the computed weights", "算得的权重"),
     "varies_stated_weights": ("the stated weights", "给定的权重"),
     "varies_scaling": ("the way of scaling", "标准化方法"),

@@ -7,7 +7,7 @@ _DATA = {
     "indicator_system": ("Indicator system", "评价指标体系"),
     "dimension_weight": ("Dimension's weight", "维度权重"),
     "signed_weights": (
-        "Where a weight is below zero, doing better lowers the score. The weights' sizes sum to 1.",
+        "Where a weight is below zero, doing better lowers the score. The weights' absolute values sum to 1.",
         "权重为负的指标，表现越好得分反而越低。各权重的绝对值之和为 1。",
     ),
     "descriptives": ("Descriptive statistics", "描述性统计"),
@@ -17,9 +17,12 @@ _DATA = {
     "minimum": ("Minimum", "最小值"),
     "median": ("Median", "中位数"),
     "maximum": ("Maximum", "最大值"),
-    "described_period": ("These are of the {n:,} ranked entities.", "统计范围为参与排名的 {n:,} 个对象。"),
+    "described_period": (
+        "The figures cover the {n:,} ranked {n:entity/entities}.",
+        "统计范围为参与排名的 {n:,} 个对象。",
+    ),
     "described_pool": (
-        "These are of the {n:,} rows that were pooled, from {first} to {last}.",
+        "The figures cover {n:,} {n:row/rows}, pooled from {first} to {last}.",
         "统计范围为 {first} 至 {last} 各期合并的 {n:,} 个样本。",
     ),
     "described_values": (
@@ -35,15 +38,16 @@ _DATA = {
 _WORKING = {
     "working_entropy": ("Entropy weights", "熵权法计算结果"),
     "working_note_entropy": (
-        "d = 1 − e, and w = d / Σ d. The entropy e is of the min-max values of {n:,} rows.",
+        "d = 1 − e, and w = d / Σ d. The entropy e is computed from the min-max normalized values of {n:,} "
+        "{n:row/rows}.",
         "d = 1 − e，w = d / Σ d。信息熵 e 由 {n:,} 个样本的极差标准化值算得。",
     ),
     "figure_entropy": ("Entropy e", "信息熵 e"),
     "figure_divergence": ("Divergence d", "差异系数 d"),
     "working_critic": ("CRITIC weights", "CRITIC 法计算结果"),
     "working_note_critic": (
-        "C = S × R, and w = C / Σ C. S is the standard deviation of the min-max values of {n:,} rows, and "
-        "R = Σ (1 − r).",
+        "C = S × R, and w = C / Σ C. S is the standard deviation of the min-max values of {n:,} "
+        "{n:row/rows}, and R = Σ (1 − r).",
         "C = S × R，w = C / Σ C。S 为 {n:,} 个样本极差标准化值的标准差，R = Σ (1 − r)。",
     ),
     "figure_contrast": ("Contrast S", "对比强度 S"),
@@ -51,7 +55,8 @@ _WORKING = {
     "figure_information": ("Information C", "信息量 C"),
     "figure_weight": ("Weight w", "权重 w"),
     "level_by_level": (
-        "Weights sum to 1 within each dimension. A dimension's own figures are those of its scores.",
+        "Weights sum to 1 within each dimension. The figures for a dimension itself are computed from its "
+        "scores.",
         "各维度内部的权重之和为 1；维度本身的各项数值由该维度的得分算得。",
     ),
     "topsis_working": ("TOPSIS", "TOPSIS 计算结果"),
@@ -81,12 +86,12 @@ _FACTORS = {
     "rotated_cumulative": ("Rotated cumulative", "旋转后 累计贡献率"),
     "scree_plot": ("Scree plot", "碎石图"),
     "of_oriented": (
-        "Each indicator was first turned so that more is better, and its loadings are of those values.",
+        "Each indicator was first turned so that more is better, and the loadings refer to those values.",
         "各指标已先正向化，表中为正向化后的载荷。",
     ),
     "composite": ("Composite F", "综合得分 F"),
     "composite_is": (
-        "Each factor weighs by its rotated share of the variance: F = {terms}.",
+        "Each factor is weighted by its rotated share of the variance: F = {terms}.",
         "以各因子旋转后的方差贡献率确定权重，综合得分 F = {terms}。",
     ),
     "punished": (
@@ -126,7 +131,8 @@ _COUPLING = {
         "只有得分既均衡又较高，D 才会较高。",
     ),
     "uncoupled": (
-        "Left out, for a score outside 0 to 1: {count:,}. The findings say why.",
+        "{count:,} {count:entity is/entities are} left out, for a score outside 0 to 1. The findings say "
+        "why.",
         "另有 {count:,} 个对象因维度得分超出 0 至 1 而未予计算，原因见“发现与提示”。",
     ),
     "coupling_chart": (
@@ -162,9 +168,10 @@ _OBSTACLES = {
     "obstacle_degree": ("Degree", "障碍度"),
     "obstacle_number": ("Obstacle {number}", "第 {number} 障碍因子"),
     "obstacles_note": (
-        "An indicator's obstacle degree is its share of what an entity falls short by: w (1 − x) / "
-        "Σ w (1 − x). Here w is its weight, and x runs from 0 at the worst value fitted to 1 at the best, "
-        "or at full marks where the spec sets them. A dimension's degree is the sum of its indicators'.",
+        "An indicator's obstacle degree is its share of an entity's whole shortfall from the best values: w "
+        "(1 − x) / Σ w (1 − x). Here w is its weight, and x runs from 0 at the worst value fitted to 1 at "
+        "the best, or at full marks where the spec sets them. A dimension's degree is the sum of its "
+        "indicators'.",
         "指标的障碍度是它在对象与最优水平的差距中所占的比例：w (1 − x) / Σ w (1 − x)。其中 w 为权重，"
         "x 为极差标准化值，拟合数据中的最劣值为 0、最优值为 1；设有固定上下限或计分表的指标以满分为 1。"
         "维度的障碍度为所属指标之和。",

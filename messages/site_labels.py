@@ -14,7 +14,7 @@ SITE_TEXTS = {
         "{what} 的最近一次运行失败（{time:%Y-%m-%d %H:%M} UTC）：{error}",
     ),
     "more_failures": (
-        "More have failed: {count:,}. eigenrank runs lists them.",
+        "{count:,} more {count:has/have} failed. eigenrank runs lists them.",
         "另有 {count:,} 项失败，可用 eigenrank runs 查看。",
     ),
     "broken_spec": (
@@ -24,7 +24,8 @@ SITE_TEXTS = {
     "open_report": ("Report", "报告"),
     "open_scorecards": ("Scorecards", "通知单"),
     "not_written": (
-        "A dash is a page that has not been written. eigenrank report and eigenrank scorecards write them.",
+        "A dash stands for a page that has not been written. eigenrank report and eigenrank scorecards "
+        "write them.",
         "“–”表示该页面尚未生成，可用 eigenrank report 或 eigenrank scorecards 生成。",
     ),
 }

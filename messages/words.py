@@ -35,7 +35,7 @@ class Words(NamedTuple):
         )
 
     def filled(self, /, **figures: object) -> Words:
-        """Fill in the {fields}. A figure that is itself Words is put in in the same language."""
+        """Both texts with their {fields} filled in. A figure that is itself `Words` follows each language."""
         (english,), (chinese,) = self.filled_each(1, **figures)
         return Words(english, chinese)
 
@@ -65,7 +65,7 @@ class Words(NamedTuple):
         return fill("en"), fill("zh")
 
     def first(self, language: Language) -> tuple[str, str]:
-        """In that language, then in the other."""
+        """Both texts, with the one in this language first."""
         return (self.zh, self.en) if language == "zh" else (self.en, self.zh)
 
 
@@ -86,7 +86,7 @@ def _field_text(figure: object, form: str, language: Language) -> str:
 
 
 def printable(text: str) -> str:
-    """Control characters in users' text never reach a terminal."""
+    """The text with spaces for its control characters, which must never reach a terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
@@ -96,7 +96,7 @@ def pasteable(path: Path | str) -> str:
 
 
 def in_dimension(words: Words, label: str) -> Words:
-    """The words, still to be filled in, after the name of the dimension that they are about, if any."""
+    """The words with a dimension's label before them, if there is one. Their fields stay unfilled."""
     label = label.replace("{", "{{").replace("}", "}}")
     return Words(f"{label}: {words.en}", f"{label}：{words.zh}") if label else words
 

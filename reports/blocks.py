@@ -34,7 +34,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Lines:
-    """A chart over periods or other labels: each line's name and values, None in a gap, and round ticks."""
+    """A line chart: each series' name and values, with None in a gap, and round ticks for its axis."""
 
     periods: list[str]
     series: list[tuple[str, list[float | None]]]
@@ -60,11 +60,12 @@ class Block:
 
 
 def without_empty_columns(listing: ShownTable) -> ShownTable:
+    """The table without the columns that have no value at all."""
     return [each for each in listing if any(map(pd.notna, each.cells))]
 
 
 def width_needed(own: ShownColumn) -> int:
-    """In letters, of which a Chinese character takes two. A heading may break between its words."""
+    """The width, in letters, that a column needs. A Chinese character takes two, and a heading may wrap."""
     # Capitals make a heading's words a little wider than digits.
     parts = [*(f"{word} " for word in own.heading.split()), *own.texts, ""]
     longest = max(len(each) + sum(east_asian_width(letter) in "WF" for letter in each) for each in parts)
@@ -72,7 +73,7 @@ def width_needed(own: ShownColumn) -> int:
 
 
 def least_width(own: ShownColumn) -> int:
-    """A text may be wrapped, and a number may not."""
+    """The width, in letters, that a column can shrink to. A text may be wrapped, and a number may not."""
     return min(width_needed(own), _PADDING + (_LONGEST_TEXT if own.format else _LONGEST_IN_A_CRUSH))
 
 
@@ -88,7 +89,7 @@ def split_to_fit(listing: ShownTable, keys: int) -> list[ShownTable]:
 
 
 def shares_chart(caption: str, names: Iterable[str], shares: Iterable[float]) -> Block:
-    """A bar for each of the first shares. One below zero runs to the left."""
+    """A bar chart of the first shares. A share below zero runs to the left."""
     shown = list(zip(names, shares, strict=True))[:MOST_BARS]
     ends = [0.0, *(share for _, share in shown)]
     low, width = min(ends), np.ptp(ends).item() or 1
@@ -105,6 +106,7 @@ def shares_chart(caption: str, names: Iterable[str], shares: Iterable[float]) ->
 
 
 def lines_chart(caption: str, periods: Sequence[str], series: Mapping[str, Iterable[float]]) -> Block:
+    """A chart with a line for each series, over the periods."""
     values = np.array([list(each) for each in series.values()], dtype=float)
     named = list(zip(series, numbers(values), strict=True))
     return Block(

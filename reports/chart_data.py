@@ -32,7 +32,7 @@ _STEPS_PER_DEVIATION = 40
 
 
 def entity_limit(groups: list[GroupResults]) -> int:
-    """How many entities of each group fit."""
+    """The most entities of one group that the page has room for. Small groups leave theirs to the large."""
     room = min(MOST_ENTITIES, _MOST_CELLS // len(groups[0].weights))
     sizes = sorted(len(group.ranking) for group in groups)
     for k, size in enumerate(sizes):
@@ -43,14 +43,13 @@ def entity_limit(groups: list[GroupResults]) -> int:
 
 
 def is_exact(groups: list[GroupResults]) -> bool:
+    """Whether the page has room for every value of these groups, unrounded."""
     return sum(len(group.ranked) * len(group.weights) for group in groups) <= MOST_EXACT_CELLS
 
 
 def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share: float) -> dict[str, Any]:
     """What the page draws for one group, which has this `share` of the room for past ranks."""
-    ranking = group.ranking[:limit]
-    weights = group.weights
-    ranked = group.ranked[:limit]
+    ranking, ranked = group.ranking[:limit], group.ranked[:limit]
     charted = np.sort(group.heaviest[:MOST_CHARTED])
     report, has_points = group.report, group.report.lead == "points"
     gaps = group.effects(ranked) * report.shown_per_score
@@ -79,9 +78,9 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         "extra": {row: extra[row] for row in np.flatnonzero(extra).tolist()},
         "grades": grades and grade_texts(ranked, report.spec, text),
         "chances": _integers((100 * ranked["grade_chance"]).round().astype("Int64")),
-        "indicators": weights["indicator_label"].tolist(),
+        "indicators": group.weights["indicator_label"].tolist(),
         "units": [each.unit or "" for each in group.indicators],
-        "weights": numbers(weights["weight"] * np.sign(weights["coefficient"])),
+        "weights": numbers(group.signed_weights),
         "charted": charted.tolist(),
         "gaps": numbers(gaps.ravel(), 4) if exact else _rounded(gaps),
         **(
@@ -98,18 +97,19 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
 
 
 def _integers(column: "pd.Series[Any]") -> list[int | None]:
+    """A column of whole numbers as a list, which is empty if the column has no value."""
     return [] if column.isna().all() else to_arrow(column).to_pylist()
 
 
 def _rounded(gaps: NDArray[np.float64]) -> dict[str, object]:
-    """Whole steps, as low bytes and then high bytes, which compress to about a byte each."""
+    """The effects as whole multiples of a step, packed. Low bytes come first, so that they compress well."""
     step = max(float(gaps.std()) / _STEPS_PER_DEVIATION, float(np.abs(gaps).max()) / 32_000) or 1.0
     steps = (np.round(gaps / step).ravel() + 32_768 + 128).astype("<u2")
     return {"step": step, "packed": pack(steps.view(np.uint8).reshape(-1, 2).T.tobytes())}
 
 
 def _values(group: GroupResults, text: Texts, ranked: pd.DataFrame) -> dict[str, object]:
-    """The values scored, the source's where they differ, the medians, and those of the period before."""
+    """The values that were scored, with their originals, medians, corrections and last period's values."""
     values, raw = group.matrix("contributions", "value", ranked).ravel(), group.raw_values(ranked).ravel()
     treated = np.flatnonzero(values != raw)
     corrected = records(group.table("corrected"))
@@ -186,6 +186,7 @@ def _marking(group: GroupResults, ranked: pd.DataFrame) -> dict[str, object]:
 def _history(
     group: GroupResults, text: Texts, ranking: pd.DataFrame, share: float
 ) -> dict[str, object] | None:
+    """The ranks, grades and scores of the best entities in each period; or None, if there is only one."""
     if len(group.periods) < 2:
         return None
     entities = ranking[: int(share * _MOST_PAST_RANKS) // len(group.periods)]
@@ -206,6 +207,7 @@ def _history(
 
 
 def _structure(group: GroupResults, text: Texts, charted: NDArray[np.intp]) -> dict[str, object]:
+    """The correlations, loadings and shares of variance, for the charts of how the indicators relate."""
     components = group.table("components")[:MOST_CHARTED]
     loadings = group.by_component("loading")
     lengths = np.linalg.norm(loadings, axis=0)
@@ -256,7 +258,7 @@ def _boxes(group: GroupResults, charted: NDArray[np.intp]) -> list[dict[str, obj
 
 
 def _distances(group: GroupResults) -> dict[str, object] | None:
-    """The farthest entities, and an even sample of the others."""
+    """The Mahalanobis distances to plot: the farthest entities, and an even sample of the others."""
     ranked, distances = group.ranked, group.ranked["distance"].to_numpy()
     rows = np.flatnonzero(~np.isnan(distances))
     if not len(rows):

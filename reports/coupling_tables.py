@@ -16,7 +16,7 @@ _DEGREES = ("coupling", "development", "coordination")
 
 
 def coupling_of(group: GroupResults, entities: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `coupling` of those of these entities that have one, the best coordinated first."""
+    """These entities' rows of `coupling`, the best coordinated first. An entity may have none."""
     rows = entities[["entity", "entity_label"]].join(
         group.table("coupling").set_index("entity"), "entity", "inner"
     )
@@ -31,7 +31,7 @@ def coupled_scores(group: GroupResults, rows: pd.DataFrame) -> ShownTable:
 
 
 def degree_columns(group: GroupResults, text: Texts, rows: pd.DataFrame) -> ShownTable:
-    """C, T and D, the level, and the dimension that lags."""
+    """The columns of coupling C, development T, coordination D, its level, and the lagging dimension."""
     return [
         *(column(text(f"degree_{key}"), rows[key], ".4f") for key in _DEGREES),
         column(text("coupling_level"), (text(f"level_{each}") for each in rows["level"])),
@@ -40,6 +40,7 @@ def degree_columns(group: GroupResults, text: Texts, rows: pd.DataFrame) -> Show
 
 
 def coupling_coordination(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
+    """The section on coupling coordination, if the spec asks for it."""
     if group.table("coupling").empty or (rows := coupling_of(group, entities)).empty:
         return
     everyone = group.table("coupling")
@@ -60,7 +61,7 @@ def coupling_coordination(group: GroupResults, text: Texts, entities: pd.DataFra
 
 
 def coupling_panel(group: GroupResults, text: Texts, entities: pd.DataFrame) -> ShownTable:
-    """For the workbook: a row for each of these entities and each period."""
+    """The workbook's table of coupling, with a row for each of these entities in each period."""
     rows = entities[["entity", "entity_label"]].merge(group.coupling_history)
     return [
         column(text("entity"), rows["entity_label"]),
@@ -71,10 +72,12 @@ def coupling_panel(group: GroupResults, text: Texts, entities: pd.DataFrame) -> 
 
 
 def _lagging(group: GroupResults, text: Texts, rows: pd.DataFrame) -> "pd.Series[str]":
+    """The label of each row's weakest dimension."""
     return rows["lagging"].map(group.report.spec.labels).fillna(text("none")).astype("str")
 
 
 def _levels(rows: pd.DataFrame, text: Texts) -> ShownTable:
+    """The table of the levels of coordination, with the number of entities in each."""
     levels = range(1, LEVELS + 1)
     spans = (f"[{(k - 1) / LEVELS:.1f}, {k / LEVELS:.1f}{']' if k == LEVELS else ')'}" for k in levels)
     return [
@@ -85,7 +88,7 @@ def _levels(rows: pd.DataFrame, text: Texts) -> ShownTable:
 
 
 def _chart(rows: pd.DataFrame, text: Texts) -> Block:
-    """Each D on a track from 0 to 1: as a dot within its range, or without draws as a bar."""
+    """A chart of each entity's coordination: a dot within its range, or a bar if there were no draws."""
     figures = rows[["entity_label", "coordination", "coordination_low", "coordination_high"]].to_numpy()
     bars = [
         Bar(name, f"{own:.3f}", 0, own)
@@ -98,6 +101,7 @@ def _chart(rows: pd.DataFrame, text: Texts) -> Block:
 
 
 def _over_periods(group: GroupResults, text: Texts, now: pd.DataFrame) -> Iterator[Block]:
+    """The tables and chart of coordination by period, for the entities that have it `now`."""
     history = group.coupling_history
     periods = list(history["period"].unique())
     if len(periods) < 2:

@@ -76,7 +76,7 @@ def write_data_docs(checks: pd.DataFrame, folder: Path) -> Path:
 
 
 def _inert(value: Any) -> Any:
-    """Data Docs put values into their pages as they are, so markup in users' data is escaped here."""
+    """A result with the markup in its texts escaped, since Data Docs put them into pages as they are."""
     if isinstance(value, dict):
         return {key: _inert(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -50,6 +50,7 @@ class Difference:
 
     @classmethod
     def of(cls, run: Run, other_run: Run, spec: Spec, other: Spec) -> Difference:
+        """Compare the runs that two specs gave for one period."""
         own, others = (
             each.tables["ranking"][[*KEYS, "entity_label", *_COMPARED]] for each in (run, other_run)
         )
@@ -88,7 +89,7 @@ class Difference:
         return self.ranking[self.ranking["grade"].fillna("") != self.ranking["grade_other"].fillna("")]
 
     def passages(self, most: int) -> list[Passage]:
-        """The same in words and tables, of at most so many rows."""
+        """The comparison in words and tables, with at most so many rows in each table."""
         text = Texts(self.spec.language, DIFFERENCE_TEXTS)
         names = [
             each.file.name if each.file else text(key)
@@ -129,6 +130,7 @@ class Difference:
         return passages
 
     def page(self) -> str:
+        """The comparison as an HTML page."""
         first, *passages = self.passages(_MOST_ON_A_PAGE)
         text = Texts(self.spec.language, DIFFERENCE_TEXTS)
         return render_plain(
@@ -136,6 +138,7 @@ class Difference:
         )
 
     def _listing(self, rows: pd.DataFrame, text: Texts) -> ShownTable:
+        """A table of these entities' ranks, scores and grades under both specs."""
         listing = [column(text("group"), rows["group_name"])] if self.spec.group else []
         listing.append(column(text("entity"), rows["entity_label"]))
         for side, key, spec in (("", "under_this", self.spec), ("_other", "under_other", self.other)):
@@ -161,6 +164,8 @@ def _differing(first: Any, second: Any, key: str) -> Iterator[tuple[str, str, st
 
 
 def _written(value: Any) -> str:
+    """A value as a spec would write it, without the keys that are empty or false."""
+
     def stated(each: Any) -> Any:
         if isinstance(each, Mapping):
             return {

@@ -20,12 +20,13 @@ _MOST_CHIEF_LOADINGS = 2
 
 
 def entity_working(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Part]:
-    """`row` is a ranked entity's row of the ranking."""
+    """An entity's factor scores, distances, coupling and obstacles, where they apply, from its `row`."""
     for part in (_factors, _distances, _coupling, _obstacles):
         yield from part(group, row, text)
 
 
 def _factors(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Part]:
+    """The entity's factor scores, and how they add up to its composite score."""
     if not group.is_by_factors or (scores := factor_scores(group, row)) is None:
         return
     weights, labels = factor_weights(group), group.weights["indicator_label"].tolist()
@@ -46,6 +47,7 @@ def _factors(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Pa
 
 
 def _distances(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Part]:
+    """The entity's distances from the ideal solutions, under TOPSIS."""
     if grid := group.report.run.grids.get("topsis"):
         names = (group.report.spec.labels.get(name, text("overall")) for name in grid.labels)
         to_best, to_worst = (group.matrix("topsis", each, row)[0] for each in ("to_best", "to_worst"))
@@ -54,6 +56,7 @@ def _distances(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[
 
 
 def _coupling(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Part]:
+    """The entity's coupling and coordination, with the scores behind them."""
     if (own := coupling_of(group, row)).empty:
         return
     scores = text("comma").join(f"{each.heading} {each.shown(0)}" for each in coupled_scores(group, own))
@@ -65,6 +68,7 @@ def _coupling(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[P
 
 
 def _obstacles(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Part]:
+    """The entity's largest obstacle degrees."""
     spec, degrees = group.report.spec, degrees_of(group, row)
     largest = degrees.iloc[0].loc[lambda own: own > 0].nlargest(_MOST_OBSTACLES)
     if largest.empty:

@@ -65,6 +65,7 @@ class ExcelWriter:
         return f"'{self.text(key)}'!" + ":".join(f"{xl_col_to_name(end + self.grouped)}{row}" for end in ends)
 
     def add(self, key: str, group: str, listing: ShownTable) -> None:
+        """Add a group's table to the sheet of this key, below any rows that it has."""
         count = len(listing[0].cells)
         first = self._rows.get(key, 1)
         listing = [column(self.text("group"), [group] * count), *listing] if self.grouped else listing
@@ -91,5 +92,5 @@ class ExcelWriter:
 
 
 def _width(text: str) -> int:
-    """In pixels. Chinese characters are wider than xlsxwriter takes them to be."""
+    """A text's width in pixels. Chinese characters are wider than xlsxwriter takes them to be."""
     return int(cell_autofit_width(text)) + 8 * sum(each > "\u2e7f" for each in text) + 16

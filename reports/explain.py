@@ -18,7 +18,14 @@ from eigenrank.reports.pivoting import rows_with
 from eigenrank.reports.precision import readable
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.standing import Standing
-from eigenrank.reports.tables import ShownColumn, ShownTable, column, grade_sentence, label_with_unit
+from eigenrank.reports.tables import (
+    ShownColumn,
+    ShownTable,
+    column,
+    grade_sentence,
+    label_with_unit,
+    verdict_text,
+)
 from eigenrank.reports.targets import Goals, Targets
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.views import RESULT_VIEWS
@@ -50,6 +57,7 @@ class _Entity:
         return self.row[name].iloc[0]
 
     def of(self, measure: str) -> Floats:
+        """The entity's value, or contribution, for each indicator."""
         return np.asarray(self.group.matrix("contributions", measure, self.row)[0])
 
     @property
@@ -59,6 +67,7 @@ class _Entity:
 
     @property
     def points(self) -> str:
+        """Its points as they are shown."""
         return format(self["points"], self.group.report.lead_format)
 
     @cached_property
@@ -66,12 +75,14 @@ class _Entity:
         return Standing(self.group, self.row)
 
     @property
-    def gaps(self) -> Floats:
-        """Contributions, less the group's mean ones."""
+    def effects(self) -> Floats:
+        """What each indicator adds to its score, less what it adds on average."""
         return np.asarray(self.standing.effects[0])
 
 
 class _AbsentError(EigenrankError):
+    """The ranking has no entity of the name that was asked for."""
+
     def __init__(self, where: str, name: str, known: "pd.Series[str]") -> None:
         partly = known[known.str.contains(name, case=False, regex=False)].unique().tolist()
         hint = f" It has {listed(partly)}." if partly else did_you_mean(name, known)
@@ -83,6 +94,7 @@ class _AbsentError(EigenrankError):
 def explain(
     spec: Spec, name: str, versus: str | None, period: str | None, group: str | None
 ) -> list[Passage]:
+    """Why an entity has its rank; or, given `versus`, why it is above or below that other entity."""
     with reading(spec.warehouse):
         return _explain(ReportLoader(spec), name, versus, period, group)
 
@@ -112,10 +124,10 @@ def _explain(
     standing = entity.standing
     values = {str(entity["entity_label"]): entity.of("value"), text("median"): standing.medians}
     lifts, holds = (
-        np.isin(np.arange(len(standing.grid)), standing.named(0, helps)) for helps in (True, False)
+        np.isin(np.arange(len(standing.grid)), standing.clearest(0, helps)) for helps in (True, False)
     )
     sides = [
-        Passage(text(key), _effects(entity, text, values, entity.gaps, side, extra))
+        Passage(text(key), _effects(entity, text, values, entity.effects, side, extra))
         for key, side, extra in (
             ("lifts", lifts, max(entity.extra, 0)),
             ("holds", holds, min(entity.extra, 0)),
@@ -128,7 +140,7 @@ def _explain(
 
 
 def _find(report: ReportData, name: str, group: str | None) -> _Entity:
-    """By id, or else by label, or else by either in another letter case."""
+    """The entity that a user has named: by id, or else by label, or else by either in another case."""
     ranking = report.run.tables["ranking"]
     ranking = ranking if group is None else ranking[ranking["group_name"] == group]
     columns = (ranking["entity"], ranking["entity_label"])
@@ -146,6 +158,7 @@ def _find(report: ReportData, name: str, group: str | None) -> _Entity:
 
 
 def _standing(entity: _Entity, text: Texts) -> Passage:
+    """The opening passage: the entity's rank, range, grade and findings, or why it has no rank."""
     group, findings = entity.group, entity.group.findings
     notes = findings["message"][
         (findings["entity"] == entity["entity"]) | (findings["code"] == "too_few")
@@ -160,7 +173,9 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
         notes.insert(0, text("rows", count=entity["source_rows"]))
     if group.report.spec.grades:
         notes.insert(0, grade_sentence(entity.row.to_dict("records")[0], group, text))
-    span = f"{text('range')}: {entity['rank_low']}–{entity['rank_high']}. " if group.verdict["refits"] else ""
+    span = (
+        text("its_range", low=entity["rank_low"], high=entity["rank_high"]) if group.verdict["refits"] else ""
+    )
     figures = {
         "rank": entity["rank"],
         "n": len(group.ranked),
@@ -168,10 +183,11 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
         "points": entity.points,
     }
     heading = text("is_with_points" if group.report.lead == "points" else "is", name=name, **figures)
-    return Passage(heading, notes=[f"{span}{text('verdict')}: {text(group.verdict['verdict'])}.", *notes])
+    return Passage(heading, notes=[span + verdict_text(group, text) + text("full_stop"), *notes])
 
 
 def _labels(group: GroupResults, text: Texts, rows: Integers) -> ShownColumn:
+    """The column of these indicators' labels and units."""
     names = group.weights["indicator"].iloc[rows]
     return column(text("indicator"), (label_with_unit(name, group.report.spec) for name in names))
 
@@ -184,7 +200,7 @@ def _effects(
     chosen: Flags | None = None,
     extra: float = 0,
 ) -> ShownTable:
-    """The largest effects, with the values behind them; and the `extra` of bonuses and penalties."""
+    """A table of the largest effects and the values behind them, with any `extra` from adjustments."""
     group, largest_first = entity.group, np.argsort(-np.abs(effects), kind="stable")
     rows = (largest_first if chosen is None else largest_first[chosen[largest_first]])[:_MOST_ROWS]
     shown = (
@@ -206,6 +222,7 @@ def _effects(
 
 
 def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
+    """The passage on why the first entity is above the second, indicator by indicator."""
     effects = first.of("contribution") - second.of("contribution")
     extra = first.extra - second.extra
     both = pd.concat([first.row, second.row])
@@ -260,7 +277,7 @@ def _since(entity: _Entity, loader: ReportLoader, text: Texts) -> list[Passage]:
     one_model |= has_points and method_key(entity.group.report.spec, str(period)) == method_key(
         report.spec, report.run.period
     )
-    now, then = (each.of("contribution") if one_model else each.gaps for each in (entity, before))
+    now, then = (each.of("contribution") if one_model else each.effects for each in (entity, before))
     values = {
         report.run.period: np.append(before.of("value"), np.nan)[place],
         str(period): entity.of("value"),
@@ -287,6 +304,7 @@ def _since(entity: _Entity, loader: ReportLoader, text: Texts) -> list[Passage]:
 
 
 def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
+    """The passage on the value of each indicator that would alone gain the next rank."""
     group, standing = entity.group, entity.standing
     ahead = group.ranked[group.ranked["rank"] < entity["rank"]]
     if ahead.empty:

@@ -20,13 +20,14 @@ def factor_weights(group: GroupResults) -> Floats:
 
 
 def factor_scores(group: GroupResults, entities: pd.DataFrame) -> Floats | None:
-    """(m, k) scores of these entities, unless the spec has none stored."""
+    """The (m, k) factor scores of these entities; or None, if the run stored none."""
     if "component_scores" not in group.report.run.grids:
         return None
     return group.matrix("component_scores", "score", entities)[:, : len(group.retained_shares)]
 
 
 def factor_analysis(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
+    """The section on factor analysis, if the weights come from it."""
     if not group.is_by_factors:
         return
     yield Block("heading", text("factor_analysis"))

@@ -35,7 +35,7 @@ _SCRIPT_TEXTS = (
 
 
 def html_report(report: ReportData, groups: list[GroupResults], links: Sequence[tuple[str, str]] = ()) -> str:
-    """`links` are the text and address of each of the site's pages that it leads to."""
+    """The page for these groups of a report. Each of the `links` is a text and an address on the site."""
     text, is_whole = Texts(report.language), len(groups) == len(report.groups)
     report = report.with_distinct_names()
     groups = [GroupResults(report, group.name) for group in groups]
@@ -80,11 +80,12 @@ def html_report(report: ReportData, groups: list[GroupResults], links: Sequence[
 
 
 def _if_cut(count: int, most: int) -> int | None:
-    """How many are shown, if that is not all of them."""
+    """The limit, if the count is over it; and otherwise None."""
     return most if count > most else None
 
 
 def _overview(report: ReportData, text: Texts) -> ShownTable:
+    """The table of all groups, each with its leader and verdict."""
     firsts = report.run.tables["ranking"].drop_duplicates("group_name")
     return [
         column(text("group"), firsts["group_name"]),
@@ -133,11 +134,13 @@ def _shared_sections(group: GroupResults, text: Texts, most: int) -> dict[str, l
 
 
 def _for_the_page(block: Block, text: Texts) -> dict[str, Any]:
+    """A block as the template needs it, with its table cut to the rows that a page shows."""
     rows = block.table and _first_rows(without_empty_columns(block.table), text, _MOST_ANALYSED)
     return vars(block) | {"lines": block.lines and asdict(block.lines), "rows": rows}
 
 
 def _grades_and_periods(group: GroupResults, text: Texts) -> dict[str, Any]:
+    """The template's context for the grades, earlier periods and categories."""
     spec, has_past = group.report.spec, len(group.periods) > 1
     return {
         "grades": spec.grades and over_time.grade_counts(group, text),
@@ -151,6 +154,7 @@ def _grades_and_periods(group: GroupResults, text: Texts) -> dict[str, Any]:
 
 
 def _weights_and_robustness(group: GroupResults, text: Texts) -> dict[str, Any]:
+    """The template's context for the weights, and for the ranks under other choices."""
     spec, leaders = group.report.spec, group.ranked[:_LEADERS]
     return {
         "weighing": list(weights_in_words(group)),
@@ -166,6 +170,7 @@ def _weights_and_robustness(group: GroupResults, text: Texts) -> dict[str, Any]:
 
 
 def _structure(group: GroupResults, text: Texts) -> dict[str, Any]:
+    """The template's context for the principal components."""
     most, retained = chart_data.MOST_COMPONENTS, len(group.retained_shares)
     factor_scores = []
     if "component_scores" in group.report.run.grids:
@@ -185,6 +190,7 @@ def _structure(group: GroupResults, text: Texts) -> dict[str, Any]:
 
 
 def _first_rows(listing: ShownTable, text: Texts, most: int = _MOST_LISTED) -> dict[str, Any]:
+    """A table's first rows, its count of rows, and a note on those that are left out."""
     more = len(listing[0].cells) - most
     return {
         "table": [replace(each, cells=each.cells[:most]) for each in listing],
@@ -194,7 +200,7 @@ def _first_rows(listing: ShownTable, text: Texts, most: int = _MOST_LISTED) -> d
 
 
 def _appendix(group: GroupResults, text: Texts) -> dict[str, Any]:
-    """As much as fits on one page."""
+    """The template's context for the appendix: as many loadings and raw values as fit on one sheet."""
     ranked, most = group.ranked, chart_data.MOST_COMPONENTS
     ends = ranked if len(ranked) <= 2 * _ENDS else ranked.iloc[np.r_[:_ENDS, -_ENDS:0]]
     rows = np.sort(group.heaviest[:_MOST_IN_APPENDIX])

@@ -14,41 +14,34 @@ from eigenrank.reports.tables import column, label_with_unit
 
 
 def ancestors(name: str, parents: dict[str, str]) -> list[str]:
-    """The dimensions or the theme that something is in, the widest first."""
+    """The dimensions, or the theme, that an indicator or dimension is in, the widest first."""
     return [*ancestors(parents[name], parents), parents[name]] if name in parents else []
 
 
-def in_system_order(group: GroupResults) -> pd.DataFrame:
-    """The group's rows of `weights`, with those of one dimension together, and each one's `path` to it."""
-    spec = group.report.spec
-    parents = spec.parents
+def in_system_order(group: GroupResults) -> dict[int, tuple[str, ...]]:
+    """Each indicator's column and the dimensions that it is in, with those of one dimension together."""
+    spec, parents = group.report.spec, group.report.spec.parents
     place = {name: k for k, name in enumerate([*spec.dimensions, *spec.themes, *spec.indicators])}
-    paths = [ancestors(name, parents) for name in group.names]
-    order = sorted(range(len(paths)), key=lambda k: [place[each] for each in paths[k]] + [len(place)])
-    return (
-        group.weights[["indicator", "indicator_label", "weight", "coefficient"]]
-        .assign(path=pd.Series(list(map(tuple, paths))))
-        .iloc[order]
-    )
+    paths = enumerate(tuple(ancestors(name, parents)) for name in group.names)
+    return dict(sorted(paths, key=lambda each: [*map(place.__getitem__, each[1]), len(place)]))
 
 
 def indicator_system(group: GroupResults, text: Texts, _entities: pd.DataFrame) -> Iterator[Block]:
-    spec, rows = group.report.spec, in_system_order(group)
-    indicators, labels = [spec.indicators[name] for name in rows["indicator"]], spec.labels
-    weights = rows["weight"] * np.sign(rows["coefficient"])
+    """The section that lists each indicator with its dimension, direction, unit and weight."""
+    spec, order = group.report.spec, in_system_order(group)
+    indicators, labels, paths = [group.indicators[k] for k in order], spec.labels, list(order.values())
+    weights = group.signed_weights[list(order)]
     # A path's total is that of its narrowest dimension, with whatever lies below that.
     totals = {
-        path: weights[[each[: len(path)] == path for each in rows["path"]]].sum()
-        for path in set(rows["path"])
-        if path
+        path: weights[[each[: len(path)] == path for each in paths]].sum() for path in set(paths) if path
     }
     dimensions = [
-        column(text("dimension"), (" / ".join(map(labels.__getitem__, path)) for path in rows["path"])),
-        column(text("dimension_weight"), map(totals.get, rows["path"]), ".4f"),
+        column(text("dimension"), (" / ".join(map(labels.__getitem__, path)) for path in paths)),
+        column(text("dimension_weight"), map(totals.get, paths), ".4f"),
     ]
     listing = [
         *(dimensions if spec.parents else []),
-        column(text("indicator"), rows["indicator_label"]),
+        column(text("indicator"), group.weights["indicator_label"].iloc[list(order)]),
         column(text("direction"), (direction_text(each, text) for each in indicators)),
         column(text("unit"), (each.unit for each in indicators)),
         column(text("weight"), weights, ".4f"),
@@ -60,8 +53,8 @@ def indicator_system(group: GroupResults, text: Texts, _entities: pd.DataFrame) 
 
 
 def descriptive_statistics(group: GroupResults, text: Texts, _entities: pd.DataFrame) -> Iterator[Block]:
-    """Of the whole panel if its periods are pooled, as a paper gives them; and otherwise of this period."""
-    spec, rows = group.report.spec, in_system_order(group)
+    """The table of each indicator's mean and spread: over all periods if they are pooled, or this one."""
+    spec, order = group.report.spec, list(in_system_order(group))
     if spec.baseline == "pooled" and group.fitted_periods:
         ordered, periods = np.sort(group.fitted_values, axis=0), group.fitted_periods
         note = text("described_pool", n=len(ordered), first=periods[0], last=periods[-1])
@@ -79,12 +72,9 @@ def descriptive_statistics(group: GroupResults, text: Texts, _entities: pd.DataF
     varies_enough = (figures["deviation"][ordered[-1] > ordered[0]] >= 0.05).all()
     is_moderate = varies_enough and np.abs(ordered[[0, -1]]).max() < 1e7
     listing = [
-        column(text("indicator"), (label_with_unit(name, spec) for name in rows["indicator"])),
-        column(text("observations"), [len(ordered)] * len(rows), ",d"),
-        *(
-            column(text(key), each[rows.index], ",.3f" if is_moderate else ",.5g")
-            for key, each in figures.items()
-        ),
+        column(text("indicator"), (label_with_unit(group.names[k], spec) for k in order)),
+        column(text("observations"), [len(ordered)] * len(order), ",d"),
+        *(column(text(key), each[order], ",.3f" if is_moderate else ",.5g") for key, each in figures.items()),
     ]
     yield Block("table", text("descriptives"), listing, sheet="descriptives")
     yield Block("paragraph", f"{note} {text('described_values')}")

@@ -27,7 +27,7 @@ _BEING_REPLACED = ""
 
 
 class Order(BaseModel):
-    """What was asked for: a report's file by its name, or the scorecards in some `formats`.
+    """A request for files: one report by its file's name, or a period's scorecards in some `formats`.
 
     A `period` of None is whichever is the latest, and a `language` of None the spec's.
     """
@@ -43,7 +43,7 @@ class Order(BaseModel):
 
     @property
     def place(self) -> tuple[str, Path]:
-        """An order replaces an earlier one for the same place."""
+        """What the order is for, and where. It replaces an earlier order for the same place."""
         return self.what, self.folder.resolve()
 
 
@@ -76,6 +76,7 @@ class Record(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> Record:
+        """The record in a file. One that is absent or damaged is read as empty."""
         try:
             return cls.model_validate_json(path.read_bytes())
         except OSError, ValidationError:
@@ -83,6 +84,8 @@ class Record(BaseModel):
 
 
 class Ledger:
+    """The files that were written for one spec. All writing and removing of them goes through it."""
+
     def __init__(self, spec: Job, is_writable: bool) -> None:
         self.spec, self.is_writable = spec, is_writable
         self.path, self.home = report_folder(spec) / LEDGER_FILE, spec.warehouse.parent.resolve()
@@ -90,7 +93,7 @@ class Ledger:
         self.is_new, self.section = record.home is None, record.section
 
         def moved(path: Path) -> Path | None:
-            """A copy of a project must leave the files outside the original's folder alone."""
+            """Where a recorded path lies now. A copy of a project leaves files outside its folder alone."""
             if record.home and path.is_relative_to(record.home):
                 return self.home / path.relative_to(record.home)
             return path if record.home == self.home else None
@@ -104,15 +107,22 @@ class Ledger:
                 self._enter(each.order.model_copy(update={"folder": folder}), each.stamp, files)
 
     def entry_of(self, what: str, folder: Path) -> Entry | None:
+        """The entry of this report, or of the scorecards, in a folder."""
         return self.entries.get((what, folder.resolve()))
 
     def own_files(self, entry: Entry) -> list[Path]:
-        """Those of its files that nobody has changed or moved."""
+        """An entry's files that nobody has changed or moved."""
         return [path for path in entry.files if self._is_ours(path)]
 
     def has_all_files(self, order: Order) -> bool:
+        """Whether an order was filled, and nobody has changed or moved its files."""
         entry = self.entries.get(order.place)
-        return bool(entry and entry.files and all(map(Path.exists, entry.files)))
+        return bool(entry and entry.files and all(self.place_of(each).exists() for each in entry.files))
+
+    def can_link_to(self, what: str, folder: Path, page: Path) -> bool:
+        """Whether an order's page is there as we wrote it, or is about to come back with its period."""
+        entry = self.entry_of(what, folder)
+        return bool(entry and (not entry.files or self.place_of(page).exists()))
 
     def current_files(self, order: Order, stamp: str) -> list[Path]:
         """The files of this very order, if they were made from this stamp and are all untouched."""
@@ -122,7 +132,7 @@ class Ledger:
         return entry.files if is_same_order and self.own_files(entry) == entry.files else []
 
     def is_kept_up(self, entry: Entry) -> bool:
-        """What its reader has moved away, or made their own, is not brought back."""
+        """Whether an entry's files are still renewed: not if their reader has moved or edited them all."""
         if entry.files:
             return bool(self.own_files(entry))
         return entry.order.folder.exists() or self._is_on_site(entry.order.folder)
@@ -151,16 +161,17 @@ class Ledger:
         return written
 
     def remove(self, entry: Entry) -> None:
+        """Remove an entry and its files, but for those that somebody has edited."""
         self._delete(self.own_files(entry))
         del self.entries[entry.order.place]
 
     def put_away(self, entry: Entry) -> None:
-        """Remove its files but keep its order, so that they come back if their period does."""
+        """Remove an entry's files but keep its order, so that they come back if their period does."""
         self._delete(self.own_files(entry))
         self._enter(entry.order, _BEING_REPLACED, [])
 
     def clear(self, order: Order) -> None:
-        """Remove what can be of an order's outdated files, which could not be written again."""
+        """Remove an order's outdated files, as far as possible, after they could not be written again."""
         if entry := self.entries.get(order.place):
             with suppress(OSError):
                 self.remove(entry)
@@ -176,6 +187,7 @@ class Ledger:
             self._enter(order, _BEING_REPLACED, found)
 
     def store(self) -> None:
+        """Save the ledger, unless its folder may only be read."""
         if self.is_writable:
             record = Record(
                 home=self.home,
@@ -194,18 +206,19 @@ class Ledger:
         return report_folder(self.spec).resolve() in folder.parents
 
     def _is_ours(self, path: Path) -> bool:
+        """Whether a file is exactly as we wrote it."""
         if path not in self.digests or not path.is_file():
             return False
         return self.digests[path] in (_BEING_REPLACED, hashlib.sha256(path.read_bytes()).hexdigest())
 
     def _is_earlier_work(self, path: Path) -> bool:
-        """Whether it is a page of ours that was never entered, or the workbook beside one."""
+        """Whether a file is an earlier release's page, or the workbook beside one. Those are in no ledger."""
         page = path.with_suffix(".html")
         is_unknown = path.suffix in (".html", ".xlsx") and not {path, page} & self.digests.keys()
         return is_unknown and path.is_file() and page.is_file() and _MARK_OF_OURS in page.read_bytes()
 
     def free_place(self, path: Path) -> Path:
-        """The path; or, if somebody else's file is there, the like of `report (2).docx`."""
+        """Where a file can be written: at this path, or as `report (2).docx` if somebody else's is there."""
         given, path = path, path.parent.resolve() / path.name
         places = (path.with_stem(f"{path.stem} ({k})") if k > 1 else path for k in count(1))
         free = (
@@ -235,7 +248,7 @@ class Ledger:
 
 @contextmanager
 def afterwards(action: Callable[[], None]) -> Iterator[None]:
-    """Do this at the end, whatever happens. If both fail, the first error is the one to tell."""
+    """Run an action after the block, even if the block fails. If both fail, the block's error is raised."""
     try:
         yield
     except BaseException:
@@ -247,7 +260,7 @@ def afterwards(action: Callable[[], None]) -> Iterator[None]:
 
 @contextmanager
 def locked(folder: Path, spec: Job) -> Iterator[None]:
-    """Wait for any other process that is writing to this folder of reports."""
+    """Hold the lock of a folder of reports, after waiting for any other process that has it."""
     like = spec.warehouse.stat()
     make_folder(folder, like)
     with FileLock(lock := folder / ".lock"):

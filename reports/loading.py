@@ -96,11 +96,12 @@ class ReportLoader:
 
 
 def _couples_alike(stored: str, spec: Spec) -> bool:
+    """Whether a stored spec couples the same dimensions, in the same shares, as this one."""
     return bool(spec.coupling) and json.loads(stored).get("coupling") == spec.coupling
 
 
 def _under_present_names(history: pd.DataFrame, spec: Spec) -> pd.DataFrame:
-    """An earlier period may have been published under an old name. Two that have merged since stay apart."""
+    """Earlier periods' rows, with old names replaced by the spec's aliases. Merged entities stay apart."""
     if not spec.aliases:
         return history
     renamed = history.assign(entity=history["entity"].replace(spec.aliases))

@@ -14,11 +14,13 @@ from eigenrank.spec.indicators import Indicator
 
 
 def direction_text(indicator: Indicator, text: Texts) -> str:
+    """An indicator's direction in words, such as "less is better"."""
     low, high = indicator.interval or (0, 0)
     return text(indicator.shown_direction, target=indicator.target or 0, low=low, high=high)
 
 
 def method_steps(group: GroupResults) -> Iterator[str]:
+    """The sentences of the report's Method, in the order of the run's steps."""
     report = group.report
     verdict = group.verdict
     text = Texts(group.report.language, METHOD_STEPS)
@@ -55,7 +57,7 @@ def method_steps(group: GroupResults) -> Iterator[str]:
 
 
 def _analysis_steps(spec: Spec, text: Texts) -> Iterator[str]:
-    """How the scores are analysed further, which changes no rank."""
+    """The sentences on themes and coupling, which analyse the scores and change no rank."""
     if spec.themes:
         yield text("themes")
     if spec.coupling:
@@ -65,7 +67,7 @@ def _analysis_steps(spec: Spec, text: Texts) -> Iterator[str]:
 
 
 def varied_choices(group: GroupResults) -> list[str]:
-    """Those of the spec's `robustness.vary` that had anything to vary in this group's draws."""
+    """The choices under the spec's `robustness.vary` that really varied in this group's draws."""
     report, methods = group.report, set(group.table("tree")["method"])
     is_free = not all(report.spec.indicators[name].has_fixed_scale for name in group.names)
     applies = {
@@ -87,11 +89,12 @@ def weights_in_words(group: GroupResults) -> Iterator[str]:
 
 
 def _weighting_of(method: str, spec: Spec) -> str:
+    """The name under which a method is described. PCA goes by its formula."""
     return spec.pca.formula.replace("textbook", "pca") if method == "pca" else method
 
 
 def _weighing_steps(group: GroupResults) -> Iterator[str]:
-    """How the weights came about, and how they make the scores."""
+    """The sentences on how the weights came about, and how they make the scores."""
     report, spec = group.report, group.report.spec
     text = Texts(report.language, METHOD_STEPS)
     # The tree has a row for each member of a dimension, and all of them name its method.
@@ -119,6 +122,7 @@ def _weighing_steps(group: GroupResults) -> Iterator[str]:
 
 
 def _factor_steps(group: GroupResults, text: Texts) -> Iterator[str]:
+    """The sentence on how factors were retained and weighted."""
     spec, retained = group.report.spec, group.retained_shares
     key = "above_one" if spec.pca.components == "kaiser" else spec.pca.components
     rule = text(f"rule_{key}").removeprefix("rule_")
@@ -127,6 +131,7 @@ def _factor_steps(group: GroupResults, text: Texts) -> Iterator[str]:
 
 
 def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
+    """The sentences on the source, and on how its values, gaps and outliers were treated."""
     spec = group.report.spec
     parts = (spec.source.path.name, spec.source.table, spec.source.sheet) if spec.source else ()
     source = " / ".join(filter(None, parts))
@@ -172,7 +177,7 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
 
 
 def _reading_steps(spec: Spec, text: Texts) -> Iterator[str]:
-    """What is done to the source's rows before they are combined."""
+    """The sentences on what is done to the source's rows before they are combined."""
     named = (name for each in spec.missing_values if isinstance(each, dict) for name in each)
     for column in dict.fromkeys([*spec.measures.values(), *named, text("every_column")]):
         markers = spec.markers_of(column, is_read=column == text("every_column"))
@@ -190,15 +195,18 @@ def _reading_steps(spec: Spec, text: Texts) -> Iterator[str]:
 
 
 def _arrows(table: Mapping[Any, Any], text: Texts) -> str:
+    """A mapping as text, such as "Poor → 1; Good → 3"."""
     pairs = ([each if isinstance(each, str) else f"{each:.10g}" for each in pair] for pair in table.items())
     return text("semicolon").join(map(" → ".join, pairs))
 
 
 def _way(aggregate: str, text: Texts) -> str:
+    """The name of a way of combining rows, such as the mean or a percentile."""
     return text("percentile", rank=aggregate[1:]) if aggregate[1:].isdecimal() else text(f"way_{aggregate}")
 
 
 def _written(stated: object, label: Callable[[str], str]) -> str:
+    """Stated weights or judgements as text, with labels for their names."""
     if isinstance(stated, dict):
         return "{" + ", ".join(f"{label(key)}: {_written(each, label)}" for key, each in stated.items()) + "}"
     if isinstance(stated, tuple):

@@ -32,6 +32,7 @@ def weight_working(group: GroupResults, text: Texts, _entities: pd.DataFrame) ->
 
 
 def _working_table(group: GroupResults, text: Texts, method: str) -> ShownTable:
+    """A method's figures and weight for each member of the dimensions that it weighs."""
     spec, names = group.report.spec, group.names
     labels, parents = spec.labels, spec.parents
     orientation, model = stored_model(group)
@@ -52,7 +53,7 @@ def _working_table(group: GroupResults, text: Texts, method: str) -> ShownTable:
         ),
         column(text("figure_weight"), np.concatenate([each.weights for each in found]), ".4f"),
     ]
-    order = in_system_order(group).index if spec.themes else range(len(members))
+    order = list(in_system_order(group)) if spec.themes else range(len(members))
     return [replace(each, cells=[each.cells[k] for k in order]) for each in listing]
 
 
@@ -74,7 +75,7 @@ def topsis_working(group: GroupResults, text: Texts, entities: pd.DataFrame) -> 
 
 
 def distance_columns(to_best: Floats, to_worst: Floats, text: Texts, before: str = "") -> ShownTable:
-    """D⁺, D⁻ and the closeness, with any text `before` their headings. Normed values are small."""
+    """The columns of D⁺, D⁻ and the closeness, with any text `before` their headings."""
     return [
         column(before + text("to_best"), to_best, ".6f"),
         column(before + text("to_worst"), to_worst, ".6f"),
@@ -83,6 +84,7 @@ def distance_columns(to_best: Floats, to_worst: Floats, text: Texts, before: str
 
 
 def _ideals(group: GroupResults, text: Texts) -> ShownTable:
+    """The table of TOPSIS's best and worst weighted value for each indicator."""
     spec, rows = group.report.spec, group.table("tree").query("aggregation == 'topsis'")
     # Such a cost is scored as −x, and the textbook prints x.
     costs = group.weights["indicator"][(group.weights["direction"] == "negative") & spec.keeps_costs]

@@ -16,18 +16,19 @@ MOST_CHIEF = 3
 
 
 def degrees_of(group: GroupResults, entities: pd.DataFrame | None = None) -> pd.DataFrame:
-    """A row for each of these entities, or for every ranked one, and a column for each indicator."""
+    """The obstacle degrees of these entities, or of all ranked ones, with a column for each indicator."""
     return pd.DataFrame(group.matrix("obstacles", "obstacle_degree", entities), columns=group.names)
 
 
 def by_dimension(group: GroupResults, degrees: pd.DataFrame) -> pd.DataFrame:
-    """The indicators' columns, added up by their widest dimension. One that is in none keeps its own."""
+    """The degrees added up by each indicator's widest dimension. An indicator in none keeps its column."""
     parents = group.report.spec.parents
     widest = [[*ancestors(name, parents), name][0] for name in degrees.columns]
     return degrees.T.groupby(np.array(widest), sort=False).sum(min_count=1).T
 
 
 def obstacles(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
+    """The section on obstacle degrees, unless no entity falls short on anything."""
     report, means = group.report, _means_by_period(group)
     if means.iloc[-1].isna().all():
         return
@@ -53,7 +54,7 @@ def obstacles(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Itera
 
 
 def obstacle_panel(group: GroupResults, text: Texts, entities: pd.DataFrame) -> ShownTable:
-    """For the workbook: a row for each of these entities and each period, with every degree."""
+    """The workbook's table of obstacle degrees, with a row for each of these entities in each period."""
     report, past = group.report, group.own_rows(group.report.past_obstacles)
     keys = pd.MultiIndex.from_product([[report.run.period], entities["entity"]], names=["period", "entity"])
     degrees = degrees_of(group, entities).set_axis(keys)
@@ -90,6 +91,7 @@ def _means_by_period(group: GroupResults) -> pd.DataFrame:
 
 
 def _table_of_means(means: pd.DataFrame, labels: dict[str, str], kind: str, text: Texts) -> Block:
+    """The table of mean degrees by period. `kind` says whether its rows are indicators or dimensions."""
     listing = [
         column(text(kind), map(labels.get, means.columns)),
         *(

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
@@ -24,7 +23,7 @@ _MOST_OF_A_KIND = 10
 
 
 def outline(report: ReportData, groups: Sequence[GroupResults]) -> Iterator[Block]:
-    """After the conclusion, which is its abstract, each group goes as a paper does."""
+    """The blocks of the whole document. Each group has its conclusion first, and then a paper's order."""
     text, counts, named = Texts(report.language), Counter[str](), report.with_distinct_names()
     data, working, analyses = (
         partial(_shared, each) for each in (sections.DATA, sections.WORKING, sections.ANALYSES)
@@ -52,12 +51,13 @@ def outline(report: ReportData, groups: Sequence[GroupResults]) -> Iterator[Bloc
 
 
 def _shared(own: Sequence[sections.Section], group: GroupResults, text: Texts) -> Iterator[Block]:
+    """The blocks of sections that the page has too, with their tables fitted to paper."""
     for block in sections.blocks_of(own, group, text, _MOST_ANALYSED):
         yield from _table(block.text, block.table, text, block.keys) if block.table else [block]
 
 
 def _table(caption: str, listing: ShownTable, text: Texts, keys: int = 1) -> Iterator[Block]:
-    """A table that has rows, without its empty columns. A wide one is split, and a cut one says so."""
+    """A table fitted to paper: split if wide, cut if long, without empty columns, and omitted if empty."""
     if not (count := len(listing[0].cells)):
         return
     columns = without_empty_columns([replace(each, cells=each.cells[:MOST_ROWS]) for each in listing])
@@ -71,7 +71,7 @@ def _conclusion(group: GroupResults, text: Texts) -> Iterator[Block]:
     headline, sentences = tables.conclusion(group, text)
     yield Block("heading", text("conclusion"))
     yield Block("paragraph", " ".join([headline + text("full_stop"), *sentences]))
-    yield Block("paragraph", f"{text('verdict')}: {text(group.verdict['verdict'])}{text('full_stop')}")
+    yield Block("paragraph", tables.verdict_text(group, text) + text("full_stop"))
     yield from (Block("item", each) for each in group.reasons)
 
 
@@ -83,13 +83,10 @@ def _method(group: GroupResults, text: Texts) -> Iterator[Block]:
 def _weights(group: GroupResults, text: Texts) -> Iterator[Block]:
     yield Block("heading", text("weights"))
     yield Block("paragraph", " ".join(weights_in_words(group)))
-    shown = [
-        each for each in tables.parameters(group, text) if each.heading not in ("KMO", text("communality"))
-    ]
-    yield from _table(text("parameters"), shown, text)
-    heaviest = group.weights.sort_values("weight", ascending=False, kind="stable")
+    yield from _table(text("parameters"), tables.parameters(group, text, with_adequacy=False), text)
+    heaviest = group.heaviest
     yield shares_chart(
-        text("weights"), heaviest["indicator_label"], heaviest["weight"] * np.sign(heaviest["coefficient"])
+        text("weights"), group.weights["indicator_label"][heaviest], group.signed_weights[heaviest].tolist()
     )
     if len(heaviest) > MOST_BARS:
         yield Block("paragraph", text("widest", count=MOST_BARS))
@@ -98,7 +95,7 @@ def _weights(group: GroupResults, text: Texts) -> Iterator[Block]:
 
 
 def _components(group: GroupResults, text: Texts) -> Iterator[Block]:
-    """Factor analysis has a section of its own."""
+    """The section on principal components. Factor analysis has its own instead."""
     if not group.has_components or group.is_by_factors:
         return
     yield Block("heading", text("structure"))
@@ -121,6 +118,7 @@ def _components(group: GroupResults, text: Texts) -> Iterator[Block]:
 
 
 def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
+    """The section with the ranking, its ranges and grades, the unranked, and the decisions."""
     report, ranked, has_ranges = group.report, group.ranked, bool(group.verdict["refits"])
     spans = (
         list(map(tables.span_text, ranked["rank_low"], ranked["rank_high"], strict=True))
@@ -177,6 +175,7 @@ def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
 
 
 def _periods(group: GroupResults, text: Texts) -> Iterator[Block]:
+    """The section on ranks and grades over the periods, if there are several."""
     if len(group.periods) < 2:
         return
     yield Block("heading", text("years"))
@@ -188,6 +187,7 @@ def _periods(group: GroupResults, text: Texts) -> Iterator[Block]:
 
 
 def _doubts(group: GroupResults, text: Texts) -> Iterator[Block]:
+    """The sections on how far other choices would change the ranking, and on the findings."""
     yield Block("heading", text("robustness"))
     yield from _table(text("comparison"), tables.agreement(group, text), text)
     if len(group.findings):

@@ -78,7 +78,7 @@ def grade_counts(group: GroupResults, text: Texts) -> ShownTable:
 
 
 def grade_moves(group: GroupResults, text: Texts) -> ShownTable:
-    """Those whose grade differs from the period before, the best now first."""
+    """The table of the entities whose grade differs from the period before, the best now first."""
     spec, ranked, changes = group.report.spec, group.ranked, group.changes[: len(group.ranked)]
     below = grade_name(None, spec, text)
     before, now = (

@@ -24,7 +24,7 @@ _LARGEST_PLAIN_DATA = 500_000
 
 
 def render(template: str, data: object, **context: object) -> str:
-    """A template as a page. `data` is for its script, and `context` for the template."""
+    """Fill in a page that has charts. `data` is for its script, and `context` for the template."""
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     is_plain = len(text) <= _LARGEST_PLAIN_DATA
     # Inside a script element only "<" can begin markup, and JSON has another way to write it.
@@ -33,12 +33,12 @@ def render(template: str, data: object, **context: object) -> str:
 
 
 def render_plain(template: str, **context: object) -> str:
-    """A template that has no script."""
+    """Fill in a template. On its own, this gives a page without a script."""
     return _environment().get_template(template).render(**context)
 
 
 def pack(data: bytes) -> str:
-    """Packing harder would take several times as long, and save under a tenth."""
+    """The data, compressed, as Base64. Packing harder would take several times as long, and save little."""
     return base64.b64encode(gzip.compress(data, 2, mtime=0)).decode()
 
 
@@ -81,6 +81,6 @@ def _plotly() -> Markup:
 
 
 def file_name(text: str) -> str:
-    """Different texts give different names, and none of them leaves its folder."""
+    """A name for a file or folder. Different texts give different names, and none leaves its folder."""
     plain = re.sub(r"[^\w-]+", "_", text)[:60]
     return plain if plain == text else f"{plain}-{fingerprint(text)[:6]}"

@@ -22,16 +22,18 @@ _PIXELS_PER_INCH = 200
 
 
 def without_controls(text: str) -> str:
-    """No font has these characters, and Word's files cannot hold most of them."""
+    """The text with spaces for control characters, which no font has and Word's files cannot hold."""
     return _CONTROL_CHARACTERS.sub(" ", text)
 
 
 def report_pdf(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
+    """The report as PDF/A."""
     words = {kind: text(kind) for kind in ("table", "figure")}
     return _set({"kind": "report", "title": title, "blocks": list(blocks), "words": words}, text)
 
 
 def card_pdf(card: Card, title: str, kicker: str, text: Texts) -> bytes:
+    """A scorecard as PDF/A. The `kicker` is the line above its title."""
     return _set(
         {"kind": "card", "title": title, "kicker": kicker, "card": card, "places": text("worst_to_best")},
         text,
@@ -39,7 +41,7 @@ def card_pdf(card: Card, title: str, kicker: str, text: Texts) -> bytes:
 
 
 def chart_picture(figure: Block, text: Texts) -> bytes:
-    """A PNG, for Word."""
+    """A chart as a PNG picture, for Word."""
     data = {"kind": "chart", "title": "", "figure": figure}
     # Only a PDF refuses a character that no font has. A picture would show a box for it.
     _set(data, text)
@@ -47,6 +49,7 @@ def chart_picture(figure: Block, text: Texts) -> bytes:
 
 
 def _set(data: dict[str, Any], text: Texts, **picture: Any) -> bytes:
+    """Typeset the data: as a PDF, or as a picture if there are options for one."""
     import typst
 
     inputs = {"data": json.dumps(_plain(data | {"language": text.language}))}
@@ -64,14 +67,14 @@ def _set(data: dict[str, Any], text: Texts, **picture: Any) -> bytes:
 
 @cache
 def _compiler() -> typst.Compiler:
-    """Finding the fonts takes longer than setting a card, so it is done once."""
+    """Typst's compiler, which is made once, since finding the fonts takes longer than setting a card."""
     import typst
 
     return typst.Compiler(Path(__file__).with_name("templates").joinpath("documents.typ").resolve())
 
 
 def _plain(value: Any) -> Any:
-    """What JSON can hold, with a table's cells as they are shown."""
+    """A value in the types that JSON can hold, with a table's cells as they are shown."""
     match value:
         case str():
             return without_controls(value)

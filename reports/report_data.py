@@ -55,6 +55,7 @@ class ReportData:
 
     @property
     def lead_format(self) -> str:
+        """The format in which the lead column is shown."""
         return f".{self.spec.shown_decimals}f"
 
     @property
@@ -64,15 +65,17 @@ class ReportData:
 
     @cached_property
     def groups(self) -> list[GroupResults]:
+        """The groups that were ranked."""
         return [GroupResults(self, name) for name in self.run.tables["verdicts"]["group_name"]]
 
     @cached_property
     def periods(self) -> list[str]:
-        """Those of the history, oldest first; none if there is only this one."""
+        """The periods of the history, oldest first; none if there is only this one."""
         return list(self.history["period"].unique())
 
     @property
     def title(self) -> str:
+        """The report's title, with its period."""
         text = Texts(self.language)
         return self.in_period(self.spec.title or text("title", name=self.spec.name.replace("_", " ")))
 
@@ -82,7 +85,7 @@ class ReportData:
         return text("title_of", title=title, period=self.run.period) if self.run.period else title
 
     def with_distinct_names(self) -> ReportData:
-        """Entities of one group that have the same name are shown with their ids."""
+        """The same report, with ids added to the labels that several entities of a group share."""
         ranking = self.run.tables["ranking"]
         if not self.spec.entity.label:
             return self
@@ -94,7 +97,7 @@ class ReportData:
         return replace(self, run=replace(self.run, tables=tables))
 
     def words_column(self, own: str) -> str:
-        """The stored column that has a text in the report's language: its `own`, or its translation."""
+        """The name of the stored column whose text is in the report's language: `own`, or the translation."""
         return own if self.language == self.spec.language else "translation"
 
 
@@ -118,19 +121,22 @@ class GroupResults:
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        """Best first, and the unranked last."""
+        """The group's entities, best first, and then those that have no rank."""
         return self.table("ranking")
 
     @cached_property
     def ranked(self) -> pd.DataFrame:
+        """The rows of the ranking that have a rank."""
         return self.ranking[: (self.ranking["status"] == RANKED).sum()]
 
     @cached_property
     def verdict(self) -> dict[Any, Any]:
+        """The group's row of `verdicts`."""
         return records(self.table("verdicts"))[0]
 
     @cached_property
     def weights(self) -> pd.DataFrame:
+        """The group's rows of `weights`, one for each indicator."""
         return self.table("weights")
 
     @cached_property
@@ -142,6 +148,11 @@ class GroupResults:
     def indicators(self) -> list[Indicator]:
         """What the spec says of each of those indicators."""
         return [self.report.spec.indicators[name] for name in self.names]
+
+    @property
+    def signed_weights(self) -> NDArray[np.float64]:
+        """The indicators' weights, with a minus where doing better lowers the score."""
+        return np.asarray(self.weights["weight"].to_numpy() * np.sign(self.weights["coefficient"].to_numpy()))
 
     @property
     def heaviest(self) -> Integers:
@@ -156,6 +167,7 @@ class GroupResults:
 
     @cached_property
     def recipe(self) -> Recipe:
+        """The choices by which the group's model was fitted."""
         return recipe_for(self.report.spec, self.report.run.period)
 
     @property
@@ -188,7 +200,7 @@ class GroupResults:
 
     @property
     def fitted_periods(self) -> list[str]:
-        """The periods of that baseline; none if the group has a model of its own."""
+        """The periods that the group's baseline was fitted on; none if it has a model of its own."""
         return [] if self._fitted_rows is None else sorted(self._fitted_rows["period"].unique())
 
     @property
@@ -220,6 +232,7 @@ class GroupResults:
 
     @cached_property
     def _span(self) -> slice:
+        """The group's rows of the run's matrices."""
         own = np.flatnonzero(self.report.run.grids["contributions"].entities["group_name"] == self.name)
         return slice(own[0], own[-1] + 1)
 
@@ -274,11 +287,12 @@ class GroupResults:
 
     @cached_property
     def periods(self) -> list[str]:
+        """The periods in which the group appears, oldest first."""
         return list(self.history["period"].unique())
 
     @cached_property
     def has_one_scale(self) -> bool:
-        """Whether its periods' scores can be compared: as points by one method, or under one baseline."""
+        """Whether scores compare across its periods: as points by one method, or under one baseline."""
         if self.report.lead == "points":
             return self.report.has_one_method
         baselines = self.history["baseline_id"][self.history["rank"].notna()].unique()
@@ -293,11 +307,12 @@ class GroupResults:
 
     @cached_property
     def has_grades_before(self) -> bool:
+        """Whether any entity had a grade in the period before."""
         return bool(self.changes["grade_before"].notna().any())
 
     @cached_property
     def beside_rank(self) -> "dict[str, pd.Series[Any]]":
-        """The further columns that this ranking is read with, by label, for the ranked entities."""
+        """The further columns that are shown beside the ranks, by the key of their heading."""
         columns, ranked = {}, self.ranked
         if not self.changes["like_for_like_change"].equals(self.changes["rank_change"]):
             columns["like_for_like"] = self.changes["like_for_like_change"][: len(ranked)]
@@ -316,6 +331,7 @@ class GroupResults:
 
     @cached_property
     def graded_by_decision(self) -> set[str]:
+        """The ids of the entities whose grade an adjustment has set."""
         adjusted = self.table("adjusted")
         return set(adjusted["entity"][adjusted["kind"] == "grade"])
 
@@ -335,5 +351,5 @@ class GroupResults:
         return sums
 
     def by_component(self, column: str) -> NDArray[np.float64]:
-        """(components, indicators) entries of a column of `loadings`."""
+        """A column of `loadings` as a matrix, with the components down and the indicators across."""
         return self.table("loadings")[column].to_numpy(np.float64).reshape(-1, len(self.weights))

@@ -24,7 +24,7 @@ type Changes = Mapping[int, float]
 
 
 class Rerun:
-    """One group's run, from its screening for outliers on.
+    """One group's run from its screening for outliers on, which can be repeated with changed values.
 
     Attributes:
         given: The values before that screening, with NaN for a gap that an average will fill. The ranked
@@ -54,7 +54,7 @@ class Rerun:
         self.ends = (group.verdict["score_at_60"], group.verdict["score_at_100"]) if self.baseline else None
 
     def is_faithful(self) -> bool:
-        """Whether it comes to the published values when nothing has changed.
+        """Whether screening the unchanged values again gives the published ones.
 
         It does not if the run screened an entity that it then left unranked for its gaps.
         """
@@ -64,7 +64,7 @@ class Rerun:
         return is_same_field and np.allclose(values, published, rtol=1e-9, atol=0)
 
     def outcome(self, row: int, changes: Changes) -> tuple[int, int] | None:
-        """The entity's rank, and its grade's level from 0; or None, if it would be left out as an outlier."""
+        """An entity's rank and grade level after these changes; None, if it is excluded as an outlier."""
         kept, values = self._screened(changes, row)
         if not kept[row]:
             return None
@@ -109,6 +109,7 @@ class Rerun:
         ]
 
     def _scores(self, values: Floats) -> Floats:
+        """The scores of these values: under the baseline if there is one, or else under a new fit."""
         if self.baseline:
             orientation, model = self.baseline
             return model.apply(orientation.apply(values))
@@ -118,4 +119,5 @@ class Rerun:
 
 
 def _boxes(values: Floats) -> dict[int, boxplot.Box]:
+    """The boxplot of each column that has one."""
     return {j: found.box for j, column in enumerate(values.T) if (found := boxplot.inspect(column))}

@@ -13,7 +13,7 @@ from eigenrank.reports.tables import column
 
 
 def panel_scores(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
-    """Only where one baseline scored every period, so that a row can be read across."""
+    """The section on each entity's score in every period, if one baseline scored them all."""
     if len(group.periods) < 2 or not group.has_one_scale or group.report.lead == "points":
         return
     means = column(text("mean"), by_period(group, "score", entities).mean(axis=1), ".4f")
@@ -26,6 +26,7 @@ def panel_scores(group: GroupResults, text: Texts, entities: pd.DataFrame) -> It
 
 
 def dimension_scores(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
+    """The section on each entity's score in each dimension, if the spec has any."""
     if "dimensions" in group.report.run.grids:
         listing = tables.by_entity(group, text, entities, "dimensions", "score", ".4f")
         yield Block("heading", text("dimension_scores"))

@@ -96,6 +96,7 @@ class RankedCards:
         self.about = self._about()
 
     def card(self, row: int, entity: dict[Any, Any]) -> Card:
+        """The card of the entity in this row of the ranking."""
         text, verdict = self.text, self.group.verdict["verdict"]
         sides = []
         for key, helps in (("lifts", True), ("holds", False)):
@@ -106,6 +107,7 @@ class RankedCards:
         return Card(notice, verdict, list(filter(None, parts)), list(self._tiles(row, entity)), sides)
 
     def _tiles(self, row: int, entity: dict[Any, Any]) -> Iterator[tuple[str, str, list[str]]]:
+        """The figures at the top of a card: points, rank, grade and score, each with its notes."""
         text, report = self.text, self.group.report
         if report.lead == "points":
             yield from self._points_tile(row, entity)
@@ -125,7 +127,7 @@ class RankedCards:
             )
 
     def _points_tile(self, row: int, entity: dict[Any, Any]) -> Iterator[tuple[str, str, list[str]]]:
-        """Exact points would give away an average of the others' values that fills a gap."""
+        """The tile of points. They are rounded where they would give away the average that fills a gap."""
         text, form = self.text, self.group.report.lead_format
         if self.fills_from_peers and np.isnan(self.standing.source_values[row]).any():
             if not self.is_small:
@@ -140,7 +142,7 @@ class RankedCards:
         yield text("points"), format(entity["points"], form), notes
 
     def _rank_notes(self, row: int, entity: dict[Any, Any]) -> Iterator[str]:
-        """A move counts only those ranked in both periods, so that a smaller field is no gain."""
+        """The notes under the rank: its range, and the places gained among those ranked in both periods."""
         change, alike = (self.changes[row][key] for key in ("rank_change", "like_for_like_change"))
         if pd.notna(entity["rank_low"]) and entity["rank_low"] < entity["rank_high"]:
             yield self.text("your_range", low=entity["rank_low"], high=entity["rank_high"])
@@ -169,6 +171,7 @@ class RankedCards:
         ]
 
     def _results(self, row: int, entity: dict[Any, Any]) -> Part:
+        """The table of the entity's value and rank on each indicator, beside the peers' figures."""
         text, standing = self.text, self.standing
         values = written(readable(standing.source_values[row], standing.grid))
         treatments = dict(self._treatments(row, entity["entity"]))
@@ -190,7 +193,7 @@ class RankedCards:
         )
 
     def _shown(self, values: Floats, row: int, entity: str) -> list[str]:
-        """An entity's (p,) values as text. One that came from the others' is rounded as theirs are."""
+        """An entity's (p,) values as text. A value that was derived from the others' is rounded coarsely."""
         is_own = (values == self.standing.source_values[row]) | [
             (entity, name) in self.carried for name in self.names
         ]
@@ -209,6 +212,7 @@ class RankedCards:
                 yield k, self.text(f"{key}_only") if self.is_small else self.text(key, value=used)
 
     def _goal(self, row: int, entity: dict[Any, Any]) -> Part | None:
+        """The changes that would reach the next grade or rank. The best, and a small group, get none."""
         text, aim, grades = self.text, self.goals.aims[row], self.spec.grades
         if self.is_small or aim < 0:
             return None
@@ -232,13 +236,14 @@ class RankedCards:
         )
 
     def _past_scores(self) -> Floats:
-        """(n, periods) points; or else scores of 60 to 100, but for periods in which the group was small."""
+        """The (n, periods) points or scores, with NaN where a small group's scores must be withheld."""
         group, periods = self.group, self.periods
         ranked_counts = group.history.groupby("period")["rank"].count().reindex(periods).to_numpy(int)
         scores = by_period(group, group.report.lead, group.ranked)[:, -_TREND_PERIODS:]
         return np.where((ranked_counts >= LEAST_PEERS) | self.has_own_points, scores, np.nan)
 
     def _trend(self, row: int) -> Part | None:
+        """The table of the entity's rank and score in recent periods, if there are several."""
         periods, report = self.periods, self.group.report
         if len(periods) < 2:
             return None
@@ -253,7 +258,7 @@ class RankedCards:
         return Part(self.text("trend"), table=listing)
 
     def _about(self) -> Part | None:
-        """What the grades take, and what the trials vary."""
+        """The closing notes, on how grades are given and how rank ranges are found."""
         text, grades, notes = self.text, self.spec.grades, []
         if grades:
             rules = (

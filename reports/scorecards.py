@@ -45,7 +45,7 @@ class Scorecards:
         self.entities = dict(_with_stems(ranking.sort_values(["group_name", "entity"]).to_dict("records")))
 
     def cards(self, only: Collection[str] | None = None) -> Iterator[tuple[str, Card]]:
-        """Each card, or `only` some, with the name of its files."""
+        """Each card, or `only` those with some names, with the name of its files."""
         text = self.text
         stems = {
             (each["group_name"], each["entity"]): stem
@@ -118,7 +118,7 @@ class Scorecards:
         front_page: str = "index.html",
         named: Callable[[str], str] = str,
     ) -> bytes:
-        """The site's page of links to them, which lies beside their folder."""
+        """The site's page of links to the cards, which lies beside their folder."""
         cards = sorted(self.entities.items(), key=lambda each: each[0].casefold())
         return render_plain(
             "scorecards.html",
@@ -132,6 +132,7 @@ class Scorecards:
         ).encode()
 
     def _draft(self, entity: Entity, addresses: str, name: str, card: bytes) -> bytes:
+        """An unsent mail to the entity, with its card attached."""
         message, title = EmailMessage(), " ".join(self.report.title.split())
         message["To"], message["Subject"] = addresses, f"{self.text('scorecard')}: {title}"
         # Outlook then opens it for sending, and not as a mail that has come.
@@ -144,7 +145,7 @@ class Scorecards:
 
 
 def _with_stems(entities: list[Entity]) -> Iterator[tuple[str, Entity]]:
-    """Each entity with a name for its files, which differs from the others' in more than its capitals."""
+    """Each entity with a name for its files, which is unique even where letter case is ignored."""
     taken = set()
     for entity in entities:
         name = entity["entity_label"] + (
@@ -159,7 +160,7 @@ def _with_stems(entities: list[Entity]) -> Iterator[tuple[str, Entity]]:
 
 
 def _as_csv(rows: list[list[str]]) -> bytes:
-    """An apostrophe keeps a spreadsheet from taking a name for a formula."""
+    """The rows as a CSV file. An apostrophe keeps a spreadsheet from taking a name for a formula."""
     target = io.StringIO()
     csv.writer(target).writerows([re.sub(r"^(?=[=+\-@\t\r])", "'", cell) for cell in row] for row in rows)
     return target.getvalue().encode("utf-8-sig")

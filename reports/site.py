@@ -27,7 +27,7 @@ class Link(BaseModel):
     path: str = ""
 
     def url(self, root: str) -> str:
-        """`root` leads from the page to the site's folder."""
+        """The link's address on a page from which `root` leads to the site's folder."""
         return root + quote(self.path)
 
 
@@ -44,6 +44,7 @@ class Section(BaseModel):
 
 
 def site_page(sections: Sequence[Section], root: str = "") -> bytes:
+    """The front page, with these sections in the order of their titles."""
     text = Texts("zh" if {each.language for each in sections} == {"zh"} else "en", SITE_TEXTS)
     ordered = sorted(sections, key=lambda each: each.title.text.casefold())
     return render_plain("site.html", t=text, title=text("site"), sections=ordered, root=root).encode()
@@ -52,7 +53,7 @@ def site_page(sections: Sequence[Section], root: str = "") -> bytes:
 def plain_section(
     spec: Job, runs: pd.DataFrame, states: list[tuple[str, str]], report: PurePosixPath | None
 ) -> Section:
-    """With its freshness, and the periods or units whose last attempt failed, from its `runs`."""
+    """A spec's section without a table: when it last published, and which periods or units have failed."""
     text, published = Texts(spec.language, SITE_TEXTS), runs["published_at"][runs["status"] != "failed"]
     last = runs.drop_duplicates("period", keep="last")
     # A failure that belongs to no period is over once any later run has succeeded.
@@ -84,7 +85,7 @@ def ranking_section(
     leaders: pd.DataFrame,
     pages_of: Callable[[str], Mapping[str, PurePosixPath]],
 ) -> Section:
-    """`pages_of` gives a period's `report` and `scorecards`, if it has them."""
+    """An evaluation's section, with a row for each period. `pages_of` gives the pages that a period has."""
     text, states, report = Texts(spec.language, SITE_TEXTS), [], None
     rows: list[list[Link]] = []
     by_period = defaultdict(list)

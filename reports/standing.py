@@ -42,7 +42,7 @@ class Standing:
         self.medians = quantile_of_sorted(self.ordered, 0.5)
 
     def coarse(self, values: Floats) -> Floats:
-        """On the grid, and never zero where a value needs a reciprocal."""
+        """The values rounded to the grid. A value that needs a reciprocal never becomes zero."""
         rounded = on_grid(values, self.grid)
         return np.where(
             [each.reciprocal for each in self.indicators], np.maximum(rounded, self.grid), rounded
@@ -50,12 +50,12 @@ class Standing:
 
     @property
     def starts(self) -> Floats:
-        """What a change starts from: its own value, even if that was winsorized, or else the filling."""
+        """The values that a target is a change from: the source's own, or the filled-in one in a gap."""
         return np.where(np.isnan(self.source_values), self.values, self.source_values)
 
     @property
     def places(self) -> Floats:
-        """From 0 for the worst value to 1 for the best, by rank alone. Tied values share their middle."""
+        """Each value's place in the group, from 0 for the worst to 1 for the best. Ties share a place."""
         beaten, beaten_by = self._counts / (len(self.ordered) - 1)
         return np.asarray((1 + beaten - beaten_by) / 2)
 
@@ -70,15 +70,15 @@ class Standing:
         merits = [np.quantile(self._merit(column, j), 0.75) for j, column in enumerate(self.ordered.T)]
         return np.where([each.direction == "positive" for each in self.indicators], 1, -1) * merits
 
-    def named(self, row: int, helps: bool) -> list[int]:
-        """The indicators that are clear strengths, or else weaknesses, with the largest effect first."""
+    def clearest(self, row: int, helps: bool) -> list[int]:
+        """An entity's clear strengths if `helps`, or else its weaknesses, with the largest effect first."""
         sizes = self._signed_effects[row] * (1 if helps else -1)
         return [k for k in np.argsort(-sizes, kind="stable").tolist() if sizes[k] > 0]
 
     def in_words(self, row: int, helps: bool, text: Texts) -> list[str]:
-        """The chief ones, such as "low Poverty"."""
+        """An entity's chief strengths, or else weaknesses, as phrases such as "low Poverty"."""
         phrases = []
-        for k in self.named(row, helps)[:MOST_NAMED]:
+        for k in self.clearest(row, helps)[:MOST_NAMED]:
             good, bad = _WORDS.get(self.indicators[k].direction, ("is_on_target", "is_off_target"))
             # Under a negative coefficient it is the bad value that helps.
             is_good = helps == (self.coefficients[k] >= 0)

@@ -1,4 +1,4 @@
-"""The tables that the HTML report and the workbook both show."""
+"""The tables and sentences that several forms of the report show, and how a cell is written."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -54,10 +54,12 @@ ShownTable = list[ShownColumn]
 
 
 def column(heading: str, cells: Any, number_format: str = "") -> ShownColumn:
+    """A column from any sequence of cells. It has a `number_format` if they are numbers."""
     return ShownColumn(heading, cells.tolist() if hasattr(cells, "tolist") else list(cells), number_format)
 
 
 def label_with_unit(name: str, spec: Spec) -> str:
+    """An indicator's label, with its unit in brackets if it has one."""
     unit = spec.indicators[name].unit
     return f"{spec.labels[name]} ({unit})" if unit else spec.labels[name]
 
@@ -68,11 +70,12 @@ def written(values: Floats, number_format: str = ",.12g") -> list[str]:
 
 
 def span_text(best: int, worst: int) -> str:
+    """A range of ranks, such as "3–7", or a single rank."""
     return f"{best}–{worst}" if best < worst else str(best)
 
 
 def adequacy(verdict: Mapping[str, Any], text: Texts) -> str:
-    """How well the indicators suit PCA, if that can be said."""
+    """The sentence on how well the indicators suit PCA; empty if the tests could not be made."""
     if np.isnan(verdict["kmo"]):
         return ""
     return text(
@@ -86,6 +89,7 @@ def adequacy(verdict: Mapping[str, Any], text: Texts) -> str:
 
 
 def adequacy_table(verdict: Mapping[str, Any], text: Texts) -> ShownTable:
+    """The table of KMO and Bartlett's test."""
     return [
         column("KMO", [verdict["kmo"]], ".3f"),
         column(text("bartlett"), [verdict["bartlett_chi_square"]], ",.3f"),
@@ -95,7 +99,7 @@ def adequacy_table(verdict: Mapping[str, Any], text: Texts) -> ShownTable:
 
 
 def variant_name(variant: str, group: GroupResults, text: Texts) -> str:
-    """A variant that weighs as the published ranking does is said to be the method in use."""
+    """A variant's name, with a mark if it weighs as the published ranking does."""
     spec = group.report.spec
     in_use = {spec.method, spec.pca.formula} if spec.method == "pca" else {spec.method}
     in_use |= {"pca"} if spec.method == "distinct" and spec.pca.formula == "distinct" else set()
@@ -115,7 +119,7 @@ def grade_texts(ranked: pd.DataFrame, spec: Spec, text: Texts) -> list[str]:
 
 
 def grade_sentence(entity: Mapping[Any, Any], group: GroupResults, text: Texts) -> str:
-    """How firm the grade is, for a row of the ranking."""
+    """The sentence on an entity's grade and how firm it is, from its row of the ranking."""
     grade, chance = grade_name(entity["grade"], group.report.spec, text), entity["grade_chance"]
     if entity["entity"] in group.graded_by_decision:
         return text("graded_by_decision", grade=grade)
@@ -124,8 +128,8 @@ def grade_sentence(entity: Mapping[Any, Any], group: GroupResults, text: Texts) 
     return text("graded_borderline" if chance < FIRM_GRADE else "graded_firmly", grade=grade, chance=chance)
 
 
-def parameters(group: GroupResults, text: Texts) -> ShownTable:
-    """Enough to work out any score by hand."""
+def parameters(group: GroupResults, text: Texts, with_adequacy: bool = True) -> ShownTable:
+    """The table of the fitted model, which is enough to work out any score by hand."""
     weights = group.weights
     indicators = group.indicators
     of_components = [
@@ -142,11 +146,12 @@ def parameters(group: GroupResults, text: Texts) -> ShownTable:
         ),
         column(text("weight"), weights["weight"], ".1%"),
         *(column(text(key), weights[key], ".7g") for key in ("coefficient", "anchor", "centre", "spread")),
-        *(of_components if group.has_components else []),
+        *(of_components if group.has_components and with_adequacy else []),
     ]
 
 
 def tree(group: GroupResults, text: Texts) -> ShownTable:
+    """The table of each dimension's members and their weights."""
     rows = group.table("tree")
     labels = group.report.spec.labels
     return [
@@ -182,11 +187,12 @@ def component_name(group: GroupResults, text: Texts, number: object) -> str:
 
 
 def ranks_and_names(entities: pd.DataFrame, text: Texts) -> ShownTable:
+    """The columns of rank and name, with which a table of entities begins."""
     return [column(text("rank"), entities["rank"], "d"), column(text("entity"), entities["entity_label"])]
 
 
 def by_component(group: GroupResults, text: Texts, name: str, most: int | None = None) -> ShownTable:
-    """A column of `loadings`, with a row for each indicator."""
+    """A table of one column of `loadings`, with a row for each indicator and a column for each component."""
     entries = group.by_component(name)[: len(group.retained_shares)][:most]
     return [
         column(text("indicator"), group.weights["indicator_label"]),
@@ -200,7 +206,7 @@ def by_component(group: GroupResults, text: Texts, name: str, most: int | None =
 def by_entity(
     group: GroupResults, text: Texts, entities: pd.DataFrame, grid: str, measure: str, number_format: str
 ) -> ShownTable:
-    """A measure of a grid, with a row for each of these ranked entities."""
+    """A table of one measure of a grid, with a row for each of these ranked entities."""
     labels = group.report.run.grids[grid].labels
     matrix = group.matrix(grid, measure, entities)
     if grid == "component_scores":
@@ -216,6 +222,7 @@ def by_entity(
 
 
 def agreement(group: GroupResults, text: Texts) -> ShownTable:
+    """The table of how closely each variant agrees with the published ranking."""
     rows = group.table("agreement")
     return [
         column(text("variant"), (variant_name(each, group, text) for each in rows["variant"])),
@@ -225,6 +232,7 @@ def agreement(group: GroupResults, text: Texts) -> ShownTable:
 
 
 def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> ShownTable:
+    """The table of these entities' rank ranges in the sensitivity analysis."""
     rows = entities[["entity", "entity_label"]].merge(group.table("sensitivity"))
     return [
         column(text("rank"), rows["rank"], "d"),
@@ -235,6 +243,7 @@ def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Sho
 
 
 def influence(group: GroupResults, text: Texts, most: int | None = None) -> ShownTable:
+    """The table of how far each varied choice moves the ranks."""
     rows = group.table("influence")[:most]
     labels = group.report.spec.labels
     choices = (
@@ -264,8 +273,13 @@ def findings_by_kind(group: GroupResults, most: int) -> list[FindingKind]:
     return [FindingKind(kind[0], messages[kind][:most], len(messages[kind][most:])) for kind in kinds]
 
 
+def verdict_text(group: GroupResults, text: Texts) -> str:
+    """The group's verdict after its heading, such as "Verdict: Stable"."""
+    return text("named", name=text("verdict"), value=text(group.verdict["verdict"]))
+
+
 def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
-    """A headline, and the sentences that support it."""
+    """The report's headline, and the sentences that support it."""
     ranked, weights, comma = group.ranked, group.weights, text("comma")
     standing = Standing(group, ranked.iloc[:: len(ranked) - 1])
 

@@ -20,9 +20,12 @@ _MOST_TOGETHER = 12
 
 @dataclass(frozen=True)
 class Goals:
-    """For each of some entities, the published `scores` to reach, and the rank or grade level that is meant.
+    """What each ranked entity aims at next.
 
-    An aim below 0 is none.
+    Attributes:
+        scores: The published score that it would have to reach.
+        aims: The rank that it aims at, or the grade's level from 0. It is below 0 if there is none.
+        are_levels: Whether the aims are grade levels.
     """
 
     scores: Floats
@@ -31,12 +34,14 @@ class Goals:
 
     @classmethod
     def next_ranks(cls, group: GroupResults) -> Goals:
+        """The goal of each entity to reach the next better rank."""
         scores, ranks = group.ranked["score"].to_numpy(), group.ranked["rank"].to_numpy(int)
         ahead = np.maximum(ranks - 2, 0)
         return cls(scores[ahead], np.where(ranks > 1, ranks[ahead], -1), are_levels=False)
 
     @classmethod
     def next_grades(cls, group: GroupResults) -> Goals:
+        """The goal of each entity to reach the next better grade."""
         grades, verdict, ranked = group.report.spec.grades, group.verdict, group.ranked
         assert grades
         level_of = {name: level for level, name in enumerate(grades.names)}
@@ -92,7 +97,7 @@ class Targets:
         )
 
     def single(self, entity: int) -> Iterator[tuple[int, float]]:
-        """Each indicator that would do alone, with its value, from the smallest effort up."""
+        """Each indicator that would meet the goal alone, with the value needed, the smallest change first."""
         now, suggested = self.standing.values[entity], self.suggested[entity]
         efforts = np.abs(suggested - now) / self.widths
         for k in np.argsort(efforts, kind="stable")[: np.isfinite(efforts).sum()].tolist():
@@ -101,7 +106,7 @@ class Targets:
                 yield k, found
 
     def together(self, entity: int, aims: Floats) -> Changes:
-        """The fewest of these (p,) values that would do together; or none, if a dozen would not."""
+        """The fewest of the (p,) `aims` that would meet the goal together; none, if a dozen would not."""
         aims = np.clip(
             aims, np.nan_to_num(self.stated[:, 0], nan=-np.inf), np.nan_to_num(self.stated[:, 1], nan=np.inf)
         )
@@ -119,6 +124,7 @@ class Targets:
         return {}
 
     def _meets(self, entity: int, changes: Changes) -> bool:
+        """Whether a run with these changes would meet the entity's goal. True, if none is affordable."""
         if not self.rerun:
             return True
         if not (outcome := self.rerun.outcome(self.rows[entity], changes)):

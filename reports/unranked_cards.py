@@ -31,6 +31,7 @@ class UnrankedCards:
         self.most_unusual = dict(zip(unusual["entity"], unusual["indicator"], strict=True))
 
     def card(self, entity: dict[Any, Any]) -> Card:
+        """The card of an entity, from its row of the ranking."""
         text, values = self.text, self.values[entity["entity"]]
         listing = [
             column(text("indicator"), (self.spec.labels.get(name, name) for name in values)),
@@ -40,6 +41,7 @@ class UnrankedCards:
         return Card(notice, "caution", [Part(text("your_results"), table=listing)])
 
     def _causes(self, entity: dict[Any, Any], values: dict[str, float]) -> Iterator[str]:
+        """The sentences on why the entity has no rank."""
         spec, text = self.spec, self.text
         labels = {name: spec.labels.get(name, name) for name in values}
         if entity["status"] == LOW_VOLUME:

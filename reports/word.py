@@ -43,6 +43,7 @@ _THREE_LINES = f"""
 
 
 def word_document(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
+    """The blocks as the contents of a .docx file."""
     document = _styled_document(text)
     document.core_properties.title = without_controls(title)[:255]
     document.add_paragraph(without_controls(title), "Title")
@@ -61,6 +62,7 @@ def word_document(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
 
 
 def _styled_document(text: Texts) -> Document:
+    """An empty A4 document with page numbers, and the fonts and styles of a paper."""
     document = docx.Document()
     document.core_properties.author = document.core_properties.comments = ""
     page = document.sections[0]
@@ -100,6 +102,7 @@ def _field(instruction: str, value: int) -> object:
 
 
 def _add_caption(document: Document, block: Block, text: Texts) -> None:
+    """Add the numbered caption of a table or figure."""
     caption = document.add_paragraph(f"{text(block.kind)} ", "Caption")
     caption._p.append(_field(rf"SEQ {block.kind.title()} \* ARABIC", block.number))
     caption.add_run(f"  {without_controls(block.text)}")
@@ -107,6 +110,7 @@ def _add_caption(document: Document, block: Block, text: Texts) -> None:
 
 
 def _add_table(document: Document, listing: ShownTable) -> None:
+    """Add a three-line table, whose heading repeats on each page."""
     table = document.add_table(0, len(listing), "Three Lines")
     table.autofit = False
     texts = [[each.heading, *each.texts] for each in listing]

@@ -23,6 +23,7 @@ _MOST_PAST_RANKS = 100_000
 
 
 def workbook(report: ReportData, groups: Sequence[GroupResults]) -> bytes:
+    """The workbook for these groups of a report, as the contents of an .xlsx file."""
     target = io.BytesIO()
     text = Texts(report.language)
     writer = ExcelWriter(target, text, bool(report.spec.group))
@@ -50,18 +51,17 @@ def workbook(report: ReportData, groups: Sequence[GroupResults]) -> bytes:
 
 
 def _add_summary(writer: ExcelWriter, group: GroupResults, most: int) -> None:
+    """Add a group's conclusion and verdict to the first sheet."""
     text, report = writer.text, group.report
     headline, sentences = tables.conclusion(group, text)
-    reasons = group.reasons
-    verdict = f"{text('verdict')}: {text(group.verdict['verdict'])}"
-    lines = [headline, *sentences, "", verdict, *reasons, "", text("steps")]
+    lines = [headline, *sentences, "", tables.verdict_text(group, text), *group.reasons, "", text("steps")]
     if len(group.ranked) > most:
         lines.append(text("cut", count=most))
     writer.add("summary", group.name, [column(report.title, [*lines, ""])])
 
 
 def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[GroupResults]) -> None:
-    """Groups that are too small to rank are listed too, unless one group was asked for."""
+    """Add the ranking. Groups that are too small to rank are listed too, unless one was asked for."""
     text, ranked = writer.text, {group.name: group for group in groups}
     names = (
         ranked if len(groups) < len(report.groups) else report.run.tables["ranking"]["group_name"].unique()
@@ -95,6 +95,7 @@ def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[Group
 
 
 def _points(group: GroupResults, text: Texts, most: int) -> ShownTable:
+    """The ranking's columns of points and their change."""
     form = group.report.lead_format
     return [
         column(text("points"), group.ranking["points"][:most], form),
@@ -103,6 +104,7 @@ def _points(group: GroupResults, text: Texts, most: int) -> ShownTable:
 
 
 def _add_over_time(writer: ExcelWriter, group: GroupResults, most: int) -> None:
+    """Add the sheets on grades, periods and categories, for the best so many entities."""
     text, spec, entities = writer.text, group.report.spec, group.ranking[:most]
     has_past = len(group.report.periods) > 1
     listings = {
@@ -120,7 +122,7 @@ def _add_over_time(writer: ExcelWriter, group: GroupResults, most: int) -> None:
 
 
 def _add_sections(writer: ExcelWriter, group: GroupResults, most: int) -> None:
-    """The tables of the shared sections, and the panels that are too long for paper."""
+    """Add the tables of the shared sections, and the panels that are too long for paper."""
     text, entities = writer.text, group.ranked[:most]
     for block in sections.blocks_of(
         (*sections.DATA, *sections.WORKING, *sections.ANALYSES), group, text, most
@@ -135,6 +137,7 @@ def _add_sections(writer: ExcelWriter, group: GroupResults, most: int) -> None:
 
 
 def _component_tables(group: GroupResults, text: Texts, entities: pd.DataFrame) -> dict[str, object]:
+    """The tables on principal components, by the key of their sheet."""
     return {
         "adequacy_table": pd.notna(group.verdict["kmo"]) and tables.adequacy_table(group.verdict, text),
         "components": tables.components(group, text),
@@ -149,6 +152,7 @@ def _component_tables(group: GroupResults, text: Texts, entities: pd.DataFrame) 
 
 
 def _add_tables(writer: ExcelWriter, group: GroupResults, entities: pd.DataFrame) -> None:
+    """Add the sheets on decisions, components, variants, findings and the method."""
     text = writer.text
     spec = group.report.spec
     findings = group.findings[:MOST_RANKED]

@@ -28,7 +28,7 @@ def add_steps(
     entities: pd.DataFrame,
     model: dict[str, list[str]],
 ) -> None:
-    """Add the sheets of formulas, row for row alike. `model` has the cells of each indicator's parameters."""
+    """Add the sheets of formulas, all with the same rows. `model` has the cells of the parameters."""
     text, spec = writer.text, group.report.spec
     values = tables.by_entity(group, text, entities, "contributions", "value", ".7g")
     names = values[:2]
@@ -100,7 +100,7 @@ def _add_components(
     published: ShownColumn,
     own: _Components,
 ) -> None:
-    """The textbook's way to the same score: each component's or factor's score, times its share."""
+    """Add the textbook's way to the same score: each component's or factor's score, times its share."""
     text = writer.text
     vectors = group.by_component(own.entries)[: len(own.shares)]
     headings = [tables.component_name(group, text, k + 1) for k in range(len(vectors))]
@@ -126,7 +126,7 @@ def _add_components(
 def _add_distances(
     writer: ExcelWriter, group: GroupResults, names: ShownTable, scaled: NDArray[np.float64]
 ) -> None:
-    """TOPSIS's way to the score: the distances from the best and the worst values, and the closeness."""
+    """Add TOPSIS's way to the score: the distances from the best and worst values, and the closeness."""
     text, (_, model) = writer.text, stored_model(group)
     root, labels, first = model.root, group.weights["indicator_label"], writer.next_row("extremes")
     rows = {"weight": root.weights, "scaled_best": root.highest, "scaled_worst": root.lowest}
@@ -150,6 +150,7 @@ def _add_distances(
 
 
 def _derived(headings: Sequence[str], formulas: Sequence[str], results: NDArray[np.float64]) -> ShownTable:
+    """A column of formulas for each heading, with the results that Excel shows before it recalculates."""
     columns = zip(headings, results.T.tolist(), formulas, strict=True)
     return [Formulas(heading, cells, ".4f", formula) for heading, cells, formula in columns]
 

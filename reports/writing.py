@@ -16,14 +16,17 @@ _MOST_NAME_BYTES = 150
 
 
 def site_folder(spec: Job) -> Path:
+    """The folder of all specs' reports, beside the warehouse."""
     return spec.warehouse.parent / "reports"
 
 
 def report_folder(spec: Job) -> Path:
+    """The folder of one spec's reports."""
     return site_folder(spec) / file_name(spec.name)
 
 
 def period_folder(spec: Job, period: str, group: str | None = None) -> Path:
+    """The folder of a period's report, or of one group's in that period."""
     return report_folder(spec) / file_name("-".join(filter(None, (period or "ranking", group))))
 
 
@@ -34,7 +37,7 @@ def readable_stem(text: str) -> str:
 
 
 def save(path: Path, content: bytes, spec: Job) -> Path:
-    """Write a file whole or not at all, and as private as the warehouse, or else as the spec."""
+    """Write a file whole or not at all, with the permissions of the warehouse, or else of the spec."""
     like = (spec.warehouse if spec.warehouse.exists() else spec.file or path.parent).stat()
     make_folder(path.parent, like)
     with replacing(path) as pending:

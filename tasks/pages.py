@@ -60,6 +60,7 @@ class RankingPages:
 
     @cached_property
     def leaders(self) -> pd.DataFrame:
+        """The entities that rank first in each period and group."""
         return list_leaders(self.spec.warehouse, self.spec.name)
 
     @cached_property
@@ -74,10 +75,11 @@ class RankingPages:
 
     @property
     def front_page(self) -> Path:
+        """Where the site's front page lies."""
         return self.locate(site_folder(self.spec) / FRONT_PAGE)
 
     def folder_of_report(self, period: str) -> Path:
-        """The latest period's report has an address that never changes."""
+        """The folder of a period's report. That of the latest period is always the same one."""
         return report_folder(self.spec) if period == self.periods[-1] else period_folder(self.spec, period)
 
     def stamp(self, order: Order) -> str | None:
@@ -90,7 +92,7 @@ class RankingPages:
         return fingerprint([inputs, own, links, order.language or self.spec.language, self._version])
 
     def reads_source(self, order: Order) -> bool:
-        """Whether its files rest on today's source too, as mail drafts do."""
+        """Whether an order's files also rest on today's source, as mail drafts do for their addresses."""
         return order.what == CARDS and bool(self.spec.entity.contact)
 
     def files(self, order: Order) -> Iterator[tuple[str, bytes]]:
@@ -110,6 +112,7 @@ class RankingPages:
             yield f"../{CARDS_PAGE}", cards.list_page(order.formats, "../../", self.front_page.name, named)
 
     def scorecards(self, order: Order) -> Scorecards:
+        """The cards of an order's period."""
         return Scorecards(self._data(order))
 
     def section(self, with_cards: Collection[str]) -> Section:
@@ -122,17 +125,18 @@ class RankingPages:
         return ranking_section(self.spec, self.runs, self.leaders, pages_of)
 
     def _period_of(self, order: Order) -> str:
+        """The period that an order is for, which is the latest if it names none."""
         return self.periods[-1] if order.period is None and self.periods else order.period or ""
 
     def _data(self, order: Order) -> ReportData:
-        """A period's formats are made one after another, so the last that was loaded is kept."""
+        """The data for an order. The last is kept, since a period's formats are made one after another."""
         key = (self._period_of(order), order.language or self.spec.language)
         if not self._loaded or self._loaded[0] != key:
             self._loaded = key, self.loader.load(*key)
         return self._loaded[1]
 
     def _links(self, order: Order) -> list[Link]:
-        """For a report that lies on the site: the front page, and the periods before and after."""
+        """The links of a report on the site: to the front page, and to the periods before and after."""
         period = self._period_of(order)
         own_folders = (report_folder(self.spec), period_folder(self.spec, period))
         if order.what != REPORT_PAGE or order.place[1] not in map(Path.resolve, own_folders):
@@ -150,6 +154,7 @@ class RankingPages:
         return on_site(self.locate(folder / page), self.spec)
 
     def _report(self, order: Order) -> bytes:
+        """The content of a report, in the format that the order's file name gives."""
         report = self._data(order)
         groups = [each for each in report.groups if order.group in (None, each.name)]
         if not groups:
@@ -175,6 +180,7 @@ class RankingPages:
 
 
 def on_site(path: Path, spec: Job) -> PurePosixPath:
+    """A path as the site's links give it, from the site's folder."""
     return PurePosixPath(path.relative_to(site_folder(spec)).as_posix())
 
 

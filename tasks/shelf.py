@@ -30,12 +30,14 @@ from eigenrank.spec.job import Job
 from eigenrank.tasks.pages import RankingPages, Track
 from eigenrank.warehouse.reading import no_results, reading
 
-# A report takes longer than its period's evaluation, so a run writes only those of the latest periods.
+# Each report takes time and about 2 MB, so a run writes only those of the latest periods.
 MOST_PERIODS = 24
 MOST_ENTITIES = 10_000
 
 
 class Pages(Protocol):
+    """What makes a spec's files: `RankingPages`, or the same for a series."""
+
     def stamp(self, order: Order) -> str | None: ...
     def files(self, order: Order) -> Iterator[tuple[str, bytes]]: ...
     def reads_source(self, order: Order) -> bool: ...
@@ -65,14 +67,14 @@ def front_page(spec: Job) -> Path:
 
 
 def _write_front_page(own: Ledger) -> None:
-    """It has every spec whose warehouse lies in this folder."""
+    """Write the site's front page, with a section for every spec whose warehouse lies in this folder."""
     with locked(site := site_folder(own.spec), own.spec):
         sections = [each.section for each in map(Record.read, site.glob(f"*/{LEDGER_FILE}")) if each.section]
         own.save_shared(site / FRONT_PAGE, site_page(sections))
 
 
 def fill(ledger: Ledger, pages: Pages, order: Order) -> list[Path]:
-    """Write an order's files, unless they are as they would be written. No stamp covers the source."""
+    """Write an order's files, unless they are up to date. Those that rest on the source never count as so."""
     stamp = pages.stamp(order) or ""
     current = [] if pages.reads_source(order) else ledger.current_files(order, stamp)
     return current or ledger.write(order, stamp, pages.files(order))
@@ -105,6 +107,7 @@ def renew(ledger: Ledger, pages: Pages, wanted: Sequence[Order] = ()) -> None:
 def _ranking_shelf(
     spec: Spec, at_hand: Sequence[Run] = (), track: Track | None = None
 ) -> Iterator[tuple[Ledger, RankingPages]]:
+    """An evaluation's ledger and pages. Afterwards its section of the front page is brought up to date."""
     with shelf_of(spec) as ledger:
         pages = RankingPages(spec, at_hand, track=track)
         if ledger.is_new:
@@ -114,18 +117,23 @@ def _ranking_shelf(
             yield ledger, pages
         finally:
             pages.reported = _reported(ledger, pages)
-            with_cards = [
-                each for each in pages.periods if ledger.entry_of(CARDS, period_folder(spec, each) / CARDS)
-            ]
+            folders = {each: period_folder(spec, each) for each in pages.periods}
+            with_cards = {
+                each
+                for each, own in folders.items()
+                if ledger.can_link_to(CARDS, own / CARDS, own / CARDS_PAGE)
+            }
             ledger.section = pages.section(with_cards)
 
 
 def _reported(ledger: Ledger, pages: RankingPages) -> set[str]:
-    return {each for each in pages.periods if ledger.entry_of(REPORT_PAGE, pages.folder_of_report(each))}
+    """The periods that have a report on the site."""
+    folders = {each: pages.folder_of_report(each) for each in pages.periods}
+    return {each for each, own in folders.items() if ledger.can_link_to(REPORT_PAGE, own, own / REPORT_PAGE)}
 
 
 def _adopt_earlier_files(ledger: Ledger, pages: RankingPages) -> None:
-    """Release 0.2.0 kept no ledger, so what it wrote is known only by where it lies."""
+    """Enter the files of release 0.2.0 in the ledger. It kept none, so they are known by where they lie."""
     spec = pages.spec
     for period in (None, *pages.runs["period"].unique()):
         folder = report_folder(spec) if period is None else period_folder(spec, period)
@@ -138,7 +146,7 @@ def _adopt_earlier_files(ledger: Ledger, pages: RankingPages) -> None:
 
 
 def _periods_to_report(pages: RankingPages, wanted: Sequence[str]) -> list[str]:
-    """The latest and the first `wanted` period; then the other wanted and recent ones, within the limits."""
+    """The periods that get a report: the latest and the most wanted, then others within the limits."""
     queue = list(dict.fromkeys([*wanted, *reversed(pages.periods)]))[:MOST_PERIODS]
     sizes = pages.leaders.drop_duplicates(["period", "group_name"]).groupby("period")["ranked_count"].sum()
     totals = accumulate(sizes[queue])
@@ -176,7 +184,7 @@ def write_reports(
     formats: Sequence[str] = ("html", "xlsx"),
     language: Language | None = None,
 ) -> list[Path]:
-    """The report of a period that the views show, the latest by default, in each of these formats."""
+    """Write the report of a shown period, by default the latest, in each of these formats."""
     with _ranking_shelf(spec) as (ledger, pages):
         period = pages.loader.find(period)
         folder = folder or period_folder(spec, period, group)

@@ -10,7 +10,10 @@ from urllib.parse import unquote, urljoin
 import httpx
 import pytest
 
+from eigenrank.reports.ledger import Order
 from eigenrank.server.report_app import report_app
+from eigenrank.tasks import load_spec
+from eigenrank.tasks.pages import RankingPages
 
 from helpers import Project, plant, quarters
 
@@ -175,3 +178,25 @@ def test_links_and_the_list_lead_to_our_file_where_a_users_has_its_name(site):
     start = re.search("All results: (.*)", site.evaluate())[1]
     assert "mine" not in crawl(lambda address: Path(unquote(address)).read_text("utf-8"), start).values()
     assert "S01 (2).html" in (folder / "2024-Q3" / "scorecards" / "list.csv").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_no_link_leads_to_a_page_that_was_moved_or_edited(site):
+    reports = site.folder / "reports"
+    next(reports.glob("*/2024-Q1/report.html")).unlink()
+    next(reports.glob("*/2024-Q2/report.html")).write_text("mine")
+    next(reports.glob("*/2024-Q3/scorecards.html")).unlink()
+    site.run("report", "--format", "xlsx")
+    links = re.findall(r'<a href="([^"]*)"', (reports / "index.html").read_text("utf-8"))
+    assert {Path(each).parts[1:] for each in links} == {("report.html",)}
+
+
+@pytest.mark.slow
+def test_a_report_is_the_same_alone_as_among_others_that_share_its_queries(project):
+    grades = {"levels": {"A": 0.5, "B": 0.5}}
+    project.create(quarters(*PERIODS, n=6), grades=grades, report=False).evaluate()
+    spec = load_spec(project.spec)
+    together = RankingPages(spec)
+    for period in together.periods:
+        order = Order(what="report.html", folder=project.folder, period=period)
+        assert list(together.files(order)) == list(RankingPages(spec).files(order))
