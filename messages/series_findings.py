@@ -19,14 +19,14 @@ class SeriesFinding(Enum):
     )
     UNSCORED = warning(
         "unscored_rows",
-        "{count:,} rows, the first at {first}, have no measurement at all, and cannot be scored. "
-        "If the plant was stopped, say so under running.",
+        "{count:,} {count:row/rows}, the first at {first}, {count:has/have} no measurement at all, and "
+        "cannot be scored. If the plant was stopped, say so under running.",
         "自 {first} 起有 {count:,} 行没有任何测量值，无法计分。若当时已停机，请在 running 中说明。",
     )
     UNLAGGED = warning(
         "rows_without_lags",
-        "{count:,} rows cannot be scored, since the rows before them are absent. If readings now come less "
-        "often, train on a stretch at the new rate, or set lags: 0.",
+        "{count:,} {count:row/rows} cannot be scored, since earlier rows are absent. If readings now come "
+        "less often, train on a stretch at the new rate, or set lags: 0.",
         "{count:,} 行因缺少此前的数据而无法计分。"
         "若采样频率已降低，请改用新频率下的区间训练，或设置 lags: 0。",
     )
@@ -54,14 +54,15 @@ class SeriesFinding(Enum):
     )
     TRAINING_FAULT = warning(
         "fault_in_training",
-        "{count:,} training rows from {first} to {last} are far from the rest in {names}, and are learnt as "
-        "normal. If they were a fault, train around them, or mark them under labels.",
+        "{count:,} training {count:row/rows} from {first} to {last} {count:is/are} far from the rest in "
+        "{names}, and {count:is/are} learnt as normal. If they were a fault, train around them, or mark "
+        "them under labels.",
         "{first} 至 {last} 的 {count:,} 行训练数据在 {names} 上明显偏离，仍按正常工况学习。"
         "若实为故障，请在 train 中避开，或在 labels 中标注。",
     )
     PLACEHOLDER = warning(
         "placeholder_value",
-        "{indicator} reads {value:.10g}, far from its other values, in {count:,} training rows. "
+        "{indicator} reads {value:.10g}, far from its other values, in {count:,} training {count:row/rows}. "
         "They were left out, and such rows raise alarms. If it means no reading, leave those cells empty.",
         "{indicator} 有 {count:,} 行训练数据读数为 {value:.10g}，远离其他数值，已被剔除；此类数据会触发报警。"
         "若它表示无读数，请将单元格留空。",
@@ -69,7 +70,7 @@ class SeriesFinding(Enum):
     DRIFT_FOLLOWED = warning(
         "drift_in_training",
         "{indicator} wanders during training, so a slow move is seen only beyond {step:.3g}, which is "
-        "{times:,.0f} standard deviations. Train for longer, or set drift: alarm.",
+        "{times:,.0f} standard {times:deviation/deviations}. Train for longer, or set drift: alarm.",
         "{indicator} 在训练期间持续漂移，缓慢变化须超过 {step:.3g}（{times:,.0f} 个标准差）才会报警。"
         "请延长训练区间，或设置 drift: alarm。",
     )
@@ -81,7 +82,7 @@ class SeriesFinding(Enum):
     )
     STUCK = warning(
         "stuck_sensor",
-        "{indicator} reads {value:.10g} for {count:,} rows from {first}. Check the sensor.",
+        "{indicator} reads {value:.10g} for {count:,} {count:row/rows} from {first}. Check the sensor.",
         "{indicator} 自 {first} 起连续 {count:,} 行读数均为 {value:.10g}。请检查传感器。",
     )
     CONSTANT = note(
@@ -116,7 +117,7 @@ class SeriesFinding(Enum):
     )
     SHORT_SERIES = warning(
         "constant_variable",
-        "{indicator} is constant or has under {least} values, so it is left out.",
+        "{indicator} is constant or has under {least} {least:value/values}, so it is left out.",
         "{indicator} 为常数或不足 {least} 个数值，已被排除。",
     )
     CONSTANT_MOVED = warning(
@@ -149,19 +150,20 @@ class SeriesFinding(Enum):
     )
     TEXT = warning(
         "text_in_numbers",
-        '{indicator} has text such as "{text:.40}" in {count:,} rows, which count as gaps.',
+        '{indicator} has text such as "{text:.40}" in {count:,} {count:row/rows}, which '
+        "{count:counts as a gap/count as gaps}.",
         "{indicator} 有 {count:,} 行为“{text:.40}”之类的文本，已按缺失处理。",
     )
     DUPLICATES = warning(
         "duplicate_times",
-        "{count:,} rows, from {first} on, repeat a time, and their values were averaged. "
-        "If the clocks went back, set timezone.",
+        "{count:,} {count:row/rows}, from {first} on, {count:repeats/repeat} a time, and the values were "
+        "averaged. If the clocks went back, set timezone.",
         "自 {first} 起有 {count:,} 行时间重复，其数值已取平均。若因夏令时回拨所致，请设置 timezone。",
     )
     LITTLE_TRAINING = warning(
         "little_training",
-        "{count:,} training rows are too few to promise a false-alarm rate. Train on {least:,} or more, "
-        "spread over the plant's usual changes.",
+        "{count:,} training {count:row is/rows are} too few to promise a false-alarm rate. Train on "
+        "{least:,} or more, spread over the plant's usual changes.",
         "{count:,} 行训练数据太少，无法保证误报率。请至少使用 {least:,} 行，并涵盖常见的工况变化。",
     )
     THEORY = warning(
@@ -173,8 +175,9 @@ class SeriesFinding(Enum):
     )
     RETRAINING_HELD = warning(
         "retraining_held",
-        "Retraining was skipped {count:,} times from {first} on, as half of its window had alarms, a sensor "
-        "was out, or it had too few rows. Alarms that last a whole window become the new normal.",
+        "Retraining was skipped {count:,} {count:time/times} from {first} on, as half of its window had "
+        "alarms, a sensor was out, or it had too few rows. Alarms that last a whole window become the new "
+        "normal.",
         "自 {first} 起有 {count:,} 次未重新训练，因窗口内过半报警、传感器失效或数据过少。"
         "报警持续满一个窗口后将视为新的常态。",
     )
@@ -206,13 +209,15 @@ class SeriesFinding(Enum):
     )
     SPIKES = note(
         "spikes_in_training",
-        "{count:,} training rows, from {first} on, are far from what the others expect, and were left out.",
+        "{count:,} training {count:row/rows}, from {first} on, {count:is/are} far from what the others "
+        "expect, and {count:was/were} left out.",
         "自 {first} 起有 {count:,} 行训练数据远离预期，已被剔除。",
     )
     UNEVEN = note(
         "uneven_sampling",
-        "{share:.0%} of the steps differ from the usual {step} by over a half, and {breaks:,} are long "
-        "gaps. Lags count rows, and none spans a long gap. Resample if that is wrong.",
+        "{share:.0%} of the steps differ from the usual {step} by over a half, and {breaks:,} "
+        "{breaks:is a long gap/are long gaps}. Lags count rows, and none spans a long gap. Resample if that "
+        "is wrong.",
         "{share:.0%} 的采样间隔与常规间隔 {step} 相差一半以上，其中 {breaks:,} 处为长间断。滞后按行计，"
         "且不跨越长间断。如不合适，请先重采样。",
     )
@@ -224,7 +229,7 @@ class SeriesFinding(Enum):
     REHEARSED = note(
         "checked_false_alarms",
         "Fitted on the first three quarters of its training, it alarmed on {share:.1%} of the last {rows:,} "
-        "rows, against {rate:.2%} asked for. Episodes: {episodes:,}{weekly}.",
+        "{rows:row/rows}, against {rate:.2%} asked for. Episodes: {episodes:,}{weekly}.",
         "以前四分之三的训练数据拟合后，其余 {rows:,} 行中有 {share:.1%} 报警（设定值 {rate:.2%}），共 "
         "{episodes:,} 次事件{weekly}。",
     )
@@ -235,7 +240,8 @@ class SeriesFinding(Enum):
     )
     GAPS = note(
         "sensor_gaps",
-        "{indicator} has long gaps, of {count:,} rows in all, which were scored without it.",
+        "{indicator} has long gaps, of {count:,} {count:row/rows} in all, which {count:was/were} scored "
+        "without it.",
         "{indicator} 有较长的缺失，共 {count:,} 行，这些行未使用该变量计分。",
     )
     RAGGED = note(
@@ -261,19 +267,20 @@ class SeriesFinding(Enum):
     )
     SPARSE_SERIES = warning(
         "lower_frequency",
-        "{indicator} has a value only every {rows:g} rows, which would give it a false lead, so it is left "
-        "out. Bring all series to one frequency.",
+        "{indicator} has a value only every {rows:g} {rows:row/rows}, which would give it a false lead, so "
+        "it is left out. Bring all series to one frequency.",
         "{indicator} 每 {rows:g} 行才有一个数值，会产生虚假的领先关系，已被排除。请统一各序列的频率。",
     )
     THIN_ROWS = note(
         "rows_left_out",
-        "{count:,} rows, between {first} and {last}, have too few series or lags, and get no factors.",
+        "{count:,} {count:row/rows}, between {first} and {last}, {count:has/have} too few series or lags, "
+        "and {count:gets/get} no factors.",
         "{first} 至 {last} 之间有 {count:,} 行的序列或滞后不足，未计算因子。",
     )
     EXTREMES = note(
         "extreme_values",
-        "{count:,} values lie over ten interquartile ranges from their median, "
-        "and count as absent: in {names}.",
+        "{count:,} {count:value lies/values lie} over ten interquartile ranges from the median, and "
+        "{count:counts/count} as absent: in {names}.",
         "{count:,} 个数值偏离中位数十个四分位距以上，已按缺失处理，涉及 {names}。",
     )
     LAGS = note(

@@ -19,25 +19,25 @@ SERIES_TEXTS = {
         "未在监测：{time} 之后再无数据计分。",
     ),
     "trust_untried": (
-        "Not yet proven: only {rows:,} normal rows have come since training.",
+        "Not yet proven: only {rows:,} normal {rows:row has/rows have} come since training.",
         "尚待检验：训练之后仅有 {rows:,} 行正常数据。",
     ),
     "trust_quiet": (
-        "Quiet enough to act on: {share:.1%} of {rows:,} rows since training raised an unexplained alarm, "
-        "against {rate:.1%} asked for. Episodes: {episodes:,}.",
+        "Quiet enough to act on: {share:.1%} of {rows:,} {rows:row/rows} since training raised an "
+        "unexplained alarm, against {rate:.1%} asked for. Episodes: {episodes:,}.",
         "误报处于可接受水平：训练之后的 {rows:,} 行中有 {share:.1%} 出现未获解释的报警（设定值 {rate:.1%}），"
         "共 {episodes:,} 次事件。",
     ),
     "trust_noisy": (
-        "Too noisy to act on, unless its alarms were real: {share:.1%} of {rows:,} rows since training "
-        "raised an unexplained alarm, against {rate:.1%} asked for. Episodes: {episodes:,}. "
-        "Say which were normal, and which faults, with eigenrank acknowledge.",
+        "Too noisy to act on, unless its alarms were real: {share:.1%} of {rows:,} {rows:row/rows} since "
+        "training raised an unexplained alarm, against {rate:.1%} asked for. Episodes: {episodes:,}. Say "
+        "which were normal, and which faults, with eigenrank acknowledge.",
         "若报警并非真实故障，则误报过多：训练之后的 {rows:,} 行中有 {share:.1%} 出现未获解释的报警"
         "（设定值 {rate:.1%}），共 {episodes:,} 次事件。请用 eigenrank acknowledge "
         "注明哪些属于正常、哪些是故障。",
     ),
     "trust_events": (
-        " It found {found:,} of {events:,} labelled events.",
+        " It found {found:,} of {events:,} labelled {events:event/events}.",
         "已标注的 {events:,} 次事件中，检出 {found:,} 次。",
     ),
     "acknowledged": ("Acknowledged", "确认"),
@@ -68,8 +68,9 @@ SERIES_TEXTS = {
     "missed_alarms": ("Missed alarms", "漏报率"),
     "chosen": ("Chosen", "选用"),
     "model": (
-        "Model {model_version}: {model} with {lags} lags and {components} components, "
-        "fitted on {trained_rows:,} rows from {first} to {last}.",
+        "Model {model_version}: {model} with {lags} {lags:lag/lags} and {components} "
+        "{components:component/components}, fitted on {trained_rows:,} {trained_rows:row/rows} from {first} "
+        "to {last}.",
         "模型 {model_version}：{model}，滞后 {lags} 阶，{components} 个主成分，"
         "以 {first} 至 {last} 的 {trained_rows:,} 行拟合。",
     ),
@@ -117,15 +118,15 @@ SERIES_TEXTS = {
     "rises_with": ("It rises with {names}.", "它与 {names} 同向变动。"),
     "falls_with": ("It moves against {names}.", "它与 {names} 反向变动。"),
     "made_stationary": (
-        "Each series was made stationary and standardized. Of {total:,} transforms, {stated:,} were stated, "
-        "and the rest chosen by unit-root tests. "
-        "Extreme and absent values were estimated from the factors (EM).",
+        "Each series was made stationary and standardized. Of {total:,} {total:transform/transforms}, "
+        "{stated:,} {stated:was/were} stated, and the rest chosen by unit-root tests. Extreme and absent "
+        "values were estimated from the factors (EM).",
         "各序列均经平稳化与标准化。{total:,} 个变换中 {stated:,} 个为指定，其余由单位根检验选定。"
         "极端值与缺失值按因子以 EM 算法估计。",
     ),
     "factors_found": (
-        "The factors are the principal components of the series with {lags} lags. {count:,} were kept, "
-        "{rule}, and hold {share:.0%} of the variance.",
+        "The factors are the principal components of the series with {lags} {lags:lag/lags}. {count:,} "
+        "{count:was/were} kept, {rule}, and {count:holds/hold} {share:.0%} of the variance.",
         "因子为各序列及其 {lags} 阶滞后的主成分。{rule}保留 {count:,} 个，共解释 {share:.0%} 的方差。",
     ),
     "by_bai_ng": ("by Bai and Ng's second criterion", "按 Bai–Ng 第二准则"),
@@ -146,7 +147,10 @@ SERIES_TEXTS = {
     "episodes": ("Episodes", "报警事件"),
     "recent": ("Recent episodes", "最近的报警事件"),
     "no_episodes": ("There has been no episode outside training.", "训练区间之外没有报警事件。"),
-    "all_episodes": ("All {count:,} episodes outside training", "训练区间之外的全部 {count:,} 次事件"),
+    "all_episodes": (
+        "All {count:,} {count:episode/episodes} outside training",
+        "训练区间之外的全部 {count:,} 次事件",
+    ),
     "unlisted": ("The {count:,} oldest are only in the warehouse.", "最早的 {count:,} 次仅见于数据仓库。"),
     "kind": ("Kind", "类型"),
     "pattern": ("pattern", "整体异常"),
