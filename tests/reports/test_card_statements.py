@@ -199,7 +199,7 @@ def test_a_card_says_what_was_varied_what_the_grades_take_and_the_verdict(projec
     for phrase in (
         "<b>below B</b>",
         "A: 90 or more; B: 70 or more",
-        "behind these values: 3.",
+        "come from 3 records of yours.",
         f'"verdict {verdict}"',
     ):
         assert phrase in card
@@ -229,7 +229,7 @@ def test_an_unranked_entity_is_told_the_indicator_its_value_and_the_limit(projec
         frame, aggregate="mean", min_rows=2, indicators=gate, gates={"late": {"max": 30}}
     ).evaluate()
     cards = cards_of(project)
-    assert "Records of yours: 1. A rank needs 2." in cards["S00"]
+    assert "We have 1 record of yours, and a rank needs at least 2." in cards["S00"]
     assert "a is 79.9999, and must be at least 80." in cards["S01"]
     assert "There is no value for b." in cards["S02"]
     assert "late is 31.5, and must be at most 30." in cards["S03"]
