@@ -250,7 +250,7 @@ def test_news_beyond_an_hours_messages_waits_and_comes_together(project, hook, m
     for time in ("16:30", "19:00", "20:10"):
         until(time)
     (message,) = hook.take()
-    assert "messages an hour, 1, is reached" in message["message"]
+    assert "limit of 1 message an hour is reached" in message["message"]
     later(monkeypatch, minutes=61)
     until("20:10")
     assert titles(hook) == ["tank: alarm in a, all clear"]

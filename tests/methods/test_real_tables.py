@@ -66,10 +66,10 @@ def test_infant_mortality_marked_positive_is_not_stable_unless_it_is_a_stated_tr
     wrong = evaluate("positive")
     assert findings(wrong, "reversed_direction")["indicator"].tolist() == ["infantMortality"]
     assert wrong.verdicts["verdict"].item() != "stable"
-    assert "may be reversed" in wrong.verdicts["reasons"].item()
+    assert "tend to do badly on" in wrong.verdicts["reasons"].item()
     intended = evaluate({"direction": "positive", "trade_off": True})
     assert findings(intended, "reversed_direction").empty
-    assert "may be reversed" not in intended.verdicts["reasons"].item()
+    assert "tend to do badly on" not in intended.verdicts["reasons"].item()
 
 
 def test_the_demos_police_goes_against_the_others():

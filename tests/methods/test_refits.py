@@ -96,7 +96,7 @@ def test_a_clear_order_is_stable_and_a_small_sample_is_for_reference_only():
     assert evaluate(suppliers(200, noise=0.3)).verdicts["verdict"].item() == "stable"
     small = evaluate(suppliers(11, noise=0.3)).verdicts.iloc[0]
     assert small["verdict"] == "reference_only"
-    assert "11 entities are under three for each of 4 indicators" in small["reasons"]
+    assert "11 entities for 4 indicators: reliable weights need" in small["reasons"]
 
 
 @pytest.mark.parametrize("method", ["distinct", "pca", "critic", "entropy"])

@@ -81,12 +81,12 @@ def test_the_likelier_answer_to_a_slip_gives_the_sum_without_it():
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
-        ("one_extreme_value", "X is first only through its patents; with cap: 3 it is"),
+        ("one_extreme_value", "X is first only because of its extreme patents. With extreme values limited"),
         ("one_extreme_value", "First place is not firm"),
         ("few_ranked", "Not ranked: 180 of 200 (180 for missing values)."),
         ("mostly_tied", "160 entities share place 1"),
-        ("mostly_tied", "Ties leave grade A with 160, where its share is 40."),
-        ("empty_grade", "Ties leave grade E with 0"),
+        ("mostly_tied", "grade A has 160 entities, where its share would give 40."),
+        ("empty_grade", "Because of ties, grade E has 0 entities"),
     ],
 )
 def test_a_ranking_that_nobody_could_sign_is_not_stable(name, reason):

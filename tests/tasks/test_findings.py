@@ -47,7 +47,7 @@ def test_every_finding_uses_labels(settings):
 def test_a_trees_reasons_name_their_dimension():
     dimensions = {"q": {"members": list("abcd"), "label": "Quality"}, "cost": {"members": ["e"]}}
     reasons = evaluate(suppliers(10, 5), dimensions=dimensions).verdicts["reasons"].item()
-    assert "Quality: 10 entities are under three for each of 4" in reasons
+    assert "Quality: 10 entities for 4 indicators" in reasons
 
 
 def test_rank_moves_name_their_group(project):

@@ -60,7 +60,7 @@ def test_the_verdict_says_how_many_are_unranked_and_why(gated, verdict):
     frame = suppliers(200, noise=0.1).assign(licence=np.arange(200))
     (found,) = evaluate(frame, gates={"licence": {"min": gated}}, **NO_REFITS).verdicts.to_dict("records")
     assert found["verdict"] == verdict
-    assert f"Not ranked: {gated} of 200 ({gated} for a gate)." in found["reasons"]
+    assert f"Not ranked: {gated} of 200 ({gated} for failing a gate)." in found["reasons"]
 
 
 def deliveries():
@@ -72,7 +72,8 @@ def deliveries():
 
 def test_leaders_with_a_row_or_two_are_a_reason_for_caution():
     assert (
-        "rest on very few source rows" in evaluate(deliveries(), aggregate="mean").verdicts["reasons"].item()
+        "ranked on very few source rows"
+        in evaluate(deliveries(), aggregate="mean").verdicts["reasons"].item()
     )
 
 
