@@ -60,6 +60,12 @@ EXPLAIN_TEXTS = {
         "任何单项指标都不足以达到第 {rank:,} 名（{other}）",
     ),
     "neither": ("Neither a clear strength nor a clear weakness", "既非明显优势，也非明显不足"),
+    "no_clear_strength": (
+        "{name} lifts its score more than any other indicator. To be called a strength, a value must also "
+        "be its own, clearly beat most others, and not be where it falls furthest short of the best.",
+        "{name} 对其得分的提升最大。但要称为优势，该数值还须不是填补值、明显优于多数对象，"
+        "且不是其最大的障碍因子。",
+    ),
     "checked": (
         "Each was checked by ranking everyone again, with the others' values as they are.",
         "每一项均已在其他对象数值不变的前提下重新排名验证。",

@@ -75,6 +75,10 @@ _TEXTS = SECTION_TEXTS | {
         "Grade {grade}, but borderline: it holds in {chance:.0%} of the trials.",
         "等级 {grade}，但处于临界：保持率 {chance:.0%}。",
     ),
+    "range_spans": (
+        " The rank range spans grades {best} to {worst}.",
+        "名次区间跨越等级 {best} 至 {worst}。",
+    ),
     "years": ("Periods at a glance", "历期一览"),
     "years_note": (
         "The rank in each period, with the score of 60 to 100 below it, "
@@ -184,7 +188,8 @@ _TEXTS = SECTION_TEXTS | {
     "score": ("Score", "得分"),
     "score_100": ("60–100", "百分制"),
     "points": ("Points", "考核分"),
-    "in_points": ("{points} points", "{points} 分"),
+    "in_points": ("{shown} points", "{shown} 分"),
+    "in_score_100": ("Score {shown}", "得分 {shown}"),
     "points_change": ("Change in points", "考核分变动"),
     "by_points": ("{bound:g} {bound:point/points} or more", "考核分 {bound:g} 及以上"),
     "years_note_points": (
@@ -282,6 +287,7 @@ _TEXTS = SECTION_TEXTS | {
     "member": ("Member", "成员"),
     "overall": ("Overall", "总分"),
     "robustness": ("Would other choices change it?", "换一种做法，排名会变吗？"),
+    "robustness_checks": ("Robustness checks", "稳健性检验"),
     "comparison": ("Comparison", "方案对比"),
     "variant": ("Variant", "方案"),
     "published": ("published", "本报告"),

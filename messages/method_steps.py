@@ -3,10 +3,10 @@
 METHOD_STEPS = {
     "data": (
         "Data: {n:,} of {total:,} {total:entity/entities} {n:is/are} ranked on {p} "
-        "{p:indicator/indicators}, read from {source}. Weights and scales are computed from the ranked "
-        "entities alone.",
+        "{p:indicator/indicators}, read from {source}. Unranked entities have no part in the weights and "
+        "scales.",
         "数据：来自 {source}，{total:,} 个对象中有 {n:,} 个按 {p} 个指标参与排名。"
-        "只有参与排名的对象用于拟合。",
+        "未参与排名的对象不用于计算权重与尺度。",
     ),
     "aggregate": (
         "{name}: an entity's rows are combined by their {way}.",
@@ -81,12 +81,12 @@ METHOD_STEPS = {
         "缺失值：在该对象前后最近两期之间线性插值；其后无数据时沿用最近一期的数值。",
     ),
     "missing_mean": (
-        "Missing values: filled with the mean of the other ranked entities{by}.",
-        "缺失值：以其他参评对象{by}的均值填补。",
+        "Missing values: filled with the mean of the period's other ranked entities{by}.",
+        "缺失值：以当期其他参评对象{by}的均值填补。",
     ),
     "missing_median": (
-        "Missing values: filled with the median of the other ranked entities{by}.",
-        "缺失值：以其他参评对象{by}的中位数填补。",
+        "Missing values: filled with the median of the period's other ranked entities{by}.",
+        "缺失值：以当期其他参评对象{by}的中位数填补。",
     ),
     "by": (" with the same {name}", "（{name} 相同者）"),
     "outliers_flag": ("Outliers: reported, and scored as they are.", "异常值：予以提示，按原值计分。"),
@@ -95,8 +95,11 @@ METHOD_STEPS = {
         "异常值：除已确认属实者外，不允许存在。",
     ),
     "outliers_winsorize": (
-        "Outliers: values beyond 1.5 interquartile ranges from a quartile are moved to that fence.",
-        "异常值：超出四分位数 1.5 倍四分位距的数值缩尾至该界限。",
+        "Outliers: a value more than 1.5 interquartile ranges beyond a quartile is moved to that limit. The "
+        "quartiles are those of its own period and group, even under a baseline. An indicator with at most "
+        "five different values, or whose quartiles are equal, is left as it is.",
+        "异常值：超出四分位数 1.5 倍四分位距的数值缩尾至该界限。四分位数逐期、逐组计算，设有基准时亦然；"
+        "取值不超过五种或四分位距为 0 的指标不作处理。",
     ),
     "outliers_exclude": (
         "Outliers: an entity with an unusual combination of values is not ranked.",
@@ -172,6 +175,11 @@ METHOD_STEPS = {
         "权重来自对两两重要性的判断。",
     ),
     "idea_combined": ("Weights are a blend of those of several methods.", "权重由多种方法的结果组合而成。"),
+    "idea_textbook": (
+        "The retained components' scores are added, each times its share of the variance. Doing better on "
+        "an indicator may then lower the score.",
+        "各保留主成分的得分按方差贡献率加权求和；指标变好时，得分可能反而降低。",
+    ),
     "see_method": ("Method has the details.", "详见“方法”部分。"),
     "method_pca": (
         "PCA: each retained eigenvector, times its share of the variance, summed.",
@@ -259,7 +267,7 @@ METHOD_STEPS = {
     "way_count": ("count", "行数"),
     "way_weighted_mean": ("weighted mean", "加权均值"),
     "percentile": ("percentile {rank}", "第 {rank} 百分位数"),
-    "pooled": ("pooled", "各期合并"),
+    "span": ("{first} to {last}", "{first} 至 {last}"),
     "grades_by_share": (
         "Grades: each level takes its share of the ranks, rounded, and tied entities share the better grade. "
         "One that holds in under {firm:.0%} of the draws is borderline.",
@@ -316,9 +324,9 @@ METHOD_STEPS = {
         "得分{node}：TOPSIS，d⁻ /（d⁺ + d⁻），d⁺、d⁻ 为 权重 × z 到最优值、最劣值的欧氏距离。",
     ),
     "baseline": (
-        "Baseline: the model was fitted on {n:,} {n:row/rows} of baseline {name}, and scores every period "
-        "alike.",
-        "基准：模型在基准 {name} 的 {n:,} 行数据上拟合，各期计分方式相同。",
+        "Baseline: the weights and scales were fitted on {n:,} {n:row/rows} from {name}, and score every "
+        "period alike.",
+        "基准：权重与尺度由 {name} 的 {n:,} 个样本算得，各期计分方式相同。",
     ),
     "ranks": (
         "Ranks: 1 is best, and tied entities share the better rank. For display, a score of {low:.6g} is 60 "

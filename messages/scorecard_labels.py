@@ -20,6 +20,11 @@ SCORECARD_TEXTS = {
     "lost": ("Down {count:,} since {period}", "较 {period} 下降 {count:,} 名"),
     "level": ("No move since {period}", "较 {period} 名次不变"),
     "among_both": ("{move}, among those ranked both times", "在两期均参评的对象中，{move}"),
+    "reissued_card": (
+        "This period's results were published again on {day:%Y-%m-%d}, and this card replaces any earlier "
+        "one. ",
+        "本期结果已于 {day:%Y-%m-%d} 重新发布，本通知单取代此前的通知单。",
+    ),
     "card_verdict": (
         "Verdict on the whole ranking: {verdict}. {meaning}",
         "整体排名的结论：{verdict}。{meaning}",
@@ -83,6 +88,10 @@ SCORECARD_TEXTS = {
         "This would do, if the others' values stay as they are:",
         "其他对象不变时，满足以下条件即可：",
     ),
+    "any_one_for_points": ("Each of these would do:", "满足以下任一项即可："),
+    "only_this_for_points": ("This would do:", "满足以下条件即可："),
+    "earned": ("Earned", "得分 / 满分"),
+    "earned_of": ("{earned:.1f} of {full:.1f}", "{earned:.1f} / {full:.1f}"),
     "about_this": (
         "Each line is an estimate of what would do, if the others' values stay as they are:",
         "其他对象不变时，估计满足以下任一项即可：",

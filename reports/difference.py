@@ -149,8 +149,10 @@ class Difference:
             )
             lead = "points" if spec.has_points else "score_100"
             listing.append(column(text(key, what=text("rank")), ranks, "s"))
-            listing.append(column(text(lead), rows[f"{lead}{side}"], f".{spec.shown_decimals}f"))
-            listing += [column(text("grade"), rows[f"grade{side}"])] if spec.grades else []
+            listing.append(
+                column(text(key, what=text(lead)), rows[f"{lead}{side}"], f".{spec.shown_decimals}f")
+            )
+            listing += [column(text(key, what=text("grade")), rows[f"grade{side}"])] if spec.grades else []
         return [*listing, column(text("change"), rows["move"], "+,d")]
 
 
@@ -160,6 +162,15 @@ def _differing(first: Any, second: Any, key: str) -> Iterator[tuple[str, str, st
         for name in dict.fromkeys([*first, *second]):
             yield from _differing(first.get(name), second.get(name), f"{key}.{name}" if key else name)
     elif first != second:
+        if all(isinstance(each, list) for each in (first, second)) and isinstance(
+            [*first, *second][0], Mapping
+        ):
+            # A list of entries, such as the corrections, is shown without those that both specs have.
+            own, other = (
+                [each for each in first if each not in second],
+                [each for each in second if each not in first],
+            )
+            first, second = (own, other) if own or other else (first, second)
         yield key, _written(first), _written(second)
 
 

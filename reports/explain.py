@@ -18,6 +18,7 @@ from eigenrank.reports.pivoting import rows_with
 from eigenrank.reports.precision import readable
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.standing import Standing
+from eigenrank.reports.stored_model import stored_model
 from eigenrank.reports.tables import (
     ShownColumn,
     ShownTable,
@@ -126,12 +127,15 @@ def _explain(
     lifts, holds = (
         np.isin(np.arange(len(standing.grid)), standing.clearest(0, helps)) for helps in (True, False)
     )
+    largest = int(entity.effects.argmax())
+    is_unnamed = entity.effects[largest] > 0 and not lifts[largest]
+    why_neither = [text("no_clear_strength", name=standing.labels[largest])] if is_unnamed else []
     sides = [
-        Passage(text(key), _effects(entity, text, values, entity.effects, side, extra))
-        for key, side, extra in (
-            ("lifts", lifts, max(entity.extra, 0)),
-            ("holds", holds, min(entity.extra, 0)),
-            ("neither", ~lifts & ~holds, 0),
+        Passage(text(key), _effects(entity, text, values, entity.effects, side, extra), notes)
+        for key, side, extra, notes in (
+            ("lifts", lifts, max(entity.extra, 0), []),
+            ("holds", holds, min(entity.extra, 0), []),
+            ("neither", ~lifts & ~holds, 0, why_neither),
         )
         if side.any() or extra
     ]
@@ -221,9 +225,22 @@ def _effects(
     )
 
 
+def _changes(start: _Entity, end: _Entity) -> Floats:
+    """What each indicator adds to the difference between two scores that one model has given."""
+    if end.group.is_sum:
+        return end.of("contribution") - start.of("contribution")
+    # The parts of a score that is no sum all move with any value. So the values are changed one after
+    # another, from the first on and from the last back, and the steps of the score are averaged.
+    orientation, model = stored_model(end.group)
+    old, new = orientation.apply(np.array([start.of("value"), end.of("value")]))
+    is_changed = np.tri(len(old) + 1, len(old), -1, dtype=bool)
+    forward, back = (np.diff(model.apply(np.where(is_changed, *ends))) for ends in ((new, old), (old, new)))
+    return np.asarray((forward - back) / 2)
+
+
 def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
     """The passage on why the first entity is above the second, indicator by indicator."""
-    effects = first.of("contribution") - second.of("contribution")
+    effects = _changes(second, first)
     extra = first.extra - second.extra
     both = pd.concat([first.row, second.row])
     names = both["entity_label" if both["entity_label"].is_unique else "entity"].tolist()
@@ -277,7 +294,11 @@ def _since(entity: _Entity, loader: ReportLoader, text: Texts) -> list[Passage]:
     one_model |= has_points and method_key(entity.group.report.spec, str(period)) == method_key(
         report.spec, report.run.period
     )
-    now, then = (each.of("contribution") if one_model else each.effects for each in (entity, before))
+    if one_model and before.group.names == entity.group.names:
+        effects = _changes(before, entity)
+    else:
+        now, then = (each.of("contribution") if one_model else each.effects for each in (entity, before))
+        effects = now - np.append(then, 0)[place]
     values = {
         report.run.period: np.append(before.of("value"), np.nan)[place],
         str(period): entity.of("value"),
@@ -295,9 +316,7 @@ def _since(entity: _Entity, loader: ReportLoader, text: Texts) -> list[Passage]:
     return [
         Passage(
             heading,
-            _effects(
-                entity, text, values, now - np.append(then, 0)[place], extra=entity.extra - before.extra
-            ),
+            _effects(entity, text, values, effects, extra=entity.extra - before.extra),
             notes,
         )
     ]

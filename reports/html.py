@@ -10,7 +10,7 @@ from eigenrank.messages.labels import Texts
 from eigenrank.reports import chart_data, over_time, sections, tables
 from eigenrank.reports.blocks import Block, without_empty_columns
 from eigenrank.reports.decisions import changes_table, decisions_table
-from eigenrank.reports.method_text import method_steps, weights_in_words
+from eigenrank.reports.method_text import method_steps, variants_in_words, weights_in_words
 from eigenrank.reports.page import render
 from eigenrank.reports.pivoting import records, rows_with
 from eigenrank.reports.report_data import GroupResults, ReportData
@@ -162,6 +162,7 @@ def _weights_and_robustness(group: GroupResults, text: Texts) -> dict[str, Any]:
         "is_sum": group.is_sum,
         "tree": spec.dimensions and tables.tree(group, text),
         "dimensions": spec.dimensions and tables.by_entity(group, text, leaders, "dimensions", "rank", "d"),
+        "variant_notes": list(variants_in_words(group)),
         "agreement": tables.agreement(group, text),
         "variants": tables.by_entity(group, text, leaders, "comparison", "rank", "d"),
         "sensitivity": spec.sensitivity and tables.sensitivity(group, text, leaders),

@@ -65,6 +65,7 @@ class Record(BaseModel):
         home: The folder in which the warehouse lay, by which a project that was moved or copied is noticed.
         digests: The hash of each file as it was written.
         times: When each file was written, in nanoseconds.
+        contacts: A hash of the source's mail addresses, when they were last read.
         section: The spec's part of the site's front page.
     """
 
@@ -72,6 +73,7 @@ class Record(BaseModel):
     entries: list[Entry] = []
     digests: dict[Path, str] = {}
     times: dict[Path, int] = {}
+    contacts: str = ""
     section: Section | None = None
 
     @classmethod
@@ -90,13 +92,15 @@ class Ledger:
         self.spec, self.is_writable = spec, is_writable
         self.path, self.home = report_folder(spec) / LEDGER_FILE, spec.warehouse.parent.resolve()
         record = Record.read(self.path)
-        self.is_new, self.section = record.home is None, record.section
+        self.is_new, self.section, self.contacts = record.home is None, record.section, record.contacts
 
         def moved(path: Path) -> Path | None:
             """Where a recorded path lies now. A copy of a project leaves files outside its folder alone."""
+            if record.home == self.home:
+                return path
             if record.home and path.is_relative_to(record.home):
                 return self.home / path.relative_to(record.home)
-            return path if record.home == self.home else None
+            return None
 
         self.digests = {new: digest for path, digest in record.digests.items() if (new := moved(path))}
         self.times = {new: time for path, time in record.times.items() if (new := moved(path))}
@@ -170,6 +174,10 @@ class Ledger:
         self._delete(self.own_files(entry))
         self._enter(entry.order, _BEING_REPLACED, [])
 
+    def outdate(self, entry: Entry) -> None:
+        """Have an entry's files written again, though their stamp has not changed."""
+        self._enter(entry.order, _BEING_REPLACED, entry.files)
+
     def clear(self, order: Order) -> None:
         """Remove an order's outdated files, as far as possible, after they could not be written again."""
         if entry := self.entries.get(order.place):
@@ -194,6 +202,7 @@ class Ledger:
                 entries=list(self.entries.values()),
                 digests=self.digests,
                 times={path: time for path, time in self.times.items() if path in self.digests},
+                contacts=self.contacts,
                 section=self.section,
             )
             save(self.path, record.model_dump_json().encode(), self.spec)

@@ -1,14 +1,17 @@
 """Gather what a report shows from the warehouse."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from eigenrank.messages.words import Language
-from eigenrank.reports.pivoting import rows_with
+from eigenrank.reports.pivoting import records, rows_with
 from eigenrank.reports.report_data import MOST_EXACT_CELLS, ReportData
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import Table
@@ -41,12 +44,21 @@ class ReportLoader:
     def __init__(self, spec: Spec, at_hand: Sequence[Run] = ()) -> None:
         self.spec, self.at_hand = spec, {each.run_id: each for each in at_hand}
         self.runs = list_runs(spec.warehouse, spec.name)
-        self.shown = {each["period"]: each for each in self.runs[self.runs["is_current"]].to_dict("records")}
+        self.shown = {each["period"]: each for each in records(self.runs[self.runs["is_current"]])}
+        self._superseded = defaultdict(list)
+        for each in records(self.runs[self.runs["state"] == "superseded"]):
+            self._superseded[each["period"]].append(each)
         self._kept: dict[str, tuple[set[str], pd.DataFrame]] = {}
 
     def find(self, period: str | None) -> str:
         """The label of the shown period that a user has named, or of the latest."""
         return str(find_runs(self.runs, self.spec, period, None)["period"].iloc[-1])
+
+    def reissued_on(self, period: str) -> date | None:
+        """The day on which the shown results of a period replaced different ones; None if they never did."""
+        issues = [*self._superseded[period], self.shown[period]]
+        changes = [new for old, new in pairwise(issues) if str(old["fingerprint"]) != str(new["fingerprint"])]
+        return changes[-1]["finished_at"].date() if changes else None
 
     def load(self, period: str, language: Language, with_history: bool = True) -> ReportData:
         """The data of a shown period's report."""
@@ -78,6 +90,7 @@ class ReportLoader:
             before=read(INPUTS, earlier[-1:], _VALUES) if earlier and exact_periods else None,
             revised=rows_with(revised, "run_id", [run_id]),
             has_one_method=len({self.shown[each]["method_key"] for each in periods}) == 1,
+            reissued_on=self.reissued_on(period),
             past_coupling=_under_present_names(read(RESULT_VIEWS["coupling"], coupled), spec),
             past_obstacles=read(RESULT_VIEWS["obstacles"], alike[::-1][:exact_periods], _OBSTACLES),
         )

@@ -37,8 +37,10 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     if spec.cap:
         yield text("cap", cap=spec.cap)
     yield from _weighing_steps(group)
-    if group.has_baseline:
-        yield text("baseline", n=verdict["fitted_count"], name=text(spec.baseline))
+    if group.fitted_periods:
+        first, last = group.fitted_periods[0], group.fitted_periods[-1]
+        span = first if first == last else text("span", first=first, last=last)
+        yield text("baseline", n=verdict["fitted_count"], name=span)
     if spec.per_point and report.lead == "points":
         yield text("points", factor=1 / spec.per_point)
     if (group.table("adjusted")["kind"] == "points").any():
@@ -86,6 +88,14 @@ def weights_in_words(group: GroupResults) -> Iterator[str]:
     methods = (_weighting_of(each, spec) for each in group.table("tree")["method"])
     yield from (text(f"idea_{each}").removeprefix("idea_") for each in dict.fromkeys(methods))
     yield text("see_method")
+
+
+def variants_in_words(group: GroupResults) -> Iterator[str]:
+    """The idea behind each other way of weighing that the ranking is compared with."""
+    text, spec = Texts(group.report.language, METHOD_STEPS), group.report.spec
+    for variant in group.report.run.grids["comparison"].labels:
+        if (key := f"idea_{_weighting_of(variant, spec)}") in METHOD_STEPS:
+            yield text("named", name=text(variant), value=text(key))
 
 
 def _weighting_of(method: str, spec: Spec) -> str:

@@ -1,5 +1,6 @@
 """The report as a document: its headings, sentences, tables and charts in order, for Word and PDF alike."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +12,7 @@ from eigenrank.messages.labels import Texts
 from eigenrank.reports import over_time, sections, tables
 from eigenrank.reports.blocks import MOST_BARS, Bar, Block, shares_chart, split_to_fit, without_empty_columns
 from eigenrank.reports.decisions import changes_table, decisions_table
-from eigenrank.reports.method_text import method_steps, weights_in_words
+from eigenrank.reports.method_text import method_steps, variants_in_words, weights_in_words
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import ShownTable, column
 
@@ -20,6 +21,9 @@ MOST_ROWS = 1_000
 _MOST_ANALYSED = 400
 _MOST_COMPONENTS = 6
 _MOST_OF_A_KIND = 10
+# Chinese texts put spaces around a name, in case it is in Latin letters. A Chinese name needs none.
+_CHINESE = r"[\u3000-\u9fff\uff00-\uffef]"
+_SPACE_IN_CHINESE = re.compile(f"(?<={_CHINESE}) (?={_CHINESE})")
 
 
 def outline(report: ReportData, groups: Sequence[GroupResults]) -> Iterator[Block]:
@@ -47,7 +51,9 @@ def outline(report: ReportData, groups: Sequence[GroupResults]) -> Iterator[Bloc
             for block in part(group, text):
                 kind = "subheading" if block.kind == "heading" and group.name else block.kind
                 counts[kind] += 1
-                yield replace(block, kind=kind, number=counts[kind])
+                yield replace(
+                    block, kind=kind, number=counts[kind], text=_SPACE_IN_CHINESE.sub("", block.text)
+                )
 
 
 def _shared(own: Sequence[sections.Section], group: GroupResults, text: Texts) -> Iterator[Block]:
@@ -188,8 +194,9 @@ def _periods(group: GroupResults, text: Texts) -> Iterator[Block]:
 
 def _doubts(group: GroupResults, text: Texts) -> Iterator[Block]:
     """The sections on how far other choices would change the ranking, and on the findings."""
-    yield Block("heading", text("robustness"))
+    yield Block("heading", text("robustness_checks"))
     yield from _table(text("comparison"), tables.agreement(group, text), text)
+    yield from (Block("item", each) for each in variants_in_words(group))
     if len(group.findings):
         yield Block("heading", text("findings"))
     for severity, messages, more in tables.findings_by_kind(group, _MOST_OF_A_KIND):

@@ -1,6 +1,7 @@
 """What a report is made from: one published run, group by group."""
 
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -29,9 +30,17 @@ _CHANGES = ("rank_change", "like_for_like_change", "grade_before", "points_chang
 class ReportData:
     """A published run, with the `spec` that it was made with and the `language` to write in.
 
-    `history`, `past_weights` and `category_means` have rows of the views up to this period, and `before` the
-    period before, if its values are wanted. `revised` has the run's rows of `revised_inputs`.
-    `past_coupling` and `past_obstacles` have those views' rows of the periods before this one.
+    Attributes:
+        history: The rows of `ranking` in the periods up to this one; none if there is no other period.
+        versions: The versions of eigenrank and of the libraries that made the run.
+        past_weights: The rows of `weights` in the same periods.
+        category_means: The rows of that view in the same periods.
+        before: The `inputs` of the period before, unless there are too many to show.
+        revised: The run's rows of `revised_inputs`.
+        has_one_method: Whether all of those periods were scored by the same method.
+        reissued_on: When the period was last published with other data or another spec than before, if ever.
+        past_coupling: The rows of `coupling` in the periods before this one.
+        past_obstacles: The rows of `obstacles` in the periods before this one.
     """
 
     run: Run
@@ -45,6 +54,7 @@ class ReportData:
     before: pd.DataFrame | None = None
     revised: pd.DataFrame = field(default_factory=lambda: REVISED_INPUTS.from_rows([]))
     has_one_method: bool = False
+    reissued_on: date | None = None
     past_coupling: pd.DataFrame = field(default_factory=lambda: RESULT_VIEWS["coupling"].from_rows([]))
     past_obstacles: pd.DataFrame = field(default_factory=lambda: RESULT_VIEWS["obstacles"].from_rows([]))
 

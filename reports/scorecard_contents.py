@@ -81,6 +81,9 @@ class RankedCards:
         self.starts, self.ranks = self.standing.starts, self.standing.ranks
         self.is_distance = ~np.isnan(self.standing.ideals[:, 0])
 
+        self.earned, self.full_marks = None, 100 * group.signed_weights
+        if group.report.lead == "points" and group.is_sum:
+            self.earned = group.matrix("contributions", "contribution", ranked) * group.report.shown_per_score
         self.quartiles = self.standing.coarse(self.standing.best_quartiles)
         self.descriptions, self.benchmarks = self._shared_columns()
 
@@ -184,6 +187,13 @@ class RankedCards:
         ]
         if not self.is_small:
             listing += [*self.benchmarks, column(text("obstacle"), standing.shortfalls[row], ".0%")]
+        if self.earned is not None:
+            # A value that was filled in or limited may come from the others', and would give theirs away.
+            earned = (
+                "–" if k in treatments else text("earned_of", earned=own, full=full)
+                for k, (own, full) in enumerate(zip(self.earned[row], self.full_marks, strict=True))
+            )
+            listing.append(column(text("earned"), earned, "s"))
         notes = [text("footnote", name=self.labels[k], note=note) for k, note in treatments.items()]
         if self.spec.aggregates:
             notes.append(text("your_rows", count=entity["source_rows"]))
@@ -230,6 +240,8 @@ class RankedCards:
                 text("together", changes=text("semicolon").join(change(*each) for each in several.items()))
             )
         promise = "any_one" if len(ways) > 1 else "only_this"
+        if grades and grades.by == "points" and self.has_own_points:
+            promise += "_for_points"
         sentence = "no_one" if not ways else promise if self.targets.are_checked else "about_this"
         return Part(
             text("next_grade", grade=grades.names[aim]) if grades else text("next_rank"), text(sentence), ways

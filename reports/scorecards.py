@@ -47,6 +47,7 @@ class Scorecards:
     def cards(self, only: Collection[str] | None = None) -> Iterator[tuple[str, Card]]:
         """Each card, or `only` those with some names, with the name of its files."""
         text = self.text
+        reissue = text("reissued_card", day=day) if (day := self.report.reissued_on) else ""
         stems = {
             (each["group_name"], each["entity"]): stem
             for stem, each in self.entities.items()
@@ -64,7 +65,7 @@ class Scorecards:
                     card = ranked.card(row, entity) if ranked and is_ranked else unranked.card(entity)
                     if items := decided.get(entity["entity"]):
                         card = replace(card, parts=[Part(text("decisions"), items=items), *card.parts])
-                    yield stem, card
+                    yield stem, replace(card, notice=reissue + card.notice)
 
     def content(self, stem: str, card: Card, form: str) -> bytes:
         """A card as `html` or as `pdf`."""

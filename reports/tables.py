@@ -125,7 +125,15 @@ def grade_sentence(entity: Mapping[Any, Any], group: GroupResults, text: Texts) 
         return text("graded_by_decision", grade=grade)
     if np.isnan(chance):
         return text("graded", grade=grade)
-    return text("graded_borderline" if chance < FIRM_GRADE else "graded_firmly", grade=grade, chance=chance)
+    if chance >= FIRM_GRADE:
+        return text("graded_firmly", grade=grade, chance=chance)
+    sentence, grades = text("graded_borderline", grade=grade, chance=chance), group.report.spec.grades
+    if grades and grades.by == "share":
+        last_ranks = grades.grading.sizes_from_top(len(group.ranked))
+        best, worst = np.searchsorted(last_ranks, [entity["rank_low"], entity["rank_high"]])
+        if best < worst < len(grades.names):
+            sentence += text("range_spans", best=grades.names[best], worst=grades.names[worst])
+    return sentence
 
 
 def parameters(group: GroupResults, text: Texts, with_adequacy: bool = True) -> ShownTable:

@@ -16,6 +16,7 @@ from eigenrank.reports.stored_model import stored_model
 # Each check fits and ranks the whole group, so checking all of a group's targets grows with its square.
 MOST_CHECKED = 2_000
 _MOST_TOGETHER = 12
+_EASING_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -119,9 +120,22 @@ class Targets:
         for count, k in enumerate(chosen):
             trials[count:, k] = aimed[k]
         for last in np.flatnonzero(self.model.apply(trials) >= self.scores[entity]).tolist():
-            if self._meets(entity, changes := {k: aims[k] for k in chosen[: last + 1]}):
-                return changes if last else {}
+            changes = {k: aims[k] for k in chosen[: last + 1]}
+            for each in (self._eased(entity, changes), changes) if last else (changes,):
+                if each and self._meets(entity, each):
+                    return each if last else {}
         return {}
+
+    def _eased(self, entity: int, changes: Changes) -> Changes:
+        """The changes, with the last cut back to what the published model needs; none, if it cannot be."""
+        k, own = list(changes)[-1], self.standing.values[entity]
+        steps = on_grid(np.linspace(own[k], changes[k], _EASING_STEPS), self.grid[k : k + 1])
+        steps = steps[(steps - own[k]) * (changes[k] - steps) > 0]
+        trials = np.tile(own, (len(steps) + 1, 1))
+        trials[:, list(changes)] = list(changes.values())
+        trials[:-1, k] = steps
+        enough = steps[self.model.apply(self.orientation.apply(trials))[:-1] >= self.scores[entity]]
+        return {**changes, k: float(enough[0])} if len(enough) else {}
 
     def _meets(self, entity: int, changes: Changes) -> bool:
         """Whether a run with these changes would meet the entity's goal. True, if none is affordable."""

@@ -55,6 +55,7 @@ class RankingPages:
         self.runs, self.periods = self.loader.runs, list(self.loader.shown)
         self.reported: Collection[str] = self.periods
         self.locate: Callable[[Path], Path] = Path
+        self._addresses: dict[tuple[str, str], PurePosixPath] = {}
         self._version = version("eigenrank")
         self._loaded: tuple[object, ReportData] | None = None
 
@@ -73,6 +74,16 @@ class RankingPages:
             hashes[period] = so_far = fingerprint([so_far, period, inputs])
         return hashes
 
+    @cached_property
+    def contacts(self) -> dict[str, str]:
+        """Each entity's latest contact in today's source. They are no result, so the warehouse has none."""
+        contact = str(self.spec.entity.contact)
+        # A category is read in just this way: as a text that describes each row's entity.
+        source = read_rows(self.spec.model_copy(update={"category": contact}))
+        rows = pd.concat(source.rows.iloc[each] for each in source.positions.values())
+        latest = as_text(rows[contact]).groupby(as_text(rows[self.spec.entity.id])).last().dropna()
+        return dict(zip(latest.index, latest, strict=True))
+
     @property
     def front_page(self) -> Path:
         """Where the site's front page lies."""
@@ -87,7 +98,9 @@ class RankingPages:
         if (period := self._period_of(order)) not in self.periods:
             return None
         run, inputs = self.loader.shown[period], self._inputs_so_far[period]
-        own = self.spec.entity.contact if order.what == CARDS else [run["run_id"], run["state"]]
+        own = [run["run_id"], run["state"]]
+        if order.what == CARDS:
+            own = [self.spec.entity.contact, str(self.loader.reissued_on(period))]
         links = [each.path for each in self._links(order)]
         return fingerprint([inputs, own, links, order.language or self.spec.language, self._version])
 
@@ -102,7 +115,7 @@ class RankingPages:
             return
         cards = self.scorecards(order)
         each = self.track(cards.cards(), len(cards.entities)) if self.track else cards.cards()
-        contacts = _contacts(self.spec) if self.reads_source(order) else None
+        contacts = self.contacts if self.reads_source(order) else None
 
         def named(name: str) -> str:
             return self.locate(order.folder / name).name
@@ -150,8 +163,12 @@ class RankingPages:
 
     def _address(self, period: str, page: str = REPORT_PAGE) -> PurePosixPath:
         """The path, below the site's folder, of a period's report or of its list of cards."""
-        folder = self.folder_of_report(period) if page == REPORT_PAGE else period_folder(self.spec, period)
-        return on_site(self.locate(folder / page), self.spec)
+        if (period, page) not in self._addresses:
+            folder = (
+                self.folder_of_report(period) if page == REPORT_PAGE else period_folder(self.spec, period)
+            )
+            self._addresses[period, page] = on_site(self.locate(folder / page), self.spec)
+        return self._addresses[period, page]
 
     def _report(self, order: Order) -> bytes:
         """The content of a report, in the format that the order's file name gives."""
@@ -182,13 +199,3 @@ class RankingPages:
 def on_site(path: Path, spec: Job) -> PurePosixPath:
     """A path as the site's links give it, from the site's folder."""
     return PurePosixPath(path.relative_to(site_folder(spec)).as_posix())
-
-
-def _contacts(spec: Spec) -> dict[str, str]:
-    """Each entity's latest contact in today's source. They are no result, so the warehouse has none."""
-    contact = str(spec.entity.contact)
-    # A category is read in just this way: as a text that describes each row's entity.
-    source = read_rows(spec.model_copy(update={"category": contact}))
-    rows = pd.concat(source.rows.iloc[each] for each in source.positions.values())
-    latest = as_text(rows[contact]).groupby(as_text(rows[spec.entity.id])).last().dropna()
-    return dict(zip(latest.index, latest, strict=True))

@@ -4,7 +4,7 @@ Each publication and decision ends here. What it has outdated is written again, 
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
@@ -26,6 +26,7 @@ from eigenrank.reports.writing import (
 )
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.job import Job
 from eigenrank.tasks.pages import RankingPages, Track
 from eigenrank.warehouse.reading import no_results, reading
@@ -126,6 +127,17 @@ def _ranking_shelf(
             ledger.section = pages.section(with_cards)
 
 
+def _follow_contacts(ledger: Ledger, pages: RankingPages) -> None:
+    """Outdate all mail drafts if an address in the source has changed, also those of a locked period."""
+    if drafts := [each for each in ledger.entries.values() if pages.reads_source(each.order)]:
+        # A decision needs no source, and its being out of reach is no reason to remove cards.
+        with suppress(EigenrankError):
+            if (contacts := fingerprint(pages.contacts)) != ledger.contacts:
+                ledger.contacts = contacts
+                for each in drafts:
+                    ledger.outdate(each)
+
+
 def _reported(ledger: Ledger, pages: RankingPages) -> set[str]:
     """The periods that have a report on the site."""
     folders = {each: pages.folder_of_report(each) for each in pages.periods}
@@ -168,6 +180,7 @@ def renew_ranking(spec: Spec, at_hand: Sequence[Run] = (), wanted: Sequence[str]
             for each in (_periods_to_report(pages, wanted) if spec.report else [])
         }
         pages.reported = {*pages.reported, *orders}
+        _follow_contacts(ledger, pages)
         renew(ledger, pages, list(orders.values()))
         return {
             each: entry.files[0]
@@ -227,4 +240,8 @@ def write_scorecards(
             language=language,
             formats=tuple(sorted(formats & {"html", "pdf"})),
         )
-        return folder, fill(ledger, pages, order)
+        _follow_contacts(ledger, pages)
+        files = fill(ledger, pages, order)
+        if pages.reads_source(order):
+            ledger.contacts = fingerprint(pages.contacts)
+        return folder, files

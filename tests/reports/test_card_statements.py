@@ -250,8 +250,27 @@ def test_full_marks_leave_no_shortfall_and_points_give_no_peers_value_away(proje
     project.create(frame, indicators=indicators, method="equal", missing="median", decimals=2).evaluate()
     cards = cards_of(project)
     assert re.findall(r">(\d+)%<", cards["S00"]) == ["0", "100"]
+    # 101 is past the goalpost, and 105 is 15 of the 40 from the worse one; each indicator weighs half.
+    assert re.findall(r">([\d.]+ of 50.0)<", cards["S00"]) == ["50.0 of 50.0", "18.8 of 50.0"]
+    assert len(re.findall(" of 50.0<", cards["S01"])) == 1
+    assert "replaces any earlier" not in cards["S00"]
     assert re.search(r"Points</span><b>\d+</b>", cards["S01"])
-    assert "whoever else" not in cards["S01"]
+    assert "independent of" not in cards["S01"]
     project.load(frame[:6])
     project.evaluate()
-    assert "Points" not in cards_of(project)["S01"]
+    reissued = cards_of(project)["S01"]
+    assert "Points" not in reissued
+    assert "replaces any earlier" in reissued
+
+
+@pytest.mark.slow
+def test_several_changes_together_go_no_further_than_the_grade_needs(project):
+    frame = pd.DataFrame(
+        {"supplier": [f"S{k:02}" for k in range(12)], "a": range(10, 94, 7), "b": range(10, 94, 7)}
+    )
+    indicators = {name: {"direction": "positive", "goalposts": [0, 100]} for name in "ab"}
+    grades = {"by": "points", "levels": {"A": 55, "B": 0}}
+    project.create(frame, indicators=indicators, method="equal", grades=grades).evaluate()
+    (way,) = items(cards_of(project)["S00"], "To reach grade")
+    points = np.mean([number(each) for each in re.findall(r"to (\d+)", way)])
+    assert 55 <= points <= 58

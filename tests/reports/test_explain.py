@@ -55,6 +55,21 @@ def test_effects_add_up_to_the_gap_and_to_the_change(project):
     assert table(since)["Effect on score"].sum() == pytest.approx(ranking["score_change"][low])
 
 
+@pytest.mark.slow
+def test_under_topsis_an_unchanged_value_has_no_effect_and_a_better_one_helps(project):
+    first = quarters("2024Q1")
+    second = first.replace({"2024Q1": "2024Q2"})
+    second.loc[0, ["b", "c"]] += [1, -4]
+    settings = {"method": "entropy", "aggregation": "topsis", "baseline": "pooled"}
+    project.create(pd.concat([first, second]), **settings).evaluate()
+    passages = explain(load_spec(project.spec), "S00", None, None, None)
+    (effects,) = (table(each)["Effect on score"] for each in passages if each.heading.startswith("Since"))
+    assert effects.drop(["b", "c"]).abs().max() < 1e-12
+    assert effects["b"] > 0 > effects["c"]
+    (change,) = project.values("SELECT score_change FROM ranking WHERE is_latest AND entity = 'S00'")
+    assert effects.sum() == pytest.approx(change)
+
+
 def test_the_command_shows_values_in_their_own_units_and_why_one_is_unranked(project):
     frame = suppliers()
     frame.loc[0, "a"], frame.loc[1, "c"] = 81.5, None

@@ -200,3 +200,15 @@ def test_a_report_is_the_same_alone_as_among_others_that_share_its_queries(proje
     for period in together.periods:
         order = Order(what="report.html", folder=project.folder, period=period)
         assert list(together.files(order)) == list(RankingPages(spec).files(order))
+
+
+@pytest.mark.slow
+def test_a_locked_periods_drafts_follow_an_address_and_no_earlier_period_gets_cards_in_its_place(project):
+    frame = quarters(*PERIODS[:2], n=5).assign(mail="old@example.org")
+    project.create(frame, entity={"id": "supplier", "contact": "mail"}, scorecards=True).evaluate()
+    project.run("lock", "--period", "2024Q2")
+    project.load(frame.assign(mail="new@example.org", a=frame["a"] + 1))
+    project.evaluate()
+    (draft,) = project.folder.glob("reports/*/*/scorecards/S00.eml")
+    assert "2024-Q2" in draft.parts
+    assert "To: new@example.org" in draft.read_text()
