@@ -94,7 +94,7 @@ def variants_in_words(group: GroupResults) -> Iterator[str]:
     """The idea behind each other way of weighing that the ranking is compared with."""
     text, spec = Texts(group.report.language, METHOD_STEPS), group.report.spec
     for variant in group.report.run.grids["comparison"].labels:
-        if (key := f"idea_{_weighting_of(variant, spec)}") in METHOD_STEPS:
+        if variant != "equal" and (key := f"idea_{_weighting_of(variant, spec)}") in METHOD_STEPS:
             yield text("named", name=text(variant), value=text(key))
 
 

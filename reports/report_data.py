@@ -271,7 +271,7 @@ class GroupResults:
         matrix = self.report.run.grids[grid].matrices[measure][self._span]
         if entities is None:
             return matrix
-        return matrix[self._matrix_rows[entities.index]]
+        return np.asarray(matrix[self._matrix_rows[entities.index]])
 
     @cached_property
     def _matrix_rows(self) -> Integers:

@@ -68,7 +68,8 @@ class Standing:
     def best_quartiles(self) -> Floats:
         """The value that a quarter of the group reach or better; for a target or interval, the distance."""
         merits = [np.quantile(self._merit(column, j), 0.75) for j, column in enumerate(self.ordered.T)]
-        return np.where([each.direction == "positive" for each in self.indicators], 1, -1) * merits
+        signs = [1 if each.direction == "positive" else -1 for each in self.indicators]
+        return np.asarray(np.multiply(signs, merits))
 
     def clearest(self, row: int, helps: bool) -> list[int]:
         """An entity's clear strengths if `helps`, or else its weaknesses, with the largest effect first."""
