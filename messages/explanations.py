@@ -11,6 +11,7 @@ EXPLAIN_TEXTS = {
     ),
     "points_gained": ("Its points went from {before} to {after}.", "其考核分由 {before} 变为 {after}。"),
     "is_not": ("{name} is not ranked: {status}.", "{name} 未参与排名：{status}。"),
+    "its_range": ("Rank range: {low}–{high}. ", "名次区间：{low}–{high}。"),
     "lifts": ("What lifts it", "加分项"),
     "holds": ("What holds it back", "减分项"),
     "its_factors": (
@@ -44,9 +45,10 @@ EXPLAIN_TEXTS = {
         "Among the entities ranked in both periods, its rank changed by {change:+,}.",
         "在两期都参与排名的对象之间，其名次变动 {change:+,} 位。",
     ),
-    "rows": ("Source rows behind its values: {count:,}.", "其数值来自 {count:,} 行源数据。"),
+    "rows": ("Its values come from {count:,} source {count:row/rows}.", "其数值来自 {count:,} 行源数据。"),
     "own_models": (
-        "Each period has its own model, so an effect is the change in standing among the others.",
+        "Each period has its own weights and scales, so an effect shows how its standing among the others "
+        "changed.",
         "各期单独建模，因此“影响”表示相对于其他对象的变化。",
     ),
     "next": (
@@ -58,6 +60,12 @@ EXPLAIN_TEXTS = {
         "任何单项指标都不足以达到第 {rank:,} 名（{other}）",
     ),
     "neither": ("Neither a clear strength nor a clear weakness", "既非明显优势，也非明显不足"),
+    "no_clear_strength": (
+        "{name} lifts its score more than any other indicator. To be called a strength, a value must also "
+        "be its own, clearly beat most others, and not be where it falls furthest short of the best.",
+        "{name} 对其得分的提升最大。但要称为优势，该数值还须不是填补值、明显优于多数对象，"
+        "且不是其最大的障碍因子。",
+    ),
     "checked": (
         "Each was checked by ranking everyone again, with the others' values as they are.",
         "每一项均已在其他对象数值不变的前提下重新排名验证。",

@@ -50,6 +50,7 @@ class Difference:
 
     @classmethod
     def of(cls, run: Run, other_run: Run, spec: Spec, other: Spec) -> Difference:
+        """Compare the runs that two specs gave for one period."""
         own, others = (
             each.tables["ranking"][[*KEYS, "entity_label", *_COMPARED]] for each in (run, other_run)
         )
@@ -88,7 +89,7 @@ class Difference:
         return self.ranking[self.ranking["grade"].fillna("") != self.ranking["grade_other"].fillna("")]
 
     def passages(self, most: int) -> list[Passage]:
-        """The same in words and tables, of at most so many rows."""
+        """The comparison in words and tables, with at most so many rows in each table."""
         text = Texts(self.spec.language, DIFFERENCE_TEXTS)
         names = [
             each.file.name if each.file else text(key)
@@ -129,6 +130,7 @@ class Difference:
         return passages
 
     def page(self) -> str:
+        """The comparison as an HTML page."""
         first, *passages = self.passages(_MOST_ON_A_PAGE)
         text = Texts(self.spec.language, DIFFERENCE_TEXTS)
         return render_plain(
@@ -136,6 +138,7 @@ class Difference:
         )
 
     def _listing(self, rows: pd.DataFrame, text: Texts) -> ShownTable:
+        """A table of these entities' ranks, scores and grades under both specs."""
         listing = [column(text("group"), rows["group_name"])] if self.spec.group else []
         listing.append(column(text("entity"), rows["entity_label"]))
         for side, key, spec in (("", "under_this", self.spec), ("_other", "under_other", self.other)):
@@ -146,8 +149,10 @@ class Difference:
             )
             lead = "points" if spec.has_points else "score_100"
             listing.append(column(text(key, what=text("rank")), ranks, "s"))
-            listing.append(column(text(lead), rows[f"{lead}{side}"], f".{spec.shown_decimals}f"))
-            listing += [column(text("grade"), rows[f"grade{side}"])] if spec.grades else []
+            listing.append(
+                column(text(key, what=text(lead)), rows[f"{lead}{side}"], f".{spec.shown_decimals}f")
+            )
+            listing += [column(text(key, what=text("grade")), rows[f"grade{side}"])] if spec.grades else []
         return [*listing, column(text("change"), rows["move"], "+,d")]
 
 
@@ -157,10 +162,21 @@ def _differing(first: Any, second: Any, key: str) -> Iterator[tuple[str, str, st
         for name in dict.fromkeys([*first, *second]):
             yield from _differing(first.get(name), second.get(name), f"{key}.{name}" if key else name)
     elif first != second:
+        if all(isinstance(each, list) for each in (first, second)) and isinstance(
+            [*first, *second][0], Mapping
+        ):
+            # A list of entries, such as the corrections, is shown without those that both specs have.
+            own, other = (
+                [each for each in first if each not in second],
+                [each for each in second if each not in first],
+            )
+            first, second = (own, other) if own or other else (first, second)
         yield key, _written(first), _written(second)
 
 
 def _written(value: Any) -> str:
+    """A value as a spec would write it, without the keys that are empty or false."""
+
     def stated(each: Any) -> Any:
         if isinstance(each, Mapping):
             return {

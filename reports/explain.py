@@ -13,18 +13,27 @@ from eigenrank.messages.explanations import EXPLAIN_TEXTS
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Flags, Floats, Integers
 from eigenrank.reports.entity_working import entity_working
-from eigenrank.reports.loading import load_report_data
+from eigenrank.reports.loading import ReportLoader
+from eigenrank.reports.pivoting import rows_with
 from eigenrank.reports.precision import readable
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.standing import Standing
-from eigenrank.reports.tables import ShownColumn, ShownTable, column, grade_sentence, label_with_unit
+from eigenrank.reports.stored_model import stored_model
+from eigenrank.reports.tables import (
+    ShownColumn,
+    ShownTable,
+    column,
+    grade_sentence,
+    label_with_unit,
+    verdict_text,
+)
 from eigenrank.reports.targets import Goals, Targets
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import method_key
 from eigenrank.spec.periods import parse_period
-from eigenrank.warehouse.reading import read_view
+from eigenrank.warehouse.reading import read_view, reading
 
 _MOST_ROWS = 15
 
@@ -49,6 +58,7 @@ class _Entity:
         return self.row[name].iloc[0]
 
     def of(self, measure: str) -> Floats:
+        """The entity's value, or contribution, for each indicator."""
         return np.asarray(self.group.matrix("contributions", measure, self.row)[0])
 
     @property
@@ -58,6 +68,7 @@ class _Entity:
 
     @property
     def points(self) -> str:
+        """Its points as they are shown."""
         return format(self["points"], self.group.report.lead_format)
 
     @cached_property
@@ -65,12 +76,14 @@ class _Entity:
         return Standing(self.group, self.row)
 
     @property
-    def gaps(self) -> Floats:
-        """Contributions, less the group's mean ones."""
+    def effects(self) -> Floats:
+        """What each indicator adds to its score, less what it adds on average."""
         return np.asarray(self.standing.effects[0])
 
 
 class _AbsentError(EigenrankError):
+    """The ranking has no entity of the name that was asked for."""
+
     def __init__(self, where: str, name: str, known: "pd.Series[str]") -> None:
         partly = known[known.str.contains(name, case=False, regex=False)].unique().tolist()
         hint = f" It has {listed(partly)}." if partly else did_you_mean(name, known)
@@ -82,7 +95,16 @@ class _AbsentError(EigenrankError):
 def explain(
     spec: Spec, name: str, versus: str | None, period: str | None, group: str | None
 ) -> list[Passage]:
-    report = load_report_data(spec, period, with_history=False)
+    """Why an entity has its rank; or, given `versus`, why it is above or below that other entity."""
+    with reading(spec.warehouse):
+        return _explain(ReportLoader(spec), name, versus, period, group)
+
+
+def _explain(
+    loader: ReportLoader, name: str, versus: str | None, period: str | None, group: str | None
+) -> list[Passage]:
+    spec = loader.spec
+    report = loader.load(loader.find(period), spec.language, with_history=False)
     text = Texts(spec.language, EXPLAIN_TEXTS)
     try:
         entity = _find(report, name, group)
@@ -103,23 +125,26 @@ def explain(
     standing = entity.standing
     values = {str(entity["entity_label"]): entity.of("value"), text("median"): standing.medians}
     lifts, holds = (
-        np.isin(np.arange(len(standing.grid)), standing.named(0, helps)) for helps in (True, False)
+        np.isin(np.arange(len(standing.grid)), standing.clearest(0, helps)) for helps in (True, False)
     )
+    largest = int(entity.effects.argmax())
+    is_unnamed = entity.effects[largest] > 0 and not lifts[largest]
+    why_neither = [text("no_clear_strength", name=standing.labels[largest])] if is_unnamed else []
     sides = [
-        Passage(text(key), _effects(entity, text, values, entity.gaps, side, extra))
-        for key, side, extra in (
-            ("lifts", lifts, max(entity.extra, 0)),
-            ("holds", holds, min(entity.extra, 0)),
-            ("neither", ~lifts & ~holds, 0),
+        Passage(text(key), _effects(entity, text, values, entity.effects, side, extra), notes)
+        for key, side, extra, notes in (
+            ("lifts", lifts, max(entity.extra, 0), []),
+            ("holds", holds, min(entity.extra, 0), []),
+            ("neither", ~lifts & ~holds, 0, why_neither),
         )
         if side.any() or extra
     ]
     working = [Passage(*each) for each in entity_working(entity.group, entity.row, text)]
-    return [*standings, *sides, *working, *_since(entity, spec, text), *_next_rank(entity, text)]
+    return [*standings, *sides, *working, *_since(entity, loader, text), *_next_rank(entity, text)]
 
 
 def _find(report: ReportData, name: str, group: str | None) -> _Entity:
-    """By id, or else by label, or else by either in another letter case."""
+    """The entity that a user has named: by id, or else by label, or else by either in another case."""
     ranking = report.run.tables["ranking"]
     ranking = ranking if group is None else ranking[ranking["group_name"] == group]
     columns = (ranking["entity"], ranking["entity_label"])
@@ -132,10 +157,12 @@ def _find(report: ReportData, name: str, group: str | None) -> _Entity:
     if len(rows) > 1:
         found = listed((rows["entity"] + " " + rows["group_name"]).str.strip().tolist())
         raise EigenrankError(f'{where} has several "{name}": {found}. Give the id, or --group.')
-    return _Entity(GroupResults(report, rows["group_name"].iloc[0]), rows)
+    own = GroupResults(report, rows["group_name"].iloc[0])
+    return _Entity(own, rows_with(own.ranking, "entity", rows["entity"]))
 
 
 def _standing(entity: _Entity, text: Texts) -> Passage:
+    """The opening passage: the entity's rank, range, grade and findings, or why it has no rank."""
     group, findings = entity.group, entity.group.findings
     notes = findings["message"][
         (findings["entity"] == entity["entity"]) | (findings["code"] == "too_few")
@@ -150,7 +177,9 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
         notes.insert(0, text("rows", count=entity["source_rows"]))
     if group.report.spec.grades:
         notes.insert(0, grade_sentence(entity.row.to_dict("records")[0], group, text))
-    span = f"{text('range')}: {entity['rank_low']}–{entity['rank_high']}. " if group.verdict["refits"] else ""
+    span = (
+        text("its_range", low=entity["rank_low"], high=entity["rank_high"]) if group.verdict["refits"] else ""
+    )
     figures = {
         "rank": entity["rank"],
         "n": len(group.ranked),
@@ -158,10 +187,11 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
         "points": entity.points,
     }
     heading = text("is_with_points" if group.report.lead == "points" else "is", name=name, **figures)
-    return Passage(heading, notes=[f"{span}{text('verdict')}: {text(group.verdict['verdict'])}.", *notes])
+    return Passage(heading, notes=[span + verdict_text(group, text) + text("full_stop"), *notes])
 
 
 def _labels(group: GroupResults, text: Texts, rows: Integers) -> ShownColumn:
+    """The column of these indicators' labels and units."""
     names = group.weights["indicator"].iloc[rows]
     return column(text("indicator"), (label_with_unit(name, group.report.spec) for name in names))
 
@@ -174,7 +204,7 @@ def _effects(
     chosen: Flags | None = None,
     extra: float = 0,
 ) -> ShownTable:
-    """The largest effects, with the values behind them; and the `extra` of bonuses and penalties."""
+    """A table of the largest effects and the values behind them, with any `extra` from adjustments."""
     group, largest_first = entity.group, np.argsort(-np.abs(effects), kind="stable")
     rows = (largest_first if chosen is None else largest_first[chosen[largest_first]])[:_MOST_ROWS]
     shown = (
@@ -195,8 +225,22 @@ def _effects(
     )
 
 
+def _changes(start: _Entity, end: _Entity) -> Floats:
+    """What each indicator adds to the difference between two scores that one model has given."""
+    if end.group.is_sum:
+        return end.of("contribution") - start.of("contribution")
+    # The parts of a score that is no sum all move with any value. So the values are changed one after
+    # another, from the first on and from the last back, and the steps of the score are averaged.
+    orientation, model = stored_model(end.group)
+    old, new = orientation.apply(np.array([start.of("value"), end.of("value")]))
+    is_changed = np.tri(len(old) + 1, len(old), -1, dtype=bool)
+    forward, back = (np.diff(model.apply(np.where(is_changed, *ends))) for ends in ((new, old), (old, new)))
+    return np.asarray((forward - back) / 2)
+
+
 def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
-    effects = first.of("contribution") - second.of("contribution")
+    """The passage on why the first entity is above the second, indicator by indicator."""
+    effects = _changes(second, first)
     extra = first.extra - second.extra
     both = pd.concat([first.row, second.row])
     names = both["entity_label" if both["entity_label"].is_unique else "entity"].tolist()
@@ -220,13 +264,13 @@ def _versus(first: _Entity, second: _Entity, text: Texts) -> Passage:
     )
 
 
-def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
+def _since(entity: _Entity, loader: ReportLoader, text: Texts) -> list[Passage]:
     """What has changed since the period before, if that is shown and has the entity."""
-    period = parse_period(entity.group.report.run.period)
+    spec, period = loader.spec, parse_period(entity.group.report.run.period)
     if not period:
         return []
     try:
-        report = load_report_data(spec, str(period.shifted(-1)), with_history=False)
+        report = loader.load(loader.find(str(period.shifted(-1))), spec.language, with_history=False)
         earlier = report.run.tables["ranking"]["entity"]
         old_names = earlier[earlier.map(entity.group.report.spec.aliases) == entity["entity"]].unique()
         is_renamed = len(old_names) == 1 and not earlier.eq(entity["entity"]).any()
@@ -250,7 +294,11 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
     one_model |= has_points and method_key(entity.group.report.spec, str(period)) == method_key(
         report.spec, report.run.period
     )
-    now, then = (each.of("contribution") if one_model else each.gaps for each in (entity, before))
+    if one_model and before.group.names == entity.group.names:
+        effects = _changes(before, entity)
+    else:
+        now, then = (each.of("contribution") if one_model else each.effects for each in (entity, before))
+        effects = now - np.append(then, 0)[place]
     values = {
         report.run.period: np.append(before.of("value"), np.nan)[place],
         str(period): entity.of("value"),
@@ -268,15 +316,14 @@ def _since(entity: _Entity, spec: Spec, text: Texts) -> list[Passage]:
     return [
         Passage(
             heading,
-            _effects(
-                entity, text, values, now - np.append(then, 0)[place], extra=entity.extra - before.extra
-            ),
+            _effects(entity, text, values, effects, extra=entity.extra - before.extra),
             notes,
         )
     ]
 
 
 def _next_rank(entity: _Entity, text: Texts) -> list[Passage]:
+    """The passage on the value of each indicator that would alone gain the next rank."""
     group, standing = entity.group, entity.standing
     ahead = group.ranked[group.ranked["rank"] < entity["rank"]]
     if ahead.empty:

@@ -5,17 +5,16 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import chart_data, over_time, sections, tables
 from eigenrank.reports.blocks import Block, without_empty_columns
 from eigenrank.reports.decisions import changes_table, decisions_table
-from eigenrank.reports.method_text import method_steps, weights_in_words
+from eigenrank.reports.method_text import method_steps, variants_in_words, weights_in_words
 from eigenrank.reports.page import render
+from eigenrank.reports.pivoting import records, rows_with
 from eigenrank.reports.report_data import GroupResults, ReportData
-from eigenrank.reports.tables import ShownTable, column
+from eigenrank.reports.tables import ShownTable, column, findings_by_kind
 from eigenrank.schemas.results import STATUSES
 
 MOST_GROUPS = 30
@@ -36,13 +35,13 @@ _SCRIPT_TEXTS = (
 
 
 def html_report(report: ReportData, groups: list[GroupResults], links: Sequence[tuple[str, str]] = ()) -> str:
-    """`links` are the text and address of each of the site's pages that it leads to."""
+    """The page for these groups of a report. Each of the `links` is a text and an address on the site."""
     text, is_whole = Texts(report.language), len(groups) == len(report.groups)
     report = report.with_distinct_names()
     groups = [GroupResults(report, group.name) for group in groups]
     ranking = report.run.tables["ranking"]
-    in_ranked_group = ranking["group_name"].isin([group.name for group in report.groups])
-    ungrouped = ranking[~in_ranked_group] if is_whole else ranking[:0]
+    too_small = set(ranking["group_name"].unique()) - {each.name for each in groups} if is_whole else ()
+    ungrouped = rows_with(ranking, "group_name", list(too_small))
     shown = groups[:MOST_GROUPS]
     limit, exact = chart_data.entity_limit(shown), chart_data.is_exact(shown)
     data = {
@@ -81,11 +80,12 @@ def html_report(report: ReportData, groups: list[GroupResults], links: Sequence[
 
 
 def _if_cut(count: int, most: int) -> int | None:
-    """How many are shown, if that is not all of them."""
+    """The limit, if the count is over it; and otherwise None."""
     return most if count > most else None
 
 
 def _overview(report: ReportData, text: Texts) -> ShownTable:
+    """The table of all groups, each with its leader and verdict."""
     firsts = report.run.tables["ranking"].drop_duplicates("group_name")
     return [
         column(text("group"), firsts["group_name"]),
@@ -104,12 +104,12 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
         "headline": headline,
         "sentences": sentences,
         "verdict": verdict["verdict"],
-        "reasons": verdict[group.report.words_column("reasons")].splitlines(),
-        "podium": group.ranked[:3].to_dict("records"),
+        "reasons": group.reasons,
+        "podium": records(group.ranked[:3]),
         "beside": list(group.beside_rank),
         "has_ranges": bool(verdict["refits"]),
         "cut": _if_cut(len(group.ranking), limit),
-        "findings": _findings(group.findings),
+        "findings": findings_by_kind(group, _MOST_OF_A_KIND),
         "decisions": _first_rows(decisions_table(group, text), text),
         "reissued": _first_rows(changes_table(group, text), text),
         "steps": list(method_steps(group)),
@@ -134,11 +134,13 @@ def _shared_sections(group: GroupResults, text: Texts, most: int) -> dict[str, l
 
 
 def _for_the_page(block: Block, text: Texts) -> dict[str, Any]:
+    """A block as the template needs it, with its table cut to the rows that a page shows."""
     rows = block.table and _first_rows(without_empty_columns(block.table), text, _MOST_ANALYSED)
-    return asdict(replace(block, table=[])) | {"rows": rows}
+    return vars(block) | {"lines": block.lines and asdict(block.lines), "rows": rows}
 
 
 def _grades_and_periods(group: GroupResults, text: Texts) -> dict[str, Any]:
+    """The template's context for the grades, earlier periods and categories."""
     spec, has_past = group.report.spec, len(group.periods) > 1
     return {
         "grades": spec.grades and over_time.grade_counts(group, text),
@@ -152,6 +154,7 @@ def _grades_and_periods(group: GroupResults, text: Texts) -> dict[str, Any]:
 
 
 def _weights_and_robustness(group: GroupResults, text: Texts) -> dict[str, Any]:
+    """The template's context for the weights, and for the ranks under other choices."""
     spec, leaders = group.report.spec, group.ranked[:_LEADERS]
     return {
         "weighing": list(weights_in_words(group)),
@@ -159,6 +162,7 @@ def _weights_and_robustness(group: GroupResults, text: Texts) -> dict[str, Any]:
         "is_sum": group.is_sum,
         "tree": spec.dimensions and tables.tree(group, text),
         "dimensions": spec.dimensions and tables.by_entity(group, text, leaders, "dimensions", "rank", "d"),
+        "variant_notes": list(variants_in_words(group)),
         "agreement": tables.agreement(group, text),
         "variants": tables.by_entity(group, text, leaders, "comparison", "rank", "d"),
         "sensitivity": spec.sensitivity and tables.sensitivity(group, text, leaders),
@@ -167,7 +171,8 @@ def _weights_and_robustness(group: GroupResults, text: Texts) -> dict[str, Any]:
 
 
 def _structure(group: GroupResults, text: Texts) -> dict[str, Any]:
-    most, retained = chart_data.MOST_COMPONENTS, tables.retained_count(group)
+    """The template's context for the principal components."""
+    most, retained = chart_data.MOST_COMPONENTS, len(group.retained_shares)
     factor_scores = []
     if "component_scores" in group.report.run.grids:
         factor_scores = tables.by_entity(
@@ -186,6 +191,7 @@ def _structure(group: GroupResults, text: Texts) -> dict[str, Any]:
 
 
 def _first_rows(listing: ShownTable, text: Texts, most: int = _MOST_LISTED) -> dict[str, Any]:
+    """A table's first rows, its count of rows, and a note on those that are left out."""
     more = len(listing[0].cells) - most
     return {
         "table": [replace(each, cells=each.cells[:most]) for each in listing],
@@ -194,35 +200,18 @@ def _first_rows(listing: ShownTable, text: Texts, most: int = _MOST_LISTED) -> d
     }
 
 
-def _findings(findings: pd.DataFrame) -> list[dict[str, Any]]:
-    kinds = sorted(
-        findings.groupby(["severity", "code"]),
-        key=lambda kind: (kind[0][0] != "warning", _place(str(kind[0][1]))),
-    )
-    return [
-        {
-            "severity": severity,
-            "messages": rows["message"][:_MOST_OF_A_KIND].tolist(),
-            "more": max(len(rows) - _MOST_OF_A_KIND, 0),
-        }
-        for (severity, _), rows in kinds
-    ]
-
-
-def _place(code: str) -> int:
-    return CODES.index(code) if code in CODES else len(CODES)
-
-
 def _appendix(group: GroupResults, text: Texts) -> dict[str, Any]:
-    """As much as fits on one page."""
+    """The template's context for the appendix: as many loadings and raw values as fit on one sheet."""
     ranked, most = group.ranked, chart_data.MOST_COMPONENTS
-    ends = ranked if len(ranked) <= 2 * _ENDS else pd.concat([ranked[:_ENDS], ranked[-_ENDS:]])
-    rows = np.sort(np.argsort(-group.weights["weight"].to_numpy(), kind="stable")[:_MOST_IN_APPENDIX])
+    ends = ranked if len(ranked) <= 2 * _ENDS else ranked.iloc[np.r_[:_ENDS, -_ENDS:0]]
+    rows = np.sort(group.heaviest[:_MOST_IN_APPENDIX])
     loadings = tables.by_component(group, text, "loading", most)
-    components = group.table("components")
+    components = zip(
+        *(group.table("components")[key][:most] for key in ("eigenvalue", "cumulative")), strict=True
+    )
     totals = [
         [text("eigenvalue"), text("cumulative")],
-        *([f"{each.eigenvalue:.4g}", f"{each.cumulative:.1%}"] for each in components[:most].itertuples()),
+        *([f"{eigenvalue:.4g}", f"{cumulative:.1%}"] for eigenvalue, cumulative in components),
     ]
     values = group.raw_values(ends)[:, rows]
     return {

@@ -6,6 +6,7 @@ from typing import Any
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.method_steps import METHOD_STEPS
 from eigenrank.methods.weighting import STATED
+from eigenrank.reports.pivoting import records
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.views import FIRM_GRADE
 from eigenrank.spec.evaluation import Spec
@@ -13,11 +14,13 @@ from eigenrank.spec.indicators import Indicator
 
 
 def direction_text(indicator: Indicator, text: Texts) -> str:
+    """An indicator's direction in words, such as "less is better"."""
     low, high = indicator.interval or (0, 0)
     return text(indicator.shown_direction, target=indicator.target or 0, low=low, high=high)
 
 
 def method_steps(group: GroupResults) -> Iterator[str]:
+    """The sentences of the report's Method, in the order of the run's steps."""
     report = group.report
     verdict = group.verdict
     text = Texts(group.report.language, METHOD_STEPS)
@@ -34,8 +37,10 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     if spec.cap:
         yield text("cap", cap=spec.cap)
     yield from _weighing_steps(group)
-    if group.ranked["baseline_id"].notna().any():
-        yield text("baseline", n=verdict["fitted_count"], name=text(spec.baseline))
+    if group.fitted_periods:
+        first, last = group.fitted_periods[0], group.fitted_periods[-1]
+        span = first if first == last else text("span", first=first, last=last)
+        yield text("baseline", n=verdict["fitted_count"], name=span)
     if spec.per_point and report.lead == "points":
         yield text("points", factor=1 / spec.per_point)
     if (group.table("adjusted")["kind"] == "points").any():
@@ -43,12 +48,9 @@ def method_steps(group: GroupResults) -> Iterator[str]:
     if spec.decimals is not None:
         yield text("decimals", name=text(f"rounded_{report.lead}"), count=spec.decimals)
     yield text("ranks", low=verdict["score_at_60"], high=verdict["score_at_100"])
-    if varied_choices(group):
+    if chosen := varied_choices(group):
         choices = spec.robustness
-        varied = (
-            text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise)
-            for each in varied_choices(group)
-        )
+        varied = (text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise) for each in chosen)
         yield text("draws", count=verdict["refits"], varied=text("semicolon").join(varied), seed=choices.seed)
     yield from _analysis_steps(spec, text)
     if spec.grades:
@@ -57,7 +59,7 @@ def method_steps(group: GroupResults) -> Iterator[str]:
 
 
 def _analysis_steps(spec: Spec, text: Texts) -> Iterator[str]:
-    """How the scores are analysed further, which changes no rank."""
+    """The sentences on themes and coupling, which analyse the scores and change no rank."""
     if spec.themes:
         yield text("themes")
     if spec.coupling:
@@ -67,9 +69,9 @@ def _analysis_steps(spec: Spec, text: Texts) -> Iterator[str]:
 
 
 def varied_choices(group: GroupResults) -> list[str]:
-    """Those of the spec's `robustness.vary` that had anything to vary in this group's draws."""
+    """The choices under the spec's `robustness.vary` that really varied in this group's draws."""
     report, methods = group.report, set(group.table("tree")["method"])
-    is_free = not all(report.spec.indicators[name].has_fixed_scale for name in group.weights["indicator"])
+    is_free = not all(report.spec.indicators[name].has_fixed_scale for name in group.names)
     applies = {
         "entities": is_free or bool(methods - {"equal", *STATED}),
         "weights": bool(methods - set(STATED)),
@@ -88,15 +90,25 @@ def weights_in_words(group: GroupResults) -> Iterator[str]:
     yield text("see_method")
 
 
+def variants_in_words(group: GroupResults) -> Iterator[str]:
+    """The idea behind each other way of weighing that the ranking is compared with."""
+    text, spec = Texts(group.report.language, METHOD_STEPS), group.report.spec
+    for variant in group.report.run.grids["comparison"].labels:
+        if variant != "equal" and (key := f"idea_{_weighting_of(variant, spec)}") in METHOD_STEPS:
+            yield text("named", name=text(variant), value=text(key))
+
+
 def _weighting_of(method: str, spec: Spec) -> str:
+    """The name under which a method is described. PCA goes by its formula."""
     return spec.pca.formula.replace("textbook", "pca") if method == "pca" else method
 
 
 def _weighing_steps(group: GroupResults) -> Iterator[str]:
-    """How the weights came about, and how they make the scores."""
+    """The sentences on how the weights came about, and how they make the scores."""
     report, spec = group.report, group.report.spec
     text = Texts(report.language, METHOD_STEPS)
-    for node in group.table("tree").drop_duplicates("dimension").fillna({"sign_rule": ""}).to_dict("records"):
+    # The tree has a row for each member of a dimension, and all of them name its method.
+    for node in {each["dimension"]: each for each in records(group.table("tree"))}.values():
         label = spec.labels.get(node["dimension"], text("overall"))
         name = text("of", name=label) if spec.dimensions else ""
         weighing = spec.dimensions.get(node["dimension"], spec)
@@ -109,24 +121,27 @@ def _weighing_steps(group: GroupResults) -> Iterator[str]:
                 yield text("stated", key=text(f"key_{key}"), values=_written(stated, label_of))
         if "factors" in methods:
             yield from _factor_steps(group, text)
-        if node["sign_rule"]:
-            retained = group.table("components").query("retained")
+        if isinstance(node["sign_rule"], str):
             if not spec.dimensions:
                 rule = text(f"rule_{spec.pca.components}").removeprefix("rule_")
-                yield text("retain", rule=rule, k=len(retained), share=retained["share"].sum())
+                yield text(
+                    "retain", rule=rule, k=len(group.retained_shares), share=group.retained_shares.sum()
+                )
             yield f"{text('sign_' + node['sign_rule'])} {text(f'denominator_{spec.pca.denominator}')}"
         yield text(node["aggregation"], node=name)
 
 
 def _factor_steps(group: GroupResults, text: Texts) -> Iterator[str]:
-    spec, retained = group.report.spec, group.table("components").query("retained")
+    """The sentence on how factors were retained and weighted."""
+    spec, retained = group.report.spec, group.retained_shares
     key = "above_one" if spec.pca.components == "kaiser" else spec.pca.components
     rule = text(f"rule_{key}").removeprefix("rule_")
-    kept = "" if spec.dimensions else text("factors_kept", k=len(retained), share=retained["share"].sum())
+    kept = "" if spec.dimensions else text("factors_kept", k=len(retained), share=retained.sum())
     yield text("retain_factors", rule=rule, kept=kept, whole=text(f"variance_{spec.pca.denominator}"))
 
 
 def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
+    """The sentences on the source, and on how its values, gaps and outliers were treated."""
     spec = group.report.spec
     parts = (spec.source.path.name, spec.source.table, spec.source.sheet) if spec.source else ()
     source = " / ".join(filter(None, parts))
@@ -134,7 +149,7 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     yield from _reading_steps(spec, text)
     if spec.aggregate:
         yield text("aggregate", name=text("indicator"), way=_way(spec.aggregate, text))
-    for name in group.weights["indicator"]:
+    for name in group.names:
         indicator = spec.indicators[name]
         label = group.report.spec.labels[name]
         if indicator.aggregate:
@@ -153,9 +168,7 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
             yield text(indicator.transform, name=label)
     if spec.min_rows > 1:
         yield text("min_rows", count=spec.min_rows)
-    gates = {
-        spec.labels[name]: gate for name in group.weights["indicator"] if (gate := spec.indicators[name].gate)
-    }
+    gates = {spec.labels[name]: gate for name in group.names if (gate := spec.indicators[name].gate)}
     for label, gate in {**gates, **spec.gates}.items():
         bounds = (
             f"{label} {sign} {bound:g}"
@@ -174,7 +187,7 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
 
 
 def _reading_steps(spec: Spec, text: Texts) -> Iterator[str]:
-    """What is done to the source's rows before they are combined."""
+    """The sentences on what is done to the source's rows before they are combined."""
     named = (name for each in spec.missing_values if isinstance(each, dict) for name in each)
     for column in dict.fromkeys([*spec.measures.values(), *named, text("every_column")]):
         markers = spec.markers_of(column, is_read=column == text("every_column"))
@@ -192,15 +205,18 @@ def _reading_steps(spec: Spec, text: Texts) -> Iterator[str]:
 
 
 def _arrows(table: Mapping[Any, Any], text: Texts) -> str:
+    """A mapping as text, such as "Poor → 1; Good → 3"."""
     pairs = ([each if isinstance(each, str) else f"{each:.10g}" for each in pair] for pair in table.items())
     return text("semicolon").join(map(" → ".join, pairs))
 
 
 def _way(aggregate: str, text: Texts) -> str:
+    """The name of a way of combining rows, such as the mean or a percentile."""
     return text("percentile", rank=aggregate[1:]) if aggregate[1:].isdecimal() else text(f"way_{aggregate}")
 
 
 def _written(stated: object, label: Callable[[str], str]) -> str:
+    """Stated weights or judgements as text, with labels for their names."""
     if isinstance(stated, dict):
         return "{" + ", ".join(f"{label(key)}: {_written(each, label)}" for key, each in stated.items()) + "}"
     if isinstance(stated, tuple):

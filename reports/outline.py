@@ -1,18 +1,18 @@
 """The report as a document: its headings, sentences, tables and charts in order, for Word and PDF alike."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import over_time, sections, tables
 from eigenrank.reports.blocks import MOST_BARS, Bar, Block, shares_chart, split_to_fit, without_empty_columns
 from eigenrank.reports.decisions import changes_table, decisions_table
-from eigenrank.reports.method_text import method_steps, weights_in_words
+from eigenrank.reports.method_text import method_steps, variants_in_words, weights_in_words
 from eigenrank.reports.report_data import GroupResults, ReportData
 from eigenrank.reports.tables import ShownTable, column
 
@@ -21,10 +21,13 @@ MOST_ROWS = 1_000
 _MOST_ANALYSED = 400
 _MOST_COMPONENTS = 6
 _MOST_OF_A_KIND = 10
+# Chinese texts put spaces around a name, in case it is in Latin letters. A Chinese name needs none.
+_CHINESE = r"[\u3000-\u9fff\uff00-\uffef]"
+_SPACE_IN_CHINESE = re.compile(f"(?<={_CHINESE}) (?={_CHINESE})")
 
 
 def outline(report: ReportData, groups: Sequence[GroupResults]) -> Iterator[Block]:
-    """After the conclusion, which is its abstract, each group goes as a paper does."""
+    """The blocks of the whole document. Each group has its conclusion first, and then a paper's order."""
     text, counts, named = Texts(report.language), Counter[str](), report.with_distinct_names()
     data, working, analyses = (
         partial(_shared, each) for each in (sections.DATA, sections.WORKING, sections.ANALYSES)
@@ -48,16 +51,19 @@ def outline(report: ReportData, groups: Sequence[GroupResults]) -> Iterator[Bloc
             for block in part(group, text):
                 kind = "subheading" if block.kind == "heading" and group.name else block.kind
                 counts[kind] += 1
-                yield replace(block, kind=kind, number=counts[kind])
+                yield replace(
+                    block, kind=kind, number=counts[kind], text=_SPACE_IN_CHINESE.sub("", block.text)
+                )
 
 
 def _shared(own: Sequence[sections.Section], group: GroupResults, text: Texts) -> Iterator[Block]:
+    """The blocks of sections that the page has too, with their tables fitted to paper."""
     for block in sections.blocks_of(own, group, text, _MOST_ANALYSED):
         yield from _table(block.text, block.table, text, block.keys) if block.table else [block]
 
 
 def _table(caption: str, listing: ShownTable, text: Texts, keys: int = 1) -> Iterator[Block]:
-    """A table that has rows, without its empty columns. A wide one is split, and a cut one says so."""
+    """A table fitted to paper: split if wide, cut if long, without empty columns, and omitted if empty."""
     if not (count := len(listing[0].cells)):
         return
     columns = without_empty_columns([replace(each, cells=each.cells[:MOST_ROWS]) for each in listing])
@@ -71,10 +77,8 @@ def _conclusion(group: GroupResults, text: Texts) -> Iterator[Block]:
     headline, sentences = tables.conclusion(group, text)
     yield Block("heading", text("conclusion"))
     yield Block("paragraph", " ".join([headline + text("full_stop"), *sentences]))
-    yield Block("paragraph", f"{text('verdict')}: {text(group.verdict['verdict'])}{text('full_stop')}")
-    yield from (
-        Block("item", each) for each in group.verdict[group.report.words_column("reasons")].splitlines()
-    )
+    yield Block("paragraph", tables.verdict_text(group, text) + text("full_stop"))
+    yield from (Block("item", each) for each in group.reasons)
 
 
 def _method(group: GroupResults, text: Texts) -> Iterator[Block]:
@@ -85,13 +89,10 @@ def _method(group: GroupResults, text: Texts) -> Iterator[Block]:
 def _weights(group: GroupResults, text: Texts) -> Iterator[Block]:
     yield Block("heading", text("weights"))
     yield Block("paragraph", " ".join(weights_in_words(group)))
-    shown = [
-        each for each in tables.parameters(group, text) if each.heading not in ("KMO", text("communality"))
-    ]
-    yield from _table(text("parameters"), shown, text)
-    heaviest = group.weights.sort_values("weight", ascending=False, kind="stable")
+    yield from _table(text("parameters"), tables.parameters(group, text, with_adequacy=False), text)
+    heaviest = group.heaviest
     yield shares_chart(
-        text("weights"), heaviest["indicator_label"], heaviest["weight"] * np.sign(heaviest["coefficient"])
+        text("weights"), group.weights["indicator_label"][heaviest], group.signed_weights[heaviest].tolist()
     )
     if len(heaviest) > MOST_BARS:
         yield Block("paragraph", text("widest", count=MOST_BARS))
@@ -100,7 +101,7 @@ def _weights(group: GroupResults, text: Texts) -> Iterator[Block]:
 
 
 def _components(group: GroupResults, text: Texts) -> Iterator[Block]:
-    """Factor analysis has a section of its own."""
+    """The section on principal components. Factor analysis has its own instead."""
     if not group.has_components or group.is_by_factors:
         return
     yield Block("heading", text("structure"))
@@ -118,11 +119,12 @@ def _components(group: GroupResults, text: Texts) -> Iterator[Block]:
         yield from _table(
             text("rotated"), tables.by_component(group, text, "rotated_loading", _MOST_COMPONENTS), text
         )
-    if (retained := tables.retained_count(group)) > _MOST_COMPONENTS:
+    if (retained := len(group.retained_shares)) > _MOST_COMPONENTS:
         yield Block("paragraph", text("hidden_components", shown=_MOST_COMPONENTS, retained=retained))
 
 
 def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
+    """The section with the ranking, its ranges and grades, the unranked, and the decisions."""
     report, ranked, has_ranges = group.report, group.ranked, bool(group.verdict["refits"])
     spans = (
         list(map(tables.span_text, ranked["rank_low"], ranked["rank_high"], strict=True))
@@ -179,24 +181,25 @@ def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
 
 
 def _periods(group: GroupResults, text: Texts) -> Iterator[Block]:
+    """The section on ranks and grades over the periods, if there are several."""
     if len(group.periods) < 2:
         return
     yield Block("heading", text("years"))
     yield from _table(
-        text("ranks_by_period"), over_time.years(group, text, group.ranked, "rank", ",.0f"), text
+        text("ranks_by_period"), over_time.periods_table(group, text, group.ranked, "rank", ",.0f"), text
     )
     if group.report.spec.grades:
         yield from _table(text("grade_moves"), over_time.grade_moves(group, text), text)
 
 
 def _doubts(group: GroupResults, text: Texts) -> Iterator[Block]:
-    yield Block("heading", text("robustness"))
+    """The sections on how far other choices would change the ranking, and on the findings."""
+    yield Block("heading", text("robustness_checks"))
     yield from _table(text("comparison"), tables.agreement(group, text), text)
+    yield from (Block("item", each) for each in variants_in_words(group))
     if len(group.findings):
         yield Block("heading", text("findings"))
-    for (severity, _), rows in group.findings.groupby(["severity", "code"], sort=False):
-        yield from (
-            Block("item", f"{text(str(severity))}: {each}") for each in rows["message"][:_MOST_OF_A_KIND]
-        )
-        if len(rows) > _MOST_OF_A_KIND:
-            yield Block("item", text("and_more", count=len(rows) - _MOST_OF_A_KIND))
+    for severity, messages, more in tables.findings_by_kind(group, _MOST_OF_A_KIND):
+        yield from (Block("item", text("named", name=text(severity), value=each)) for each in messages)
+        if more:
+            yield Block("item", text("and_more", count=more))

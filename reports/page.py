@@ -4,8 +4,10 @@ import base64
 import gzip
 import json
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
+from eigenrank.reports.tables import ShownTable
 from eigenrank.spec.fingerprints import fingerprint
 
 # Smaller data stays readable, so that the file can be searched.
@@ -21,7 +24,7 @@ _LARGEST_PLAIN_DATA = 500_000
 
 
 def render(template: str, data: object, **context: object) -> str:
-    """A template as a page. `data` is for its script, and `context` for the template."""
+    """Fill in a page that has charts. `data` is for its script, and `context` for the template."""
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     is_plain = len(text) <= _LARGEST_PLAIN_DATA
     # Inside a script element only "<" can begin markup, and JSON has another way to write it.
@@ -30,12 +33,12 @@ def render(template: str, data: object, **context: object) -> str:
 
 
 def render_plain(template: str, **context: object) -> str:
-    """A template that has no script."""
+    """Fill in a template. On its own, this gives a page without a script."""
     return _environment().get_template(template).render(**context)
 
 
 def pack(data: bytes) -> str:
-    """Packing harder would take several times as long, and save under a tenth."""
+    """The data, compressed, as Base64. Packing harder would take several times as long, and save little."""
     return base64.b64encode(gzip.compress(data, 2, mtime=0)).decode()
 
 
@@ -43,18 +46,30 @@ def numbers(values: ArrayLike, digits: int = 5) -> Any:
     """Nested lists for JSON, to so many significant digits, with None for NaN."""
     exact = np.asarray(values, dtype=np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):
-        powers = np.clip(np.nan_to_num(digits - 1 - np.floor(np.log10(np.abs(exact)))), -200, 200)
+        powers = np.clip(digits - 1 - np.floor(np.log10(np.abs(exact))), -200, 200)
     scale = 10.0 ** np.abs(powers)
     rounded = np.where(powers >= 0, np.round(exact * scale) / scale, np.round(exact / scale) * scale)
-    return np.ma.masked_invalid(rounded).tolist()
+    return np.where(np.isfinite(rounded), rounded, np.array(None)).tolist()
 
 
 @cache
 def _environment() -> jinja2.Environment:
     loader = jinja2.PackageLoader("eigenrank.reports")
-    return jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    environment = jinja2.Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
     )
+    environment.globals["rows_of"] = _rows_of
+    return environment
+
+
+def _rows_of(listing: ShownTable) -> Iterator[tuple[tuple[str, bool], ...]]:
+    """A table row by row, with each cell's text and whether it is a number."""
+    return zip(*(zip(each.texts, repeat(bool(each.format))) for each in listing), strict=False)
 
 
 @cache
@@ -66,6 +81,6 @@ def _plotly() -> Markup:
 
 
 def file_name(text: str) -> str:
-    """Different texts give different names, and none of them leaves its folder."""
+    """A name for a file or folder. Different texts give different names, and none leaves its folder."""
     plain = re.sub(r"[^\w-]+", "_", text)[:60]
     return plain if plain == text else f"{plain}-{fingerprint(text)[:6]}"

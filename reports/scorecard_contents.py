@@ -19,7 +19,15 @@ from eigenrank.reports.over_time import by_period
 from eigenrank.reports.precision import readable
 from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.standing import MOST_NAMED, Standing
-from eigenrank.reports.tables import ShownTable, column, grade_name, grade_sentence, label_with_unit, written
+from eigenrank.reports.tables import (
+    ShownTable,
+    cell_text,
+    column,
+    grade_name,
+    grade_sentence,
+    label_with_unit,
+    written,
+)
 from eigenrank.reports.targets import Goals, Targets
 
 LEAST_PEERS = 10
@@ -61,23 +69,22 @@ class Card:
 class RankedCards:
     """The cards of one group's ranked entities. Figures are (n, p) matrices in the order of the ranking."""
 
-    def __init__(self, group: GroupResults, figures: pd.DataFrame, text: Texts) -> None:
-        """`figures` are the group's rows of the view `scorecards`."""
+    def __init__(self, group: GroupResults, text: Texts) -> None:
         ranked, spec = group.ranked, group.report.spec
         self.group, self.text, self.spec = group, text, spec
         self.is_small = len(ranked) < LEAST_PEERS
         self.fills_from_peers = spec.missing.method in ("mean", "median")
         self.has_own_points = group.report.lead == "points" and not self.fills_from_peers
-        self.names = group.weights["indicator"].tolist()
+        self.names = group.names
         self.standing = Standing(group, ranked)
         self.labels, self.places = self.standing.labels, self.standing.places
-        self.starts = self.standing.starts
+        self.starts, self.ranks = self.standing.starts, self.standing.ranks
         self.is_distance = ~np.isnan(self.standing.ideals[:, 0])
 
-        order = pd.MultiIndex.from_product([ranked["entity"], self.names])
-        rows = figures.set_index(["entity", "indicator"]).reindex(order).select_dtypes("number")
-        self.figures = {str(key): each.to_numpy(float).reshape(len(ranked), -1) for key, each in rows.items()}
-        self.quartiles = self.standing.coarse(self.figures["best_quartile"][0])
+        self.earned, self.full_marks = None, 100 * group.signed_weights
+        if group.report.lead == "points" and group.is_sum:
+            self.earned = group.matrix("contributions", "contribution", ranked) * group.report.shown_per_score
+        self.quartiles = self.standing.coarse(self.standing.best_quartiles)
         self.descriptions, self.benchmarks = self._shared_columns()
 
         self.goals = Goals.next_grades(group) if spec.grades else Goals.next_ranks(group)
@@ -85,12 +92,14 @@ class RankedCards:
         self.carried = {
             (each["entity"], each["indicator"]): each for each in group.table("carried").to_dict("records")
         }
-        self.past_ranks = by_period(group, "rank", ranked).iloc[:, -_TREND_PERIODS:]
+        self.periods = group.periods[-_TREND_PERIODS:]
+        self.past_ranks = by_period(group, "rank", ranked)[:, -_TREND_PERIODS:]
         self.past_scores = self._past_scores()
         self.changes = group.changes.to_dict("records")
         self.about = self._about()
 
     def card(self, row: int, entity: dict[Any, Any]) -> Card:
+        """The card of the entity in this row of the ranking."""
         text, verdict = self.text, self.group.verdict["verdict"]
         sides = []
         for key, helps in (("lifts", True), ("holds", False)):
@@ -101,6 +110,7 @@ class RankedCards:
         return Card(notice, verdict, list(filter(None, parts)), list(self._tiles(row, entity)), sides)
 
     def _tiles(self, row: int, entity: dict[Any, Any]) -> Iterator[tuple[str, str, list[str]]]:
+        """The figures at the top of a card: points, rank, grade and score, each with its notes."""
         text, report = self.text, self.group.report
         if report.lead == "points":
             yield from self._points_tile(row, entity)
@@ -120,7 +130,7 @@ class RankedCards:
             )
 
     def _points_tile(self, row: int, entity: dict[Any, Any]) -> Iterator[tuple[str, str, list[str]]]:
-        """Exact points would give away an average of the others' values that fills a gap."""
+        """The tile of points. They are rounded where they would give away the average that fills a gap."""
         text, form = self.text, self.group.report.lead_format
         if self.fills_from_peers and np.isnan(self.standing.source_values[row]).any():
             if not self.is_small:
@@ -130,12 +140,12 @@ class RankedCards:
         if pd.notna(gain := self.changes[row]["points_change"]) and not (
             self.fills_from_peers and self.is_small
         ):
-            shown = column("", [gain], "+.0f" if self.fills_from_peers else f"+{form}").shown(0)
+            shown = cell_text(gain, "+.0f" if self.fills_from_peers else f"+{form}")
             notes.append(text("points_since", change=shown, period=self.group.periods[-2]))
         yield text("points"), format(entity["points"], form), notes
 
     def _rank_notes(self, row: int, entity: dict[Any, Any]) -> Iterator[str]:
-        """A move counts only those ranked in both periods, so that a smaller field is no gain."""
+        """The notes under the rank: its range, and the places gained among those ranked in both periods."""
         change, alike = (self.changes[row][key] for key in ("rank_change", "like_for_like_change"))
         if pd.notna(entity["rank_low"]) and entity["rank_low"] < entity["rank_high"]:
             yield self.text("your_range", low=entity["rank_low"], high=entity["rank_high"])
@@ -164,6 +174,7 @@ class RankedCards:
         ]
 
     def _results(self, row: int, entity: dict[Any, Any]) -> Part:
+        """The table of the entity's value and rank on each indicator, beside the peers' figures."""
         text, standing = self.text, self.standing
         values = written(readable(standing.source_values[row], standing.grid))
         treatments = dict(self._treatments(row, entity["entity"]))
@@ -172,10 +183,17 @@ class RankedCards:
             column(
                 text("your_value"), (each + "†" * (k in treatments) for k, each in enumerate(values)), "s"
             ),
-            column(text("rank"), self.figures["indicator_rank"][row], ",.0f"),
+            column(text("rank"), self.ranks[row], ",.0f"),
         ]
         if not self.is_small:
             listing += [*self.benchmarks, column(text("obstacle"), standing.shortfalls[row], ".0%")]
+        if self.earned is not None:
+            # A value that was filled in or limited may come from the others', and would give theirs away.
+            earned = (
+                "–" if k in treatments else text("earned_of", earned=own, full=full)
+                for k, (own, full) in enumerate(zip(self.earned[row], self.full_marks, strict=True))
+            )
+            listing.append(column(text("earned"), earned, "s"))
         notes = [text("footnote", name=self.labels[k], note=note) for k, note in treatments.items()]
         if self.spec.aggregates:
             notes.append(text("your_rows", count=entity["source_rows"]))
@@ -185,7 +203,7 @@ class RankedCards:
         )
 
     def _shown(self, values: Floats, row: int, entity: str) -> list[str]:
-        """An entity's (p,) values as text. One that came from the others' is rounded as theirs are."""
+        """An entity's (p,) values as text. A value that was derived from the others' is rounded coarsely."""
         is_own = (values == self.standing.source_values[row]) | [
             (entity, name) in self.carried for name in self.names
         ]
@@ -204,13 +222,14 @@ class RankedCards:
                 yield k, self.text(f"{key}_only") if self.is_small else self.text(key, value=used)
 
     def _goal(self, row: int, entity: dict[Any, Any]) -> Part | None:
+        """The changes that would reach the next grade or rank. The best, and a small group, get none."""
         text, aim, grades = self.text, self.goals.aims[row], self.spec.grades
         if self.is_small or aim < 0:
             return None
         now = self._shown(self.starts[row], row, entity["entity"])
 
         def change(k: int, value: float) -> str:
-            return text("change_to", name=self.labels[k], now=now[k], needed=written(np.array([value]))[0])
+            return text("change_to", name=self.labels[k], now=now[k], needed=cell_text(value, ",.12g"))
 
         ways = [change(*each) for each in islice(self.targets.single(row), MOST_NAMED)]
         # A value is near enough to a target on its own side of it.
@@ -221,23 +240,26 @@ class RankedCards:
                 text("together", changes=text("semicolon").join(change(*each) for each in several.items()))
             )
         promise = "any_one" if len(ways) > 1 else "only_this"
+        if grades and grades.by == "points" and self.has_own_points:
+            promise += "_for_points"
         sentence = "no_one" if not ways else promise if self.targets.are_checked else "about_this"
         return Part(
             text("next_grade", grade=grades.names[aim]) if grades else text("next_rank"), text(sentence), ways
         )
 
     def _past_scores(self) -> Floats:
-        """(n, periods) points; or else scores of 60 to 100, but for periods in which the group was small."""
-        group, periods = self.group, self.past_ranks.columns
+        """The (n, periods) points or scores, with NaN where a small group's scores must be withheld."""
+        group, periods = self.group, self.periods
         ranked_counts = group.history.groupby("period")["rank"].count().reindex(periods).to_numpy(int)
-        scores = by_period(group, group.report.lead, group.ranked)[periods].to_numpy()
+        scores = by_period(group, group.report.lead, group.ranked)[:, -_TREND_PERIODS:]
         return np.where((ranked_counts >= LEAST_PEERS) | self.has_own_points, scores, np.nan)
 
     def _trend(self, row: int) -> Part | None:
-        periods, report = self.past_ranks.columns, self.group.report
+        """The table of the entity's rank and score in recent periods, if there are several."""
+        periods, report = self.periods, self.group.report
         if len(periods) < 2:
             return None
-        lines = {self.text("rank"): written(self.past_ranks.to_numpy()[row], ",.0f")}
+        lines = {self.text("rank"): written(self.past_ranks[row], ",.0f")}
         if self.group.has_one_scale and (self.has_own_points or not self.is_small):
             heading = self.text("points" if report.lead == "points" else "score")
             lines[heading] = written(
@@ -248,7 +270,7 @@ class RankedCards:
         return Part(self.text("trend"), table=listing)
 
     def _about(self) -> Part | None:
-        """What the grades take, and what the trials vary."""
+        """The closing notes, on how grades are given and how rank ranges are found."""
         text, grades, notes = self.text, self.spec.grades, []
         if grades:
             rules = (

@@ -1,5 +1,6 @@
 """The results site's front page: each spec's latest state, and links to its reports and scorecards."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 from urllib.parse import quote
@@ -11,6 +12,7 @@ from eigenrank.messages.labels import Texts
 from eigenrank.messages.site_labels import SITE_TEXTS
 from eigenrank.messages.words import Language
 from eigenrank.reports.page import render_plain
+from eigenrank.reports.pivoting import records
 from eigenrank.spec.job import Job
 
 _VERDICTS = ["stable", "caution", "reference_only"]
@@ -25,7 +27,7 @@ class Link(BaseModel):
     path: str = ""
 
     def url(self, root: str) -> str:
-        """`root` leads from the page to the site's folder."""
+        """The link's address on a page from which `root` leads to the site's folder."""
         return root + quote(self.path)
 
 
@@ -42,6 +44,7 @@ class Section(BaseModel):
 
 
 def site_page(sections: Sequence[Section], root: str = "") -> bytes:
+    """The front page, with these sections in the order of their titles."""
     text = Texts("zh" if {each.language for each in sections} == {"zh"} else "en", SITE_TEXTS)
     ordered = sorted(sections, key=lambda each: each.title.text.casefold())
     return render_plain("site.html", t=text, title=text("site"), sections=ordered, root=root).encode()
@@ -50,7 +53,7 @@ def site_page(sections: Sequence[Section], root: str = "") -> bytes:
 def plain_section(
     spec: Job, runs: pd.DataFrame, states: list[tuple[str, str]], report: PurePosixPath | None
 ) -> Section:
-    """With its freshness, and the periods or units whose last attempt failed, from its `runs`."""
+    """A spec's section without a table: when it last published, and which periods or units have failed."""
     text, published = Texts(spec.language, SITE_TEXTS), runs["published_at"][runs["status"] != "failed"]
     last = runs.drop_duplicates("period", keep="last")
     # A failure that belongs to no period is over once any later run has succeeded.
@@ -82,32 +85,25 @@ def ranking_section(
     leaders: pd.DataFrame,
     pages_of: Callable[[str], Mapping[str, PurePosixPath]],
 ) -> Section:
-    """`pages_of` gives a period's `report` and `scorecards`, if it has them."""
+    """An evaluation's section, with a row for each period. `pages_of` gives the pages that a period has."""
     text, states, report = Texts(spec.language, SITE_TEXTS), [], None
     rows: list[list[Link]] = []
-    by_period = dict(list(leaders.groupby("period")))
-    for run in runs[runs["is_current"]].to_dict("records")[::-1]:
-        own, pages = by_period[run["period"]], pages_of(run["period"])
-        verdict = max(own["verdict"], key=_VERDICTS.index)
-        names = [
-            ": ".join(filter(None, each)) for each in own[["group_name", "leader"]].to_numpy()[:_MOST_NAMED]
-        ]
+    by_period = defaultdict(list)
+    for each in records(leaders):
+        by_period[each["period"]].append(each)
+    for period, state in runs[["period", "state"]][runs["is_current"]].to_numpy()[::-1]:
+        own, pages = by_period[period], pages_of(period)
+        verdict = max((each["verdict"] for each in own), key=_VERDICTS.index)
+        names = [": ".join(filter(None, (each["group_name"], each["leader"]))) for each in own[:_MOST_NAMED]]
         first = text("semicolon").join(names) + "…" * (len(own) > _MOST_NAMED)
         if not rows:
             report = pages.get("report")
             states.append(
-                (
-                    verdict,
-                    text("latest", period=run["period"] or spec.name, first=first, verdict=text(verdict)),
-                )
+                (verdict, text("latest", period=period or spec.name, first=first, verdict=text(verdict)))
             )
-        period = " · ".join(filter(None, (run["period"], text("locked") if run["state"] == "locked" else "")))
-        cells = (
-            period or "–",
-            first,
-            f"{own.drop_duplicates('group_name')['ranked_count'].sum():,}",
-            text(verdict),
-        )
+        heading = " · ".join(filter(None, (period, text("locked") if state == "locked" else "")))
+        ranked_counts = {each["group_name"]: each["ranked_count"] for each in own}
+        cells = (heading or "–", first, f"{sum(ranked_counts.values()):,}", text(verdict))
         links = (
             Link(text=text(f"open_{key}"), path=str(pages[key])) if key in pages else Link(text="–")
             for key in ("report", "scorecards")

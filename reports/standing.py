@@ -29,22 +29,20 @@ class Standing:
 
     def __init__(self, group: GroupResults, entities: pd.DataFrame) -> None:
         self.group = group
-        self.indicators = [group.report.spec.indicators[name] for name in group.weights["indicator"]]
-        self.labels = group.weights["indicator"].map(group.report.spec.labels).tolist()
-        self.ideals = group.weights[["ideal_low", "ideal_high"]].to_numpy(np.float64)
+        self.indicators = group.indicators
+        self.labels = list(map(group.report.spec.labels.__getitem__, group.names))
+        self.ideals = np.column_stack([group.weights["ideal_low"], group.weights["ideal_high"]])
         self.coefficients = group.weights["coefficient"].to_numpy()
         self.values = group.matrix("contributions", "value", entities)
         self.source_values = group.raw_values(entities)
-        usual = group.matrix("contributions", "contribution").mean(axis=0)
-        self.effects = group.matrix("contributions", "contribution", entities) - usual
+        self.effects = group.effects(entities)
         self.shortfalls = group.matrix("obstacles", "obstacle_degree", entities)
-        self.ordered = group.matrix("contributions", "value").copy("F")
-        self.ordered.sort(axis=0)
+        self.ordered = group.sorted_values
         self.grid = rounding_grid(self.ordered)
         self.medians = quantile_of_sorted(self.ordered, 0.5)
 
     def coarse(self, values: Floats) -> Floats:
-        """On the grid, and never zero where a value needs a reciprocal."""
+        """The values rounded to the grid. A value that needs a reciprocal never becomes zero."""
         rounded = on_grid(values, self.grid)
         return np.where(
             [each.reciprocal for each in self.indicators], np.maximum(rounded, self.grid), rounded
@@ -52,24 +50,36 @@ class Standing:
 
     @property
     def starts(self) -> Floats:
-        """What a change starts from: its own value, even if that was winsorized, or else the filling."""
+        """The values that a target is a change from: the source's own, or the filled-in one in a gap."""
         return np.where(np.isnan(self.source_values), self.values, self.source_values)
 
     @property
     def places(self) -> Floats:
-        """From 0 for the worst value to 1 for the best, by rank alone. Tied values share their middle."""
-        ahead_of, behind = self._shares
-        return np.asarray((1 + ahead_of - behind) / 2)
+        """Each value's place in the group, from 0 for the worst to 1 for the best. Ties share a place."""
+        beaten, beaten_by = self._counts / (len(self.ordered) - 1)
+        return np.asarray((1 + beaten - beaten_by) / 2)
 
-    def named(self, row: int, helps: bool) -> list[int]:
-        """The indicators that are clear strengths, or else weaknesses, with the largest effect first."""
+    @property
+    def ranks(self) -> Floats:
+        """Each entity's rank on each indicator alone."""
+        return np.asarray(self._counts[1] + 1)
+
+    @property
+    def best_quartiles(self) -> Floats:
+        """The value that a quarter of the group reach or better; for a target or interval, the distance."""
+        merits = [np.quantile(self._merit(column, j), 0.75) for j, column in enumerate(self.ordered.T)]
+        signs = [1 if each.direction == "positive" else -1 for each in self.indicators]
+        return np.asarray(np.multiply(signs, merits))
+
+    def clearest(self, row: int, helps: bool) -> list[int]:
+        """An entity's clear strengths if `helps`, or else its weaknesses, with the largest effect first."""
         sizes = self._signed_effects[row] * (1 if helps else -1)
         return [k for k in np.argsort(-sizes, kind="stable").tolist() if sizes[k] > 0]
 
     def in_words(self, row: int, helps: bool, text: Texts) -> list[str]:
-        """The chief ones, such as "low Poverty"."""
+        """An entity's chief strengths, or else weaknesses, as phrases such as "low Poverty"."""
         phrases = []
-        for k in self.named(row, helps)[:MOST_NAMED]:
+        for k in self.clearest(row, helps)[:MOST_NAMED]:
             good, bad = _WORDS.get(self.indicators[k].direction, ("is_on_target", "is_off_target"))
             # Under a negative coefficient it is the bad value that helps.
             is_good = helps == (self.coefficients[k] >= 0)
@@ -84,21 +94,20 @@ class Standing:
         return values if self.indicators[j].direction == "positive" else -values
 
     @cached_property
-    def _shares(self) -> tuple[Floats, Floats]:
-        """The shares of the others that each value beats and is beaten by."""
-        ahead_of, behind = np.empty((2, *self.values.shape))
+    def _counts(self) -> Floats:
+        """Two matrices: how many of the group's values each value beats, and how many beat it."""
+        counts = np.empty((2, *self.values.shape))
         for j, column in enumerate(self.ordered.T):
-            everyone, own = np.sort(self._merit(column, j)), self._merit(self.values[:, j], j)
-            ahead_of[:, j] = np.searchsorted(everyone, own)
-            behind[:, j] = len(everyone) - np.searchsorted(everyone, own, "right")
-        others = len(self.ordered) - 1
-        return ahead_of / others, behind / others
+            everyone, own = np.sort(self._merit(column, j), kind="stable"), self._merit(self.values[:, j], j)
+            counts[0, :, j] = np.searchsorted(everyone, own)
+            counts[1, :, j] = len(everyone) - np.searchsorted(everyone, own, "right")
+        return counts
 
     @cached_property
     def _signed_effects(self) -> Floats:
         """The effects, with 0 for each that is no clear strength or weakness."""
-        ahead_of, behind = self._shares
-        sides = (ahead_of >= _CLEARLY) * 1.0 - (behind >= _CLEARLY)
+        beaten, beaten_by = self._counts / (len(self.ordered) - 1)
+        sides = (beaten >= _CLEARLY) * 1.0 - (beaten_by >= _CLEARLY)
         # It must not look level with the median on a card, where that is rounded.
         for j, shown in enumerate(self.coarse(self.medians)):
             if self.indicators[j].direction in _WORDS:

@@ -1,13 +1,15 @@
-"""The tables that the HTML report and the workbook both show."""
+"""The tables and sentences that several forms of the report show, and how a cell is written."""
 
-import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Floats
 from eigenrank.reports.method_text import direction_text
@@ -25,43 +27,55 @@ class ShownColumn:
     cells: Sequence[Any]
     format: str = ""
 
+    @cached_property
+    def texts(self) -> list[str]:
+        """The cells as a reader sees them."""
+        return [cell_text(cell, self.format) for cell in self.cells]
+
     def shown(self, row: int) -> str:
-        cell = self.cells[row]
-        if pd.isna(cell):
-            return ""
-        if not self.format:
-            return str(cell)
-        # 1,234,567 reads better than 1.23457e+06.
-        is_large = (
-            self.format.endswith("g") and 1_000 <= abs(cell) < 1e15 and "e" in format(cell, self.format)
-        )
-        return re.sub("^-", "−", format(cell, ",.0f" if is_large else self.format))
+        """One cell as a reader sees it."""
+        return self.texts[row]
+
+
+def cell_text(cell: Any, number_format: str = "") -> str:
+    """A value as a reader sees it: a missing one is empty, and a negative one has a true minus sign."""
+    if pd.isna(cell):
+        return ""
+    if not number_format:
+        return str(cell)
+    text = format(cell, number_format)
+    # 1,234,567 reads better than 1.23457e+06.
+    if number_format.endswith("g") and "e" in text and 1_000 <= abs(cell) < 1e15:
+        text = format(cell, ",.0f")
+    return f"−{text[1:]}" if text.startswith("-") else text
 
 
 ShownTable = list[ShownColumn]
 
 
 def column(heading: str, cells: Any, number_format: str = "") -> ShownColumn:
+    """A column from any sequence of cells. It has a `number_format` if they are numbers."""
     return ShownColumn(heading, cells.tolist() if hasattr(cells, "tolist") else list(cells), number_format)
 
 
 def label_with_unit(name: str, spec: Spec) -> str:
+    """An indicator's label, with its unit in brackets if it has one."""
     unit = spec.indicators[name].unit
     return f"{spec.labels[name]} ({unit})" if unit else spec.labels[name]
 
 
 def written(values: Floats, number_format: str = ",.12g") -> list[str]:
     """Numbers that have been rounded already, as text. No value is a dash."""
-    cells = column("", values, number_format)
-    return [cells.shown(k) or "–" for k in range(len(values))]
+    return [cell_text(each, number_format) or "–" for each in values.tolist()]
 
 
 def span_text(best: int, worst: int) -> str:
+    """A range of ranks, such as "3–7", or a single rank."""
     return f"{best}–{worst}" if best < worst else str(best)
 
 
 def adequacy(verdict: Mapping[str, Any], text: Texts) -> str:
-    """How well the indicators suit PCA, if that can be said."""
+    """The sentence on how well the indicators suit PCA; empty if the tests could not be made."""
     if np.isnan(verdict["kmo"]):
         return ""
     return text(
@@ -75,6 +89,7 @@ def adequacy(verdict: Mapping[str, Any], text: Texts) -> str:
 
 
 def adequacy_table(verdict: Mapping[str, Any], text: Texts) -> ShownTable:
+    """The table of KMO and Bartlett's test."""
     return [
         column("KMO", [verdict["kmo"]], ".3f"),
         column(text("bartlett"), [verdict["bartlett_chi_square"]], ",.3f"),
@@ -84,7 +99,7 @@ def adequacy_table(verdict: Mapping[str, Any], text: Texts) -> ShownTable:
 
 
 def variant_name(variant: str, group: GroupResults, text: Texts) -> str:
-    """A variant that weighs as the published ranking does is said to be the method in use."""
+    """A variant's name, with a mark if it weighs as the published ranking does."""
     spec = group.report.spec
     in_use = {spec.method, spec.pca.formula} if spec.method == "pca" else {spec.method}
     in_use |= {"pca"} if spec.method == "distinct" and spec.pca.formula == "distinct" else set()
@@ -99,24 +114,32 @@ def grade_name(grade: Any, spec: Spec, text: Texts) -> str:
 
 def grade_texts(ranked: pd.DataFrame, spec: Spec, text: Texts) -> list[str]:
     """Each ranked entity's grade, with a star if it is borderline."""
-    names = ranked["grade"].fillna(grade_name(None, spec, text))
-    return names.mask(ranked["grade_chance"] < FIRM_GRADE, names + "*").tolist()
+    names = ranked["grade"].to_numpy(object, na_value=grade_name(None, spec, text))
+    return list(np.where(ranked["grade_chance"].to_numpy() < FIRM_GRADE, names + "*", names))
 
 
 def grade_sentence(entity: Mapping[Any, Any], group: GroupResults, text: Texts) -> str:
-    """How firm the grade is, for a row of the ranking."""
+    """The sentence on an entity's grade and how firm it is, from its row of the ranking."""
     grade, chance = grade_name(entity["grade"], group.report.spec, text), entity["grade_chance"]
     if entity["entity"] in group.graded_by_decision:
         return text("graded_by_decision", grade=grade)
     if np.isnan(chance):
         return text("graded", grade=grade)
-    return text("graded_borderline" if chance < FIRM_GRADE else "graded_firmly", grade=grade, chance=chance)
+    if chance >= FIRM_GRADE:
+        return text("graded_firmly", grade=grade, chance=chance)
+    sentence, grades = text("graded_borderline", grade=grade, chance=chance), group.report.spec.grades
+    if grades and grades.by == "share":
+        last_ranks = grades.grading.sizes_from_top(len(group.ranked))
+        best, worst = np.searchsorted(last_ranks, [entity["rank_low"], entity["rank_high"]])
+        if best < worst < len(grades.names):
+            sentence += text("range_spans", best=grades.names[best], worst=grades.names[worst])
+    return sentence
 
 
-def parameters(group: GroupResults, text: Texts) -> ShownTable:
-    """Enough to work out any score by hand."""
+def parameters(group: GroupResults, text: Texts, with_adequacy: bool = True) -> ShownTable:
+    """The table of the fitted model, which is enough to work out any score by hand."""
     weights = group.weights
-    indicators = [group.report.spec.indicators[name] for name in group.weights["indicator"]]
+    indicators = group.indicators
     of_components = [
         column("KMO", weights["kmo"], ".2f"),
         column(text("communality"), weights["communality"], ".2f"),
@@ -131,11 +154,12 @@ def parameters(group: GroupResults, text: Texts) -> ShownTable:
         ),
         column(text("weight"), weights["weight"], ".1%"),
         *(column(text(key), weights[key], ".7g") for key in ("coefficient", "anchor", "centre", "spread")),
-        *(of_components if group.has_components else []),
+        *(of_components if group.has_components and with_adequacy else []),
     ]
 
 
 def tree(group: GroupResults, text: Texts) -> ShownTable:
+    """The table of each dimension's members and their weights."""
     rows = group.table("tree")
     labels = group.report.spec.labels
     return [
@@ -171,16 +195,13 @@ def component_name(group: GroupResults, text: Texts, number: object) -> str:
 
 
 def ranks_and_names(entities: pd.DataFrame, text: Texts) -> ShownTable:
+    """The columns of rank and name, with which a table of entities begins."""
     return [column(text("rank"), entities["rank"], "d"), column(text("entity"), entities["entity_label"])]
 
 
-def retained_count(group: GroupResults) -> int:
-    return int(group.table("components")["retained"].sum())
-
-
 def by_component(group: GroupResults, text: Texts, name: str, most: int | None = None) -> ShownTable:
-    """A column of `loadings`, with a row for each indicator."""
-    entries = group.by_component(name)[: retained_count(group)][:most]
+    """A table of one column of `loadings`, with a row for each indicator and a column for each component."""
+    entries = group.by_component(name)[: len(group.retained_shares)][:most]
     return [
         column(text("indicator"), group.weights["indicator_label"]),
         *(
@@ -193,7 +214,7 @@ def by_component(group: GroupResults, text: Texts, name: str, most: int | None =
 def by_entity(
     group: GroupResults, text: Texts, entities: pd.DataFrame, grid: str, measure: str, number_format: str
 ) -> ShownTable:
-    """A measure of a grid, with a row for each of these ranked entities."""
+    """A table of one measure of a grid, with a row for each of these ranked entities."""
     labels = group.report.run.grids[grid].labels
     matrix = group.matrix(grid, measure, entities)
     if grid == "component_scores":
@@ -209,6 +230,7 @@ def by_entity(
 
 
 def agreement(group: GroupResults, text: Texts) -> ShownTable:
+    """The table of how closely each variant agrees with the published ranking."""
     rows = group.table("agreement")
     return [
         column(text("variant"), (variant_name(each, group, text) for each in rows["variant"])),
@@ -218,6 +240,7 @@ def agreement(group: GroupResults, text: Texts) -> ShownTable:
 
 
 def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> ShownTable:
+    """The table of these entities' rank ranges in the sensitivity analysis."""
     rows = entities[["entity", "entity_label"]].merge(group.table("sensitivity"))
     return [
         column(text("rank"), rows["rank"], "d"),
@@ -228,6 +251,7 @@ def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Sho
 
 
 def influence(group: GroupResults, text: Texts, most: int | None = None) -> ShownTable:
+    """The table of how far each varied choice moves the ranks."""
     rows = group.table("influence")[:most]
     labels = group.report.spec.labels
     choices = (
@@ -237,16 +261,41 @@ def influence(group: GroupResults, text: Texts, most: int | None = None) -> Show
     return [column(text("choice"), choices), column(text("shift"), rows["mean_rank_shift"], ".1f")]
 
 
+class FindingKind(NamedTuple):
+    """The first messages of one kind of finding, and how many `more` there are."""
+
+    severity: str
+    messages: list[str]
+    more: int
+
+
+def findings_by_kind(group: GroupResults, most: int) -> list[FindingKind]:
+    """The group's findings, in the order in which their kinds deserve attention, with so many of each."""
+    rows, messages = group.findings, defaultdict(list)
+    for severity, code, message in zip(
+        *(rows[key].tolist() for key in ("severity", "code", "message")), strict=True
+    ):
+        messages[severity, code].append(message)
+    place = {code: k for k, code in enumerate(CODES)}
+    kinds = sorted(messages, key=lambda kind: (kind[0] != "warning", place.get(kind[1], len(place))))
+    return [FindingKind(kind[0], messages[kind][:most], len(messages[kind][most:])) for kind in kinds]
+
+
+def verdict_text(group: GroupResults, text: Texts) -> str:
+    """The group's verdict after its heading, such as "Verdict: Stable"."""
+    return text("named", name=text("verdict"), value=text(group.verdict["verdict"]))
+
+
 def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
-    """A headline, and the sentences that support it."""
+    """The report's headline, and the sentences that support it."""
     ranked, weights, comma = group.ranked, group.weights, text("comma")
-    standing = Standing(group, ranked.iloc[[0, -1]])
+    standing = Standing(group, ranked.iloc[:: len(ranked) - 1])
 
-    def named(entities: pd.DataFrame) -> str:
-        return comma.join(entities["entity_label"][:3]) + ("…" if len(entities) > 3 else "")
+    def named(labels: "pd.Series[str]") -> str:
+        return comma.join(labels[:3]) + ("…" if len(labels) > 3 else "")
 
-    first = ranked[ranked["rank"] == 1]
-    last = ranked[ranked["rank"] == ranked["rank"].iloc[-1]]
+    ranks = ranked["rank"].to_numpy(int)
+    first, last = (ranked["entity_label"][ranks == each] for each in (1, ranks[-1]))
     headline = text("headline" if len(first) == 1 else "headline_tied", first=named(first), n=len(ranked))
     sentences = []
     if len(first) == 1 and (strengths := comma.join(standing.in_words(0, True, text))):
@@ -255,9 +304,8 @@ def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
         sentences.append(text("last", names=named(last)))
     if len(last) == 1 and (weaknesses := comma.join(standing.in_words(1, False, text))):
         sentences.append(text("why_last", names=weaknesses))
-    if np.ptp(weights["weight"]) > 1e-9:
-        heaviest = weights.nlargest(3, "weight")[["indicator_label", "weight"]].to_numpy()
-        names = comma.join(f"{name} ({weight:.1%})" for name, weight in heaviest)
+    if np.ptp(shares := weights["weight"].to_numpy()) > 1e-9:
+        names = comma.join(f"{standing.labels[k]} ({shares[k]:.1%})" for k in group.heaviest[:3])
         sentences.append(text("heaviest", names=names))
     if unranked := len(group.ranking) - len(ranked):
         sentences.append(text("unranked", count=unranked))

@@ -16,13 +16,17 @@ from eigenrank.reports.stored_model import stored_model
 # Each check fits and ranks the whole group, so checking all of a group's targets grows with its square.
 MOST_CHECKED = 2_000
 _MOST_TOGETHER = 12
+_EASING_STEPS = 20
 
 
 @dataclass(frozen=True)
 class Goals:
-    """For each of some entities, the published `scores` to reach, and the rank or grade level that is meant.
+    """What each ranked entity aims at next.
 
-    An aim below 0 is none.
+    Attributes:
+        scores: The published score that it would have to reach.
+        aims: The rank that it aims at, or the grade's level from 0. It is below 0 if there is none.
+        are_levels: Whether the aims are grade levels.
     """
 
     scores: Floats
@@ -31,12 +35,14 @@ class Goals:
 
     @classmethod
     def next_ranks(cls, group: GroupResults) -> Goals:
+        """The goal of each entity to reach the next better rank."""
         scores, ranks = group.ranked["score"].to_numpy(), group.ranked["rank"].to_numpy(int)
         ahead = np.maximum(ranks - 2, 0)
         return cls(scores[ahead], np.where(ranks > 1, ranks[ahead], -1), are_levels=False)
 
     @classmethod
     def next_grades(cls, group: GroupResults) -> Goals:
+        """The goal of each entity to reach the next better grade."""
         grades, verdict, ranked = group.report.spec.grades, group.verdict, group.ranked
         assert grades
         level_of = {name: level for level, name in enumerate(grades.names)}
@@ -92,7 +98,7 @@ class Targets:
         )
 
     def single(self, entity: int) -> Iterator[tuple[int, float]]:
-        """Each indicator that would do alone, with its value, from the smallest effort up."""
+        """Each indicator that would meet the goal alone, with the value needed, the smallest change first."""
         now, suggested = self.standing.values[entity], self.suggested[entity]
         efforts = np.abs(suggested - now) / self.widths
         for k in np.argsort(efforts, kind="stable")[: np.isfinite(efforts).sum()].tolist():
@@ -101,7 +107,7 @@ class Targets:
                 yield k, found
 
     def together(self, entity: int, aims: Floats) -> Changes:
-        """The fewest of these (p,) values that would do together; or none, if a dozen would not."""
+        """The fewest of the (p,) `aims` that would meet the goal together; none, if a dozen would not."""
         aims = np.clip(
             aims, np.nan_to_num(self.stated[:, 0], nan=-np.inf), np.nan_to_num(self.stated[:, 1], nan=np.inf)
         )
@@ -114,11 +120,25 @@ class Targets:
         for count, k in enumerate(chosen):
             trials[count:, k] = aimed[k]
         for last in np.flatnonzero(self.model.apply(trials) >= self.scores[entity]).tolist():
-            if self._meets(entity, changes := {k: aims[k] for k in chosen[: last + 1]}):
-                return changes if last else {}
+            changes = {k: aims[k] for k in chosen[: last + 1]}
+            for each in (self._eased(entity, changes), changes) if last else (changes,):
+                if each and self._meets(entity, each):
+                    return each if last else {}
         return {}
 
+    def _eased(self, entity: int, changes: Changes) -> Changes:
+        """The changes, with the last cut back to what the published model needs; none, if it cannot be."""
+        k, own = list(changes)[-1], self.standing.values[entity]
+        steps = on_grid(np.linspace(own[k], changes[k], _EASING_STEPS), self.grid[k : k + 1])
+        steps = steps[(steps - own[k]) * (changes[k] - steps) > 0]
+        trials = np.tile(own, (len(steps) + 1, 1))
+        trials[:, list(changes)] = list(changes.values())
+        trials[:-1, k] = steps
+        enough = steps[self.model.apply(self.orientation.apply(trials))[:-1] >= self.scores[entity]]
+        return {**changes, k: float(enough[0])} if len(enough) else {}
+
     def _meets(self, entity: int, changes: Changes) -> bool:
+        """Whether a run with these changes would meet the entity's goal. True, if none is affordable."""
         if not self.rerun:
             return True
         if not (outcome := self.rerun.outcome(self.rows[entity], changes)):

@@ -4,7 +4,7 @@ Each publication and decision ends here. What it has outdated is written again, 
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Protocol
 
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.messages.words import Language
+from eigenrank.methods.arrays import one_blas_thread
 from eigenrank.reports.ledger import LEDGER_FILE, Ledger, Order, Record, afterwards, ledger_of, locked
 from eigenrank.reports.site import site_page
 from eigenrank.reports.writing import (
@@ -25,16 +26,19 @@ from eigenrank.reports.writing import (
 )
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec
+from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.job import Job
 from eigenrank.tasks.pages import RankingPages, Track
-from eigenrank.warehouse.reading import find_runs, no_results, reading
+from eigenrank.warehouse.reading import no_results, reading
 
-# A report takes longer than its period's evaluation, so a run writes only those of the latest periods.
+# Each report takes time and about 2 MB, so a run writes only those of the latest periods.
 MOST_PERIODS = 24
 MOST_ENTITIES = 10_000
 
 
 class Pages(Protocol):
+    """What makes a spec's files: `RankingPages`, or the same for a series."""
+
     def stamp(self, order: Order) -> str | None: ...
     def files(self, order: Order) -> Iterator[tuple[str, bytes]]: ...
     def reads_source(self, order: Order) -> bool: ...
@@ -50,7 +54,7 @@ def shelf_of(spec: Job) -> Iterator[Ledger]:
     """The spec's ledger, on one state of the warehouse. Afterwards the site's front page is written."""
     if not spec.warehouse.exists():
         raise no_results(spec.warehouse)
-    with ExitStack() as last, ledger_of(spec) as ledger:
+    with ExitStack() as last, ledger_of(spec) as ledger, one_blas_thread():
         if ledger.is_writable:
             last.enter_context(afterwards(partial(_write_front_page, ledger)))
         # The warehouse is opened under the lock, so that the last to write has seen the latest results.
@@ -64,14 +68,14 @@ def front_page(spec: Job) -> Path:
 
 
 def _write_front_page(own: Ledger) -> None:
-    """It has every spec whose warehouse lies in this folder."""
+    """Write the site's front page, with a section for every spec whose warehouse lies in this folder."""
     with locked(site := site_folder(own.spec), own.spec):
         sections = [each.section for each in map(Record.read, site.glob(f"*/{LEDGER_FILE}")) if each.section]
         own.save_shared(site / FRONT_PAGE, site_page(sections))
 
 
 def fill(ledger: Ledger, pages: Pages, order: Order) -> list[Path]:
-    """Write an order's files, unless they are as they would be written. No stamp covers the source."""
+    """Write an order's files, unless they are up to date. Those that rest on the source never count as so."""
     stamp = pages.stamp(order) or ""
     current = [] if pages.reads_source(order) else ledger.current_files(order, stamp)
     return current or ledger.write(order, stamp, pages.files(order))
@@ -104,27 +108,44 @@ def renew(ledger: Ledger, pages: Pages, wanted: Sequence[Order] = ()) -> None:
 def _ranking_shelf(
     spec: Spec, at_hand: Sequence[Run] = (), track: Track | None = None
 ) -> Iterator[tuple[Ledger, RankingPages]]:
+    """An evaluation's ledger and pages. Afterwards its section of the front page is brought up to date."""
     with shelf_of(spec) as ledger:
         pages = RankingPages(spec, at_hand, track=track)
         if ledger.is_new:
             _adopt_earlier_files(ledger, pages)
-        pages.reported, pages.locate = _reported(ledger, pages), cache(ledger.free_place)
+        pages.reported, pages.locate = _reported(ledger, pages), cache(ledger.place_of)
         try:
             yield ledger, pages
         finally:
             pages.reported = _reported(ledger, pages)
-            with_cards = [
-                each for each in pages.periods if ledger.entry_of(CARDS, period_folder(spec, each) / CARDS)
-            ]
+            folders = {each: period_folder(spec, each) for each in pages.periods}
+            with_cards = {
+                each
+                for each, own in folders.items()
+                if ledger.can_link_to(CARDS, own / CARDS, own / CARDS_PAGE)
+            }
             ledger.section = pages.section(with_cards)
 
 
+def _follow_contacts(ledger: Ledger, pages: RankingPages) -> None:
+    """Outdate all mail drafts if an address in the source has changed, also those of a locked period."""
+    if drafts := [each for each in ledger.entries.values() if pages.reads_source(each.order)]:
+        # A decision needs no source, and its being out of reach is no reason to remove cards.
+        with suppress(EigenrankError):
+            if (contacts := fingerprint(pages.contacts)) != ledger.contacts:
+                ledger.contacts = contacts
+                for each in drafts:
+                    ledger.outdate(each)
+
+
 def _reported(ledger: Ledger, pages: RankingPages) -> set[str]:
-    return {each for each in pages.periods if ledger.entry_of(REPORT_PAGE, pages.folder_of_report(each))}
+    """The periods that have a report on the site."""
+    folders = {each: pages.folder_of_report(each) for each in pages.periods}
+    return {each for each, own in folders.items() if ledger.can_link_to(REPORT_PAGE, own, own / REPORT_PAGE)}
 
 
 def _adopt_earlier_files(ledger: Ledger, pages: RankingPages) -> None:
-    """Release 0.2.0 kept no ledger, so what it wrote is known only by where it lies."""
+    """Enter the files of release 0.2.0 in the ledger. It kept none, so they are known by where they lie."""
     spec = pages.spec
     for period in (None, *pages.runs["period"].unique()):
         folder = report_folder(spec) if period is None else period_folder(spec, period)
@@ -137,7 +158,7 @@ def _adopt_earlier_files(ledger: Ledger, pages: RankingPages) -> None:
 
 
 def _periods_to_report(pages: RankingPages, wanted: Sequence[str]) -> list[str]:
-    """The latest and the first `wanted` period; then the other wanted and recent ones, within the limits."""
+    """The periods that get a report: the latest and the most wanted, then others within the limits."""
     queue = list(dict.fromkeys([*wanted, *reversed(pages.periods)]))[:MOST_PERIODS]
     sizes = pages.leaders.drop_duplicates(["period", "group_name"]).groupby("period")["ranked_count"].sum()
     totals = accumulate(sizes[queue])
@@ -159,6 +180,7 @@ def renew_ranking(spec: Spec, at_hand: Sequence[Run] = (), wanted: Sequence[str]
             for each in (_periods_to_report(pages, wanted) if spec.report else [])
         }
         pages.reported = {*pages.reported, *orders}
+        _follow_contacts(ledger, pages)
         renew(ledger, pages, list(orders.values()))
         return {
             each: entry.files[0]
@@ -175,10 +197,10 @@ def write_reports(
     formats: Sequence[str] = ("html", "xlsx"),
     language: Language | None = None,
 ) -> list[Path]:
-    """The report of a period that the views show, the latest by default, in each of these formats."""
+    """Write the report of a shown period, by default the latest, in each of these formats."""
     with _ranking_shelf(spec) as (ledger, pages):
-        period = find_runs(pages.runs, spec, period, None)["period"].iloc[-1]
-        folder = folder or period_folder(spec, str(period), group)
+        period = pages.loader.find(period)
+        folder = folder or period_folder(spec, period, group)
         orders = [
             Order(what=f"report.{each}", folder=folder, period=period, group=group, language=language)
             for each in formats
@@ -200,8 +222,8 @@ def write_scorecards(
 ) -> tuple[Path, list[Path]]:
     """Write a shown period's cards, and renew any in another format. Returns their folder and files."""
     with _ranking_shelf(spec, track=track) as (ledger, pages):
-        period = find_runs(pages.runs, spec, period, None)["period"].iloc[-1]
-        folder = folder or period_folder(spec, str(period)) / CARDS
+        period = pages.loader.find(period)
+        folder = folder or period_folder(spec, period) / CARDS
         earlier = ledger.entry_of(CARDS, folder)
         formats = {
             form,
@@ -218,4 +240,8 @@ def write_scorecards(
             language=language,
             formats=tuple(sorted(formats & {"html", "pdf"})),
         )
-        return folder, fill(ledger, pages, order)
+        _follow_contacts(ledger, pages)
+        files = fill(ledger, pages, order)
+        if pages.reads_source(order):
+            ledger.contacts = fingerprint(pages.contacts)
+        return folder, files
