@@ -1,19 +1,22 @@
-"""Fit and apply a monitor, or find factors, in memory."""
+"""Fit and apply a monitor or find factors, in memory; and acknowledge a published monitor's episodes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from eigenrank.api import require_frame
+from eigenrank.flows import series as flows
 from eigenrank.messages.errors import InputError
 from eigenrank.methods.arrays import one_blas_thread
 from eigenrank.schemas.contract import checked_once
 from eigenrank.schemas.factors import FACTOR_LOADINGS, FACTOR_SERIES, FACTOR_SHARES, FACTORS
+from eigenrank.schemas.monitor_views import ALARM_CAUSES, ALARMS
 from eigenrank.schemas.monitors import (
-    ALARM_CAUSES,
-    ALARMS,
     MONITOR_COMPONENTS,
     MONITOR_LOADINGS,
     MONITOR_MODELS,
@@ -27,6 +30,7 @@ from eigenrank.sources.times import Clock
 from eigenrank.spec.loading import SpecLike, load_job
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks import series as steps
+from eigenrank.tasks.series.monitor.acknowledging import Acknowledgement
 from eigenrank.tasks.series.monitor.models import Trained, stored_tables
 from eigenrank.tasks.series.monitor.watcher import Watcher, row_columns
 from eigenrank.warehouse.in_memory import monitor_view
@@ -178,6 +182,34 @@ def fit_monitor(frame: pd.DataFrame, spec: SpecLike) -> MonitorModel:
             for each in timelines
         }
         return MonitorModel(units, timelines[0].clock, settings)
+
+
+def acknowledge(
+    spec: str | Path,
+    alarm: str | datetime | float,
+    verdict: Literal["normal", "fault", "known", "undone"],
+    *,
+    reason: str | None = None,
+    silence: str | None = None,
+    unit: str | None = None,
+) -> Acknowledgement:
+    """Record what a published episode was, and score any new rows in that light. It starts no server.
+
+    Args:
+        spec: The path of the monitor's spec.
+        alarm: The episode's start, as the report shows it.
+        verdict: normal is learnt, fault is never learnt, and known is silenced. undone takes a verdict back.
+        reason: It is kept in the warehouse with the episode.
+        silence: How long a known episode is silenced, such as 12h. By default, a day.
+        unit: It is needed only if several units have an episode that starts then.
+    Returns:
+        The acknowledgement. Print it to see what follows from it.
+    Raises:
+        SpecError: No episode starts then. The message lists the nearest ones.
+    """
+    said = flows.acknowledge.fn(str(spec), str(alarm), verdict, reason, silence, unit).said
+    assert said
+    return said
 
 
 def find_factors(frame: pd.DataFrame, spec: SpecLike) -> Factors:

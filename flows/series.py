@@ -13,6 +13,7 @@ from prefect import flow
 
 from eigenrank.flows.forms import OptionalText
 from eigenrank.messages.errors import EigenrankError, InputError, SpecError
+from eigenrank.schemas.contract import checked_once
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.publication import IncompletePublicationError, Publication, complete, despite_problems
@@ -124,6 +125,7 @@ def _load_monitor(spec: str) -> MonitorSpec:
     return settings
 
 
+@checked_once()
 def _watch_units(
     settings: MonitorSpec,
     timelines: list[Timeline],
@@ -155,7 +157,7 @@ def _watch_units(
     first = next(iter(timelines), None)
     publication = _tell_and_copy(publication, settings, first if announced else None, episodes, replace)
     status = monitor_status(settings, first.clock) if first else Status()
-    summarize_monitor(publication, settings, first, episodes, since, status)
+    summarize_monitor(publication, settings, first, episodes, since, status, said)
     outcome = Outcome(publication.runs, publication.report, episodes, first, known_messages, status, said)
     try:
         complete(publication)

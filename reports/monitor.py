@@ -9,7 +9,7 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.series_labels import SERIES_TEXTS
-from eigenrank.reports.monitor_status import describe_lapse, describe_trust
+from eigenrank.reports.monitor_status import describe_lapse, describe_trust, of_unit
 from eigenrank.reports.page import numbers
 from eigenrank.reports.series import render_series, shared_parts
 from eigenrank.reports.tables import ShownTable, column
@@ -20,11 +20,7 @@ from eigenrank.warehouse.monitor_states import Lapse, UnitState
 from eigenrank.warehouse.series_reading import Results
 
 # These findings bear on whether "no alarm" can be believed, so the report opens with them.
-_URGENT = (
-    "dead_sensor",
-    "stuck_sensor",
-    "outdated_model",
-)
+_URGENT = ("dead_sensor", "stuck_sensor", "outdated_model")
 _TONES = {"normal": "stable", "in_alarm": "reference_only", "unscored": "caution", "stopped": "note"}
 _NOT_WATCHING = "reference_only"
 _RECENT = 8
@@ -39,10 +35,10 @@ def monitor_report(
     """The page. The `lapses` come first, and a page that is opened after its data was due says so too."""
     text = Texts(spec.language, SERIES_TEXTS)
     lapsed = _lapse_texts(units, lapses, text)
-    data, articles = zip(
-        *(_article(unit, results, text, spec) for unit, results in units.items()), strict=True
-    )
     by_unit = {each.unit: each for each in states}
+    data, articles = zip(
+        *(_article(unit, results, by_unit.get(unit), text) for unit, results in units.items()), strict=True
+    )
     for each in articles:
         if lapsed.keys() & {each["unit"], ""}:
             each |= {"headline": lapsed.get(each["unit"]) or lapsed[""], "tone": _NOT_WATCHING}
@@ -75,7 +71,7 @@ def monitor_states(
     text = Texts(spec.language, SERIES_TEXTS)
     lapsed = _lapse_texts(units, lapses, text)
     return [(_NOT_WATCHING, each) for each in lapsed.values()] + [
-        (_TONES[_state(results["last"])], ": ".join(filter(None, (unit, _headline(results, text)))))
+        (_TONES[_state(results["last"])], of_unit(unit, _headline(results, text)))
         for unit, results in units.items()
         if not lapsed.keys() & {unit, ""}
     ]
@@ -95,7 +91,7 @@ def _clock(results: Results) -> Clock:
 
 def _headline(results: Results, text: Texts) -> str:
     clock, alarms, last = _clock(results), results["alarms"], results["last"]
-    time = "".join(clock.texts(last["time"])) + (f" ({clock.zone_name})" if clock.zone_name else "")
+    time = "".join(clock.texts(last["time"])) + clock.zone_note
     ongoing = alarms[alarms["end_time"].isin(last["time"])]
     blamed = (
         text("acknowledged_as", variables=variables, verdict=text(f"as_{verdict}"))
@@ -107,15 +103,15 @@ def _headline(results: Results, text: Texts) -> str:
 
 
 def _article(
-    unit: str, results: Results, text: Texts, spec: MonitorSpec
+    unit: str, results: Results, state: UnitState | None, text: Texts
 ) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What the page's script needs of one unit, and what its template needs."""
     chart, alarms, last, models = (results[key] for key in ("chart", "alarms", "last", "models"))
     model = {str(key): value for key, value in models.iloc[-1].items()}
     trained = models[~models["is_retrained"]].tail(1)
     base = json.loads(trained["details"].iloc[0])
     used = json.loads(results["run"]["spec"][0])
     clock = _clock(results)
-    zone = f" ({clock.zone_name})" if clock.zone_name else ""
     data, context = shared_parts(results, text)
     stretches = trained[["trained_from", "trained_to"]].to_numpy()
     stretches = as_stamps(np.array(base["stretches"])) if "stretches" in base else stretches
@@ -136,19 +132,19 @@ def _article(
         "overdue": None,
         "headline": _headline(results, text),
         "tone": _TONES[_state(last)],
-        "summary": describe_trust(
-            next(iter(results["record"].to_dict("records")), {}), used["false_alarm_rate"], text
-        ),
+        "summary": describe_trust(state.record if state else {}, used["false_alarm_rate"], text),
         "urgent": [
             message for each in context["findings"] if each["code"] in _URGENT for message in each["messages"]
         ],
         "total": total,
-        "recent": _episode_table(alarms.head(_RECENT), clock, zone, text),
-        "episodes": _episode_table(alarms, clock, zone, text) if len(alarms) > _RECENT else None,
+        "recent": _episode_table(alarms.head(_RECENT), clock, text),
+        "episodes": _episode_table(alarms, clock, text) if len(alarms) > _RECENT else None,
         "unlisted": total - len(alarms),
         "tags": _tag_table(results["monitor_tags"], text),
         "steps": [
-            text("model", first=first, last=final + zone, **model | {"model": text(model["model"])}),
+            text(
+                "model", first=first, last=final + clock.zone_note, **model | {"model": text(model["model"])}
+            ),
             text(f"rule_{used['alarm']}"),
             text(f"limits_{used['limits']}", rate=used["false_alarm_rate"], smoothing=used["smoothing"]),
             text("own_limits"),
@@ -170,8 +166,9 @@ def _gravest(alarms: pd.DataFrame, last: pd.DataFrame, step: float) -> int:
         return 0
     since = last["time"].iloc[0] - pd.Timedelta(min(_RECENT_STEPS * step, 3e15), "us")
     recent = alarms[(alarms.index < _RECENT) | (alarms["end_time"] >= since)]
-    sizes = recent.assign(size=recent["alarm_rows"] * recent["peak"], is_open=recent["acknowledged"].isna())
-    return int(sizes.sort_values(["is_open", "size"]).index[-1])
+    return int(
+        recent.assign(is_open=recent["acknowledged"].isna()).sort_values(["is_open", "size"]).index[-1]
+    )
 
 
 def _episodes(results: Results, clock: Clock) -> list[dict[str, Any]]:
@@ -198,13 +195,13 @@ def _episodes(results: Results, clock: Clock) -> list[dict[str, Any]]:
     ]
 
 
-def _episode_table(alarms: pd.DataFrame, clock: Clock, zone: str, text: Texts) -> ShownTable:
+def _episode_table(alarms: pd.DataFrame, clock: Clock, text: Texts) -> ShownTable:
     said = [
         ": ".join(filter(None, (verdict and text(f"as_{verdict}"), reason)))
         for verdict, reason in alarms[["acknowledged", "reason"]].astype("str").fillna("").to_numpy()
     ]
     return [
-        column(text("start") + zone, clock.texts(alarms["start_time"])),
+        column(text("start") + clock.zone_note, clock.texts(alarms["start_time"])),
         column(text("end"), clock.texts(alarms["end_time"])),
         column(text("rows"), alarms["alarm_rows"], ",d"),
         column(text("peak"), alarms["peak"], ",.1f"),

@@ -15,12 +15,16 @@ _LEAST_EXPECTED = 2
 _NOISY = 3
 
 
+def of_unit(unit: str, sentence: str) -> str:
+    """The sentence after the name of its unit, if the monitor has units."""
+    return f"{unit}: {sentence}" if unit else sentence
+
+
 def describe_lapse(lapse: Lapse, clock: Clock, text: Texts) -> str:
+    """The sentence that says why a unit is not being watched."""
     times = clock.texts(pd.Series([lapse.since], dtype="datetime64[us]")) if lapse.since else []
-    time = " ".join([*times, *([f"({clock.zone_name})"] if clock.zone_name else [])])
-    return ": ".join(
-        filter(None, (lapse.unit, text(f"not_watching_{lapse.cause}", time=time, error=lapse.error)))
-    )
+    time = "".join(times) + clock.zone_note
+    return of_unit(lapse.unit, text(f"not_watching_{lapse.cause}", time=time, error=lapse.error))
 
 
 def describe_trust(record: Mapping[Any, Any], rate: float, text: Texts) -> str:

@@ -1,14 +1,13 @@
-"""The tables that a monitor stores, and the views over them."""
+"""The tables that a monitor stores."""
 
 from dataclasses import replace
 
 from eigenrank.methods.series.detectors import KEPT_SCORES
 from eigenrank.methods.series.monitor import KINDS
-from eigenrank.schemas.series import LAG, MODEL_VERSION, SAMPLE, TIME, UNIT, VARIABLE, as_view
+from eigenrank.schemas.series import LAG, MODEL_VERSION, TIME, VARIABLE
 from eigenrank.schemas.table import BIGINT, BOOLEAN, DOUBLE, TIMESTAMP, VARCHAR, Column, Table
 
-_MONITOR = Column("monitor", VARCHAR, "The spec's name.")
-_EPISODE = Column(
+EPISODE = Column(
     "episode_start",
     TIMESTAMP,
     "The first alarm of the newest episode that the row is in; NULL without an alarm.",
@@ -19,14 +18,14 @@ STATISTICS = {
     "spe": "The squared prediction error over the rest",
     "statistic": "What the alarm rule compares with its limit",
 }
-_MEASURES = tuple(
+MEASURES = tuple(
     Column(name, DOUBLE, f"{text}; NULL where the row cannot be scored.", True)
     for name, text in STATISTICS.items()
 )
-_LIMITS = tuple(Column(f"{name}_limit", DOUBLE, f"The control limit of {name}.") for name in STATISTICS)
-_IS_FAULT = Column("is_fault", BOOLEAN, "Whether the labels say that there is a fault; false without labels.")
+LIMITS = tuple(Column(f"{name}_limit", DOUBLE, f"The control limit of {name}.") for name in STATISTICS)
+IS_FAULT = Column("is_fault", BOOLEAN, "Whether the labels say that there is a fault; false without labels.")
 _CHECKSUM = Column("checksum", BIGINT, "Of the readings that were scored, so that a correction is noticed.")
-_KIND = Column(
+KIND = Column(
     "alarm_kind",
     VARCHAR,
     "pattern: the variables together. One variable's own limit: drift, of its level; swing; spike; "
@@ -34,8 +33,8 @@ _KIND = Column(
     nullable=True,
     choices=KINDS,
 )
-_IS_RUNNING = Column("is_running", BOOLEAN, "Whether the spec's running holds. Other rows are not scored.")
-_IN_TRAINING = Column("in_training", BOOLEAN, "Whether the row is in a training stretch of its model.")
+IS_RUNNING = Column("is_running", BOOLEAN, "Whether the spec's running holds. Other rows are not scored.")
+IN_TRAINING = Column("in_training", BOOLEAN, "Whether the row is in a training stretch of its model.")
 SCORE_COLUMNS = tuple(
     Column(f"pc{number}", DOUBLE, f"The score on principal component {number}, if it is retained.", True)
     for number in range(1, KEPT_SCORES + 1)
@@ -50,34 +49,34 @@ MONITOR_ROWS = Table(
     (
         TIME,
         MODEL_VERSION,
-        *_MEASURES,
-        _EPISODE,
-        _IS_FAULT,
+        *MEASURES,
+        EPISODE,
+        IS_FAULT,
         _CHECKSUM,
         _CARRIED,
-        _KIND,
-        _IS_RUNNING,
-        _IN_TRAINING,
+        KIND,
+        IS_RUNNING,
+        IN_TRAINING,
         *SCORE_COLUMNS,
     ),
 )
-_OWN_EPISODE = replace(_EPISODE, meaning="The first alarm of the episode.", nullable=False)
+_OWN_EPISODE = replace(EPISODE, meaning="The first alarm of the episode.", nullable=False)
 MONITOR_SIGNALS = Table(
     "monitor_signals",
     "One row for each limit that is passed at each time.",
     ("time", "alarm_kind", "variable"),
     (
         TIME,
-        replace(_KIND, nullable=False),
+        replace(KIND, nullable=False),
         replace(VARIABLE, meaning="Whose limit it is; '' for that of all variables together."),
         Column("ratio", DOUBLE, "The multiple of the limit. It is 2 for a new state or a bound."),
         _OWN_EPISODE,
     ),
 )
-_SHARE = Column(
+SHARE = Column(
     "share", DOUBLE, "The share of the statistic that a fault in this variable alone would explain."
 )
-_RANK = Column("rank", BIGINT, "1 has the largest share.")
+RANK = Column("rank", BIGINT, "1 has the largest share.")
 MONITOR_CAUSES = Table(
     "monitor_causes",
     "One row for each of the chief variables of each episode, at each time of its alarms.",
@@ -85,8 +84,8 @@ MONITOR_CAUSES = Table(
     (
         TIME,
         VARIABLE,
-        _SHARE,
-        _RANK,
+        SHARE,
+        RANK,
         Column("weight", DOUBLE, "How much the row counts in its episode: little if it is itself normal."),
         _OWN_EPISODE,
     ),
@@ -105,7 +104,7 @@ MONITOR_MODELS = Table(
         Column("trained_from", TIMESTAMP, "The first row of its training stretch."),
         Column("trained_to", TIMESTAMP, "The last one."),
         Column("trained_rows", BIGINT, "How many rows were fitted."),
-        *_LIMITS,
+        *LIMITS,
         Column("is_retrained", BOOLEAN, "Whether a sliding window made it."),
         Column("time_is_number", BOOLEAN, "Whether the time column holds numbers."),
         Column("spec_key", VARCHAR, "Equal for models of the same choices."),
@@ -208,7 +207,7 @@ _VERDICT = Column(
     "normal is learnt, fault is kept out of training, and known is silenced; undone takes one back.",
     choices=(*VERDICTS, "undone"),
 )
-_REASON = Column("reason", VARCHAR, "Why it was acknowledged so, if that was said.", True)
+REASON = Column("reason", VARCHAR, "Why it was acknowledged so, if that was said.", True)
 ACKNOWLEDGEMENTS = Table(
     "acknowledgements",
     "One row for each time that an episode was acknowledged, or that was undone.",
@@ -221,7 +220,7 @@ ACKNOWLEDGEMENTS = Table(
         Column(
             "silenced_until", TIMESTAMP, "For known: up to this row's time, none of them is announced.", True
         ),
-        _REASON,
+        REASON,
         Column("acknowledged_at", TIMESTAMP, "When, in UTC."),
     ),
 )
@@ -230,131 +229,3 @@ MODEL_TABLES = (MONITOR_TAGS, MONITOR_COMPONENTS, MONITOR_LOADINGS)
 # These have rows for single times, which a later run may score again.
 TIMED_TABLES = (MONITOR_ROWS, MONITOR_SIGNALS, MONITOR_CAUSES)
 MONITOR_TABLES = (*TIMED_TABLES, MONITOR_MODELS, MONITOR_ARRAYS, ACKNOWLEDGEMENTS, *MODEL_TABLES)
-
-MONITORING = Table(
-    "monitoring",
-    "One row for each time that a monitor has scored.",
-    ("monitor", "unit", "time"),
-    (
-        _MONITOR,
-        TIME,
-        *(column for pair in zip(_MEASURES, _LIMITS, strict=True) for column in pair),
-        Column(
-            "alarm",
-            BOOLEAN,
-            "Whether the statistic is over its limit; NULL where the row cannot be scored.",
-            True,
-        ),
-        MODEL_VERSION,
-        _EPISODE,
-        _IS_FAULT,
-        _IN_TRAINING,
-        SAMPLE,
-        UNIT,
-        _KIND,
-        _IS_RUNNING,
-        *SCORE_COLUMNS,
-    ),
-    {
-        "alarm = statistic > statistic_limit": lambda rows: (
-            rows["alarm"] == (rows["statistic"] > rows["statistic_limit"])
-        )
-    },
-)
-
-
-ALARMS = Table(
-    "alarms",
-    "One row for each episode: the alarms of the limits that were passed together, for min_duration "
-    "or longer. Episodes may overlap.",
-    ("monitor", "unit", "start_time"),
-    (
-        _MONITOR,
-        Column("start_time", TIMESTAMP, "Its first alarm."),
-        Column("end_time", TIMESTAMP, "Its latest alarm."),
-        Column("alarm_rows", BIGINT, "How many alarms it has."),
-        Column("peak_time", TIMESTAMP, "When the statistic was highest."),
-        Column("peak", DOUBLE, "The statistic then, as a multiple of its limit."),
-        Column("variables", VARCHAR, "The variables behind its alarms, the chief one first."),
-        replace(MODEL_VERSION, meaning="The model that scored the peak."),
-        Column("in_training", BOOLEAN, "Whether it began in a training stretch."),
-        UNIT,
-        replace(
-            _KIND,
-            meaning="The kind of half of its rows, or else pattern. A bound or an opening spike wins.",
-            nullable=False,
-        ),
-        Column("confirmed_time", TIMESTAMP, "The alarm by which it had lasted min_duration."),
-        Column("due_time", TIMESTAMP, "The alarm at which it is announced; NULL while it is silenced.", True),
-        Column("acknowledged", VARCHAR, "normal, fault or known, if an acknowledgement holds for it.", True),
-        _REASON,
-    ),
-    {
-        "start_time ≤ peak_time ≤ end_time": lambda rows: rows["peak_time"].between(
-            rows["start_time"], rows["end_time"]
-        )
-    },
-)
-MODELS_VIEW = as_view(_MONITOR, MONITOR_MODELS, ("spec_key", "data_key", "details"))
-CAUSES_VIEW, SIGNALS_VIEW = (
-    replace(table, key=("monitor", "unit", *table.key), columns=(_MONITOR, *table.columns, UNIT))
-    for table in (MONITOR_CAUSES, MONITOR_SIGNALS)
-)
-ALARM_CAUSES = Table(
-    "alarm_causes",
-    "One row for each of the chief variables of each episode.",
-    ("monitor", "unit", "start_time", "variable"),
-    (
-        _MONITOR,
-        UNIT,
-        Column("start_time", TIMESTAMP, "The episode's first alarm."),
-        VARIABLE,
-        replace(
-            _SHARE, meaning="Its mean share over the episode's alarms. Related variables' shares overlap."
-        ),
-        _RANK,
-    ),
-)
-ACKNOWLEDGEMENTS_VIEW = replace(
-    ACKNOWLEDGEMENTS,
-    key=("monitor", "unit", *ACKNOWLEDGEMENTS.key),
-    columns=(
-        _MONITOR,
-        UNIT,
-        *ACKNOWLEDGEMENTS.columns,
-        Column("holds", BOOLEAN, "Whether it is the episode's latest, and not an undoing."),
-    ),
-)
-MONITOR_RECORD = Table(
-    "monitor_record",
-    "One row for each unit of each monitor, on its whole history outside training.",
-    ("monitor", "unit"),
-    (
-        _MONITOR,
-        UNIT,
-        Column(
-            "normal_rows",
-            BIGINT,
-            "The rows scored, but for those that the labels or an acknowledgement explain.",
-        ),
-        Column("normal_alarms", BIGINT, "Those of them that raised an alarm."),
-        Column(
-            "unexplained_episodes",
-            BIGINT,
-            "The episodes that are not acknowledged, and have no labelled row.",
-        ),
-        Column("events", BIGINT, "The stretches of rows that the labels call faulty."),
-        Column("events_found", BIGINT, "Those with an alarm."),
-    ),
-)
-MONITOR_VIEWS = (
-    MODELS_VIEW,
-    MONITORING,
-    SIGNALS_VIEW,
-    CAUSES_VIEW,
-    ALARM_CAUSES,
-    ACKNOWLEDGEMENTS_VIEW,
-    ALARMS,
-    MONITOR_RECORD,
-    *(as_view(_MONITOR, table) for table in MODEL_TABLES),
-)

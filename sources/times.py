@@ -120,6 +120,11 @@ class Clock:
         """The zone in which times are shown; None if they are numbers, or nothing says."""
         return None if self.is_numeric else self.zone or ("UTC" if self.has_offset else None)
 
+    @property
+    def zone_note(self) -> str:
+        """The zone in brackets, to follow a time or a heading; empty if there is none."""
+        return f" ({self.zone_name})" if self.zone_name else ""
+
     def local(self, stored: "pd.Series[Any]") -> "pd.Series[Any]":
         """A column of the warehouse's times as numbers, if they were, or in their zone."""
         if self.is_numeric:

@@ -59,10 +59,10 @@ class MonitorHistory:
         return self._rows(f"{sql} ORDER BY time DESC LIMIT 1", time)
 
     def episodes_at(self, time: int) -> list[tuple[Any, ...]]:
-        """The kind and variable of each limit passed by then, with its last episode's start and end."""
+        """Each limit passed by then: its kind, its variable, and its last alarm's episode, time and ratio."""
         sql = (
-            "SELECT alarm_kind, variable, epoch_us(max(episode_start)), epoch_us(max(time)) FROM "
-            "monitor_signals "
+            "SELECT alarm_kind, variable, epoch_us(max(episode_start)), epoch_us(max(time)), "
+            "arg_max(ratio, time) FROM monitor_signals "
             "WHERE monitor = ? AND unit = ? AND time <= make_timestamp(?) GROUP BY ALL"
         )
         return self._rows(sql, time)

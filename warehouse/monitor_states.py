@@ -1,36 +1,43 @@
 """How each unit of a monitor stands, and whether it is being watched at all."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 from itertools import pairwise
+from pathlib import Path
 from statistics import median
+from typing import Any
 
+from eigenrank.schemas.monitor_views import MOST_UNSCORED_ROWS
 from eigenrank.schemas.runs import utc_now
 from eigenrank.sources.connections import rows
 from eigenrank.spec.job import Job
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.reading import reading
+from eigenrank.warehouse.transfer import fetch_frame
 
 _RECALLED_ARRIVALS = 50
-_SHORT_GAP = 3
-# Data has stopped once so many of its usual waits have passed, and at least this long.
+# Data has stopped once this many of its usual waits have passed, and at least this long.
 _MISSED_ARRIVALS, _LEAST_SILENCE = 3, timedelta(hours=1)
 _UNITS = f"""
 SELECT
     unit, max(time), max(last_alarm), count(*) FILTER (NOT alarm AND time > last_alarm),
     min(time) FILTER (time > coalesce(last_watched, '-infinity')),
     count(*) FILTER (time > coalesce(last_watched, '-infinity')),
-    (
-        SELECT arg_max(CASE WHEN time_is_number THEN 0 ELSE (details ->> 'step')::DOUBLE END, model_version)
-        FROM {HISTORY}.monitor_models JOIN {HISTORY}.runs USING (run_number)
-        WHERE evaluation = $1 AND period = unit
-    )
+    any_value(step), any_value(time_is_number)
 FROM (SELECT unit, time, alarm FROM monitoring WHERE monitor = $1)
 JOIN (
     SELECT
         unit, max(time) FILTER (alarm) AS last_alarm,
         max(time) FILTER (alarm IS NOT NULL OR NOT is_running) AS last_watched
     FROM monitoring WHERE monitor = $1 GROUP BY unit
+) USING (unit)
+JOIN (
+    SELECT
+        period AS unit, arg_max((details ->> 'step')::DOUBLE, model_version) AS step,
+        arg_max(time_is_number, model_version) AS time_is_number
+    FROM {HISTORY}.monitor_models JOIN {HISTORY}.runs USING (run_number) WHERE evaluation = $1 GROUP BY period
 ) USING (unit)
 GROUP BY unit ORDER BY unit
 """
@@ -42,9 +49,23 @@ SELECT period, list(published_at ORDER BY published_at)[-{_RECALLED_ARRIVALS}:] 
     JOIN {HISTORY}.runs USING (run_number) WHERE evaluation = ? GROUP BY period, last_time
 ) GROUP BY period
 """
+_RUNS = f"SELECT count(*), arg_max(run_id, run_number) FROM {HISTORY}.runs WHERE evaluation = ?"
 _FAILURES = (
     "SELECT period, last_error FROM freshness WHERE evaluation = ? AND last_status = 'failed' ORDER BY 1"
 )
+
+
+@dataclass(frozen=True)
+class Lapse:
+    """Why a unit is not being watched: its last run `failed`, its rows are `blind`, or they have `stopped`.
+
+    `since` is the time of the first blind row, or of the last row before they stopped.
+    """
+
+    unit: str
+    cause: str
+    since: datetime | None = None
+    error: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,8 +76,10 @@ class UnitState:
         last_time, last_alarm: The times of its last row, and of its last row in alarm.
         calm_rows: How many rows since that alarm were scored, and found normal.
         blind_since, blind_rows: The first of its last rows that could not be scored, and how many they are.
-        step: The usual time between its rows, in microseconds; 0 if its times are plain numbers.
+        step: The usual time between its rows, in microseconds.
+        time_is_number: Whether its times are plain numbers, so that `step` is no real length of time.
         arrivals: When the latest runs that brought new rows were published, oldest first.
+        record: Its row of `monitor_record`; empty if no row has come since training.
     """
 
     unit: str
@@ -66,48 +89,48 @@ class UnitState:
     blind_since: datetime | None
     blind_rows: int
     step: float
+    time_is_number: bool
     arrivals: list[datetime]
-
-    @property
-    def is_blind(self) -> bool:
-        """Whether its rows have had no readings to score for longer than a short gap."""
-        return self.blind_rows > _SHORT_GAP
+    record: Mapping[Any, Any]
 
     def overdue_at(self, spec: Job) -> datetime:
         """When its data counts as stopped. Rows that are loaded once a day are not missed within the hour."""
         waits = [(later - earlier).total_seconds() for earlier, later in pairwise(self.arrivals)]
-        usual = max(timedelta(microseconds=self.step), timedelta(seconds=median(waits or [0])))
+        between_rows = timedelta(microseconds=0 if self.time_is_number else self.step)
+        usual = max(between_rows, timedelta(seconds=median(waits or [0])))
         stated = spec.notify.stopped_after if spec.notify else None
         return self.arrivals[-1] + (stated or max(_LEAST_SILENCE, _MISSED_ARRIVALS * usual))
 
-
-@dataclass(frozen=True)
-class Lapse:
-    """Why a unit is not being watched: its last run `failed`, its rows are `blind`, or they have `stopped`.
-
-    `since` is the first blind row's time, or the last row's before they stopped.
-    """
-
-    unit: str
-    cause: str
-    since: datetime | None = None
-    error: str = ""
+    def data_lapse(self, spec: Job) -> Lapse | None:
+        """The lapse, if the unit's rows have stopped or have no readings to score."""
+        if utc_now() > self.overdue_at(spec):
+            return Lapse(self.unit, "stopped", self.last_time)
+        return Lapse(self.unit, "blind", self.blind_since) if self.blind_rows > MOST_UNSCORED_ROWS else None
 
 
 def unit_states(spec: Job) -> list[UnitState]:
+    """The state of each unit that has scored rows."""
     with reading(spec.warehouse) as connection:
-        arrivals = dict(rows(connection, _ARRIVALS, spec.name))
-        return [UnitState(*(*each, arrivals[each[0]])) for each in rows(connection, _UNITS, spec.name)]
+        return _read_states(spec.warehouse, spec.name, rows(connection, _RUNS, spec.name)[0])
 
 
-def find_lapses(spec: Job, states: list[UnitState]) -> list[Lapse]:
-    """One for each unit that is not being watched. A source that cannot be read counts under no unit."""
+@lru_cache(maxsize=1)
+def _read_states(path: Path, name: str, runs: tuple[Any, ...]) -> list[UnitState]:
+    """Scan a monitor's whole history. Its report, messages and summary share one scan of the same `runs`."""
+    with reading(path) as connection:
+        arrivals = dict(rows(connection, _ARRIVALS, name))
+        records = fetch_frame(connection, "FROM monitor_record WHERE monitor = ?", name)
+        by_unit = records.set_index("unit").to_dict("index")
+        return [
+            UnitState(*(*each, arrivals[each[0]], by_unit.get(each[0], {})))
+            for each in rows(connection, _UNITS, name)
+        ]
+
+
+def find_lapses(spec: Job) -> list[Lapse]:
+    """A lapse for each unit that is not being watched. A source that cannot be read counts under no unit."""
     with reading(spec.warehouse) as connection:
         failures = dict(rows(connection, _FAILURES, spec.name))
-    lapses = [Lapse(unit, "failed", error=error.partition("\n")[0]) for unit, error in failures.items()]
-    for state in (each for each in states if not failures.keys() & {each.unit, ""}):
-        if utc_now() > state.overdue_at(spec):
-            lapses.append(Lapse(state.unit, "stopped", state.last_time))
-        elif state.is_blind:
-            lapses.append(Lapse(state.unit, "blind", state.blind_since))
-    return lapses
+        states = [each for each in unit_states(spec) if not failures.keys() & {each.unit, ""}]
+    failed = [Lapse(unit, "failed", error=error.partition("\n")[0]) for unit, error in failures.items()]
+    return failed + [lapse for each in states if (lapse := each.data_lapse(spec))]

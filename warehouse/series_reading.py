@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from eigenrank.schemas.factors import FACTOR_VIEWS
-from eigenrank.schemas.monitors import ALARMS, MODEL_TABLES
+from eigenrank.schemas.monitor_views import ALARMS
+from eigenrank.schemas.monitors import MODEL_TABLES
 from eigenrank.schemas.table import stack
 from eigenrank.sources.connections import Connection, rows
 from eigenrank.sources.times import as_time
@@ -46,12 +47,6 @@ def new_episodes(path: Path, name: str, after: Mapping[str, int | None]) -> pd.D
     )
     with reading(path) as connection:
         return stack([fetch(connection, ALARMS, sql, name, *each) for each in after.items()])
-
-
-def track_records(path: Path, name: str) -> pd.DataFrame:
-    """Each unit's row of `monitor_record`."""
-    with reading(path) as connection:
-        return fetch_frame(connection, "FROM monitor_record WHERE monitor = ? ORDER BY unit", name)
 
 
 def episodes_of(path: Path, name: str, acknowledged: bool) -> pd.DataFrame:
@@ -99,7 +94,6 @@ def _of_unit(connection: Connection, name: str, unit: str) -> Results:
         "models": models,
         "alarms": alarms,
         "chart": query(_CHART, first, (last - first) // _PARTS + 1),
-        "record": query(f"FROM monitor_record {own}"),
         "last": query(f"FROM monitoring {own} AND time = make_timestamp($3)", last),
         "causes": query(
             f"FROM alarm_causes {own} AND start_time >= make_timestamp($3) "

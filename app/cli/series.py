@@ -9,12 +9,6 @@ from eigenrank.cli.group import direct_option, load_any, main, replace_option, r
 from eigenrank.messages.errors import InputError, counted, listed
 
 _LISTED = 5
-_CONSEQUENCES = {
-    "normal": "is normal. Its rows up to {end} are part of the training from now on.",
-    "fault": "is a fault. No training will use its rows up to {end}.",
-    "known": "is known. No alarm in those variables alone is announced until {until}.",
-    "undone": "is no longer acknowledged.",
-}
 
 
 @main.command()
@@ -58,12 +52,7 @@ def acknowledge(
     if bool(verdict) == undo:
         raise click.UsageError("Give either --as normal, fault or known; or --undo.")
     outcome = run_flow("series.acknowledge", spec, direct, alarm, verdict or "undone", reason, silence, unit)
-    said, clock = outcome.said, outcome.timeline.clock
-    end, until = (clock.show(each or 0) for each in (said.end, said.silenced_until))
-    say(
-        f"The episode from {alarm}, in {said.variables}, "
-        + _CONSEQUENCES[said.verdict].format(end=end, until=until)
-    )
+    say(str(outcome.said))
     _show_monitoring(outcome, spec)
 
 
@@ -86,8 +75,7 @@ def _show_alarms(outcome: Any) -> None:
         f"Scored {counted(rows, 'row')}: {counted(len(episodes), 'new episode')} of alarms."
         + (f" The {_LISTED} largest:" if len(episodes) > _LISTED else "")
     )
-    gravest = episodes.assign(size=episodes["alarm_rows"] * episodes["peak"]).nlargest(_LISTED, "size")
-    gravest = gravest.sort_values("start_time")
+    gravest = episodes.nlargest(_LISTED, "size").sort_values("start_time")
     for start, each in zip(clock.texts(gravest["start_time"]), gravest.to_dict("records"), strict=True):
         when = " ".join(filter(None, (each["unit"], start, clock.zone_name)))
         kind = "" if each["alarm_kind"] == "pattern" else f" ({each['alarm_kind'].replace('_', ' ')})"

@@ -32,9 +32,8 @@ class Alarms:
     @classmethod
     def of(cls, scored: ScoredRows, names: Sequence[str], latest: Mapping[Signal, Episode]) -> Alarms:
         times, passed = scored.window.series.times[scored.skip :], scored.signals(names)
-        starts, latest = gather(
-            {signal: times[rows] for signal, (rows, _) in passed.items()}, scored.window.monitor.step, latest
-        )
+        timed = {signal: (times[rows], ratios) for signal, (rows, ratios) in passed.items()}
+        starts, latest = gather(timed, scored.window.monitor.step, latest)
         none = np.zeros(0, np.int64)
         rows, ratios = (np.concatenate([none, *(each[k] for each in passed.values())]) for k in (0, 1))
         which = np.repeat(np.arange(len(passed)), [len(each) for each in starts.values()])

@@ -9,74 +9,89 @@ import numpy as np
 
 from eigenrank.methods.arrays import Flags, Floats, Integers
 
-# Alarms up to so many sampling steps apart are one episode.
+# Alarms of one limit that are up to this many sampling steps apart belong to one episode.
 QUIET_STEPS = 10
-# A level is slow, and hovers about its limit, so it must have been back for longer.
-_QUIET_STEPS_OF_A_LEVEL = 60
-_LONGEST_PAUSE = 1_500
-# One fault trips several limits. A limit on many rows takes so many steps longer, and any other a few.
-_DELAYS = {"drift": 45, "swing": 15}
-_USUAL_DELAY = 3
+# A drift whose last alarm was under this multiple of its limit has not ended: it hovers at the limit.
+_HOVERING = 1.25
+# A hovering drift may pause for this many times as long as it has lasted, within these numbers of steps.
+_PAUSE_FACTOR, _SHORTEST_PAUSE, _LONGEST_PAUSE = 4, 60, 1_500
+# One fault passes several limits within a few steps. A limit on many rows takes this many steps to follow.
+_JOINING_STEPS = {"drift": 45, "swing": 15}
 _NEIGHBOURHOOD = 41
 _TROUBLED_SHARE = 0.4
 
 
 class Signal(NamedTuple):
-    """One limit that can be passed: its kind, and whose it is. The joint statistic's has no variable."""
+    """One limit that can be passed: its kind and its variable. The joint statistic has no variable."""
 
     kind: str
     variable: str = ""
 
-    @property
-    def quiet_steps(self) -> int:
-        return _QUIET_STEPS_OF_A_LEVEL if self.kind == "drift" else QUIET_STEPS
-
 
 @dataclass(frozen=True)
 class Episode:
-    """The time at which an episode began, and that of one signal's latest alarm in it."""
+    """One signal's part in an episode: when the episode began, and the signal's latest alarm in it.
+
+    `ratio` is that alarm's multiple of the limit.
+    """
 
     start: int
     end: int
+    ratio: float
+
+    def open_until(self, signal: Signal, step: float) -> float:
+        """The last time at which another alarm of the signal continues this episode."""
+        if signal.kind != "drift" or self.ratio >= _HOVERING:
+            return self.end + QUIET_STEPS * step
+        pause = _PAUSE_FACTOR * (self.end - self.start)
+        return self.end + min(max(pause, _SHORTEST_PAUSE * step), _LONGEST_PAUSE * step)
 
 
 def gather(
-    alarms: Mapping[Signal, Integers], step: float, latest: Mapping[Signal, Episode]
+    alarms: Mapping[Signal, tuple[Integers, Floats]], step: float, latest: Mapping[Signal, Episode]
 ) -> tuple[dict[Signal, Integers], dict[Signal, Episode]]:
-    """The start of the episode of each signal's alarms, which are times; and each one's `latest` after them.
+    """Give each alarm the start time of its episode.
 
-    A signal that has been quiet begins an episode, so a standing one hides no other. It joins one instead if
-    that has only just begun, or has its variable already.
+    Args:
+        alarms: For each signal, the times of its alarms and their multiples of the limit.
+        latest: Each signal's latest episode before these alarms.
+    Returns:
+        For each signal, the start of each alarm's episode; and `latest` as it is after these alarms.
     """
     runs = []
-    for signal, times in alarms.items():
-        edges = [0, *(np.flatnonzero(np.diff(times) > signal.quiet_steps * step) + 1).tolist(), len(times)]
+    for signal, (times, _) in alarms.items():
+        edges = [0, *(np.flatnonzero(np.diff(times) > QUIET_STEPS * step) + 1).tolist(), len(times)]
         runs += [(int(times[first]), signal, first, stop) for first, stop in pairwise(edges)]
-    latest, starts = dict(latest), {signal: np.empty_like(times) for signal, times in alarms.items()}
+    latest, starts = dict(latest), {signal: np.empty_like(times) for signal, (times, _) in alarms.items()}
     for time, signal, first, stop in sorted(runs):
-        start = _episode_for(signal, time, step, latest)
+        start, (times, ratios) = _episode_for(signal, time, step, latest), alarms[signal]
         starts[signal][first:stop] = start
-        latest[signal] = Episode(start, int(alarms[signal][stop - 1]))
+        latest[signal] = Episode(start, int(times[stop - 1]), float(ratios[stop - 1]))
     return starts, latest
 
 
 def _episode_for(signal: Signal, time: int, step: float, latest: Mapping[Signal, Episode]) -> int:
-    """The start of the episode that an alarm belongs to: its own time, if it is news."""
-    last = latest.get(signal) if signal.kind == "drift" else None
-    # A level that strays again after less time than it has stood, as with a daily cycle, is no news.
-    if last and time - last.end <= min(last.end - last.start, _LONGEST_PAUSE * step):
-        return last.start
-    going_on = {each: own.start for each, own in latest.items() if time <= own.end + each.quiet_steps * step}
-    if signal in going_on:
-        return going_on[signal]
+    """The start of the episode that an alarm belongs to, which is its own time if it begins one.
+
+    A signal that has been quiet begins an episode, so that a standing one hides no other. It joins an episode
+    instead if that has only just begun, or has its variable already.
+    """
+    if signal in latest and time <= latest[signal].open_until(signal, step):
+        return latest[signal].start
+    # A drift that has paused for long must not swallow its variable's next fault.
+    going_on = {
+        each: own.start
+        for each, own in latest.items()
+        if time <= min(own.open_until(each, step), own.end + _SHORTEST_PAUSE * step)
+    }
     starts = set(going_on.values())
-    known = {
+    related = {
         own.start for each, own in latest.items() if signal.variable and each.variable == signal.variable
     }
     # A swing is a rough stretch, which the joint statistic sees too.
-    known |= {start for each, start in going_on.items() if (signal.kind, each.kind) == ("pattern", "swing")}
-    young = {start for start in starts if time - start <= _DELAYS.get(signal.kind, _USUAL_DELAY) * step}
-    return max(starts & known or young, default=time)
+    related |= {start for each, start in going_on.items() if (signal.kind, each.kind) == ("pattern", "swing")}
+    young = {start for start in starts if time - start <= _JOINING_STEPS.get(signal.kind, QUIET_STEPS) * step}
+    return max(starts & related or young, default=time)
 
 
 def near_frequent_alarms(alarms: Flags) -> Flags:

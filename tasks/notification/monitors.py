@@ -5,12 +5,14 @@ from datetime import datetime
 
 import pandas as pd
 
-from eigenrank.methods.series.episodes import QUIET_STEPS
-from eigenrank.schemas.runs import utc_now
+from eigenrank.methods.series.episodes import QUIET_STEPS, Episode, Signal
+from eigenrank.reports.monitor_status import of_unit
 from eigenrank.sources.times import Clock, as_time
 from eigenrank.tasks.notification.notices import Notice, some_of
 from eigenrank.tasks.notification.outbox import Outbox
+from eigenrank.warehouse.monitor_history import MonitorHistory
 from eigenrank.warehouse.monitor_states import UnitState, unit_states
+from eigenrank.warehouse.reading import reading
 from eigenrank.warehouse.series_reading import episodes_since
 
 _MOST_EPISODES = 5
@@ -35,15 +37,17 @@ def note_monitor(outbox: Outbox, new: pd.DataFrame, clock: Clock, link: str) -> 
 
 @dataclass(frozen=True)
 class _Unit:
+    """Puts the news of one unit into the outbox."""
+
     outbox: Outbox
     state: UnitState
     clock: Clock
     link: str
 
     def note_alarms(self, episodes: pd.DataFrame) -> None:
-        """A new episode is told once. The all-clear comes when it can no longer go on."""
+        """Note the new episodes, or else the all-clear once no episode can go on."""
         outbox, state, text = self.outbox, self.state, self.outbox.text
-        is_calm = state.last_alarm is None or state.calm_rows >= QUIET_STEPS
+        is_calm = self._is_calm()
         calm = text(
             "calm_since" if state.last_alarm else "last_row",
             alarm=self._shown(state.last_alarm or state.last_time),
@@ -60,22 +64,32 @@ class _Unit:
             self._add("all_clear", [calm])
 
     def note_silence(self) -> None:
-        """Rows that have stopped, or that come without readings, are told of once, and so is their return."""
+        """Note once that rows have stopped or come without readings, and once that they are back."""
         outbox, state, last = self.outbox, self.state, self._shown(self.state.last_time)
-        has_stopped = utc_now() > state.overdue_at(outbox.spec)
-        if not has_stopped and not state.is_blind:
+        if not (lapse := state.data_lapse(outbox.spec)):
             if outbox.ends("stopped", state.unit):
                 self._add("resumed", [outbox.text("last_row", last=last)])
         elif outbox.begins("stopped", state.unit):
-            why = "silent_since" if has_stopped else "blind_since"
-            first = self._shown(state.blind_since or state.last_time)
+            why = "silent_since" if lapse.cause == "stopped" else "blind_since"
+            first = self._shown(lapse.since or state.last_time)
             self._add("stopped", [outbox.text(why, arrival=state.arrivals[-1], last=last, first=first)])
+
+    def _is_calm(self) -> bool:
+        """Whether the alarms are over. A drift that hovers at its limit could come back unannounced."""
+        spec, state = self.outbox.spec, self.state
+        if state.last_alarm is None or state.calm_rows < QUIET_STEPS:
+            return state.last_alarm is None
+        now = as_time(pd.Timestamp(state.last_time))
+        with reading(spec.warehouse) as connection:
+            latest = MonitorHistory(connection, spec.name, state.unit).episodes_at(now)
+        return all(
+            Episode(*last).open_until(Signal(kind, name), state.step) <= now for kind, name, *last in latest
+        )
 
     def _described(self, episodes: pd.DataFrame) -> tuple[str, list[str]]:
         """The episodes' variables, and a line for the latest episode and for each of the largest."""
         text = self.outbox.text
-        episodes = episodes.fillna({"variables": "?"})
-        episodes = episodes.assign(size=episodes["alarm_rows"] * episodes["peak"]).sort_values("start_time")
+        episodes = episodes.fillna({"variables": "?"}).sort_values("start_time")
         shown = pd.concat([episodes.tail(1), episodes.iloc[:-1].nlargest(_MOST_EPISODES - 1, "size")])
         lines = [
             text(
@@ -94,7 +108,7 @@ class _Unit:
         return some_of(shown["variables"].str.split(", ").explode().unique().tolist(), text, 4), lines
 
     def _add(self, kind: str, lines: list[str], headline: str = "") -> None:
-        headline = ": ".join(filter(None, (self.state.unit, headline or self.outbox.text(kind))))
+        headline = of_unit(self.state.unit, headline or self.outbox.text(kind))
         self.outbox.add(Notice(kind=kind, headline=headline, lines=lines, link=self.link))
 
     def _shown(self, time: datetime) -> str:

@@ -16,7 +16,7 @@ from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.pages import on_site
 from eigenrank.tasks.series.timeline import Timeline, read_timeline, split_units
 from eigenrank.tasks.series.traces import read_traces
-from eigenrank.warehouse.monitor_states import Lapse, UnitState, find_lapses, unit_states
+from eigenrank.warehouse.monitor_states import Lapse, find_lapses, unit_states
 from eigenrank.warehouse.reading import list_runs
 from eigenrank.warehouse.series_reading import Results, factor_results, monitor_results
 
@@ -34,12 +34,8 @@ class SeriesPages:
         return monitor_results(self.spec.warehouse, self.spec.name)
 
     @cached_property
-    def states(self) -> list[UnitState]:
-        return unit_states(self.spec) if isinstance(self.spec, MonitorSpec) else []
-
-    @cached_property
     def lapses(self) -> list[Lapse]:
-        return find_lapses(self.spec, self.states) if self.states else []
+        return find_lapses(self.spec) if isinstance(self.spec, MonitorSpec) and self.has_results else []
 
     def stamp(self, order: Order) -> str | None:
         """A hash of all that the report rests on; or None, if there are no results."""
@@ -62,7 +58,7 @@ class SeriesPages:
             for timeline in self.timelines or split_units.fn(read_timeline.fn(spec)):
                 if results := units.get(timeline.unit):
                     results["traces"] = read_traces(timeline, results, spec, 1 / len(units))
-        yield REPORT_PAGE, monitor_report(units, spec, self.states, self.lapses).encode()
+        yield REPORT_PAGE, monitor_report(units, spec, unit_states(spec), self.lapses).encode()
 
     def section(self, report: Path | None) -> Section:
         spec = self.spec

@@ -27,6 +27,7 @@ from eigenrank.tasks.runtime.artifacts import (
 )
 from eigenrank.tasks.runtime.flow_run import in_flow_run, log, name_flow_run, tell_operator
 from eigenrank.tasks.runtime.step import step
+from eigenrank.tasks.series.monitor.acknowledging import Acknowledgement
 from eigenrank.tasks.series.monitor.status import Status
 from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.warehouse.reading import read_view
@@ -43,6 +44,7 @@ def summarize_monitor(
     new: pd.DataFrame,
     since: Mapping[str, int | None],
     status: Status | None = None,
+    said: Acknowledgement | None = None,
 ) -> None:
     """In a flow run, attach what was scored, which alarms are new or go on, and the warnings.
 
@@ -52,6 +54,7 @@ def summarize_monitor(
         new: The result of `announce_alarms`.
         since: For each unit, the time after which its rows were scored.
         status: Whether it is watching, and can be trusted.
+        said: The acknowledgement that this run has stored, if any.
     """
     if not in_flow_run():
         return
@@ -59,7 +62,7 @@ def summarize_monitor(
     what, parts, headline = "No new rows.", [], "no new rows"
     if timeline and since:
         clock, episodes = timeline.clock, episodes_since(spec.warehouse, spec.name, since)
-        zone = f" ({clock.zone_name})" if clock.zone_name else ""
+        zone = clock.zone_note
         keys = ["unit", "start_time"]
         is_new = pd.MultiIndex.from_frame(episodes[keys]).isin(pd.MultiIndex.from_frame(new[keys]))
         stages = np.select(
@@ -88,7 +91,10 @@ def summarize_monitor(
         }
         parts = [table(columns, len(episodes))] if len(shown) else []
     status = status or Status()
-    lines = (*status.lapses[:_MOST_ROWS], what, *status.trust[:_MOST_ROWS])
+    lines: tuple[str, ...] = (*status.lapses[:_MOST_ROWS], what, *status.trust[:_MOST_ROWS])
+    if said:
+        lines = (str(said), *lines)
+        headline = "acknowledgement undone" if said.verdict == "undone" else f"acknowledged as {said.verdict}"
     if status.lapses:
         headline = f"not watching; {headline}" if spec.per else "not watching"
         tell_operator(f"{spec.name}: {status.lapses[0]}")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,12 @@ class Timeline:
         return self.unit
 
     def check(self, spec: SeriesSpec | None) -> None:
-        TIMES.validate(TIMES.frame(time=as_stamps(self.times)))
+        TIMES.validate(self._time_frame)
+
+    @cached_property
+    def _time_frame(self) -> pd.DataFrame:
+        """The times as one frame for all steps, so that a run checks them once."""
+        return TIMES.frame(time=as_stamps(self.times))
 
     def span(self, stretch: Stretch | None) -> slice:
         first = self.clock.bound(stretch.first if stretch else None, is_end=False)

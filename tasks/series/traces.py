@@ -38,7 +38,7 @@ class Trace(NamedTuple):
 def read_traces(timeline: Timeline, results: Results, spec: MonitorSpec, share: float) -> pd.DataFrame:
     """A `Trace` in each row. A unit has its `share` of the traces."""
     alarms, count = results["alarms"], max(int(share * _MOST_TRACED), 3)
-    largest = (alarms["alarm_rows"] * alarms["peak"]).nlargest(count).index
+    largest = alarms["size"].nlargest(count).index
     traced = alarms.loc[largest.union(alarms.index[:count])].sort_values("start_time")
     records = {each["model_version"]: each for each in results["models"].to_dict("records")}
     causes = results["causes"].query(f"rank <= {_SENSORS} and share > 0")

@@ -10,7 +10,7 @@ FROM (
     FROM (
         SELECT
             monitor, unit, episode_start AS start_time, max(time) AS end_time, count(*) AS alarm_rows,
-            max(ratio) AS peak,
+            max(ratio) AS peak, max(size) AS size,
             first(time ORDER BY ratio DESC, time) AS peak_time,
             first(model_version ORDER BY ratio DESC, time) AS model_version,
             arg_min(in_training, time) AS in_training,
@@ -22,11 +22,23 @@ FROM (
                 WHEN 2 * count(*) FILTER (list_contains(kinds, 'swing')) >= count(*) THEN 'swing'
                 ELSE 'pattern'
             END AS alarm_kind,
-            min(time) FILTER (epoch_us(time) - epoch_us(episode_start) >= round(1e6 * coalesce(min_duration, 0))) AS confirmed_time
+            min(time) FILTER (
+                (stands_out OR size >= 30) AND epoch_us(time) - epoch_us(episode_start) >= round(1e6 * coalesce(min_duration, 0))
+            ) AS confirmed_time
         FROM (
-            SELECT monitor, unit, episode_start, time, max(ratio) AS ratio, list(alarm_kind) AS kinds
-            FROM monitor_signals
-            GROUP BY monitor, unit, episode_start, time
+            -- While an older episode is in alarm, a new one is confirmed once its size is 30: the graver, the sooner.
+            -- A spike, a bound or a new state never waits.
+            SELECT
+                *, sum(ratio) OVER so_far AS size,
+                bool_or(is_oldest OR list_has_any(kinds, ['spike', 'bound', 'new_state'])) OVER so_far AS stands_out
+            FROM (
+                SELECT
+                    monitor, unit, episode_start, time, max(ratio) AS ratio, list(alarm_kind) AS kinds,
+                    episode_start = min(episode_start) OVER (PARTITION BY monitor, unit, time) AS is_oldest
+                FROM monitor_signals
+                GROUP BY monitor, unit, episode_start, time
+            )
+            WINDOW so_far AS (PARTITION BY monitor, unit, episode_start ORDER BY time)
         )
         JOIN (SELECT monitor, unit, time, model_version, in_training FROM monitoring WHERE alarm) USING (monitor, unit, time)
         JOIN monitor_models USING (monitor, unit, model_version)

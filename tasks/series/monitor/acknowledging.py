@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from eigenrank.messages.errors import SpecError, listed
 from eigenrank.methods.arrays import Flags, Integers
+from eigenrank.reports.monitor_status import of_unit
 from eigenrank.schemas.monitors import ACKNOWLEDGEMENTS
 from eigenrank.schemas.runs import utc_now
 from eigenrank.sources.times import Clock, as_stamps, as_time
@@ -18,6 +19,12 @@ from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.warehouse.series_reading import episodes_of
 
 _LISTED = 6
+_CONSEQUENCES = {
+    "normal": "is normal. Its rows up to {end} are part of the training from now on.",
+    "fault": "is a fault. No training will use its rows up to {end}.",
+    "known": "is known. No alarm in those variables alone is announced until {until}.",
+    "undone": "is no longer acknowledged.",
+}
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,10 @@ class Acknowledged:
 
 @dataclass(frozen=True)
 class Acknowledgement:
-    """What is said of one episode of one unit. Times are in microseconds."""
+    """An engineer's verdict on one episode of one unit. As text, it says what follows from the verdict.
+
+    Times are in microseconds, and `clock` shows them as the source has them.
+    """
 
     unit: str
     start: int
@@ -57,6 +67,14 @@ class Acknowledgement:
     verdict: str
     silenced_until: int | None
     reason: str | None
+    clock: Clock
+
+    def __str__(self) -> str:
+        start, end, until = (
+            self.clock.show(each or 0) for each in (self.start, self.end, self.silenced_until)
+        )
+        consequence = _CONSEQUENCES[self.verdict].format(end=end, until=until)
+        return of_unit(self.unit, f"The episode from {start}, in {self.variables}, {consequence}")
 
     def check(self, spec: MonitorSpec | None) -> None:
         ACKNOWLEDGEMENTS.validate(self.row)
@@ -97,6 +115,8 @@ def find_acknowledgement(
     Raises:
         SpecError: No episode starts then, or the options do not fit the verdict.
     """
+    if verdict not in _CONSEQUENCES:
+        raise SpecError(f'"{verdict}" is not a verdict. Use {", ".join(_CONSEQUENCES)}.')
     if silence and verdict != "known":
         raise SpecError("Only an episode that is known is silenced for a time. Leave the length out.")
     clock = timelines[0].clock
@@ -108,7 +128,9 @@ def find_acknowledgement(
         )
         until = int(last) + _length_of(silence or "1d", clock)
     start, end = (as_time(episode[key]) for key in ("start_time", "end_time"))
-    return Acknowledgement(episode["unit"], start, end, episode["variables"], verdict, until, reason or None)
+    return Acknowledgement(
+        episode["unit"], start, end, episode["variables"], verdict, until, reason or None, clock
+    )
 
 
 def _episode_at(
@@ -120,8 +142,8 @@ def _episode_at(
     found = episodes[distances == pd.Timedelta(0)]
     if len(found) > 1:
         raise SpecError(
-            f"Several units have an episode from {alarm}: {listed(found['unit'].tolist())}. Name one "
-            f"with --unit."
+            f"Several units have an episode from {alarm}: {listed(found['unit'].tolist())}. "
+            "Name the unit too; the command takes it as --unit."
         )
     if found.empty:
         nearest = clock.texts(episodes["start_time"][distances.nsmallest(_LISTED).index].sort_values())
@@ -135,6 +157,6 @@ def _episode_at(
 
 def _length_of(written: str, clock: Clock) -> int:
     try:
-        return clock.length(TypeAdapter(Length).validate_python(written), "--for")
+        return clock.length(TypeAdapter(Length).validate_python(written), "The time to be silent")
     except ValidationError:
-        raise SpecError(f'--for: "{written}" is not a length of time. Write it as 12h or 7d.') from None
+        raise SpecError(f'"{written}" is not a length of time. Write it as 12h or 7d.') from None

@@ -6,7 +6,7 @@ import pandas as pd
 from prefect.events import emit_event
 
 from eigenrank.messages.errors import counted, listed
-from eigenrank.schemas.monitors import ALARMS
+from eigenrank.schemas.monitor_views import ALARMS
 from eigenrank.spec.series import MonitorSpec
 from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
 from eigenrank.tasks.runtime.step import step

@@ -111,7 +111,7 @@ def recall_progress(timeline: Timeline, spec: MonitorSpec, first_time: str | Non
             progress, after = replace(progress, corrected=changed), changed - 1
         for version, *statistics in history.row_at(after):
             progress = replace(progress, model=load(version), statistics=np.array(statistics, dtype=float))
-        episodes = {Signal(kind, name): Episode(*ends) for kind, name, *ends in history.episodes_at(after)}
+        episodes = {Signal(kind, name): Episode(*last) for kind, name, *last in history.episodes_at(after)}
         window = timeline.clock.length(spec.retrain.window) if spec.retrain else 0
         return replace(
             progress, after=after, episodes=episodes, alarm_times=history.alarm_times(after - window, after)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.series_labels import SERIES_TEXTS
-from eigenrank.reports.monitor_status import describe_lapse, describe_trust
+from eigenrank.reports.monitor_status import describe_lapse, describe_trust, of_unit
 from eigenrank.sources.times import Clock
 from eigenrank.spec.series import MonitorSpec
 from eigenrank.warehouse.monitor_states import find_lapses, unit_states
-from eigenrank.warehouse.series_reading import track_records
+from eigenrank.warehouse.reading import reading
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,15 @@ class Status:
 
 
 def monitor_status(spec: MonitorSpec, clock: Clock) -> Status:
+    """Read the monitor's published state, and put it into words."""
     text = Texts(spec.language, SERIES_TEXTS)
+    with reading(spec.warehouse):
+        lapses, states = find_lapses(spec), unit_states(spec)
     return Status(
-        [describe_lapse(each, clock, text) for each in find_lapses(spec, unit_states(spec))],
+        [describe_lapse(each, clock, text) for each in lapses],
         [
-            ": ".join(filter(None, (each["unit"], describe_trust(each, spec.false_alarm_rate, text))))
-            for each in track_records(spec.warehouse, spec.name).to_dict("records")
+            of_unit(each.unit, describe_trust(each.record, spec.false_alarm_rate, text))
+            for each in states
+            if each.record
         ],
     )
