@@ -8,7 +8,7 @@ from eigenrank.messages.errors import did_you_mean
 from eigenrank.schemas.analyses import OBSTACLE_DEGREE
 from eigenrank.schemas.catalogue import SHOWN_TABLES
 from eigenrank.schemas.factors import FACTOR_VIEWS
-from eigenrank.schemas.monitors import MONITOR_VIEWS
+from eigenrank.schemas.monitor_views import MONITOR_VIEWS
 from eigenrank.schemas.results import (
     CATEGORY,
     ENTITY,

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.schemas.history import DECISIONS
-from eigenrank.schemas.monitors import ACKNOWLEDGEMENTS, MONITOR_MODELS, MONITOR_VIEWS, TIMED_TABLES
+from eigenrank.schemas.monitor_views import MONITOR_VIEWS
+from eigenrank.schemas.monitors import ACKNOWLEDGEMENTS, MONITOR_MODELS, TIMED_TABLES
 from eigenrank.schemas.results import ALIASES
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.table import Table, stack

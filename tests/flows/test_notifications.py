@@ -70,7 +70,7 @@ def titles(hook):
 
 
 def later(monkeypatch, **length):
-    for module in ("tasks.notification.outbox", "tasks.notification.monitors", "warehouse.monitor_states"):
+    for module in ("tasks.notification.outbox", "warehouse.monitor_states"):
         monkeypatch.setattr(f"eigenrank.{module}.utc_now", lambda: utc_now() + timedelta(**length))
 
 
