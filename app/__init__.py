@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from eigenrank.checking import Checked, check
     from eigenrank.comparing import diff
     from eigenrank.drafting import Draft, init
-    from eigenrank.series_api import Factors, MonitorModel, find_factors, fit_monitor
+    from eigenrank.series_api import Factors, MonitorModel, acknowledge, find_factors, fit_monitor
     from eigenrank.step_api import StepFrames, orient, score, screen
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "SpecError",
     "StepFrames",
     "WarehouseError",
+    "acknowledge",
     "check",
     "diff",
     "evaluate",
