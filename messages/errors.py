@@ -29,6 +29,10 @@ class SpecError(EigenrankError, ValueError):
     """The spec is wrong, so no period can be evaluated."""
 
 
+class RefusedError(SpecError):
+    """A person's request cannot be followed. Nothing has changed or failed, so nobody else is notified."""
+
+
 class InputError(EigenrankError, ValueError):
     """The data is wrong. Raised while evaluating a period, it stops that period alone."""
 

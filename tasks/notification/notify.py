@@ -4,7 +4,7 @@ from functools import reduce
 
 import pandas as pd
 
-from eigenrank.messages.errors import EigenrankError
+from eigenrank.messages.errors import EigenrankError, RefusedError
 from eigenrank.sources.times import Clock
 from eigenrank.spec.job import Job
 from eigenrank.tasks.notification.failures import Failure, failures_in, note_failures, note_recovery
@@ -62,7 +62,7 @@ def notify_alarms(publication: Publication, spec: Job, clock: Clock, new: pd.Dat
 
 def notify_error(spec: Job, error: Exception) -> list[str]:
     """Tell of an error that ended a run before it had anything to publish. Returns what went wrong."""
-    if not spec.notify:
+    if not spec.notify or isinstance(error, RefusedError):
         return []
     with outbox_of(spec, spec.notify) as outbox:
         # Only our own errors are known to have no secret in them.

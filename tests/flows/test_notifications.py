@@ -198,6 +198,24 @@ def tank(project, **settings):
     return lambda time, **options: project.run("monitor", "--direct", "--to", f"2026-01-02 {time}", **options)
 
 
+@pytest.mark.slow
+def test_a_mistyped_acknowledgement_is_told_to_nobody(project, hook):
+    tank(project)("15:00")
+    project.run("acknowledge", "--direct", "--alarm", "2026-01-02 16:05", "--as", "fault", succeeds=False)
+    assert hook.take() == []
+
+
+@pytest.mark.slow
+def test_no_all_clear_comes_while_a_drift_hovers_at_its_limit(project, hook):
+    until, frame = tank(project), plant(2_880)
+    # The bias of c fades away from 13:20 to 15:00.
+    frame.loc[2_140:, "c"] += [20] * 100 + [20 - row / 5 for row in range(100)] + [0] * 540
+    project.load(frame)
+    until("13:00")
+    until("16:30")
+    assert titles(hook) == ["tank: alarm in c"]
+
+
 def test_an_alarm_and_its_all_clear_are_each_told_once(project, hook):
     until, told = tank(project), []
     for time in ("15:00", "16:30", "17:00", "17:00", "19:00", "19:30", "23:00"):
