@@ -99,7 +99,7 @@ class MonitorModel:
         return self._view(ALARMS, frame, "model_version", "due_time", "acknowledged", "reason")
 
     def causes(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """The chief variables of each of them, as in the view `alarm_causes`."""
+        """The chief variables of each of the frame's episodes, as in the view `alarm_causes`."""
         return self._view(ALARM_CAUSES, frame)
 
     def _watchers(self, frame: pd.DataFrame) -> Iterator[Watcher]:
@@ -229,7 +229,7 @@ def find_factors(frame: pd.DataFrame, spec: SpecLike) -> Factors:
 
 
 def _with_own_times(rows: pd.DataFrame, clock: Clock) -> pd.DataFrame:
-    """Times as the frame has them: numbers, or in the spec's zone."""
+    """The rows with their times as the user's frame has them: as numbers, or in the spec's zone."""
     return with_columns(
         rows, {str(name): clock.local(each) for name, each in rows.select_dtypes("datetime").items()}
     )

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ import pandas as pd
 from prefect import flow
 
 from eigenrank.flows.forms import OptionalText
-from eigenrank.messages.errors import EigenrankError, InputError, SpecError
+from eigenrank.messages.errors import EigenrankError, InputError, RefusedError, SpecError
 from eigenrank.schemas.contract import checked_once
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
@@ -106,14 +106,15 @@ def acknowledge(
     Args:
         spec: The absolute path of the spec file.
         alarm: The episode's start, as the report shows it, such as 2026-02-01 08:15.
-        verdict: normal is learnt, fault is never learnt, known is silenced. undone takes it back.
-        reason: It is kept with the episode.
-        silence: For known: for how long, such as 12h or 7d. By default, a day.
+        verdict: normal is learnt, fault is never learnt, and known is silenced. undone takes a verdict back.
+        reason: Why you say so. It is kept with the episode.
+        silence: How long a known episode is silenced, such as 12h or 7d. By default, a day.
         unit: Needed only if several units have an episode that starts then.
     """
     settings = _load_monitor(spec)
     timelines = split_units(read_timeline(settings))
-    said = find_acknowledgement(timelines, settings, alarm, verdict, reason, silence, unit)
+    with _as_refusal():
+        said = find_acknowledgement(timelines, settings, alarm, verdict, reason, silence, unit)
     return _watch_units(settings, timelines, [], said=said)
 
 
@@ -135,12 +136,11 @@ def _watch_units(
     replace: bool = False,
     said: Acknowledgement | None = None,
 ) -> Outcome:
-    """Train and score each unit, publish those `runs` with any that have failed already, and tell of them."""
+    """Train and score each unit, publish the runs, and tell people. `runs` has any that failed earlier."""
     since, announced, known_messages = {}, {}, []
     for timeline in timelines:
         is_meant = said is not None and said.unit == timeline.unit
-        # An acknowledgement that cannot be followed is refused, and is no failure of the monitor.
-        with nullcontext() if is_meant else _failure_among(runs, timeline.unit):
+        with _as_refusal() if is_meant else _failure_among(runs, timeline.unit):
             progress = recall_progress(timeline, settings, first_time or None)
             progress = progress.acknowledging(said) if said and is_meant else progress
             trained = train(timeline, read_stretch(timeline, settings.train), settings, progress)
@@ -197,7 +197,7 @@ def _refuse_backwards(timeline: Timeline, first_time: str, last_time: str) -> No
 def _tell_and_copy(
     publication: Publication, spec: MonitorSpec, timeline: Timeline | None, new: pd.DataFrame, replace: bool
 ) -> Publication:
-    """Alarms go out first, since PostgreSQL may keep the run waiting."""
+    """Send the notifications and copy to PostgreSQL. Alarms go first, since PostgreSQL may be slow."""
     sent_early = notify_alarms(publication, spec, timeline.clock, new) if spec.notify and timeline else None
     if spec.publish_to:
         publication = despite_problems(partial(copy_to_postgres, publication, spec, replace))
@@ -206,16 +206,26 @@ def _tell_and_copy(
 
 @contextmanager
 def _failure_among(runs: list[Run], unit: str = "") -> Iterator[None]:
-    """Bad input gives a failed run, which is published, and stops no other unit."""
+    """Turn bad input into a failed run among the `runs`, so that it stops no other unit."""
     try:
         yield
     except InputError as error:
         runs.append(Run.failed(unit, error))
 
 
+@contextmanager
+def _as_refusal() -> Iterator[None]:
+    """Refuse an acknowledgement that cannot be followed. That is no failure of the monitor."""
+    try:
+        yield
+    except (SpecError, InputError) as error:
+        raise RefusedError(str(error)) from None
+
+
 def _with_report(
     publication: Publication, spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()
 ) -> Publication:
+    """The publication with its report written, or with a problem if that failed."""
     try:
         if spec.report and any(run.has_results for run in publication.runs):
             return dataclasses.replace(publication, report=report_series(spec, None, timelines))

@@ -5,11 +5,11 @@ from enum import Enum
 from eigenrank.messages.wording import note, warning
 from eigenrank.messages.words import Words
 
-A_WEEK = Words(", or {count:,.1f} a week", "，即每周 {count:,.1f} 次")
+A_WEEK = Words(", or {count:,g} a week", "，即每周 {count:,g} 次")
 
 
 class SeriesFinding(Enum):
-    """In the order in which they deserve attention. {indicator} is the variable."""
+    """The findings about time-ordered data, the most urgent first. {indicator} is the variable."""
 
     DEAD = warning(
         "dead_sensor",
@@ -19,7 +19,7 @@ class SeriesFinding(Enum):
     )
     UNSCORED = warning(
         "unscored_rows",
-        "{count:,} rows, the first at {first}, have no measurement at all, and cannot be scored. "
+        "Rows without any measurement cannot be scored: {count:,} in all, from {first} on. "
         "If the plant was stopped, say so under running.",
         "自 {first} 起有 {count:,} 行没有任何测量值，无法计分。若当时已停机，请在 running 中说明。",
     )
@@ -32,8 +32,8 @@ class SeriesFinding(Enum):
     )
     HIGH_LIMIT = warning(
         "upsets_in_training",
-        "Small faults may go unseen: upsets in training put the joint limit at {times:.0f} "
-        "times its usual statistic. The roughest variables are {names}. "
+        "Small faults may go unseen: upsets in training put the limit of the alarm statistic at "
+        "{times:.0f} times its usual value. The roughest variables are {names}. "
         "Label the upsets, or train around them.",
         "此监测模型难以发现较小的故障：训练期间的扰动使控制限高达统计量常值的 {times:.0f} 倍。"
         "波动最剧烈的变量为 {names}。请为扰动加上标签，或在训练区间中避开它们。",
@@ -69,15 +69,16 @@ class SeriesFinding(Enum):
     DRIFT_FOLLOWED = warning(
         "drift_in_training",
         "{indicator} wanders during training, so a slow move is seen only beyond {step:.3g}, which is "
-        "{times:,.0f} standard deviations. Train for longer, or set drift: alarm.",
+        "{times:,.0f} standard deviations. If it follows a cycle, train on several. To hold it to 4 "
+        "deviations, set drift: alarm.",
         "{indicator} 在训练期间持续漂移，缓慢变化须超过 {step:.3g}（{times:,.0f} 个标准差）才会报警。"
-        "请延长训练区间，或设置 drift: alarm。",
+        "若其呈周期变化，请以多个周期训练；若要以 4 个标准差为限，请设置 drift: alarm。",
     )
     DRIFT_WATCHED = warning(
         "drift_in_training",
         "{indicator} wanders during training, so expect alarms as it goes on. "
-        "Train for longer, or set drift: follow.",
-        "{indicator} 在训练期间持续漂移，继续漂移将会报警。请延长训练区间，或设置 drift: follow。",
+        "To allow for that, set drift: follow.",
+        "{indicator} 在训练期间持续漂移，继续漂移将会报警。若要容许这种漂移，请设置 drift: follow。",
     )
     STUCK = warning(
         "stuck_sensor",
@@ -122,16 +123,15 @@ class SeriesFinding(Enum):
     CONSTANT_MOVED = warning(
         "constant_variable_moved",
         "{indicator} was constant in training, and reads {value} at {first}, which raises an alarm. "
-        "If that is normal, add a stretch to train in which it varies.",
+        "If that is normal, acknowledge its episode as normal.",
         "{indicator} 在训练期间为常数，但在 {first} 读数为 {value}，因此报警。"
-        "若属正常，请在 train 中加入其有变化的区间。",
+        "若属正常，请将该事件确认为正常。",
     )
     NEW_STATE = warning(
         "new_state",
         '{indicator} reads "{value}" at {first}, as it never did in training, which raises an alarm. '
-        "If that is normal, add a stretch to train that has it.",
-        "{indicator} 在 {first} 的取值“{value}”从未在训练中出现，因此报警。"
-        "若属正常，请在 train 中加入含该取值的区间。",
+        "If that is normal, acknowledge its episode as normal.",
+        "{indicator} 在 {first} 的取值“{value}”从未在训练中出现，因此报警。若属正常，请将该事件确认为正常。",
     )
     ROUNDED = warning(
         "resolution_changed",
@@ -149,12 +149,12 @@ class SeriesFinding(Enum):
     )
     TEXT = warning(
         "text_in_numbers",
-        '{indicator} has text such as "{text:.40}" in {count:,} rows, which count as gaps.',
+        '{indicator} has text such as "{text:.40}" in {count:,} of its rows. Text counts as a gap.',
         "{indicator} 有 {count:,} 行为“{text:.40}”之类的文本，已按缺失处理。",
     )
     DUPLICATES = warning(
         "duplicate_times",
-        "{count:,} rows, from {first} on, repeat a time, and their values were averaged. "
+        "Rows that repeat a time were averaged: {count:,} in all, from {first} on. "
         "If the clocks went back, set timezone.",
         "自 {first} 起有 {count:,} 行时间重复，其数值已取平均。若因夏令时回拨所致，请设置 timezone。",
     )
@@ -173,8 +173,8 @@ class SeriesFinding(Enum):
     )
     RETRAINING_HELD = warning(
         "retraining_held",
-        "Retraining was skipped {count:,} times from {first} on, as half of its window had alarms, a sensor "
-        "was out, or it had too few rows. Alarms that last a whole window become the new normal.",
+        "Refits were skipped: {count:,} in all, from {first} on. Half of the window had alarms, a sensor "
+        "was out, or there were too few rows. Alarms that last a whole window become the new normal.",
         "自 {first} 起有 {count:,} 次未重新训练，因窗口内过半报警、传感器失效或数据过少。"
         "报警持续满一个窗口后将视为新的常态。",
     )
@@ -206,13 +206,13 @@ class SeriesFinding(Enum):
     )
     SPIKES = note(
         "spikes_in_training",
-        "{count:,} training rows, from {first} on, are far from what the others expect, and were left out.",
+        "Training rows that are far from the rest were left out: {count:,} in all, from {first} on.",
         "自 {first} 起有 {count:,} 行训练数据远离预期，已被剔除。",
     )
     UNEVEN = note(
         "uneven_sampling",
-        "{share:.0%} of the steps differ from the usual {step} by over a half, and {breaks:,} are long "
-        "gaps. Lags count rows, and none spans a long gap. Resample if that is wrong.",
+        "{share:.0%} of the steps differ from the usual {step} by over a half. Long gaps: {breaks:,}. "
+        "Lags count rows, and none spans a long gap. Resample if that is wrong.",
         "{share:.0%} 的采样间隔与常规间隔 {step} 相差一半以上，其中 {breaks:,} 处为长间断。滞后按行计，"
         "且不跨越长间断。如不合适，请先重采样。",
     )
@@ -235,7 +235,7 @@ class SeriesFinding(Enum):
     )
     GAPS = note(
         "sensor_gaps",
-        "{indicator} has long gaps, of {count:,} rows in all, which were scored without it.",
+        "{indicator} has long gaps, so {count:,} of the rows had to be scored without it.",
         "{indicator} 有较长的缺失，共 {count:,} 行，这些行未使用该变量计分。",
     )
     RAGGED = note(
@@ -267,13 +267,13 @@ class SeriesFinding(Enum):
     )
     THIN_ROWS = note(
         "rows_left_out",
-        "{count:,} rows, between {first} and {last}, have too few series or lags, and get no factors.",
+        "Rows with too few series or lags get no factors: {count:,} in all, from {first} to {last}.",
         "{first} 至 {last} 之间有 {count:,} 行的序列或滞后不足，未计算因子。",
     )
     EXTREMES = note(
         "extreme_values",
-        "{count:,} values lie over ten interquartile ranges from their median, "
-        "and count as absent: in {names}.",
+        "Values over ten interquartile ranges from their median count as absent: "
+        "{count:,} in all, in {names}.",
         "{count:,} 个数值偏离中位数十个四分位距以上，已按缺失处理，涉及 {names}。",
     )
     LAGS = note(
@@ -296,7 +296,7 @@ class SeriesFinding(Enum):
     NEW_MODEL = note(
         "new_model",
         "The spec, the training rows or the method have changed, so model {version} scores from here on. "
-        "eigenrank monitor --from TIME scores earlier rows with it too.",
+        "To score earlier rows with it too, add --from TIME to eigenrank monitor.",
         "配置、训练数据或算法已变化，此后由模型 {version} 计分。"
-        "eigenrank monitor --from TIME 可使此前的数据也改用该模型。",
+        "若要使此前的数据也改用该模型，请为 eigenrank monitor 加上 --from TIME。",
     )

@@ -19,7 +19,7 @@ SERIES_TEXTS = {
         "未在监测：{time} 之后再无数据计分。",
     ),
     "trust_untried": (
-        "Not yet proven: only {rows:,} normal rows have come since training.",
+        "Not yet proven: too few normal rows have come since training ({rows:,}).",
         "尚待检验：训练之后仅有 {rows:,} 行正常数据。",
     ),
     "trust_quiet": (
@@ -68,8 +68,8 @@ SERIES_TEXTS = {
     "missed_alarms": ("Missed alarms", "漏报率"),
     "chosen": ("Chosen", "选用"),
     "model": (
-        "Model {model_version}: {model} with {lags} lags and {components} components, "
-        "fitted on {trained_rows:,} rows from {first} to {last}.",
+        "Model {model_version}: {model}, fitted on {trained_rows:,} rows from {first} to {last}. "
+        "Lags: {lags}. Components: {components}.",
         "模型 {model_version}：{model}，滞后 {lags} 阶，{components} 个主成分，"
         "以 {first} 至 {last} 的 {trained_rows:,} 行拟合。",
     ),
@@ -117,15 +117,15 @@ SERIES_TEXTS = {
     "rises_with": ("It rises with {names}.", "它与 {names} 同向变动。"),
     "falls_with": ("It moves against {names}.", "它与 {names} 反向变动。"),
     "made_stationary": (
-        "Each series was made stationary and standardized. Of {total:,} transforms, {stated:,} were stated, "
-        "and the rest chosen by unit-root tests. "
+        "Each series was made stationary and standardized. The spec states {stated:,} of the "
+        "transforms, and unit-root tests chose any others. "
         "Extreme and absent values were estimated from the factors (EM).",
         "各序列均经平稳化与标准化。{total:,} 个变换中 {stated:,} 个为指定，其余由单位根检验选定。"
         "极端值与缺失值按因子以 EM 算法估计。",
     ),
     "factors_found": (
-        "The factors are the principal components of the series with {lags} lags. {count:,} were kept, "
-        "{rule}, and hold {share:.0%} of the variance.",
+        "The factors are the principal components of the series (lags: {lags}). The number kept, "
+        "{rule}, is {count:,}, with {share:.0%} of the variance.",
         "因子为各序列及其 {lags} 阶滞后的主成分。{rule}保留 {count:,} 个，共解释 {share:.0%} 的方差。",
     ),
     "by_bai_ng": ("by Bai and Ng's second criterion", "按 Bai–Ng 第二准则"),
@@ -139,7 +139,7 @@ SERIES_TEXTS = {
         "相关系数低于 0.3 则为无关。",
     ),
     "stopped": ("Not running at {time}", "{time} 未运行"),
-    "too_recent": ("too briefly, so far, for an episode", "持续时间尚短，未构成事件"),
+    "too_recent": ("too briefly, so far, to be an episode", "持续时间尚短，未构成事件"),
     "unit": ("Unit", "单元"),
     "units": ("Units", "各单元"),
     "state": ("State", "状态"),
@@ -147,7 +147,7 @@ SERIES_TEXTS = {
     "recent": ("Recent episodes", "最近的报警事件"),
     "no_episodes": ("There has been no episode outside training.", "训练区间之外没有报警事件。"),
     "all_episodes": ("All {count:,} episodes outside training", "训练区间之外的全部 {count:,} 次事件"),
-    "unlisted": ("The {count:,} oldest are only in the warehouse.", "最早的 {count:,} 次仅见于数据仓库。"),
+    "unlisted": ("The warehouse has {count:,} more, from earlier on.", "最早的 {count:,} 次仅见于数据仓库。"),
     "kind": ("Kind", "类型"),
     "pattern": ("pattern", "整体异常"),
     "drift": ("drift", "漂移"),

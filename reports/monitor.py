@@ -24,7 +24,7 @@ _URGENT = ("dead_sensor", "stuck_sensor", "outdated_model")
 _TONES = {"normal": "stable", "in_alarm": "reference_only", "unscored": "caution", "stopped": "note"}
 _NOT_WATCHING = "reference_only"
 _RECENT = 8
-# The report opens on the gravest of the recent episodes, and of those in so many of the latest steps.
+# The report opens on the gravest of the recent episodes, and of those in this many of the latest steps.
 _RECENT_STEPS = 1_500
 _MOST_LOADED, _MOST_COMPONENTS, _MOST_BARS = 30, 5, 20
 
@@ -32,7 +32,7 @@ _MOST_LOADED, _MOST_COMPONENTS, _MOST_BARS = 30, 5, 20
 def monitor_report(
     units: dict[str, Results], spec: MonitorSpec, states: list[UnitState], lapses: list[Lapse]
 ) -> str:
-    """The page. The `lapses` come first, and a page that is opened after its data was due says so too."""
+    """The monitor's page. It leads with the `lapses`, and says so if opened after its data was due."""
     text = Texts(spec.language, SERIES_TEXTS)
     lapsed = _lapse_texts(units, lapses, text)
     by_unit = {each.unit: each for each in states}
@@ -153,6 +153,7 @@ def _article(
 
 
 def _state(last: pd.DataFrame) -> str:
+    """The key of the label for the latest row's state."""
     if not last["is_running"].all():
         return "stopped"
     if last["alarm"].isna().all():
@@ -172,7 +173,7 @@ def _gravest(alarms: pd.DataFrame, last: pd.DataFrame, step: float) -> int:
 
 
 def _episodes(results: Results, clock: Clock) -> list[dict[str, Any]]:
-    """For each, its ends, its chief variables with their shares, and any traces of them."""
+    """For each episode: its start and end, its chief variables with their shares, and their traces."""
     alarms, causes = results["alarms"], results["causes"].query("share >= 0.005")
     names, shares = (causes.groupby("start_time")[key].agg(list).to_dict() for key in ("variable", "share"))
     traces: dict[Any, list[object]] = {}

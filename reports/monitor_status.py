@@ -11,7 +11,7 @@ from eigenrank.warehouse.monitor_states import Lapse
 
 # With fewer false alarms than this to expect, their rate says nothing yet.
 _LEAST_EXPECTED = 2
-# A monitor is noisy with so many times the false alarms asked for.
+# A monitor is noisy with this many times the false alarms asked for.
 _NOISY = 3
 
 

@@ -23,7 +23,7 @@ def render_series(
 
 
 def shared_parts(results: Results, text: Texts) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Of the findings and the lags: what an article's script needs, and what its template does."""
+    """The findings and the evidence on lags: the data for the page's script, and for its template."""
     by_variable = results["autocorrelations"].groupby("variable")
     correlations = [
         [numbers(rows[key], 3) for key in ("acf", "pacf")] + [rows["band"].iloc[0]] for _, rows in by_variable

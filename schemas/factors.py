@@ -11,7 +11,12 @@ FACTORS = Table(
     "factors",
     "One row for each time and factor; none if the series have no common factor.",
     ("time", "factor"),
-    (TIME, SAMPLE, _FACTOR, Column("value", DOUBLE, "Of mean 0 and variance 1.")),
+    (
+        TIME,
+        SAMPLE,
+        _FACTOR,
+        Column("value", DOUBLE, "The factor's value. Each factor has mean 0 and variance 1."),
+    ),
 )
 
 
@@ -49,7 +54,9 @@ FACTOR_SERIES = Table(
         Column("transform", VARCHAR, "What was done to make it stationary."),
         Column("is_override", BOOLEAN, "Whether the spec chose that."),
         Column(
-            "p_before", DOUBLE, "The augmented Dickey–Fuller p-value as it came; under 0.05 is stationary."
+            "p_before",
+            DOUBLE,
+            "The augmented Dickey–Fuller p-value before the transform. Under 0.05 is stationary.",
         ),
         Column("p_after", DOUBLE, "The same after the transform."),
         Column(
@@ -59,7 +66,10 @@ FACTOR_SERIES = Table(
             True,
         ),
         Column(
-            "correlation", DOUBLE, "With the first factor, at that lead; NULL if there is no factor.", True
+            "correlation",
+            DOUBLE,
+            "Its correlation with the first factor at that lead; NULL without a factor.",
+            True,
         ),
         Column(
             "role",

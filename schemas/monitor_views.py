@@ -125,7 +125,7 @@ ACKNOWLEDGEMENTS_VIEW = replace(
         _MONITOR,
         UNIT,
         *ACKNOWLEDGEMENTS.columns,
-        Column("holds", BOOLEAN, "Whether it is the episode's latest, and not an undoing."),
+        Column("holds", BOOLEAN, "Whether it is in force: the episode's latest verdict, and not undone."),
     ),
 )
 MONITOR_RECORD = Table(
@@ -138,7 +138,7 @@ MONITOR_RECORD = Table(
         Column(
             "normal_rows",
             BIGINT,
-            "The rows scored, but for those that the labels or an acknowledgement explain.",
+            "The scored rows that neither the labels nor an acknowledgement explain.",
         ),
         Column("normal_alarms", BIGINT, "Those of them that raised an alarm."),
         Column(
@@ -147,7 +147,7 @@ MONITOR_RECORD = Table(
             "The episodes that are not acknowledged, and have no labelled row.",
         ),
         Column("events", BIGINT, "The stretches of rows that the labels call faulty."),
-        Column("events_found", BIGINT, "Those with an alarm."),
+        Column("events_found", BIGINT, "The events that have an alarm."),
     ),
 )
 MONITOR_VIEWS = (

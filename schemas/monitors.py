@@ -24,12 +24,12 @@ MEASURES = tuple(
 )
 LIMITS = tuple(Column(f"{name}_limit", DOUBLE, f"The control limit of {name}.") for name in STATISTICS)
 IS_FAULT = Column("is_fault", BOOLEAN, "Whether the labels say that there is a fault; false without labels.")
-_CHECKSUM = Column("checksum", BIGINT, "Of the readings that were scored, so that a correction is noticed.")
+_CHECKSUM = Column("checksum", BIGINT, "A checksum of the readings, so that a correction is noticed.")
 KIND = Column(
     "alarm_kind",
     VARCHAR,
-    "pattern: the variables together. One variable's own limit: drift, of its level; swing; spike; "
-    "new_state; or bound, the spec's.",
+    "pattern is the limit of all variables together. drift, swing, spike, new_state and bound are limits "
+    "of one variable.",
     nullable=True,
     choices=KINDS,
 )
@@ -40,7 +40,10 @@ SCORE_COLUMNS = tuple(
     for number in range(1, KEPT_SCORES + 1)
 )
 _CARRIED = Column(
-    "carried", DOUBLE, "The statistic but for the variables' own limits, which is smoothed on.", True
+    "carried",
+    DOUBLE,
+    "The smoothed statistic of all variables together, from which the next row goes on.",
+    True,
 )
 MONITOR_ROWS = Table(
     "monitor_rows",
@@ -102,13 +105,13 @@ MONITOR_MODELS = Table(
         Column("lags", BIGINT, "How many earlier rows a row is judged with."),
         Column("components", BIGINT, "How many components T² is over."),
         Column("trained_from", TIMESTAMP, "The first row of its training stretch."),
-        Column("trained_to", TIMESTAMP, "The last one."),
+        Column("trained_to", TIMESTAMP, "The last row of that stretch."),
         Column("trained_rows", BIGINT, "How many rows were fitted."),
         *LIMITS,
         Column("is_retrained", BOOLEAN, "Whether a sliding window made it."),
         Column("time_is_number", BOOLEAN, "Whether the time column holds numbers."),
-        Column("spec_key", VARCHAR, "Equal for models of the same choices."),
-        Column("data_key", VARCHAR, "Equal for models of the same choices and training rows."),
+        Column("spec_key", VARCHAR, "A hash of the spec's choices."),
+        Column("data_key", VARCHAR, "A hash of those choices and of the training rows."),
         Column(
             "details",
             VARCHAR,
@@ -116,14 +119,17 @@ MONITOR_MODELS = Table(
         ),
         Column("min_duration", DOUBLE, "In seconds: a shorter episode is not listed in alarms.", True),
         Column(
-            "checked_rows", BIGINT, "The last quarter of its training, scored by a fit on the rest.", True
+            "checked_rows",
+            BIGINT,
+            "The rows in the last quarter of training, which a fit on the rest scored.",
+            True,
         ),
         Column("checked_false_alarms", DOUBLE, "The share of those rows with an alarm.", True),
         Column("checked_episodes", BIGINT, "The episodes among them.", True),
         Column(
             "checked_episodes_per_week",
             DOUBLE,
-            "The same for a week of rows; NULL if times are numbers.",
+            "Those episodes for each week of rows; NULL if times are numbers.",
             True,
         ),
     ),
@@ -153,10 +159,10 @@ MONITOR_TAGS = Table(
         Column(
             "role",
             VARCHAR,
-            "A measurement is predicted, a state or an input helps to, and a constant may not move.",
+            "A measurement is predicted. States and inputs help to predict it. A constant must not move.",
             choices=("measurement", "state", "input", "constant"),
         ),
-        Column("mean", DOUBLE, "A measurement's, in training.", True),
+        Column("mean", DOUBLE, "A measurement's mean in training.", True),
         Column("deviation", DOUBLE, "Its standard deviation.", True),
         Column(
             "detectable_step",
@@ -200,12 +206,11 @@ MONITOR_LOADINGS = Table(
     ),
 )
 
-VERDICTS = ("normal", "fault", "known")
 _VERDICT = Column(
     "verdict",
     VARCHAR,
     "normal is learnt, fault is kept out of training, and known is silenced; undone takes one back.",
-    choices=(*VERDICTS, "undone"),
+    choices=("normal", "fault", "known", "undone"),
 )
 REASON = Column("reason", VARCHAR, "Why it was acknowledged so, if that was said.", True)
 ACKNOWLEDGEMENTS = Table(
@@ -218,10 +223,10 @@ ACKNOWLEDGEMENTS = Table(
         Column("variables", VARCHAR, "The variables behind it."),
         _VERDICT,
         Column(
-            "silenced_until", TIMESTAMP, "For known: up to this row's time, none of them is announced.", True
+            "silenced_until", TIMESTAMP, "If it is known: the time up to which it is not announced.", True
         ),
         REASON,
-        Column("acknowledged_at", TIMESTAMP, "When, in UTC."),
+        Column("acknowledged_at", TIMESTAMP, "When it was acknowledged, in UTC."),
     ),
 )
 

@@ -54,7 +54,7 @@ AUTOCORRELATIONS = Table(
 
 
 def as_view(name: Column, table: Table, hidden: tuple[str, ...] = ()) -> Table:
-    """The table as a view, which begins with the name of the spec. A model's ends with its unit."""
+    """The view of a table: the spec's name, the table's columns and, for a model's table, the unit."""
     shown = (column for column in table.columns if column.name not in hidden)
     units = (UNIT,) if MODEL_VERSION in table.columns else ()
     key = (name.name, *(each.name for each in units), *table.key)

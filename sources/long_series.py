@@ -13,7 +13,7 @@ from eigenrank.spec.settings import LongLayout
 def read_long_series(
     spec: SeriesSpec, long: LongLayout, frame: pd.DataFrame | None
 ) -> tuple[str, pd.DataFrame]:
-    """What messages call the source, and its rows with one for each time and a column for each series."""
+    """Read a long source. Returns its name for messages, and a row for each time with each series' value."""
     keys = [spec.time, long.indicator]
     wanted = WantedColumns((*keys, long.value), tuple(keys), numbers=(long.value,), time=spec.time)
     origin, loaded = load(spec, wanted, frame)
@@ -26,8 +26,7 @@ def read_long_series(
         )
     if len(unplaced := rows[rows.duplicated(keys) | names.isna()]):
         raise InputError(
-            f"{origin}: {counted(len(unplaced), 'row has', 'rows have')} no series, or repeat a "
-            f"series and its time.",
+            f"{origin}: the series is empty, or repeats at one time, in {counted(len(unplaced), 'row')}.",
             (f'{long.indicator} "{name}", {time}' for time, name in unplaced[keys].to_numpy()),
             "Remove them, or select one row for each with where.",
             len(unplaced),

@@ -50,6 +50,7 @@ class Clock:
         return cls(str(column.name), zone, is_numeric, has_offset)
 
     def read(self, column: "pd.Series[Any]", origin: str) -> NDArray[np.int64]:
+        """The column's times in microseconds. `origin` names the source in an error."""
         if self.is_numeric:
             numbers = as_numbers(column) if column.dtype.kind != "M" else np.full(len(column), np.nan)
             is_readable = np.abs(numbers) < _LARGEST_NUMBER
@@ -110,6 +111,7 @@ class Clock:
             ) from None
 
     def length(self, written: float | timedelta, key: str = "retrain") -> int:
+        """A length of time from the spec's `key`, in microseconds."""
         if isinstance(written, timedelta) == self.is_numeric:
             how = "a plain number" if self.is_numeric else "its unit, as in 30d"
             raise SpecError(f'{key}: write each length with {how}, to suit column "{self.column}".')
@@ -132,7 +134,7 @@ class Clock:
         return stored.dt.tz_localize("UTC").dt.tz_convert(self.zone_name) if self.zone_name else stored
 
     def texts(self, stored: "pd.Series[Any]") -> list[str]:
-        """The same as text, without the zone, and no finer than they all need."""
+        """The warehouse's times as text, without the zone, and with seconds only if any has them."""
         local = self.local(stored)
         if self.is_numeric:
             return [f"{number:.12g}" for number in local]
@@ -142,6 +144,7 @@ class Clock:
         return list(texts if has_seconds else texts.str[:16])
 
     def show(self, time: int | np.integer[Any]) -> str:
+        """One time in microseconds, as a message shows it."""
         if self.is_numeric:
             return f"{time / SECOND:.12g}"
         stamp = pd.Timestamp(int(time), unit="us")

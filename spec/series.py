@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, WrapValidator, model_validator
 
 from eigenrank.messages.errors import did_you_mean
-from eigenrank.methods.series.tags import MOST_NAMED_STATES
 from eigenrank.methods.series.transforms import TRANSFORMS
 from eigenrank.spec.job import Job
 from eigenrank.spec.schedule import Duration
@@ -18,7 +17,6 @@ from eigenrank.spec.weighing import Retention, retention
 MAX_VARIABLES = 1_000
 MAX_LAGS = 50
 MAX_UNITS = 200
-MAX_STATES = MOST_NAMED_STATES
 # Bai and Ng's criterion needs many series.
 _WIDE_PANEL = 20
 MAX_LAGGED_COLUMNS = 3_000
@@ -47,7 +45,7 @@ class Stretch(Section):
 
 
 def _one_or_several(written: Any, _: object) -> Any:
-    """Left to itself, pydantic would give each mistake once for each form."""
+    """Validate one stretch or a list of them. As a union, pydantic would report each mistake twice."""
     if isinstance(written, list | tuple):
         return TypeAdapter(Annotated[tuple[Stretch, ...], Field(min_length=1)]).validate_python(written)
     return written if written is None else Stretch.model_validate(written)
@@ -70,7 +68,7 @@ def _as_texts(written: Any) -> Any:
 
 
 class Condition(Section):
-    """On one column: that it `equals` one of some values, or lies between bounds, which are included."""
+    """A condition on one column: it `equals` one of some values, or lies from `min` to `max`."""
 
     shorthand = "equals"
 
@@ -117,7 +115,7 @@ class SeriesSpec(Job):
 
     @property
     def conditions(self) -> dict[str, Condition]:
-        """What holds while a monitor's plant is running."""
+        """The conditions that hold while a monitor's plant is running, by column."""
         return getattr(self, "running", None) or {}
 
     @property

@@ -68,7 +68,7 @@ class MonitorHistory:
         return self._rows(sql, time)
 
     def acknowledgements(self) -> list[tuple[Any, ...]]:
-        """The verdict of each one, its episode's start and end, and whether it holds."""
+        """Each acknowledgement's verdict, its episode's start and end, and whether it holds."""
         sql = "SELECT verdict, epoch_us(start_time), epoch_us(end_time), holds FROM acknowledgements"
         return self._rows(f"{sql} WHERE monitor = ? AND unit = ? ORDER BY acknowledged_at")
 
@@ -77,7 +77,7 @@ class MonitorHistory:
         return [time for (time,) in self._rows(sql, until, after)]
 
     def checksums(self, since: int, skipped: tuple[int, int]) -> pd.DataFrame:
-        """The `time`, `model_version` and `checksum` of the rows from then on, but between the `skipped`."""
+        """The `time`, `model_version` and `checksum` of the rows `since` then, outside the `skipped` span."""
         sql = (
             f"SELECT epoch_us(time) AS time, model_version, checksum {_SHOWN} AND time >= make_timestamp(?) "
             "AND NOT (time > make_timestamp(?) AND time < make_timestamp(?)) ORDER BY 1"

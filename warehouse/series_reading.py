@@ -19,7 +19,7 @@ from eigenrank.warehouse.transfer import fetch, fetch_frame
 
 Results = dict[str, pd.DataFrame]
 
-# A report charts so many of the latest sampling steps, as the highest value in each of so many parts.
+# A report charts this many of the latest sampling steps, as the highest value in each of this many parts.
 _CHARTED_STEPS = 100_000
 _PARTS = 1_500
 _LISTED_EPISODES = 5_000
@@ -34,7 +34,7 @@ GROUP BY (epoch_us(time) - $3) // $4 ORDER BY time
 
 
 def new_episodes(path: Path, name: str, after: Mapping[str, int | None]) -> pd.DataFrame:
-    """The episodes outside training, due after each unit's time, that no earlier run had."""
+    """The episodes to announce: outside training, due after their unit's time, and in no earlier run."""
     sql = (
         "FROM alarms WHERE monitor = $1 AND unit = $2 AND NOT in_training "
         "AND coalesce(due_time > make_timestamp($3::BIGINT), due_time IS NOT NULL) "
@@ -50,14 +50,11 @@ def new_episodes(path: Path, name: str, after: Mapping[str, int | None]) -> pd.D
 
 
 def episodes_of(path: Path, name: str, acknowledged: bool) -> pd.DataFrame:
-    """The unit, ends and variables of each episode, or else of each acknowledgement that holds."""
+    """The unit, start, end and variables of every episode, or only of those that are `acknowledged`."""
     view = "(FROM acknowledgements WHERE holds)" if acknowledged else "alarms"
     with reading(path) as connection:
-        sql = (
-            f"SELECT unit, start_time, end_time, coalesce(variables, '') AS variables FROM {view} WHERE "
-            f"monitor = ?"
-        )
-        return fetch_frame(connection, sql, name)
+        columns = "unit, start_time, end_time, coalesce(variables, '') AS variables"
+        return fetch_frame(connection, f"SELECT {columns} FROM {view} WHERE monitor = ?", name)
 
 
 def monitor_results(path: Path, name: str) -> dict[str, Results]:
@@ -117,6 +114,7 @@ def factor_results(path: Path, name: str) -> Results:
 
 
 def _shared(connection: Connection, path: Path, name: str, unit: str = "") -> Results:
+    """What both kinds of report show: the run, its findings and the evidence on lags."""
     own = "WHERE evaluation = ? AND period = ?"
     latest = "WHERE name = ? AND unit = ? QUALIFY model_version = max(model_version) OVER ()"
     queries = {

@@ -12,7 +12,7 @@ from eigenrank.methods.series.monitor import ScoredRows
 
 @dataclass(frozen=True)
 class Alarms:
-    """One entry for each limit that is passed in each scored row.
+    """The alarms of some scored rows, with one entry for each limit that is passed in each row.
 
     Attributes:
         rows, ratios, starts: The row, the multiple of the limit, and the time at which its episode began.
@@ -31,6 +31,7 @@ class Alarms:
 
     @classmethod
     def of(cls, scored: ScoredRows, names: Sequence[str], latest: Mapping[Signal, Episode]) -> Alarms:
+        """Gather the alarms into episodes, going on from each limit's `latest` one."""
         times, passed = scored.window.series.times[scored.skip :], scored.signals(names)
         timed = {signal: (times[rows], ratios) for signal, (rows, ratios) in passed.items()}
         starts, latest = gather(timed, scored.window.monitor.step, latest)
@@ -42,7 +43,11 @@ class Alarms:
         )
 
     def causes(self, stride: int = 1) -> tuple[Integers, Integers, Floats, Floats]:
-        """For each row of each episode: the row, the episode's start, the (·, p) shares, and their weight."""
+        """Blame the variables for every `stride`-th pair of a row and an episode that it is in.
+
+        Returns the k pairs' rows, their episodes' starts, the (k, p) shares of the blame, and the rows'
+        weights.
+        """
         pairs, pair = np.unique(np.column_stack([self.rows, self.starts]), axis=0, return_inverse=True)
         variables = np.array([self.names.index(name) if name else -1 for _, name in self.signals], np.intp)[
             self.which

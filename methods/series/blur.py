@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenrank.methods.arrays import Flags, Floats, Integers
 
-# So many readings in a row on a coarser grid are no accident.
+# This many readings in a row on a coarser grid are no accident.
 _ROUNDED_ROWS = 8
 _REMEMBERED_ROWS = 50
 # In standard deviations. A stuck sensor is on every grid, and must stay in view.
@@ -20,13 +20,19 @@ _SAMPLED = 2_000
 
 @dataclass(frozen=True)
 class Blur:
-    """The (n,) variances of the columns that have any; infinite while a lag window has a gap."""
+    """How uncertain the readings are: (n,) variances for each column that is rounded or has gaps.
+
+    A variance is infinite while the row's lag window has a gap in that column.
+    """
 
     variances: dict[int, Floats]
 
     @classmethod
     def of(cls, values: Floats, lags: int, finest: Floats, deviation: Floats) -> Blur:
-        """`finest` is, for each measurement, the finest power of ten that rounding to would matter."""
+        """Find the gaps and the rounding in (n, q) values.
+
+        `finest` is, for each measurement, the finest power of ten to which rounding would matter.
+        """
         variances = dict(_rounding(values[:, : len(finest)], finest, deviation))
         for j in np.flatnonzero(np.isnan(values.sum(axis=0))).tolist():
             variances[j] = np.where(
@@ -35,7 +41,7 @@ class Blur:
         return cls(variances)
 
     def groups(self, rows: Integers) -> Iterator[tuple[Integers, Integers, Floats]]:
-        """The places in `rows` that are blurred alike, with the columns concerned and their variances."""
+        """Group the `rows` by their blur. Yields their places, the blurred columns and the variances."""
         columns = np.array(list(self.variances), dtype=np.intp)
         if not len(columns) or not len(rows):
             yield np.arange(len(rows)), columns[:0], np.zeros(0)
@@ -49,7 +55,7 @@ class Blur:
             yield own, columns[pattern > 0], pattern[pattern > 0]
 
     def gaps(self, width: int) -> Iterator[tuple[Integers, Flags]]:
-        """The rows that lack the same columns, and which those are."""
+        """Group the rows by the columns that they lack. Yields the rows, and a flag for each column."""
         absent = {j: np.where(np.isinf(each), each, 0.0) for j, each in self.variances.items()}
         for rows, columns, _ in Blur(absent).groups(np.arange(len(next(iter(absent.values()), ())))):
             if len(columns):
@@ -69,6 +75,7 @@ def finest_grid(resolution: Floats, noise: Floats) -> Floats:
 
 
 def _rounding(values: Floats, finest: Floats, deviation: Floats) -> Iterator[tuple[int, Floats]]:
+    """Yield each column that has been rounded more coarsely, with the (n,) variances that this adds."""
     # Such a run of rows has the first of these or two neighbours, so most columns need no closer look.
     sampled = _on_grid(values[:: _ROUNDED_ROWS // 2], finest)
     suspects = sampled[:1].any(axis=0) | (sampled[1:] & sampled[:-1]).any(axis=0)
@@ -96,5 +103,6 @@ def _on_grid(values: Floats, grid: Floats | float) -> Flags:
 
 
 def _any_of_last(flags: Flags, rows: int) -> Flags:
+    """For each row, whether any flag is set in it or in the rows just before, `rows` in all."""
     counts = np.cumsum(flags)
     return np.concatenate([counts[:rows], counts[rows:] - counts[:-rows]]) > 0

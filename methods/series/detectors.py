@@ -22,6 +22,8 @@ _ABSENT_VARIANCE = 4.0
 
 @dataclass(frozen=True)
 class Settings:
+    """The spec's choices that bear on a fit."""
+
     model: str = "dpca"
     components: pca.Retention = 0.85
     false_alarm_rate: float = 0.01
@@ -56,7 +58,10 @@ class Detector:
         return rows
 
     def measure(self, scaled: Floats) -> Floats:
-        """(m, 6): the three statistics, then the scores on the first components; NaN for one not retained."""
+        """Each row's three statistics and its scores on the first components, as (m, 6) values.
+
+        The score on a component that is not retained is NaN.
+        """
         mapped = scaled if self.mapping is None else scaled @ self.mapping
         scores = mapped @ self.loadings
         measured = np.full((len(scaled), 3 + KEPT_SCORES), np.nan)
@@ -76,7 +81,11 @@ class Detector:
         return measured
 
     def reconstruct(self, scaled: Floats, columns: Integers, variances: Floats) -> Floats:
-        """Move uncertain columns, in place, to their likeliest values. Returns each row's cost."""
+        """Move uncertain columns, in place, to their likeliest values.
+
+        Returns each row's squared distance moved, in those columns' variances, which adds to its
+        statistic.
+        """
         variances = np.where(np.isinf(variances), _ABSENT_VARIANCE, variances / self.spread[columns] ** 2)
         scaled[:, columns] = np.nan_to_num(scaled[:, columns])
         own = self.whitening[columns]
@@ -87,9 +96,9 @@ class Detector:
 
 @dataclass(frozen=True)
 class Covariance:
-    """Of the scaled lagged columns of q variables, of which the first m are measurements.
+    """The covariance of the scaled lagged columns of q variables, of which the first m are measurements.
 
-    `allowed` is the same with the noise and the wandering that are no fault.
+    `plain` is as in training. `allowed` adds the noise and the wandering that are to raise no alarm.
     """
 
     centre: Floats
@@ -101,7 +110,7 @@ class Covariance:
 
     @cached_property
     def net_of_states(self) -> Floats | None:
-        """Maps a row to its measurements, less what its states explain. None without states."""
+        """The matrix that maps a row to its measurements less what its states explain, if it has states."""
         if self.m == self.q:
             return None
         is_state = np.arange(len(self.plain)) % self.q >= self.m
@@ -109,7 +118,7 @@ class Covariance:
         return innovations(self.allowed[np.ix_(order, order)], int((~is_state).sum()))[np.argsort(order)]
 
     def watch(self, settings: Settings) -> tuple[Floats | None, Floats]:
-        """A detector's `mapping` and `whitening`."""
+        """The `mapping` and the `whitening` of a detector with these settings."""
         net = self.net_of_states
         allowed = _of_image(self.allowed, net)
         mapping, is_residual = None, settings.alarm == "residual"
@@ -126,7 +135,7 @@ class Covariance:
 
 
 def fit_detector(covariance: Covariance, sample: Floats, landmarks: int, settings: Settings) -> Detector:
-    """A kernel needs a `sample` of the unscaled rows."""
+    """Fit a detector to a covariance. A kernel model also needs a `sample` of the unscaled rows."""
     mapping, whitening = covariance.watch(settings)
     # T² and SPE stay the textbook's, unless they raise the alarms.
     decomposed = _of_image(covariance.allowed if settings.alarm == "t2_or_spe" else covariance.plain, mapping)
@@ -146,11 +155,12 @@ def fit_detector(covariance: Covariance, sample: Floats, landmarks: int, setting
 
 
 def _of_image(covariance: Floats, mapping: Floats | None) -> Floats:
+    """The covariance of the rows after they are multiplied by `mapping`."""
     return covariance if mapping is None else mapping.T @ covariance @ mapping
 
 
 def innovations(covariance: Floats, p: int) -> Floats:
-    """(d, p): maps a row to the residuals of its first p columns regressed on the others."""
+    """The (d, p) matrix that maps a row to the residuals of its first p columns, given the others."""
     past = covariance[p:, p:] + RIDGE * np.eye(len(covariance) - p)
     return np.vstack([np.eye(p), -np.linalg.solve(past, covariance[p:, :p])])
 

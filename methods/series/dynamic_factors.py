@@ -19,10 +19,11 @@ _EXTREME = 10
 
 @dataclass(frozen=True)
 class DynamicFactors:
-    """(m, k) factors of variance 1, and their (k, L + 1, p) correlations with each lagged series.
+    """The factors of p series, and how each series relates to them.
 
-    `leads` are in rows, against the first factor's main series, and NaN if they are unclear.
-    `ties` are the correlations there.
+    `values` are the (m, k) factors, of variance 1. `loadings` are their (k, L + 1, p) correlations with
+    each lagged series. `leads` are in rows, against the first factor's main series, and NaN if unclear.
+    `ties` are the series' correlations with the first factor at those leads.
     """
 
     values: Floats
@@ -70,7 +71,7 @@ def comovement(values: Floats, lags: int) -> Comovement:
 
 
 def extremes(values: Floats) -> Flags:
-    """The values that would make a factor of their own."""
+    """Flag the values that are so far from their series' median that they would make a factor."""
     lower, middle, upper = np.nanquantile(values, [0.25, 0.5, 0.75], axis=0)
     return np.asarray((np.abs(values - middle) > _EXTREME * (upper - lower)) & (upper > lower))
 
@@ -134,7 +135,10 @@ def completed(values: Floats, rule: pca.Retention) -> Floats:
 def extract_factors(
     values: Floats, observed: Floats, rows: Integers, lags: int, rule: pca.Retention
 ) -> DynamicFactors:
-    """From `values` without gaps in these rows and their lags. Leads go by what was `observed` of them."""
+    """Extract the factors of these `rows` of `values`, which have no gaps there or in their lags.
+
+    The leads are worked out from the `observed` values, in which the gaps are still empty.
+    """
     lagging = Lagging(lags, values[rows].mean(axis=0))
     sums = lagging.sums(values, rows)
     correlation = sums.covariance() / np.outer(sums.deviation, sums.deviation)
@@ -150,7 +154,10 @@ def extract_factors(
 
 
 def _leads(values: Floats, rows: Integers, factor: Floats, lags: int) -> tuple[Floats, Floats]:
-    """Where each series' correlation with the factor peaks, refined by a parabola through its neighbours."""
+    """Each series' lead over the factor, and its correlation at that lead.
+
+    The lead is where the correlation peaks, refined by a parabola through the neighbouring shifts.
+    """
     centred = values - np.nanmean(values, axis=0)
     padded = np.pad(centred, ((_MOST_LEAD + lags, _MOST_LEAD), (0, 0)), constant_values=np.nan)
     shifts = np.arange(-_MOST_LEAD, lags + _MOST_LEAD + 1)

@@ -19,9 +19,9 @@ from eigenrank.methods.series.tags import Tags
 _LEAST_LIMIT = 1e-8
 # In medians of the statistic.
 _KNEE = 30.0
-# In their tail, no variable's squared errors may be more than so many times a normal variable's.
+# In their tail, no variable's squared errors may be more than this many times a normal variable's.
 _HEAVIEST = 3.0
-# No plant's transient is so many times as far out as one normal row in a million.
+# No plant's transient is this many times as far out as one normal row in a million.
 _GLITCH = 300.0
 
 
@@ -52,7 +52,7 @@ def least_rows(columns: int, lags: int) -> int:
 def fit_monitor(
     series: Series, step: float, excluded: Flags, tags: Tags, lags: int, settings: Settings
 ) -> Fitted | None:
-    """Fit on the rows that are not excluded; None if too few can be used."""
+    """Fit a monitor on the rows that are not excluded. Returns None if too few can be used."""
     series = Series(series.times, tags.columns(series.values))
     values, m = series.filled(step, look_ahead=True), len(tags.measured)
     depth = series.complete_depth(values, step, excluded)

@@ -20,7 +20,7 @@ _KERNEL_ROWS = 4_000
 _SAMPLED_ROWS = 20_000
 # Subtraction loses digits when a fold holds nearly all of a column's squares.
 _CANCELLATION = 1e-6
-# A spike is so many times as far out as one normal row in a million.
+# A spike is this many times as far out as one normal row in a million.
 _SPIKE = 10.0
 _TAIL = 0.99
 _LEAST_NOISE = 0.01
@@ -56,6 +56,7 @@ class Folds:
         m: int,
         settings: Settings,
     ) -> Folds:
+        """Split the `rows` into parts, and sum up the `fitted` rows that lie outside each part."""
         parts = np.array_split(rows, FOLDS)
         sums = [lagging.sums(values, fitted[~_apart(fitted, part, 0)]) for part in parts]
         total = reduce(Sums.plus, sums)
@@ -71,11 +72,12 @@ class Folds:
         return cls(values, as_scored, parts, fitted, sums, total, robust, lagging, m, settings)
 
     def spikes(self, noise: Floats) -> Flags:
-        """Rows that would widen the model for good; a tenth at most."""
+        """Flag the rows that are so far out that fitting them would blunt the model; a tenth at most."""
         errors = self._errors(noise, np.zeros(self.m), 1, lambda whitened, _: np.vecdot(whitened, whitened))
         return far_out(np.concatenate(list(errors)), self.m, _SPIKE, 0.1)
 
     def own_limits(self) -> tuple[OwnLimits, Wandering]:
+        """Each measurement's own limits at their least, and how far its level wanders when held out."""
         q, least = len(self.lagging.origin), np.full(self.m, LEAST_DRIFT)
         deviation = self.total.deviation[:q]
         whole, *fits = (
@@ -88,7 +90,11 @@ class Folds:
         return whole, wandering_of(self.values, inside, fits)
 
     def error_variances(self, noise: Floats, offsets: Floats) -> tuple[Floats, Floats]:
-        """Of each measurement given the others: as the model has it, and as its held-out tail implies."""
+        """Two variances of each measurement's error given the other columns.
+
+        The first is the model's. The second is that of normal errors with the same tail as the held-out
+        ones.
+        """
 
         def own_errors(whitened: Floats, directions: Floats) -> Floats:
             return np.asarray(whitened @ directions.T * reciprocal_or_zero(np.vecdot(directions, directions)))
@@ -122,7 +128,7 @@ class Folds:
     def _errors(
         self, noise: Floats, offsets: Floats, stride: int, summarize: Callable[[Floats, Floats], Floats]
     ) -> Iterator[Floats]:
-        """A summary of blocks of held-out whitened rows, given each measurement's direction among them."""
+        """Yield `summarize` of each block of held-out whitened rows, and of the measurements' directions."""
 
         def of_block(block: Floats, centre: Floats, whitening: Floats) -> Floats:
             return summarize(np.subtract(block, centre, out=block) @ whitening, whitening[: self.m])
@@ -134,7 +140,7 @@ class Folds:
             )
 
     def _whitening(self, sums: Sums, noise: Floats, offsets: Floats) -> tuple[Floats, Floats]:
-        """The centre of unscaled rows, and what whitens the errors in predicting them."""
+        """The centre of the unscaled rows, and the matrix that whitens the errors in predicting them."""
         covariance = self._covariance(sums, noise, offsets)
         return covariance.centre, covariance.watch(Settings())[1] / covariance.spread[:, None]
 
@@ -152,7 +158,10 @@ class Folds:
 
 
 def far_out(statistics: Floats, dimensions: int, times: float, most: float) -> Flags:
-    """Squared distances so many `times` that of one normal row in a million; this share at `most`."""
+    """Flag the squared distances that are `times` as large as that of one normal row in a million.
+
+    No greater share of the rows than `most` is flagged.
+    """
     far = times * special.chdtri(dimensions, 1e-6) / special.chdtri(dimensions, 0.5)
     middle, highest = np.quantile(statistics, [0.5, 1 - most])
     return np.asarray(statistics > max(far * middle, highest))
@@ -171,4 +180,5 @@ def robust_scale(
 
 
 def _apart(rows: Integers, part: Integers, margin: int) -> Flags:
+    """Flag the rows that are further than `margin` from the part."""
     return np.asarray((rows < part[0] - margin) | (rows > part[-1] + margin))

@@ -46,7 +46,7 @@ class KernelPca:
         )
 
     def measure(self, rows: Floats) -> Floats:
-        """(m, 3): T², SPE, and T² over all components.
+        """Each row's T², SPE, and T² over all components, as (m, 3) values.
 
         What the landmarks do not span counts towards the last two.
         """

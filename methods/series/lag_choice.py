@@ -19,7 +19,11 @@ _ROWS_PER_COLUMN = 3
 
 @dataclass(frozen=True)
 class LagEvidence:
-    """(K, p) correlations at lags 1 to K, and for 0, 1, … lags the criteria of a vector autoregression."""
+    """The evidence for a number of lags.
+
+    `acf` and `pacf` are (K, p) correlations at lags 1 to K, which chance keeps within ± `band`. `aic` and
+    `bic` are the criteria of a vector autoregression with 0, 1, … lags.
+    """
 
     acf: Floats
     pacf: Floats
@@ -34,7 +38,10 @@ class LagEvidence:
 
     @property
     def for_monitoring(self) -> int:
-        """BIC pays for p² coefficients a lag, so with many variables it stops short. The PACF does not."""
+        """The number of lags that a monitor takes: BIC's, or the PACF's up to 2 if that is more.
+
+        BIC pays for p² coefficients a lag, so with many variables it stops short.
+        """
         by_pacf = int(np.cumprod(self.significant[1:] >= 0.25).sum())
         return max(int(self.bic.argmin()), min(by_pacf, _MODEST))
 
@@ -85,7 +92,7 @@ def _autocorrelations(centred: Floats, lags: int) -> Floats:
 
 
 def _partial(acf: Floats) -> Floats:
-    """Durbin and Levinson's recursion, for every variable at once."""
+    """The partial autocorrelations of every variable at once, by Durbin and Levinson's recursion."""
     partial = np.empty(acf.shape)
     coefficients = acf[:0]
     for k in range(len(acf)):

@@ -8,13 +8,13 @@ import numpy as np
 
 from eigenrank.methods.arrays import Flags, Floats, Integers, blocks, map_threads, sums_and_products
 
-# So many empty cells or absent rows in a row are a short gap. More break the series.
+# This many empty cells or absent rows in a row are a short gap. More break the series.
 SHORT_GAP = 3
 
 
 @dataclass(frozen=True)
 class Series:
-    """Rising whole-number times, and values with NaN for gaps."""
+    """Rows in time order: rising whole-number times, and (n, p) values with NaN for gaps."""
 
     times: Integers
     values: Floats
@@ -35,7 +35,7 @@ class Series:
 
     @property
     def typical(self) -> Floats:
-        """A value from the midst of each variable's, taken from a few rows."""
+        """A value near each variable's median, taken from a sample of the rows."""
         some = np.concatenate([self.values[:: len(self.values) // 100 + 1], [np.fmin.reduce(self.values)]])
         ordered = np.sort(some, axis=0)
         return np.asarray(ordered[np.isfinite(ordered).sum(axis=0) // 2, np.arange(some.shape[1])])
@@ -45,7 +45,10 @@ class Series:
         return np.diff(self.times, prepend=self.times[:1]) > (SHORT_GAP + 1.5) * step
 
     def filled(self, step: float, look_ahead: bool) -> Floats:
-        """Short gaps interpolated; or, without looking ahead, the first cells of any gap carried forward."""
+        """The values with short gaps interpolated.
+
+        Without `look_ahead`, the last reading is carried forward into the first cells of any gap.
+        """
         gappy = np.flatnonzero(np.isnan(self.values.sum(axis=0)))
         if not len(gappy):
             return self.values
@@ -71,7 +74,7 @@ class Series:
         return rows - np.maximum.accumulate(np.where(unusable, rows + 1, rows * self.breaks(step)))
 
     def complete_depth(self, filled: Floats, step: float, excluded: Flags | bool = False) -> Integers:
-        """The same for a fit, which takes only rows that have every value once short gaps are `filled`."""
+        """Each row's `depth` for a fit, which can use only rows whose `filled` values are complete."""
         depth = self.depth(np.isnan(filled.sum(axis=1)) | excluded, step)
         # A row with no reading at all may bridge a gap, but says nothing itself.
         return depth if filled is self.values else np.where(np.isnan(self.values).all(axis=1), -1, depth)
@@ -130,7 +133,7 @@ class Sums:
         return self.columns / self.count
 
     def covariance(self, centre: Floats | None = None) -> Floats:
-        """About the mean, or another centre."""
+        """The covariance about the mean, or about another centre."""
         scatter = self.products - np.outer(self.columns, self.mean)
         if centre is not None:
             scatter += self.count * np.outer(self.mean - centre, self.mean - centre)
@@ -138,7 +141,10 @@ class Sums:
 
     @property
     def deviation(self) -> Floats:
-        """For a constant column its size, or 1, so that dividing by it magnifies no rounding error."""
+        """Each column's standard deviation.
+
+        A constant column gets its size, or 1, so that dividing by it magnifies no rounding error.
+        """
         squares = self.products.diagonal()
         scatter = squares - self.columns * self.mean
         variance = np.where(scatter > 1e-12 * squares, scatter, squares) / (self.count - 1)

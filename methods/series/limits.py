@@ -15,7 +15,10 @@ _FEW_ROWS = 10
 
 
 def smooth(raw: Floats, weight: float, usual: float, limit: float = np.inf, last: float = np.nan) -> Floats:
-    """The EWMA that follows `last`. After a NaN it starts again from the `usual` value."""
+    """The exponentially weighted moving average of `raw`, going on from the level `last`.
+
+    After a NaN it starts again from the `usual` value.
+    """
     if weight == 1:
         return raw
     most = MEMORY * limit
@@ -29,7 +32,7 @@ def smooth(raw: Floats, weight: float, usual: float, limit: float = np.inf, last
 
 
 def soften(raw: Floats, knee: float) -> Floats:
-    """Logarithmic above the knee, so that one transient is no long episode, while more is still more."""
+    """The statistic, made logarithmic above the knee so that one transient makes no long episode."""
     return np.minimum(raw, knee) + knee * np.log(np.maximum(raw / knee, 1.0)) if knee < np.inf else raw
 
 
@@ -50,7 +53,7 @@ def held_out_limit(raw: Floats, weight: float, rate: float) -> float:
 
 
 def theory_limits(detector: Detector, n: int, weights: Floats, rate: float) -> Floats:
-    """For independent normal rows: F for the two kinds of T², and Jackson and Mudholkar's limit for SPE."""
+    """The three limits for independent normal rows: from F for each T², and Jackson–Mudholkar for SPE."""
     k = detector.loadings.shape[1]
     rest = detector.eigenvalues[k:]
     limits: list[float] = []

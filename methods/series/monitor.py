@@ -20,7 +20,7 @@ from eigenrank.methods.series.tags import Tags
 KINDS = ("pattern", "swing", "spike", "drift", "new_state", "bound")
 # These judge a row by itself, and so even where it has no lags.
 _IMMEDIATE = ("spike", "bound")
-# A new state, or a value out of bounds, has no size. It counts as so many times a limit.
+# A new state, or a value out of bounds, has no size. It counts as this many times a limit.
 _WITHOUT_SIZE = 2.0
 
 
@@ -50,11 +50,14 @@ class Monitor:
 
     @property
     def context(self) -> int:
-        """How many earlier rows bear on a row, but for the smoothing."""
+        """How many earlier rows are needed to score a row, apart from the smoothing."""
         return self.lagging.lags + SHORT_GAP + 2 * LEVEL_ROWS
 
     def score(self, series: Series, skip: int = 0, previous: Floats | None = None) -> ScoredRows:
-        """All but the first `skip` rows. `previous` is what was `carried` from the row before them."""
+        """Score all but the first `skip` rows, which only give context.
+
+        `previous` has the three smoothed statistics of the row before the first that is scored.
+        """
         window = Window.of(self, series)
         rows = skip + np.flatnonzero(window.is_scored[skip:])
         measured = np.full((len(series.times) - skip, 3 + KEPT_SCORES), np.nan, order="F")
@@ -110,7 +113,7 @@ class Monitor:
         return np.asarray(steps)
 
     def expected(self, series: Series) -> Floats:
-        """(n, p): what the other variables imply of each measurement that has a reading."""
+        """The (n, p) value of each measurement that the other variables imply, where it has a reading."""
         window, own, m = Window.of(self, series), self.own_limits, len(self.tags.measured)
         values = window.series.values
         expected = np.full(series.values.shape, np.nan)
@@ -124,6 +127,7 @@ class Monitor:
         return measured
 
     def _excesses(self, series: Series, window: Window) -> list[tuple[int, str, Floats]]:
+        """Each limit of a single variable that may be passed: the variable, the kind and (n,) multiples."""
         own = self.own_limits.excesses(window.series, series.breaks(self.step), window.blur)
         found = [(int(self.tags.measured[column]), kind, ratios) for column, kind, ratios in own]
         # A value that fills a gap is no spike of its own.
@@ -145,7 +149,10 @@ class Monitor:
 
 @dataclass(frozen=True)
 class Window:
-    """A stretch as a monitor's columns, with short gaps filled. A row is scored if it has any measurement."""
+    """A stretch of readings in a monitor's columns, with short gaps filled.
+
+    A row `is_scored` if it has any measurement, and the rows that its lags need.
+    """
 
     monitor: Monitor
     series: Series
@@ -166,7 +173,7 @@ class Window:
         return cls(monitor, Series(series.times, filled), blur, is_scored)
 
     def map(self, function: Callable[[Floats, Floats | float], Floats], rows: Integers) -> Floats:
-        """A function of these rows of the scaled lag matrix, and of what reconstructing them has cost."""
+        """Apply a function to these rows of the scaled lag matrix and to their cost of reconstruction."""
         lagging, detector = self.monitor.lagging, self.monitor.detector
         starts = np.arange(0, lagging.width, len(lagging.origin))
 
@@ -189,7 +196,7 @@ class Window:
 
 @dataclass(frozen=True)
 class ScoredRows:
-    """The n rows of a `window` after its first `skip`. Their numbers are NaN where they cannot be scored.
+    """The scores of a `window`'s n rows after the first `skip`. They are NaN where a row has none.
 
     Attributes:
         statistics: (n, 3). A variable that is past its own limit raises the last one as far past its limit.

@@ -25,7 +25,7 @@ from eigenrank.methods.scaling import median
 from eigenrank.methods.series.blur import Blur
 from eigenrank.methods.series.lagging import Series, Sums
 
-# A level is the median of so many rows. The latest few must agree, so that the all-clear comes soon.
+# A level is the median of this many rows. The latest few must agree, so that the all-clear comes soon.
 LEVEL_ROWS = 31
 _LATEST_ROWS = 5
 # In standard deviations. Plants move less than this from season to season, whatever their training showed.
@@ -37,7 +37,7 @@ _CHANCE_OF_DRIFT = 1e-5
 _SHRINKAGE = 0.1
 _SWING_ROWS = 10
 _SWING_MARGIN = 2.0
-# A spike is so many times as far out as any value in training, and at least so many deviations.
+# A spike is this many times as far out as any value in training, and at least this many deviations.
 _SPIKE_MARGIN, _LEAST_SPIKE = 1.25, 6.0
 _MOST_BLOCKS = 2_000
 _LEAST_BLOCKS = 12
@@ -53,7 +53,7 @@ class Excess(NamedTuple):
 
 @dataclass(frozen=True)
 class OwnLimits:
-    """For q columns, of which the first m are measurements.
+    """The limits of each measurement alone, in a model of q columns whose first m are measurements.
 
     A measurement's level is how far it is from what the other columns imply, in its own deviations.
 
@@ -73,7 +73,10 @@ class OwnLimits:
     spike: Floats
 
     def levels(self, values: Floats, blur: Blur) -> Floats:
-        """(n, m) levels of single rows; 0 for an empty cell, which takes no part in the others'."""
+        """The (n, m) level of each measurement in each row.
+
+        An empty cell has the level 0, and takes no part in the levels of the others.
+        """
         weights = self.precision / self.precision.diagonal()
         levels = join_blocks(partial(self._levels, weights, None), values, row_blocks(values)).T
         for rows, gone in blur.gaps(len(self.mean)):
@@ -85,7 +88,7 @@ class OwnLimits:
         return levels
 
     def _levels(self, weights: Floats, gone: Flags | None, values: Floats) -> Floats:
-        """(m, n), by (q, q) weights in which the columns that are `gone` take no part."""
+        """The (m, n) levels, from (q, q) weights in which the columns that are `gone` take no part."""
         m = len(self.drift)
         standard = values - self.mean
         standard *= 1 / self.deviation
@@ -97,6 +100,7 @@ class OwnLimits:
         return np.asarray(within @ weights[:, :m] + beyond).T
 
     def excesses(self, series: Series, breaks: Flags, blur: Blur) -> Iterator[Excess]:
+        """Yield each measurement's limits that these rows may pass."""
         values = series.values
         levels = self.levels(values, blur)
         for j in np.flatnonzero(np.maximum(levels.max(axis=0), -levels.min(axis=0)) > self.drift).tolist():
@@ -131,7 +135,11 @@ class OwnLimits:
 
 @dataclass(frozen=True)
 class Wandering:
-    """Of m held-out levels: their root mean square, their greatest, and how many were independent."""
+    """How far the levels of m measurements wandered in training, when they were held out of the fit.
+
+    `usual` is their root mean square, `greatest` their largest size, and `independent` their effective
+    number.
+    """
 
     usual: Floats
     greatest: Floats
@@ -139,35 +147,36 @@ class Wandering:
 
     @property
     def limits(self) -> Floats:
+        """Each measurement's limit on its level, in standard deviations."""
         return np.asarray(np.maximum(self._interval.clip(LEAST_DRIFT, _MOST_DRIFT), self.greatest))
 
     @property
     def excess_variances(self) -> Floats:
-        """What the prediction interval implies, beyond the variance that training had."""
+        """The variance that each level's prediction interval implies, beyond what training had."""
         implied = (self._interval.clip(max=_MOST_DRIFT) / special.ndtri(_CHANCE_OF_DRIFT / 2)) ** 2
         return np.asarray(np.maximum(implied - self.usual**2, 0.0))
 
     @property
     def _interval(self) -> Floats:
-        """For predicting a level. With few independent ones, as in a trend, it is very wide."""
+        """Half the width of each level's prediction interval. It is very wide for a trend."""
         quantile = -special.stdtrit(np.maximum(self.independent - 1, 1), _CHANCE_OF_DRIFT / 2)
         return np.asarray(quantile * self.usual * np.sqrt(1 + 1 / self.independent))
 
     @property
     def variances(self) -> Floats:
-        """Of the offset that a level may have later: that between the means of two such stretches."""
+        """The variance of the difference between each level's means in two stretches like the training."""
         return np.asarray(2 * self.usual**2 / self.independent)
 
 
 def precision_of(sums: Sums, deviation: Floats) -> Floats:
-    """Of the first columns of a lag matrix, which are the latest row's."""
+    """The inverse of the correlations among a lag matrix's unlagged columns, shrunk a little."""
     q = len(deviation)
     correlation = sums.covariance()[:q, :q] / np.outer(deviation, deviation)
     return np.asarray(np.linalg.inv(correlation + _SHRINKAGE * np.eye(q)))
 
 
 def wandering_of(values: Floats, folds: Sequence[Integers], fits: Sequence[OwnLimits]) -> Wandering:
-    """From blocks of the rows of `folds`, each under the one of `fits` that was made without it."""
+    """Measure the levels in blocks of each fold's rows, under the one of `fits` made without that fold."""
     n = sum(map(len, folds))
     length = max(min(LEVEL_ROWS, n // _LEAST_BLOCKS), 1)
     stride = length * (n // length // _MOST_BLOCKS + 1)
@@ -183,7 +192,10 @@ def wandering_of(values: Floats, folds: Sequence[Integers], fits: Sequence[OwnLi
 
 
 def swing_limits(measurements: Floats, unusable: Flags) -> Floats:
-    """Well beyond the largest in training. `unusable` rows do not follow on from a normal one."""
+    """Each measurement's limit on its mean change, which is well beyond the largest in training.
+
+    The change into an `unusable` row does not count.
+    """
     changes = _changes(measurements, unusable)
     blocks = changes[: len(changes) // _SWING_ROWS * _SWING_ROWS].reshape(-1, _SWING_ROWS, changes.shape[1])
     largest = blocks.sum(axis=1).max(axis=0) / _SWING_ROWS
@@ -191,7 +203,7 @@ def swing_limits(measurements: Floats, unusable: Flags) -> Floats:
 
 
 def spike_limits(measurements: Floats, limits: OwnLimits) -> Floats:
-    """Well beyond the furthest of these normal rows, and beyond where a level may wander."""
+    """Each measurement's limit on one value: well beyond these normal rows, and beyond its drift limit."""
     m = measurements.shape[1]
     furthest = np.abs(measurements - limits.mean[:m]).max(axis=0)
     return np.asarray(

@@ -1,4 +1,4 @@
-"""What in a stretch of plant data is not steady running: faults, stuck sensors and cycles."""
+"""Find what is not steady running in a stretch of plant data: faults, stuck sensors and cycles."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -27,9 +27,10 @@ def thinned(values: Floats) -> tuple[Floats, Integers]:
 
 
 def find_faults(standard: Floats, rows: Integers, n: int) -> tuple[Flags, Flags]:
-    """Which of n rows hold a fault, and in which variables.
+    """Flag which of n rows hold a fault, and which variables have it. `standard` and `rows` are `thinned`.
 
-    One that is steady but for an excursion has a fault. One that wanders even without it has none.
+    A variable has a fault if it is steady but for one excursion. One that wanders even without it has
+    none.
     """
     blocks = np.array_split(standard, _BLOCKS)
     far = _far_blocks(standard)
@@ -45,7 +46,7 @@ def find_faults(standard: Floats, rows: Integers, n: int) -> tuple[Flags, Flags]
 
 
 def _wanders(standard: Floats) -> Flags:
-    """A slow variable that the others explain does not count: its relation to them is worth watching."""
+    """Flag the variables that move slowly in a way that the other variables do not explain."""
     own = _unexplained(standard)
     return (_slow_share(standard, 5) > 0.2) & (_slow_share(own, min(_BLOCKS, len(own))) > 0.5)
 
@@ -58,7 +59,7 @@ def _unexplained(standard: Floats) -> Floats:
 
 
 def _far_blocks(values: Floats) -> Flags:
-    """(20, p): the twentieths whose median is five robust deviations from the rest."""
+    """Flag, as (20, p), each twentieth of the rows whose median is five robust deviations from the rest."""
     blocks = _blocks(values, _BLOCKS)
     means, medians = blocks.mean(axis=-1), median(blocks)
     between = 1.4826 * median(np.abs(means - median(means.T)).T)
@@ -74,24 +75,28 @@ def _blocks(values: Floats, count: int) -> Floats:
 
 
 def _widened(blocks: Any) -> Flags:
+    """The flags, with each one's two neighbours set too."""
     return np.convolve(blocks, np.ones(3), "same") > 0
 
 
 def _slow_share(values: Floats, blocks: int) -> Floats:
+    """The share of each variable's variance that lies between the means of this many blocks."""
     means = _blocks(values, blocks).mean(axis=-1)
     return np.asarray(means.var(axis=0) * reciprocal_or_zero(values.var(axis=0)))
 
 
 def repeat_shares(values: Floats) -> Floats:
-    """How often each variable repeats its last value, in the median twentieth."""
+    """How often each variable repeats its last value: the median share over twenty blocks of rows."""
     blocks = _blocks(values[-_MOST_ROWS:], _BLOCKS)
     return median((blocks[..., 1:] == blocks[..., :-1]).sum(axis=-1).T / max(blocks.shape[-1] - 1, 1))
 
 
 def placeholders(values: Floats) -> Iterator[tuple[int, float]]:
-    """Variables with an extreme, such as −999, that recurs and is ten times the others' range from them.
+    """Yield each variable that has a placeholder such as −999, with that value.
 
-    Spikes that are this frequent no longer stand out in the fit, and would blind it to their variable.
+    A placeholder is an extreme that recurs, ten times as far from the other values as their range.
+
+    Spikes that are so frequent no longer stand out in the fit, and would blind it to their variable.
     """
     some = values[:: len(values) // _MOST_ROWS + 1]
     for extremes in (np.fmin.reduce(some), np.fmax.reduce(some)):
@@ -103,7 +108,7 @@ def placeholders(values: Floats) -> Iterator[tuple[int, float]]:
 
 
 def stuck_stretches(values: Floats, seldom_repeats: Flags) -> Iterator[tuple[int, int, int]]:
-    """The variable, first row and length of the longest run of one value, in each that seldom repeats."""
+    """Yield each stuck variable, with the first row and the length of its longest run of one value."""
     half = STUCK_ROWS // 2
     may_be_stuck = seldom_repeats & (values[half::half] == values[:-half:half]).any(axis=0)
     for j in np.flatnonzero(may_be_stuck).tolist():

@@ -17,7 +17,7 @@ _MOST_EXPLAINED = 2_000
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """Of so many normal `rows`, the `alarms` and their `episodes`, and each variable's (p,) share in them."""
+    """How many `alarms` and `episodes` some normal `rows` gave, and each variable's share of the blame."""
 
     rows: int
     alarms: int
@@ -34,8 +34,9 @@ def rehearse(
     settings: Settings,
     min_duration: int,
 ) -> Rehearsal | None:
-    """On the last quarter of the normal rows. None if the rest are too few to fit."""
-    normal = np.flatnonzero(~excluded)
+    """Fit on three quarters of the normal rows, and score the rest. Returns None if they are too few."""
+    if not len(normal := np.flatnonzero(~excluded)):
+        return None
     cut = int(normal[int(_FITTED_SHARE * len(normal))])
     tags = Tags.of(series[:cut].without(excluded[:cut]), step, roles)
     if not (fitted := fit_monitor(series[:cut], step, excluded[:cut], tags, lags, settings)):

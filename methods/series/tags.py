@@ -32,7 +32,7 @@ class Roles:
 
 @dataclass(frozen=True)
 class Tags:
-    """The `measured` variables, and each known state's variable (its owner) and value.
+    """Each variable's part in a model: those that are `measured`, and the known `states` of their `owners`.
 
     A model's columns are the measurements, the `inputs` that are numbers, and then a 0/1 column for each
     state but its owner's first. Inputs and states help to predict the measurements, and are not predicted: a
@@ -48,7 +48,7 @@ class Tags:
 
     @classmethod
     def of(cls, training: Series, step: float, roles: Roles) -> Tags:
-        """From rows of normal running."""
+        """Tell the measurements from the states, in rows of normal running."""
         values, named = training.values, roles.is_named
         sample = values[:: len(values) // _SAMPLED + 1]
         is_few = (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0) < _MOST_NUMBERED_STATES
@@ -83,7 +83,7 @@ class Tags:
         return np.concatenate([self.numbers, self.owners[1:][np.diff(self.owners) == 0]])
 
     def only(self, kept: Integers) -> Tags:
-        """For a table of just these rising variables, which include every measurement."""
+        """The tags for a table that has only the `kept` variables, in order. Every measurement is kept."""
         stays = np.isin(self.owners, kept)
         measured, owners = np.searchsorted(kept, self.measured), np.searchsorted(kept, self.owners[stays])
         return Tags(
@@ -124,7 +124,7 @@ class Tags:
 
 
 def is_counter(column: Floats) -> bool:
-    """Whether it only ever rises, as a total does. It has no normal level."""
+    """Whether a column only ever rises, as a running total does, and so has no normal level."""
     steps = np.diff(column[~np.isnan(column)])
     return bool((steps >= 0).all() and (steps > 0).sum() >= _MOST_NUMBERED_STATES)
 

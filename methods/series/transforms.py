@@ -72,7 +72,7 @@ def may_wander(values: Floats, p: float) -> bool:
 
 
 def seasonal_pattern(values: Floats, seasons: Integers) -> Floats:
-    """Each row's seasonal mean, about the whole mean; zeros unless an F test leaves no doubt of it."""
+    """For each row, how far its season's mean is from the whole mean; 0 unless an F test is sure of it."""
     known = np.isfinite(values)
     centred = values[known] - values[known].mean()
     counts = np.bincount(seasons[known], minlength=seasons.max() + 1)

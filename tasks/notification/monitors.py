@@ -87,7 +87,7 @@ class _Unit:
         )
 
     def _described(self, episodes: pd.DataFrame) -> tuple[str, list[str]]:
-        """The episodes' variables, and a line for the latest episode and for each of the largest."""
+        """The episodes' variables in a phrase, and a line for the latest episode and each of the largest."""
         text = self.outbox.text
         episodes = episodes.fillna({"variables": "?"}).sort_values("start_time")
         shown = pd.concat([episodes.tail(1), episodes.iloc[:-1].nlargest(_MOST_EPISODES - 1, "size")])

@@ -52,8 +52,8 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
     rows = np.flatnonzero(panel.complete_depth(panel.values, step) >= lags)
     if len(rows) < inspection.LEAST_ROWS or np.ptp(panel.values[rows], axis=0).max() < 1e-12:
         raise InputError(
-            f"{timeline.origin}: {len(rows)} rows have enough series and lags, and factors need "
-            f"{inspection.LEAST_ROWS} that vary. Leave out the shortest series, or use fewer lags."
+            f"{timeline.origin}: factors need {inspection.LEAST_ROWS} varying rows with enough series and "
+            f"lags, and it has {len(rows)}. Leave out the shortest series, or use fewer lags."
         )
     together = dynamic_factors.comovement(observed[np.isfinite(panel.values).all(axis=1)], lags)
     if not together.has_factor:

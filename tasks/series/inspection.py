@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import InputError, listed
+from eigenrank.messages.errors import InputError, counted, listed
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.methods.arrays import Flags
 from eigenrank.methods.series import plant_checks
@@ -21,14 +21,15 @@ LEAST_ROWS = 30
 def check_length(rows: int, timeline: Timeline) -> None:
     if rows < LEAST_ROWS:
         raise InputError(
-            f"{timeline.origin}: {rows} rows are too few to fit. Use a stretch of {LEAST_ROWS} or more."
+            f"{timeline.origin}: a model cannot be fitted on {counted(rows, 'row')}. "
+            f"Use a stretch of {LEAST_ROWS} or more."
         )
 
 
 def check_labels(labelled: Flags) -> None:
     if (~labelled).sum() < LEAST_ROWS:
         raise InputError(
-            f"The labels leave {(~labelled).sum()} normal rows to train on. "
+            f"The labels leave {counted(int((~labelled).sum()), 'normal row')} to train on. "
             "In them, 0 or an empty cell means normal."
         )
 
@@ -40,7 +41,7 @@ def check_width(p: int, lags: int) -> None:
         )
     if p * (lags + 1) > MAX_LAGGED_COLUMNS:
         raise InputError(
-            f"{p:,} variables with {lags} lags make {p * (lags + 1):,} lagged columns, "
+            f"{p:,} variables with {counted(lags, 'lag')} make {p * (lags + 1):,} lagged columns, "
             f"and the limit is {MAX_LAGGED_COLUMNS:,}. Use fewer of either."
         )
 
@@ -66,29 +67,28 @@ def report_stuck(
         )
 
 
-def find_faults(series: Series, names: list[str], labelled: Flags, clock: Clock, findings: Findings) -> Flags:
-    """The rows to leave out of a fit: the `labelled` ones, and those with a placeholder for a reading.
-
-    The user has called the stretch normal, so rows that look like a fault stay in it, with a finding.
-    """
-    excluded = labelled.copy()
+def placeholder_rows(series: Series, names: list[str], findings: Findings) -> Flags:
+    """Flag the rows that have a placeholder such as −999 for a reading, and add a finding for each."""
+    flagged = np.zeros(len(series.times), dtype=bool)
     for column, value in plant_checks.placeholders(series.values):
         found = series.values[:, column] == value
         findings.add(SeriesFinding.PLACEHOLDER, indicator=names[column], value=value, count=int(found.sum()))
-        excluded |= found
-    normal = np.flatnonzero(~excluded)
-    # With fewer, a twentieth is too short to have a level.
-    if len(normal) < 100:
-        return excluded
-    standard, rows = plant_checks.thinned(series.values[normal] if excluded.any() else series.values)
-    faulty, culprits = plant_checks.find_faults(standard, rows, len(normal))
+        flagged |= found
+    return flagged
+
+
+def report_faults(normal: Series, names: list[str], clock: Clock, findings: Findings) -> None:
+    """Add a finding if some rows look like a fault. The user has called them normal, so they are fitted."""
+    # With fewer rows, a twentieth of them is too short to have a level.
+    if len(normal.times) < 100:
+        return
+    faulty, culprits = plant_checks.find_faults(*plant_checks.thinned(normal.values), len(normal.times))
     if faulty.any() and faulty.mean() <= 0.5:
-        first, last = map(clock.show, series.times[normal[faulty][[0, -1]]])
+        first, last = map(clock.show, normal.times[faulty][[0, -1]])
         culpable = listed([name for name, guilty in zip(names, culprits, strict=True) if guilty])
         findings.add(
             SeriesFinding.TRAINING_FAULT, count=int(faulty.sum()), first=first, last=last, names=culpable
         )
-    return excluded
 
 
 def report_lags(evidence: LagEvidence, lags: int, findings: Findings) -> None:

@@ -22,7 +22,10 @@ from eigenrank.warehouse.series_reading import Results, factor_results, monitor_
 
 
 class SeriesPages:
-    """Use it within one `reading` of the warehouse. Without `timelines`, the sensors are read again."""
+    """The pages of one monitor or factor analysis. Use it within one `reading` of the warehouse.
+
+    Without `timelines`, a monitor's source is read again for the sensors' traces.
+    """
 
     def __init__(self, spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()) -> None:
         self.spec, self.timelines = spec, timelines
@@ -44,7 +47,7 @@ class SeriesPages:
         return fingerprint([latest, order.language or self.spec.language]) if self.has_results else None
 
     def reads_source(self, order: Order) -> bool:
-        """A monitor's traces are read from it, and either report follows today's spec."""
+        """Always true: a monitor's traces come from the source, and either report follows today's spec."""
         return True
 
     def files(self, order: Order) -> Iterator[tuple[str, bytes]]:

@@ -65,7 +65,10 @@ def tidy_readings(
     named: Collection[str] | None,
     spec: SeriesSpec,
 ) -> Readings:
-    """Of the `variables`, or else of every column. Unless `named` says which are text, their cells do."""
+    """Turn a source's rows into numbers, for the `variables` or else for every column.
+
+    `named` lists the variables of text. If it is None, each column's cells decide.
+    """
     others = (spec.time, spec.label_column, spec.unit_column)
     is_monitor = isinstance(spec, MonitorSpec)
     stated = named if named is not None else getattr(spec, "categorical", None) or ()
@@ -103,8 +106,8 @@ def tidy_readings(
         if not is_monitor and (names := find_unit_column(rows, times, rows.columns, MAX_VARIABLES)):
             raise InputError(
                 f'Each time has a row for each "{names}", and they are not to be averaged. If those are the '
-                f"series, add long: {{indicator: {names}, value: {list(columns)[-1]}}}; or select one "
-                f"with where."
+                f"series, add long: {{indicator: {names}, value: {list(columns)[-1]}}}; "
+                "or select one with where."
             )
         by_time = pd.DataFrame(values, columns=list(columns)).groupby(times)
         values = np.array(with_columns(by_time.mean(), by_time[list(codes)].last()), order="C")
@@ -126,7 +129,10 @@ def _plain(text: str) -> str:
 
 
 def is_stopped(rows: pd.DataFrame, conditions: Mapping[str, Condition]) -> Flags:
-    """An empty cell stops nothing, or a dead sensor would switch the monitor off."""
+    """Flag the rows in which a condition of running fails.
+
+    An empty cell fails none, or a dead sensor would switch the monitor off.
+    """
     stopped = np.zeros(len(rows), dtype=bool)
     for name, condition in conditions.items():
         if condition.equals:
@@ -140,7 +146,7 @@ def is_stopped(rows: pd.DataFrame, conditions: Mapping[str, Condition]) -> Flags
 
 
 def _row_major(columns: list[Floats]) -> Floats:
-    """A block at a time, since writing a whole column would touch every row's cache line."""
+    """Join the columns into a matrix by blocks of rows, which suits the processor's cache."""
     values = np.empty((len(columns[0]), len(columns)))
 
     def fill(start: int) -> None:
@@ -157,7 +163,7 @@ def _is_fault(labels: "pd.Series[Any]") -> Flags:
 
 
 def checksums(values: Floats, faults: Flags) -> Integers:
-    """One number for each row of (n, p) values. Odd factors let no change in one value go unseen."""
+    """A checksum of each row of (n, p) values. Its factors are odd, so a change in any one value shows."""
     factors = np.arange(1, 2 * values.shape[1], 2) * 0x1E3779B97F4A7C15
     bits = values.view(np.int64)
     return np.asarray((bits ^ (bits >> 32)) @ factors + faults)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from eigenrank.messages.errors import WarehouseError
 from eigenrank.messages.words import Language
 from eigenrank.reports.ledger import Order
 from eigenrank.reports.writing import REPORT_PAGE, report_folder
@@ -41,6 +42,8 @@ def renew_series(spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] 
 
 
 def _write(spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline], orders: list[Order]) -> list[Path]:
+    if not spec.warehouse.exists():
+        raise WarehouseError(f"{spec.warehouse} has no results yet. Run eigenrank {spec.kind} first.")
     with shelf_of(spec) as ledger:
         pages = SeriesPages(spec, timelines)
         paths = [path for order in orders for path in fill(ledger, pages, order)]

@@ -1,4 +1,4 @@
-"""Make economic series stationary, as the spec, a table of transforms or their own course says."""
+"""Make economic series stationary, by the spec's transforms or by those that tests choose."""
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -35,7 +35,7 @@ _ALIKE = 0.75
 
 @dataclass(frozen=True)
 class Stationary:
-    """The transformed series, and for each the first columns of its row in `factor_series`."""
+    """The transformed series. `tests` has each one's transform and its unit-root tests."""
 
     readings: Readings
     tests: pd.DataFrame
@@ -119,7 +119,7 @@ def _words(transform: str) -> Words:
 
 
 def _seasons(series: Series, timeline: Timeline, spec: FactorsSpec) -> Integers:
-    """Each row's month, if the rows are months or quarters; or else the same for all."""
+    """Each row's month, if the rows are months or quarters and seasons are removed; otherwise 0."""
     days = series.usual_step / SECOND / 86_400
     if timeline.clock.is_numeric or spec.seasons == "keep" or not 27 < days < 93:
         return np.zeros(len(series.times), np.intp)
@@ -127,6 +127,7 @@ def _seasons(series: Series, timeline: Timeline, spec: FactorsSpec) -> Integers:
 
 
 def _varying(readings: Readings, timeline: Timeline, findings: Findings) -> list[str]:
+    """The series that can be used. A finding names each that is constant, short or too sparse."""
     values = readings.series.values
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     usable = highest - lowest > 1e-13 * np.maximum(np.abs(lowest), np.abs(highest)) + SMALLEST_NUMBER
@@ -143,7 +144,7 @@ def _varying(readings: Readings, timeline: Timeline, findings: Findings) -> list
 
 
 def _tabled_transforms(spec: FactorsSpec, variables: list[str], findings: Findings) -> dict[str, str]:
-    """From the first two columns of `transform_table`. It may list series that the source lacks."""
+    """The transforms in the first two columns of `transform_table`, for the series that the source has."""
     if not (source := spec.transform_table):
         return {}
     try:

@@ -105,9 +105,9 @@ def _describe_rows(scored: pd.DataFrame, when: str) -> str:
     """How many rows were scored, and why the others were not."""
     text = f"Scored {scored['statistic'].count():,} of {counted(len(scored), 'row')}, {when}."
     if stopped := (~scored["is_running"]).sum():
-        text += f" {stopped:,} were not running."
+        text += f" The plant was not running in {stopped:,}."
     if unscored := (scored["statistic"].isna() & scored["is_running"]).sum():
-        text += f" {unscored:,} lack readings or lags."
+        text += f" Readings or lags were lacking in {unscored:,}."
     return text
 
 

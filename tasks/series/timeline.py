@@ -47,7 +47,7 @@ class Timeline:
 
     @property
     def period(self) -> str:
-        """What its runs are filed under."""
+        """The unit, which a monitor's runs have in place of a period."""
         return self.unit
 
     def check(self, spec: SeriesSpec | None) -> None:
@@ -59,12 +59,13 @@ class Timeline:
         return TIMES.frame(time=as_stamps(self.times))
 
     def span(self, stretch: Stretch | None) -> slice:
+        """The places of a stretch's times; of all times, without a stretch."""
         first = self.clock.bound(stretch.first if stretch else None, is_end=False)
         last = self.clock.bound(stretch.last if stretch else None, is_end=True)
         return slice(int(np.searchsorted(self.times, first)), self.count_until(last))
 
     def spans(self, stretches: Stretch | Sequence[Stretch] | None) -> list[slice]:
-        """Of those stretches that have rows."""
+        """The places of each stretch that has any rows."""
         spans = map(self.span, stretches if isinstance(stretches, Sequence) else [stretches])
         return [span for span in spans if span.stop > span.start]
 
@@ -106,6 +107,7 @@ class Timeline:
         return readings
 
     def _rows_of(self, span: slice | Integers) -> slice | Integers:
+        """The places among the sorted rows that have these times, where a time may have several rows."""
         assert self.firsts is not None
         if isinstance(span, slice):
             return slice(*self.firsts[[span.start, span.stop]])

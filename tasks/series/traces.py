@@ -1,4 +1,4 @@
-"""The readings of an episode's chief sensors, beside what the other sensors implied. The source has them."""
+"""Read an episode's chief sensors from the source, beside what the other sensors implied of them."""
 
 import math
 from collections.abc import Iterator
@@ -36,7 +36,10 @@ class Trace(NamedTuple):
 
 
 def read_traces(timeline: Timeline, results: Results, spec: MonitorSpec, share: float) -> pd.DataFrame:
-    """A `Trace` in each row. A unit has its `share` of the traces."""
+    """The traces of a unit's latest and largest episodes, one `Trace` a row.
+
+    `share` is the unit's share of the traces that a report may have.
+    """
     alarms, count = results["alarms"], max(int(share * _MOST_TRACED), 3)
     largest = alarms["size"].nlargest(count).index
     traced = alarms.loc[largest.union(alarms.index[:count])].sort_values("start_time")
@@ -86,7 +89,7 @@ def _of_model(
 
 
 def _telling_rows(errors: Floats) -> Integers:
-    """The row of the largest error in each part, since even steps could miss a spike."""
+    """Choose the rows to draw: the largest error in each part, since even steps could miss a spike."""
     step = math.ceil(len(errors) / _MOST_POINTS)
     sizes = np.pad(np.nan_to_num(np.abs(errors)), (0, -len(errors) % step), constant_values=-1)
     return np.asarray(np.arange(0, len(sizes), step) + sizes.reshape(-1, step).argmax(axis=1))

@@ -1,5 +1,6 @@
 """A monitor after its training: outages, standing alarms, and what the engineer says of an episode."""
 
+import re
 from datetime import timedelta
 
 import numpy as np
@@ -130,7 +131,9 @@ def test_an_episode_that_is_normal_is_learnt_until_that_is_undone(project):
     frame.loc[3_500:3_519, "a"] += 25
     monitor(create(project, frame[: 2 * DAY], report=True))
     assert "Too noisy" in report(project)
-    assert "part of the training" in acknowledge(project, start, "--as", "normal", "--reason", "new <pump>")
+    said = acknowledge(project, start, "--as", "normal", "--reason", "new <pump>")
+    assert "part of the training" in said
+    assert not re.search("unsteady_training|fault_in_training|uneven_sampling", said)
     assert "normal: new &lt;pump&gt;" in report(project)
     assert "Quiet enough" in monitor(project, frame[: 3 * DAY])
     alarms = project.query("SELECT alarm FROM monitoring ORDER BY time")["alarm"]
@@ -191,6 +194,7 @@ def test_a_known_alarm_is_silenced_for_its_time_and_hides_no_other_variable(proj
     ]
 
 
+@pytest.mark.slow
 def test_a_time_at_which_no_episode_starts_gets_the_nearest(project):
     monitor(create(project, shifted(2)))
     assert "2026-01-02 12:00" in acknowledge(project, "2026-01-02 12:05", "--as", "fault", succeeds=False)
@@ -204,9 +208,27 @@ def test_a_value_far_beyond_the_training_alarms_in_its_own_row_on_its_own_tag():
 
 
 @pytest.mark.slow
-def test_most_of_a_waterworks_events_start_an_episode():
-    found = plants.gecco(reference("gecco"), "2016-02-24")
-    assert (found["events"], found["found"], found["started"] >= 63) == (70, 70, True)
+@pytest.mark.parametrize(("last_day", "events", "weekly"), [("2016-02-24", 70, 24), ("2016-03-27", 44, 7)])
+def test_most_of_a_waterworks_events_start_an_episode_and_false_ones_stay_few(last_day, events, weekly):
+    found = plants.gecco(reference("gecco"), last_day)
+    assert (found["events"], found["found"]) == (events, events)
+    assert found["started"] >= 0.9 * events
+    assert found["weekly"] <= weekly
+
+
+@pytest.mark.slow
+def test_an_episode_is_acknowledged_and_taken_back_in_python(project):
+    monitor(create(project, shifted(2)))
+    start = pd.Timestamp("2026-01-02 12:00")
+    said = eigenrank.acknowledge(project.spec, start, "known", silence="2h", reason="ordered")
+    assert str(said).endswith(
+        "is known. No alarm in those variables alone is announced until 2026-01-03 01:59:00."
+    )
+    assert project.values("SELECT reason FROM acknowledgements WHERE holds") == ["ordered"]
+    with pytest.raises(eigenrank.SpecError, match='"fine" is not a verdict'):
+        eigenrank.acknowledge(project.spec, start, "fine")
+    eigenrank.acknowledge(project.spec, start, "undone")
+    assert project.values("SELECT reason FROM acknowledgements WHERE holds") == []
 
 
 def test_a_variable_that_the_spec_names_is_watched_even_if_it_only_rises():

@@ -1,4 +1,4 @@
-"""An engineer's word on an episode: that it was normal, a fault, or is known."""
+"""An engineer's verdict on an episode: that it was normal, was a fault, or is known."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -29,7 +29,7 @@ _CONSEQUENCES = {
 
 @dataclass(frozen=True)
 class Acknowledged:
-    """The stretches that are acknowledged: each verdict, with its episode's first and last time.
+    """The acknowledgements that hold for one unit: each verdict, with its episode's first and last time.
 
     `withdrawn` counts the earlier ones that no longer hold.
     """
@@ -38,6 +38,7 @@ class Acknowledged:
     withdrawn: int = 0
 
     def of(self, verdict: str) -> list[tuple[int, int]]:
+        """The first and last time of each stretch with this verdict."""
         return sorted((first, last) for each, first, last in self.stretches if each == verdict)
 
     def covers(self, verdict: str, times: Integers) -> Flags:
@@ -48,6 +49,7 @@ class Acknowledged:
         return covered
 
     def with_new(self, said: Acknowledgement) -> Acknowledged:
+        """These acknowledgements, with a new one in place of any earlier one of its episode."""
         others = tuple(each for each in self.stretches if each[1] != said.start)
         new = () if said.verdict == "undone" else ((said.verdict, said.start, said.end),)
         return Acknowledged((*others, *new), self.withdrawn + len(self.stretches) - len(others))
@@ -136,6 +138,9 @@ def find_acknowledgement(
 def _episode_at(
     alarm: str, unit: str | None, clock: Clock, spec: MonitorSpec, is_undoing: bool
 ) -> dict[Any, Any]:
+    """The one episode that starts at this time. An undoing looks among those acknowledged."""
+    if not spec.warehouse.exists():
+        raise SpecError(f"{spec.name} has no episodes yet. Run eigenrank monitor first.")
     episodes = episodes_of(spec.warehouse, spec.name, acknowledged=is_undoing)
     episodes = episodes[episodes["unit"] == unit] if unit else episodes
     distances = (episodes["start_time"] - as_stamps(clock.bound(alarm, is_end=False))).abs()

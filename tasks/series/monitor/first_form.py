@@ -1,4 +1,4 @@
-"""A model that release 0.1.0 stored. It scores for as long as its training rows cannot be read again.
+"""Read a model that release 0.1.0 stored. It is used only if the source has lost its training rows.
 
 Every variable in it is a measurement. One that drifted in training enters by its changes, and has the only
 limit of its own.
@@ -20,6 +20,7 @@ _REACH = 3.0
 
 
 def parts_of_first_form(arrays: Mapping[str, Floats]) -> tuple[Tags, Lagging, OwnLimits]:
+    """Make the parts of a monitor that today's form stores differently."""
     origin, drifting = arrays["lagging.origin"], arrays["lagging.drifting"].astype(bool)
     p = len(origin)
     middle, width, first, last = (
@@ -37,6 +38,8 @@ def parts_of_first_form(arrays: Mapping[str, Floats]) -> tuple[Tags, Lagging, Ow
 
 @dataclass(frozen=True)
 class _Differencing(Lagging):
+    """A lag matrix that has the changes of the `drifting` variables in place of their levels."""
+
     drifting: Flags
 
     def matrix(self, values: Floats, rows: Integers) -> Floats:
@@ -48,6 +51,8 @@ class _Differencing(Lagging):
 
 @dataclass(frozen=True)
 class _GrowingLimits(OwnLimits):
+    """Limits on drift that widen with the time since training, which ran from `first` to `last`."""
+
     first: float
     last: float
 

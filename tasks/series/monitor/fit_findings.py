@@ -21,7 +21,7 @@ _LIKE_LOADINGS = 0.9
 # In a variable's standard deviations: any monitor should see a step of this size.
 _PLAIN_STEP = 5.0
 _LEAST_ROWS_TO_PROMISE = 800
-# A rehearsal fails with so many times the false alarms asked for, and so many rows more.
+# A rehearsal fails with this many times the false alarms asked for, and this many rows more.
 _UNSTEADY, _SPARE_ALARMS = 3, 10
 # In medians of the statistic. Steady plants have 2 to 10.
 _HIGHEST_LIMIT = 20.0
@@ -35,7 +35,7 @@ def report_trust(
     spec: MonitorSpec,
     findings: Findings,
 ) -> None:
-    """Whether it keeps its false-alarm rate, and whether it would see a fault."""
+    """Add the findings on whether the monitor keeps its false-alarm rate, and would see a fault."""
     monitor, rate = fitted.monitor, spec.false_alarm_rate
     least = max(_LEAST_ROWS_TO_PROMISE, 3 * monitor.lagging.width)
     if not rehearsal or len(fitted.rows) < least:
@@ -46,7 +46,8 @@ def report_trust(
             "rows": rehearsal.rows,
             "rate": rate,
         }
-        weekly = "" if clock.is_numeric else A_WEEK.filled(count=episodes_per_week(rehearsal, monitor.step))
+        a_week = float(f"{episodes_per_week(rehearsal, monitor.step):.2g}")
+        weekly = A_WEEK.filled(count=a_week) if a_week and not clock.is_numeric else ""
         findings.add(SeriesFinding.REHEARSED, episodes=rehearsal.episodes, weekly=weekly, **figures)
         if rehearsal.alarms > _UNSTEADY * rate * rehearsal.rows + _SPARE_ALARMS:
             findings.add(SeriesFinding.UNSTEADY, names=_chief(rehearsal.shares, names), **figures)
@@ -54,7 +55,7 @@ def report_trust(
 
 
 def _report_blind_spots(fitted: Fitted, names: list[str], spec: MonitorSpec, findings: Findings) -> None:
-    """The measurements that drift, or in which a plain step would go unseen."""
+    """Add a finding for each measurement that drifts, and one if upsets have raised the limit."""
     monitor = fitted.monitor
     measured = [names[j] for j in monitor.tags.measured]
     deviation, steps = monitor.own_limits.deviation[: len(measured)], monitor.detectable_steps
@@ -76,7 +77,7 @@ def _report_blind_spots(fitted: Fitted, names: list[str], spec: MonitorSpec, fin
 def report_fit(
     fitted: Fitted, series: Series, excluded: Flags, timeline: Timeline, spec: MonitorSpec, findings: Findings
 ) -> None:
-    """The spikes, and the choices of the spec that suit these rows badly."""
+    """Add the findings on spikes, and on choices in the spec that suit these rows badly."""
     monitor = fitted.monitor
     if len(fitted.spikes):
         first = timeline.clock.show(series.times[fitted.spikes[0]])

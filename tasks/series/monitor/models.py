@@ -102,7 +102,7 @@ def episodes_per_week(rehearsal: Rehearsal, step: float) -> float:
 
 
 def spec_key(spec: MonitorSpec) -> str:
-    """Equal for specs that train and score alike."""
+    """A hash that is equal for specs that train and score alike."""
     operational = {"name", "source", "warehouse", "publish_to", "schedule", "report", "language"}
     # Numbers were seconds before a spec could say so.
     operational |= {"time_numbers"} if spec.time_numbers == "seconds" else set()
@@ -165,7 +165,7 @@ def stored_tables(trained: Trained, spec: MonitorSpec, clock: Clock) -> dict[str
 
 
 def load_model(record: dict[Any, Any], arrays: Mapping[str, Floats], spec: MonitorSpec) -> Trained:
-    """From its row of `monitor_models` and its arrays."""
+    """Make a trained monitor from its row of `monitor_models` and its arrays."""
     details = json.loads(record["details"])
     place = f"{spec.warehouse}: model {record['model_version']} of {spec.name}"
     try:

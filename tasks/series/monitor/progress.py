@@ -18,7 +18,7 @@ from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.warehouse.monitor_history import MonitorHistory
 from eigenrank.warehouse.reading import opened
 
-# Each run reads so many of the latest values again. Reading all would take longer with every run.
+# Each run reads this many of the latest values again. Reading all would take longer with every run.
 _RECHECKED_CELLS = 5_000_000
 _END_OF_TIME = 2**62
 
@@ -53,6 +53,7 @@ class Progress:
     said: Acknowledgement | None = None
 
     def acknowledging(self, said: Acknowledgement) -> Progress:
+        """This progress, with an acknowledgement that the run is to follow and store."""
         return replace(self, acknowledged=self.acknowledged.with_new(said), said=said)
 
     def check(self, spec: MonitorSpec) -> None:
@@ -126,7 +127,7 @@ def _first_change(
     as_many: bool,
     dropped: tuple[int, int],
 ) -> int | None:
-    """The time of the first row that came late or was corrected, among `stop` of them, or was deleted.
+    """The time of the first row that came late, was corrected or was deleted, among the first `stop`.
 
     `details` are those of each model of this spec: what another spec scored stays until a backfill. While
     the source has `as_many` rows as were scored, only the latest are compared. Rows before its first one,

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import SpecError
+from eigenrank.messages.errors import SpecError, counted
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.series.episodes import near_frequent_alarms
@@ -75,18 +75,19 @@ def _check_retraining(retrain: Retraining, timeline: Timeline, trained: Trained)
     needed = least_rows(len(trained.monitor.tags.variables), trained.monitor.lagging.lags)
     if every < _LEAST_ROWS_BETWEEN:
         raise SpecError(
-            f"retrain.every is about {every:.0f} rows. Make it {_LEAST_ROWS_BETWEEN} rows or more."
+            f"retrain.every is about {counted(round(every), 'row')}. Make it {_LEAST_ROWS_BETWEEN} or more."
         )
     if window < needed:
         raise SpecError(
-            f"retrain.window is about {window:.0f} rows, and this model needs {needed:,}. Lengthen it."
+            f"retrain.window is about {counted(round(window), 'row')}, and this model needs {needed:,}. "
+            "Lengthen it."
         )
 
 
 def _due_refits(
     retrain: Retraining, timeline: Timeline, trained_to: int, start: int, stop: int
 ) -> dict[int, int]:
-    """The end of a window, by the place in the timeline of the first row after it.
+    """For each refit that is due, the place of the first row after its window, and the window's end.
 
     Windows end at whole steps after the training stretch, so no split into runs moves them.
     """
@@ -108,7 +109,7 @@ def _retrained(
     version: int,
     findings: Findings,
 ) -> Trained | None:
-    """A fit on the window's rows that were free of trouble; None if they are under half of it.
+    """Refit on the window's rows that are away from faults and frequent alarms; None if under half are.
 
     Once the trouble has outlasted every row that the current model knows, all rows are fitted.
     """

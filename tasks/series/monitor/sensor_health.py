@@ -27,7 +27,7 @@ _FEW_UNLAGGED = 10
 
 @dataclass
 class SensorHealth:
-    """Gathers findings over the chunks of a run; for each sensor, the first of a kind."""
+    """Gathers findings on the sensors over the chunks of a run, and keeps each one's first of a kind."""
 
     _quality: DataQuality = field(default_factory=DataQuality)
     _found: list[pd.DataFrame] = field(default_factory=list)
@@ -79,7 +79,7 @@ class SensorHealth:
         )
 
     def _add_gaps(self, readings: Readings, skip: int) -> None:
-        """Among running rows in which other sensors read."""
+        """Count each sensor's long gaps, in the rows in which other sensors have readings."""
         series, before, self._silent_since = readings.series, self._silent_since, {}
         gappy = np.flatnonzero(np.isnan(series.values.sum(axis=0)))
         rows = np.flatnonzero(~np.isnan(series.values).all(axis=1)) if len(gappy) else gappy

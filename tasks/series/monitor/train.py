@@ -8,8 +8,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.errors import InputError, NotReadyError, did_you_mean, listed
+from eigenrank.messages.errors import InputError, NotReadyError, counted, did_you_mean, listed
 from eigenrank.messages.series_findings import SeriesFinding
+from eigenrank.methods.arrays import Integers
 from eigenrank.methods.series import plant_checks
 from eigenrank.methods.series.fitting import Fitted, fit_monitor, least_rows
 from eigenrank.methods.series.lag_choice import LagEvidence, weigh_lags
@@ -69,6 +70,7 @@ def train(
         if timeline.unit:
             fix += " A unit or mode needs a stretch of its own, or leaving out under running."
         raise NotReadyError(f"{message} {fix}")
+    stated_times = training.series.times
     training = _as_acknowledged(training, timeline, spec, acknowledged)
     others = pd.DataFrame({"": training.series.times, "fault": training.faults})
     # A model that comes back after an undoing is a new version, so that the latest is the one in use.
@@ -81,14 +83,14 @@ def train(
         if each.key == key:
             return each
     report_progress(f"Training on {len(training.faults):,} rows")
-    trained = _fit(timeline, training, spec, key, 1 + len(progress.versions) if progress else 1)
+    trained = _fit(timeline, training, stated_times, spec, key, 1 + len(progress.versions) if progress else 1)
     return replace(trained, learnt=acknowledged.of("normal"))
 
 
 def _outlasting_its_rows(
     stored: Sequence[Trained], timeline: Timeline, learnt: list[tuple[int, int]]
 ) -> Trained | None:
-    """The stored model to go on with, if the source has dropped rows that it was fitted on, as many do."""
+    """The stored model to go on with, if the source has dropped rows that it was fitted on; else None."""
     has_training = not stored or timeline.times[0] <= stored[-1].first_time
     has_learnt = np.isin([first for first, _ in learnt], timeline.times).all()
     if has_training and has_learnt:
@@ -97,8 +99,7 @@ def _outlasting_its_rows(
     if not kept and not has_training:
         raise InputError(
             f"{timeline.origin} no longer has the training rows, so the model cannot learn or forget "
-            f"an episode. "
-            "Move train to a stretch that the source has, and try again."
+            "an episode. Move train to a stretch that the source has, and try again."
         )
     return kept
 
@@ -106,7 +107,7 @@ def _outlasting_its_rows(
 def _as_acknowledged(
     training: Readings, timeline: Timeline, spec: MonitorSpec, acknowledged: Acknowledged
 ) -> Readings:
-    """The training rows with the episodes that are normal, and with those that are faults marked as such."""
+    """The training rows, with the normal episodes added and the acknowledged faults marked."""
     if acknowledged.of("normal"):
         is_wanted = acknowledged.covers("normal", timeline.times) | np.isin(
             timeline.times, training.series.times
@@ -115,7 +116,13 @@ def _as_acknowledged(
     return replace(training, faults=training.faults | acknowledged.covers("fault", training.series.times))
 
 
-def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, version: int) -> Trained:
+def _fit(
+    timeline: Timeline, training: Readings, stated_times: Integers, spec: MonitorSpec, key: str, version: int
+) -> Trained:
+    """Fit on all the training rows, and judge the training by those at the times that `train` states.
+
+    The other rows were acknowledged as normal. They are known to differ, which calls for no warning.
+    """
     findings, clock = Findings(spec), timeline.clock
     min_duration = min_duration_of(spec, clock)
     DataQuality().add(training, training.series.times[0]).report(findings, timeline)
@@ -134,9 +141,11 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
     inspection.check_width(len(tags.variables), 0 if spec.lags == "auto" else spec.lags)
     seldom_repeats = plant_checks.repeat_shares(series.values) < 0.3
     seldom_repeats[tags.owners] = False
-    inspection.report_sampling(series, step, clock, findings)
+    is_learnt = ~np.isin(series.times, stated_times)
+    inspection.report_sampling(series.without(is_learnt), step, clock, findings)
     inspection.report_stuck(series, names, seldom_repeats, clock, findings)
-    excluded = inspection.find_faults(measurements, measured, training.faults, clock, findings)
+    excluded = training.faults | inspection.placeholder_rows(measurements, measured, findings)
+    inspection.report_faults(measurements.without(excluded | is_learnt), measured, clock, findings)
 
     @cache
     def fit(lags: int) -> Fitted | None:
@@ -148,11 +157,12 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
     lags = _choose_lags(spec, evidence, errors, fewest)
     if not (fitted := fit(lags)):
         raise InputError(
-            f"{timeline.origin}: {len(names)} variables with {lags} lags need "
-            f"{least_rows(len(tags.variables), lags):,} normal training rows without long gaps, "
-            f"and the stretch has {(~excluded).sum():,} at most. Lengthen it, or use fewer of either."
+            f"{timeline.origin}: a model of {counted(len(names), 'variable')} with "
+            f"{counted(lags, 'lag')} needs {least_rows(len(tags.variables), lags):,} normal training rows "
+            f"without long gaps, and the stretch has {(~excluded).sum():,} at most. "
+            "Lengthen it, or use fewer of either."
         )
-    rehearsal = rehearse(series, step, excluded, roles, lags, settings_of(spec), min_duration)
+    rehearsal = rehearse(series, step, excluded | is_learnt, roles, lags, settings_of(spec), min_duration)
     report_trust(fitted, rehearsal, names, clock, spec, findings)
     report_fit(fitted, series, excluded, timeline, spec, findings)
     inspection.report_lags(evidence, lags, findings)
@@ -178,7 +188,7 @@ def _fit(timeline: Timeline, training: Readings, spec: MonitorSpec, key: str, ve
 def _usable_variables(
     training: Readings, step: float, timeline: Timeline, spec: MonitorSpec, findings: Findings
 ) -> tuple[list[str], Tags]:
-    """Those that can be watched, and their roles. A finding names each of the others."""
+    """The variables that can be watched, and their roles. A finding names each of the others."""
     names = training.variables
     inspection.check_width(len(names), 0)
     tags = Tags.of(training.series.without(training.faults), step, roles_of(spec, names, training.named))

@@ -1,5 +1,6 @@
 """Score what a monitor has not scored yet, or score again from a given time."""
 
+from eigenrank.messages.errors import counted
 from eigenrank.messages.series_findings import SeriesFinding
 from eigenrank.schemas.findings import Findings
 from eigenrank.schemas.monitors import ACKNOWLEDGEMENTS
@@ -49,7 +50,7 @@ def watch(
     if progress.versions and trained.evidence is not None:
         findings.add(SeriesFinding.NEW_MODEL, version=trained.version)
 
-    report_progress(f"Scoring {stop - start:,} rows")
+    report_progress(f"Scoring {counted(stop - start, 'row')}")
     watcher = Watcher(timeline, trained, episodes=progress.episodes)
     if progress.model and progress.model.base == trained.base:
         watcher.trained, watcher.previous = progress.model, progress.statistics

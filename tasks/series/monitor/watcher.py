@@ -34,7 +34,7 @@ _MOST_CAUSES = 5
 
 
 def read_for(trained: Trained, timeline: Timeline, span: slice) -> Readings:
-    """A model's variables. One that the spec does not name may have left the source, and is then empty."""
+    """Read a model's variables. One that has left the source is empty, unless the spec names it."""
     optional = () if timeline.spec.variables else trained.variables
     return timeline.read(span, trained.variables, trained.named, optional)
 
@@ -54,7 +54,7 @@ def chunk_rows(trained: Trained) -> int:
 
 
 def row_columns(scored: ScoredRows) -> dict[str, Any]:
-    """What the Python API and the warehouse both have of each row."""
+    """The columns of scored rows that the Python API and the warehouse share."""
     kinds = pa.array(KINDS, pa.large_string()).take(pa.array(scored.kinds, mask=~scored.alarms))
     return {
         **dict(zip(STATISTICS, scored.statistics.T, strict=True)),
@@ -78,7 +78,7 @@ class Watcher:
     health: SensorHealth = field(default_factory=SensorHealth)
 
     def score(self, start: int, stop: int) -> Iterator[tuple[Readings, ScoredRows]]:
-        """Chunks of readings, of which all but the first few, their context, are scored."""
+        """Yield each chunk of these places with its scores. Its readings begin with rows of context."""
         monitor, size = self.trained.monitor, chunk_rows(self.trained)
         firsts = range(start, stop, size)
         spans = [slice(max(first - monitor.context, 0), min(first + size, stop)) for first in firsts]
