@@ -46,15 +46,23 @@ def defaults(data):
             f"| BATADAL {name} | "
             + "{false:.1%} | {attacks} attacks, {rows:.0%} of their rows |".format(**found)
         )
-    for name, last_day in (("9.5 days", "2016-02-24"), ("42 days", "2016-03-27")):
+    for name, *training in (
+        ("9.5 days", "2016-02-24"),
+        ("42 days", "2016-03-27"),
+        (
+            "42 days, and two of May's level",
+            "2016-03-27",
+            {"from": "2016-05-01 03:57", "to": "2016-05-03 04:00"},
+        ),
+    ):
         print(
             f"| GECCO, {name} | "
             + "{false:.1%}; {weekly:.0f} episodes a week | {found} of {events} events; {started} start an "
-            "episode |".format(**plants.gecco(data / "gecco", last_day))
+            "episode |".format(**plants.gecco(data / "gecco", *training))
         )
     print(
-        "| bibmon | {before:.1%}; {measured:.1%} but for constants | "
-        "{fault:.0%} of its fault; steps in {seen:.0%} |".format(**platform)
+        "| bibmon | {before:.1%} ({measured:.1%} without its constant tags) | "
+        "{fault:.0%} of its faulty rows; a step would be seen in {seen:.0%} of its tags |".format(**platform)
     )
 
 

@@ -117,13 +117,15 @@ def bibmon(folder, settings):
     }
 
 
-def gecco(folder, last_day):
+def gecco(folder, last_day, also_normal=None):
     """After training up to this day: its events, those found, those that start an episode, and false alarms.
 
-    An episode is false unless it begins in an event, or within half an hour after one.
+    An episode is false unless it begins in an event, or within half an hour after one. `also_normal` is a
+    later stretch to learn, as if it were acknowledged as normal. False alarms are then counted after it.
     """
     readings = pd.read_parquet(folder / "readings.parquet")
-    model = eigenrank.fit_monitor(readings, {"time": "Time", "labels": "EVENT", "train": {"to": last_day}})
+    train = [{"to": last_day}, also_normal] if also_normal else [{"to": last_day}]
+    model = eigenrank.fit_monitor(readings, {"time": "Time", "labels": "EVENT", "train": train})
     is_event, starts = readings["EVENT"].astype(bool), model.episodes(readings)["start_time"]
     later = readings.assign(
         alarm=alarms(model, readings),
@@ -132,6 +134,7 @@ def gecco(folder, last_day):
         is_near=is_event.rolling(31, min_periods=1).sum() > 0,
     )[readings["Time"].dt.normalize() > last_day]
     events = later.groupby("event")[["alarm", "starts"]].any()
+    later = later[later["Time"] > model.summary["trained_to"].item()]
     weeks = (later["Time"].max() - later["Time"].min()) / pd.Timedelta(weeks=1)
     return {
         "events": len(events),
