@@ -173,8 +173,9 @@ class SeriesFinding(Enum):
     )
     RETRAINING_HELD = warning(
         "retraining_held",
-        "Refits were skipped: {count:,} in all, from {first} on. Half of the window had alarms, a sensor "
-        "was out, or there were too few rows. Alarms that last a whole window become the new normal.",
+        "Retraining was skipped for {count:,} of the windows, from {first} on. Half of the window had "
+        "alarms, a sensor was out, or there were too few rows. Alarms that last a whole window become the "
+        "new normal.",
         "自 {first} 起有 {count:,} 次未重新训练，因窗口内过半报警、传感器失效或数据过少。"
         "报警持续满一个窗口后将视为新的常态。",
     )

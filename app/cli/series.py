@@ -71,9 +71,6 @@ def _show_monitoring(outcome: Any, spec: Path) -> None:
 def _show_alarms(outcome: Any) -> None:
     episodes, clock = outcome.episodes, outcome.timeline.clock
     rows = sum(len(run.frame("monitor_rows")) for run in outcome.runs)
-    if not rows and episodes.empty:
-        say("No new rows.")
-        return
     say(
         f"Scored {counted(rows, 'row')}: {counted(len(episodes), 'new episode')} of alarms."
         + (f" The {_LISTED} largest:" if len(episodes) > _LISTED else "")

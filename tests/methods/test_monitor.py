@@ -133,7 +133,9 @@ def test_the_evidence_for_lags_agrees_with_statsmodels_and_finds_a_known_order()
 
 def test_lags_never_outgrow_the_rows_and_too_few_rows_are_refused():
     assert fit(plant(100, 15)).lags == 1
-    with pytest.raises(eigenrank.InputError, match=r"15 variables with 5 lags need \d+ normal training rows"):
+    with pytest.raises(
+        eigenrank.InputError, match=r"15 variables with 5 lags needs \d+ normal training rows"
+    ):
         fit(plant(100, 15), lags=5)
 
 

@@ -75,7 +75,8 @@ def _check_retraining(retrain: Retraining, timeline: Timeline, trained: Trained)
     needed = least_rows(len(trained.monitor.tags.variables), trained.monitor.lagging.lags)
     if every < _LEAST_ROWS_BETWEEN:
         raise SpecError(
-            f"retrain.every is about {counted(round(every), 'row')}. Make it {_LEAST_ROWS_BETWEEN} or more."
+            f"retrain.every is about {counted(round(every), 'row')}. "
+            f"Make it {_LEAST_ROWS_BETWEEN} rows or more."
         )
     if window < needed:
         raise SpecError(
