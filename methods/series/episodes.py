@@ -17,6 +17,9 @@ _HOVERING = 1.25
 _PAUSE_FACTOR, _SHORTEST_PAUSE, _LONGEST_PAUSE = 4, 60, 1_500
 # One fault passes several limits within a few steps. A limit on many rows takes this many steps to follow.
 _JOINING_STEPS = {"drift": 45, "swing": 15}
+# Other limits follow sooner. They get longer once a variable has passed its own limit, since the fault is
+# then spreading. Until then the episode may be a chance alarm, which must not swallow a real fault.
+_USUAL_STEPS, _SPREADING_STEPS = 3, 10
 _NEIGHBOURHOOD = 41
 _TROUBLED_SHARE = 0.4
 
@@ -90,7 +93,11 @@ def _episode_for(signal: Signal, time: int, step: float, latest: Mapping[Signal,
     }
     # A swing is a rough stretch, which the joint statistic sees too.
     related |= {start for each, start in going_on.items() if (signal.kind, each.kind) == ("pattern", "swing")}
-    young = {start for start in starts if time - start <= _JOINING_STEPS.get(signal.kind, QUIET_STEPS) * step}
+    has_variable = {own.start for each, own in latest.items() if each.variable}
+    usual = {start: _SPREADING_STEPS if start in has_variable else _USUAL_STEPS for start in starts}
+    young = {
+        start for start in starts if time - start <= _JOINING_STEPS.get(signal.kind, usual[start]) * step
+    }
     return max(starts & related or young, default=time)
 
 

@@ -20,7 +20,11 @@ def starts_of(alarms):
 
 @pytest.mark.parametrize(("later", "starts"), [(104, [100]), (110, [100]), (111, [100, 111])])
 def test_a_fault_that_reaches_another_variable_within_ten_steps_is_one_episode(later, starts):
-    assert starts_of({Signal("pattern"): (range(100, 150), 5), Signal("spike", "b"): ([later], 5)}) == starts
+    assert starts_of({Signal("spike", "a"): ([100], 5), Signal("spike", "b"): ([later], 5)}) == starts
+
+
+def test_a_chance_alarm_does_not_swallow_a_fault_five_steps_later():
+    assert starts_of({Signal("pattern"): ([100], 1.1), Signal("spike", "b"): ([105], 5)}) == [100, 105]
 
 
 @pytest.mark.parametrize(
