@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from eigenrank.drafting import Draft, init
     from eigenrank.explaining import Explanation, explain
     from eigenrank.reporting import Scorecards, data_docs, report, scorecards
-    from eigenrank.series_api import Factors, MonitorModel, find_factors, fit_monitor
+    from eigenrank.series_api import Factors, MonitorModel, acknowledge, find_factors, fit_monitor
     from eigenrank.step_api import StepFrames, orient, score, screen
     from eigenrank.upkeep import export, prune, runs, upgrade, verify
 
@@ -33,6 +33,7 @@ __all__ = [
     "SpecError",
     "StepFrames",
     "WarehouseError",
+    "acknowledge",
     "check",
     "data_docs",
     "diff",
@@ -66,7 +67,7 @@ _NAMES_BY_MODULE = {
     "drafting": ("Draft", "init"),
     "explaining": ("Explanation", "explain"),
     "reporting": ("Scorecards", "data_docs", "report", "scorecards"),
-    "series_api": ("Factors", "MonitorModel", "find_factors", "fit_monitor"),
+    "series_api": ("Factors", "MonitorModel", "acknowledge", "find_factors", "fit_monitor"),
     "step_api": ("StepFrames", "orient", "score", "screen"),
     "upkeep": ("export", "prune", "runs", "upgrade", "verify"),
 }

@@ -5,11 +5,11 @@ from enum import Enum
 from eigenrank.messages.wording import note, warning
 from eigenrank.messages.words import Words
 
-A_WEEK = Words(", or {count:,.1f} a week", "，即每周 {count:,.1f} 次")
+A_WEEK = Words(", or {count:,g} a week", "，即每周 {count:,g} 次")
 
 
 class SeriesFinding(Enum):
-    """In the order in which they deserve attention. {indicator} is the variable."""
+    """The findings about time-ordered data, the most urgent first. {indicator} is the variable."""
 
     DEAD = warning(
         "dead_sensor",
@@ -32,8 +32,8 @@ class SeriesFinding(Enum):
     )
     HIGH_LIMIT = warning(
         "upsets_in_training",
-        "Small faults may go unseen: upsets in training put the joint limit at {times:.0f} "
-        "times its usual statistic. The roughest variables are {names}. "
+        "Small faults may go unseen: upsets in training put the limit of the alarm statistic at "
+        "{times:.0f} times its usual value. The roughest variables are {names}. "
         "Label the upsets, or train around them.",
         "此监测模型难以发现较小的故障：训练期间的扰动使控制限高达统计量常值的 {times:.0f} 倍。"
         "波动最剧烈的变量为 {names}。请为扰动加上标签，或在训练区间中避开它们。",
@@ -70,15 +70,16 @@ class SeriesFinding(Enum):
     DRIFT_FOLLOWED = warning(
         "drift_in_training",
         "{indicator} wanders during training, so a slow move is seen only beyond {step:.3g}, which is "
-        "{times:,.0f} standard {times:deviation/deviations}. Train for longer, or set drift: alarm.",
+        "{times:,.0f} standard {times:deviation/deviations}. If it follows a cycle, train on several. To "
+        "hold it to 4 deviations, set drift: alarm.",
         "{indicator} 在训练期间持续漂移，缓慢变化须超过 {step:.3g}（{times:,.0f} 个标准差）才会报警。"
-        "请延长训练区间，或设置 drift: alarm。",
+        "若其呈周期变化，请以多个周期训练；若要以 4 个标准差为限，请设置 drift: alarm。",
     )
     DRIFT_WATCHED = warning(
         "drift_in_training",
         "{indicator} wanders during training, so expect alarms as it goes on. "
-        "Train for longer, or set drift: follow.",
-        "{indicator} 在训练期间持续漂移，继续漂移将会报警。请延长训练区间，或设置 drift: follow。",
+        "To allow for that, set drift: follow.",
+        "{indicator} 在训练期间持续漂移，继续漂移将会报警。若要容许这种漂移，请设置 drift: follow。",
     )
     STUCK = warning(
         "stuck_sensor",
@@ -123,16 +124,15 @@ class SeriesFinding(Enum):
     CONSTANT_MOVED = warning(
         "constant_variable_moved",
         "{indicator} was constant in training, and reads {value} at {first}, which raises an alarm. "
-        "If that is normal, add a stretch to train in which it varies.",
+        "If that is normal, acknowledge its episode as normal.",
         "{indicator} 在训练期间为常数，但在 {first} 读数为 {value}，因此报警。"
-        "若属正常，请在 train 中加入其有变化的区间。",
+        "若属正常，请将该事件确认为正常。",
     )
     NEW_STATE = warning(
         "new_state",
         '{indicator} reads "{value}" at {first}, as it never did in training, which raises an alarm. '
-        "If that is normal, add a stretch to train that has it.",
-        "{indicator} 在 {first} 的取值“{value}”从未在训练中出现，因此报警。"
-        "若属正常，请在 train 中加入含该取值的区间。",
+        "If that is normal, acknowledge its episode as normal.",
+        "{indicator} 在 {first} 的取值“{value}”从未在训练中出现，因此报警。若属正常，请将该事件确认为正常。",
     )
     ROUNDED = warning(
         "resolution_changed",
@@ -303,7 +303,7 @@ class SeriesFinding(Enum):
     NEW_MODEL = note(
         "new_model",
         "The spec, the training rows or the method have changed, so model {version} scores from here on. "
-        "eigenrank monitor --from TIME scores earlier rows with it too.",
+        "To score earlier rows with it too, add --from TIME to eigenrank monitor.",
         "配置、训练数据或算法已变化，此后由模型 {version} 计分。"
-        "eigenrank monitor --from TIME 可使此前的数据也改用该模型。",
+        "若要使此前的数据也改用该模型，请为 eigenrank monitor 加上 --from TIME。",
     )

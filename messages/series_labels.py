@@ -140,7 +140,7 @@ SERIES_TEXTS = {
         "相关系数低于 0.3 则为无关。",
     ),
     "stopped": ("Not running at {time}", "{time} 未运行"),
-    "too_recent": ("too briefly, so far, for an episode", "持续时间尚短，未构成事件"),
+    "too_recent": ("too briefly, so far, to be an episode", "持续时间尚短，未构成事件"),
     "unit": ("Unit", "单元"),
     "units": ("Units", "各单元"),
     "state": ("State", "状态"),

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -46,19 +47,25 @@ class Timeline:
 
     @property
     def period(self) -> str:
-        """What its runs are filed under."""
+        """The unit, which a monitor's runs have in place of a period."""
         return self.unit
 
     def check(self, spec: SeriesSpec | None) -> None:
-        TIMES.validate(TIMES.frame(time=as_stamps(self.times)))
+        TIMES.validate(self._time_frame)
+
+    @cached_property
+    def _time_frame(self) -> pd.DataFrame:
+        """The times as one frame for all steps, so that a run checks them once."""
+        return TIMES.frame(time=as_stamps(self.times))
 
     def span(self, stretch: Stretch | None) -> slice:
+        """The places of a stretch's times; of all times, without a stretch."""
         first = self.clock.bound(stretch.first if stretch else None, is_end=False)
         last = self.clock.bound(stretch.last if stretch else None, is_end=True)
         return slice(int(np.searchsorted(self.times, first)), self.count_until(last))
 
     def spans(self, stretches: Stretch | Sequence[Stretch] | None) -> list[slice]:
-        """Of those stretches that have rows."""
+        """The places of each stretch that has any rows."""
         spans = map(self.span, stretches if isinstance(stretches, Sequence) else [stretches])
         return [span for span in spans if span.stop > span.start]
 
@@ -100,6 +107,7 @@ class Timeline:
         return readings
 
     def _rows_of(self, span: slice | Integers) -> slice | Integers:
+        """The places among the sorted rows that have these times, where a time may have several rows."""
         assert self.firsts is not None
         if isinstance(span, slice):
             return slice(*self.firsts[[span.start, span.stop]])

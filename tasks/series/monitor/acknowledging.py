@@ -1,4 +1,4 @@
-"""An engineer's word on an episode: that it was normal, a fault, or is known."""
+"""An engineer's verdict on an episode: that it was normal, was a fault, or is known."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from eigenrank.messages.errors import SpecError, listed
 from eigenrank.methods.arrays import Flags, Integers
+from eigenrank.reports.monitor_status import of_unit
 from eigenrank.schemas.monitors import ACKNOWLEDGEMENTS
 from eigenrank.schemas.runs import utc_now
 from eigenrank.sources.times import Clock, as_stamps, as_time
@@ -18,11 +19,17 @@ from eigenrank.tasks.series.timeline import Timeline
 from eigenrank.warehouse.series_reading import episodes_of
 
 _LISTED = 6
+_CONSEQUENCES = {
+    "normal": "is normal. Its rows up to {end} are part of the training from now on.",
+    "fault": "is a fault. No training will use its rows up to {end}.",
+    "known": "is known. No alarm in those variables alone is announced until {until}.",
+    "undone": "is no longer acknowledged.",
+}
 
 
 @dataclass(frozen=True)
 class Acknowledged:
-    """The stretches that are acknowledged: each verdict, with its episode's first and last time.
+    """The acknowledgements that hold for one unit: each verdict, with its episode's first and last time.
 
     `withdrawn` counts the earlier ones that no longer hold.
     """
@@ -31,6 +38,7 @@ class Acknowledged:
     withdrawn: int = 0
 
     def of(self, verdict: str) -> list[tuple[int, int]]:
+        """The first and last time of each stretch with this verdict."""
         return sorted((first, last) for each, first, last in self.stretches if each == verdict)
 
     def covers(self, verdict: str, times: Integers) -> Flags:
@@ -41,6 +49,7 @@ class Acknowledged:
         return covered
 
     def with_new(self, said: Acknowledgement) -> Acknowledged:
+        """These acknowledgements, with a new one in place of any earlier one of its episode."""
         others = tuple(each for each in self.stretches if each[1] != said.start)
         new = () if said.verdict == "undone" else ((said.verdict, said.start, said.end),)
         return Acknowledged((*others, *new), self.withdrawn + len(self.stretches) - len(others))
@@ -48,7 +57,10 @@ class Acknowledged:
 
 @dataclass(frozen=True)
 class Acknowledgement:
-    """What is said of one episode of one unit. Times are in microseconds."""
+    """An engineer's verdict on one episode of one unit. As text, it says what follows from the verdict.
+
+    Times are in microseconds, and `clock` shows them as the source has them.
+    """
 
     unit: str
     start: int
@@ -57,6 +69,14 @@ class Acknowledgement:
     verdict: str
     silenced_until: int | None
     reason: str | None
+    clock: Clock
+
+    def __str__(self) -> str:
+        start, end, until = (
+            self.clock.show(each or 0) for each in (self.start, self.end, self.silenced_until)
+        )
+        consequence = _CONSEQUENCES[self.verdict].format(end=end, until=until)
+        return of_unit(self.unit, f"The episode from {start}, in {self.variables}, {consequence}")
 
     def check(self, spec: MonitorSpec | None) -> None:
         ACKNOWLEDGEMENTS.validate(self.row)
@@ -97,6 +117,8 @@ def find_acknowledgement(
     Raises:
         SpecError: No episode starts then, or the options do not fit the verdict.
     """
+    if verdict not in _CONSEQUENCES:
+        raise SpecError(f'"{verdict}" is not a verdict. Use {", ".join(_CONSEQUENCES)}.')
     if silence and verdict != "known":
         raise SpecError("Only an episode that is known is silenced for a time. Leave the length out.")
     clock = timelines[0].clock
@@ -108,20 +130,25 @@ def find_acknowledgement(
         )
         until = int(last) + _length_of(silence or "1d", clock)
     start, end = (as_time(episode[key]) for key in ("start_time", "end_time"))
-    return Acknowledgement(episode["unit"], start, end, episode["variables"], verdict, until, reason or None)
+    return Acknowledgement(
+        episode["unit"], start, end, episode["variables"], verdict, until, reason or None, clock
+    )
 
 
 def _episode_at(
     alarm: str, unit: str | None, clock: Clock, spec: MonitorSpec, is_undoing: bool
 ) -> dict[Any, Any]:
+    """The one episode that starts at this time. An undoing looks among those acknowledged."""
+    if not spec.warehouse.exists():
+        raise SpecError(f"{spec.name} has no episodes yet. Run eigenrank monitor first.")
     episodes = episodes_of(spec.warehouse, spec.name, acknowledged=is_undoing)
     episodes = episodes[episodes["unit"] == unit] if unit else episodes
     distances = (episodes["start_time"] - as_stamps(clock.bound(alarm, is_end=False))).abs()
     found = episodes[distances == pd.Timedelta(0)]
     if len(found) > 1:
         raise SpecError(
-            f"Several units have an episode from {alarm}: {listed(found['unit'].tolist())}. Name one "
-            f"with --unit."
+            f"Several units have an episode from {alarm}: {listed(found['unit'].tolist())}. "
+            "Name the unit too; the command takes it as --unit."
         )
     if found.empty:
         nearest = clock.texts(episodes["start_time"][distances.nsmallest(_LISTED).index].sort_values())
@@ -135,6 +162,6 @@ def _episode_at(
 
 def _length_of(written: str, clock: Clock) -> int:
     try:
-        return clock.length(TypeAdapter(Length).validate_python(written), "--for")
+        return clock.length(TypeAdapter(Length).validate_python(written), "The time to be silent")
     except ValidationError:
-        raise SpecError(f'--for: "{written}" is not a length of time. Write it as 12h or 7d.') from None
+        raise SpecError(f'"{written}" is not a length of time. Write it as 12h or 7d.') from None
