@@ -184,7 +184,17 @@ def _draft_ranking(
 ) -> bool:
     """Try the draft, write it, and end with the questions that it leaves open. Tell if it is ready."""
     trial = _tried(found, directions)
+    # Groups that their sums give away need no listing.
+    sure = [name for name, is_sure in found.groups.items() if is_sure]
+    if not {*sure} <= {*trial.summaries}:
+        found = found.holding_out(sure)
+        trial = _tried(found, directions)
+        dialogue.say(f"Listed under summaries, as they seem to group the other rows: {listed(sure, 60)}.")
     _show_trial(trial, dialogue.say)
+    if doubted := [name for name in found.groups if name not in trial.summaries]:
+        dialogue.say(
+            f"Do these group the other rows? If so, list them under summaries: {listed(doubted, 60)}."
+        )
     found = replace(found, settings=found.settings | trial.proposed).starting(trial.starts)
     if trial.refused:
         found = found.skipping(list(trial.refused))

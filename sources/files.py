@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from eigenrank.spec.layout import Layout
 from eigenrank.spec.source import Source
 
 _MOST_NOTES = 500
+_STATISTICS = ("Sum", "Count", "Avg", "Average", "Min", "Max", "Unique Count")
 _CLOCK_TIME = re.compile(r"\d.*\d:\d\d")
 # A row that begins with a time is one of readings, even if it has none.
 _TIME_ALONE = re.compile(r"[\d/.-]{8,10}[ T]\d\d?:\d\d[\d:.+Z -]*(?:[AP]M)?")
@@ -67,6 +69,8 @@ def read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) ->
     )
     keys = [k for k in _places_of(wanted.keys, names) if k not in _places_of(layout.fill_down, names)]
     kept, ignored = _data_rows(columns, body.short, keys or [first], bool(keys) or not layout.fill_down)
+    for row in _statistics_rows(columns[first:]):
+        kept[row], ignored[row] = False, " ".join(_cells_in(columns, row))
     if wanted.is_survey and first + 1 < len(columns):
         # The keys are not known yet, but a pivot table's total has no second name.
         is_total = pc.and_(pc.match_substring_regex(columns[first], TOTAL), pc.equal(columns[first + 1], ""))
@@ -167,6 +171,22 @@ def find_header(sheets: list[Sheet], source: Source, wanted: WantedColumns) -> t
     return max(candidates, key=lambda candidate: candidate[:2])[2:]
 
 
+def _cells_in(columns: list[pa.Array], row: int) -> list[str]:
+    """The cells of a row that are not empty."""
+    return list(filter(None, (column[row].as_py() for column in columns)))
+
+
+def _statistics_rows(columns: list[pa.Array]) -> Iterator[int]:
+    """The rows of a report's totals that give a statistic each, as "Subtotal, Sum" and then "Count" do."""
+    if len(columns) > 1:
+        is_statistic = pc.is_in(columns[1], pa.array(_STATISTICS))
+        previous = None
+        for row in np.flatnonzero(is_statistic).tolist():
+            name = columns[0][row].as_py()
+            if re.search(TOTAL, name) if name else previous == row - 1:
+                yield (previous := row)
+
+
 def _data_rows(
     columns: list[pa.Array], short: NDArray[np.bool_], keys: list[int], keys_are_filled: bool
 ) -> tuple[NDArray[np.bool_], dict[int, str]]:
@@ -177,9 +197,7 @@ def _data_rows(
     kept = counts > 0
     ignored = {}
 
-    def cells(row: int) -> list[str]:
-        return [column[row].as_py() for column in columns if column[row].as_py()]
-
+    cells = partial(_cells_in, columns)
     for row in np.flatnonzero(kept & ~keyed).tolist():
         if pc.any(pc.match_substring_regex(pa.array(cells(row)), TOTAL)).as_py():
             kept[row] = False
@@ -194,18 +212,15 @@ def _data_rows(
         texts = cells(row)
         # The colon in a time of day does not begin a note.
         is_worded = _NOTE.search(texts[0]) and not _CLOCK_TIME.match(texts[0])
-        if _TIME_ALONE.fullmatch(texts[0]) or (
-            are_numbers(texts[1:]).any() and not (is_worded and 2 * len(texts) <= len(columns))
-        ):
+        if are_numbers(texts[1:]).any() and not (is_worded and 2 * len(texts) <= len(columns)):
             break
         below.insert(0, row)
     else:
         return kept, ignored
     is_note = False
     for row in below:
-        is_note = is_note or bool(
-            short[row] or not keyed[row] or not counts[row - 1] or _NOTE.search(cells(row)[0])
-        )
+        is_apart = short[row] or not keyed[row] or not counts[row - 1] or _NOTE.search(cells(row)[0])
+        is_note = is_note or bool(is_apart and not _TIME_ALONE.fullmatch(cells(row)[0]))
         if is_note:
             kept[row] = False
             ignored[row] = " ".join(cells(row))

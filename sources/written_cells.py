@@ -14,7 +14,13 @@ from eigenrank.sources.names import fold_name
 from eigenrank.sources.sheets import NUMBER, PERCENTAGE
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.written_dates import iso_dates
-from eigenrank.sources.written_numbers import WrittenNumbers, are_numbers, decimal_mark, has_codes
+from eigenrank.sources.written_numbers import (
+    WrittenNumbers,
+    are_numbers,
+    decimal_mark,
+    has_codes,
+    without_unit,
+)
 from eigenrank.spec.source import Source
 
 
@@ -33,6 +39,7 @@ def read_written(
     def written(k: int, name: str, rows: NDArray[np.intp] | None = None) -> WrittenNumbers:
         kinds = np.zeros(len(cells[k]), np.int8) if table.kinds is None else table.kinds[:, k]
         own, kinds = (cells[k], kinds) if rows is None else (cells[k].take(rows), kinds[rows])
+        own = without_unit(own) if wanted.is_survey or name in wanted.numbers else own
         return WrittenNumbers(name, own, kinds >= NUMBER, kinds == PERCENTAGE)
 
     numbers = {k: written(k, names[k]) for k in cells if wanted.may_be_number(names[k]) and k != value}

@@ -17,6 +17,10 @@ from eigenrank.schemas.coercion import NO_VALUE, PLAIN_NUMBER
 _FLAGS = r"([\d%])(?: \(?b?d?e?f?p?r?s?u?\)?|\([eprs]\)| ?[*†‡¹²³]+)$"
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|元|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR"
 _SAME_CURRENCY = {"元": "¥", "RMB": "¥", "CNY": "¥", "USD": "$", "US$": "$", "EUR": "€"}
+# A word after a space, or a measure word of Chinese. Other letters beside a digit are part of a name.
+_UNIT = (
+    r"^(?P<number>[-+(]?\d[\d.,']*\)?)(?P<unit> \pL[\pL/.²³]{0,11}|小时|分钟|[天件次人个吨家分]|[万亿]元?)$"
+)
 _TRUTHS = {"true": "1", "false": "0"}
 
 
@@ -55,6 +59,19 @@ def are_numbers(cells: Iterable[str] | pa.Array) -> NDArray[np.bool_]:
     bare = _without_signs(_in_ordinary_characters(texts.filter(~found)))
     found[~found] = _matches(bare, f"{_number_with('.', ',')}|{_number_with(',', '.')}")
     return found
+
+
+def without_unit(cells: pa.Array) -> pa.Array:
+    """The cells without a unit, such as days, if every one that has a digit ends in the same unit."""
+    if not _matches(cells[:100], _UNIT).any():
+        return cells
+    units = pc.extract_regex(cells.filter(_matches(cells, r"\d")), _UNIT)
+    if (
+        units.null_count
+        or len({each.lower().rstrip("s.") for each in units.field("unit").unique().tolist()}) > 1
+    ):
+        return cells
+    return pc.replace_substring_regex(cells, _UNIT, r"\1")
 
 
 def has_codes(cells: pa.Array) -> bool:

@@ -17,7 +17,7 @@ pca: {formula: distinct}"""
 COMMENTS = {
     "layout": "see docs/files.md",
     "where": "one level of a breakdown",
-    "summaries": "the whole country; add any other row that groups the entities",
+    "summaries": "rows that group the others: check them, and add any more",
     "missing_values": "taken for marks of no value",
     "columns": "a name alone does not tell the entities apart",
     "time_numbers": "or else seconds",
@@ -66,7 +66,8 @@ class Survey:
     `left_out` says why of each sheet and column that is. The source may give indicators `keys`, such as a
     unit, and group them into `dimensions`. `worded` has the other columns of a few words, which could be
     rated. `values` has the indicators' numbers, and `reasons` say why this reading was chosen over others.
-    `directions` are those that the source itself states.
+    `directions` are those that the source itself states. `groups` are the entities that look like groups of
+    the others, each with whether that is sure.
     """
 
     source: Source
@@ -79,6 +80,7 @@ class Survey:
     values: Any = None
     reasons: list[str] = field(default_factory=list)
     directions: dict[str, str] = field(default_factory=dict)
+    groups: dict[str, bool] = field(default_factory=dict)
 
     def unrated(self, directions: Mapping[str, Any]) -> list[str]:
         """The indicators whose words still need their numbers."""
@@ -118,7 +120,13 @@ class Survey:
             left_out=self.left_out | {f'column "{indicator}"': why},
         )
 
+    def holding_out(self, names: Sequence[str]) -> Survey:
+        """The survey with these entities listed as summaries too."""
+        listed = [*self.settings.get("summaries", ()), *names]
+        return replace(self, settings=self.settings | {"summaries": listed})
+
     def skipping(self, periods: Sequence[str]) -> Survey:
+        """The survey with these periods listed under `period.skip`."""
         period = self.settings["period"]
         keys = period if isinstance(period, dict) else {"column": period}
         return replace(self, settings=self.settings | {"period": keys | {"skip": list(periods)}})

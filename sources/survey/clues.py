@@ -54,7 +54,7 @@ names_coordinate = Clue(
     r"\b(?:lat|lon|lng|latitude?|longitude?|easting|northing)\b|^long$|[经纬緯経]度|[위경]도"
 )
 names_rank = Clue(r"\brank(?:ing)?\b|\brang\b|排名|名次|位次")
-names_summary = Clue(r"^(?:(?:grand )?total|average|合计|总计|总分|平均分?)$")
+names_summary = Clue(r"^(?:(?:grand )?total|average|overall(?: score)?|合计|总计|总分|平均分?)$")
 names_overall = Clue(
     r"\b(?:overall|composite|(?:total|final|weighted) (?:score|index))\b|^(?:score|index)$|综合|总得分"
 )
@@ -74,16 +74,30 @@ is_whole = Clue(
     r"|gesamt|ensemble"
     r"|合计|总计|総数|計|계|전체|全部)$"
 )
-# What a row of the header may say of each indicator.
-DIRECTIONS = {
-    "positive": Clue(r"^(?:正向?(?:指标)?|效益型|\+|positive|benefit|higher is better)$"),
-    "negative": Clue(r"^(?:[负逆]向?(?:指标)?|成本型|[-−]|negative|cost|lower is better)$"),
-}
+_is_positive = Clue(r"^(?:正向?(?:指标)?|效益型|\+|positive|benefit|higher is better)$")
+_is_negative = Clue(r"^(?:[负逆]向?(?:指标)?|成本型|[-−]|negative|cost|lower is better)$")
+_COMPASS = (
+    r"(?:north|south|east|west|mid|midland)(?:s|ern)?|central|cent(?:re|er|ro)|nord|sud|süd|est|ost|ouest|ovest"
+    r"|mitte|norte|sur|sul|este|oeste|leste|nordeste|noroeste|sudeste|sureste|isole|mezzogiorno|noord|zuid|oost"
+    r"|[华華东東西南北中][东東西南北中部]"
+)
+is_compass_region = Clue(rf"^(?:região |región )?(?:(?:{_COMPASS})[ &-]*)+(?:region|zone|area|地?区)?$")
+names_region = Clue(r"\b(?:regi(?:on|ón|ão|one)|région|zone|division|округ)\b|[地大片]区$")
 is_unit = Clue(
     r"^[(\[].*[)\]]$|^(?:[%$€£¥]|[万亿千]?[元人个吨]|没有单位|eur|usd|days|percent|number|no\.|anzahl|prozent)$"
 )
 
 _NO_VALUE = re.compile(r"(?i)[-–—.:?/]*(?: [a-z]{1,3})?|#?n[/.]?a\.?|nan|null")
+
+
+def direction_in(label: str) -> str | None:
+    """The direction that a label in the header gives its indicator, if any."""
+    return "positive" if _is_positive(label) else "negative" if _is_negative(label) else None
+
+
+def qualifies_a_value(name: str) -> bool:
+    """Whether a name is that of a rank or an uncertainty, which stands beside the value itself."""
+    return names_rank(name) or names_uncertainty(name)
 
 
 def is_blank(text: str) -> bool:

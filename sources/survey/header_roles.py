@@ -1,32 +1,30 @@
 """Work out what each row of a header names."""
 
+import re
 from collections import Counter
 
 from eigenrank.sources.survey import clues
-from eigenrank.sources.survey.axes import Axes
 from eigenrank.sources.written_periods import find_period, is_period_piece, joined_period, names_period
 
+Rows = list[list[str]]
+_PASSED_OVER = ("skip", "unit", "dimension")
 
-def time_roles(axes: Axes, has_year: bool) -> list[str]:
+
+def time_roles(rows: Rows, has_year: bool) -> list[str]:
     """The role of each header row that names periods or nothing; "" for a row of other names.
 
     Args:
         has_year: Whether anything but the header names a year.
     """
-    rows = axes.header
     roles = list(map(_time_role, rows))
-    timed = [k for k, role in enumerate(roles) if role == "period"]
-    others = [rows[k] for k, role in enumerate(roles) if not role]
+    others = [row for row, role in zip(rows, roles, strict=True) if not role]
+    has_periods = any(role == "period" and len({*row}) > 1 for row, role in zip(rows, roles, strict=True))
     # Years over columns that all have different names say how recent each is.
-    if others and any(len({*rows[k]}) > 1 for k in timed) and _count(others) == len(rows[0]):
+    if has_periods and len(_columns(others)) == len(rows[0]):
         return ["skip" if role else "" for role in roles]
     # Q1 to Q4 of no year are the questions of a survey.
-    is_undated = (
-        roles == ["period"]
-        and not has_year
-        and not any(names_period(joined_period([each])) for each in rows[0])
-    )
-    return [""] * len(roles) if is_undated or {*roles} == {"skip"} else roles
+    is_dated = has_year or any(names_period(joined_period([each])) for each in rows[0])
+    return [""] * len(roles) if (roles == ["period"] and not is_dated) or {*roles} == {"skip"} else roles
 
 
 def _time_role(row: list[str]) -> str:
@@ -39,64 +37,77 @@ def _time_role(row: list[str]) -> str:
     return "indicator_and_period" if is_grid else ""
 
 
-def all_roles(axes: Axes, known: list[str], has_indicators: bool) -> tuple[tuple[str, ...], str | None]:
+def all_roles(rows: Rows, known: list[str], has_indicators: bool) -> tuple[list[str], str | None]:
     """The role of every header row, and the label to keep if one is a breakdown.
+
+    Every row is a part of the indicators' names, as the lines of a wrapped heading are, unless it shows
+    itself to be something else and the columns can be told apart without it.
 
     Args:
         known: The roles so far: those of time, and the entity's if it is in the header.
         has_indicators: Whether an axis down the table names indicators.
     """
-    rows, roles = axes.header, list(known)
-    needed = _needed_rows(axes, known)
-    keep = None
-    for k in reversed(needed):
-        is_beside_indicators = has_indicators or k > needed[0] or "indicator_and_period" in known
-        label = whole_among(rows[k]) if len(rows) > 1 and is_beside_indicators and not keep else None
-        roles[k], keep = "breakdown" if label else "indicator", keep or label
-    for k in (k for k, role in enumerate(roles) if not role):
-        is_spanning = 1 < len({*rows[k]}) < len(rows[k])
-        is_below = k > max(needed, default=-1) or clues.is_unit.fits_most(rows[k])
-        roles[k] = "unit" if is_below else "dimension" if is_spanning else "skip"
-    return tuple(roles), keep
+    roles, keep = [role or "indicator" for role in known], None
+    has_indicators |= "indicator_and_period" in known
+
+    def naming(without: int | None = None) -> Rows:
+        return [row for k, row in enumerate(rows) if k != without and roles[k] not in _PASSED_OVER]
+
+    for k in sorted(range(len(rows)), key=lambda k: not _are_units(rows[k])):
+        if not known[k] and naming(k) and len(_columns(naming(k))) == len(_columns(naming())):
+            roles[k] = _spare_role(rows, roles, k, has_indicators)
+    for k in reversed(range(len(rows))):
+        if roles[k] == "indicator" and not keep and (has_indicators or "indicator" in roles[:k]):
+            keep = _whole_of_each(rows[k], naming(k))
+            roles[k] = "breakdown" if keep else "indicator"
+    return roles, keep
 
 
-def _needed_rows(axes: Axes, known: list[str]) -> list[int]:
-    """The fewest of the open rows that tell the columns apart; at least one, unless it would be of units."""
-    rows, head = axes.header, axes.tables.first.head
-    corner = ["", *head.labels[head.stubs[0]]] if head.stubs else [""] * (len(rows) + 1)
+def _spare_role(rows: Rows, roles: list[str], k: int, has_indicators: bool) -> str:
+    """The role of a row that is not needed to tell the columns apart."""
+    row, below = rows[k], [rows[j] for j in range(k + 1, len(rows)) if roles[j] == "indicator"]
+    is_not_alone = has_indicators or roles.count("indicator") > 1
+    if _are_units(row):
+        return "unit"
+    # One label over all columns is the caption of an axis. So is what follows the units, in another language.
+    is_caption = len({*row}) == 1 and (is_not_alone or clues.names_time(row[0]))
+    is_coded = all(re.fullmatch(r"[A-Za-z]+[\d_][\w.]*", each, re.ASCII) for each in row)
+    if is_caption or (is_not_alone and (is_coded or "unit" in roles[:k])):
+        return "skip"
+    are_named_below = below and all(
+        any(each and not clues.is_unit(each) and not is_period_piece(each) for each in labels)
+        for labels in _columns(below)
+    )
+    return "dimension" if are_named_below and len({*row}) < len(row) else "indicator"
 
-    def worth(k: int) -> tuple[bool, int]:
-        """The best row is the lowest that also names the first column, or else the highest."""
-        names_corner = corner[k + 1] not in ("", corner[k])
-        return not clues.is_unit.fits_most(list(filter(None, rows[k]))), k + 1 if names_corner else -k
 
-    fixed = [rows[k] for k, role in enumerate(known) if role and role != "skip"]
-    needed = [k for k, role in enumerate(known) if not role]
-    for k in sorted(needed, key=worth):
-        others = [each for each in needed if each != k]
-        if (
-            (others or not worth(k)[0])
-            and len(rows) > 1
-            and _count([*fixed, *(rows[each] for each in others)])
-            == _count([*fixed, *(rows[each] for each in needed)])
-        ):
-            needed = others
-    return needed
+def _are_units(row: list[str]) -> bool:
+    """Whether most of a row's labels are units, or directions."""
+    filled = list(filter(None, row))
+    return 2 * sum(bool(clues.is_unit(each) or clues.direction_in(each)) for each in filled) > len(filled)
+
+
+def _whole_of_each(row: list[str], others: Rows) -> str | None:
+    """The label to keep of a row that divides each heading of the other rows into a whole and its parts."""
+    whole, headings = whole_among(row), list(zip(*others, strict=True))
+    if not whole or len({*headings}) in (0, len(row)):
+        return None
+    pairs = list(zip(headings, row, strict=True))
+    kept = {heading for heading, label in pairs if label == whole}
+    return whole if all(each in kept or clues.qualifies_a_value(label) for each, label in pairs) else None
 
 
 def whole_among(labels: list[str]) -> str | None:
     """The label to keep, if these are the parts of a breakdown, or an estimate and its uncertainty."""
     distinct = list(dict.fromkeys(filter(None, labels)))
-    if any(map(clues.names_uncertainty, distinct)) or any(map(clues.names_rank, distinct)):
-        rest = [each for each in distinct if not clues.names_uncertainty(each) and not clues.names_rank(each)]
+    rest = [each for each in distinct if not clues.qualifies_a_value(each)]
+    if rest != distinct:
         return next(filter(clues.names_values, rest), rest[0] if len(rest) == 1 else None)
-    wholes = [
-        each
-        for each in distinct
-        if clues.is_whole(each) and (len(each) > 1 or len(distinct) <= 3 or not each.isascii())
-    ]
-    return min(wholes, key=len) if wholes and len(distinct) > 1 else None
+    # Among many codes, T is only a letter.
+    wholes = [each for each in filter(clues.is_whole, rest) if each.upper() != "T" or len(rest) <= 3]
+    return min(wholes, key=len) if wholes and len(rest) > 1 else None
 
 
-def _count(rows: list[list[str]]) -> int:
-    return len({*zip(*rows, strict=True)})
+def _columns(rows: Rows) -> set[tuple[str, ...]]:
+    """The distinct columns of these rows."""
+    return {*zip(*rows, strict=True)}

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eigenrank.sources.names import TOTAL
 from eigenrank.sources.parts import spread_header
 from eigenrank.sources.survey.clues import is_blank
 from eigenrank.sources.written_numbers import are_numbers
@@ -87,7 +88,7 @@ class Head:
 
     @property
     def leading_stubs(self) -> list[int]:
-        """Those of them before the first numbers. Later ones, such as remarks, may differ between sheets."""
+        """The stubs before the first numbers. Later ones, such as remarks, may differ between sheets."""
         return [k for k in self.stubs if k < min(self.numeric, default=0)] or self.stubs
 
     @property
@@ -108,7 +109,21 @@ class Head:
         repeats_header = all(rows[k + 1] == self.grid.cells(self.top) for k in lone)
         return bool(lone) and (repeats_header or (len(lone) > 1 and lone[0] <= 1))
 
+    @cached_property
+    def filled_down(self) -> list[int]:
+        """The columns of names that have one only where it changes, as a pivot table's first ones do."""
+        found = []
+        for k, following in pairwise(self.leading_stubs if self.numeric else ()):
+            cells, names = self.column(k), list(filter(None, self.column(k)))
+            leaves_no_row_bare = all(map(any, zip(cells, self.column(following), strict=True)))
+            is_sparse = cells and cells[0] and len(names) <= len(cells) / 2 and leaves_no_row_bare
+            own = [name for name in names if not re.search(TOTAL, name)]
+            if is_sparse and (k != self.stubs[0] or len(set(own)) == len(own)):
+                found.append(k)
+        return found
+
     def column(self, k: int) -> list[str]:
+        """A column's cells in the body, without the rows that are headings or notes."""
         rows = slice(self.start, self.stop)
         return list(self.grid.texts[rows, k][self.grid.widths[rows] > 1])
 
@@ -131,7 +146,7 @@ def heads_in(grid: Grid, widest: int, is_stated: bool) -> list[Head]:
 
 
 def head_of_database(grid: Grid) -> Head:
-    """For a table whose first row is its header for certain."""
+    """The head of a table whose first row is its header for certain."""
     return Head(grid, 0, 1, len(grid.texts), _numeric_columns(grid, 0, len(grid.texts)))
 
 

@@ -4,22 +4,18 @@ from dataclasses import replace
 
 from eigenrank.messages.errors import SpecError, listed
 from eigenrank.sources.survey import clues
-from eigenrank.sources.survey.axes import Axes, find_axes
+from eigenrank.sources.survey.axes import find_axes
 from eigenrank.sources.survey.choices import Choice, ChoiceNeededError, Hints
-from eigenrank.sources.survey.columns import Kind, month_of
-from eigenrank.sources.survey.evidence import (
-    CLEAR_LEAD,
-    are_places_or_firms,
-    count_entities,
-    entity_names,
-    evidence_for,
-    sizes_of,
-)
+from eigenrank.sources.survey.columns import Column, Kind, month_of
+from eigenrank.sources.survey.evidence import are_places_or_firms, weigh
 from eigenrank.sources.survey.proposal import Proposal
 from eigenrank.sources.survey.readings import Reading, list_readings
 from eigenrank.sources.survey.tables import find_tables
 from eigenrank.spec.drafting import Survey
 from eigenrank.spec.source import Source
+
+# A reading that is not ahead of the next by so much is put to the user.
+_CLEAR_LEAD = 2
 
 
 def survey(source: Source, hints: Hints) -> Survey:
@@ -29,95 +25,69 @@ def survey(source: Source, hints: Hints) -> Survey:
         ChoiceNeededError: It can be read in several ways.
     """
     axes = find_axes(find_tables(source, hints.table), hints)
-    readings = list_readings(axes, hints)
-    if not readings:
+    if not (readings := list_readings(axes, hints)):
         raise SpecError(
             "No column seems to name what is ranked. Name it with --entity; or, if the header does, add "
             "--across entity; or, for a time series, --kind monitor. The columns are: "
-            f"{listed(list(axes.kinds), 20)}."
+            f"{listed(axes.names, 20)}."
         )
-    if hints.entity and hints.across != "entity":
-        return Proposal(readings[0], axes, hints).survey()
-    sizes = sizes_of(axes)
-    weighed = [(reading, evidence_for(reading, axes, readings, sizes)) for reading in readings]
-    weighed.sort(key=lambda pair: -sum(pair[1].values()))
-    best, facts = weighed[0]
-    if hints.across != "entity":
-        _refuse_side_by_side(best, axes)
-        _ask_about_transactions(best, readings, axes)
-        _ask_about_series(best, axes)
-        close = [each for each, own in weighed if sum(own.values()) + CLEAR_LEAD > sum(facts.values())]
-        if len(close) > 1:
-            raise ChoiceNeededError(
-                f"{source.origin} can be read in {len(close)} ways. What is ranked?",
-                [_choice(each, axes, hints) for each in close],
-            )
-    reasons = [fact for fact, weight in facts.items() if weight > 0]
-    return replace(Proposal(best, axes, hints).survey(), reasons=reasons if len(readings) > 1 else [])
+    facts = weigh(readings)
+    scores = {each: sum(facts[each].values()) for each in readings}
+    best, *others = sorted(readings, key=lambda each: -scores[each])
+    if not hints.entity and hints.across != "entity":
+        if best.entity:
+            _refuse_side_by_side(best.entity, axes.of_kind(Kind.TEXT), source)
+        _ask_about_transactions(best, readings, source)
+        _ask_about_series(best, source)
+        if close := [each for each in others if scores[each] + _CLEAR_LEAD > scores[best]]:
+            question = f"{source.origin} can be read in {len(close) + 1} ways. What is ranked?"
+            raise ChoiceNeededError(question, [_choice(each, hints) for each in (best, *close)])
+    reasons = [fact for fact, weight in facts[best].items() if weight > 0 and others]
+    return replace(Proposal(best, hints).survey(), reasons=reasons)
 
 
-def _choice(reading: Reading, axes: Axes, hints: Hints | None = None) -> Choice:
+def _choice(reading: Reading, hints: Hints | None = None) -> Choice:
     """A reading as a choice. Given the `hints`, it shows the first rows of its table."""
-    options = (
-        {"entity": reading.entity.strip("()") if reading.entity in axes.places else reading.entity}
-        if reading.entity
-        else {"across": "entity"}
-    )
-    count, examples = count_entities(reading, axes), ", ".join(entity_names(reading, axes)[:3])
-    meaning = f"the {count:,} in {reading.entity or 'the header'}, such as {examples}"
+    options, where = {"across": "entity"}, "the header"
+    if entity := reading.entity:
+        options, where = {"entity": entity.name.strip("()") if entity.place else entity.name}, entity.name
+    meaning = f"the {reading.count:,} in {where}, such as {', '.join(reading.names[:3])}"
     if hints is None or reading.repeats:
         return Choice(meaning, options)
-    values = Proposal(reading, axes, hints).values
-    return Choice(
-        meaning, options, values.iloc[:3, :4].to_string(max_colwidth=28, float_format="{:.6g}".format)
-    )
+    corner = Proposal(reading, hints).values.iloc[:3, :4]
+    return Choice(meaning, options, corner.to_string(max_colwidth=28, float_format="{:.6g}".format))
 
 
-def _refuse_side_by_side(best: Reading, axes: Axes) -> None:
-    name = best.entity or ""
-    plain = name.partition(" (column ")[0]
-    for other in axes.of_kind(Kind.TEXT):
-        if (
-            name
-            and other.startswith(f"{plain} (column ")
-            and not axes.columns[other].cells.equals(axes.columns[name].cells)
-        ):
+def _refuse_side_by_side(entity: Column, columns: list[Column], source: Source) -> None:
+    """Refuse a sheet in which the entities' heading comes again, over other names."""
+    for other in columns:
+        if any(entity.labels) and other.labels == entity.labels and not other.cells.equals(entity.cells):
             raise SpecError(
-                f'{axes.tables.source.origin} seems to have tables side by side, under "{name}" and '
-                f'"{other}". '
-                "Put them one below the other, or on sheets of their own."
+                f'{source.origin} seems to have tables side by side, under "{entity.name}" and '
+                f'"{other.name}". Put them one below the other, or on sheets of their own.'
             )
 
 
-def _ask_about_transactions(best: Reading, readings: list[Reading], axes: Axes) -> None:
+def _ask_about_transactions(best: Reading, readings: list[Reading], source: Source) -> None:
     """Ask what is ranked, if every reading repeats its entities or the best one ranks single transactions."""
-    named = [each for each in readings if each.entity and not clues.names_date(each.entity)]
-    choices = [each for each in named if count_entities(each, axes) <= axes.height / 2]
-    months = (set(map(month_of, axes.columns[name].texts)) for name in axes.of_kind(Kind.TIMES))
-    is_serial = (
-        best.entity
-        and best not in choices
-        and not clues.names_entities(best.entity)
-        and (
-            clues.names_transactions(best.entity)
-            or axes.kinds[best.entity] == Kind.COUNTER
-            or (not best.label and not best.period and any(len(each) > 5 for each in months))
-        )
-    )
-    if best.repeats or (is_serial and choices):
-        question = f"{axes.tables.source.origin} seems to have a row for each transaction. What is ranked?"
-        raise ChoiceNeededError(question, [_choice(each, axes) for each in choices or [best]])
+    axes, entity = best.axes, best.entity
+    named = [each for each in readings if each.entity and not clues.names_date(each.entity.name)]
+    choices = [each for each in named if each.count <= axes.height / 2]
+    is_transaction = False
+    if entity and choices and best not in choices and not clues.names_entities(entity.name):
+        has_many_months = any(len({*map(month_of, each.texts)}) > 5 for each in axes.of_kind(Kind.TIMES))
+        is_dated = has_many_months and not best.label and not best.period
+        is_transaction = is_dated or clues.names_transactions(entity.name) or entity.kind == Kind.COUNTER
+    if best.repeats or is_transaction:
+        question = f"{source.origin} seems to have a row for each transaction. What is ranked?"
+        raise ChoiceNeededError(question, [_choice(each) for each in choices or [best]])
 
 
-def _ask_about_series(best: Reading, axes: Axes) -> None:
+def _ask_about_series(best: Reading, source: Source) -> None:
     """With only times down the side, ask whether the names across are ranked, or the times, or nothing is."""
-    if (
-        best.header == ("entity",)
-        and not best.indicator
-        and not are_places_or_firms(entity_names(best, axes))
-    ):
-        times = [Choice(f"the periods in {name}", {"entity": name}) for name in best.period]
+    if best.header == ["entity"] and not best.indicator and not are_places_or_firms(best.names):
+        times = [Choice(f"the periods in {each.name}", {"entity": each.name}) for each in best.period]
         raise ChoiceNeededError(
-            f"{axes.tables.source.origin} has only times down its side. What is ranked?",
-            [_choice(best, axes), *times, Choice("nothing: it is a time series", {"kind": "factors"})],
+            f"{source.origin} has only times down its side. What is ranked?",
+            [_choice(best), *times, Choice("nothing: it is a time series", {"kind": "factors"})],
         )

@@ -4,6 +4,7 @@ import re
 
 from eigenrank.schemas.coercion import NO_VALUE, TRUTHS
 from eigenrank.sources.survey.columns import Column
+from eigenrank.sources.written_numbers import are_numbers
 from eigenrank.spec.indicators import fold_word
 
 _MOST_WORDS = 7
@@ -28,14 +29,13 @@ def few_words(column: Column) -> list[str]:
     """The column's words, each in one spelling, if they are few and each is used often; or else none."""
     words = list({fold_word(each): each for each in reversed(column.texts)}.values())
     words = [each for each in words if not re.match(NO_VALUE, each) or fold_word(each) in ("none", "无")]
-    are_few = (
-        2 <= len(words) <= min(_MOST_WORDS, len(column.cells) - 1) and max(map(len, words)) <= _LONGEST_WORD
-    )
-    return sorted(words) if are_few else []
+    if not 2 <= len(words) <= min(_MOST_WORDS, len(column.cells) - 1):
+        return []
+    return sorted(words) if max(map(len, words)) <= _LONGEST_WORD and are_numbers(words).mean() < 0.8 else []
 
 
 def are_truths(words: list[str]) -> bool:
-    """Whether they are yes and no, which need no table."""
+    """Whether the words are yes and no, which need no table."""
     return bool(words) and all(fold_word(each) in TRUTHS for each in words)
 
 

@@ -3,7 +3,6 @@
 import codecs
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
 
@@ -55,27 +54,25 @@ class Table:
         cells = {cell for k in self.head.stubs for cell in self.head.column(k)}
         return {cell for cell in cells if cell and not is_period_piece(cell)}
 
-    @cached_property
-    def filled_down(self) -> list[int]:
-        """The columns of names that have one only where it changes, as a pivot table's first ones do."""
-        head, found = self.head, []
-        for k, following in pairwise(k for k in head.stubs if head.numeric and k < head.numeric[0]):
-            own = head.column(k)
-            filled = list(filter(None, own))
-            has_more = all(cell or after for cell, after in zip(own, head.column(following), strict=True))
-            if own and own[0] and has_more and len(filled) <= len(own) / 2:
-                found += [k] if k != head.stubs[0] or len(set(filled)) == len(filled) else []
-        return found
+    def indents(self, name: str) -> dict[str, int]:
+        """How many spaces the file has before each text in this column, if any of its first rows has some."""
+        if not self.sheet or name not in self.names:
+            return {}
+        k = self.names.index(name)
+        if not any(cell[:1].isspace() for row in self.sheet.head for cell in row[k : k + 1]):
+            return {}
+        cells = self.sheet.below(range(self.head.top, self.head.start)).columns[k].unique().to_pylist()
+        return {cell.strip(): len(cell) - len(cell.lstrip()) for cell in cells}
 
     @cached_property
     def part(self) -> Part:
-        """All of its cells."""
+        """All of the table's cells, as text."""
         if self.read:
             return self.read
         head = self.head
         layout = Layout(
             header=("indicator",) * max(len(head.header), 1),
-            fill_down=tuple(map(by_letter, self.filled_down)),
+            fill_down=tuple(map(by_letter, head.filled_down)),
         )
         keys = {
             "header_row": head.top + 1 if head.header else 0,
@@ -136,9 +133,8 @@ def find_tables(source: Source, number: str | None) -> Tables:
         keys["sheets"] = tuple(tabs)
     elif len(files[0]) > 1 and len({table.tab for table in tables}) == 1:
         keys["sheet"] = first.tab
-    encodings = {codecs.lookup(each.sheet.encoding or "ascii").name for each in tables if each.sheet} - {
-        "ascii"
-    }
+    encodings = {codecs.lookup(e.sheet.encoding).name for e in tables if e.sheet and e.sheet.encoding}
+    encodings.discard("ascii")
     if len(encodings) == 1 and not source.encoding:
         keys["encoding"] = encodings.pop().removesuffix("-sig")
     left_out = {
