@@ -19,6 +19,7 @@ from eigenrank.sources.survey.series import survey_series
 from eigenrank.sources.survey.tables import source_at
 from eigenrank.spec.drafting import COMMENTS, Survey, draft_spec, settings_lines
 from eigenrank.spec.source import Source
+from eigenrank.tasks.marked_groups import find_groups
 from eigenrank.tasks.trial import Trial, try_ranking, try_series, without_overall_scores
 
 
@@ -32,7 +33,7 @@ class Dialogue:
         self.said.append(text)
 
     def choose(self, question: str, choices: Sequence[Choice]) -> Choice | None:
-        """One of several ways to read the source."""
+        """The user's choice among several ways to read the source, or None if there is nobody to ask."""
         return None
 
     def directions(self, seen: Mapping[str, str]) -> dict[str, object]:
@@ -128,6 +129,7 @@ def init(
 
 
 def _several(columns: Sequence[str]) -> list[str]:
+    """The columns as a list, also if one was given alone."""
     return [columns] if isinstance(columns, str) else list(columns)
 
 
@@ -168,6 +170,7 @@ def _directions(
 
 
 def _rated(found: Survey, directions: dict[str, object], dialogue: Dialogue) -> Survey:
+    """The survey, with the numbers that the user gives for the words of each rated indicator."""
     for name in found.unrated(directions):
         if numbers := dialogue.ratings(name, list(found.keys[name]["ratings"])):
             found = found.rated(name, numbers)
@@ -183,18 +186,8 @@ def _draft_ranking(
     dialogue: Dialogue,
 ) -> bool:
     """Try the draft, write it, and end with the questions that it leaves open. Tell if it is ready."""
-    trial = _tried(found, directions)
-    # Groups that their sums give away need no listing.
-    sure = [name for name, is_sure in found.groups.items() if is_sure]
-    if not {*sure} <= {*trial.summaries}:
-        found = found.holding_out(sure)
-        trial = _tried(found, directions)
-        dialogue.say(f"Listed under summaries, as they seem to group the other rows: {listed(sure, 60)}.")
+    found, trial = _tried_without_groups(found, directions, dialogue.say)
     _show_trial(trial, dialogue.say)
-    if doubted := [name for name in found.groups if name not in trial.summaries]:
-        dialogue.say(
-            f"Do these group the other rows? If so, list them under summaries: {listed(doubted, 60)}."
-        )
     found = replace(found, settings=found.settings | trial.proposed).starting(trial.starts)
     if trial.refused:
         found = found.skipping(list(trial.refused))
@@ -227,6 +220,23 @@ def _draft_ranking(
     return not gaps and not has_questions
 
 
+def _tried_without_groups(
+    found: Survey, directions: dict[str, object], say: Callable[[str], None]
+) -> tuple[Survey, Trial]:
+    """The draft with the rows that surely group others as its summaries, and its trial. Doubts are said."""
+    trial, groups = _tried(found, directions), find_groups(found)
+    if sure := [name for name, is_sure in groups.items() if is_sure]:
+        proved, trial = trial.summaries, _tried(found.holding_out(sure), directions)
+        # Some subtotals are proved only together, so listing one must not let the others back in.
+        if lost := [name for name in proved if name not in trial.summaries + sure]:
+            trial = _tried(found.holding_out(sure + lost), directions)
+        found = found.holding_out(sure + lost)
+        say(f"Listed under summaries, since they seem to group the other rows: {listed(sure + lost, 60)}.")
+    if doubted := [name for name in groups if name not in trial.summaries + sure]:
+        say(f"Ranked, but list under summaries any that groups other rows: {listed(doubted, 60)}.")
+    return found, trial
+
+
 def _tried(found: Survey, directions: dict[str, object]) -> Trial:
     """The draft's trial, with some numbers for the words that have none yet."""
     for name in found.unrated(directions):
@@ -247,6 +257,7 @@ def _write(spec: Path, text: str) -> None:
 
 
 def _show_understanding(found: Survey, path: Path, say: Callable[[str], None]) -> None:
+    """Say the spec's keys, why these are the entities, and what was left out."""
     for line in settings_lines(found, path.parent):
         say(line)
     if found.reasons:
@@ -256,6 +267,7 @@ def _show_understanding(found: Survey, path: Path, say: Callable[[str], None]) -
 
 
 def _show_trial(trial: Trial, say: Callable[[str], None]) -> None:
+    """Say what the trial ranked, with its first rows, and what it left out or proposes."""
     periods = list(filter(None, trial.periods))
     span = f" in {periods[-1]}" if periods else ""
     if len(periods) > 1:
@@ -279,4 +291,4 @@ def _show_trial(trial: Trial, say: Callable[[str], None]) -> None:
 
 
 def _as_table(rows: pd.DataFrame) -> str:
-    return rows.to_string(index=False, max_cols=7, max_colwidth=28, float_format="{:.6g}".format, na_rep="")
+    return rows.to_string(index=False, max_cols=7, max_colwidth=28, float_format="{:.9g}".format, na_rep="")

@@ -16,7 +16,7 @@ _POWERS = 10.0 ** np.arange(9)
 
 
 def summary_rows(values: Floats) -> Flags:
-    """Of (n, p) values with gaps. A total may have sums in some columns, and means or neither in others."""
+    """Which rows of (n, p) values are the sum or the mean of all others, in too many digits for chance."""
     n, p = values.shape
     evidence = np.zeros(n)
     for column in values.T:
@@ -66,7 +66,7 @@ class Block:
         return bool(is_about_sum.any()) or bool(self._distances(row).max(initial=0) < 0.5)
 
     def _distances(self, row: Floats) -> Floats:
-        """From the mean, in standard deviations, for the columns in which that can be told."""
+        """How many standard deviations a row lies from the mean, in each column where that can be told."""
         known = np.isfinite(row) & (self.deviation > 0)
         return np.asarray(np.abs(row - self.mean)[known] / self.deviation[known])
 
@@ -80,7 +80,7 @@ def rounding_of(values: Floats) -> float:
 
 
 def subtotal_rows(values: Floats) -> Flags:
-    """Of (n, p) values in the source's order: rows that sum up the next ones, or the ones before.
+    """Which rows of (n, p) values, in the source's order, sum up the next ones or the ones before.
 
     Half of the columns must add up, and two at least. The others may be rates.
     """
@@ -108,7 +108,7 @@ def subtotal_rows(values: Floats) -> Flags:
 
 
 def block_totals(values: Floats) -> Flags:
-    """Of (n, p) values in the source's order: rows that sum up three or more adjacent rows anywhere else.
+    """Which rows of (n, p) values, in the source's order, sum up three or more adjacent rows elsewhere.
 
     A total of totals is found once those are set aside. Half of the columns must add up; the
     others may be rates.

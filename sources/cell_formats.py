@@ -43,7 +43,7 @@ def workbook_format(path: Path) -> str | None:
 
 
 def percent_cells(path: Path, sheet: str, shape: tuple[int, int]) -> NDArray[np.bool_]:
-    """A flag for each cell. Far down a large sheet, a column goes on as it mostly began."""
+    """Which cells are shown as percentages. Far down a large sheet, a column goes on as it mostly began."""
     shown = np.zeros(shape, dtype=bool)
     height = min(shape[0], _MOST_CELLS // max(shape[1], 1) + 100)
     reader = {".xlsx": _in_xlsx, ".xlsm": _in_xlsx, ".xls": _in_xls, ".ods": _in_ods}.get(
@@ -61,7 +61,7 @@ def percent_cells(path: Path, sheet: str, shape: tuple[int, int]) -> NDArray[np.
 
 
 def unstored_formulas(path: Path, sheet: str, shape: tuple[int, int]) -> NDArray[np.bool_]:
-    """A flag for each formula, if the workbook was written by a program that did not work them out."""
+    """Which cells are formulas with no value, in a workbook whose program did not work them out."""
     unstored = np.zeros(shape, dtype=bool)
     if workbook_format(path) in XLSX and _was_never_calculated(path, path.stat().st_mtime_ns):
         formulas = streamed_sheet(path, sheet, data_only=False)
@@ -72,7 +72,7 @@ def unstored_formulas(path: Path, sheet: str, shape: tuple[int, int]) -> NDArray
 
 @lru_cache(maxsize=1)
 def _was_never_calculated(path: Path, modified: int) -> bool:
-    """Whether its formulas have no values, or else all have 0 and a request to calculate on opening."""
+    """Whether a workbook's formulas have no values, or all have 0 and ask to be calculated on opening."""
     with ZipFile(path) as book:
         parts = (book.read(each) for each in book.namelist() if "worksheets/" in each)
         stored = {value for xml in parts if b"</f>" in xml for value in _STORED_VALUE.findall(xml)}
@@ -89,6 +89,7 @@ def streamed_sheet(path: Path, name: str, data_only: bool = True) -> Any:
 
 
 def _in_usual_form(path: Path) -> io.BytesIO:
+    """The workbook's bytes, with the namespaces of Strict OOXML replaced by the usual ones."""
     with ZipFile(path) as book:
         if b"purl.oclc.org" not in book.read("_rels/.rels"):
             return io.BytesIO(path.read_bytes())
@@ -107,6 +108,7 @@ def _is_percent(number_format: str) -> bool:
 
 
 def _in_xlsx(path: Path, name: str) -> Iterator[list[int]]:
+    """For each row of an xlsx sheet, the columns that are shown as percentages."""
     with ZipFile(path) as book:
         styles = b"".join(book.read(each) for each in book.namelist() if each.endswith("styles.xml"))
     if re.search(rb'numFmtId="(?:9|10)"|%', styles):
@@ -119,6 +121,7 @@ def _in_xlsx(path: Path, name: str) -> Iterator[list[int]]:
 
 
 def _in_xls(path: Path, name: str) -> Iterator[list[int]]:
+    """For each row of an xls sheet, the columns that are shown as percentages."""
     import xlrd
 
     try:
@@ -134,6 +137,7 @@ def _in_xls(path: Path, name: str) -> Iterator[list[int]]:
 
 
 def _in_ods(path: Path, name: str) -> Iterator[list[int]]:
+    """For each row of an ods sheet, the columns that are shown as percentages."""
     with ZipFile(path) as book:
         content = book.read("content.xml")
     tables = ElementTree.fromstring(content).iter(f"{_TABLE}table") if b'"percentage"' in content else ()

@@ -17,6 +17,7 @@ from eigenrank.sources.cell_formats import workbook_format
 from eigenrank.sources.names import TOTAL, fold_name
 from eigenrank.sources.parts import Part, column_names, packed_names, unambiguous, with_letters
 from eigenrank.sources.sheets import UNSTORED, Body, Sheet, text_sheets
+from eigenrank.sources.summary_names import SUMMARY
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.workbooks import workbook_sheets
 from eigenrank.sources.written_numbers import are_numbers
@@ -36,6 +37,7 @@ _NOTE = re.compile(
 
 
 def read_sheets(source: Source) -> list[Sheet]:
+    """A workbook's sheets; or a text file as one sheet for each delimiter that it may have."""
     try:
         return workbook_sheets(source) if workbook_format(source.path) else text_sheets(source)
     except (CalamineError, csv.Error) as error:
@@ -73,8 +75,10 @@ def read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) ->
         kept[row], ignored[row] = False, " ".join(_cells_in(columns, row))
     if wanted.is_survey and first + 1 < len(columns):
         # The keys are not known yet, but a pivot table's total has no second name.
-        is_total = pc.and_(pc.match_substring_regex(columns[first], TOTAL), pc.equal(columns[first + 1], ""))
-        kept &= ~np.asarray(is_total)
+        rows_without = np.flatnonzero(pc.equal(columns[first + 1], ""))
+        kept[rows_without] &= ~np.asarray(
+            pc.match_substring_regex(columns[first].take(rows_without), SUMMARY)
+        )
     # A header may be repeated, on each printed page or over each block.
     for row in np.flatnonzero(np.asarray(pc.equal(columns[first], header[0][first].strip())) & kept).tolist():
         if [column[row].as_py() for column in columns] == [cell.strip() for cell in header[0]]:
@@ -106,6 +110,7 @@ def read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) ->
 
 
 def _places_of(sought: Collection[str], names: list[str]) -> list[int]:
+    """The positions of the sought columns among these names, whatever their case and spaces."""
     folded = set(map(fold_name, sought))
     forms = zip(names, unambiguous(names), strict=True)
     return [k for k, each in enumerate(forms) if folded & {*map(fold_name, each)}]
@@ -127,6 +132,7 @@ def _up_to_its_end(body: Body, ends_before: str | None, place: str) -> Body:
 
 
 def _refuse_unstored(unstored: dict[str, NDArray[np.bool_]], first_row: int, place: str) -> None:
+    """Raise if any of these columns has a formula with no stored value."""
     details = [
         f'column "{name}", from row {first_row + int(rows.argmax()) + 1}'
         for name, rows in unstored.items()
@@ -141,7 +147,7 @@ def _refuse_unstored(unstored: dict[str, NDArray[np.bool_]], first_row: int, pla
 
 
 def find_header(sheets: list[Sheet], source: Source, wanted: WantedColumns) -> tuple[Sheet, int]:
-    """The first row that names the most of the spec's columns; or else the first that is about the widest."""
+    """The sheet and row of the header: the first to name most of the spec's columns, or else to be wide."""
     # A column that is called by its letter is not in the header.
     sought = {fold_name(name) for name in wanted.columns if not re.search(r"column [A-Z]+\)?$", name)}
     candidates = []
@@ -190,7 +196,7 @@ def _statistics_rows(columns: list[pa.Array]) -> Iterator[int]:
 def _data_rows(
     columns: list[pa.Array], short: NDArray[np.bool_], keys: list[int], keys_are_filled: bool
 ) -> tuple[NDArray[np.bool_], dict[int, str]]:
-    """All but empty rows, units, notes below the table, and totals that belong to no entity or period."""
+    """Which rows are data, and the text of those that are units, notes, or totals with no key."""
     filled = np.array([np.asarray(pc.binary_length(column)) > 0 for column in columns])
     counts = filled.sum(axis=0)
     keyed = np.asarray(filled[keys].all(axis=0) | (not keys_are_filled))
@@ -199,7 +205,7 @@ def _data_rows(
 
     cells = partial(_cells_in, columns)
     for row in np.flatnonzero(kept & ~keyed).tolist():
-        if pc.any(pc.match_substring_regex(pa.array(cells(row)), TOTAL)).as_py():
+        if pc.any(pc.match_substring_regex(pa.array(cells(row)), SUMMARY)).as_py():
             kept[row] = False
             ignored[row] = " ".join(cells(row))
     # A row of units follows the header, names no entity, and has no number.

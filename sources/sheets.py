@@ -39,6 +39,7 @@ class Body:
     faults: dict[int, str] = field(default_factory=dict)
 
     def first(self, count: int) -> Body:
+        """The body's first rows."""
         return Body(
             [column[:count] for column in self.columns],
             self.short[:count],
@@ -61,11 +62,12 @@ class Sheet:
 
     @property
     def tab(self) -> str:
-        """Its name in a workbook, and "" in a text file."""
+        """The sheet's name in a workbook, and "" in a text file."""
         return "" if self.encoding else self.name
 
 
 def text_sheets(source: Source) -> list[Sheet]:
+    """A text file as one sheet for each delimiter that it may have, the likeliest first."""
     data = source.path.read_bytes()
     encoding = source.encoding or _likely_encoding(data)
     try:
@@ -100,7 +102,7 @@ def _records(text: str, delimiter: str) -> Iterable[list[str]]:
 
 
 def _lines_below(text: str, delimiter: str, head: list[list[str]], path: Path, header: range) -> Body:
-    """Arrow parses the lines that are as wide as the header, and hands over the others."""
+    """The body below a header. Arrow parses the lines that are as wide as it, and hands over the others."""
     width = max(map(len, head[header.start : max(header.stop, header.start + 1)]))
     ragged = dict[int, list[str]]()
 

@@ -1,5 +1,6 @@
 """Names of rows that sum up others: totals, statistics, and official groups of countries."""
 
+import gettext
 import re
 from functools import cache
 
@@ -34,13 +35,12 @@ _SUMMARIES = (
     r"|^(?-i:\(?[Aa]ll\)?)$|^all (?:countries|regions|states|provinces|suppliers|branches|areas)$"
     r"|^owid_(?:wrl|[a-z]{2}c)$|^eu[ -]?2[78](?:_\d{4})?$|^(?:european union|euro ?(?:area"
     r"|zone))(?:\s*[-–(].*)?$"
-    r"|^(?:high|low|(?:lower |upper |low & )?middle)[ -]income(?: countries)?$|^(?:weighting"
-    r"|权重)(?: ?\(%\))?$"
+    r"|^(?:high|low|(?:lower |upper |low & )?middle)[ -]income(?: countries)?$"
+    r"|^(?:weight(?:s|ing)?|gewichtung|pondération|权重)(?: ?\(?%\)?)?:?$"
 )
 # Total is an oil company, Máximo a person, and Welt a newspaper. All Saints is a name, and ALL a code.
 _SHARED_WITH_OTHERS = (
-    r"^(?:totale?|sum|summe|overall|m[ií]nimo|m[aá]ximo|median[ae]|média|razem|monde|welt"
-    r"|weights?(?: ?\(%\))?)"
+    r"^(?:totale?|sum|summe|overall|m[ií]nimo|m[aá]ximo|median[ae]|média|razem|monde|welt)"
     r"\.?\s*[:：]?$|^(?-i:All [a-z ]+)$|^(?:city|county|district|state|system|company)[ -]?wide$"
     r"|\S (?:average|avg\.?|subtotal|sub-total)$"
 )
@@ -66,27 +66,15 @@ _GROUP_CODES = (
     r"|idb|idx|inx|lac|lcn|ldc|lic|lmc|lmy|lte|mea|mic|mna|nac|oed|oss|pre|pss|pst|sas|ssa|ssf|sst|tea|tec|tla"
     r"|tmn|tsa|tss|umc|wld)$"
 )
-_OWN_NAMES = frozenset(
-    [
-        "england",
-        "greatbritain",
-        "deutschland",
-        "italia",
-        "españa",
-        "österreich",
-        "schweiz",
-        "suisse",
-        "nederland",
-        "belgië",
-        "belgique",
-        "sverige",
-        "norge",
-        "danmark",
-        "suomi",
-        "polska",
-        "brasil",
-        "méxico",
-    ]
+# These head the statistics of their parts as a country does, but are not in the list of ISO 3166.
+_OTHER_WHOLES = ("England", "England and Wales", "Scotland", "Wales", "Great Britain", "Russia", "Turkey")
+# These are in that list, but mostly stand among the parts of another country.
+_TERRITORIES = "AS AW AX CW FO GF GG GI GL GP GU HK IM JE MO MP MQ NC PF PR RE SX TW VI YT"
+# Any name that a summary could have, whole or in part.
+SUMMARY = f"{TOTAL}|{_TOTALS}|{_SUMMARIES}|{_SHARED_WITH_OTHERS}|{_PARTS}"
+_LANGUAGES = (
+    "ar bg cs da de el es et fi fr he hr hu id is it ja ko lt lv nb_NO nl pl pt pt_BR ro ru sk sl sr sv "
+    "th tr uk vi zh_CN zh_TW"
 )
 # Larger tables come from systems, which write no summaries but totals.
 _MOST_NAMES = 20_000
@@ -112,23 +100,24 @@ def suggestion_of(names: "pd.Series[str]") -> NDArray[np.int8]:
 
 
 def _by_own_words(names: "pd.Series[str]") -> NDArray[np.int8]:
+    """How strongly each name suggests a summary, whatever the other names are."""
     patterns = (f"{_TOTALS}|{_SUMMARIES}", _SHARED_WITH_OTHERS, _PARTS)
     return np.select([_matches(names, each) for each in patterns], [SURELY, POSSIBLY, PARTLY], ORDINARY)
 
 
 def are_countries(names: list[str]) -> bool:
-    """Whether most are the name or ISO code of one. AL and MG are codes; Al and Mg are not."""
+    """Whether most of the names are those of countries, or ISO codes. AL and MG are; Al and Mg are not."""
     possible = (name for name in names if len(name) > 3 or not name.istitle())
     return 2 * sum(_letters(name) in _countries() for name in possible) > len(names)
 
 
 def is_country(name: str) -> bool:
-    """Whether it is a country's name, in English or as the country's own statistics write it."""
-    return len(name) > 3 and (_letters(name) in _countries() or _letters(name) in _OWN_NAMES)
+    """Whether a name is that of a country, in English or another language of official statistics."""
+    return (len(name) > 3 or not name.isascii()) and _letters(name) in _countries_in_any_language()
 
 
 def _letters(name: str) -> str:
-    """So that South.Africa, South Africa* and Gambia (the) are the country."""
+    """A name's letters alone, so that South.Africa, South Africa* and Gambia (the) are the country."""
     return "".join(filter(str.isalnum, re.sub(r"\bthe\b", "", fold_name(name))))
 
 
@@ -137,7 +126,22 @@ def _matches(names: "pd.Series[str]", pattern: str) -> NDArray[np.bool_]:
 
 
 @cache
+def _countries_in_any_language() -> frozenset[str]:
+    import pycountry
+
+    keys = ("name", "official_name", "common_name")
+    countries = [each for each in pycountry.countries if each.alpha_2 not in _TERRITORIES.split()]
+    english = {getattr(country, key, country.name) for country in countries for key in keys}
+    translations = (
+        gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [each]) for each in _LANGUAGES.split()
+    )
+    names = {each.gettext(name) for each in translations for name in english}
+    return frozenset(map(_letters, [*english, *names, *_OTHER_WHOLES]))
+
+
+@cache
 def _countries() -> frozenset[str]:
+    """The English names and the ISO codes of countries, as their `_letters`."""
     import pycountry
 
     keys = ("name", "official_name", "common_name", "alpha_2", "alpha_3")

@@ -87,7 +87,7 @@ def is_number_or_date(text: str) -> bool:
 
 
 def _number_type(plain: Sequence[str | None]) -> str:
-    """Whole numbers stay whole, as make_date and the like need them."""
+    """The SQL type for these numbers. Whole ones stay whole, as make_date and the like need them."""
     cells = pa.array(plain, pa.string())
     numbers = cells.filter(are_numbers(cells))
     return (

@@ -30,7 +30,7 @@ _Rows = Callable[[int | None], list[list[Any]]]
 
 
 def workbook_sheets(source: Source) -> list[Sheet]:
-    """Those that the source names, or else the visible ones."""
+    """The sheets that the source names, or else the visible ones."""
     path, sheets = source.path, []
     named = source.sheets or ([source.sheet] if source.sheet else [])
     with CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes())) as book:
@@ -55,12 +55,12 @@ def workbook_sheets(source: Source) -> list[Sheet]:
 
 
 def _is_mostly_empty(height: int, width: int, path: Path) -> bool:
-    """A filled cell takes more than a byte of the file."""
+    """Whether a sheet has more cells than its file has bytes, so that most must be empty."""
     return height * width > max(path.stat().st_size, 1_000_000)
 
 
 def _has_stray_cell(path: Path) -> bool:
-    """Calamine takes memory for all of a sheet's area, however little of it is filled."""
+    """Whether a sheet reaches far beyond its table. Calamine takes memory for all of that area."""
     if workbook_format(path) not in XLSX or not is_zipfile(path):
         return False
     with ZipFile(path) as book:
@@ -78,6 +78,7 @@ def _check_area(height: int, width: int, path: Path, sheet: str) -> None:
 
 
 def _all_rows(sheet: CalamineSheet, merged: Sequence[Any], path: Path, count: int | None) -> list[list[Any]]:
+    """A sheet's first `count` rows, or all of them, as Calamine reads them."""
     if count is None:
         _check_area(sheet.total_height, sheet.total_width, path, sheet.name)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, nrows=count)
@@ -89,7 +90,7 @@ def _all_rows(sheet: CalamineSheet, merged: Sequence[Any], path: Path, count: in
 
 
 def _filled_rows(sheet: Any, path: Path, count: int | None) -> list[list[Any]]:
-    """Up to the last row and column that show something."""
+    """A streamed sheet's rows, up to the last row and column that show something."""
     sheet.reset_dimensions()
     filled = {
         (top, left): cell
@@ -103,6 +104,7 @@ def _filled_rows(sheet: Any, path: Path, count: int | None) -> list[list[Any]]:
 
 
 def _rows_below(read: _Rows, path: Path, sheet: str, header: range) -> Body:
+    """The body below a header: its cells as text, and the kind of each."""
     rows = read(None)
     columns = [column[header.stop :] for column in zip(*rows, strict=True)]
     typed = np.array([[type(cell) in (float, int) for cell in column] for column in columns], dtype=np.int8).T

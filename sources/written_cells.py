@@ -102,7 +102,7 @@ def _merged(column: pa.Array, pieces: list[tuple[NDArray[np.intp], pa.Array]]) -
 def _read_numbers(
     columns: dict[int, WrittenNumbers], source: Source, wanted: WantedColumns, usual: str | None
 ) -> dict[int, pa.Array]:
-    """A column that need not be numbers is read as such only if most of it is."""
+    """The columns that are read as numbers: those that must be, and any other that mostly is."""
     required = set(map(fold_name, wanted.numbers))
     in_file = {
         mark
@@ -143,6 +143,7 @@ def _read_numbers(
 
 
 def _may_be_fractions(column: WrittenNumbers) -> bool:
+    """Whether all of a workbook column's numbers lie between −1 and 1."""
     return bool(
         column.typed.any() and (np.abs(column.cells.filter(column.typed).cast(pa.float64())) <= 1).all()
     )

@@ -25,7 +25,7 @@ _TRUTHS = {"true": "1", "false": "0"}
 
 
 def _number_with(decimal: str, grouping: str) -> str:
-    """Digits are grouped in threes, or in India in twos and a final three."""
+    """The pattern of a number with these marks. Digits come in threes, or in India in twos and a three."""
     whole = (
         rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} ']\d{{3}})+|[1-9]\d?(?:[{grouping}]\d\d)+[{grouping}]\d{{3}})"
     )
@@ -112,17 +112,17 @@ class WrittenNumbers:
 
     @cached_property
     def _bare(self) -> pa.Array:
+        """The dressed cells without their signs of currency or percent."""
         return _without_signs(self._dressed)
 
     @cached_property
     def marks(self) -> dict[str, str]:
-        """A cell that shows the decimal mark to be "." or ",", and under "?" one that either would read."""
-        with_point = self.cells.filter(
-            self._is_plain & ~self.typed & np.asarray(pc.match_substring(self.cells, "."))
-        )
+        """A cell that shows each decimal mark, "." or ","; and under "?" one that either would read."""
         # The first few nearly always settle it.
-        for plain in (with_point[:100], with_point):
-            cells = pa.concat_arrays([plain, self._bare.filter(_matches(self._bare, "[.,]"))])
+        for rows in (slice(100), slice(None)):
+            plain = self.cells[rows].filter(self._is_plain[rows] & ~self.typed[rows])
+            written = pa.concat_arrays([plain, self._bare])
+            cells = written.filter(_matches(written, "[.,]"))
             point, comma = (_matches(cells, _number_with(*marks)) for marks in (".,", ",."))
             kinds = {".": point & ~comma, ",": comma & ~point, "?": point & comma}
             if kinds["."].any():
@@ -134,7 +134,7 @@ class WrittenNumbers:
         return bool(self.shown.any() or _matches(self._dressed, r"\d ?%").any())
 
     def read(self, decimal: str, percent: str | None) -> pa.Array:
-        """Numbers; or, if some cells are none, text in which the others are written plainly."""
+        """The column as numbers; or, if some cells are none, as text with the others written plainly."""
         if self._all_plain is not None and decimal == "." and not self.shown.any():
             return self._all_plain
         grouping = "," if decimal == "." else "."
@@ -174,6 +174,7 @@ class WrittenNumbers:
     def _refuse_mixed_units(
         self, numbers: NDArray[np.float64], percentages: NDArray[np.bool_], percent: str | None
     ) -> None:
+        """Raise if the column mixes percentages with plain numbers, or two currencies."""
         others = ~percentages & (np.abs(numbers) > 0)
         # Among points, 0.95 may well be 95%.
         in_doubt = not percent or (percent == "points" and (np.abs(numbers[others]) < 1).all())
@@ -194,7 +195,7 @@ class WrittenNumbers:
 
 
 def decimal_mark(column: WrittenNumbers, in_file: set[str], usual: str | None) -> str:
-    """What the column's own cells show, or else the rest of the file, or else what is `usual`."""
+    """A column's decimal mark: what its cells show, or else the rest of the file, or else the `usual` one."""
     own = column.marks.keys() - {"?"}
     if len(own) > 1:
         raise InputError(

@@ -14,9 +14,12 @@ ANY_DATE = re.compile(
     rf"|{_MONTH} \d\d?, \d{{4}})\b.*"
 )
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
-_SPLIT_YEAR = re.compile(r"(?i)(?:fy ?)?([12]\d{3}) ?[-–/] ?(\d\d|\d{4})")
+_SPLIT_YEAR = re.compile(r"(?i)(?:fy ?)?([12]\d{3})(?: ?[-–/] ?|(?=(?:1[3-9]|[2-9]\d)$))(\d\d|\d{4})")
 # Footnote marks and codes, as in 2020 [YR2020], 2021 (p), 2022* or R's X2023.
-_DECORATION = re.compile(r"\s*(?:\[.*\]|\(.*\)|[*†‡¹²³]+|(?<=\d) [a-z]\)?)$|^(?:YR|[YXF])(?=\d{4}$)")
+_DECORATION = re.compile(
+    r"\s*(?:\[.*\]|\(.*\)|[*†‡¹²³]+|(?<=\d) [a-z]\)?)$"
+    r"|^(?:YR|[YXF]|(?i:year|session|exercice|année|jahr|a[nñ]n?o|rok|år) )(?=\d{4}$)"
+)
 # FY22, Jan-24 or Q1 24.
 _SHORT_YEAR = re.compile(
     r"(?i)^(fy ?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q[1-4])[- ])([0-3]\d)$"
@@ -28,23 +31,24 @@ _PREFIXES = {"half": "H", "quarter": "Q", "month": "M"}
 
 
 def split_year(text: str) -> int | None:
-    """The first year of 2006/07."""
+    """The first year of 2006/07, or of 202324, in which 24 can be no month."""
     match = _SPLIT_YEAR.fullmatch(text)
     return int(match[1]) if match and str(int(match[1]) + 1).endswith(match[2]) else None
 
 
 def serial_day(text: str) -> date | None:
-    """A spreadsheet's number for a day between 1954 and 2091."""
+    """The day that a spreadsheet's number stands for, if it lies between 1954 and 2091."""
     is_serial = re.fullmatch(r"[2-6]\d{4}(?:\.\d+)?", text, re.ASCII)
     return date(1899, 12, 30) + timedelta(int(float(text))) if is_serial else None
 
 
 def names_period(text: str) -> bool:
+    """Whether a text is a whole period, a split year or a date."""
     return bool(parse_period(text) or parse_day(text) or split_year(text) or ANY_DATE.fullmatch(text))
 
 
 def joined_period(pieces: Sequence[str], frequency: str | None = None) -> str:
-    """One text from such as 2021 and Q1, or Jan and 2021. A bare 3 needs the `frequency`."""
+    """One period from pieces such as 2021 and Q1, or Jan and 2021. A bare 3 needs the `frequency`."""
     bare = [each for each in dict.fromkeys(_DECORATION.sub("", piece) for piece in pieces) if each]
     bare = [_SHORT_YEAR.sub(lambda found: f"{found[1]}20{found[2]}", each) for each in bare]
     bare = [
@@ -68,7 +72,7 @@ def plain_period(text: str) -> str:
 
 
 def is_period_piece(text: str, frequency: str | None = None) -> bool:
-    """Whether it names a period, or a part of a year."""
+    """Whether a text names a period, or a part of a year."""
     return bool(joined_period([text])) and any(
         names_period(joined_period([*year, text], frequency)) for year in ([], ["2000"])
     )
@@ -82,11 +86,12 @@ def find_period(text: str) -> tuple[str, str]:
         return "", text
 
     def is_edge(at: int) -> bool:
+        """Whether this position lies between two words or numbers, and not inside one."""
         pair = text[at - 1 : at + 1] if at else ""
         return not (len(pair) == 2 and pair.isascii() and (pair.isdecimal() or pair.isalpha()))
 
     def may_start(at: int) -> bool:
-        """The 2 of co2_mar_1990 belongs to its name."""
+        """Whether a period may begin here. The 2 of co2_mar_1990 belongs to its name."""
         return is_edge(at) and (
             at == years[0].start() or not re.fullmatch(r"[A-Za-z]\d", text[at - 1 : at + 1])
         )

@@ -16,7 +16,7 @@ _FORMULA = """\
 pca: {formula: distinct}"""
 COMMENTS = {
     "layout": "see docs/files.md",
-    "where": "one level of a breakdown",
+    "where": "one level of a breakdown, or of the entities",
     "summaries": "rows that group the others: check them, and add any more",
     "missing_values": "taken for marks of no value",
     "columns": "a name alone does not tell the entities apart",
@@ -66,8 +66,8 @@ class Survey:
     `left_out` says why of each sheet and column that is. The source may give indicators `keys`, such as a
     unit, and group them into `dimensions`. `worded` has the other columns of a few words, which could be
     rated. `values` has the indicators' numbers, and `reasons` say why this reading was chosen over others.
-    `directions` are those that the source itself states. `groups` are the entities that look like groups of
-    the others, each with whether that is sure.
+    `directions` are those that the source itself states. `marks` has, for each entity, what suggests
+    that it is a group of the others.
     """
 
     source: Source
@@ -80,7 +80,7 @@ class Survey:
     values: Any = None
     reasons: list[str] = field(default_factory=list)
     directions: dict[str, str] = field(default_factory=dict)
-    groups: dict[str, bool] = field(default_factory=dict)
+    marks: Any = None
 
     def unrated(self, directions: Mapping[str, Any]) -> list[str]:
         """The indicators whose words still need their numbers."""
@@ -92,11 +92,12 @@ class Survey:
         ]
 
     def rated(self, name: str, numbers: Sequence[float]) -> Survey:
-        """With these numbers for an indicator's words."""
+        """The survey with these numbers for an indicator's words."""
         table = dict(zip(self.keys[name]["ratings"], numbers, strict=True))
         return replace(self, keys=self.keys | {name: self.keys[name] | {"ratings": table}})
 
     def indicator(self, name: str, direction: Any) -> Any:
+        """An indicator's entry in the spec: its direction, with any further keys."""
         keys = direction if isinstance(direction, dict) else {"direction": direction}
         return keys | self.keys[name] if name in self.keys else direction
 
@@ -107,11 +108,12 @@ class Survey:
         return {"source": self.source, **self.settings} | ({"indicators": indicators} if chosen else {})
 
     def starting(self, starts: Mapping[str, str]) -> Survey:
-        """With these indicators counted only from these periods."""
+        """The survey with these indicators counted only from these periods."""
         late = {name: self.keys.get(name, {}) | {"from": period} for name, period in starts.items()}
         return replace(self, keys=self.keys | late)
 
     def without(self, indicator: str, why: str) -> Survey:
+        """The survey with an indicator left out, for this reason."""
         return replace(
             self,
             indicators={name: seen for name, seen in self.indicators.items() if name != indicator},
@@ -121,9 +123,8 @@ class Survey:
         )
 
     def holding_out(self, names: Sequence[str]) -> Survey:
-        """The survey with these entities listed as summaries too."""
-        listed = [*self.settings.get("summaries", ()), *names]
-        return replace(self, settings=self.settings | {"summaries": listed})
+        """The survey with these entities listed as its summaries."""
+        return replace(self, settings=self.settings | {"summaries": list(names)})
 
     def skipping(self, periods: Sequence[str]) -> Survey:
         """The survey with these periods listed under `period.skip`."""
@@ -133,6 +134,7 @@ class Survey:
 
 
 def settings_lines(found: Survey, folder: Path) -> list[str]:
+    """The spec's lines from its source to before its indicators, each with its comment."""
     source = found.source.model_dump(mode="json", exclude_none=True) | {
         "file" if found.source.file else "database": _relative(found.source.path, folder)
     }
@@ -188,6 +190,7 @@ def draft_spec(
 
 
 def _relative(path: Path, folder: Path) -> str:
+    """A path as seen from the spec's folder, unless it is on another drive."""
     return (
         Path(os.path.relpath(path, folder)).as_posix()
         if path.anchor == folder.absolute().anchor

@@ -30,7 +30,9 @@ from eigenrank.sources.written_dates import iso_dates
 from eigenrank.sources.written_numbers import are_numbers, without_unit
 from eigenrank.sources.written_periods import ANY_DATE, period_in
 
-_NAMELESS = re.compile(r"(?i)(?:sheet|tabelle|feuil|hoja|table|工作表)\s*\d+")
+_NAMELESS = re.compile(
+    r"(?i)(?:sheet|t|tab\w*|tav\w*|feuil|hoja|[cq]uadro|data|(?:工作)?表)?[ ._]*\d[\d.]{0,2}[a-z]?"
+)
 
 
 @dataclass
@@ -138,9 +140,11 @@ def _places(tables: Tables) -> dict[str, tuple[Place, list[str]]]:
         if (count := len(set(names))) == 1:
             continue
         options = [(Place(key), names), *(each for each in titles.items() if len(set(each[1])) == count)]
+        # T1 is a table's number, and not a quarter, if a title says more.
+        options = options[1:] if _NAMELESS.fullmatch(names[0]) and options[1:] else options
         periods = [(place, [*map(period_in, own)]) for place, own in options if not clues.names_stamp(own[0])]
         best = [(place, own) for place, own in periods if all(own) and len(set(own)) == count]
-        if key == "file" or _NAMELESS.fullmatch(names[0]):
+        if key == "file":
             best += [(place, own) for place, own in options if 0 < (place.row or 0) <= tables.first.head.top]
         place, _ = found[f"({key})"] = (best + options)[0]
         # A layout has one title only.

@@ -29,7 +29,7 @@ class Kind(StrEnum):
     TIMES = "has dates or years, which do not divide the rows into periods"
     PARTS_OF_YEARS = "has periods, or parts of them, that are not needed"
     STAMP = "says when the file was made"
-    ID = "is an id"
+    ID = "is an id or a code"
     FIXED = "is a whole number that never changes for an entity, as an id is"
     COUNTER = "numbers the rows"
     COORDINATE = "is a coordinate"

@@ -9,7 +9,7 @@ from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.columns import Column, Kind, combinations
 from eigenrank.sources.survey.readings import Reading
 
-_SAMPLED_ROWS = 1_000
+_SAMPLED_ROWS = 300
 _SAMPLED_COLUMNS = 60
 
 

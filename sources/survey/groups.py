@@ -1,55 +1,63 @@
-"""Find the rows that group the others, such as North among towns, where no sum gives them away."""
+"""Find what marks a row as a group of the others, such as a country among its regions."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from itertools import takewhile
 
+import numpy as np
+import pandas as pd
+
+from eigenrank.schemas.coercion import as_text
 from eigenrank.sources.summary_names import is_country
 from eigenrank.sources.survey import clues
+from eigenrank.sources.survey.columns import Kind
+from eigenrank.sources.survey.readings import Reading
 
-_FEWEST_NAMES = 6
-MOST_NAMES = 5_000
-
-
-def whole_country(names: Sequence[str]) -> list[str]:
-    """The first or the last entity, if it alone is a country: the others are then its parts."""
-    countries = list(filter(is_country, names))
-    is_whole = len(names) >= _FEWEST_NAMES and len(countries) == 1 and countries[0] in (names[0], names[-1])
-    return countries if is_whole else []
+_MOST_NAMES = 5_000
 
 
-def marked_groups(ids: Sequence[str], names: Sequence[str], indents: dict[str, int]) -> dict[str, bool]:
-    """The names that a mark sets apart where groups would stand, each with whether the mark is a sure one.
+def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
+    """Each entity's `name`, and the weight of each mark that it has: 2 if strong, and 1 if weak."""
+    if not 1 < len(ids) <= _MOST_NAMES:
+        return None
+    codes = names = ids.to_series()
+    indents, lacks = pd.Series(0, ids), {}
+    if entity := reading.entity:
+        stubs = takewhile(lambda each: each.kind != Kind.NUMBERS, reading.axes.columns)
+        cells = {each: as_text(each.cells) for each in (*stubs, reading.label or entity)}
+        # The ids are as a run reads them.
+        keys = as_text(entity.cells).str.replace("\N{NO-BREAK SPACE}", " ")
+        keys = keys.str.replace('^="(.*)"$', r"\1", regex=True)
+        firsts = {each: own.groupby(keys).first().reindex(ids) for each, own in cells.items()}
+        names = firsts[reading.label or entity].fillna(codes)
+        indents = names.map(reading.axes.tables.first.indents((reading.label or entity).name)).fillna(0)
+        for each, own in firsts.items():
+            is_key = each.kind == Kind.COUNTER or each is reading.label
+            lacks[f"no {each.name}"] = (
+                (1 + is_key) * ids.isin(keys) * (own.isna() | own.fillna("").map(clues.is_blank))
+            )
+    head = reading.axes.tables.first.head
+    title = " ".join(head.titles[: head.top])
+    has_codes = reading.label is not None
+    begins_next = [after.startswith(code) for code, after in zip(codes, [*codes[1:], ""], strict=True)]
+    marks = {
+        # In alphabetical order, Georgia may come first or last by chance.
+        "country": (2 - names.is_monotonic_increasing) * names.map(is_country),
+        "average or target": 2 * names.map(clues.names_yardstick),
+        "compass": 2 * names.map(clues.is_compass_region),
+        "less indented": 2 * (indents < indents.median()),
+        "stem of the next code": has_codes * np.array(begins_next),
+        "shorter code": has_codes * (codes.str.len() < codes.str.len().median()) * ~codes.str.isdecimal(),
+        "round code": has_codes * codes.str.fullmatch(r".{2,}000|0+"),
+        "capitals": names.str.isupper() & (names.str.len() > 4),
+        "in the title": names.map(lambda name: len(name) > 3 and name in title),
+        "word for a group": names.map(clues.names_group),
+    }
+    return pd.DataFrame(marks | lacks, ids).astype(int).assign(name=names)
 
-    Args:
-        ids, names: Of the entities in the source's order, without the totals.
-        indents: How many spaces come before each name.
-    """
-    if len(names) < _FEWEST_NAMES:
-        return {}
-    usual_indent = sorted(indents.get(name, 0) for name in names)[len(names) // 2]
-    sure_marks = (
-        [indents.get(name, 0) < usual_indent for name in names],
-        [clues.is_compass_region(name) for name in names],
-        [ids != names and after.startswith(code) for code, after in pairwise([*ids, ""])],
-    )
-    weak_marks = (
-        [name.isupper() and len(name) > 4 for name in names],
-        [clues.names_region(name) for name in names],
-        [ids != names and code.endswith("00") and len(code) > 4 for code in ids],
-    )
-    found = {}
-    for is_sure, marks in ((False, weak_marks), (True, sure_marks)):
-        for flags in marks:
-            if _stand_as_groups(flags) and list(names) != sorted(names):
-                found |= {name: is_sure for name, flag in zip(names, flags, strict=True) if flag}
-    return found
 
-
-def _stand_as_groups(flags: list[bool]) -> bool:
-    """Whether a few flagged rows stand together at one end, or each lead or follow a block of others."""
-    rows = [k for k, flag in enumerate(flags) if flag]
-    if not 2 <= len(rows) <= len(flags) / 3 or not (flags[0] or flags[-1]):
+def has_unnamed_groups(reading: Reading) -> bool:
+    """Whether each name in the column before the entities has a row of its own, with no entity in it."""
+    columns, entity = reading.axes.columns, reading.entity
+    if not entity or not entity.blanks or entity is columns[0]:
         return False
-    steps = [later - earlier for earlier, later in pairwise(rows)]
-    # At the foot, a group of groups may come between them. At the top, so may the whole before the first.
-    return rows[-1] - rows[0] <= len(rows) or min(steps[flags[0] :] or steps) > 2
+    before = columns[columns.index(entity) - 1]
+    return len({*before.codes[as_text(entity.cells).isna()]}) == before.count > 1

@@ -30,10 +30,12 @@ def time_roles(rows: Rows, has_year: bool) -> list[str]:
 def _time_role(row: list[str]) -> str:
     if not (filled := list(filter(None, row))):
         return "skip"
-    if 2 * sum(map(is_period_piece, filled)) > len(filled):
+    # A change or a total may follow the periods.
+    plain = [each for each in filled if not clues.names_change(each) and not clues.names_summary(each)]
+    if 2 * sum(map(is_period_piece, plain)) > max(len(plain), 2 * (plain != filled)):
         return "period"
     periods_of = Counter(rest for period, rest in set(map(find_period, filled)) if period and rest)
-    is_grid = sum(count for count in periods_of.values() if count > 1) > 0.7 * len(filled)
+    is_grid = sum(count for count in periods_of.values() if count > 1) > 0.7 * len({*filled})
     return "indicator_and_period" if is_grid else ""
 
 
@@ -53,7 +55,9 @@ def all_roles(rows: Rows, known: list[str], has_indicators: bool) -> tuple[list[
     def naming(without: int | None = None) -> Rows:
         return [row for k, row in enumerate(rows) if k != without and roles[k] not in _PASSED_OVER]
 
-    for k in sorted(range(len(rows)), key=lambda k: not _are_units(rows[k])):
+    units = [k for k, row in enumerate(rows) if not known[k] and _are_units(row)]
+    # Units come first, and then what follows them, so that neither is taken for the names.
+    for k in sorted(range(len(rows)), key=lambda k: (k not in units, k < min(units, default=0))):
         if not known[k] and naming(k) and len(_columns(naming(k))) == len(_columns(naming())):
             roles[k] = _spare_role(rows, roles, k, has_indicators)
     for k in reversed(range(len(rows))):
@@ -74,11 +78,18 @@ def _spare_role(rows: Rows, roles: list[str], k: int, has_indicators: bool) -> s
     is_coded = all(re.fullmatch(r"[A-Za-z]+[\d_][\w.]*", each, re.ASCII) for each in row)
     if is_caption or (is_not_alone and (is_coded or "unit" in roles[:k])):
         return "skip"
-    are_named_below = below and all(
-        any(each and not clues.is_unit(each) and not is_period_piece(each) for each in labels)
-        for labels in _columns(below)
+    are_named_below = below and all(any(map(_is_name, labels)) for labels in _columns(below))
+    # A row in which a label repeats, or is drawn out over its neighbours, groups the names below it.
+    return (
+        "dimension"
+        if are_named_below and len({*row}) < len(row) and "indicator" not in roles[:k]
+        else "indicator"
     )
-    return "dimension" if are_named_below and len({*row}) < len(row) else "indicator"
+
+
+def _is_name(label: str) -> bool:
+    """Whether a label says what a column measures, as a unit, a period or Total alone does not."""
+    return bool(label) and not (clues.is_unit(label) or is_period_piece(label) or clues.is_whole(label))
 
 
 def _are_units(row: list[str]) -> bool:

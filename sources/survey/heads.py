@@ -82,7 +82,7 @@ class Head:
 
     @cached_property
     def stubs(self) -> list[int]:
-        """The other columns that hold anything: those that name the rows."""
+        """The columns that name the rows: all that hold anything but numbers."""
         filled = np.flatnonzero((self.grid.kinds[self.start : self.stop] > MARK).any(axis=0))
         return [k for k in filled.tolist() if k not in self.numeric]
 
@@ -93,6 +93,7 @@ class Head:
 
     @property
     def size(self) -> int:
+        """How many cells the columns of numbers have in the grid."""
         return len(self.numeric) * (self.stop - self.start)
 
     @property
@@ -187,7 +188,8 @@ def _head_at(grid: Grid, row: int, stop: int, ceiling: int) -> Head:
         top -= 1
     # Under several header rows, pandas gives the names of the first columns a row of their own.
     is_bare = (grid.widths > 0) & ~(under > EMPTY).any(axis=1)
-    start += bool(start - top > 1 and is_bare[start:stop].sum() == 1 and is_bare[start])
+    last = np.flatnonzero(numbers[:stop]).max(initial=start)
+    start += bool(start - top > 1 and is_bare[start] and is_bare[start:last].sum() == 1)
     return Head(grid, top, start, stop, numeric)
 
 
@@ -203,7 +205,7 @@ def _numeric_columns(grid: Grid, row: int, stop: int) -> list[int]:
 
 
 def _counts_up(cells: NDArray[np.object_]) -> bool:
-    """Whether the cells number their rows or columns."""
+    """Whether the cells are 1, 2, 3 and so on, which only number the rows or columns."""
     numbers = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,3}", cell)]
     return len(numbers) == len(cells) > 2 and {*np.diff(numbers)} == {1}
 

@@ -52,7 +52,7 @@ def _tell_by_place(columns: list[Column]) -> None:
         is_first = all(each.kind == Kind.COUNTER for each in columns[:k])
         is_before_key = after.kind == Kind.ID or _is_serial(after) or (is_first and after.kind == Kind.TEXT)
         is_like_key = _is_distinct(column) or (is_first and _could_be_id(column) and _is_even(column))
-        if _is_serial(column) or (is_like_key and is_before_key):
+        if _is_serial(column) or (is_like_key and is_before_key) or _is_category(column, after):
             column.kind = Kind.ID
         elif column.kind == Kind.NUMBERS:
             if _are_coordinates(column, after, columns[k + 2 :]):
@@ -63,6 +63,12 @@ def _tell_by_place(columns: list[Column]) -> None:
 def _is_distinct(column: Column) -> bool:
     """Whether the column has a whole number of its own for each entity."""
     return _could_be_id(column) and (column.kind == Kind.FIXED or column.count == len(column.cells))
+
+
+def _is_category(column: Column, after: Column) -> bool:
+    """Whether a few whole numbers of several digits keep coming back, and a column of text follows."""
+    is_repeated = _could_be_id(column) and 1 < column.count <= len(column.cells) / 4
+    return is_repeated and after.kind == Kind.TEXT and _is_even(column) and len(column.texts[0]) > 1
 
 
 def _is_even(column: Column) -> bool:
@@ -85,6 +91,8 @@ def _are_coordinates(first: Column, second: Column, later: list[Column]) -> bool
         precise = [text for text in column.texts if re.fullmatch(r"-?(?:1[0-7]|\d)?\d\.\d{4,8}", text)]
         return len(precise) / max(len(column.texts), 1)
 
-    others = [share_precise(each) for each in later if each.kind == Kind.NUMBERS]
+    if min(share_precise(first), share_precise(second)) <= 0.8:
+        return False
+    others = [each for each in later if each.kind == Kind.NUMBERS]
     has_tens = any(re.match(r"-?\d\d", text) for text in first.texts + second.texts)
-    return has_tens and min(map(share_precise, (first, second))) > 0.8 and max(others, default=1) <= 0.2
+    return has_tens and bool(others) and all(share_precise(each) <= 0.2 for each in others)

@@ -12,12 +12,12 @@ from eigenrank.messages.errors import InputError, listed
 from eigenrank.schemas.coercion import as_numbers, as_text
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.reading import SourceRows, rows_of
-from eigenrank.sources.summary_names import PARTLY, suggestion_of
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.choices import Hints
 from eigenrank.sources.survey.columns import Kind, combinations
-from eigenrank.sources.survey.groups import MOST_NAMES, marked_groups, whole_country
+from eigenrank.sources.survey.groups import group_marks, has_unnamed_groups
 from eigenrank.sources.survey.laying_out import frequency_of, lay_out, placed_numbers
+from eigenrank.sources.survey.no_indicators import no_indicators
 from eigenrank.sources.survey.ratings import are_truths, few_words, known_ratings
 from eigenrank.sources.survey.readings import Reading
 from eigenrank.sources.wanted import WantedColumns
@@ -62,13 +62,14 @@ class Proposal:
     def survey(self) -> Survey:
         """The source, the keys and the indicators that the spec is to have."""
         values, worded = self.values, self._worded_columns()
-        left_out = {self.names[each]: str(each.kind) for each in self.unused} | self._no_indicators()
+        rejected = no_indicators(values, self._loaded.labels, self.hints.named)
+        left_out = {self.names[each]: str(each.kind) for each in self.unused} | rejected
         rated = {
             name: words
             for name, words in worded.items()
             if name in values or are_truths(words) or known_ratings(words)
         }
-        numeric = [str(name) for name in values if name not in left_out and name not in rated]
+        numeric = [str(name) for name in values if name not in rejected and name not in rated]
         indicators = {name: _range_of(values[name]) for name in numeric}
         indicators |= {name: listed(words) for name, words in rated.items()}
         if not indicators:
@@ -97,7 +98,7 @@ class Proposal:
             {name: words for name, words in worded.items() if name not in rated},
             values[numeric],
             directions=directions,
-            groups=self._groups(),
+            marks=group_marks(self.reading, values.index.unique(0).drop("", errors="ignore")),
         )
 
     @cached_property
@@ -152,24 +153,6 @@ class Proposal:
         words = {self.names[each]: few_words(each) for each in columns if not self.layout.melts}
         return {name: own for name, own in words.items() if own}
 
-    def _no_indicators(self) -> dict[str, str]:
-        """The columns or series of numbers that are no indicators after all, each with the reason."""
-        values, named = self.values, set(map(fold_name, self.hints.named))
-        names = [str(name) for name in values if fold_name(str(name)) not in named]
-        empty = {
-            name: "has no number that can be read" for name in names if not np.isfinite(values[name]).any()
-        }
-        reasons = (
-            ("is a rank already", clues.names_rank),
-            ("is the uncertainty of another", clues.names_uncertainty),
-            ("sums up other columns", clues.names_summary),
-            ("is the same in every row", lambda name: np.ptp(values[name].to_numpy().clip(max=1e300)) == 0),
-        )
-        spare = {name: why for why, holds in reasons for name in names if holds(name)}
-        # A total stays unless two others are left, and any other unless one is.
-        rest = values.shape[1] - len(empty | spare)
-        return empty | {name: why for name, why in spare.items() if rest > clues.names_summary(name)}
-
     def _markers(self, indicators: list[str]) -> dict[str, list[str]]:
         """The key `missing_values`, if the indicators' only unreadable cells are a few marks, such as [x]."""
         rows = self._rows
@@ -177,14 +160,15 @@ class Proposal:
         marks = {
             text for _, own in cells.items() for text in as_text(own[np.isinf(as_numbers(own))]).unique()
         }
-        are_few = 0 < len(marks) <= _MOST_MARKS and all(re.fullmatch(r"\D{1,4}", text) for text in marks)
+        are_few = 0 < len(marks) <= _MOST_MARKS and all(map(clues.marks_no_value, marks))
         return {"missing_values": sorted(marks)} if are_few else {}
 
     def _settings(self) -> dict[str, Any]:
         """The spec's keys between its source and its indicators."""
         reading, hints, names, entity = self.reading, self.hints, self.names, self.keys["entity"]
         layout = self.layout.model_dump(mode="json", exclude_defaults=True)
-        wholes = (f"{_quoted(names[each])} = {_quoted(whole, "'")}" for each, whole in reading.wholes.items())
+        where = [f"{_quoted(names[each])} = {_quoted(whole, "'")}" for each, whole in reading.wholes.items()]
+        where += [f"{_quoted(entity)} <> ''"] if has_unnamed_groups(reading) and not where else []
         columns, period = {}, self.keys.get("period")
         if reading.within:
             both = f"concat_ws(', ', {_quoted(entity)}, {_quoted(names[reading.within])})"
@@ -196,32 +180,14 @@ class Proposal:
         )
         settings = {
             "layout": {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in layout.items()},
-            "where": " AND ".join(wholes),
+            "where": " AND ".join(where),
             "columns": columns,
             "entity": {"id": entity, "label": names[reading.label]} if reading.label else entity,
             "period": {"column": period, "frequency": frequency} if frequency else period,
             "group": self.keys.get("group"),
-            "summaries": whole_country(self._entities["name"].tolist()),
             "aggregate": hints.aggregate or (repeats and "mean"),
         }
         return {key: value for key, value in settings.items() if value}
-
-    @cached_property
-    def _entities(self) -> pd.DataFrame:
-        """Each entity's `id` and `name`, in the source's order; or none, if they are very many."""
-        ids = self.keys["entity"]
-        keys = {"id": ids, "name": self.names[self.reading.label] if self.reading.label else ids}
-        found = pd.DataFrame({key: as_text(self._rows[name]) for key, name in keys.items()})
-        found = found.dropna(subset="name").fillna("").drop_duplicates("name")
-        return found if len(found) <= MOST_NAMES else found[:0]
-
-    def _groups(self) -> dict[str, bool]:
-        """The entities that look like groups of the others, each with whether that is sure."""
-        entities, named = self._entities, self.reading.label or self.reading.entity
-        is_plain = suggestion_of(entities["name"]) <= PARTLY
-        entities = entities[is_plain & ~entities["name"].isin(whole_country(entities["name"].tolist()))]
-        indents = self.tables.first.indents(named.name) if named and len(entities) else {}
-        return marked_groups(entities["id"].tolist(), entities["name"].tolist(), indents)
 
     def _descriptions(
         self, indicators: list[str]

@@ -39,7 +39,11 @@ def survey(source: Source, hints: Hints) -> Survey:
             _refuse_side_by_side(best.entity, axes.of_kind(Kind.TEXT), source)
         _ask_about_transactions(best, readings, source)
         _ask_about_series(best, source)
-        if close := [each for each in others if scores[each] + _CLEAR_LEAD > scores[best]]:
+        close = [each for each in others if scores[each] + _CLEAR_LEAD > scores[best]]
+        if best.entity and clues.names_indicators(best.entity.name):
+            question = f'In {source.origin}, "{best.entity.name}" seems to name indicators. What is ranked?'
+            raise ChoiceNeededError(question, [_choice(each, hints) for each in (best, *others)])
+        if close:
             question = f"{source.origin} can be read in {len(close) + 1} ways. What is ranked?"
             raise ChoiceNeededError(question, [_choice(each, hints) for each in (best, *close)])
     reasons = [fact for fact, weight in facts[best].items() if weight > 0 and others]

@@ -40,7 +40,7 @@ def are_truths(words: list[str]) -> bool:
 
 
 def known_ratings(words: list[str]) -> dict[str, int] | None:
-    """The words numbered from 1 upwards, if they all lie on one familiar scale."""
+    """A number from 1 upwards for each word, if they all lie on one familiar scale."""
     for scale in _SCALES if words else ():
         steps = {word: k for k, alike in enumerate(scale.split()) for word in alike.split("/")}
         if all(fold_word(each) in steps for each in words):

@@ -1,6 +1,7 @@
 """List the ways to read a table: one for each axis that could name what is ranked."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from math import prod
@@ -16,6 +17,7 @@ from eigenrank.sources.written_periods import joined_period, names_period
 from eigenrank.spec.evaluation import MAX_INDICATORS
 
 _MOST_TRIED = 6
+_MOST_LEVELS = 8
 _FEWEST_ENTITIES = 3
 # Totals that are named like one of their parts repeat a name, but fewer rows than this are transactions.
 _LEAST_DISTINCT = 2 / 3
@@ -49,10 +51,14 @@ class Reading:
     @property
     def roles(self) -> dict[Column, str]:
         """The axes down the table that are used, each with its role in the words of `layout`."""
-        roles = dict.fromkeys([self.label, self.within, *self.wholes], "skip")
-        roles |= dict.fromkeys(self.indicator, "indicator") | dict.fromkeys(self.period, "period")
-        roles |= {self.group: "group", self.entity: "entity"}
-        return {column: role for column, role in roles.items() if column}
+        columns: dict[str, Sequence[Column | None]] = {
+            "skip": [self.label, self.within, *self.wholes],
+            "indicator": self.indicator,
+            "period": self.period,
+            "group": [self.group],
+            "entity": [self.entity],
+        }
+        return {column: role for role, own in columns.items() for column in own if column}
 
     @property
     def names(self) -> list[str]:
@@ -106,7 +112,8 @@ def _possible_entities(axes: Axes, period: Column | None) -> list[Column]:
         for each in axes.of_kind(Kind.TEXT, Kind.ID, Kind.FIXED, Kind.COUNTER)
         if each is not period and each.count >= _FEWEST_ENTITIES and 3 * each.blanks < axes.height
     ]
-    possible = [each for each in possible if not clues.names_indicators(each.name)] or possible
+    if any(not each.place and not clues.names_indicators(each.name) for each in possible):
+        possible = [each for each in possible if not clues.names_indicators(each.name)]
     found: list[Column] = []
     for column in sorted(possible, key=fitness, reverse=True):
         if not any(are_twins(column, other) for other in found):
@@ -121,7 +128,14 @@ def _label_of(entity: Column, axes: Axes) -> Column | None:
         return None
     others = (each for each in axes.of_kind(Kind.TEXT) if each is not entity and not each.place)
     names = [each for each in others if not each.is_named_as_id and are_twins(entity, each)]
-    return min(names, key=lambda each: each.is_code, default=None)
+
+    def fitness(column: Column) -> tuple[bool, bool]:
+        is_machine_made = column.is_code or all(
+            re.fullmatch(r"(?=.*\d)[!-~]{16,}|\S+@\S+", t) for t in column.texts
+        )
+        return not is_machine_made, clues.names_name(column.name) or clues.names_entities(column.name)
+
+    return max(names, key=fitness, default=None)
 
 
 def _read(axes: Axes, header: list[str], entity: Column | None, period: Column | None) -> Reading:
@@ -164,10 +178,13 @@ def _tells_namesakes(column: Column, entity: Column, axes: Axes) -> bool:
 def _lowest_level(reading: Reading) -> dict[Column, str]:
     """A column that marks some rows as countries or regions, with the level of all the other rows."""
     for column in reading.axes.of_kind(Kind.TEXT):
-        if clues.names_level(column.name) and column not in reading.roles:
+        if 1 < column.count <= _MOST_LEVELS and column not in reading.roles and not column.place:
             shares = as_text(column.cells).value_counts(normalize=True)
-            if 0.5 < shares.iloc[0] < 1 and all(map(clues.is_higher_level, shares.index[1:])):
-                return {column: str(shares.index[0])}
+            usual, *others = map(str, shares.index)
+            are_higher = all(map(clues.is_higher_level, others))
+            signs = clues.names_level(column.name) + clues.is_lower_level(usual) + are_higher
+            if 0.5 < shares.iloc[0] < 1 and signs > 1 and any(map(clues.is_higher_level, others)):
+                return {column: usual}
     return {}
 
 

@@ -51,6 +51,7 @@ class Table:
 
     @cached_property
     def row_names(self) -> set[str]:
+        """The names down the side of the table's first rows."""
         cells = {cell for k in self.head.stubs for cell in self.head.column(k)}
         return {cell for cell in cells if cell and not is_period_piece(cell)}
 
@@ -119,7 +120,7 @@ def source_at(path: Path, table: str | None, keys: dict[str, str]) -> Source:
 
 
 def find_tables(source: Source, number: str | None) -> Tables:
-    """In each file, the sheet with the most numbers and those that continue it.
+    """The source's tables: in each file, the sheet with the most numbers and those that continue it.
 
     Args:
         number: Which table to take, from 1, of a sheet that has several.
@@ -191,6 +192,7 @@ def _alike(tables: list[Table]) -> list[Table]:
     stubs, values = best.undated_names(best.head.leading_stubs), set(best.undated_names(best.head.numeric))
 
     def continues(table: Table) -> bool:
+        """Whether a table has the best one's columns, or else its rows with other columns."""
         own = set(table.undated_names(table.head.numeric))
         has_same_rows = 2 * len(table.row_names & best.row_names) > len(table.row_names)
         if not own or len(table.head.header) != len(best.head.header):

@@ -74,7 +74,7 @@ def _proved_by_values(found: EntityRows, values: Floats, is_known: Flags, spec: 
 
 
 def totals_among(values: Floats) -> Flags:
-    """Of (n, p) values in the source's order, the rows that sum up a run: beside them, or anywhere."""
+    """Which rows of (n, p) values, in the source's order, sum up a run of others."""
     found = subtotal_rows(values) if len(values) else np.zeros(0, dtype=bool)
     if not found.all():
         found[~found] = block_totals(values[~found])
@@ -131,6 +131,7 @@ def _blocks_beside(
 
 
 def _question(entities: pd.DataFrame, row: int, resembles: bool, period: str, spec: Spec) -> Question:
+    """The question whether a row is a summary, with the likelier answer first."""
     named = ids_and_labels(entities, [row])
     (entity,) = named
     answers = (

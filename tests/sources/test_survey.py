@@ -10,7 +10,11 @@ import pexpect
 import pytest
 
 import eigenrank
+from eigenrank.sources.survey.choices import Hints
+from eigenrank.sources.survey.rankings import survey
+from eigenrank.sources.survey.tables import source_at
 from eigenrank.tasks import load_spec
+from eigenrank.tasks.marked_groups import find_groups
 
 from helpers import ROOT, command, plant
 
@@ -352,3 +356,145 @@ def test_remarks_on_one_sheet_do_not_cut_it_off_from_the_others(tmp_path):
         TABLE.assign(remarks="checked").to_excel(book, sheet_name="2022", index=False)
         TABLE.to_excel(book, sheet_name="2023", index=False)
     assert len(ranked(drafted(tmp_path / "k.xlsx", tmp_path)[1])) == 24
+
+
+def surveyed(folder, text):
+    """The survey of a file's text, or of a frame, with no trial."""
+    (folder / "k.csv").write_text(text if isinstance(text, str) else text.to_csv(index=False), "utf-8")
+    return survey(source_at(folder / "k.csv", None, {}), Hints())
+
+
+def under(*header):
+    return "\n".join([*header, TABLE.to_csv(header=False, index=False)])
+
+
+RATES = pd.DataFrame(np.random.default_rng(2).uniform(20, 80, (15, 2)).round(1), columns=["pay", "jobs"])
+
+
+def in_blocks(*groups, indent=""):
+    """The towns in three blocks, each led by the name of its group."""
+    blocks = ([group, *(indent + town for town in TOWNS[k::3])] for k, group in enumerate(groups))
+    return [name for block in blocks for name in block]
+
+
+@pytest.mark.parametrize(
+    ("names", "sure", "doubted"),
+    [
+        (in_blocks("North", "South", "Midlands"), ["North", "South", "Midlands"], []),
+        ([*TOWNS[::-1], "Nord-est", "Sud", "ITALIA"], ["Nord-est", "Sud", "ITALIA"], []),
+        (in_blocks("Upland", "Coast", "Fens", indent="  "), ["Upland", "Coast", "Fens"], []),
+        (in_blocks("UPLAND", "COAST", "MARSH"), [], ["UPLAND", "COAST", "MARSH"]),
+        (["Česká republika", *TOWNS, "Nash", "Georgia"], ["Česká republika"], []),
+        ([*TOWNS, "Abbey", "Moyenne académique", "Total"], ["Moyenne académique"], []),
+        ([*TOWNS, "Abbey", "Guam", "Puerto Rico"], [], []),
+        (["Park\N{NO-BREAK SPACE}Lane", "North", *TOWNS[:6], "South", *TOWNS[6:]], [], []),
+    ],
+)
+def test_groups_with_only_rates_are_told_by_their_marks_and_their_place(tmp_path, names, sure, doubted):
+    groups = find_groups(surveyed(tmp_path, RATES.assign(town=names)[["town", "pay", "jobs"]]))
+    assert groups == dict.fromkeys(sure, True) | dict.fromkeys(doubted, False)
+
+
+@pytest.mark.parametrize(("first", "count"), [("North", 12), ("UPLAND", 15)])
+def test_sure_groups_are_not_ranked_and_doubted_ones_are_named(tmp_path, first, count):
+    names = in_blocks(first, *(("South", "West") if count == 12 else ("COAST", "MARSH")))
+    _, result, said = from_frame(RATES.assign(town=names)[["town", "pay", "jobs"]], tmp_path)
+    assert len(ranked(result)) == count
+    assert re.search(f"under summaries.*: {first}, ", said)
+
+
+def test_a_groups_row_with_no_entity_in_it_is_not_ranked(tmp_path):
+    frame = RATES.assign(region=np.repeat(["Upland", "Coast", "Fens"], 5), town=in_blocks("", "", ""))
+    result = from_frame(frame[["region", "town", "pay", "jobs"]], tmp_path)[1]
+    assert sorted(result.ranking["entity"]) == TOWNS
+
+
+@pytest.mark.parametrize(
+    ("header", "indicators"),
+    [
+        (["town,Median,Jobs per", ",income,household"], ["Median income", "Jobs per household"]),
+        (["town,Median,Open", ",income,jobs", ",($),(%)"], ["Median income", "Open jobs"]),
+        (["town,Income,Jobs", "TOWN,MED21,P21_EMP"], ["Income", "Jobs"]),
+        ([",Measures,Measures", "town,income,jobs"], ["income", "jobs"]),
+        (["town,Session 2023,Session 2024", ",pay,pay"], ["pay"]),
+        (["town,pay (FY0),pay (FY-1)"], ["pay (FY0)"]),
+        (["town,pay,pay 95% CI - Low"], ["pay"]),
+        (["town,Sample size,pay"], ["pay"]),
+    ],
+)
+def test_a_header_gives_each_indicator_its_whole_name_and_no_more(tmp_path, header, indicators):
+    assert list(surveyed(tmp_path, under(*header)).indicators) == indicators
+
+
+def test_an_axis_caption_is_no_part_of_a_name(tmp_path):
+    lines = (f"{town},pay,{a},{a + 1}\n{town},jobs,{b},{b + 1}" for town, a, b in TABLE.to_numpy())
+    text = ",,Order Date,Order Date\ntown,,2023,2024\n" + "\n".join(lines)
+    assert list(surveyed(tmp_path, text).indicators) == ["pay", "jobs"]
+
+
+def test_a_breakdown_of_one_heading_does_not_drop_the_others(tmp_path):
+    lines = (f"{town},{a},{a + 9},{a + 1},{b},{b + 1}" for town, a, b in TABLE.to_numpy())
+    text = "town,area,pay,,jobs,\n,km,Total,Men,Open,Filled\n" + "\n".join(lines)
+    assert len(surveyed(tmp_path, text).indicators) == 5
+
+
+@pytest.mark.parametrize(
+    ("cells", "why"),
+    [
+        ([1_000] * 12, "is the same in every row"),
+        ([3, 1, 2, 4, 4, 6, 12, 11, 10, 9, 8, 7], "is a rank already"),
+        ([1, 2, *[None] * 10], "is empty for most entities"),
+    ],
+)
+def test_numbers_that_cannot_rank_are_left_out_whatever_their_name(tmp_path, cells, why):
+    assert surveyed(tmp_path, TABLE.assign(x=cells)).left_out == {'column "x"': why}
+
+
+def test_a_unit_in_every_cell_is_dropped_but_two_units_are_never_mixed(tmp_path):
+    frame = TABLE.assign(wait=[f"{each} days" for each in RATES["pay"][:12]])
+    spec, result, _ = from_frame(frame, tmp_path)
+    assert value(result, "Avon", "wait") == [RATES["pay"][0]]
+    frame.assign(wait=frame["wait"].mask(frame.index == 3, "2 weeks")).to_csv(tmp_path / "k.csv", index=False)
+    with pytest.raises(eigenrank.InputError, match="cannot be read as numbers"):
+        eigenrank.evaluate(spec)
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        "Subtotal,Sum,,500000,48\n,Count,12,,\n",
+        "全市平均,,,41000,4.1\n",
+        "\nLatest update:\n20241217 08:00\n\nSource:\nThe office\n",
+    ],
+)
+def test_a_reports_foot_has_no_entities(tmp_path, foot):
+    frame = TABLE.assign(area=["East", "West"] * 6, kind="town")[["area", "kind", "town", "income", "jobs"]]
+    frame = frame.assign(kind="") if "全" in foot else frame
+    (tmp_path / "k.csv").write_text(frame.to_csv(index=False) + foot, "utf-8")
+    assert sorted(drafted(tmp_path / "k.csv", tmp_path)[1].ranking["entity"]) == TOWNS
+
+
+def test_a_long_table_keeps_its_whole_its_lowest_level_and_its_school_years(tmp_path):
+    levels = TABLE.assign(geographic_level=["National", "Regional", *["Local authority"] * 10])
+    parts = (
+        levels.assign(time_period=year, sex=f"Sex: {sex}")
+        for year in (202223, 202324)
+        for sex in ("Total", "Male", "Female")
+    )
+    result = from_frame(pd.concat(parts), tmp_path)[1]
+    assert ranked(result).groupby("period").size().to_dict() == {"2023": 10, "2024": 10}
+
+
+def test_a_code_is_labelled_by_its_name_and_not_by_a_checksum(tmp_path):
+    frame = TABLE.assign(id=range(501, 513), row=[f"{7**k:012x}-ab12-9f" for k in range(12)])
+    entity = surveyed(tmp_path, frame[["id", "row", "town", "income", "jobs"]]).settings["entity"]
+    assert entity == {"id": "id", "label": "town"}
+
+
+def test_sheets_called_t1_and_t2_are_tables_and_not_quarters(tmp_path):
+    with pd.ExcelWriter(tmp_path / "k.xlsx") as book:
+        for tab, name in (("T1", "income"), ("T2", "jobs")):
+            years = pd.DataFrame({"town": TOWNS, 2022: TABLE[name], 2023: TABLE[name] + 1})
+            years.to_excel(book, sheet_name=tab, index=False, startrow=2)
+            pd.DataFrame([[f"Title: {name}"]]).to_excel(book, sheet_name=tab, index=False, header=False)
+    assert list(survey(source_at(tmp_path / "k.xlsx", None, {}), Hints()).indicators) == ["income", "jobs"]

@@ -1,0 +1,55 @@
+"""Find the series of numbers that only describe the others, or that cannot rank."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.sources.names import fold_name
+from eigenrank.sources.survey import clues
+
+_FEWEST_RANKED = 8
+_BY_NAME = {
+    "is a rank already": clues.names_rank,
+    "is the uncertainty of another": clues.names_uncertainty,
+    "says what other values rest on": clues.names_basis,
+    "has the codes of classes": clues.names_class,
+    "sums up other columns": clues.names_summary,
+}
+
+
+def no_indicators(values: pd.DataFrame, labels: Mapping[str, str], named: Collection[str]) -> dict[str, str]:
+    """Why each such series is left out, unless the user has `named` it.
+
+    Args:
+        values: A column for each series, indexed by the entity and then by any period and group.
+        labels: What a statistics file says that each variable is.
+    """
+    numbers = values.replace([np.inf, -np.inf], np.nan)
+    by_period = numbers.groupby([np.zeros(len(values)), *values.index.names[1:]])
+    filled = by_period.count().max()
+    could_be_ranks = numbers.columns[(numbers.min() == 1) & (numbers.max() <= filled)]
+    is_own_rank = by_period[list(could_be_ranks)].rank("min") == numbers[could_be_ranks]
+    by_values = {
+        "is a rank already": (is_own_rank.mean() > 0.8) & (filled >= _FEWEST_RANKED),
+        "is the same in every row": numbers.min() == numbers.max(),
+        "is empty for most entities": 2 * filled < filled.max(),
+    }
+    names = [str(name) for name in values if fold_name(str(name)) not in map(fold_name, named)]
+    spare = {name: why for why, holds in by_values.items() for name in names if holds[name]}
+    for why, clue in _BY_NAME.items():
+        spare |= {name: why for name in names if clue(name) or clue(labels.get(name, name))}
+    spare |= {name: "is of an earlier period" for name in names if _is_earlier(name, names)}
+    empty = {name: "has no number that can be read" for name in names if not filled[name]}
+    # A total stays unless two others are left, and any other unless one is.
+    rest = values.shape[1] - len(spare | empty)
+    return {name: why for name, why in spare.items() if rest > clues.names_summary(name)} | empty
+
+
+def _is_earlier(name: str, names: list[str]) -> bool:
+    """Whether a name is that of another series in an earlier period, and not of the change since then."""
+    stem, is_marked = clues.EARLIER.subn("", fold_name(name))
+    others = (fold_name(each) for each in names if each != name)
+    return (
+        bool(is_marked) and not clues.names_change(name) and any(stem.strip(" ()") in each for each in others)
+    )
