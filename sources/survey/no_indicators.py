@@ -33,7 +33,7 @@ def no_indicators(values: pd.DataFrame, labels: Mapping[str, str], named: Collec
     by_values = {
         "is a rank already": (is_own_rank.mean() > 0.8) & (filled >= _FEWEST_RANKED),
         "is the same in every row": numbers.min() == numbers.max(),
-        "is empty for most entities": 2 * filled < filled.max(),
+        "is empty for most entities": 4 * filled < filled.max(),
     }
     names = [str(name) for name in values if fold_name(str(name)) not in map(fold_name, named)]
     spare = {name: why for why, holds in by_values.items() for name in names if holds[name]}
