@@ -28,7 +28,7 @@ def no_indicators(values: pd.DataFrame, labels: Mapping[str, str], named: Collec
     numbers = values.replace([np.inf, -np.inf], np.nan)
     by_period = numbers.groupby([np.zeros(len(values)), *values.index.names[1:]])
     filled = by_period.count().max()
-    could_be_ranks = numbers.columns[(numbers.min() == 1) & (numbers.max() <= filled)]
+    could_be_ranks = numbers.columns[(numbers.min() == 1) & numbers.max().between(filled / 2, filled)]
     is_own_rank = by_period[list(could_be_ranks)].rank("min") == numbers[could_be_ranks]
     by_values = {
         "is a rank already": (is_own_rank.mean() > 0.8) & (filled >= _FEWEST_RANKED),

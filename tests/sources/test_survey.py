@@ -450,6 +450,10 @@ def test_numbers_that_cannot_rank_are_left_out_whatever_their_name(tmp_path, cel
     assert surveyed(tmp_path, TABLE.assign(x=cells)).left_out == {'column "x"': why}
 
 
+def test_a_scale_on_which_most_have_1_is_no_rank(tmp_path):
+    assert "x" in surveyed(tmp_path, TABLE.assign(x=[*[1] * 10, 2, 3])).indicators
+
+
 def test_a_unit_in_every_cell_is_dropped_but_two_units_are_never_mixed(tmp_path):
     frame = TABLE.assign(wait=[f"{each} days" for each in RATES["pay"][:12]])
     spec, result, _ = from_frame(frame, tmp_path)
