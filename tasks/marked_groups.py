@@ -41,7 +41,7 @@ def find_groups(found: Survey) -> dict[str, bool]:
 
 def _weight_of_values(row: "pd.Series[float]", others: pd.DataFrame) -> int:
     """How strongly a first or last row's values suggest that it sums up the others."""
-    block, own = Block.of(others.to_numpy(np.float64)), row.to_numpy(np.float64)
+    block, own = Block.of(others.to_numpy(np.float64)), np.asarray(row, np.float64)
     if len(own) > 2 and block.is_summed_up_by(own):
         return _SURE
     return int(len(own) > 3 and block.is_resembled_by(own))
