@@ -36,9 +36,14 @@ def long(path):
     show("`init` of a CSV with a row for each value, 50,000 × 20", file, pd.read_csv)
 
 
+def read_excel(file):
+    """By the library that eigenrank reads workbooks with."""
+    return pd.read_excel(file, engine="calamine")
+
+
 def workbook(path):
     simulate(20_000, 20)[0].round(4).to_excel(file := path / "kpis.xlsx", index=False)
-    show("`init` of a workbook, 20,000 × 20", file, pd.read_excel)
+    show("`init` of a workbook, 20,000 × 20", file, read_excel)
 
 
 if __name__ == "__main__":
