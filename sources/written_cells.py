@@ -14,7 +14,13 @@ from eigenrank.sources.names import fold_name
 from eigenrank.sources.sheets import NUMBER, PERCENTAGE
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.written_dates import iso_dates
-from eigenrank.sources.written_numbers import WrittenNumbers, are_numbers, decimal_mark, has_codes
+from eigenrank.sources.written_numbers import (
+    WrittenNumbers,
+    are_numbers,
+    decimal_mark,
+    has_codes,
+    without_unit,
+)
 from eigenrank.spec.source import Source
 
 
@@ -33,6 +39,7 @@ def read_written(
     def written(k: int, name: str, rows: NDArray[np.intp] | None = None) -> WrittenNumbers:
         kinds = np.zeros(len(cells[k]), np.int8) if table.kinds is None else table.kinds[:, k]
         own, kinds = (cells[k], kinds) if rows is None else (cells[k].take(rows), kinds[rows])
+        own = without_unit(own) if wanted.is_survey or name in wanted.numbers else own
         return WrittenNumbers(name, own, kinds >= NUMBER, kinds == PERCENTAGE)
 
     numbers = {k: written(k, names[k]) for k in cells if wanted.may_be_number(names[k]) and k != value}
@@ -95,7 +102,7 @@ def _merged(column: pa.Array, pieces: list[tuple[NDArray[np.intp], pa.Array]]) -
 def _read_numbers(
     columns: dict[int, WrittenNumbers], source: Source, wanted: WantedColumns, usual: str | None
 ) -> dict[int, pa.Array]:
-    """A column that need not be numbers is read as such only if most of it is."""
+    """The columns that are read as numbers: those that must be, and any other that mostly is."""
     required = set(map(fold_name, wanted.numbers))
     in_file = {
         mark
@@ -136,6 +143,7 @@ def _read_numbers(
 
 
 def _may_be_fractions(column: WrittenNumbers) -> bool:
+    """Whether all of a workbook column's numbers lie between −1 and 1."""
     return bool(
         column.typed.any() and (np.abs(column.cells.filter(column.typed).cast(pa.float64())) <= 1).all()
     )

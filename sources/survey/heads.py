@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eigenrank.sources.names import TOTAL
 from eigenrank.sources.parts import spread_header
 from eigenrank.sources.survey.clues import is_blank
 from eigenrank.sources.written_numbers import are_numbers
@@ -81,17 +82,18 @@ class Head:
 
     @cached_property
     def stubs(self) -> list[int]:
-        """The other columns that hold anything: those that name the rows."""
+        """The columns that name the rows: all that hold anything but numbers."""
         filled = np.flatnonzero((self.grid.kinds[self.start : self.stop] > MARK).any(axis=0))
         return [k for k in filled.tolist() if k not in self.numeric]
 
     @property
     def leading_stubs(self) -> list[int]:
-        """Those of them before the first numbers. Later ones, such as remarks, may differ between sheets."""
+        """The stubs before the first numbers. Later ones, such as remarks, may differ between sheets."""
         return [k for k in self.stubs if k < min(self.numeric, default=0)] or self.stubs
 
     @property
     def size(self) -> int:
+        """How many cells the columns of numbers have in the grid."""
         return len(self.numeric) * (self.stop - self.start)
 
     @property
@@ -108,7 +110,21 @@ class Head:
         repeats_header = all(rows[k + 1] == self.grid.cells(self.top) for k in lone)
         return bool(lone) and (repeats_header or (len(lone) > 1 and lone[0] <= 1))
 
+    @cached_property
+    def filled_down(self) -> list[int]:
+        """The columns of names that have one only where it changes, as a pivot table's first ones do."""
+        found = []
+        for k, following in pairwise(self.leading_stubs if self.numeric else ()):
+            cells, names = self.column(k), list(filter(None, self.column(k)))
+            leaves_no_row_bare = all(map(any, zip(cells, self.column(following), strict=True)))
+            is_sparse = cells and cells[0] and len(names) <= len(cells) / 2 and leaves_no_row_bare
+            own = [name for name in names if not re.search(TOTAL, name)]
+            if is_sparse and (k != self.stubs[0] or len(set(own)) == len(own)):
+                found.append(k)
+        return found
+
     def column(self, k: int) -> list[str]:
+        """A column's cells in the body, without the rows that are headings or notes."""
         rows = slice(self.start, self.stop)
         return list(self.grid.texts[rows, k][self.grid.widths[rows] > 1])
 
@@ -131,7 +147,7 @@ def heads_in(grid: Grid, widest: int, is_stated: bool) -> list[Head]:
 
 
 def head_of_database(grid: Grid) -> Head:
-    """For a table whose first row is its header for certain."""
+    """The head of a table whose first row is its header for certain."""
     return Head(grid, 0, 1, len(grid.texts), _numeric_columns(grid, 0, len(grid.texts)))
 
 
@@ -172,7 +188,8 @@ def _head_at(grid: Grid, row: int, stop: int, ceiling: int) -> Head:
         top -= 1
     # Under several header rows, pandas gives the names of the first columns a row of their own.
     is_bare = (grid.widths > 0) & ~(under > EMPTY).any(axis=1)
-    start += bool(start - top > 1 and is_bare[start:stop].sum() == 1 and is_bare[start])
+    last = np.flatnonzero(numbers[:stop]).max(initial=start)
+    start += bool(start - top > 1 and is_bare[start] and is_bare[start:last].sum() == 1)
     return Head(grid, top, start, stop, numeric)
 
 
@@ -188,7 +205,7 @@ def _numeric_columns(grid: Grid, row: int, stop: int) -> list[int]:
 
 
 def _counts_up(cells: NDArray[np.object_]) -> bool:
-    """Whether the cells number their rows or columns."""
+    """Whether the cells are 1, 2, 3 and so on, which only number the rows or columns."""
     numbers = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,3}", cell)]
     return len(numbers) == len(cells) > 2 and {*np.diff(numbers)} == {1}
 

@@ -1,0 +1,63 @@
+"""Find what marks a row as a group of the others, such as a country among its regions."""
+
+from itertools import takewhile
+
+import numpy as np
+import pandas as pd
+
+from eigenrank.schemas.coercion import as_text
+from eigenrank.sources.summary_names import is_country
+from eigenrank.sources.survey import clues
+from eigenrank.sources.survey.columns import Kind
+from eigenrank.sources.survey.readings import Reading
+
+_MOST_NAMES = 5_000
+
+
+def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
+    """Each entity's `name`, and the weight of each mark that it has: 2 if strong, and 1 if weak."""
+    if not 1 < len(ids) <= _MOST_NAMES:
+        return None
+    codes = names = ids.to_series()
+    indents, lacks = pd.Series(0, ids), {}
+    if entity := reading.entity:
+        stubs = takewhile(lambda each: each.kind != Kind.NUMBERS, reading.axes.columns)
+        cells = {each: as_text(each.cells) for each in (*stubs, reading.label or entity)}
+        # The ids are as a run reads them.
+        keys = as_text(entity.cells).str.replace("\N{NO-BREAK SPACE}", " ")
+        keys = keys.str.replace('^="(.*)"$', r"\1", regex=True)
+        firsts = {each: own.groupby(keys).first().reindex(ids) for each, own in cells.items()}
+        names = firsts[reading.label or entity].fillna(codes)
+        indents = names.map(reading.axes.tables.first.indents((reading.label or entity).name)).fillna(0)
+        for each, own in firsts.items():
+            is_key = each.kind == Kind.COUNTER or each is reading.label
+            lacks[f"no {each.name}"] = (
+                (1 + is_key) * ids.isin(keys) * (own.isna() | own.fillna("").map(clues.is_blank))
+            )
+    head = reading.axes.tables.first.head
+    title = " ".join(head.titles[: head.top])
+    has_codes = reading.label is not None
+    begins_next = [after.startswith(code) for code, after in zip(codes, [*codes[1:], ""], strict=True)]
+    marks = {
+        # In alphabetical order, Georgia may come first or last by chance.
+        "country": (2 - names.is_monotonic_increasing) * names.map(is_country),
+        "average or target": 2 * names.map(clues.names_yardstick),
+        "compass": 2 * names.map(clues.is_compass_region),
+        "less indented": 2 * (indents < indents.median()),
+        "stem of the next code": has_codes * np.array(begins_next),
+        "shorter code": has_codes * (codes.str.len() < codes.str.len().median()) * ~codes.str.isdecimal(),
+        "round code": has_codes * codes.str.fullmatch(r".{2,}000|0+"),
+        "capitals": names.str.isupper() & (names.str.len() > 4),
+        "in the title": names.map(lambda name: len(name) > 3 and name in title),
+        "word for a group": names.map(clues.names_group),
+    }
+    return pd.DataFrame(marks | lacks, ids).astype(int).assign(name=names)
+
+
+def has_unnamed_groups(reading: Reading) -> bool:
+    """Whether each name in the column before the entities has a row of its own, with no entity in it."""
+    columns, entity = reading.axes.columns, reading.entity
+    if not entity or not entity.blanks or entity is columns[0]:
+        return False
+    before = columns[columns.index(entity) - 1]
+    return len({*before.codes[as_text(entity.cells).isna()]}) == before.count > 1
