@@ -17,7 +17,7 @@ from eigenrank.schemas.views import FIRM_GRADE, RESULT_VIEWS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.loading import SpecLike
 from eigenrank.tasks import ingest, load_spec
-from eigenrank.tasks.stages import Ingested
+from eigenrank.tasks.ingested import Ingested
 from eigenrank.warehouse.in_memory import view_of_runs
 
 Periods = Sequence[str | int] | str | int | None

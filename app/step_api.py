@@ -17,7 +17,8 @@ from eigenrank.schemas.results import ADJUSTMENTS
 from eigenrank.schemas.table import with_columns
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.loading import SpecLike
-from eigenrank.tasks.stages import Ingested, Oriented, Scored, Screened
+from eigenrank.tasks.ingested import Ingested
+from eigenrank.tasks.stages import Oriented, Scored, Screened
 
 
 class StepFrames(NamedTuple):

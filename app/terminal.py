@@ -20,9 +20,9 @@ from eigenrank.schemas.runs import Run
 from eigenrank.schemas.views import FIRM_GRADE, RESULT_VIEWS
 from eigenrank.sources.connections import literal
 from eigenrank.spec.evaluation import Spec
+from eigenrank.tasks.drafts import advice_on_drafts
 from eigenrank.tasks.publication import Publication
 from eigenrank.tasks.shelf import front_page
-from eigenrank.upkeep import waiting_draft
 
 _ENDS = 5
 _MOST_GROUPS = 3
@@ -46,7 +46,7 @@ def show_results(publication: Publication, spec: Spec) -> None:
         _show_rankings(console, ranked, spec, is_draft=ranked[-1].period in drafts)
     for note in publication.notes():
         console.print(plain(note))
-    for advice in filter(None, (waiting_draft(spec, period) for period in drafts)):
+    for advice in advice_on_drafts(publication, spec):
         console.print(plain(advice), soft_wrap=True)
     if shown:
         published = _span(shown) or "the ranking"

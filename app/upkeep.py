@@ -7,16 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from eigenrank.messages.words import pasteable
 from eigenrank.schemas.runs import utc_now
-from eigenrank.schemas.views import REVISIONS, VIEWS_BY_KIND
-from eigenrank.spec.evaluation import Spec
+from eigenrank.schemas.views import VIEWS_BY_KIND
 from eigenrank.spec.job import Job
 from eigenrank.spec.loading import SpecLike, load_publishable
 from eigenrank.spec.periods import period_label
 from eigenrank.warehouse import exporting, pruning
 from eigenrank.warehouse.postgres.copying import update_postgres
-from eigenrank.warehouse.reading import find_runs, list_runs, read_view
+from eigenrank.warehouse.reading import list_runs
 from eigenrank.warehouse.swap import editing
 
 if TYPE_CHECKING:
@@ -30,23 +28,6 @@ def runs(spec: SpecLike, period: str | int | None = None) -> pd.DataFrame:
     if period is None:
         return found
     return found[found["period"] == period_label(str(period))].reset_index(drop=True)
-
-
-def waiting_draft(spec: Spec, period: str | None) -> str:
-    """Advice on a locked period's newest draft, or "" if it has none that differs from what is shown.
-
-    Without a period, it is about the latest one that is shown.
-    """
-    found = list_runs(spec.warehouse, spec.name)
-    period = find_runs(found, spec, period, None)["period"].iloc[-1]
-    drafts = found["run_id"][(found["period"] == period) & (found["state"] == "draft")].tolist()
-    if not drafts or read_view(spec.warehouse, REVISIONS, spec.name, ["run_id"], run_id=drafts[-1]).empty:
-        return ""
-    return (
-        f"{period or 'The ranking'} is locked, so its published ranks, reports and scorecards lack the "
-        "changes in its draft. To publish the draft: "
-        f"eigenrank lock {pasteable(spec.file or 'SPEC')} --run {drafts[-1][:8]}"
-    )
 
 
 def verify(spec: SpecLike, run_id: str | None = None) -> Reproduced:

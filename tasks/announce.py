@@ -12,6 +12,7 @@ from eigenrank.schemas.runs import Run, open_questions
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.job import Job
 from eigenrank.spec.questions import questions_in_words
+from eigenrank.tasks.drafts import advice_on_drafts
 from eigenrank.tasks.publication import Publication, leaders_of, moves_among
 from eigenrank.tasks.runtime.artifacts import (
     Artifact,
@@ -132,7 +133,7 @@ def _summary(publication: Publication, spec: Spec) -> Artifact:
         bullets("What went wrong", [*errors, *publication.problems]),
         _questions(publication, spec),
         table(periods, len(publication.runs)),
-        bullets("What changed", publication.notes()),
+        bullets("What changed", [*publication.notes(), *advice_on_drafts(publication, spec)]),
     )
 
 

@@ -37,7 +37,6 @@ class Publication:
         failures: Why runs failed, with every open question.
         repeats: The ids of the runs that had the same inputs, spec and baseline as the one before.
         unshown: The skipped periods whose results are not the ones shown: a `draft`, or `withdrawn`.
-        drafts: By period, the id of the draft whose inputs or spec differ from those of the locked run.
     """
 
     warehouse: Path
@@ -52,7 +51,6 @@ class Publication:
     failures: str = ""
     repeats: Collection[str] = ()
     unshown: Mapping[str, str] = field(default_factory=dict)
-    drafts: Mapping[str, str] = field(default_factory=dict)
 
     def check(self, spec: Job) -> None:
         REVISIONS.validate(self.revisions)
@@ -112,14 +110,10 @@ class Publication:
             moves = rows["entity_label"] + " " + ranks["rank_before"] + " → " + ranks["rank"]
             moves += (" in " + rows["group_name"]).where(rows["group_name"] != "", "")
             where = f"{period!s}: " if period else ""
-            verb = "would move" if period in self.drafts else "moved"
+            verb = "would move" if (rows["state"] == "draft").all() else "moved"
             notes.append(
                 f"{where}{counted(len(rows), 'rank')} {verb}: {listed(moves.tolist(), _NAMED_MOVES)}."
             )
-        notes += [
-            f"To publish the draft{period and ' of '}{period}: eigenrank lock SPEC --run {run_id[:8]}"
-            for period, run_id in sorted(self.drafts.items())
-        ]
         return notes
 
 

@@ -79,7 +79,6 @@ def publish(
         failures=failures_of(ready, spec),
         repeats=stored.repeats,
         unshown=stored.unshown,
-        drafts=stored.drafts,
     )
     if doubtful := stored.leftovers.doubtful:
         publication = publication.with_problem(

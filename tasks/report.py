@@ -55,12 +55,9 @@ def scorecards(publication: Publication, spec: Spec) -> Publication:
     Raises:
         IncompletePublicationError: They cannot be written. The results stay published.
     """
-    published = publication.periods("current")
-    # Where a later period was only kept as a draft, an earlier one's cards might be sent in its place.
-    latest = [run.period for run in publication.runs if publication.state_of(run) in ("current", "draft")][
-        -1:
-    ]
-    if not spec.scorecards or not published or published[-1:] != latest:
+    published, drafts = publication.periods("current"), publication.periods("draft")
+    # If a later period was only kept as a draft, an earlier one's cards might be sent in its place.
+    if not spec.scorecards or not published or any(each > published[-1] for each in drafts):
         return publication
     report_progress("Writing the scorecards")
     try:

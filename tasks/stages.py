@@ -29,7 +29,6 @@ from eigenrank.schemas.stages import ENTITIES, RANGES, SCORES, STANDING
 from eigenrank.schemas.table import stack
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import run_fingerprint
-from eigenrank.tasks.ingested import Ingested as Ingested
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 # A busy machine takes many times as long to draw a page as an idle one.
 _PATIENCE_MS = 120_000
+# A test with one of these starts a program or lays out a warehouse, which takes seconds.
+_COSTLY_FIXTURES = {"project", "_browser", "_postgres_port", "_server_url"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -36,7 +38,8 @@ def pytest_collection_modifyitems(items):
         tried[item.function] += 1
         costly = item.get_closest_marker("costly_cases")
         is_further_case = costly and tried[item.function] > costly.kwargs.get("quick", 1)
-        if is_further_case or {"_browser", "_postgres_port", "_server_url"} & set(item.fixturenames):
+        is_costly = _COSTLY_FIXTURES & set(item.fixturenames) and not item.get_closest_marker("main_path")
+        if is_further_case or is_costly:
             item.add_marker("slow")
         if "_browser" in item.fixturenames and "_server_url" not in item.fixturenames:
             item.add_marker("pages")

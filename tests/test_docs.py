@@ -113,7 +113,7 @@ def follow(page, folder, write_example):
                 said += result.output
 
 
-@pytest.mark.slow
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("page", ["walkthrough.md", "walkthrough.zh.md"])
 def test_the_walkthrough_does_what_it_says(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)

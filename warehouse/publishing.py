@@ -35,7 +35,7 @@ SELECT run_id FROM {HISTORY}.runs WHERE evaluation = ? AND fingerprint IS NOT NU
 QUALIFY fingerprint = lag(fingerprint) OVER (PARTITION BY period ORDER BY run_number)
 """
 _UNSHOWN = f"""
-SELECT period, state, run_id FROM {HISTORY}.run_states AS run
+SELECT period, state FROM {HISTORY}.run_states AS run
 WHERE evaluation = ? AND is_last_attempt AND (state = 'withdrawn' OR state = 'draft' AND NOT EXISTS (
     FROM {HISTORY}.run_states AS shown
     WHERE shown.is_current AND shown.evaluation = run.evaluation AND shown.period = run.period
@@ -57,7 +57,6 @@ class Stored:
     leftovers: Leftovers
     repeats: set[str]
     unshown: dict[str, str]
-    drafts: dict[str, str]
 
 
 def publish(
@@ -95,14 +94,10 @@ def publish(
         largest_first = "ORDER BY period, abs(rank - rank_before) DESC, group_name, entity"
         revisions = fetch(connection, REVISIONS, f"FROM revisions WHERE run_id IN ? {largest_first}", ids)
         failures = {run.run_id: "failed" for run in runs if run.error}
-        hidden = rows(connection, _UNSHOWN, name)
-        periods, skipped = {run.period for run in runs}, {run.period for run in runs if run.skipped}
-        unshown = {period: state for period, state, _ in hidden if period in skipped}
-        drafts = {
-            period: run_id for period, state, run_id in hidden if state == "draft" and period in periods
-        }
+        skipped = [run.period for run in runs if run.skipped]
+        unshown = {period: state for period, state in rows(connection, _UNSHOWN, name) if period in skipped}
         repeats = _column(connection, _REPEATS, name) & set(ids)
-        return Stored(failures | outcomes | dict(states), revisions, leftovers, repeats, unshown, drafts)
+        return Stored(failures | outcomes | dict(states), revisions, leftovers, repeats, unshown)
 
 
 def _column(connection: Connection, sql: str, *parameters: object) -> set[str]:

@@ -82,7 +82,7 @@ def scorecards(
 
 
 def _mention_draft(spec: Spec, period: str | None) -> None:
-    from eigenrank.upkeep import waiting_draft
+    from eigenrank.tasks.drafts import waiting_draft
 
     if advice := waiting_draft(spec, period):
         say(advice)

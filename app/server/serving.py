@@ -7,11 +7,12 @@ import os
 import signal
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+from filelock import FileLock, Timeout
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.exceptions import PrefectException
 from prefect.runner import Runner
@@ -22,6 +23,7 @@ from eigenrank.messages.errors import EigenrankError
 from eigenrank.server.backlog import Backlog, end_unfinished
 from eigenrank.server.deployments import Served, deploy, deployment_name
 from eigenrank.server.reaching import prefect_server
+from eigenrank.spec.fingerprints import fingerprint
 from eigenrank.spec.job import Job
 from eigenrank.spec.loading import load_publishable
 from eigenrank.tasks.notification.channels import channels_of
@@ -55,12 +57,27 @@ def serve(paths: Sequence[Path], host: str, port: int) -> None:
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    with prefect_server(host, port, list(specs)) as reach:
+    with _served_alone(specs.values()), prefect_server(host, port, list(specs)) as reach:
         home = reach().removesuffix("/api")
         with serving(specs, "" if settings.api.url else f"{home}/reports"):
             sites = map(str, map(front_page, specs.values())) if settings.api.url else [f"{home}/reports"]
             _LOG.info("Results: %s", ", ".join(dict.fromkeys(sites)))
             _serve(specs, settings.ui_url or home)
+
+
+@contextmanager
+def _served_alone(specs: Iterable[Job]) -> Iterator[None]:
+    """Refuse a spec that another `serve` has, whose running flows this one would mark as crashed."""
+    with ExitStack() as locks:
+        for spec in specs:
+            lock = FileLock(f"{spec.warehouse}.serve-{fingerprint(spec.name)[:8]}.lock", blocking=False)
+            try:
+                locks.enter_context(lock)
+            except Timeout:
+                raise EigenrankError(
+                    f"Another eigenrank serve is serving {spec.name}. Stop it first."
+                ) from None
+        yield
 
 
 def _serve(specs: dict[Path, Job], ui: str) -> None:

@@ -147,6 +147,10 @@ def test_serve_joins_a_server_catches_up_in_order_and_leaves_no_run_behind_when_
     with started(project, port := free_port()) as (serve, _):
         # It has started no server of its own.
         socket.create_server(("127.0.0.1", port)).close()
+        second = subprocess.run(
+            command("serve", project.spec), capture_output=True, text=True, timeout=PATIENCE
+        )
+        assert "Another eigenrank serve is serving killed" in second.stderr
         deployment = client.read_deployment_by_name("scheduled/killed")
         # The last year's data is late, so the third run waits.
         eventually(

@@ -101,6 +101,7 @@ def test_the_tasks_make_a_flow_of_ones_own(client, project):
     )
 
 
+@pytest.mark.main_path
 def test_a_flow_run_records_each_step_of_each_period(client, project):
     project.create(quarters("2024Q1", "2024Q2")).run("evaluate")
     (flow_run_id,) = project.values("SELECT DISTINCT flow_run_id FROM runs")

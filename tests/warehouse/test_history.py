@@ -1,5 +1,3 @@
-import re
-
 import duckdb
 import pytest
 
@@ -79,7 +77,8 @@ def test_verify_takes_a_superseded_run_by_the_start_of_its_id(published):
 def test_a_locked_ranking_stays_while_later_runs_are_drafts_with_their_differences(published):
     announced = published.values(RANKS)
     published.run("lock", "--period", "2024Q1", "--reason", "sent to the board")
-    assert "kept as a draft: 2024-Q1" in published.evaluate()
+    output = published.evaluate()
+    assert all(phrase in output for phrase in ("kept as a draft: 2024-Q1", "would move"))
     assert published.values(RANKS) == announced
     assert states(published) == ["locked", "draft"]
     differences = published.query("FROM revisions WHERE state = 'draft'")
@@ -90,17 +89,6 @@ def test_a_locked_ranking_stays_while_later_runs_are_drafts_with_their_differenc
     assert (
         len(differences) == sum(a != b for a, b in zip(published.values(RANKS), announced, strict=True)) > 0
     )
-
-
-def test_a_draft_says_what_would_move_and_its_command_publishes_it(published):
-    announced = published.values(RANKS)
-    published.run("lock", "--period", "2024Q1")
-    output = published.evaluate()
-    assert "would move" in output
-    (run_id,) = re.findall(r"To publish the draft of 2024-Q1: eigenrank lock SPEC --run (\w+)", output)
-    published.run("lock", "--run", run_id)
-    assert published.values(RANKS) != announced
-    assert "To publish" not in published.evaluate()
 
 
 def test_an_earlier_run_can_be_locked_in_place_of_the_newest(published):
