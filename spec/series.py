@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, WrapValidator, model_validator
 
 from eigenrank.messages.errors import did_you_mean
+from eigenrank.methods.series.tags import MOST_NAMED_STATES
 from eigenrank.methods.series.transforms import TRANSFORMS
 from eigenrank.spec.job import Job
 from eigenrank.spec.schedule import Duration
@@ -17,6 +18,7 @@ from eigenrank.spec.weighing import Retention, retention
 MAX_VARIABLES = 1_000
 MAX_LAGS = 50
 MAX_UNITS = 200
+MAX_STATES = MOST_NAMED_STATES
 # Bai and Ng's criterion needs many series.
 _WIDE_PANEL = 20
 MAX_LAGGED_COLUMNS = 3_000

@@ -120,7 +120,7 @@ def _read_states(path: Path, name: str, runs: tuple[Any, ...]) -> list[UnitState
     with reading(path) as connection:
         arrivals = dict(rows(connection, _ARRIVALS, name))
         records = fetch_frame(connection, "FROM monitor_record WHERE monitor = ?", name)
-        by_unit = records.set_index("unit").to_dict("index")
+        by_unit: dict[Any, Any] = records.set_index("unit").to_dict("index")
         return [
             UnitState(*(*each, arrivals[each[0]], by_unit.get(each[0], {})))
             for each in rows(connection, _UNITS, name)
