@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenrank.messages.labels import Texts
+from eigenrank.methods.arrays import Integers
 from eigenrank.methods.model import Node
 from eigenrank.reports.decisions import value_text
 from eigenrank.reports.over_time import by_period
@@ -206,7 +207,7 @@ def _history(
     }
 
 
-def _structure(group: GroupResults, text: Texts, charted: NDArray[np.intp]) -> dict[str, object]:
+def _structure(group: GroupResults, text: Texts, charted: Integers) -> dict[str, object]:
     """The correlations, loadings and shares of variance, for the charts of how the indicators relate."""
     components = group.table("components")[:MOST_CHARTED]
     loadings = group.by_component("loading")
@@ -233,15 +234,15 @@ def _structure(group: GroupResults, text: Texts, charted: NDArray[np.intp]) -> d
     }
 
 
-def _boxes(group: GroupResults, charted: NDArray[np.intp]) -> list[dict[str, object]]:
+def _boxes(group: GroupResults, charted: Integers) -> list[dict[str, object]]:
     """Each charted indicator's boxplot, in interquartile ranges from its median."""
     values = group.matrix("contributions", "value")
     ids = group.ranked_ids
     boxes = []
     for column, ordered in ((values[:, k], group.sorted_values[:, k]) for k in charted):
         q1, median, q3 = (quantile_of_sorted(ordered, share) for share in (0.25, 0.5, 0.75))
-        first = np.searchsorted(ordered, q1 - 1.5 * (q3 - q1))
-        last = np.searchsorted(ordered, q3 + 1.5 * (q3 - q1), "right")
+        first = int(np.searchsorted(ordered, q1 - 1.5 * (q3 - q1)))
+        last = int(np.searchsorted(ordered, q3 + 1.5 * (q3 - q1), "right"))
         low = ordered[min(first, _MOST_OUTSIDE)]
         high = ordered[max(last, len(ordered) - _MOST_OUTSIDE) - 1]
         outside = np.flatnonzero((column < low) | (column > high))
