@@ -19,4 +19,4 @@ if __name__ == "__main__":
                 partial(folder.eigenrank, "check"),
                 partial(folder.eigenrank, "evaluate", "--direct"),
             )
-            show(f"`check`, {n:,} × {p}", "`evaluate --direct`", check, evaluate)
+            show(f"`check`, {n:,} × {p}", "`evaluate --direct`", check, evaluate, rounds=1)

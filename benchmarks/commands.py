@@ -128,6 +128,7 @@ def backfill(path):
             "bare mathematics and start-up",
             lambda options=options: folder.eigenrank("backfill", "--from", "2010", "--to", "2019", *options),
             lambda start_up=start_up: folder.python("-c", f"{start_up}\n{BARE_MATHEMATICS}"),
+            rounds=1,
         )
 
 

@@ -37,13 +37,14 @@ def timed(function, *arguments):
 def side_by_side(ours, theirs, *arguments, rounds=5):
     """Each one's median time and last result. They take turns, so that both meet the same machine."""
     times, results = ([], []), [None, None]
-    for _ in range(rounds + 1):
+    # Work that is too long to repeat needs no warming up.
+    warm_up = int(rounds > 1)
+    for _ in range(warm_up + rounds):
         for side, function in enumerate((ours, theirs)):
             results[side] = None
             seconds, results[side] = timed(function, *arguments)
             times[side].append(seconds)
-    # The first round only warms up.
-    return [(median(each[1:]), result) for each, result in zip(times, results, strict=True)]
+    return [(median(each[warm_up:]), result) for each, result in zip(times, results, strict=True)]
 
 
 def simulate_plant(n, p, seed=0):

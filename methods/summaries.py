@@ -95,8 +95,10 @@ def subtotal_rows(values: Floats) -> Flags:
         for length in range(2, min(n - 1, _LONGEST_RUN) + 1):
             heads, slack = rows[: n - length], rounding * np.sqrt(length + 1)
             fits = np.abs(sums[length + 1 :] - sums[1 : n - length + 1] - heads) <= slack
-            # Zeros add up anywhere, and so does a repeated value beside them.
             largest = np.maximum(largest[:-1], np.abs(rows[length:]))
+            if np.count_nonzero(fits) < least:
+                continue
+            # Zeros add up anywhere, and so does a repeated value beside them.
             fits &= np.abs(heads) > np.maximum(largest + slack, 4 * slack)
             # How rarely so many digits would agree by chance.
             chance = (4 * slack / np.where(fits, np.abs(heads), 4 * slack)).prod(axis=1)

@@ -46,13 +46,15 @@ class Block:
     """One element of a report. The `text` of a table or a figure is its caption, after its `number`.
 
     A table that the workbook has too names the label of its `sheet`. Where a table is too wide for
-    paper, each of its parts repeats the first so many `keys` of its columns.
+    paper, each of its parts repeats the first so many `keys` of its columns. `axis` labels both ends of the
+    bars' scale.
     """
 
     kind: Literal["heading", "subheading", "paragraph", "item", "table", "figure"]
     text: str
     table: ShownTable = field(default_factory=list)
     bars: list[Bar] = field(default_factory=list)
+    axis: tuple[str, ...] = ()
     lines: Lines | None = None
     number: int = 0
     sheet: str = ""

@@ -97,7 +97,7 @@ def _chart(rows: pd.DataFrame, text: Texts) -> Block:
         for name, own, low, high in figures
     ]
     key = "coupling_chart" if bars[0].mark is None else "coupling_chart_ranges"
-    return Block("figure", text(key, count=len(bars)), bars=bars)
+    return Block("figure", text(key, count=len(bars)), bars=bars, axis=("0", "1"))
 
 
 def _over_periods(group: GroupResults, text: Texts, now: pd.DataFrame) -> Iterator[Block]:

@@ -160,14 +160,13 @@ def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
     yield from _table(text("ranking"), listing, text, keys=2)
     if has_ranges:
         first = ranked[:MOST_BARS]
-        places = (first[["rank_low", "rank_high", "rank"]].to_numpy(float) - 1) / max(
-            first["rank_high"].max() - 1, 1
-        )
+        last = max(first["rank_high"].max(), 2)
+        places = (first[["rank_low", "rank_high", "rank"]].to_numpy(float) - 1) / (last - 1)
         bars = [
             Bar(name, span, *own)
             for name, span, own in zip(first["entity_label"], spans, places.tolist(), strict=False)
         ]
-        yield Block("figure", text("ranges_of_first", count=len(first)), bars=bars)
+        yield Block("figure", text("ranges_of_first", count=len(first)), bars=bars, axis=("1", f"{last:,}"))
     if report.spec.grades:
         yield from _table(text("grades"), over_time.grade_counts(group, text), text)
     rest = group.ranking[len(ranked) :]

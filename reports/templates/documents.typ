@@ -17,9 +17,12 @@
   if mark != none { place(horizon, dx: mark * 100% - 3pt, circle(radius: 3pt, fill: navy)) }
 })
 
-#let bar-chart(bars) = grid(
+#let scale-of(ends) = pad(x: 3pt, box(width: 100%, stroke: (top: 0.5pt + muted), inset: (top: 3pt), ends.join(h(1fr))))
+
+#let bar-chart(bars, axis) = grid(
   columns: (2fr, auto, 3fr), gutter: 5pt, align: (left + horizon, right + horizon, horizon),
   ..bars.map(bar => (bar.name, bar.figure, track(bar.start, bar.end, bar.mark))).flatten(),
+  ..if axis.len() > 0 { ([], [], scale-of(axis)) },
 )
 
 // Lines differ in their dashes too, since a paper may be printed in grey.
@@ -50,7 +53,7 @@
   align(center, series.zip(strokes).map((((name, _), own)) => box[#box(baseline: -3pt, line(length: 20pt, stroke: own)) #name]).join(h(12pt)))
 }
 
-#let chart(own) = if own.lines == none { bar-chart(own.bars) } else { line-chart(own.lines) }
+#let chart(own) = if own.lines == none { bar-chart(own.bars, own.axis) } else { line-chart(own.lines) }
 
 // Rules above, below the headings, and at the foot. Columns of text share the width that numbers leave.
 #let three-lines(columns, size: 8.5pt, padding: 3.5pt) = {
