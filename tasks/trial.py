@@ -20,7 +20,7 @@ from eigenrank.methods.verdict import bought_first_place
 from eigenrank.schemas.results import INCOMPLETE
 from eigenrank.schemas.table import with_columns
 from eigenrank.sources.names import fold_name
-from eigenrank.sources.survey.clues import names_overall
+from eigenrank.sources.survey.clues import names_overall, names_result
 from eigenrank.spec.answering import with_answer
 from eigenrank.spec.drafting import Survey
 from eigenrank.spec.evaluation import Spec
@@ -83,7 +83,8 @@ def without_overall_scores(found: Survey, named: Collection[str]) -> Survey:
     """The survey without any column that can be worked out from the others, unless the user `named` it."""
     while True:
         names = list(found.values.columns)
-        j = reproduced_column(found.values.to_numpy(np.float64), list(map(names_overall, names)))
+        overall, results = list(map(names_overall, names)), list(map(names_result, names))
+        j = reproduced_column(found.values.to_numpy(np.float64), overall, results)
         if j is None or fold_name(names[j]) in map(fold_name, named):
             return found
         found = found.without(names[j], "is made from the others, as an overall score is")
