@@ -21,7 +21,7 @@ from eigenrank.sources.summary_names import SUMMARY
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.workbooks import workbook_sheets
 from eigenrank.sources.written_numbers import are_numbers
-from eigenrank.sources.written_periods import period_in
+from eigenrank.sources.written_periods import ANY_DATE, names_period, period_in
 from eigenrank.spec.layout import Layout
 from eigenrank.spec.source import Source
 
@@ -212,6 +212,11 @@ def _data_rows(
     if len(kept) > 1 and kept[0] and not keyed[0] and not are_numbers(cells(0)).any():
         kept[0] = False
         ignored[0] = " ".join(cells(0))
+    # A report's footer has the day it was printed where the rows above have names, and little else.
+    if len(last := np.flatnonzero(kept)[-2:].tolist()) == 2 and 2 * counts[last[1]] <= len(columns):
+        above, footer = map(cells, last)
+        if ANY_DATE.fullmatch(footer[0]) and not names_period(above[0]):
+            kept[last[1]], ignored[last[1]] = False, " ".join(footer)
     # Below the last row that has a number in it, a row is an entity with no values unless it looks otherwise.
     below: list[int] = []
     for row in np.flatnonzero(kept)[::-1][:_MOST_NOTES].tolist():
