@@ -14,6 +14,7 @@ from eigenrank.messages.words import pasteable
 from eigenrank.sources.names import fold_name
 from eigenrank.sources.survey.choices import Choice, ChoiceNeededError, Hints
 from eigenrank.sources.survey.columns import find_column
+from eigenrank.sources.survey.no_indicators import could_be_codes
 from eigenrank.sources.survey.rankings import survey
 from eigenrank.sources.survey.series import survey_series
 from eigenrank.sources.survey.tables import source_at
@@ -102,6 +103,8 @@ def init(
     stated = {"positive": _several(positive), "negative": _several(negative), "skip": _several(skip)}
     written = [*stated["positive"], *stated["negative"]]
     named = (*written, *chain.from_iterable(each.split(",") for each in written))
+    if isinstance(hints.get("table"), int):
+        hints["table"] = str(hints["table"])
     data = source_at(source, hints.get("table"), dict(source_keys or {}))
     kind, settled, found = _surveyed(data, kind, Hints(**hints, named=named), dialogue)
     if kind == "evaluation":
@@ -115,6 +118,7 @@ def init(
             found = survey(data, replace(settled, skipped=columns))
         found = without_overall_scores(found, named)
         _show_understanding(found, path, dialogue.say)
+        _show_possible_codes(found, [*named, *stated["skip"]], dialogue.say)
         directions = _directions(found, stated, rest, dialogue)
         is_ready = _draft_ranking(
             _rated(found, directions, dialogue), directions, path, language, yes, dialogue
@@ -264,6 +268,15 @@ def _show_understanding(found: Survey, path: Path, say: Callable[[str], None]) -
         say(f"These are taken for the entities, since {'; '.join(found.reasons)}.")
     for name, why in found.left_out.items():
         say(f"Left out: {name} {why}.")
+
+
+def _show_possible_codes(found: Survey, settled: Sequence[str], say: Callable[[str], None]) -> None:
+    """Name the indicators that may be the codes of categories. Where most look so, they are ratings."""
+    are_few = could_be_codes(found.values)
+    doubted = [name for name in are_few.index[are_few] if fold_name(name) not in map(fold_name, settled)]
+    if doubted and are_few.mean() <= 0.5:
+        ranges = [f"{name} ({found.indicators[name]})" for name in doubted]
+        say(f"Taken for indicators, but skip any whose numbers stand for categories: {listed(ranges, 60)}.")
 
 
 def _show_trial(trial: Trial, say: Callable[[str], None]) -> None:

@@ -44,7 +44,7 @@ _SHARED_WITH_OTHERS = (
     r"\.?\s*[:：]?$|^(?-i:All [a-z ]+)$|^(?:city|county|district|state|system|company)[ -]?wide$"
     r"|\S (?:average|avg\.?|subtotal|sub-total)$"
 )
-_PARTS = r"\S (?:total|mean|median)$|^(?:european union|euro ?(?:area|zone))\b"
+_PARTS = r"\S (?:total|mean|median)$|\S\pZ[计計]$|^(?:european union|euro ?(?:area|zone))\b"
 # Alone, Max could be a person, and Target a company.
 _PAIRS = (("min", "max"), ("weights?|weighting|权重", "targets?|goal|目标值?"))
 # The parts of China, among its provinces.

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import datetime
 
 import pandas as pd
@@ -21,17 +22,12 @@ def iso_dates(name: str, cells: pa.Array, order: str | None) -> pa.Array:
     texts = [unicodedata.normalize("NFKC", each) for each in distinct]
     numeric = {k: match for k, text in enumerate(texts) if (match := _DAY_OR_MONTH_FIRST.fullmatch(text))}
     if not order and (doubtful := [match for match in numeric.values() if int(match[1]) != int(match[2])]):
-        shown = {
-            "dmy" if int(match[1]) > 12 else "mdy"
-            for match in doubtful
-            if max(int(match[1]), int(match[2])) > 12
-        }
-        if len(shown) != 1:
+        order = order_shown_by(texts)
+        if not order:
             raise InputError(
                 f'Column "{name}": "{doubtful[0][0]}" may be day first or month first. '
                 "Set source.date_order to dmy or mdy; without a file, convert it with strptime under columns."
             )
-        order = shown.pop()
     for k, text in enumerate(texts):
         if match := numeric.get(k):
             day, month = (match[2], match[1]) if order == "mdy" else (match[1], match[2])
@@ -43,6 +39,13 @@ def iso_dates(name: str, cells: pa.Array, order: str | None) -> pa.Array:
         elif re.search(r"(?i)\d[- ]?[a-z]{3,9}\.?[- ,]+\d{4}|[a-z]{3,9}\.? \d\d?(?:\D\D)?,? \d{4}", text):
             texts[k] = _as_iso(text, text)
     return pa.array(texts, pa.string()).take(codes)
+
+
+def order_shown_by(texts: Iterable[str]) -> str | None:
+    """The order of day and month, dmy or mdy, if some of these dates show it and none shows the other."""
+    pairs = ((int(each[1]), int(each[2])) for each in map(_DAY_OR_MONTH_FIRST.fullmatch, texts) if each)
+    shown = {"dmy" if first > 12 else "mdy" for first, second in pairs if max(first, second) > 12}
+    return shown.pop() if len(shown) == 1 else None
 
 
 def _as_iso(text: str, otherwise: str) -> str:

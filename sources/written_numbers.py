@@ -17,9 +17,10 @@ from eigenrank.schemas.coercion import NO_VALUE, PLAIN_NUMBER
 _FLAGS = r"([\d%])(?: \(?b?d?e?f?p?r?s?u?\)?|\([eprs]\)| ?[*†‡¹²³]+)$"
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|元|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR"
 _SAME_CURRENCY = {"元": "¥", "RMB": "¥", "CNY": "¥", "USD": "$", "US$": "$", "EUR": "€"}
-# A word after a space, or a measure word of Chinese. Other letters beside a digit are part of a name.
+# A word after a space, the x of a multiple, or a measure word of Chinese. Other letters are part of a name.
 _UNIT = (
-    r"^(?P<number>[-+(]?\d[\d.,']*\)?)(?P<unit> \pL[\pL/.²³]{0,11}|小时|分钟|[天件次人个吨家分]|[万亿]元?)$"
+    r"^(?P<number>[-+(]?\d[\d.,']*\)?)"
+    r"(?P<unit> \pL[\pL/.²³]{0,11}|[x×倍]|小时|分钟|[天件次人个吨家分]|[万亿]元?)$"
 )
 _TRUTHS = {"true": "1", "false": "0"}
 

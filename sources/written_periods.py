@@ -27,6 +27,8 @@ _SHORT_YEAR = re.compile(
 # The years of Japan's eras, and of Taiwan's, which goes without saying from its hundredth.
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911, "": 1911}
 _ERA_YEAR = re.compile(r"^(?:(令和|平成|民國) ?(\d{1,3})|(1[0-4]\d)) ?年")
+# Thailand's years are 543 ahead.
+BUDDHIST_YEAR = re.compile(r"^(?:ปี ?)?(?:พ\.ศ\. ?)?(25\d\d)$")
 _PREFIXES = {"half": "H", "quarter": "Q", "month": "M"}
 
 
@@ -55,6 +57,7 @@ def joined_period(pieces: Sequence[str], frequency: str | None = None) -> str:
         _ERA_YEAR.sub(lambda found: f"{_ERAS[found[1] or ''] + int(found[2] or found[3])}年", each)
         for each in bare
     ]
+    bare = [BUDDHIST_YEAR.sub(lambda found: str(int(found[1]) - 543), each) for each in bare]
     for year, rest in permutations(bare) if len(bare) == 2 else ():
         whole = parse_period(year)
         if not whole or (rest.isdecimal() and not frequency):
@@ -68,7 +71,8 @@ def joined_period(pieces: Sequence[str], frequency: str | None = None) -> str:
 
 def plain_period(text: str) -> str:
     """A period such as 2023* or 令和5年 in the form that we read. Any other text stays as it is."""
-    return plain if not text.isdecimal() and parse_period(plain := joined_period([text])) else text
+    is_plain = text.isdecimal() and not BUDDHIST_YEAR.match(text)
+    return plain if not is_plain and parse_period(plain := joined_period([text])) else text
 
 
 def is_period_piece(text: str, frequency: str | None = None) -> bool:

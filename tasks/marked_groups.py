@@ -3,13 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from eigenrank.methods.summaries import Block
+from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.methods.summaries import Block, subtotal_rows
 from eigenrank.sources.summary_names import POSSIBLY, suggestion_of
+from eigenrank.sources.survey.groups import UNUSUAL
 from eigenrank.spec.drafting import Survey
 
 _FEWEST_NAMES = 6
 # Marks that weigh so much in all make a row a group. Lighter ones only raise a doubt.
 _SURE = 2
+_MOST_IN_RUNS = 500
+# Rows that lie amid their blocks are surely groups, or are doubted, if chance would do that so rarely.
+_CHANCES = (1e-3, 0.2)
 
 
 def find_groups(found: Survey) -> dict[str, bool]:
@@ -20,7 +25,9 @@ def find_groups(found: Survey) -> dict[str, bool]:
     means = found.values.replace([np.inf, -np.inf], np.nan).groupby(level=0, sort=False).mean()
     # A run holds out what is plainly called a summary, or asks about it.
     marks = marks[(suggestion_of(names) < POSSIBLY) & means.loc[names.index].notna().any(axis="columns")]
-    weights = _weights_in_blocks(marks, names)
+    by_values = _weights_by_values(marks, means.loc[marks.index])
+    marks = marks.drop(columns=[each for each in marks if str(each).startswith(UNUSUAL)])
+    weights = _weights_in_blocks(marks, names).clip(lower=by_values)
     for end in (0, -1):
         while len(marks) >= _FEWEST_NAMES:
             row, others = marks.index[end], marks.drop(marks.index[end])
@@ -45,6 +52,40 @@ def _weight_of_values(row: "pd.Series[float]", others: pd.DataFrame) -> int:
     if len(own) > 2 and block.is_summed_up_by(own):
         return _SURE
     return int(len(own) > 3 and block.is_resembled_by(own))
+
+
+def _weights_by_values(marks: pd.DataFrame, means: pd.DataFrame) -> "pd.Series[int]":
+    """Each row's weight from summing up the block beside it: exactly in some columns, or roughly in all."""
+    weights, values = np.zeros(len(marks), int), means.to_numpy(np.float64)
+    if _FEWEST_NAMES <= len(marks) <= _MOST_IN_RUNS:
+        # Round numbers may add up by chance in one column, but hardly in two.
+        for column in values.T:
+            weights += subtotal_rows(column[:, None])
+    for flags in marks.to_numpy().T > 0:
+        for step in (1, -1):
+            if 2 <= flags.sum() < len(flags) / 2 and flags[::step][0]:
+                weights = np.maximum(weights, _weights_as_leaders(flags[::step], values[::step])[::step])
+    return pd.Series(weights, marks.index)
+
+
+def _weights_as_leaders(flags: Flags, values: Floats) -> Integers:
+    """Each row's weight, if every flagged one has the sum of the rows after it, or lies in their range."""
+    rows, leaders, chance = np.flatnonzero(flags), list[int](), 1.0
+    for row, block in zip(rows, np.split(values, rows[1:]), strict=True):
+        known = block[:, np.isfinite(block).all(axis=0)]
+        own, members = known[0], known[1:]
+        if len(members) > 1:
+            low, high, total = members.min(axis=0), members.max(axis=0), members.sum(axis=0)
+            if not ((low <= own) & (own <= high) | np.isclose(own, total, rtol=0.002)).all():
+                return np.zeros(len(flags), int)
+            # Of m + 1 ordinary rows, all but the two extremes lie in the range of the others.
+            chance *= (1 - 2 / len(block)) ** int(((own != low) & (own != high)).sum())
+            leaders.append(int(row))
+    weight = sum(chance < each for each in _CHANCES) if len(leaders) > 1 else 0
+    # A flagged row with no block of its own may be a group of groups, or a city that is its own region.
+    weights = flags * min(weight, 1)
+    weights[leaders] = weight
+    return np.asarray(weights)
 
 
 def _weights_in_blocks(marks: pd.DataFrame, names: "pd.Series[str]") -> "pd.Series[int]":

@@ -7,8 +7,9 @@ file, title or section that a row is in. One that runs across is a row of the he
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -26,7 +27,7 @@ from eigenrank.sources.survey.choices import Hints
 from eigenrank.sources.survey.columns import Column, Kind, Place
 from eigenrank.sources.survey.ids import tell_ids_from_numbers
 from eigenrank.sources.survey.tables import Table, Tables
-from eigenrank.sources.written_dates import iso_dates
+from eigenrank.sources.written_dates import iso_dates, order_shown_by
 from eigenrank.sources.written_numbers import are_numbers, without_unit
 from eigenrank.sources.written_periods import ANY_DATE, period_in
 
@@ -96,13 +97,14 @@ def find_axes(tables: Tables, hints: Hints) -> Axes:
     rows = pd.concat(frames, ignore_index=True)
     if rows.empty:
         raise InputError(f"{tables.source.origin} has no rows. Load the data, then run again.")
+    tables = _with_date_order(tables, rows)
     place_of = {"(section)": Place("section")} | {name: place for name, (place, _) in places.items()}
     columns = [
         Column(name, _as_read(rows[name], tables), labels.get(name, ()), place_of.get(name))
         for name in map(str, rows)
     ]
     for column in [each for each in columns if each.kind == Kind.TEXT and not each.place][1:]:
-        if are_numbers(without_unit(pa.array(column.texts))).all():
+        if are_numbers(without_unit(pa.array(column.texts))).mean() >= 0.8:
             column.kind = Kind.NUMBERS
     tell_ids_from_numbers(columns)
     for kind, written in ((Kind.NUMBERS, hints.named), (Kind.SKIPPED, hints.skipped)):
@@ -150,6 +152,15 @@ def _places(tables: Tables) -> dict[str, tuple[Place, list[str]]]:
         # A layout has one title only.
         titles = {} if place.row else titles
     return found
+
+
+def _with_date_order(tables: Tables, rows: pd.DataFrame) -> Tables:
+    """The tables with the order of day and month stated, if only some of their columns of dates show it."""
+    dates = [as_text(own).dropna().unique() for _, own in rows.items() if ANY_DATE.match(str(own.iloc[0]))]
+    if tables.source.date_order or len(dates) < 2 or all(map(order_shown_by, dates)):
+        return tables
+    order = order_shown_by(chain.from_iterable(dates))
+    return replace(tables, source=tables.source.model_copy(update={"date_order": order})) if order else tables
 
 
 def _as_read(cells: "pd.Series[Any]", tables: Tables) -> "pd.Series[Any]":

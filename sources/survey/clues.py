@@ -41,6 +41,7 @@ names_indicators = Clue(
 names_name = Clue(r"\b(?:name|label|nom|nombre|nome|naam|navn|namn|nazwa|bezeichnung|libellé)\b|名称|简称")
 names_time = Clue(
     r"year|quarter|month|period|date|\bday\b|\btime|jahr|ann[ée]e|año|\bfy\b|\bqtr\b|[年季月期]|时间|연도|시점"
+    r"|^ปี"
 )
 names_calendar = Clue(r"^(?:year|quarter|month|week|day|weekday|date|season|年份?|月份?|季度|日期|星期)$")
 names_date = Clue(r"date|datum|\bday$|period|month$|日期")
@@ -53,7 +54,7 @@ _CODES = (
 names_id = Clue(
     rf"^(?!(?:count|sum|number|average) of )(?:.*\b(?:{_CODES})\.?(?: \(.*\))?$"
     r"|(?:id|code|c[oó]d(?:igo|ice)?|k[oó]de?|код)\b|.*(?:\w number| #)$)"
-    r"|编号|代码|编码|邮编|코드|コード|番号"
+    r"|编号|代码|编码|邮编|코드|コード|番号|番$"
 )
 names_counter = Clue(
     r"^(?:column [a-z]+|unnamed.*|index|index level \d+|level 0|#|no\.?|nr\.?|row(?: id)?|rownames|序号"
@@ -73,8 +74,9 @@ names_overall = Clue(
     r"\b(?:overall|composite|(?:total|final|weighted) score|[ií]nd(?:ex|ice))\b|^score$|综合|总得分"
 )
 names_uncertainty = Clue(
-    r"\b(?:st(?:an)?d(?:ard)?\.? ?err(?:or)?|r?s\.?e\.?|moe|conf|[lu]c[il]|(?:lower|upper) (?:bound|limit))$"
-    r"|^(?:lower|upper)$|margin of error|standard error|confidence (?:interval|limit)|\d ?% ?(?:ci|ic|ki)\b"
+    r"\b(?:st(?:an)?d(?:ard)?\.? ?err(?:or)?|r?s\.?e\.?|moe|conf|[lu]c[il])$|^(?:lower|upper)$"
+    r"|\b(?:low(?:er)?|upper|high(?:er)?) (?:bound|limit|estimate)$"
+    r"|margin of error|standard error|confidence (?:interval|limit)|\d ?% ?(?:ci|ic|ki)\b"
     r"|\b(?:ci|ic)\W+(?:low|upp|high|9\d)|\b(?:low(?:er)?|upper|high) ci\b|coefficient of variation|标准误"
 )
 names_basis = Clue(
@@ -82,6 +84,19 @@ names_basis = Clue(
     r"|\b(?:sampl\w+|final|survey|design|analysis)\b.* weight$|wgt$"
 )
 names_class = Clue(r"classification\b|\b(?:industry|sector) code")
+_CATEGORIES = (
+    r"sector|type|kind|category|class|group|cluster|segment|ownership|industry|region|division"
+    r"|zone|locale|sex|gender|typ|tipo|kategorie|cat[eé]gor(?:ie|[ií]a)|secteur|branche"
+)
+# These are codes only over a few small numbers: "Jobs in the sector" is a count.
+names_category = Clue(
+    rf"^(?:{_CATEGORIES}) (?:of|de) |(?<!per )\b(?:{_CATEGORIES})(?: ?\(.*\))?$|(?:类型|类别|性质|区分|種別)$"
+)
+# The name of what is worked out from other lines of an account.
+names_result = Clue(
+    r"\b(?:profit|loss|net (?:income|earnings|result)|ebit(?:da)?|margin|balance|surplus|difference|variance"
+    r"|equity|(?:sub)?total|saldo|solde|résultat|summe)\b|gewinn|ergebnis|利润|利益|差额|[合小][计計]"
+)
 names_change = Clue(r"change|growth|\b(?:var|diff|vs|yoy|δ)|veränderung|évolution|增[长减幅速]|[同环]比|比上")
 # What makes a column last year's value, say, of the one that has the rest of its name.
 EARLIER = re.compile(

@@ -12,6 +12,8 @@ from eigenrank.sources.survey.columns import Kind
 from eigenrank.sources.survey.readings import Reading
 
 _MOST_NAMES = 5_000
+# The names of marks that count only if the values bear them out begin with this.
+UNUSUAL = "unusual "
 
 
 def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
@@ -19,7 +21,7 @@ def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
     if not 1 < len(ids) <= _MOST_NAMES:
         return None
     codes = names = ids.to_series()
-    indents, lacks = pd.Series(0, ids), {}
+    indents, by_column = pd.Series(0, ids), {}
     if entity := reading.entity:
         stubs = takewhile(lambda each: each.kind != Kind.NUMBERS, reading.axes.columns)
         cells = {each: as_text(each.cells) for each in (*stubs, reading.label or entity)}
@@ -31,9 +33,12 @@ def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
         indents = names.map(reading.axes.tables.first.indents((reading.label or entity).name)).fillna(0)
         for each, own in firsts.items():
             is_key = each.kind == Kind.COUNTER or each is reading.label
-            lacks[f"no {each.name}"] = (
+            by_column[f"no {each.name}"] = (
                 (1 + is_key) * ids.isin(keys) * (own.isna() | own.fillna("").map(clues.is_blank))
             )
+            # A column of levels, in any language, has one word for most rows and others for their groups.
+            if 2 * (counts := own.value_counts()).max() > len(ids):
+                by_column[UNUSUAL + each.name] = own.notna() & (own != counts.idxmax())
     head = reading.axes.tables.first.head
     title = " ".join(head.titles[: head.top])
     has_codes = reading.label is not None
@@ -51,7 +56,7 @@ def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
         "in the title": names.map(lambda name: len(name) > 3 and name in title),
         "word for a group": names.map(clues.names_group),
     }
-    return pd.DataFrame(marks | lacks, ids).astype(int).assign(name=names)
+    return pd.DataFrame(marks | by_column, ids).astype(int).assign(name=names)
 
 
 def has_unnamed_groups(reading: Reading) -> bool:

@@ -13,7 +13,7 @@ from eigenrank.sources.names import TOTAL
 from eigenrank.sources.parts import spread_header
 from eigenrank.sources.survey.clues import is_blank
 from eigenrank.sources.written_numbers import are_numbers
-from eigenrank.sources.written_periods import joined_period, names_period
+from eigenrank.sources.written_periods import BUDDHIST_YEAR, joined_period, names_period
 
 # The kinds of cell. A MARK stands for no value, and a year is a TIME and not a NUMBER.
 EMPTY, MARK, WORD, TIME, NUMBER = range(5)
@@ -34,7 +34,13 @@ class Grid:
         texts = np.array([[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows], object)
         codes, distinct = pd.factorize(texts.ravel())
         kinds = np.array(list(map(_kind_of_cell, distinct, are_numbers(distinct), strict=True)), np.int8)
-        return cls(texts, kinds[codes].reshape(texts.shape))
+        kinds = kinds[codes].reshape(texts.shape)
+        for row, own in zip(texts, kinds, strict=True):
+            # 2566 is an amount, unless all the numbers in its row could be years too.
+            numbers = row[own == NUMBER]
+            if all(map(BUDDHIST_YEAR.match, numbers)) and len({*numbers}) > 1:
+                own[own == NUMBER] = TIME
+        return cls(texts, kinds)
 
     @cached_property
     def widths(self) -> NDArray[np.intp]:

@@ -218,7 +218,12 @@ def _divides(column: Column, entity: list[Column], axes: Axes) -> bool:
     entities, pairs = combinations(*entity), combinations(*entity, column)
     if pairs <= 1.2 * entities:
         return is_timed and column.count == 1
-    indicators = (each for each in axes.of_kind(Kind.TEXT) if clues.names_indicators(each.name))
+    # A year that is fixed for each indicator is its vintage. With entities across, the rows are indicators.
+    indicators = (
+        each
+        for each in axes.of_kind(Kind.TEXT)
+        if clues.names_indicators(each.name) or (not entity and each.count == axes.height > column.count)
+    )
     if any(combinations(each, column) == each.count for each in indicators):
         return False
     # Most entities are in most periods, but hardly any share a price.

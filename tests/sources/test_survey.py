@@ -15,6 +15,7 @@ from eigenrank.sources.survey.rankings import survey
 from eigenrank.sources.survey.tables import source_at
 from eigenrank.tasks import load_spec
 from eigenrank.tasks.marked_groups import find_groups
+from eigenrank.tasks.trial import without_overall_scores
 
 from helpers import ROOT, command, plant
 
@@ -502,3 +503,105 @@ def test_sheets_called_t1_and_t2_are_tables_and_not_quarters(tmp_path):
             years.to_excel(book, sheet_name=tab, index=False, startrow=2)
             pd.DataFrame([[f"Title: {name}"]]).to_excel(book, sheet_name=tab, index=False, header=False)
     assert list(survey(source_at(tmp_path / "k.xlsx", None, {}), Hints()).indicators) == ["income", "jobs"]
+
+
+def test_a_few_digits_under_the_heading_of_a_category_are_codes(tmp_path):
+    frame = TABLE.assign(**{"Sector of firm": [1, 2, 2] * 4, "Jobs in the sector": range(40, 52)})
+    assert surveyed(tmp_path, frame).left_out == {
+        'column "Sector of firm"': "seems to have the codes of categories"
+    }
+
+
+def test_a_few_digits_under_any_other_heading_are_kept_and_named(tmp_path):
+    TABLE.assign(tenure=[1, 2, 3] * 4).to_csv(tmp_path / "k.csv", index=False)
+    draft = eigenrank.init(tmp_path / "k.csv", tmp_path / "spec.yaml", rest="positive")
+    assert "tenure" in load_spec(draft.path).indicators
+    assert "stand for categories: tenure (1 to 3)." in str(draft)
+
+
+def test_a_table_of_words_alone_is_surveyed(tmp_path):
+    frame = TABLE[["town"]].assign(roads=["good", "poor", "fair"] * 4, parks=["low", "high"] * 6)
+    assert list(from_frame(frame, tmp_path)[0].indicators) == ["roads", "parks"]
+
+
+GROUPS = ["Upland", "Coast", "Fens", "Weald"]
+
+
+def with_groups(combine):
+    """The towns in four blocks, each followed by a row that `combine` makes of it."""
+    towns = pd.DataFrame(np.random.default_rng(3).integers(20_000, 90_000, (12, 4)), TOWNS, [*"abcd"])
+    blocks = []
+    for k, name in enumerate(GROUPS):
+        block = towns[3 * k : 3 * k + 3]
+        blocks += [block, pd.DataFrame([combine(block)], [name]).round()]
+    return pd.concat(blocks).rename_axis("town").reset_index()
+
+
+@pytest.mark.parametrize(
+    ("combine", "groups"),
+    [
+        (lambda block: block.mean(), dict.fromkeys(GROUPS, True)),
+        (lambda block: block.mean().add([0, 0, 0, 60_000]), {}),
+    ],
+)
+def test_a_column_of_levels_in_any_language_counts_if_the_values_bear_it_out(tmp_path, combine, groups):
+    frame = with_groups(combine)
+    frame.insert(1, "taso", ["kunta", "kunta", "kunta", "maakunta"] * 4)
+    assert find_groups(surveyed(tmp_path, frame)) == groups
+
+
+@pytest.mark.parametrize(("summed", "is_sure"), [("ab", True), ("a", False)])
+def test_subtotals_among_rates_need_no_mark(tmp_path, summed, is_sure):
+    frame = with_groups(lambda block: block.mean() * [3 if name in summed else 1 for name in block])
+    assert find_groups(surveyed(tmp_path, frame)) == dict.fromkeys(GROUPS, is_sure)
+
+
+@pytest.mark.parametrize(("name", "sign"), [("Net profit", -1), ("Turnover", 1)])
+def test_of_columns_that_reproduce_each_other_the_result_is_left_out(tmp_path, name, sign):
+    parts = np.random.default_rng(4).integers(1_000, [900_000, 9_000, 300_000], (12, 3))
+    frame = pd.DataFrame(parts, columns=["sales", "fees", "rent"])
+    frame.insert(0, name, parts @ [1, 1, sign])
+    found = surveyed(tmp_path, frame.assign(town=TOWNS)[["town", *frame]])
+    assert list(without_overall_scores(found, ()).indicators) == ["sales", "fees", "rent"]
+
+
+def test_a_logarithm_is_left_out_but_a_close_companion_is_not(tmp_path):
+    frame = TABLE.assign(x=np.log10(TABLE["income"]).round(4), tax=TABLE["income"] // 300)
+    assert surveyed(tmp_path, frame).left_out == {'column "x"': 'is the logarithm of "income"'}
+
+
+def test_multiples_are_numbers(tmp_path):
+    found = surveyed(tmp_path, TABLE.assign(debt=["NM", *(f"{k}.5x" for k in range(11))]))
+    assert found.indicators["debt"] == "0.5 to 10.5"
+
+
+def test_a_table_can_be_chosen_by_an_integer(tmp_path):
+    draft = eigenrank.init(CASES / "stacked_tables.csv", tmp_path / "spec.yaml", table=2, rest="positive")
+    assert list(load_spec(draft.path).indicators) == ["peak_kw", "energy_mwh"]
+
+
+def test_buddhist_years_in_the_header_are_periods(tmp_path):
+    lines = (f"{town},pay,{a},{a + 1}\n{town},jobs,{b},{b + 1}" for town, a, b in TABLE.to_numpy())
+    found = surveyed(tmp_path, "town,series,2565,2566\n" + "\n".join(lines))
+    assert found.values.loc[("Avon", "2023"), "pay"] == TABLE["income"][0] + 1
+
+
+def test_one_column_of_dates_shows_the_order_of_another_and_estimates_bound_a_score(tmp_path):
+    rows = TABLE.melt("town", var_name="measure", value_name="Score")
+    others = {"Lower Estimate": rows["Score"] - 1, "Higher Estimate": rows["Score"] + 2}
+    dates = {"Start Date": "07/01/2020", "End Date": "06/30/2023"}
+    found = surveyed(tmp_path, rows.assign(**others, **dates))
+    assert (found.source.date_order, list(found.indicators)) == ("mdy", ["income", "jobs"])
+
+
+def test_a_year_for_each_indicator_is_no_period(tmp_path):
+    frame = pd.DataFrame([TABLE["income"], TABLE["jobs"], RATES["pay"][:12]]).set_axis(TOWNS, axis="columns")
+    frame.insert(0, "Jahre", [2023, 2021, 2023])
+    found = surveyed(tmp_path, frame.to_csv())
+    assert (found.settings.get("period"), found.values.shape) == (None, (12, 3))
+
+
+def test_a_dated_footer_is_no_entity(tmp_path):
+    text = TABLE.assign(**RATES.add_prefix("x")[:12], z=range(30, 42)).to_csv(index=False)
+    found = surveyed(tmp_path, text + '"Jan 7, 2025",,1,,,9:14:02 AM\n')
+    assert list(found.values.index.unique(0)) == TOWNS
