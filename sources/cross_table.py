@@ -86,8 +86,9 @@ def _named(part: Part, layout: Layout, wanted: WantedColumns) -> TidyTable:
         )
     spelt = {fold_name(name): name for name in (*wanted.as_laid_out.columns, *layout.fill_down, *layout.skip)}
     plain = with_letters(column_names(part.header, layout), spelt)
+    sought = {*spelt, *map(fold_name, wanted.derivation.inputs)}
     names = [
-        other if wanted.is_survey or wanted.layout or fold_name(other) in spelt else name
+        other if wanted.is_survey or wanted.layout or fold_name(other) in sought else name
         for name, other in zip(plain, unambiguous(plain), strict=True)
     ]
     folded = list(map(fold_name, names))
