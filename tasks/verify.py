@@ -150,5 +150,5 @@ def _differences(
             row = int(same.argmin())
             where = " ".join(filter(None, map(str, published[keys].iloc[row])))
             example = f"{where}: published {old[row]}, recomputed {new[row]}"
-            count = counted((~same).sum(), "value differs", "values differ")
+            count = counted(int((~same).sum()), "value differs", "values differ")
             yield f"{table.name}.{column.name}: {count}, such as {example}"

@@ -25,7 +25,7 @@ def report_answers(findings: Findings, found: Prepared, spec: Spec) -> None:
             )
     if len(found.corrected):
         changes = found.corrected.set_index(["group_name", "entity", "indicator"])
-        for row, column in np.argwhere(found.is_stated):
+        for row, column in np.argwhere(found.is_stated).tolist():
             group, entity = found.entities.iloc[row][["group_name", "entity"]]
             before, after, reason = changes.loc[[(group, entity, found.names[column])]].iloc[0]
             before, after = (NO_VALUE if np.isnan(each) else f"{each:.10g}" for each in (before, after))
