@@ -27,8 +27,8 @@ _SHORT_YEAR = re.compile(
 # The years of Japan's eras, and of Taiwan's, which goes without saying from its hundredth.
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911, "": 1911}
 _ERA_YEAR = re.compile(r"^(?:(令和|平成|民國) ?(\d{1,3})|(1[0-4]\d)) ?年")
-# Thailand's years are 543 ahead.
-BUDDHIST_YEAR = re.compile(r"^(?:ปี ?)?(?:พ\.ศ\. ?)?(25\d\d)$")
+# Thailand's years are 543 ahead. 2501 to 2512 are left alone, since they could be the months of 2025.
+BUDDHIST_YEAR = re.compile(r"^(?:ปี ?)?(?:พ\.ศ\. ?)?(25(?:1[3-9]|[2-9]\d))$")
 _PREFIXES = {"half": "H", "quarter": "Q", "month": "M"}
 
 
