@@ -1,6 +1,6 @@
 """Time reports, scorecards, `diff` and the site as whole commands. A lower ratio is better.
 
-Usage: python benchmarks/documents.py [formats workbook months million diff site]
+Usage: python benchmarks/documents.py [formats workbook recent million diff site]
 
 `site` first writes a thousand reports, which takes some minutes and 2 GB of temporary disk.
 """
@@ -76,7 +76,7 @@ def workbook(path):
     show("`report`, page and workbook, 10,000 × 12", "`evaluate`", writing(own, "report"), evaluating(beside))
 
 
-def months(path):
+def recent(path):
     labels = [f"{2023 + k // 12}-{k % 12 + 1:02}" for k in range(24)]
     runs = (evaluating(periods(path / str(each), labels, 60, 9, report=each)) for each in (True, False))
     show("`evaluate` with a report of each of 24 months, 60 × 9", "`report: false`", *runs, rounds=1)
@@ -102,9 +102,12 @@ def diff(path):
 def site(path):
     def after(count):
         """The command that adds a period to so many, each of which has left its report on the site."""
-        days = pd.date_range("2020-01-01", periods=count + 2).strftime("%Y-%m-%d").tolist()
-        folder, later = periods(path / str(count), days, 30, 4), iter(days[count:])
-        folder.eigenrank("backfill", "--from", days[0], "--to", days[count - 1], "--direct")
+        months = pd.period_range("1930-01", periods=count + 2, freq="M").astype(str).tolist()
+        folder, later = (
+            periods(path / str(count), months, 30, 4, robustness={"resamples": 50}),
+            iter(months[count:]),
+        )
+        folder.eigenrank("backfill", "--from", months[0], "--to", months[count - 1], "--direct")
         with patch.multiple(shelf, MOST_PERIODS=count, MOST_ENTITIES=30 * count):
             shelf.renew_ranking(load_spec(folder.path / "spec.yaml"))
         return lambda: folder.eigenrank("evaluate", "--direct", "--period", next(later), fresh=False)
@@ -115,7 +118,7 @@ def site(path):
 
 if __name__ == "__main__":
     print(HEADINGS)
-    parts = {each.__name__: each for each in (formats, workbook, months, million, diff, site)}
+    parts = {each.__name__: each for each in (formats, workbook, recent, million, diff, site)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

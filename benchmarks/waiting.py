@@ -92,7 +92,7 @@ def formulas(path):
         ),
     )
     runs = (partial(each.eigenrank, "evaluate", "--direct") for each in folders)
-    show("the same with three `columns` and a `where`", "a table that has them", *runs)
+    show("`evaluate`, 10,000,000 orders with three `columns` and a `where`", "a table that has them", *runs)
 
 
 def period(path):

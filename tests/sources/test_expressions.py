@@ -175,7 +175,10 @@ def test_rows_that_where_drops_for_an_empty_cell_are_counted(project, monkeypatc
     monkeypatch.setattr(condensing, "LEAST_ROWS", 0 if is_large else 10**6)
     frame = suppliers().assign(state=[None, "Cancelled", *["Done"] * 18] * 2)
     project.create(frame, aggregate="mean", where="state <> 'Cancelled'").evaluate("--period", "2024")
-    assert "empty: 2." in project.values("SELECT message FROM findings WHERE code = 'undecided_rows'")[0]
+    assert (
+        "2 rows are left out"
+        in project.values("SELECT message FROM findings WHERE code = 'undecided_rows'")[0]
+    )
     project.configure(where="coalesce(state <> 'Cancelled', true)").evaluate("--period", "2024")
     assert project.values("SELECT count(rank) FROM ranking") == [38]
 

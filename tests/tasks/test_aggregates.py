@@ -52,7 +52,7 @@ def test_a_sum_over_a_gap_is_missing_and_a_mean_over_one_is_a_finding(rows):
     assert by_entity(evaluate(rows, aggregate="sum"), "status")["S00"] == "incomplete"
     result = evaluate(rows, aggregate="mean")
     assert by_entity(result, "status")["S00"] == "ranked"
-    assert "S00 (1 of 3 rows)" in findings(result, "gaps_in_rows")["message"].item()
+    assert "S00 loses the most: 1 of 3 rows" in findings(result, "gaps_in_rows")["message"].item()
     with pytest.raises(eigenrank.InputError, match='"S00", a: 1 of 3 rows'):
         evaluate(rows, aggregate="sum", missing="fail")
 

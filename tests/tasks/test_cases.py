@@ -96,7 +96,7 @@ def test_a_ranking_that_nobody_could_sign_is_not_stable(name, reason):
 
 
 def test_a_grade_that_ties_left_empty_is_a_finding():
-    assert findings(result("empty_grade"), "tied_grade")["message"].str.contains("grade E with 0").any()
+    assert findings(result("empty_grade"), "tied_grade")["message"].str.contains("grade E has 0").any()
 
 
 def test_the_spelling_of_the_ids_changes_no_outlier_and_no_range():
