@@ -43,6 +43,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
         if "_browser" in item.fixturenames and "_server_url" not in item.fixturenames:
             item.add_marker("pages")
+    # mypy takes minutes the first time, so it starts first, beside the other tests.
+    items.sort(key=lambda item: item.path.name != "test_code_quality.py")
     # Or else each search for garbage would go through every library that the tests import.
     gc.freeze()
 

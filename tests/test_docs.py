@@ -66,6 +66,7 @@ def test_every_spec_is_valid(tmp_path):
     assert kinds == {"evaluation", "monitor", "factors"}
 
 
+@pytest.mark.slow
 def test_the_python_and_sql_examples_run_on_the_demo(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     project = Project(write_demo(tmp_path / "eigenrank-demo").parent)
@@ -74,6 +75,7 @@ def test_the_python_and_sql_examples_run_on_the_demo(tmp_path, monkeypatch):
     assert [len(project.query(sql)) for sql in examples("sql")] == [50, 1, 12, 1]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("example", [each for each in examples("text") if "│ layout" in each])
 def test_each_layout_reads_its_table(tmp_path, example):
     table, settings = zip(*(line.split("│") for line in example.splitlines()), strict=True)

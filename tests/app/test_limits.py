@@ -74,6 +74,7 @@ def outcomes(tmp_path_factory):
     return dict(zip(CASES, map(json.loads, output.splitlines()), strict=True))
 
 
+@pytest.mark.costly_cases
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
 @pytest.mark.parametrize("name", CASES)
 def test_input_past_a_limit_is_refused_briefly(outcomes, name):

@@ -15,6 +15,7 @@ def improving(*periods):
     )
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("baseline", ["pooled", "2024Q1"])
 def test_general_progress_shows_under_a_baseline_and_not_without(baseline):
     frame = improving("2024Q1", "2024Q2", "2024Q3")
@@ -100,6 +101,7 @@ def test_a_bad_period_is_left_out_of_the_pool(project):
     assert project.values("SELECT fitted_count FROM verdicts") == [80, 80]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("baseline", ["each", "pooled", "2024Q1"])
 def test_changes_are_empty_across_a_change_of_indicators(baseline):
     frame = quarters("2024Q1", "2024Q2", "2024Q3", "2024Q4")

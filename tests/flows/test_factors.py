@@ -103,6 +103,7 @@ def found_in(values, **settings):
     return eigenrank.find_factors(frame.assign(time=range(len(frame))), {"time": "time", **settings})
 
 
+@pytest.mark.slow
 def test_a_random_walk_is_differenced_once_and_so_gets_no_false_lead():
     found = eigenrank.find_factors(pd.read_csv(ROOT / "tests/cases/overdifferenced.csv"), {"time": "month"})
     assert found.series.set_index("variable").loc["s0", ["transform", "role"]].tolist() == [
@@ -145,6 +146,7 @@ def test_one_series_neither_keeps_its_kind_from_logs_nor_overrules_a_stated_tran
     assert set(chosen) == {"log_difference"}
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("shape", "persistence", "lags"),
     [((200, 1), 0, 0), ((60, 4), 0, 0), ((100, 30), 0, 0), ((400, 8), 0.8, 0), ((400, 8), 0.8, 2)],

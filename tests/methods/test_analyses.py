@@ -126,6 +126,7 @@ def test_coupling_on_paper():
     assert_allclose(stated["development"], [0.7, 0.35, 0.64, 0, 1])
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("key", ["themes", "dimensions"])
 def test_coupling_of_three_over_a_panel_has_ranges(key):
     rows = in_panel_order(evaluate(PANEL, **POOLED, **{key: SETS}, coupling=list(SETS)).coupling)
@@ -138,6 +139,7 @@ def test_coupling_of_three_over_a_panel_has_ranges(key):
     assert 0.005 < (rows["coordination_high"] - rows["coordination_low"]).median() < 0.1
 
 
+@pytest.mark.slow
 def test_a_score_beyond_the_baselines_is_not_coupled_and_the_remedy_works():
     frame = PANEL.copy()
     frame.loc[59, "e"] = 120

@@ -81,6 +81,7 @@ def test_one_who_only_rotates_is_told_of_the_formula_and_how_many_ranks_it_moves
     assert findings(following, "rotation_unused").empty
 
 
+@pytest.mark.slow
 def test_each_refit_of_a_batch_is_a_factor_analysis_of_its_own_rows():
     values, dropped = STATES.to_numpy(), np.arange(50).reshape(10, 5)
     batch = fit(Sample.of(values).subsets(dropped), Recipe(formula="factors", components="kaiser"))

@@ -77,6 +77,7 @@ def test_aggregations_agree_with_pymcdm(settings, peer, types):
     assert_allclose(by_entity(evaluate(FRAME, **MANUAL, **settings)), peer(VALUES, STATED, types), atol=1e-10)
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("scaling", ["minmax", "zscore", "none"])
 @pytest.mark.parametrize("aggregation", ["geometric", "topsis"])
 @pytest.mark.parametrize("method", ["pca", "entropy", "critic"])
@@ -249,6 +250,7 @@ def test_sensitivity_finds_the_safe_leader_and_the_indicator_that_matters():
     assert pd.isna(influence["variance_share"].iloc[0])
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("seed", range(30))
 def test_varimax_of_two_clusters_finds_the_best_angle(seed):
     rng = np.random.default_rng(seed)

@@ -75,6 +75,7 @@ def test_smoothing_is_an_ewma_and_the_all_clear_is_bounded():
     assert not smoothed["alarm"].loc[2_051:2_065].all()
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("alarm", ["residual", "combined", "t2_or_spe"])
 @pytest.mark.parametrize(
     ("model", "scaling"),

@@ -49,6 +49,7 @@ def test_a_dominated_entity_never_outranks_the_one_that_dominates_it(table):
     assert (ranks[:, None] < ranks)[dominates].all()
 
 
+@pytest.mark.costly_cases
 def test_row_order_column_order_and_units_change_nothing(table):
     frame, directions = table
     expected = evaluate(frame, indicators=directions)
@@ -59,6 +60,7 @@ def test_row_order_column_order_and_units_change_nothing(table):
     assert_allclose(result.ranking["score"], expected.ranking["score"], atol=1e-9)
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("scaling", ["zscore", "minmax", "robust", "vector", "none"])
 def test_contributions_add_up_to_scores_and_weights_to_one(table, scaling):
     frame, directions = table
@@ -70,6 +72,7 @@ def test_contributions_add_up_to_scores_and_weights_to_one(table, scaling):
     assert result.ranking.eval("rank_low <= rank <= rank_high").all()
 
 
+@pytest.mark.costly_cases
 def test_values_near_a_billion_keep_their_precision(table):
     frame, directions = table
     frame[list(directions)] = (frame[list(directions)] * 64).round() / 64
@@ -78,6 +81,7 @@ def test_values_near_a_billion_keep_their_precision(table):
     assert_allclose(*results, atol=1e-7)
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("shape", [(30, 3), (50, 12), (200, 8), (3000, 20)])
 @pytest.mark.parametrize("seed", range(3))
 def test_pure_noise_is_never_stable(shape, seed):
@@ -85,6 +89,7 @@ def test_pure_noise_is_never_stable(shape, seed):
     assert evaluate(frame.assign(supplier=frame.index)).verdicts["verdict"].item() != "stable"
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("method", ["pca", "equal"])
 def test_indicators_that_cancel_out_leave_everyone_tied(table, method):
     frame = table[0][["supplier", "a"]].assign(b=lambda rows: 100 - 3 * rows["a"])
@@ -116,6 +121,7 @@ def review_of(directions, seed, is_absolute):
     return settings
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("is_absolute", [False, True])
 def test_under_the_rules_of_a_review_parts_add_up_and_ranks_and_grades_follow_what_is_shown(
     table, is_absolute

@@ -87,6 +87,7 @@ def test_one_rough_sensor_hides_no_fault_in_another(rough):
     assert alarm_share(model, with_fault(frame, size=4), slice(5_020, None)) > 0.9
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("model", ["dpca", "kpca", "dipca", "pca"])
 def test_a_dead_sensor_leaves_the_rest_scored(model):
     frame = NORMAL.assign(a=NORMAL["a"].mask(NORMAL.index >= 3_500))

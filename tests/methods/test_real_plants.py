@@ -13,6 +13,7 @@ import plants
 from helpers import reference
 
 
+@pytest.mark.slow
 def test_tennessee_eastman_and_skab():
     plant = plants.tennessee_eastman(reference("tennessee_eastman"), {})
     assert plant["false"] <= 0.015
@@ -43,6 +44,7 @@ def test_an_unsteady_platform_is_told_what_it_would_miss_and_its_fault_is_blamed
     ].count()
 
 
+@pytest.mark.slow
 def test_a_fault_planted_in_a_real_sensor_is_blamed_on_it():
     outcomes = plants.planted_faults(*plants.turbine_years(reference("gas_turbine")), "hour", trials=1)
     assert outcomes["found"].mean() >= 0.85

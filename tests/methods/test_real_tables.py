@@ -35,6 +35,7 @@ def test_rive_droite_falls_for_doing_better_under_the_textbook_alone():
     assert textbook.verdicts["verdict"].item() != "stable"
 
 
+@pytest.mark.slow
 def test_ranges_hold_the_ranks_under_other_weights_and_scaling_and_are_narrow():
     measured = pd.DataFrame(ranking_accuracy.ranges(*table(name)) for name in DEVELOPMENT)
     assert measured[["other weights", "other scaling"]].min(axis=None) >= 0.9
@@ -46,6 +47,7 @@ def test_a_clean_table_has_no_typo(name):
     assert ranking_accuracy.found(*table(name), "suspect_typo").empty
 
 
+@pytest.mark.slow
 def test_an_extra_zero_is_caught_in_one_table_and_stops_its_year_in_a_panel():
     assert set(ranking_accuracy.planted_zeros(*table("datasets/attitude"), count=10)) == {"suspect_typo"}
     frame, spec = panel("plm/Produc")
@@ -72,6 +74,7 @@ def test_infant_mortality_marked_positive_is_not_stable_unless_it_is_a_stated_tr
     assert "tend to do badly on" not in intended.verdicts["reasons"].item()
 
 
+@pytest.mark.slow
 def test_the_demos_police_goes_against_the_others():
     spec = load_spec(STATES_SPEC).model_dump(mode="json", by_alias=True, exclude_defaults=True)
     spec["indicators"]["police"] = "positive"

@@ -235,6 +235,7 @@ def test_an_unranked_entity_is_told_the_indicator_its_value_and_the_limit(projec
     assert "late is 31.5, and must be at most 30." in cards["S03"]
 
 
+@pytest.mark.slow
 def test_an_outlier_that_is_left_out_is_told_on_which_indicator(tmp_path):
     cards = cards_of(with_outliers(tmp_path, outliers="exclude"))
     assert "unusual beside the others', above all c." in cards["S14"]

@@ -47,6 +47,7 @@ def sheets(panel):
     return sheets_of(panel)
 
 
+@pytest.mark.slow
 def test_an_entropy_workbook_has_e_d_and_w_and_nothing_of_pca(sheets):
     oriented = PANEL[list("abcde")].assign(b=-PANEL["b"])
     entropy, table = (

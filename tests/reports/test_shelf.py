@@ -93,6 +93,7 @@ def test_locking_an_earlier_run_brings_its_cards_and_workbook_back(project):
     assert sorted(contents(project.folder / "out")) == ["report.html", "report.xlsx"]
 
 
+@pytest.mark.slow
 def test_pages_from_before_the_ledger_are_renewed_and_a_copy_leaves_the_originals_alone(tmp_path):
     (tmp_path / "a").mkdir()
     project = Project(tmp_path / "a").create(quarters(*PERIODS[:2], n=12))

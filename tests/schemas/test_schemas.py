@@ -91,6 +91,7 @@ def test_an_unknown_view_gets_a_suggestion():
         schema_of("rankings")
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("rows", "settings", "is_valid"),
     [

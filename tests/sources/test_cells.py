@@ -72,6 +72,7 @@ def periods(*written, **keys):
     return evaluate(frame, period={"column": "quarter", **keys}).verdicts["period"].tolist()
 
 
+@pytest.mark.slow
 def test_split_years_are_years_and_months_stay_months():
     assert periods("2006/07", "2007/08") == periods("2006-2007", "2007-2008") == ["2007", "2008"]
     assert periods("1999/00", fiscal_year_named_by="start") == ["1999"]

@@ -75,6 +75,7 @@ def test_every_kind_of_source_gives_what_pandas_works_out(project, monkeypatch, 
     assert bool(ingested.totals) == (kind == "large database")
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("expression", "cells", "expected"),
     [

@@ -79,6 +79,7 @@ def test_a_period_that_is_read_is_written_back_as_itself_and_holds_its_own_start
             assert calendar.containing(calendar.start(period), period.months) == period
 
 
+@pytest.mark.slow
 def test_any_text_is_a_time_or_is_refused(cases):
     for rng in cases:
         texts = [
@@ -99,6 +100,7 @@ def test_a_date_is_read_as_it_was_meant(cases, form):
     assert iso_dates("day", written, None).to_pylist() == list(map(str, days))
 
 
+@pytest.mark.slow
 def test_no_number_comes_from_text_that_has_none(cases):
     for rng in cases:
         texts = [made_of(NUMBERS, rng).strip() for _ in range(rng.randint(1, 3))]
@@ -108,6 +110,7 @@ def test_no_number_comes_from_text_that_has_none(cases):
                 assert not math.isfinite(number) or text == "true" or any(map(str.isnumeric, text))
 
 
+@pytest.mark.slow
 def test_a_number_is_read_as_it_was_meant_or_is_called_ambiguous(cases):
     for rng in cases:
         places, size = rng.randint(0, 4), 10 ** rng.randint(1, 12)
@@ -152,6 +155,7 @@ def spoilt(table, rng):
     return table[:at] + made_of(f'{NUMBERS}|{TIMES}|,|,|\n|"|Total', rng) + table[at + rng.randrange(4) :]
 
 
+@pytest.mark.slow
 def test_a_cross_table_with_any_text_put_in_is_read_or_refused(cases, tmp_path):
     examples = re.findall(r"(?s)```text\n([^[]*?│ layout.*?)```", MANUAL)
     shared = "source: k.csv\nentity: town\nperiod: year\nindicators: {income: positive, jobs: positive}\n"

@@ -147,6 +147,7 @@ def values(spec, frame=None):
 EXPECTED = TIDY.astype({"year": str}).to_numpy().tolist()
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_init_finds_the_layout(tmp_path, layout):
     spec, output = init(save(tmp_path / "data", LAYOUTS[layout]))
@@ -172,6 +173,7 @@ def test_a_databases_table_may_be_a_cross_table(tmp_path):
     assert values(init(tmp_path / "erp.duckdb")[0]) == EXPECTED
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("across", [False, True])
 def test_a_year_and_a_quarter_make_one_period(tmp_path, across):
     frame = pd.concat(
@@ -315,6 +317,7 @@ def test_a_stray_cell_far_from_the_table_is_not_read(tmp_path):
         values(tmp_path / "spec.yaml")
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("form", ["%d/%m/%Y", "%d %b %Y", "%b %d, %Y"])
 def test_dates_in_any_form_show_their_frequency(tmp_path, form):
     frame = TIDY.assign(year=pd.to_datetime(TIDY["year"].astype(str) + "-01-02").dt.strftime(form))
@@ -329,6 +332,7 @@ def test_an_indicator_spelt_in_two_ways_is_one(tmp_path):
     assert values(init(save(tmp_path, {"k.csv": text}))[0]) == EXPECTED
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("files", "periods"),
     [

@@ -52,6 +52,7 @@ def value(result, entity, indicator):
     return rows["value"].tolist()
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("file", "indicators", "entities", "periods", "name"),
     [
@@ -151,6 +152,7 @@ def test_the_column_that_unranks_the_most_is_named(tmp_path):
     assert "4 more. The commonest gap is in parks, for 3 of them" in from_frame(frame, tmp_path)[2]
 
 
+@pytest.mark.slow
 def test_each_of_two_tables_in_a_sheet_can_be_chosen_and_may_grow(tmp_path):
     source = shutil.copy(CASES / "stacked_tables.csv", tmp_path / "k.csv")
     with pytest.raises(eigenrank.SpecError, match=r"(?s)2 tables.*--table 1.*wind.*--table 2.*peak_kw"):
@@ -164,6 +166,7 @@ def test_each_of_two_tables_in_a_sheet_can_be_chosen_and_may_grow(tmp_path):
         eigenrank.evaluate(specs[0])
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("place", ["corner", "above the first value", "in each name"])
 def test_a_sheet_for_each_year_may_name_it_only_in_a_cell(tmp_path, place):
     book = openpyxl.Workbook()
@@ -200,6 +203,7 @@ def square(folder):
     return folder / "k.csv"
 
 
+@pytest.mark.slow
 def test_two_close_readings_are_shown_with_the_option_that_chooses_each(tmp_path):
     with pytest.raises(eigenrank.SpecError) as caught:
         eigenrank.init(square(tmp_path), tmp_path / "spec.yaml")
@@ -275,6 +279,7 @@ STORES = TABLE.assign(
 )[["region", "town", "income", "jobs", "visits", "margin"]]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("name", [None, "Total"])
 def test_subtotals_with_no_name_of_their_own_are_held_out(tmp_path, name):
     blocks = []

@@ -169,7 +169,7 @@ def monitor_case(seed):
         return None
 
 
-@pytest.mark.costly_cases(quick=20)
+@pytest.mark.costly_cases
 # The last two have numbers whose products underflow.
 @pytest.mark.parametrize("seed", sorted({*range(SEEDS), 1120, 1380}))
 def test_an_evaluation_is_sound_or_refused(seed):
@@ -191,6 +191,7 @@ def test_an_evaluation_is_sound_or_refused(seed):
         assert (grades.groupby(group["rank"]).nunique() == 1).all()
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("seed", range(SEEDS // 2))
 def test_a_monitor_is_sound_or_refused(seed):
     if (scored := monitor_case(seed)) is not None:

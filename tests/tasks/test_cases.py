@@ -54,6 +54,7 @@ def test_a_typo_fills_no_gap_whatever_else_of_its_entitys_is_accepted():
     assert value_of(result("accept_leaks", periods="2022"), "S05", "audit") == source[2020]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("name", "kind", "period", "indicators"),
     [

@@ -10,6 +10,7 @@ import pytest
 from helpers import evaluate, findings, quarters, suppliers
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     "other", ["café nord", "Café  Nord", "Café\u00a0Nord", unicodedata.normalize("NFD", "Café Nord")]
 )

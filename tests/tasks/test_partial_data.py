@@ -23,6 +23,7 @@ def months(first, last):
     return dated(map(str, pd.period_range(first, last, freq="M")))
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("days", "whole"),
     [
@@ -120,6 +121,7 @@ def orders_in(*spans):
     return pd.concat([suppliers(10, seed=k).assign(day=day) for k, day in enumerate(days)], ignore_index=True)
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("spans", "frequency", "thin"),
     [

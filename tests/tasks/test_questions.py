@@ -36,6 +36,7 @@ def values_of(frame, spec):
     return eigenrank.evaluate(frame, spec).contributions[["period", "entity", "indicator", "value"]]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     ("periods", "columns"),
     [
@@ -62,6 +63,7 @@ def test_a_period_that_is_run_alone_is_held_against_all_the_others():
     assert [each.kind for each in questions(frame, "2026")] == ["unit"]
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("entry", [{"indicator": "b", "period": 2018}, {"indicator": "b"}, {"period": 2018}])
 def test_a_lasting_change_that_is_accepted_is_not_asked_about_again(entry):
     assert not questions(

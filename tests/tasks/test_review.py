@@ -171,6 +171,7 @@ def test_points_are_rounded_before_ranks_and_grades():
     assert set(findings(result, "tied_ranks")["severity"]) == {"note"}
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("settings", [CONTRACT, {"baseline": "pooled"}, {"missing": "previous"}])
 def test_a_decision_changes_no_other_period(settings):
     settings = {"grades": {"levels": {"A": 0.2, "B": 0.5, "C": 0.3}}} | settings

@@ -160,6 +160,7 @@ def test_an_entity_that_is_always_huge_does_not_block():
     assert len(evaluate(frame).verdicts) == 3
 
 
+@pytest.mark.slow
 def test_the_states_known_gap_and_anomaly_are_found():
     result = eigenrank.evaluate(states(), STATES_SPEC)
     unranked = result.ranking.query("status != 'ranked'")

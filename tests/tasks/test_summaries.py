@@ -80,6 +80,7 @@ def test_no_real_or_evenly_spread_entity_is_taken_for_a_sum_or_mean():
     )
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize("name", ["Total", "Máximo", "Citywide", "All depots"])
 def test_a_name_that_an_entity_could_have_is_a_question_and_either_answer_holds(name):
     frame = suppliers().replace({"S07": name})

@@ -158,6 +158,7 @@ def test_every_task_documents_its_arguments_and_result(task):
     assert parameters.return_annotation is None or "Returns:" in task.description
 
 
+@pytest.mark.slow
 def test_evaluating_in_threads_leaves_blas_as_it_was():
     def threads():
         return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}

@@ -30,6 +30,7 @@ def test_a_cap_holds_each_value_within_so_many_deviations(scaling):
     assert findings(result, "capped")["indicator"].tolist() == values.columns[(held != values).any()].tolist()
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     "settings",
     [
@@ -92,6 +93,7 @@ def test_init_drafts_a_key_only_where_its_trial_shows_the_need(project, frame, o
     assert [each for each in drafted if each.startswith(("cap", "min_rows"))] == ([line] if line else [])
 
 
+@pytest.mark.costly_cases
 @pytest.mark.parametrize(
     "settings", [{"missing": "median"}, {"aggregate": "mean"}, {"pca": {"sign": "auto"}}]
 )
