@@ -23,10 +23,15 @@ NEAREST_PERIODS = 2
 ALL_PERIODS = "*"
 
 
-def periods_looked_at(periods: list[str], evaluated: Collection[str], spec: Spec) -> set[str]:
-    """The periods whose rows are needed to evaluate some of them, not counting those of a baseline."""
-    before = len(periods) if spec.missing.method in ("previous", "interpolate") else NEAREST_PERIODS
-    after = len(periods) if spec.missing.method == "interpolate" else NEAREST_PERIODS
+def periods_looked_at(
+    periods: list[str], evaluated: Collection[str], spec: Spec, reach: int = NEAREST_PERIODS
+) -> set[str]:
+    """The periods whose rows are needed to evaluate some of them, not counting those of a baseline.
+
+    They are the `reach` nearest on each side, and all that could fill a gap.
+    """
+    before = len(periods) if spec.missing.method in ("previous", "interpolate") else reach
+    after = len(periods) if spec.missing.method == "interpolate" else reach
     places = (k for k, period in enumerate(periods) if period in evaluated)
     return {period for k in places for period in periods[max(k - before, 0) : k + after + 1]}
 

@@ -14,8 +14,11 @@ from eigenrank.methods.shifts import Shift, against_the_majority, find_shift
 from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.questions import Answer, Question
-from eigenrank.tasks.ingested import ALL_PERIODS, Ingested
+from eigenrank.tasks.ingested import ALL_PERIODS, Ingested, periods_looked_at
 from eigenrank.tasks.preparation.prepare import Prepared, prepared_or_none
+
+# A period is compared with so many on each side, so that a long history does not slow down each new run.
+_REACH = 24
 
 
 def shift_questions(source: Ingested, spec: Spec) -> list[Question]:
@@ -25,7 +28,7 @@ def shift_questions(source: Ingested, spec: Spec) -> list[Question]:
 
 def _questions(source: Ingested, spec: Spec) -> Iterator[Question]:
     # A sum over a part of a period would pass for another unit.
-    whole = [each for each in source.positions if source.is_whole(each, spec)]
+    whole = [each for each in _compared(source, spec) if source.is_whole(each, spec)]
     periods = [found for each in whole if len(whole) > 1 and (found := prepared_or_none(source, each, spec))]
     if len(periods) < 2:
         return
@@ -41,6 +44,15 @@ def _questions(source: Ingested, spec: Spec) -> Iterator[Question]:
     asked += [(_unit_question(name, power, odd, periods, spec), odd) for (name, power), odd in units.items()]
     for question, odd in asked:
         yield from (replace(question, period=each.period) for each in odd)
+
+
+def _compared(source: Ingested, spec: Spec) -> list[str]:
+    """The periods to compare: those near an evaluated one, or all of them if a baseline may rest on any."""
+    periods = list(source.positions)
+    if spec.baseline != "each":
+        return periods
+    near = periods_looked_at(periods, set(source.periods), spec, _REACH)
+    return [each for each in periods if each in near]
 
 
 def _step(before: Prepared, after: Prepared, names: list[str], spec: Spec) -> Shift:

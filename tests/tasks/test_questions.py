@@ -58,6 +58,13 @@ def test_a_column_that_shifts_stops_those_periods_and_the_likelier_answer_mends_
     )
 
 
+@pytest.mark.slow
+def test_a_change_of_unit_long_ago_does_not_stop_a_period_that_is_run_alone():
+    frame = years(56, n=8).assign(quarter=lambda rows: rows["quarter"] - 50)
+    assert not questions(changed(frame, range(1994, 2021), b="b * 100"), "2020")
+    assert [each.kind for each in questions(changed(frame, [2020], b="b * 100"), "2020")] == ["unit"]
+
+
 def test_a_period_that_is_run_alone_is_held_against_all_the_others():
     frame = changed(years(12), range(2022, 2027), b="b * 100")
     assert [each.kind for each in questions(frame, "2026")] == ["unit"]

@@ -90,7 +90,7 @@ def test_the_tables_equal_the_views_after_every_run_and_decision(project, postgr
         "WHERE conrelid = '\"Buying dept\".ranking'::regclass AND contype = 'p'"
     )
     assert described.fetchall() == [
-        ("PRIMARY KEY (evaluation, period, group_name, entity)", "Higher is better.")
+        ("PRIMARY KEY (evaluation, period, group_name, entity)", "The entity's score; higher is better.")
     ]
 
 
