@@ -187,7 +187,7 @@ def test_a_view_that_was_dropped_or_has_changed_is_made_again(project, monkeypat
     alter(project, "DROP VIEW weights")
     project.evaluate()
     assert project.values("SELECT count(*) FROM weights") == [4]
-    script = layout.refresh_script().replace("The entity's score; higher is better.", "More is better.")
+    script = layout.refresh_script().replace("The entity''s score; higher is better.", "More is better.")
     for module in (layout, migrations):
         monkeypatch.setattr(module, "refresh_script", lambda: script)
     project.run("upgrade")
