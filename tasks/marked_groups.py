@@ -65,7 +65,7 @@ def _weights_by_values(marks: pd.DataFrame, means: pd.DataFrame) -> "pd.Series[i
         for step in (1, -1):
             if 2 <= flags.sum() < len(flags) / 2 and flags[::step][0]:
                 weights = np.maximum(weights, _weights_as_leaders(flags[::step], values[::step])[::step])
-    return pd.Series(weights, marks.index)
+    return pd.Series(weights, marks.index).astype(int)
 
 
 def _weights_as_leaders(flags: Flags, values: Floats) -> Integers:

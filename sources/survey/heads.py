@@ -35,11 +35,11 @@ class Grid:
         codes, distinct = pd.factorize(texts.ravel())
         kinds = np.array(list(map(_kind_of_cell, distinct, are_numbers(distinct), strict=True)), np.int8)
         kinds = kinds[codes].reshape(texts.shape)
-        for row, own in zip(texts, kinds, strict=True):
+        for k, row in enumerate(texts):
             # 2566 is an amount, unless all the numbers in its row could be years too.
-            numbers = row[own == NUMBER]
+            numbers = row[kinds[k] == NUMBER]
             if all(map(BUDDHIST_YEAR.match, numbers)) and len({*numbers}) > 1:
-                own[own == NUMBER] = TIME
+                kinds[k, kinds[k] == NUMBER] = TIME
         return cls(texts, kinds)
 
     @cached_property

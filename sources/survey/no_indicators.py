@@ -32,8 +32,9 @@ def no_indicators(values: pd.DataFrame, labels: Mapping[str, str], named: Collec
     could_be_ranks = numbers.columns[(numbers.min() == 1) & numbers.max().between(filled / 2, filled)]
     is_own_rank = by_period[list(could_be_ranks)].rank("min") == numbers[could_be_ranks]
     are_few = could_be_codes(numbers)
+    are_named_so = np.array([bool(clues.names_category(name)) for name in numbers.columns], bool)
     by_values = {
-        "seems to have the codes of categories": are_few & numbers.columns.map(clues.names_category),
+        "seems to have the codes of categories": are_few & are_named_so,
         "is a rank already": (is_own_rank.mean() > 0.8) & (filled >= _FEWEST_RANKED),
         "is the same in every row": numbers.min() == numbers.max(),
         "is empty for most entities": 4 * filled < filled.max(),
