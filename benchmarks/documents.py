@@ -39,12 +39,7 @@ def periods(path, labels, n, p, **settings):
 
 def evaluating(folder):
     """The command that evaluates a folder's spec into a new warehouse, where no report is there yet."""
-
-    def evaluate():
-        shutil.rmtree(folder.path / "reports", ignore_errors=True)
-        return folder.eigenrank("evaluate", "--direct")
-
-    return evaluate
+    return partial(folder.eigenrank, "evaluate", "--direct")
 
 
 def writing(folder, *command):

@@ -95,27 +95,23 @@ def formulas(path):
     show("`evaluate`, 10,000,000 orders with three `columns` and a `where`", "a table that has them", *runs)
 
 
-def period(path):
-    tables = [simulate_period(20_000, 12, year) for year in range(100)]
+def century(path, n):
+    """Two folders: one with 100 years of n × 12, which end with 2024, and one with that year alone."""
+    tables = [simulate_period(n, 12, year) for year in range(100)]
     frames = [frame.assign(year=1925 + k) for k, (frame, _) in enumerate(tables)]
     settings = {"entity": "supplier", "period": "year", "indicators": tables[0][1]}
-    folders = (
-        Folder(path / "all", pd.concat(frames), **settings),
-        Folder(path / "one", frames[-1], **settings),
+    return Folder(path / "all", pd.concat(frames), **settings), Folder(path / "one", frames[-1], **settings)
+
+
+def period(path):
+    runs = (
+        partial(each.eigenrank, "evaluate", "--direct", "--period", "2024") for each in century(path, 20_000)
     )
-    runs = (lambda each=each: each.eigenrank("evaluate", "--direct", "--period", "2024") for each in folders)
     show("`evaluate --period`, of 100 periods of 20,000 × 12", "that period alone", *runs)
 
 
 def periods(path):
-    tables = [simulate_period(150, 12, year) for year in range(100)]
-    frames = [frame.assign(year=1925 + k) for k, (frame, _) in enumerate(tables)]
-    settings = {"entity": "supplier", "period": "year", "indicators": tables[0][1]}
-    folders = (
-        Folder(path / "all", pd.concat(frames), **settings),
-        Folder(path / "one", frames[0], **settings),
-    )
-    runs = (partial(each.eigenrank, "evaluate", "--direct") for each in folders)
+    runs = (partial(each.eigenrank, "evaluate", "--direct") for each in century(path, 150))
     show("`evaluate`, 100 periods of 150 × 12", "one period", *runs, rounds=1)
 
 

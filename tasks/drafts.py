@@ -1,10 +1,12 @@
 """Tell the analyst how to publish a run that a lock has kept as a draft."""
 
+import pandas as pd
+
 from eigenrank.messages.words import pasteable
 from eigenrank.schemas.views import REVISIONS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.publication import Publication
-from eigenrank.warehouse.reading import find_runs, list_runs, read_view
+from eigenrank.warehouse.reading import find_runs, list_runs, read_view, reading
 
 
 def waiting_draft(spec: Spec, period: str | None) -> str:
@@ -13,7 +15,11 @@ def waiting_draft(spec: Spec, period: str | None) -> str:
     Without a period, it is about the latest one that is shown.
     """
     found = list_runs(spec.warehouse, spec.name)
-    period = find_runs(found, spec, period, None)["period"].iloc[-1]
+    return _advice(found, spec, find_runs(found, spec, period, None)["period"].iloc[-1])
+
+
+def _advice(found: pd.DataFrame, spec: Spec, period: str) -> str:
+    """The advice on one shown period, given all of the spec's runs."""
     drafts = found["run_id"][(found["period"] == period) & (found["state"] == "draft")].tolist()
     if not drafts or read_view(spec.warehouse, REVISIONS, spec.name, ["run_id"], run_id=drafts[-1]).empty:
         return ""
@@ -30,4 +36,8 @@ def advice_on_drafts(publication: Publication, spec: Spec) -> list[str]:
         *publication.periods("draft"),
         *(each for each, state in publication.unshown.items() if state == "draft"),
     ]
-    return list(filter(None, (waiting_draft(spec, period) for period in periods)))
+    if not periods:
+        return []
+    with reading(spec.warehouse):
+        found = list_runs(spec.warehouse, spec.name)
+        return list(filter(None, (_advice(found, spec, period) for period in periods)))

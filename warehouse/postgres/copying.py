@@ -117,10 +117,8 @@ def _send(schema: Schema, view: Table, warehouse: Connection, query: str) -> Cou
     from psycopg.copy import QueuedLibpqWriter
 
     names, sizes = ", ".join(map(identifier, view.names)), Counter[str]()
-    statement, cursor = (
-        f"COPY {schema.table(view.name)} ({names}) FROM STDIN (FORMAT csv)",
-        schema.postgres.cursor(),
-    )
+    statement = f"COPY {schema.table(view.name)} ({names}) FROM STDIN (FORMAT csv)"
+    cursor = schema.postgres.cursor()
     # A thread feeds the server while the next batch is worked out.
     with cursor.copy(statement.encode(), writer=QueuedLibpqWriter(cursor)) as copy:
         for batch in warehouse.sql(query).to_arrow_reader(_BATCH_ROWS):
