@@ -143,15 +143,23 @@ def wide(path):
 def postgres(path):
     """Set BI_URL to an empty PostgreSQL database to time this."""
     for n in (50, 50_000) if os.environ.get("BI_URL") else ():
-        folder, copied = evaluated(path / f"copied{n}", n, 12, publish_to={"url_env": "BI_URL"})
+        folder, correct = evaluated(path / f"copied{n}", n, 12, publish_to={"url_env": "BI_URL"})
         alone = evaluated(path / f"alone{n}", n, 12)[1]
-        show(f"`evaluate` with `publish_to`, {n:,} × 12", "without", copied, alone, rounds=1)
+
+        def add(correct=correct):
+            with psycopg.connect(os.environ["BI_URL"]) as server:
+                server.execute("DROP SCHEMA IF EXISTS eigenrank CASCADE")
+            return correct()
+
+        show(f"`evaluate` with `publish_to`, {n:,} × 12", "without", add, alone, rounds=1)
         if n > 50:
-            show("the same", "PostgreSQL's bare COPY of those rows", copied, bare_copy(folder), rounds=1)
+            copy = bare_copy(folder)
+            show("the same", "PostgreSQL's bare COPY of those rows", add, copy, rounds=1)
+            show("the same, in place of earlier rows", "a bare DELETE and COPY", correct, copy, rounds=1)
 
 
 def bare_copy(folder):
-    """A function that copies the folder's results from finished CSV into empty tables with our keys."""
+    """A function that fills tables like ours with the folder's results, from finished CSV."""
     with duckdb.connect(folder.path / "warehouse.duckdb", read_only=True) as warehouse:
         files = {
             view.name: folder.path / f"{view.name}.csv" for view in VIEWS_BY_KIND["evaluation"] if view.key
@@ -162,9 +170,12 @@ def bare_copy(folder):
     def copy_all():
         with psycopg.connect(os.environ["BI_URL"]) as server:
             for name, file in files.items():
-                server.execute(f"DROP TABLE IF EXISTS {name}")
-                server.execute(f"CREATE TABLE {name} (LIKE eigenrank.{name} INCLUDING INDEXES)")
-                with server.cursor().copy(f"COPY {name} FROM STDIN (FORMAT csv)") as copy:
+                table = f"eigenrank.bare_{name}"
+                server.execute(
+                    f"CREATE TABLE IF NOT EXISTS {table} (LIKE eigenrank.{name} INCLUDING INDEXES)"
+                )
+                server.execute(f"DELETE FROM {table}")
+                with server.cursor().copy(f"COPY {table} FROM STDIN (FORMAT csv)") as copy:
                     copy.write(file.read_bytes())
 
     return copy_all

@@ -96,7 +96,10 @@ def _update(schema: Schema, warehouse: Connection, view: Table, job: str, mend: 
 
     schema.run(f"DELETE FROM {table} WHERE {own} AND {among(changed)}")
     sent = among([spellings[name] for name in changed if name in now])
-    sizes = _send(schema, view, warehouse, f"SELECT *, {part} AS its_part FROM ({select}) WHERE {sent}")
+    # The server's index grows fastest at its end.
+    in_order = f"ORDER BY {', '.join(map(identifier, view.key))}"
+    query = f"SELECT *, {part} AS its_part FROM ({select}) WHERE {sent} {in_order}"
+    sizes = _send(schema, view, warehouse, query)
     notes = {name: f"{sizes[spellings[name]]} {now[name]}" if name in now else None for name in changed}
     schema.note(job, view.name, notes)
 
