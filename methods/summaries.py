@@ -6,6 +6,8 @@ import numpy as np
 
 from eigenrank.methods.arrays import Flags, Floats, Integers
 
+# Longer tables come from systems, and searching their runs of rows for subtotals would be slow.
+MOST_IN_RUNS = 500
 _FEWEST_ROWS = 5
 # So rarely may a table of real entities have a row that matches as well.
 _CHANCE = 1e-4

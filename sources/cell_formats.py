@@ -1,4 +1,4 @@
-"""What Calamine, which reads a workbook's values, does not tell: percentages, and formulas with no value."""
+"""What Calamine, which reads a workbook's values, does not tell: formats, and formulas with no value."""
 
 import io
 import re
@@ -68,6 +68,18 @@ def unstored_formulas(path: Path, sheet: str, shape: tuple[int, int]) -> NDArray
         for row, cells in enumerate(formulas.iter_rows(max_row=shape[0], max_col=shape[1])):
             unstored[row] = [cell.data_type == "f" for cell in cells]
     return unstored
+
+
+def name_styles(path: Path, sheet: str, column: int, rows: int) -> dict[str, tuple[float, bool]]:
+    """Each text in the first rows of an xlsx sheet's column, with its indent and whether it is bold."""
+    if workbook_format(path) not in XLSX:
+        return {}
+    streamed = streamed_sheet(path, sheet)
+    return {
+        cell.value.strip(): (cell.alignment.indent, bool(cell.font.b))
+        for (cell,) in streamed.iter_rows(max_row=rows, min_col=column + 1, max_col=column + 1)
+        if isinstance(cell.value, str)
+    }
 
 
 @lru_cache(maxsize=1)

@@ -16,7 +16,7 @@ from eigenrank.messages.errors import InputError, listed
 from eigenrank.sources.cell_formats import workbook_format
 from eigenrank.sources.names import TOTAL, fold_name
 from eigenrank.sources.parts import Part, column_names, packed_names, unambiguous, with_letters
-from eigenrank.sources.sheets import UNSTORED, Body, Sheet, text_sheets
+from eigenrank.sources.sheets import HEAD_ROWS, UNSTORED, Body, Sheet, text_sheets
 from eigenrank.sources.summary_names import SUMMARY
 from eigenrank.sources.wanted import WantedColumns
 from eigenrank.sources.workbooks import workbook_sheets
@@ -76,9 +76,8 @@ def read_table(sheet: Sheet, top: int, source: Source, wanted: WantedColumns) ->
     if wanted.is_survey and first + 1 < len(columns):
         # The keys are not known yet, but a pivot table's total has no second name.
         rows_without = np.flatnonzero(pc.equal(columns[first + 1], ""))
-        kept[rows_without] &= ~np.asarray(
-            pc.match_substring_regex(columns[first].take(rows_without), SUMMARY)
-        )
+        is_total = np.asarray(pc.match_substring_regex(columns[first].take(rows_without), SUMMARY))
+        kept[rows_without] &= ~(is_total | _are_unnumbered(columns[first:], rows_without))
     # A header may be repeated, on each printed page or over each block.
     for row in np.flatnonzero(np.asarray(pc.equal(columns[first], header[0][first].strip())) & kept).tolist():
         if [column[row].as_py() for column in columns] == [cell.strip() for cell in header[0]]:
@@ -193,6 +192,16 @@ def _statistics_rows(columns: list[pa.Array]) -> Iterator[int]:
                 yield (previous := row)
 
 
+def _are_unnumbered(columns: list[pa.Array], rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Which of these rows have figures, and words where the others are numbered: totals, in any language."""
+    found = np.zeros(len(rows), dtype=bool)
+    numbers = [cell for cell in columns[0][:HEAD_ROWS].to_pylist() if cell.isdecimal()]
+    if numbers[:3] == ["1", "2", "3"]:
+        found[:] = pc.match_substring_regex(columns[0].take(rows), r"^\D+$")
+        found[found] = [are_numbers(_cells_in(columns, row)).any() for row in rows[found].tolist()]
+    return found
+
+
 def _data_rows(
     columns: list[pa.Array], short: NDArray[np.bool_], keys: list[int], keys_are_filled: bool
 ) -> tuple[NDArray[np.bool_], dict[int, str]]:
@@ -204,10 +213,15 @@ def _data_rows(
     ignored = {}
 
     cells = partial(_cells_in, columns)
-    for row in np.flatnonzero(kept & ~keyed).tolist():
-        if pc.any(pc.match_substring_regex(pa.array(cells(row)), SUMMARY)).as_py():
+    keyless = np.flatnonzero(kept & ~keyed)
+    from_first = columns[int(filled.any(axis=1).argmax()) :]
+    for row, is_unnumbered in zip(keyless.tolist(), _are_unnumbered(from_first, keyless), strict=True):
+        if is_unnumbered or pc.any(pc.match_substring_regex(pa.array(cells(row)), SUMMARY)).as_py():
             kept[row] = False
             ignored[row] = " ".join(cells(row))
+    # Reports that were made for printing have lines of dashes.
+    for row in np.flatnonzero(counts == 1)[:_MOST_NOTES].tolist():
+        kept[row] &= not re.fullmatch(r"([-=_*])\1{9,}", cells(row)[0])
     # A row of units follows the header, names no entity, and has no number.
     if len(kept) > 1 and kept[0] and not keyed[0] and not are_numbers(cells(0)).any():
         kept[0] = False

@@ -18,6 +18,8 @@ ORDINARY, PARTLY, POSSIBLY, SURELY = range(4)
 _TOTALS = (
     r"^(?:(?:grand |sub-? ?)total(?:s|e)?|totals|gesamt|insgesamt|average|mean|[共累]\s*[计計]|汇总|平均值?)"
     r"\s*[:：]?$|^total(?:\s*[:：]$| of | for |,? all\b| \()|[合总總小]\s*[计計]\s*[:：]?$"
+    # This is the ending by which eigenrank tells apart totals that share a name.
+    r"| \(total(?: \d+)?\)$"
 )
 _STATISTIC = (
     r"m[ií]nimum|maximum|median|médiane|avg|std\.? ?dev|stdev|standard deviation|mittelwert|moyenne|promedio"

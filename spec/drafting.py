@@ -138,7 +138,10 @@ def settings_lines(found: Survey, folder: Path) -> list[str]:
     source = found.source.model_dump(mode="json", exclude_none=True) | {
         "file" if found.source.file else "database": _relative(found.source.path, folder)
     }
-    return [f"source: {as_one_line(source)}" + ("  # 12% is read as 12" if found.source.percent else "")] + [
+    notes = ["12% is read as 12"] if found.source.percent else []
+    if source.get("encoding", "utf-8") != "utf-8":
+        notes.append("if any name looks garbled, correct the encoding")
+    return ["  # ".join([f"source: {as_one_line(source)}", *notes])] + [
         f"{key}: {as_one_line(value)}" + (f"  # {COMMENTS[key]}" if key in COMMENTS else "")
         for key, value in found.settings.items()
     ]

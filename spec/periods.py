@@ -16,6 +16,7 @@ _NUMBERS = {
 }
 _YEAR = r"(?:fy ?)?(?P<year>[12]\d{3})"
 _GAP = r"[-_/., ]{0,2}"
+_QUARTER = r"(?:[qt]|(?:qtr|quarter|quartal|trim|trimestre) ?)"
 _FORMS = [
     (months, re.compile(pattern, re.ASCII))
     for months, pattern in [
@@ -23,9 +24,9 @@ _FORMS = [
         (6, rf"{_YEAR}年?{_GAP}h(?P<number>[12])"),
         (6, rf"h(?P<number>[12]){_GAP}{_YEAR}"),
         (6, rf"{_YEAR} ?年? ?(?P<number>[上下])半年"),
-        (3, rf"{_YEAR}年?{_GAP}[qt]0?(?P<number>[1-4])"),
-        (3, rf"q(?P<number>[1-4]){_GAP}{_YEAR}"),
-        (3, rf"(?P<number>[1-4])q{_GAP}{_YEAR}"),
+        (3, rf"{_YEAR}年?{_GAP}{_QUARTER}0?(?P<number>[1-4])"),
+        (3, rf"{_QUARTER}(?P<number>[1-4]){_GAP}{_YEAR}"),
+        (3, rf"(?P<number>[1-4]){_QUARTER}{_GAP}{_YEAR}"),
         (3, rf"{_YEAR} ?年 ?第? ?(?P<number>[1-4一二三四]) ?季度?"),
         # 2024.1 is left out: as a number, it is January and October at once.
         (1, rf"{_YEAR}(?:[-/m]|-m)(?P<number>\d\d?)"),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.methods.summaries import Block, subtotal_rows
+from eigenrank.methods.summaries import MOST_IN_RUNS, Block, subtotal_rows
 from eigenrank.sources.summary_names import POSSIBLY, suggestion_of
 from eigenrank.sources.survey.groups import UNUSUAL
 from eigenrank.spec.drafting import Survey
@@ -12,7 +12,6 @@ from eigenrank.spec.drafting import Survey
 _FEWEST_NAMES = 6
 # Marks that weigh so much in all make a row a group. Lighter ones only raise a doubt.
 _SURE = 2
-_MOST_IN_RUNS = 500
 # Rows that lie amid their blocks are surely groups, or are doubted, if chance would do that so rarely.
 _CHANCES = (1e-3, 0.2)
 
@@ -57,7 +56,7 @@ def _weight_of_values(row: "pd.Series[float]", others: pd.DataFrame) -> int:
 def _weights_by_values(marks: pd.DataFrame, means: pd.DataFrame) -> "pd.Series[int]":
     """Each row's weight from summing up the block beside it: exactly in some columns, or roughly in all."""
     weights, values = np.zeros(len(marks), int), means.to_numpy(np.float64)
-    if _FEWEST_NAMES <= len(marks) <= _MOST_IN_RUNS:
+    if _FEWEST_NAMES <= len(marks) <= MOST_IN_RUNS:
         # Round numbers may add up by chance in one column, but hardly in two.
         for column in values.T:
             weights += subtotal_rows(column[:, None])

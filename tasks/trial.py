@@ -29,6 +29,7 @@ from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.comparison.doubts import doubts_by_group
 from eigenrank.tasks.ingested import Ingested
 from eigenrank.tasks.ingestion.ingest import read_rows
+from eigenrank.tasks.marked_groups import find_groups
 from eigenrank.tasks.orient import orient
 from eigenrank.tasks.scoring.score import score
 from eigenrank.tasks.screening.screen import FIRM_ROWS, screen
@@ -81,10 +82,13 @@ class Trial:
 
 def without_overall_scores(found: Survey, named: Collection[str]) -> Survey:
     """The survey without any column that can be worked out from the others, unless the user `named` it."""
+    # A row of weights or targets does not obey the formula.
+    groups = list(find_groups(found))
+    is_plain = ~found.values.index.isin(found.marks.query("name in @groups").index if groups else (), 0)
     while True:
         names = list(found.values.columns)
         overall, results = list(map(names_overall, names)), list(map(names_result, names))
-        j = reproduced_column(found.values.to_numpy(np.float64), overall, results)
+        j = reproduced_column(found.values[is_plain].to_numpy(np.float64), overall, results)
         if j is None or fold_name(names[j]) in map(fold_name, named):
             return found
         found = found.without(names[j], "is made from the others, as an overall score is")

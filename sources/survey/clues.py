@@ -38,7 +38,9 @@ names_indicators = Clue(
     r"^(?!.*attribute).*(?:\b(?:indicator|indic|series|variable|measure|metric|kpi|na item|subject|indikator"
     r"|indicat(?:eur|ore)|indicador|kennzahl|kriterium|criteri(?:on|a))s?\b|指标|指標|科目|항목|показател)"
 )
-names_name = Clue(r"\b(?:name|label|nom|nombre|nome|naam|navn|namn|nazwa|bezeichnung|libellé)\b|名称|简称")
+names_name = Clue(
+    r"\b(?:name|label|nom|nombre|nome|naam|navn|namn|nazwa|bezeichnung|libellé)\b|name$|名称|简称"
+)
 names_time = Clue(
     r"year|quarter|month|period|date|\bday\b|\btime|jahr|ann[ée]e|año|\bfy\b|\bqtr\b|[年季月期]|时间|연도|시점"
     r"|^ปี"

@@ -19,6 +19,9 @@ from eigenrank.sources.written_numbers import are_numbers
 from eigenrank.sources.written_periods import is_period_piece, names_period, plain_period, serial_day
 from eigenrank.spec.periods import parse_day
 
+# Weekly figures have five dates in a month.
+_MOST_DAYS_OF_A_PERIOD = 5
+
 
 class Kind(StrEnum):
     """What a column holds. Each value says why such a column is left out, if it is."""
@@ -83,6 +86,12 @@ class Column:
     @cached_property
     def blanks(self) -> int:
         return int(as_text(self.cells).isna().sum())
+
+    @cached_property
+    def dates_events(self) -> bool:
+        """Whether the column's dates are scattered within months, as those of orders are."""
+        months = {*map(month_of, self.texts)} if self.kind == Kind.TIMES else {None}
+        return None not in months and len(self.texts) > _MOST_DAYS_OF_A_PERIOD * len(months)
 
     @cached_property
     def is_whole(self) -> bool:

@@ -10,18 +10,18 @@ from eigenrank.sources.summary_names import is_country
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.columns import Kind
 from eigenrank.sources.survey.readings import Reading
+from eigenrank.sources.survey.tables import MOST_MARKED
 
-_MOST_NAMES = 5_000
 # The names of marks that count only if the values bear them out begin with this.
 UNUSUAL = "unusual "
 
 
 def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
     """Each entity's `name`, and the weight of each mark that it has: 2 if strong, and 1 if weak."""
-    if not 1 < len(ids) <= _MOST_NAMES:
+    if not 1 < len(ids) <= MOST_MARKED:
         return None
     codes = names = ids.to_series()
-    indents, by_column = pd.Series(0, ids), {}
+    indents, bold, by_column = pd.Series(0, ids), pd.Series(0, ids), {}
     if entity := reading.entity:
         stubs = takewhile(lambda each: each.kind != Kind.NUMBERS, reading.axes.columns)
         cells = {each: as_text(each.cells) for each in (*stubs, reading.label or entity)}
@@ -30,7 +30,8 @@ def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
         keys = keys.str.replace('^="(.*)"$', r"\1", regex=True)
         firsts = {each: own.groupby(keys).first().reindex(ids) for each, own in cells.items()}
         names = firsts[reading.label or entity].fillna(codes)
-        indents = names.map(reading.axes.tables.first.indents((reading.label or entity).name)).fillna(0)
+        looks = reading.axes.tables.first.looks((reading.label or entity).name)
+        indents, bold = (names.map(looks[each]).fillna(0) for each in ("indent", "bold"))
         for each, own in firsts.items():
             is_key = each.kind == Kind.COUNTER or each is reading.label
             by_column[f"no {each.name}"] = (
@@ -52,6 +53,8 @@ def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
         "stem of the next code": has_codes * np.array(begins_next),
         "shorter code": has_codes * (codes.str.len() < codes.str.len().median()) * ~codes.str.isdecimal(),
         "round code": has_codes * codes.str.fullmatch(r".{2,}000|0+"),
+        # A league table may have its leaders in bold.
+        "bold": bold,
         "capitals": names.str.isupper() & (names.str.len() > 4),
         "in the title": names.map(lambda name: len(name) > 3 and name in title),
         "word for a group": names.map(clues.names_group),

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from eigenrank.sources.survey import clues
+from eigenrank.sources.survey.heads import counts_up
 from eigenrank.sources.written_periods import find_period, is_period_piece, joined_period, names_period
 
 Rows = list[list[str]]
@@ -56,8 +57,9 @@ def all_roles(rows: Rows, known: list[str], has_indicators: bool) -> tuple[list[
         return [row for k, row in enumerate(rows) if k != without and roles[k] not in _PASSED_OVER]
 
     units = [k for k, row in enumerate(rows) if not known[k] and _are_units(row)]
-    # Units come first, and then what follows them, so that neither is taken for the names.
-    for k in sorted(range(len(rows)), key=lambda k: (k not in units, k < min(units, default=0))):
+    spare = [k for k, row in enumerate(rows) if k in units or counts_up(row)]
+    # Units and numbering come first, and then what follows them, so that none is taken for the names.
+    for k in sorted(range(len(rows)), key=lambda k: (k not in spare, k < min(units, default=0))):
         if not known[k] and naming(k) and len(_columns(naming(k))) == len(_columns(naming())):
             roles[k] = _spare_role(rows, roles, k, has_indicators)
     for k in reversed(range(len(rows))):
@@ -75,7 +77,7 @@ def _spare_role(rows: Rows, roles: list[str], k: int, has_indicators: bool) -> s
         return "unit"
     # One label over all columns is the caption of an axis. So is what follows the units, in another language.
     is_caption = len({*row}) == 1 and (is_not_alone or clues.names_time(row[0]))
-    is_coded = all(re.fullmatch(r"[A-Za-z]+[\d_][\w.]*", each, re.ASCII) for each in row)
+    is_coded = counts_up(row) or all(re.fullmatch(r"[A-Za-z]+[\d_][\w.]*", each, re.ASCII) for each in row)
     if is_caption or (is_not_alone and (is_coded or "unit" in roles[:k])):
         return "skip"
     are_named_below = below and all(any(map(_is_name, labels)) for labels in _columns(below))

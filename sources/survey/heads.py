@@ -1,6 +1,7 @@
 """Find the tables in a sheet's first rows, and each one's titles, header and columns of numbers."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -177,13 +178,15 @@ def _head_at(grid: Grid, row: int, stop: int, ceiling: int) -> Head:
     under = grid.kinds[:, numeric]
     filled, numbers = (under > MARK).sum(axis=1), (under == NUMBER).sum(axis=1)
     has_labels = (filled > 0) & (numbers == 0)
-    if numeric and 2 * numbers[row] >= filled[row] and not _counts_up(grid.texts[row, numeric]):
+    if numeric and 2 * numbers[row] >= filled[row] and not counts_up(grid.texts[row, numeric]):
         has_header_above = row > ceiling and has_labels[row - 1]
         if not has_header_above:
             return Head(grid, row, row, stop, numeric)
         row -= 1
     top, start = row, row + 1
-    while start < stop - 1 and start - top < _MOST_HEADER_ROWS and has_labels[start]:
+    while start < stop - 1 and start - top < _MOST_HEADER_ROWS:
+        if not has_labels[start] and not counts_up(grid.texts[start, numeric]):
+            break
         start += 1
     while (
         top > ceiling
@@ -206,11 +209,11 @@ def _numeric_columns(grid: Grid, row: int, stop: int) -> list[int]:
     is_numeric = (kinds == NUMBER).any(axis=0) & (
         2 * (kinds >= TIME).sum(axis=0) >= (kinds > MARK).sum(axis=0)
     )
-    is_numeric[0] &= not _counts_up(grid.texts[rows, 0])
+    is_numeric[0] &= not counts_up(grid.texts[rows, 0])
     return list(np.flatnonzero(is_numeric).tolist())
 
 
-def _counts_up(cells: NDArray[np.object_]) -> bool:
+def counts_up(cells: Collection[str]) -> bool:
     """Whether the cells are 1, 2, 3 and so on, which only number the rows or columns."""
     numbers = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,3}", cell)]
     return len(numbers) == len(cells) > 2 and {*np.diff(numbers)} == {1}

@@ -8,6 +8,7 @@ import numpy as np
 from eigenrank.sources.statistics_files import LABELS
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.columns import Column, Kind, combinations
+from eigenrank.sources.survey.heads import counts_up
 from eigenrank.sources.survey.ratings import are_truths, known_ratings
 from eigenrank.sources.written_periods import period_in
 
@@ -26,7 +27,7 @@ def tell_ids_from_numbers(columns: list[Column]) -> None:
             column.kind = Kind.BOUND
         elif _could_be_id(column) and _is_fixed(column, columns):
             column.kind = Kind.FIXED
-    _tell_by_place([each for each in columns if not each.place])
+    _tell_by_place([each for each in columns if not each.place and each.kind != Kind.EMPTY])
 
 
 def _could_be_id(column: Column) -> bool:
@@ -50,10 +51,14 @@ def _tell_by_place(columns: list[Column]) -> None:
     """Find the ids and coordinates among the names at a table's left edge, before its first measurement."""
     for k, (column, after) in enumerate(pairwise(columns)):
         is_first = all(each.kind == Kind.COUNTER for each in columns[:k])
-        is_before_key = after.kind == Kind.ID or _is_serial(after) or (is_first and after.kind == Kind.TEXT)
+        names = [each for each in columns[: k + 2] if each.kind == Kind.TEXT and each.count >= column.count]
+        is_before_name = names == [after] or (is_first and after.kind == Kind.TEXT)
+        is_before_key = after.kind == Kind.ID or _is_serial(after) or is_before_name
         is_like_key = _is_distinct(column) or (is_first and _could_be_id(column) and _is_even(column))
         if _is_serial(column) or (is_like_key and is_before_key) or _is_category(column, after):
-            column.kind = Kind.ID
+            # Next year's table may number its rows otherwise, so that is no id to keep a history by.
+            is_numbering = counts_up(column.texts) and column.count == len(column.cells)
+            column.kind = Kind.COUNTER if is_numbering else Kind.ID
         elif column.kind == Kind.NUMBERS:
             if _are_coordinates(column, after, columns[k + 2 :]):
                 column.kind = after.kind = Kind.COORDINATE

@@ -1,6 +1,7 @@
 """Put a reading into a spec's keys, and read the table by them to find its indicators."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -14,7 +15,7 @@ from eigenrank.sources.names import fold_name
 from eigenrank.sources.reading import SourceRows, rows_of
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.choices import Hints
-from eigenrank.sources.survey.columns import Kind, combinations
+from eigenrank.sources.survey.columns import Column, Kind, are_twins, combinations
 from eigenrank.sources.survey.groups import group_marks, has_unnamed_groups
 from eigenrank.sources.survey.laying_out import frequency_of, lay_out, placed_numbers
 from eigenrank.sources.survey.no_indicators import no_indicators
@@ -63,7 +64,8 @@ class Proposal:
         """The source, the keys and the indicators that the spec is to have."""
         values, worded = self.values, self._worded_columns()
         rejected = no_indicators(values, self._loaded.labels, self.hints.named)
-        left_out = {self.names[each]: str(each.kind) for each in self.unused} | rejected
+        unused = (each for each in self.unused if each is not self._describing["contact"])
+        left_out = {self.names[each]: str(each.kind) for each in unused} | rejected
         rated = {
             name: words
             for name, words in worded.items()
@@ -145,6 +147,15 @@ class Proposal:
         values = pd.Series(as_numbers(rows[VALUE]), rows.index).groupby([*index, series], sort=False).first()
         return pd.DataFrame(values.unstack()[list(filter(None, series.unique()))])
 
+    @cached_property
+    def _describing(self) -> dict[str, Column | None]:
+        """The columns of each entity's `label` and `contact`. An address that many share is no contact."""
+        entity, label = self.reading.entity, self.reading.label
+        texts = (each for each in self.unused if each.kind == Kind.TEXT and not self.layout.melts)
+        addresses = (each for each in texts if all(re.fullmatch(r"\S+@\S+\.\w+", t) for t in each.texts))
+        own = [each for each in addresses if entity and are_twins(entity, each)]
+        return {"label": label, "contact": own[0] if len(own) == 1 else None}
+
     def _worded_columns(self) -> dict[str, list[str]]:
         """The columns of a few words that have no role, or were given a direction, and so could be rated."""
         named = set(map(fold_name, self.hints.named))
@@ -157,10 +168,10 @@ class Proposal:
         """The key `missing_values`, if the indicators' only unreadable cells are a few marks, such as [x]."""
         rows = self._rows
         cells = rows.loc[rows[INDICATOR].isin(indicators), [VALUE]] if self.layout.melts else rows[indicators]
-        marks = {
-            text for _, own in cells.items() for text in as_text(own[np.isinf(as_numbers(own))]).unique()
-        }
-        are_few = 0 < len(marks) <= _MOST_MARKS and all(map(clues.marks_no_value, marks))
+        marks = Counter(text for _, own in cells.items() for text in as_text(own[np.isinf(as_numbers(own))]))
+        # Words that keep coming back are a convention, in whatever language.
+        others = (text for text, uses in marks.items() if uses == 1 or re.search(r"\d", text))
+        are_few = 0 < len(marks) <= _MOST_MARKS and all(map(clues.marks_no_value, others))
         return {"missing_values": sorted(marks)} if are_few else {}
 
     def _settings(self) -> dict[str, Any]:
@@ -174,6 +185,7 @@ class Proposal:
             both = f"concat_ws(', ', {_quoted(entity)}, {_quoted(names[reading.within])})"
             entity = f"{entity} and {names[reading.within]}"
             columns[entity] = both
+        entity_keys = {role: names[each] for role, each in self._describing.items() if each}
         frequency = period and (hints.frequency or frequency_of(reading, hints))
         repeats = reading.repeats or (
             hints.entity and combinations(*reading.roles) < 0.9 * reading.axes.height
@@ -182,7 +194,7 @@ class Proposal:
             "layout": {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in layout.items()},
             "where": " AND ".join(where),
             "columns": columns,
-            "entity": {"id": entity, "label": names[reading.label]} if reading.label else entity,
+            "entity": {"id": entity, **entity_keys} if entity_keys else entity,
             "period": {"column": period, "frequency": frequency} if frequency else period,
             "group": self.keys.get("group"),
             "aggregate": hints.aggregate or (repeats and "mean"),

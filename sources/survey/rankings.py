@@ -6,7 +6,7 @@ from eigenrank.messages.errors import SpecError, listed
 from eigenrank.sources.survey import clues
 from eigenrank.sources.survey.axes import find_axes
 from eigenrank.sources.survey.choices import Choice, ChoiceNeededError, Hints
-from eigenrank.sources.survey.columns import Column, Kind, month_of
+from eigenrank.sources.survey.columns import Column, Kind
 from eigenrank.sources.survey.evidence import are_places_or_firms, weigh
 from eigenrank.sources.survey.proposal import Proposal
 from eigenrank.sources.survey.readings import Reading, list_readings
@@ -40,9 +40,10 @@ def survey(source: Source, hints: Hints) -> Survey:
         _ask_about_transactions(best, readings, source)
         _ask_about_series(best, source)
         close = [each for each in others if scores[each] + _CLEAR_LEAD > scores[best]]
-        if best.entity and clues.names_indicators(best.entity.name):
-            question = f'In {source.origin}, "{best.entity.name}" seems to name indicators. What is ranked?'
-            raise ChoiceNeededError(question, [_choice(each, hints) for each in (best, *others)])
+        for heading in (each.name for each in (best.entity, best.label) if each):
+            if clues.names_indicators(heading):
+                question = f'In {source.origin}, "{heading}" seems to name indicators. What is ranked?'
+                raise ChoiceNeededError(question, [_choice(each, hints) for each in (*others, best)])
         if close:
             question = f"{source.origin} can be read in {len(close) + 1} ways. What is ranked?"
             raise ChoiceNeededError(question, [_choice(each, hints) for each in (best, *close)])
@@ -79,12 +80,15 @@ def _ask_about_transactions(best: Reading, readings: list[Reading], source: Sour
     choices = [each for each in named if each.count <= axes.height / 2]
     is_transaction = False
     if entity and choices and best not in choices and not clues.names_entities(entity.name):
-        has_many_months = any(len({*map(month_of, each.texts)}) > 5 for each in axes.of_kind(Kind.TIMES))
-        is_dated = has_many_months and not best.label and not best.period
-        is_transaction = is_dated or clues.names_transactions(entity.name) or entity.kind == Kind.COUNTER
+        dates = [each for each in axes.of_kind(Kind.TIMES) if each.count == 1 or not best.period]
+        is_dated = not best.label and any(each.dates_events or each.count > 5 for each in dates)
+        has_others = any(clues.names_entities(each.entity.name) for each in choices if each.entity)
+        is_nameless = entity.kind == Kind.COUNTER or (entity.is_whole and not best.label and has_others)
+        is_transaction = is_dated or is_nameless or clues.names_transactions(entity.name)
     if best.repeats or is_transaction:
         question = f"{source.origin} seems to have a row for each transaction. What is ranked?"
-        raise ChoiceNeededError(question, [_choice(each) for each in choices or [best]])
+        last = [best] if is_transaction or not choices else []
+        raise ChoiceNeededError(question, [_choice(each) for each in (*choices, *last)])
 
 
 def _ask_about_series(best: Reading, source: Source) -> None:

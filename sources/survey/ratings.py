@@ -31,6 +31,9 @@ def few_words(column: Column) -> list[str]:
     words = [each for each in words if not re.match(NO_VALUE, each) or fold_word(each) in ("none", "无")]
     if not 2 <= len(words) <= min(_MOST_WORDS, len(column.cells) - 1):
         return []
+    # Words that stand only at the head of their blocks name groups.
+    if 4 * column.blanks > 3 * len(column.cells):
+        return []
     return sorted(words) if max(map(len, words)) <= _LONGEST_WORD and are_numbers(words).mean() < 0.8 else []
 
 

@@ -238,7 +238,10 @@ def _splits(reading: Reading) -> tuple[list[Column], bool]:
     most = min(MAX_INDICATORS, axes.height // (_FEWEST_ENTITIES if reading.entity else 1))
     splits = [c for c in axes.of_kind(Kind.TEXT, Kind.ID) if c not in reading.roles and 1 < c.count <= most]
     finest, headed = combinations(*keys, *splits), {c for c in splits if clues.names_indicators(c.name)}
-    if finest < _LEAST_DISTINCT * axes.height and not headed:
+    # The day on which each entity was founded, say, is no event.
+    dates = (each for each in axes.of_kind(Kind.TIMES) if len(each.texts) > combinations(*keys[:1]))
+    are_events = any(each.dates_events for each in dates)
+    if (are_events or finest < _LEAST_DISTINCT * axes.height) and not headed:
         return [], True
     from_right = splits[::-1]
     for column in sorted(from_right, key=lambda each: (not each.place, not each.is_code, each in headed)):

@@ -6,8 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
+import pandas as pd
+
 from eigenrank.messages.errors import SpecError, listed
 from eigenrank.schemas.coercion import as_text
+from eigenrank.sources.cell_formats import name_styles
 from eigenrank.sources.databases import table_names
 from eigenrank.sources.files import find_header, read_sheets, read_table
 from eigenrank.sources.names import fold_name
@@ -24,6 +27,8 @@ from eigenrank.spec.layout import Layout
 from eigenrank.spec.source import Source
 
 _DATABASES = (".duckdb", ".db", ".ddb")
+# Groups are looked for among so many entities at most.
+MOST_MARKED = 5_000
 
 
 @dataclass(frozen=True)
@@ -55,15 +60,18 @@ class Table:
         cells = {cell for k in self.head.stubs for cell in self.head.column(k)}
         return {cell for cell in cells if cell and not is_period_piece(cell)}
 
-    def indents(self, name: str) -> dict[str, int]:
-        """How many spaces the file has before each text in this column, if any of its first rows has some."""
-        if not self.sheet or name not in self.names:
-            return {}
-        k = self.names.index(name)
-        if not any(cell[:1].isspace() for row in self.sheet.head for cell in row[k : k + 1]):
-            return {}
-        cells = self.sheet.below(range(self.head.top, self.head.start)).columns[k].unique().to_pylist()
-        return {cell.strip(): len(cell) - len(cell.lstrip()) for cell in cells}
+    def looks(self, name: str) -> pd.DataFrame:
+        """For each text in this column, its `indent` by spaces or by format, and whether it is `bold`."""
+        looks: dict[str, tuple[float, bool]] = {}
+        if self.sheet and name in self.names:
+            k = self.names.index(name)
+            looks = name_styles(self.source.path, self.tab, k, self.head.start + MOST_MARKED)
+            if any(cell[:1].isspace() for row in self.sheet.head for cell in row[k : k + 1]):
+                cells = self.sheet.below(range(self.head.top, self.head.start)).columns[k].unique()
+                for cell in cells.to_pylist():
+                    indent, is_bold = looks.get(cell.strip(), (0, False))
+                    looks[cell.strip()] = (indent + len(cell) - len(cell.lstrip()), is_bold)
+        return pd.DataFrame(looks.values(), list(looks), ["indent", "bold"], float)
 
     @cached_property
     def part(self) -> Part:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.methods.arrays import Flags, Floats, Integers
-from eigenrank.methods.summaries import Block, block_totals, subtotal_rows, summary_rows
+from eigenrank.methods.summaries import MOST_IN_RUNS, Block, block_totals, subtotal_rows, summary_rows
 from eigenrank.schemas.coercion import LARGEST_NUMBER, as_numbers, as_text
 from eigenrank.schemas.table import with_columns
 from eigenrank.sources.names import TOTAL
@@ -19,7 +19,6 @@ from eigenrank.tasks.preparation.entities import EntityRows, display_names, ids_
 
 # Larger tables come from systems, and not from sheets with a row of sums.
 _MOST_ENTITIES = 5_000
-_MOST_IN_RUNS = 500
 
 
 def find_summaries(found: EntityRows, period: str, spec: Spec) -> tuple[Flags, list[Question]]:
@@ -66,7 +65,7 @@ def _proved_by_values(found: EntityRows, values: Floats, is_known: Flags, spec: 
         for group in group_slices(found.entities).values():
             rows = group.start + np.flatnonzero(~is_known[group])
             proved[rows] = summary_rows(values[rows]) if len(rows) else False
-    if len(values) <= _MOST_IN_RUNS and not spec.group:
+    if len(values) <= MOST_IN_RUNS and not spec.group:
         rows = found.source_order
         rows = rows[~(is_known | proved)[rows]]
         proved[rows] = totals_among(values[rows])
@@ -90,7 +89,7 @@ def with_totals_named(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
     An area is often called like one of its districts, and subtotals are all called Total or nothing. They are
     not to be refused as duplicates, or averaged.
     """
-    if len(rows) > _MOST_IN_RUNS or spec.group:
+    if len(rows) > MOST_IN_RUNS or spec.group:
         return rows
     names = as_text(rows[spec.entity.id])
     if not 0 < 3 * (names.duplicated() | names.isna()).sum() <= len(rows):

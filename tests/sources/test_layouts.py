@@ -286,7 +286,7 @@ def test_with_transactions_init_asks_what_is_ranked(tmp_path):
     )
     orders["day"] = pd.Timestamp("2023-01-01") + pd.to_timedelta(rng.integers(180, size=500), "D")
     source = save(tmp_path, csv(orders.assign(delay=rng.integers(9, size=500)), index=False))
-    assert re.findall(r"--entity (\w+)", init(source, succeeds=False)[1]) == ["town", "item"]
+    assert re.findall(r"--entity (\w+)", init(source, succeeds=False)[1]) == ["town", "item", "order_id"]
     spec = load_spec(init(source, "--entity", "town", "--frequency", "quarter")[0])
     assert (spec.aggregate, list(spec.indicators), len(values(spec))) == ("mean", ["delay"], 14)
 

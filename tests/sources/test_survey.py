@@ -1,4 +1,4 @@
-"""`init` tells ids, totals and breakdowns from indicators, or says what it cannot tell."""
+"""`init` finds the right reading of a table, or says what it cannot tell."""
 
 import re
 import shutil
@@ -10,46 +10,25 @@ import pexpect
 import pytest
 
 import eigenrank
-from eigenrank.sources.survey.choices import Hints
+from eigenrank.sources.survey.choices import ChoiceNeededError, Hints
 from eigenrank.sources.survey.rankings import survey
 from eigenrank.sources.survey.tables import source_at
 from eigenrank.tasks import load_spec
-from eigenrank.tasks.marked_groups import find_groups
-from eigenrank.tasks.trial import without_overall_scores
 
-from helpers import ROOT, command, plant
-
-CASES = ROOT / "tests" / "cases" / "files"
-TOWNS = ["Avon", "Brook", "Cliff", "Dale", "Eden", "Ford", "Glen", "Holt", "Isle", "Kent", "Lark", "Moor"]
-_RANDOM = np.random.default_rng(1)
-TABLE = pd.DataFrame(
-    {
-        "town": TOWNS,
-        "income": _RANDOM.integers(20_000, 60_000, 12),
-        "jobs": _RANDOM.uniform(2, 6, 12).round(2),
-    }
+from helpers import command, plant
+from surveying import (
+    CASES,
+    RATES,
+    TABLE,
+    TOWNS,
+    drafted,
+    from_frame,
+    from_text,
+    ranked,
+    surveyed,
+    under,
+    value,
 )
-
-
-def drafted(source, folder, **options):
-    """The spec that `init` writes, the result of evaluating it, and what `init` said."""
-    draft = eigenrank.init(source, folder / "spec.yaml", **{"rest": "positive"} | options)
-    spec = load_spec(draft.path)
-    return spec, eigenrank.evaluate(spec), str(draft)
-
-
-def from_frame(frame, folder, **options):
-    frame.to_csv(folder / "k.csv", index=False)
-    return drafted(folder / "k.csv", folder, **options)
-
-
-def ranked(result):
-    return result.ranking.query("status == 'ranked'")
-
-
-def value(result, entity, indicator):
-    rows = result.contributions.query("entity == @entity and indicator == @indicator")
-    return rows["value"].tolist()
 
 
 @pytest.mark.costly_cases
@@ -99,52 +78,11 @@ def test_a_breakdown_in_the_header_of_a_plain_table_gives_its_whole(tmp_path):
     assert (list(spec.indicators), value(result, "Avon", "jobs")) == (["pay", "jobs"], [TABLE["jobs"][0]])
 
 
-@pytest.mark.parametrize("aggregate", [None, "mean"])
-def test_an_area_is_never_combined_with_its_namesake_district(tmp_path, aggregate):
-    _, result, _ = drafted(CASES / "totals_at_foot.csv", tmp_path, aggregate=aggregate)
-    assert value(result, "Elwick", "people") == [7785]
-
-
-def test_one_total_is_found_wherever_it_stands(tmp_path):
-    frame = TABLE.assign(jobs=_RANDOM.integers(900, 9_000, 12), homes=_RANDOM.integers(900, 9_000, 12))
-    total = pd.DataFrame([["Capital", *frame.iloc[6:10, 1:].sum()]], columns=frame.columns)
-    _, result, _ = from_frame(pd.concat([frame[:2], total, frame[2:]]), tmp_path)
-    assert sorted(ranked(result)["entity"]) == TOWNS
-
-
-def test_a_numeric_id_is_told_by_being_fixed_for_each_entity(tmp_path):
-    numbers = _RANDOM.permutation(900)[:12] + 100
-    years = (
-        TABLE.assign(town=numbers, year=2020 + k, jobs=TABLE["jobs"] + k, income=TABLE["income"] + 7 * k)
-        for k in range(3)
-    )
-    spec, _, _ = from_frame(pd.concat(years).rename(columns={"town": "permno"}), tmp_path)
-    assert (spec.entity.id, list(spec.indicators)) == ("permno", ["income", "jobs"])
-
-
-def test_whole_measurements_are_not_taken_for_ids(tmp_path):
-    frame = TABLE.sort_values("income").assign(coast=["east", "west"] * 6)[
-        ["town", "income", "coast", "jobs"]
-    ]
-    spec, _, _ = from_frame(frame, tmp_path)
-    assert (spec.entity.id, list(spec.indicators)) == ("town", ["income", "jobs"])
-
-
-def test_coordinates_are_told_by_their_values(tmp_path):
-    degrees = {"x": _RANDOM.uniform(5, 9, 12).round(6), "y": _RANDOM.uniform(45, 48, 12).round(6)}
-    spec, _, _ = from_frame(TABLE.assign(**degrees)[["town", "x", "y", "income", "jobs"]], tmp_path)
-    assert list(spec.indicators) == ["income", "jobs"]
-
-
 def test_namesakes_are_told_apart_and_ranked_together(tmp_path):
     frame = TABLE.assign(town=[*TOWNS[:11], "Avon"], state=["North"] * 6 + ["South"] * 6)
     spec, result, _ = from_frame(frame, tmp_path)
     assert (spec.group, len(ranked(result))) == (None, 12)
     assert value(result, "Avon, South", "jobs") == [TABLE["jobs"][11]]
-
-
-def test_an_overall_score_stays_if_it_is_given_a_direction(tmp_path):
-    assert "overall" in drafted(CASES / "overall_column.csv", tmp_path, positive=["overall"])[0].indicators
 
 
 def test_the_column_that_unranks_the_most_is_named(tmp_path):
@@ -186,8 +124,9 @@ def test_a_sheet_for_each_year_may_name_it_only_in_a_cell(tmp_path, place):
 
 
 def test_entities_across_with_indicators_and_years_down_two_unnamed_columns(tmp_path):
+    random = np.random.default_rng(4)
     rows = [
-        [name if year == 2021 else "", year, *_RANDOM.uniform(2, 6, 12).round(2)]
+        [name if year == 2021 else "", year, *random.uniform(2, 6, 12).round(2)]
         for name in ("air", "soil", "water")
         for year in (2021, 2022)
     ]
@@ -198,7 +137,7 @@ def test_entities_across_with_indicators_and_years_down_two_unnamed_columns(tmp_
 
 def square(folder):
     """Marks of four names under six others, in which nothing shows which are ranked."""
-    marks = pd.DataFrame(_RANDOM.integers(40, 90, (4, 6)), [*"wxyz"], TOWNS[:6])
+    marks = pd.DataFrame(np.random.default_rng(5).integers(40, 90, (4, 6)), [*"wxyz"], TOWNS[:6])
     marks.to_csv(folder / "k.csv", index_label="name")
     return folder / "k.csv"
 
@@ -225,12 +164,6 @@ def test_a_terminal_is_asked_which_reading_is_right(tmp_path):
     terminal.sendline(terminal.match[1])
     terminal.expect(pexpect.EOF)
     assert list(load_spec(tmp_path / "spec.yaml").indicators) == [*"wxyz"]
-
-
-def test_a_country_with_its_article_is_no_summary(tmp_path):
-    names = ["France", "Germany", "Italy", "Spain", "Japan", "Peru", "Chile", "Kenya", "Nepal", "Cuba"]
-    frame = TABLE.assign(town=[*names, "United States of America (the)", "Central African Republic (the)"])
-    assert len(ranked(from_frame(frame, tmp_path)[1])) == 12
 
 
 def test_init_writes_the_encoding_and_a_wrong_one_is_named(tmp_path):
@@ -272,63 +205,10 @@ def test_the_series_of_a_long_table_are_never_averaged(project):
     project.run("factors", "--direct")
 
 
-STORES = TABLE.assign(
-    region=["North"] * 4 + ["South"] * 4 + ["West"] * 4,
-    visits=_RANDOM.integers(900, 9_000, 12),
-    margin=_RANDOM.uniform(0, 1, 12).round(3),
-)[["region", "town", "income", "jobs", "visits", "margin"]]
-
-
-@pytest.mark.costly_cases
-@pytest.mark.parametrize("name", [None, "Total"])
-def test_subtotals_with_no_name_of_their_own_are_held_out(tmp_path, name):
-    blocks = []
-    for region, rows in STORES.groupby("region"):
-        total = [region, name, rows["income"].sum(), 4.0, rows["visits"].sum(), 0.5]
-        blocks += [rows, pd.DataFrame([total], columns=STORES.columns)]
-    spec, result, said = from_frame(pd.concat(blocks), tmp_path)
-    assert (spec.entity.id, sorted(ranked(result)["entity"])) == ("town", TOWNS), said
-
-
-def test_an_unnamed_row_that_is_no_total_is_still_refused(tmp_path):
-    with pytest.raises(eigenrank.InputError, match="1 name cannot be found"):
-        from_frame(STORES.assign(town=STORES["town"].mask(STORES.index == 5)), tmp_path)
-
-
-def test_rows_of_a_higher_level_are_not_ranked(tmp_path):
-    levels = TABLE.assign(Geography=["Country", "Region", *["District"] * 10])
-    assert sorted(ranked(from_frame(levels, tmp_path)[1])["entity"]) == TOWNS[2:]
-
-
-@pytest.mark.parametrize(("place", "is_whole"), [(11, True), (5, False)])
-def test_the_only_country_is_the_whole_if_it_ends_the_table(tmp_path, place, is_whole):
-    spec, _, _ = from_frame(TABLE.assign(town=TABLE["town"].mask(TABLE.index == place, "Georgia")), tmp_path)
-    assert bool(spec.summaries) == is_whole
-
-
 def test_commas_in_a_title_and_in_decimals_do_not_hide_the_semicolons(tmp_path):
     body = TABLE.assign(parks=TABLE["jobs"][::-1].to_numpy()).to_csv(sep=";", decimal=",", index=False)
     (tmp_path / "k.csv").write_text(f"Income, jobs, parks: towns;;;\n{body}")
     assert value(drafted(tmp_path / "k.csv", tmp_path)[1], "Avon", "jobs") == [TABLE["jobs"][0]]
-
-
-@pytest.mark.parametrize("header", [["town,Count of Order ID,jobs"], ["town,people,jobs", ",no.,%"]])
-def test_a_count_is_no_id(tmp_path, header):
-    (tmp_path / "k.csv").write_text("\n".join([*header, TABLE.to_csv(header=False, index=False)]))
-    assert len(drafted(tmp_path / "k.csv", tmp_path)[0].indicators) == 2
-
-
-def test_bounds_are_left_out_and_any_column_of_a_long_table_can_be_skipped(tmp_path):
-    rows = TABLE.melt("town", var_name="indicator", value_name="fact")
-    rows = rows.assign(factLow=rows["fact"] - 1, sample=_RANDOM.integers(50, 99, 24))
-    assert list(from_frame(rows, tmp_path, skip=["sample"])[0].indicators) == ["income", "jobs"]
-
-
-def test_a_short_mark_among_numbers_is_proposed_as_no_value(tmp_path):
-    spec, result, _ = from_frame(
-        TABLE.assign(jobs=TABLE["jobs"].astype(object).mask(TABLE.index == 3, "[x]")), tmp_path
-    )
-    assert (spec.markers_of("jobs"), len(ranked(result))) == (["[x]"], 11)
 
 
 def test_a_pivot_tables_unnamed_totals_belong_to_no_period(tmp_path):
@@ -364,57 +244,6 @@ def test_remarks_on_one_sheet_do_not_cut_it_off_from_the_others(tmp_path):
     assert len(ranked(drafted(tmp_path / "k.xlsx", tmp_path)[1])) == 24
 
 
-def surveyed(folder, text):
-    """The survey of a file's text, or of a frame, with no trial."""
-    (folder / "k.csv").write_text(text if isinstance(text, str) else text.to_csv(index=False), "utf-8")
-    return survey(source_at(folder / "k.csv", None, {}), Hints())
-
-
-def under(*header):
-    return "\n".join([*header, TABLE.to_csv(header=False, index=False)])
-
-
-RATES = pd.DataFrame(np.random.default_rng(2).uniform(20, 80, (15, 2)).round(1), columns=["pay", "jobs"])
-
-
-def in_blocks(*groups, indent=""):
-    """The towns in three blocks, each led by the name of its group."""
-    blocks = ([group, *(indent + town for town in TOWNS[k::3])] for k, group in enumerate(groups))
-    return [name for block in blocks for name in block]
-
-
-@pytest.mark.parametrize(
-    ("names", "sure", "doubted"),
-    [
-        (in_blocks("North", "South", "Midlands"), ["North", "South", "Midlands"], []),
-        ([*TOWNS[::-1], "Nord-est", "Sud", "ITALIA"], ["Nord-est", "Sud", "ITALIA"], []),
-        (in_blocks("Upland", "Coast", "Fens", indent="  "), ["Upland", "Coast", "Fens"], []),
-        (in_blocks("UPLAND", "COAST", "MARSH"), [], ["UPLAND", "COAST", "MARSH"]),
-        (["Česká republika", *TOWNS, "Nash", "Georgia"], ["Česká republika"], []),
-        ([*TOWNS, "Abbey", "Moyenne académique", "Total"], ["Moyenne académique"], []),
-        ([*TOWNS, "Abbey", "Guam", "Puerto Rico"], [], []),
-        (["Park\N{NO-BREAK SPACE}Lane", "North", *TOWNS[:6], "South", *TOWNS[6:]], [], []),
-    ],
-)
-def test_groups_with_only_rates_are_told_by_their_marks_and_their_place(tmp_path, names, sure, doubted):
-    groups = find_groups(surveyed(tmp_path, RATES.assign(town=names)[["town", "pay", "jobs"]]))
-    assert groups == dict.fromkeys(sure, True) | dict.fromkeys(doubted, False)
-
-
-@pytest.mark.parametrize(("first", "count"), [("North", 12), ("UPLAND", 15)])
-def test_sure_groups_are_not_ranked_and_doubted_ones_are_named(tmp_path, first, count):
-    names = in_blocks(first, *(("South", "West") if count == 12 else ("COAST", "MARSH")))
-    _, result, said = from_frame(RATES.assign(town=names)[["town", "pay", "jobs"]], tmp_path)
-    assert len(ranked(result)) == count
-    assert re.search(f"under summaries.*: {first}, ", said)
-
-
-def test_a_groups_row_with_no_entity_in_it_is_not_ranked(tmp_path):
-    frame = RATES.assign(region=np.repeat(["Upland", "Coast", "Fens"], 5), town=in_blocks("", "", ""))
-    result = from_frame(frame[["region", "town", "pay", "jobs"]], tmp_path)[1]
-    assert sorted(result.ranking["entity"]) == TOWNS
-
-
 @pytest.mark.parametrize(
     ("header", "indicators"),
     [
@@ -445,31 +274,6 @@ def test_a_breakdown_of_one_heading_does_not_drop_the_others(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("cells", "why"),
-    [
-        ([1_000] * 12, "is the same in every row"),
-        ([3, 1, 2, 4, 4, 6, 12, 11, 10, 9, 8, 7], "is a rank already"),
-        ([1, 2, *[None] * 10], "is empty for most entities"),
-    ],
-)
-def test_numbers_that_cannot_rank_are_left_out_whatever_their_name(tmp_path, cells, why):
-    assert surveyed(tmp_path, TABLE.assign(x=cells)).left_out == {'column "x"': why}
-
-
-def test_a_scale_on_which_most_have_1_is_no_rank(tmp_path):
-    assert "x" in surveyed(tmp_path, TABLE.assign(x=[*[1] * 10, 2, 3])).indicators
-
-
-def test_a_unit_in_every_cell_is_dropped_but_two_units_are_never_mixed(tmp_path):
-    frame = TABLE.assign(wait=[f"{each} days" for each in RATES["pay"][:12]])
-    spec, result, _ = from_frame(frame, tmp_path)
-    assert value(result, "Avon", "wait") == [RATES["pay"][0]]
-    frame.assign(wait=frame["wait"].mask(frame.index == 3, "2 weeks")).to_csv(tmp_path / "k.csv", index=False)
-    with pytest.raises(eigenrank.InputError, match="cannot be read as numbers"):
-        eigenrank.evaluate(spec)
-
-
-@pytest.mark.parametrize(
     "foot",
     [
         "Subtotal,Sum,,500000,48\n,Count,12,,\n",
@@ -495,12 +299,6 @@ def test_a_long_table_keeps_its_whole_its_lowest_level_and_its_school_years(tmp_
     assert ranked(result).groupby("period").size().to_dict() == {"2023": 10, "2024": 10}
 
 
-def test_a_code_is_labelled_by_its_name_and_not_by_a_checksum(tmp_path):
-    frame = TABLE.assign(id=range(501, 513), row=[f"{7**k:012x}-ab12-9f" for k in range(12)])
-    entity = surveyed(tmp_path, frame[["id", "row", "town", "income", "jobs"]]).settings["entity"]
-    assert entity == {"id": "id", "label": "town"}
-
-
 def test_sheets_called_t1_and_t2_are_tables_and_not_quarters(tmp_path):
     with pd.ExcelWriter(tmp_path / "k.xlsx") as book:
         for tab, name in (("T1", "income"), ("T2", "jobs")):
@@ -508,76 +306,6 @@ def test_sheets_called_t1_and_t2_are_tables_and_not_quarters(tmp_path):
             years.to_excel(book, sheet_name=tab, index=False, startrow=2)
             pd.DataFrame([[f"Title: {name}"]]).to_excel(book, sheet_name=tab, index=False, header=False)
     assert list(survey(source_at(tmp_path / "k.xlsx", None, {}), Hints()).indicators) == ["income", "jobs"]
-
-
-def test_a_few_digits_under_the_heading_of_a_category_are_codes(tmp_path):
-    frame = TABLE.assign(**{"Sector of firm": [1, 2, 2] * 4, "Jobs in the sector": range(40, 52)})
-    assert surveyed(tmp_path, frame).left_out == {
-        'column "Sector of firm"': "seems to have the codes of categories"
-    }
-
-
-def test_a_few_digits_under_any_other_heading_are_kept_and_named(tmp_path):
-    TABLE.assign(tenure=[1, 2, 3] * 4).to_csv(tmp_path / "k.csv", index=False)
-    draft = eigenrank.init(tmp_path / "k.csv", tmp_path / "spec.yaml", rest="positive")
-    assert "tenure" in load_spec(draft.path).indicators
-    assert "stand for categories: tenure (1 to 3)." in str(draft)
-
-
-def test_a_table_of_words_alone_is_surveyed(tmp_path):
-    frame = TABLE[["town"]].assign(roads=["good", "poor", "fair"] * 4, parks=["low", "high"] * 6)
-    assert list(from_frame(frame, tmp_path)[0].indicators) == ["roads", "parks"]
-
-
-GROUPS = ["Upland", "Coast", "Fens", "Weald"]
-
-
-def with_groups(combine):
-    """The towns in four blocks, each followed by a row that `combine` makes of it."""
-    towns = pd.DataFrame(np.random.default_rng(3).integers(20_000, 90_000, (12, 4)), TOWNS, [*"abcd"])
-    blocks = []
-    for k, name in enumerate(GROUPS):
-        block = towns[3 * k : 3 * k + 3]
-        blocks += [block, pd.DataFrame([combine(block)], [name]).round()]
-    return pd.concat(blocks).rename_axis("town").reset_index()
-
-
-@pytest.mark.parametrize(
-    ("combine", "groups"),
-    [
-        (lambda block: block.mean(), dict.fromkeys(GROUPS, True)),
-        (lambda block: block.mean().add([0, 0, 0, 60_000]), {}),
-    ],
-)
-def test_a_column_of_levels_in_any_language_counts_if_the_values_bear_it_out(tmp_path, combine, groups):
-    frame = with_groups(combine)
-    frame.insert(1, "taso", ["kunta", "kunta", "kunta", "maakunta"] * 4)
-    assert find_groups(surveyed(tmp_path, frame)) == groups
-
-
-@pytest.mark.parametrize(("summed", "is_sure"), [("ab", True), ("a", False)])
-def test_subtotals_among_rates_need_no_mark(tmp_path, summed, is_sure):
-    frame = with_groups(lambda block: block.mean() * [3 if name in summed else 1 for name in block])
-    assert find_groups(surveyed(tmp_path, frame)) == dict.fromkeys(GROUPS, is_sure)
-
-
-@pytest.mark.parametrize(("name", "sign"), [("Net profit", -1), ("Turnover", 1)])
-def test_of_columns_that_reproduce_each_other_the_result_is_left_out(tmp_path, name, sign):
-    parts = np.random.default_rng(4).integers(1_000, [900_000, 9_000, 300_000], (12, 3))
-    frame = pd.DataFrame(parts, columns=["sales", "fees", "rent"])
-    frame.insert(0, name, parts @ [1, 1, sign])
-    found = surveyed(tmp_path, frame.assign(town=TOWNS)[["town", *frame]])
-    assert list(without_overall_scores(found, ()).indicators) == ["sales", "fees", "rent"]
-
-
-def test_a_logarithm_is_left_out_but_a_close_companion_is_not(tmp_path):
-    frame = TABLE.assign(x=np.log10(TABLE["income"]).round(4), tax=TABLE["income"] // 300)
-    assert surveyed(tmp_path, frame).left_out == {'column "x"': 'is the logarithm of "income"'}
-
-
-def test_multiples_are_numbers(tmp_path):
-    found = surveyed(tmp_path, TABLE.assign(debt=["NM", *(f"{k}.5x" for k in range(11))]))
-    assert found.indicators["debt"] == "0.5 to 10.5"
 
 
 def test_a_table_can_be_chosen_by_an_integer(tmp_path):
@@ -610,3 +338,33 @@ def test_a_dated_footer_is_no_entity(tmp_path):
     text = TABLE.assign(**RATES.add_prefix("x")[:12], z=range(30, 42)).to_csv(index=False)
     found = surveyed(tmp_path, text + '"Jan 7, 2025",,1,,,9:14:02 AM\n')
     assert list(found.values.index.unique(0)) == TOWNS
+
+
+def test_a_row_that_numbers_the_columns_and_a_line_of_dashes_are_no_entities(tmp_path):
+    rows = TABLE.assign(pay=RATES["pay"][:12]).to_csv(header=False, index=False)
+    spec, result, _ = from_text(f"town,income,jobs,pay\nA,1,2,3\n{'-' * 40}\n{rows}", tmp_path)
+    assert (list(spec.indicators), sorted(result.ranking["entity"])) == (["income", "jobs", "pay"], TOWNS)
+
+
+@pytest.mark.parametrize("written", ["Qtr {}", "Quarter {}", "T{}", "{}T"])
+def test_quarters_in_other_words_are_periods_and_not_groups(tmp_path, written):
+    frame = pd.concat(TABLE.assign(year=2024, part=written.format(k)) for k in (3, 4))
+    assert set(from_frame(frame, tmp_path)[1].ranking["period"]) == {"2024-Q3", "2024-Q4"}
+
+
+@pytest.mark.parametrize("kind", ["orders", "responses", "numbered"])
+def test_single_events_are_not_ranked_unasked(tmp_path, kind):
+    random, n = np.random.default_rng(3), 200
+    days = pd.Timestamp("2024-03-01") + pd.to_timedelta(random.integers(90, size=n), "D")
+    others = {
+        "orders": {"item": [f"M{k:03}" for k in random.integers(60, size=n)], "date": days},
+        "responses": {
+            "ref": [f"R{k:04X}" for k in range(n)],
+            "date": days.map(lambda day: day.replace(month=3)),
+        },
+        "numbered": {"respid": range(1, n + 1)},
+    }
+    scores = {"care": random.uniform(1, 5, n), "speed": random.uniform(1, 5, n)}
+    with pytest.raises(ChoiceNeededError, match="a row for each transaction") as asked:
+        surveyed(tmp_path, pd.DataFrame(others[kind] | {"town": random.choice(TOWNS, n)} | scores))
+    assert asked.value.choices[0].options == {"entity": "town"}
