@@ -174,7 +174,7 @@ def test_words_in_place_of_a_rows_number_make_it_a_total(tmp_path, heading):
 def test_a_numbered_row_with_no_name_is_still_refused(tmp_path):
     spec, *_ = from_text(rows := TABLE.set_axis(range(1, 13)).to_csv(index_label="No"), tmp_path)
     (tmp_path / "k.csv").write_text(rows + "13,,41000,4.1\n", "utf-8")
-    with pytest.raises(eigenrank.InputError, match="has no town"):
+    with pytest.raises(eigenrank.InputError, match="row 14: no town"):
         eigenrank.evaluate(spec)
 
 
