@@ -21,7 +21,13 @@ from eigenrank.sources.survey.tables import source_at
 from eigenrank.spec.drafting import COMMENTS, Survey, draft_spec, settings_lines
 from eigenrank.spec.source import Source
 from eigenrank.tasks.marked_groups import find_groups
-from eigenrank.tasks.trial import Trial, try_ranking, try_series, without_overall_scores
+from eigenrank.tasks.trial import (
+    Trial,
+    possible_overall_score,
+    try_ranking,
+    try_series,
+    without_overall_scores,
+)
 
 
 @dataclass
@@ -118,7 +124,7 @@ def init(
             found = survey(data, replace(settled, skipped=columns))
         found = without_overall_scores(found, named)
         _show_understanding(found, path, dialogue.say)
-        _show_possible_codes(found, [*named, *stated["skip"]], dialogue.say)
+        _show_doubted_columns(found, [*named, *stated["skip"]], dialogue.say)
         directions = _directions(found, stated, rest, dialogue)
         is_ready = _draft_ranking(
             _rated(found, directions, dialogue), directions, path, language, yes, dialogue
@@ -270,10 +276,14 @@ def _show_understanding(found: Survey, path: Path, say: Callable[[str], None]) -
         say(f"Left out: {name} {why}.")
 
 
-def _show_possible_codes(found: Survey, settled: Sequence[str], say: Callable[[str], None]) -> None:
-    """Name the indicators that may be the codes of categories. Where most look so, they are ratings."""
+def _show_doubted_columns(found: Survey, settled: Sequence[str], say: Callable[[str], None]) -> None:
+    """Name the indicators that may be an overall score, or the codes of categories."""
+    known = set(map(fold_name, settled))
+    if (score := possible_overall_score(found)) and fold_name(score) not in known:
+        say(f"Taken for an indicator, but skip it if it is worked out from the others: {score}.")
     are_few = could_be_codes(found.values)
-    doubted = [name for name in are_few.index[are_few] if fold_name(name) not in map(fold_name, settled)]
+    doubted = [name for name in are_few.index[are_few] if fold_name(name) not in known]
+    # Where most look like codes, they are ratings.
     if doubted and are_few.mean() <= 0.5:
         ranges = [f"{name} ({found.indicators[name]})" for name in doubted]
         say(f"Taken for indicators, but skip any whose numbers stand for categories: {listed(ranges, 60)}.")

@@ -142,7 +142,10 @@ def _arranged(table: TidyTable, part: Part, layout: Layout, wanted: WantedColumn
     cells = with_columns(cells, {name: as_text(cells[name]).ffill() for name in layout.fill_down})
     for role in ("indicator", "period"):
         pieces[role] += [as_text(cells[name]) for name in getattr(layout, role)]
-    _require_keys(cells, [name for name in wanted.as_laid_out.keys if name not in layout.indicator], part)
+    # `where` may leave out the rows that lack a key. Any that it keeps are refused later.
+    filtered = {*map(fold_name, wanted.derivation.where.inputs if wanted.derivation.where else ())}
+    keys = (name for name in wanted.as_laid_out.keys if fold_name(name) not in filtered)
+    _require_keys(cells, [name for name in keys if name not in layout.indicator], part)
     kinds = kinds.reindex(cells.index, columns=cells.columns, fill_value=0)
 
     unplaced: list[str] = []

@@ -126,9 +126,10 @@ def _lines_below(text: str, delimiter: str, head: list[list[str]], path: Path, h
     short = np.zeros(len(table) + len(ragged), dtype=bool)
     faults = {}
     for number, cells in ragged.items():
-        if number >= header.stop and (
-            any(cell.strip() for cell in cells[width:]) or any("\n" in cell for cell in cells)
-        ):
+        # A quote that is left open swallows whole rows. A note on several lines has too few delimiters.
+        line = delimiter.join(cells)
+        has_open_quote = "\n" in line and line.count(delimiter) >= width - 1
+        if number >= header.stop and (has_open_quote or any(cell.strip() for cell in cells[width:])):
             faults[number - header.stop] = (
                 f"{path.name}, row {number + 1} has {len(cells)} cells, and the header {width}. "
                 f'Put quotes around a cell that has "{delimiter}" in it, and close every quote.'

@@ -32,7 +32,7 @@ _SCOPES = (
 _SUMMARIES = (
     rf"^(?:{_STATISTIC})\.?\s*[:：]?$|^(?:{_SCOPES}) (?:average|avg\.?|mean|median|total)$|durchschnitt$"
     r"|^(?:average|mean) (?:of |\()|^(?:moyenne|promedio|m[eé]dia|total) (?:na[ctz]ional|g[eé]n[eé]ral)e?$"
-    r"|平均(?:值|数|水平)?$|^(?:전국|계)$|^全\s*[国省市区县]$|^全[部体]$|^(?:world|世界|全球"
+    r"|平均(?:值|数|水平)?$|^(?:전국|소?계)$|^全\s*[国省市区县]$|^全[部体]$|^(?:world|世界|全球"
     r"|oecd)(?: members|\s*\(.*\))?$"
     r"|^(?-i:\(?[Aa]ll\)?)$|^all (?:countries|regions|states|provinces|suppliers|branches|areas)$"
     r"|^owid_(?:wrl|[a-z]{2}c)$|^eu[ -]?2[78](?:_\d{4})?$|^(?:european union|euro ?(?:area"

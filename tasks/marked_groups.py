@@ -46,8 +46,12 @@ def find_groups(found: Survey) -> dict[str, bool]:
 
 
 def _weight_of_values(row: "pd.Series[float]", others: pd.DataFrame) -> int:
-    """How strongly a first or last row's values suggest that it sums up the others."""
+    """How strongly a first or last row's values suggest that it sums up the others, or has weights."""
     block, own = Block.of(others.to_numpy(np.float64)), np.asarray(row, np.float64)
+    # The rows of shares all add up to a whole, but only one of weights does.
+    are_wholes = np.isin(np.round([own.sum(), *others.sum(axis="columns")], 6), (1, 100))
+    if len(own) > 2 and are_wholes[0] and not are_wholes[1:].any():
+        return _SURE if (own < others.min() / 2).any() else 1
     if len(own) > 2 and block.is_summed_up_by(own):
         return _SURE
     return int(len(own) > 3 and block.is_resembled_by(own))

@@ -94,6 +94,13 @@ def without_overall_scores(found: Survey, named: Collection[str]) -> Survey:
         found = found.without(names[j], "is made from the others, as an overall score is")
 
 
+def possible_overall_score(found: Survey) -> str | None:
+    """A column that the others so nearly reproduce that it may be an overall score, whatever it is called."""
+    count = found.values.shape[1]
+    j = reproduced_column(found.values.to_numpy(np.float64), [True] * count, [False] * count)
+    return None if j is None else str(found.values.columns[j])
+
+
 def try_ranking(found: Survey, directions: Mapping[str, Any]) -> Trial:
     """Run the spec that a survey drafts with these directions. Raises the last period's error if all fail."""
     spec = Spec.parse(found.spec(directions), place="The draft")

@@ -107,7 +107,9 @@ class Column:
     def is_code(self) -> bool:
         """Whether the heading or the values are those of codes, such as DEU or E06000001."""
         is_terse = self._all_match(r"'?[A-Z0-9][A-Z0-9_./-]{0,17}") and len({*map(len, self.texts)}) <= 3
-        return self.is_named_as_id or is_terse
+        is_even = len(self.texts) > 5 and len({*map(len, self.texts)}) == 1
+        is_generated = is_even and self._all_match(r"[A-Za-z0-9_-]{9,}")
+        return self.is_named_as_id or is_terse or is_generated
 
     @cached_property
     def kind(self) -> Kind:

@@ -42,7 +42,7 @@ def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
                 by_column[UNUSUAL + each.name] = own.notna() & (own != counts.idxmax())
     head = reading.axes.tables.first.head
     title = " ".join(head.titles[: head.top])
-    has_codes = reading.label is not None
+    has_codes = bool(reading.label or (entity and entity.is_code)) and not _are_numbered(codes)
     begins_next = [after.startswith(code) for code, after in zip(codes, [*codes[1:], ""], strict=True)]
     marks = {
         # In alphabetical order, Georgia may come first or last by chance.
@@ -62,10 +62,22 @@ def group_marks(reading: Reading, ids: pd.Index) -> pd.DataFrame | None:
     return pd.DataFrame(marks | by_column, ids).astype(int).assign(name=names)
 
 
+def _are_numbered(codes: "pd.Series[str]") -> bool:
+    """Whether the codes only count, so that S1 is no group of S10 and S11."""
+    numbers = codes.str.extract(r"^\D*([1-9][0-9]*)$")[0].astype(float)
+    return bool(numbers.notna().all() and numbers.is_unique and numbers.max() <= 2 * len(codes))
+
+
 def has_unnamed_groups(reading: Reading) -> bool:
-    """Whether each name in the column before the entities has a row of its own, with no entity in it."""
+    """Whether the rows with no entity are those of the groups that the column before it names.
+
+    Either every group has one, or they have names that no entity's row has, such as Total North.
+    """
     columns, entity = reading.axes.columns, reading.entity
     if not entity or not entity.blanks or entity is columns[0]:
         return False
     before = columns[columns.index(entity) - 1]
-    return len({*before.codes[as_text(entity.cells).isna()]}) == before.count > 1
+    is_bare = as_text(entity.cells).isna().to_numpy()
+    bare, named = ({*before.codes[rows]} for rows in (is_bare, ~is_bare))
+    are_apart = not bare & named and not before.blanks and 2 * len(named) < entity.count
+    return are_apart or len(bare) == before.count > 1

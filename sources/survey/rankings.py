@@ -16,6 +16,8 @@ from eigenrank.spec.source import Source
 
 # A reading that is not ahead of the next by so much is put to the user.
 _CLEAR_LEAD = 2
+# A column with so many names may be what is ranked, whatever its heading.
+_MANY_NAMES = 12
 
 
 def survey(source: Source, hints: Hints) -> Survey:
@@ -82,7 +84,11 @@ def _ask_about_transactions(best: Reading, readings: list[Reading], source: Sour
     if entity and choices and best not in choices and not clues.names_entities(entity.name):
         dates = [each for each in axes.of_kind(Kind.TIMES) if each.count == 1 or not best.period]
         is_dated = not best.label and any(each.dates_events or each.count > 5 for each in dates)
-        has_others = any(clues.names_entities(each.entity.name) for each in choices if each.entity)
+        has_others = any(
+            each.count >= _MANY_NAMES or clues.names_entities(each.entity.name)
+            for each in choices
+            if each.entity
+        )
         is_nameless = entity.kind == Kind.COUNTER or (entity.is_whole and not best.label and has_others)
         is_transaction = is_dated or is_nameless or clues.names_transactions(entity.name)
     if best.repeats or is_transaction:

@@ -368,3 +368,8 @@ def test_single_events_are_not_ranked_unasked(tmp_path, kind):
     with pytest.raises(ChoiceNeededError, match="a row for each transaction") as asked:
         surveyed(tmp_path, pd.DataFrame(others[kind] | {"town": random.choice(TOWNS, n)} | scores))
     assert asked.value.choices[0].options == {"entity": "town"}
+
+
+def test_a_note_on_two_lines_is_no_open_quote(tmp_path):
+    text = TABLE.to_csv(index=False) + '\n"Note: jobs are per household,\non average."\n'
+    assert sorted(from_text(text, tmp_path)[1].ranking["entity"]) == TOWNS

@@ -163,3 +163,17 @@ def test_each_entitys_own_address_is_its_contact_and_a_buyers_is_not(tmp_path):
     frame = TABLE.assign(buyer=buyers, mail=[f"{town}@example.org" for town in TOWNS])
     assert surveyed(tmp_path, frame).settings["entity"] == {"id": "town", "contact": "mail"}
     assert surveyed(tmp_path, frame.drop(columns="mail")).settings["entity"] == "town"
+
+
+def test_a_column_that_the_others_nearly_reproduce_is_kept_and_named(tmp_path):
+    frame = RATES.assign(ipm=np.sqrt((RATES["pay"] + 50) * (RATES["jobs"] + 50)).round(2))
+    spec, _, said = from_frame(
+        frame.set_axis([*TOWNS, "Nash", "Oak", "Pine"]).reset_index(names="town"), tmp_path
+    )
+    assert "ipm" in spec.indicators
+    assert "skip it if it is worked out from the others: ipm." in said
+
+
+def test_a_generated_key_is_labelled_by_its_name(tmp_path):
+    frame = TABLE.assign(unit=[f"{town:x<6}mYxGn" for town in TOWNS])[["unit", *TABLE]]
+    assert surveyed(tmp_path, frame).settings["entity"] == {"id": "unit", "label": "town"}

@@ -189,3 +189,42 @@ def test_a_column_of_levels_in_any_language_counts_if_the_values_bear_it_out(tmp
     frame = with_groups(combine)
     frame.insert(1, "taso", ["kunta", "kunta", "kunta", "maakunta"] * 4)
     assert find_groups(surveyed(tmp_path, frame)) == groups
+
+
+def test_totals_that_are_named_in_the_column_of_their_groups_are_left_out(tmp_path):
+    regions = [name for group in GROUPS[:3] for name in (*[group] * 4, f"Yhteensä {group}")]
+    towns = [name for k in range(3) for name in (*TOWNS[k::3], "")]
+    _, result, _ = from_frame(pd.DataFrame({"area": regions, "town": towns}).join(RATES), tmp_path)
+    assert sorted(result.ranking["entity"]) == TOWNS
+
+
+def test_codes_with_no_names_are_groups_if_they_begin_the_codes_after_them(tmp_path):
+    codes = [country + region for country in ("AT", "CZ", "HU") for region in ("", "11", "12", "21", "22")]
+    rates = pd.DataFrame(np.random.default_rng(8).uniform(20, 80, (15, 6))).add_prefix("x")
+    rates.iloc[::5] = rates.drop(rates.index[::5]).groupby(lambda row: row // 5).mean().to_numpy()
+    found = surveyed(tmp_path, pd.DataFrame({"geo": codes}).join(rates.round(1)))
+    assert find_groups(found) == dict.fromkeys(["AT", "CZ", "HU"], True)
+
+
+def test_numbered_ids_that_are_sorted_as_text_have_no_groups(tmp_path):
+    random, ids = np.random.default_rng(9), sorted(f"S{k}" for k in range(1, 100))
+    names = ["".join(random.choice([*"abcdefg"], 7)).title() for _ in ids]
+    frame = pd.DataFrame({"id": ids, "firm": names, "pay": random.random(99), "jobs": random.random(99)})
+    assert find_groups(surveyed(tmp_path, frame)) == {}
+
+
+@pytest.mark.parametrize(("weights", "groups"), [("50,30,20", {"Peso": True}), ("50,30,21", {})])
+def test_a_first_row_that_adds_up_to_a_whole_has_weights(tmp_path, weights, groups):
+    rows = TABLE.assign(pay=RATES["pay"][:12]).to_csv(header=False, index=False)
+    assert find_groups(surveyed(tmp_path, f"town,income,jobs,pay\nPeso,{weights}\n{rows}")) == groups
+
+
+def test_where_leaves_out_the_unnamed_rows_of_a_cross_table_or_they_are_refused(tmp_path):
+    frame = pd.concat([TABLE, TABLE[:1].assign(town=None)]).set_axis(["town", "2023", "2024"], axis="columns")
+    spec = {"entity": "town", "period": "year", "indicators": {"pay": "positive"}}
+    spec["layout"] = {"header": "period", "indicator": "series"}
+    frame = frame.assign(series="pay")
+    result = eigenrank.evaluate(frame, spec | {"where": "town <> ''"})
+    assert sorted(set(result.ranking["entity"])) == TOWNS
+    with pytest.raises(eigenrank.InputError, match="no town"):
+        eigenrank.evaluate(frame, spec | {"where": "town IS DISTINCT FROM 'Avon'"})
