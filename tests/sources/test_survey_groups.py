@@ -220,7 +220,8 @@ def test_a_first_row_that_adds_up_to_a_whole_has_weights(tmp_path, weights, grou
 
 
 def test_where_leaves_out_the_unnamed_rows_of_a_cross_table_or_they_are_refused(tmp_path):
-    frame = pd.concat([TABLE, TABLE[:1].assign(town=None)]).set_axis(["town", "2023", "2024"], axis="columns")
+    frame = TABLE.assign(income=TABLE["jobs"] + 0.1)
+    frame = pd.concat([frame, frame[:1].assign(town=None)]).set_axis(["town", "2023", "2024"], axis="columns")
     spec = {"entity": "town", "period": "year", "indicators": {"pay": "positive"}}
     spec["layout"] = {"header": "period", "indicator": "series"}
     frame = frame.assign(series="pay")
