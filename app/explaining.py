@@ -10,7 +10,7 @@ from rich.table import Table
 
 from eigenrank.progress import plain
 from eigenrank.reports import explain as reasoning
-from eigenrank.reports.explain import Passage
+from eigenrank.reports.columns import Passage
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.loading import SpecLike, load_publishable
 

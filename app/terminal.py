@@ -14,7 +14,8 @@ from eigenrank.messages.errors import counted
 from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.progress import plain, plain_console
-from eigenrank.reports.report_data import GroupResults, ReportData
+from eigenrank.reports.group_results import GroupResults
+from eigenrank.reports.report_data import ReportData
 from eigenrank.reports.tables import grade_texts
 from eigenrank.schemas.runs import Run
 from eigenrank.schemas.views import FIRM_GRADE, RESULT_VIEWS
