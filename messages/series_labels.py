@@ -93,7 +93,6 @@ SERIES_TEXTS = {
     "coincident": ("coincident", "同步"),
     "trailing": ("trailing", "滞后"),
     "unrelated": ("unrelated", "无关"),
-    "loadings_by_lag": ("Loadings", "载荷"),
     "loadings_shown": (
         "Each cell is a series' correlation with a factor, for {shown:,} of the {total:,} series.",
         "每格为序列与因子的相关系数；图中为 {total:,} 个序列中的 {shown:,} 个。",
@@ -192,8 +191,6 @@ SERIES_TEXTS = {
     "role_measurement": ("measurement", "测量值"),
     "role_state": ("state", "状态量"),
     "role_constant": ("constant", "常数"),
-    "tag_mean": ("Mean", "均值"),
-    "tag_deviation": ("Standard deviation", "标准差"),
     "detectable_step": ("Smallest step", "最小阶跃"),
     "in_deviations": ("In deviations", "标准差倍数"),
     "rule_residual": (

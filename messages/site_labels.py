@@ -2,7 +2,6 @@
 
 SITE_TEXTS = {
     "site": ("Results", "结果总览"),
-    "period": ("Period", "期间"),
     "latest": (
         "{period}. First: {first}. Verdict: {verdict}.",
         "{period}。第一名：{first}。结论：{verdict}。",

@@ -86,7 +86,7 @@ def _field_text(figure: object, form: str, language: Language) -> str:
 
 
 def printable(text: str) -> str:
-    """The text with spaces for its control characters, which must never reach a terminal."""
+    """The text with spaces for its control characters, which no terminal, font or Word file can take."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 

@@ -9,8 +9,8 @@ from unicodedata import east_asian_width
 import numpy as np
 import pandas as pd
 
+from eigenrank.reports.columns import ShownColumn, ShownTable
 from eigenrank.reports.page import numbers
-from eigenrank.reports.tables import ShownColumn, ShownTable
 
 MOST_BARS = 35
 MOST_LINES = 8

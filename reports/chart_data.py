@@ -10,11 +10,12 @@ from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.model import Node
 from eigenrank.reports.decisions import value_text
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.over_time import by_period
 from eigenrank.reports.page import numbers, pack
 from eigenrank.reports.pivoting import pivoted, positions, records
 from eigenrank.reports.precision import quantile_of_sorted
-from eigenrank.reports.report_data import MOST_EXACT_CELLS, GroupResults
+from eigenrank.reports.report_data import MOST_EXACT_CELLS
 from eigenrank.reports.stored_model import stored_model
 from eigenrank.reports.tables import component_name, grade_name, grade_texts
 from eigenrank.schemas.text import to_arrow

@@ -8,9 +8,9 @@ import pandas as pd
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.coupling import LEVELS, level_of
 from eigenrank.reports.blocks import MOST_BARS, Bar, Block, lines_chart
+from eigenrank.reports.columns import ShownTable, column
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.pivoting import pivoted
-from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import ShownTable, column
 
 _DEGREES = ("coupling", "development", "coordination")
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
+from eigenrank.reports.columns import ShownTable, cell_text, column
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.pivoting import records
-from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import ShownTable, cell_text, column
 
 
 class Change(NamedTuple):

@@ -9,9 +9,8 @@ import pandas as pd
 from eigenrank.messages.difference_labels import DIFFERENCE_TEXTS
 from eigenrank.messages.errors import InputError
 from eigenrank.messages.labels import Texts
-from eigenrank.reports.explain import Passage
+from eigenrank.reports.columns import Passage, ShownTable, column
 from eigenrank.reports.page import render_plain
-from eigenrank.reports.tables import ShownTable, column
 from eigenrank.schemas.results import KEYS
 from eigenrank.schemas.runs import Run
 from eigenrank.spec.evaluation import Spec

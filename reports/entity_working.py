@@ -6,26 +6,24 @@ import numpy as np
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
+from eigenrank.reports.columns import Passage, column
 from eigenrank.reports.coupling_tables import coupled_scores, coupling_of, degree_columns
 from eigenrank.reports.factor_tables import factor_scores, factor_weights
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.method_working import distance_columns
 from eigenrank.reports.obstacle_tables import by_dimension, degrees_of
-from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import ShownTable, column
 
-# A heading, a table, and notes.
-type Part = tuple[str, ShownTable, list[str]]
 _MOST_OBSTACLES = 5
 _MOST_CHIEF_LOADINGS = 2
 
 
-def entity_working(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Part]:
+def entity_working(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Passage]:
     """An entity's factor scores, distances, coupling and obstacles, where they apply, from its `row`."""
     for part in (_factors, _distances, _coupling, _obstacles):
         yield from part(group, row, text)
 
 
-def _factors(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Part]:
+def _factors(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Passage]:
     """The entity's factor scores, and how they add up to its composite score."""
     if not group.is_by_factors or (scores := factor_scores(group, row)) is None:
         return
@@ -43,19 +41,19 @@ def _factors(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Pa
         column(text("weight"), weights, ".4f"),
         column(text("product"), scores[0] * weights, "+.4f"),
     ]
-    yield text("its_factors", composite=scores[0] @ weights), listing, []
+    yield Passage(text("its_factors", composite=scores[0] @ weights), listing)
 
 
-def _distances(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Part]:
+def _distances(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Passage]:
     """The entity's distances from the ideal solutions, under TOPSIS."""
     if grid := group.report.run.grids.get("topsis"):
         names = (group.report.spec.labels.get(name, text("overall")) for name in grid.labels)
         to_best, to_worst = (group.matrix("topsis", each, row)[0] for each in ("to_best", "to_worst"))
         listing = [column(text("dimension"), names), *distance_columns(to_best, to_worst, text)]
-        yield text("ideal_distances"), listing, []
+        yield Passage(text("ideal_distances"), listing)
 
 
-def _coupling(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Part]:
+def _coupling(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Passage]:
     """The entity's coupling and coordination, with the scores behind them."""
     if (own := coupling_of(group, row)).empty:
         return
@@ -64,10 +62,10 @@ def _coupling(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[P
     low, high = own[["coordination_low", "coordination_high"]].iloc[0]
     if not np.isnan(low):
         notes.append(text("coordination_range", low=low, high=high))
-    yield text("coupling"), degree_columns(group, text, own), notes
+    yield Passage(text("coupling"), degree_columns(group, text, own), notes)
 
 
-def _obstacles(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Part]:
+def _obstacles(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[Passage]:
     """The entity's largest obstacle degrees."""
     spec, degrees = group.report.spec, degrees_of(group, row)
     largest = degrees.iloc[0].loc[lambda own: own > 0].nlargest(_MOST_OBSTACLES)
@@ -81,4 +79,4 @@ def _obstacles(group: GroupResults, row: pd.DataFrame, text: Texts) -> Iterator[
         f"{spec.labels[str(name)]} {each:.1%}" for name, each in by_dimension(group, degrees).iloc[0].items()
     )
     notes = [text("by_dimension", shares=text("comma").join(shares))] if spec.parents else []
-    yield text("its_obstacles"), listing, notes
+    yield Passage(text("its_obstacles"), listing, notes)

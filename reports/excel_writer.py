@@ -9,7 +9,7 @@ import xlsxwriter
 from xlsxwriter.utility import cell_autofit_width, xl_col_to_name
 
 from eigenrank.messages.labels import Texts
-from eigenrank.reports.tables import ShownColumn, ShownTable, column
+from eigenrank.reports.columns import ShownColumn, ShownTable, column
 
 _FORMATS = {
     "d": "0",

@@ -1,6 +1,6 @@
 """Explain an entity's rank from what was published."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -12,21 +12,16 @@ from eigenrank.messages.errors import EigenrankError, did_you_mean, listed
 from eigenrank.messages.explanations import EXPLAIN_TEXTS
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Flags, Floats, Integers
+from eigenrank.reports.columns import Passage, ShownColumn, ShownTable, column
 from eigenrank.reports.entity_working import entity_working
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.loading import ReportLoader
 from eigenrank.reports.pivoting import rows_with
 from eigenrank.reports.precision import readable
-from eigenrank.reports.report_data import GroupResults, ReportData
+from eigenrank.reports.report_data import ReportData
 from eigenrank.reports.standing import Standing
 from eigenrank.reports.stored_model import stored_model
-from eigenrank.reports.tables import (
-    ShownColumn,
-    ShownTable,
-    column,
-    grade_sentence,
-    label_with_unit,
-    verdict_text,
-)
+from eigenrank.reports.tables import grade_sentence, label_with_unit, verdict_text
 from eigenrank.reports.targets import Goals, Targets
 from eigenrank.schemas.results import RANKED
 from eigenrank.schemas.views import RESULT_VIEWS
@@ -36,15 +31,6 @@ from eigenrank.spec.periods import parse_period
 from eigenrank.warehouse.reading import read_view, reading
 
 _MOST_ROWS = 15
-
-
-@dataclass(frozen=True)
-class Passage:
-    """A part of an explanation: a heading, and a table and notes if it has any."""
-
-    heading: str
-    listing: ShownTable = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -139,7 +125,7 @@ def _explain(
         )
         if side.any() or extra
     ]
-    working = [Passage(*each) for each in entity_working(entity.group, entity.row, text)]
+    working = entity_working(entity.group, entity.row, text)
     return [*standings, *sides, *working, *_since(entity, loader, text), *_next_rank(entity, text)]
 
 

@@ -9,8 +9,8 @@ from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Floats
 from eigenrank.reports import tables
 from eigenrank.reports.blocks import Block, lines_chart
-from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import ShownTable, column
+from eigenrank.reports.columns import ShownTable, column
+from eigenrank.reports.group_results import GroupResults
 
 
 def factor_weights(group: GroupResults) -> Floats:

@@ -6,9 +6,9 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.series_labels import SERIES_TEXTS
+from eigenrank.reports.columns import ShownTable, column
 from eigenrank.reports.page import numbers
 from eigenrank.reports.series import render_series, shared_parts
-from eigenrank.reports.tables import ShownTable, column
 from eigenrank.sources.times import Clock
 from eigenrank.spec.series import FactorsSpec
 from eigenrank.warehouse.series_reading import Results

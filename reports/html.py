@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import chart_data, over_time, sections, tables
 from eigenrank.reports.blocks import Block, without_empty_columns
+from eigenrank.reports.columns import ShownTable, column
 from eigenrank.reports.decisions import changes_table, decisions_table
+from eigenrank.reports.findings import findings_by_kind
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.method_text import method_steps, variants_in_words, weights_in_words
 from eigenrank.reports.page import render
 from eigenrank.reports.pivoting import records, rows_with
-from eigenrank.reports.report_data import GroupResults, ReportData
-from eigenrank.reports.tables import ShownTable, column, findings_by_kind
+from eigenrank.reports.report_data import ReportData
 from eigenrank.schemas.results import STATUSES
 
 MOST_GROUPS = 30
@@ -109,7 +112,7 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
         "beside": list(group.beside_rank),
         "has_ranges": bool(verdict["refits"]),
         "cut": _if_cut(len(group.ranking), limit),
-        "findings": findings_by_kind(group, _MOST_OF_A_KIND),
+        "findings": findings_by_kind(group.findings, CODES, _MOST_OF_A_KIND),
         "decisions": _first_rows(decisions_table(group, text), text),
         "reissued": _first_rows(changes_table(group, text), text),
         "steps": list(method_steps(group)),
@@ -216,7 +219,7 @@ def _appendix(group: GroupResults, text: Texts) -> dict[str, Any]:
     values = group.raw_values(ends)[:, rows]
     return {
         "appendix_loadings": [
-            tables.ShownColumn(each.heading, [*map(each.shown, rows), *total], "s" if each.format else "")
+            column(each.heading, [*map(each.shown, rows), *total], "s" if each.format else "")
             for each, total in zip(loadings, totals, strict=False)
         ],
         "appendix_values": [

@@ -7,10 +7,11 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.reports.blocks import Block
+from eigenrank.reports.columns import column
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.method_text import direction_text
 from eigenrank.reports.precision import quantile_of_sorted
-from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import column, label_with_unit
+from eigenrank.reports.tables import label_with_unit
 
 
 def ancestors(name: str, parents: dict[str, str]) -> list[str]:

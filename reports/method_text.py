@@ -6,8 +6,8 @@ from typing import Any
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.method_steps import METHOD_STEPS
 from eigenrank.methods.weighting import STATED
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.pivoting import records
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.views import FIRM_GRADE
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.indicators import Indicator

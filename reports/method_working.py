@@ -13,10 +13,11 @@ from eigenrank.methods.moments import Sample
 from eigenrank.methods.weighting import METHODS
 from eigenrank.methods.working import workings
 from eigenrank.reports.blocks import Block
+from eigenrank.reports.columns import ShownTable, column
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.indicator_system import in_system_order
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.stored_model import stored_model
-from eigenrank.reports.tables import ShownTable, column, ranks_and_names
+from eigenrank.reports.tables import ranks_and_names
 
 
 def weight_working(group: GroupResults, text: Texts, _entities: pd.DataFrame) -> Iterator[Block]:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.series_labels import SERIES_TEXTS
+from eigenrank.reports.columns import ShownTable, column
 from eigenrank.reports.monitor_status import describe_lapse, describe_trust, of_unit
 from eigenrank.reports.page import numbers
 from eigenrank.reports.series import render_series, shared_parts
-from eigenrank.reports.tables import ShownTable, column
 from eigenrank.schemas.monitors import STATISTICS
 from eigenrank.sources.times import Clock, as_stamps
 from eigenrank.spec.series import MonitorSpec
@@ -134,7 +134,7 @@ def _article(
         "tone": _TONES[_state(last)],
         "summary": describe_trust(state.record if state else {}, used["false_alarm_rate"], text),
         "urgent": [
-            message for each in context["findings"] if each["code"] in _URGENT for message in each["messages"]
+            message for each in context["findings"] if each.code in _URGENT for message in each.messages
         ],
         "total": total,
         "recent": _episode_table(alarms.head(_RECENT), clock, text),
@@ -235,7 +235,7 @@ def _tag_table(tags: pd.DataFrame, text: Texts) -> ShownTable:
     return [
         column(text("sensor"), tags["variable"]),
         column(text("role"), (text(f"role_{role}") for role in tags["role"])),
-        *(column(text(f"tag_{key}"), tags[key], ".4g") for key in ("mean", "deviation")),
+        *(column(text(key), tags[key], ".4g") for key in ("mean", "deviation")),
         column(text("detectable_step"), tags["detectable_step"], ".3g"),
         column(text("in_deviations"), tags["times"], ",.1f"),
     ]

@@ -7,10 +7,11 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.reports.blocks import MOST_LINES, Block, lines_chart, shares_chart
+from eigenrank.reports.columns import ShownTable, column
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.indicator_system import ancestors
 from eigenrank.reports.pivoting import positions
-from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import ShownTable, column, ranks_and_names
+from eigenrank.reports.tables import ranks_and_names
 
 MOST_CHIEF = 3
 

@@ -8,13 +8,16 @@ from functools import partial
 
 import pandas as pd
 
+from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import over_time, sections, tables
 from eigenrank.reports.blocks import MOST_BARS, Bar, Block, shares_chart, split_to_fit, without_empty_columns
+from eigenrank.reports.columns import ShownTable, column
 from eigenrank.reports.decisions import changes_table, decisions_table
+from eigenrank.reports.findings import findings_by_kind
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.method_text import method_steps, variants_in_words, weights_in_words
-from eigenrank.reports.report_data import GroupResults, ReportData
-from eigenrank.reports.tables import ShownTable, column
+from eigenrank.reports.report_data import ReportData
 
 MOST_ROWS = 1_000
 # The shared sections have several tables with a row for each entity.
@@ -132,8 +135,7 @@ def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
         else []
     )
     listing = [
-        column(text("rank"), ranked["rank"], ",d"),
-        column(text("entity"), ranked["entity_label"]),
+        *tables.ranks_and_names(ranked, text),
         *(
             [column(text("grade"), tables.grade_texts(ranked, report.spec, text))]
             if report.spec.grades
@@ -198,7 +200,7 @@ def _doubts(group: GroupResults, text: Texts) -> Iterator[Block]:
     yield from (Block("item", each) for each in variants_in_words(group))
     if len(group.findings):
         yield Block("heading", text("findings"))
-    for severity, messages, more in tables.findings_by_kind(group, _MOST_OF_A_KIND):
+    for severity, _, messages, more in findings_by_kind(group.findings, CODES, _MOST_OF_A_KIND):
         yield from (Block("item", text("named", name=text(severity), value=each)) for each in messages)
         if more:
             yield Block("item", text("and_more", count=more))

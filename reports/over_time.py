@@ -7,9 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenrank.messages.labels import Texts
+from eigenrank.reports.columns import ShownTable, column
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.pivoting import pivoted, positions
-from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import ShownTable, column, grade_name, grade_texts, span_text
+from eigenrank.reports.tables import grade_name, grade_texts, span_text
 from eigenrank.schemas.views import FIRM_GRADE
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
-from eigenrank.reports.tables import ShownTable
+from eigenrank.reports.columns import ShownTable
 from eigenrank.spec.fingerprints import fingerprint
 
 # Smaller data stays readable, so that the file can be searched.

@@ -1,7 +1,6 @@
 """PDFs and pictures, set by Typst. Users' text reaches it only as data, and never as markup."""
 
 import json
-import re
 import time
 from collections.abc import Iterable
 from functools import cache
@@ -10,20 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from eigenrank.messages.errors import EigenrankError
 from eigenrank.messages.labels import Texts
+from eigenrank.messages.words import printable
 from eigenrank.reports.blocks import Block
+from eigenrank.reports.columns import ShownColumn
 from eigenrank.reports.scorecard_contents import Card
-from eigenrank.reports.tables import ShownColumn
 
 if TYPE_CHECKING:
     import typst
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _PIXELS_PER_INCH = 200
-
-
-def without_controls(text: str) -> str:
-    """The text with spaces for control characters, which no font has and Word's files cannot hold."""
-    return _CONTROL_CHARACTERS.sub(" ", text)
 
 
 def report_pdf(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
@@ -77,7 +71,7 @@ def _plain(value: Any) -> Any:
     """A value in the types that JSON can hold, with a table's cells as they are shown."""
     match value:
         case str():
-            return without_controls(value)
+            return printable(value)
         case ShownColumn():
             return _plain({"heading": value.heading, "cells": value.texts, "numeric": bool(value.format)})
         case dict():

@@ -13,8 +13,8 @@ from eigenrank.methods.model import Model, fit
 from eigenrank.methods.moments import Sample
 from eigenrank.methods.orientation import Orientation, fit_orientation
 from eigenrank.methods.ranks import rank
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.pivoting import pivoted
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.results import EXCLUDED
 from eigenrank.sources.averages import peer_averages
 from eigenrank.spec.recipe import directions_of, recipe_for

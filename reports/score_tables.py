@@ -7,9 +7,9 @@ import pandas as pd
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import tables
 from eigenrank.reports.blocks import Block, lines_chart
+from eigenrank.reports.columns import column
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.over_time import by_period, periods_table
-from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import column
 
 
 def panel_scores(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:

@@ -14,20 +14,13 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Floats
+from eigenrank.reports.columns import ShownTable, cell_text, column, written
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.method_text import direction_text, varied_choices
 from eigenrank.reports.over_time import by_period
 from eigenrank.reports.precision import readable
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.standing import MOST_NAMED, Standing
-from eigenrank.reports.tables import (
-    ShownTable,
-    cell_text,
-    column,
-    grade_name,
-    grade_sentence,
-    label_with_unit,
-    written,
-)
+from eigenrank.reports.tables import grade_name, grade_sentence, label_with_unit
 from eigenrank.reports.targets import Goals, Targets
 
 LEAST_PEERS = 10

@@ -15,9 +15,10 @@ from eigenrank.messages.labels import Texts
 from eigenrank.messages.scorecard_labels import SCORECARD_TEXTS
 from eigenrank.messages.site_labels import SITE_TEXTS
 from eigenrank.reports.decisions import decisions
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.page import render_plain
 from eigenrank.reports.pdf import card_pdf
-from eigenrank.reports.report_data import GroupResults, ReportData
+from eigenrank.reports.report_data import ReportData
 from eigenrank.reports.scorecard_contents import Card, Part, RankedCards
 from eigenrank.reports.unranked_cards import UnrankedCards
 from eigenrank.reports.writing import readable_stem

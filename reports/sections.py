@@ -11,10 +11,10 @@ from eigenrank.messages.labels import Texts
 from eigenrank.reports.blocks import Block
 from eigenrank.reports.coupling_tables import coupling_coordination
 from eigenrank.reports.factor_tables import factor_analysis
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.indicator_system import descriptive_statistics, indicator_system
 from eigenrank.reports.method_working import topsis_working, weight_working
 from eigenrank.reports.obstacle_tables import obstacles
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.score_tables import dimension_scores, panel_scores
 
 # From a group, the language, and the ranked entities that there is room for.

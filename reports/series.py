@@ -6,8 +6,9 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.series_findings import SeriesFinding
+from eigenrank.reports.columns import ShownTable, column
+from eigenrank.reports.findings import findings_by_kind
 from eigenrank.reports.page import numbers, render
-from eigenrank.reports.tables import ShownTable, column
 from eigenrank.spec.job import Job
 from eigenrank.warehouse.series_reading import Results
 
@@ -29,19 +30,12 @@ def shared_parts(results: Results, text: Texts) -> tuple[dict[str, Any], dict[st
         [numbers(rows[key], 3) for key in ("acf", "pacf")] + [rows["band"].iloc[0]] for _, rows in by_variable
     ]
     words = "message" if results["run"]["language"][0] == text.language else "translation"
-    codes = dict.fromkeys(each.value.code for each in SeriesFinding)
-    places = {code: place for place, code in enumerate(codes)}
-    findings = [
-        {"severity": severity, "code": code, "messages": rows[words].tolist(), "more": 0}
-        for (severity, code), rows in results["findings"].groupby(["severity", "code"], sort=False)
-    ]
-    findings.sort(
-        key=lambda each: (each["severity"] != "warning", places.get(str(each["code"]), len(places)))
-    )
+    findings = results["findings"].assign(message=results["findings"][words])
+    codes = [each.value.code for each in SeriesFinding]
     context = {
         "variables": list(by_variable.groups),
         "lag_choice": _lag_choice(results["lag_choice"], text),
-        "findings": findings,
+        "findings": findings_by_kind(findings, codes, len(findings)),
     }
     return {"correlations": correlations}, context
 

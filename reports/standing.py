@@ -7,8 +7,8 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Floats
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.precision import on_grid, quantile_of_sorted, rounding_grid
-from eigenrank.reports.report_data import GroupResults
 
 MOST_NAMED = 3
 # A strength is better than at least this share of the others, and a weakness is worse.

@@ -9,8 +9,8 @@ from eigenrank.methods.orientation import Orientation
 from eigenrank.methods.recipe import Recipe
 from eigenrank.methods.scaling import Scaler
 from eigenrank.methods.skew import Treatment
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.pivoting import records
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.schemas.models import TREATMENT_COLUMNS
 from eigenrank.spec.recipe import direction_of
 

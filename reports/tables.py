@@ -1,72 +1,24 @@
-"""The tables and sentences that several forms of the report show, and how a cell is written."""
+"""The tables and sentences that several forms of a ranking's report show."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
-from eigenrank.methods.arrays import Floats
+from eigenrank.reports.columns import ShownTable, column
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.method_text import direction_text
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.standing import Standing
 from eigenrank.schemas.views import FIRM_GRADE
 from eigenrank.spec.evaluation import Spec
-
-
-@dataclass(frozen=True)
-class ShownColumn:
-    """A column: its heading, its cells, and a Python format for them if they are numbers."""
-
-    heading: str
-    cells: Sequence[Any]
-    format: str = ""
-
-    @cached_property
-    def texts(self) -> list[str]:
-        """The cells as a reader sees them."""
-        return [cell_text(cell, self.format) for cell in self.cells]
-
-    def shown(self, row: int) -> str:
-        """One cell as a reader sees it."""
-        return self.texts[row]
-
-
-def cell_text(cell: Any, number_format: str = "") -> str:
-    """A value as a reader sees it: a missing one is empty, and a negative one has a true minus sign."""
-    if pd.isna(cell):
-        return ""
-    if not number_format:
-        return str(cell)
-    text = format(cell, number_format)
-    # 1,234,567 reads better than 1.23457e+06.
-    if number_format.endswith("g") and "e" in text and 1_000 <= abs(cell) < 1e15:
-        text = format(cell, ",.0f")
-    return f"−{text[1:]}" if text.startswith("-") else text
-
-
-ShownTable = list[ShownColumn]
-
-
-def column(heading: str, cells: Any, number_format: str = "") -> ShownColumn:
-    """A column from any sequence of cells. It has a `number_format` if they are numbers."""
-    return ShownColumn(heading, cells.tolist() if hasattr(cells, "tolist") else list(cells), number_format)
 
 
 def label_with_unit(name: str, spec: Spec) -> str:
     """An indicator's label, with its unit in brackets if it has one."""
     unit = spec.indicators[name].unit
     return f"{spec.labels[name]} ({unit})" if unit else spec.labels[name]
-
-
-def written(values: Floats, number_format: str = ",.12g") -> list[str]:
-    """Numbers that have been rounded already, as text. No value is a dash."""
-    return [cell_text(each, number_format) or "–" for each in values.tolist()]
 
 
 def span_text(best: int, worst: int) -> str:
@@ -196,7 +148,7 @@ def component_name(group: GroupResults, text: Texts, number: object) -> str:
 
 def ranks_and_names(entities: pd.DataFrame, text: Texts) -> ShownTable:
     """The columns of rank and name, with which a table of entities begins."""
-    return [column(text("rank"), entities["rank"], "d"), column(text("entity"), entities["entity_label"])]
+    return [column(text("rank"), entities["rank"], ",d"), column(text("entity"), entities["entity_label"])]
 
 
 def by_component(group: GroupResults, text: Texts, name: str, most: int | None = None) -> ShownTable:
@@ -243,8 +195,7 @@ def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Sho
     """The table of these entities' rank ranges in the sensitivity analysis."""
     rows = entities[["entity", "entity_label"]].merge(group.table("sensitivity"))
     return [
-        column(text("rank"), rows["rank"], "d"),
-        column(text("entity"), rows["entity_label"]),
+        *ranks_and_names(rows, text),
         *(column(text(key), rows[key], "d") for key in ("rank_low", "rank_high")),
         column(text("top_chance", top=rows["top_k"].iloc[0]), rows["top_chance"], ".0%"),
     ]
@@ -259,26 +210,6 @@ def influence(group: GroupResults, text: Texts, most: int | None = None) -> Show
         for choice, name in rows[["choice", "indicator"]].to_numpy()
     )
     return [column(text("choice"), choices), column(text("shift"), rows["mean_rank_shift"], ".1f")]
-
-
-class FindingKind(NamedTuple):
-    """The first messages of one kind of finding, and how many `more` there are."""
-
-    severity: str
-    messages: list[str]
-    more: int
-
-
-def findings_by_kind(group: GroupResults, most: int) -> list[FindingKind]:
-    """The group's findings, in the order in which their kinds deserve attention, with so many of each."""
-    rows, messages = group.findings, defaultdict(list)
-    for severity, code, message in zip(
-        *(rows[key].tolist() for key in ("severity", "code", "message")), strict=True
-    ):
-        messages[severity, code].append(message)
-    place = {code: k for k, code in enumerate(CODES)}
-    kinds = sorted(messages, key=lambda kind: (kind[0] != "warning", place.get(kind[1], len(place))))
-    return [FindingKind(kind[0], messages[kind][:most], len(messages[kind][most:])) for kind in kinds]
 
 
 def verdict_text(group: GroupResults, text: Texts) -> str:

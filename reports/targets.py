@@ -7,8 +7,8 @@ import numpy as np
 
 from eigenrank.methods.arrays import Floats, Integers, batches
 from eigenrank.methods.what_if import needed_values
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.precision import on_grid
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.rerun import Changes, Rerun
 from eigenrank.reports.standing import Standing
 from eigenrank.reports.stored_model import stored_model

@@ -7,10 +7,10 @@ import pandas as pd
 
 from eigenrank.messages.findings import Finding
 from eigenrank.messages.labels import Texts
+from eigenrank.reports.columns import cell_text, column
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.pivoting import records
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.scorecard_contents import Card, Part
-from eigenrank.reports.tables import cell_text, column
 from eigenrank.schemas.results import EXCLUDED, GATED, INCOMPLETE, LOW_VOLUME
 
 

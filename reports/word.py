@@ -13,9 +13,10 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
 from eigenrank.messages.labels import Texts
+from eigenrank.messages.words import printable
 from eigenrank.reports.blocks import PAGE_LETTERS, Block, least_width, width_needed
-from eigenrank.reports.pdf import chart_picture, without_controls
-from eigenrank.reports.tables import ShownTable
+from eigenrank.reports.columns import ShownTable
+from eigenrank.reports.pdf import chart_picture
 
 _STYLES = {"heading": "Heading 1", "subheading": "Heading 2", "paragraph": "Normal", "item": "List Bullet"}
 _TEXT_WIDTH = Mm(160)
@@ -45,8 +46,8 @@ _THREE_LINES = f"""
 def word_document(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
     """The blocks as the contents of a .docx file."""
     document = _styled_document(text)
-    document.core_properties.title = without_controls(title)[:255]
-    document.add_paragraph(without_controls(title), "Title")
+    document.core_properties.title = printable(title)[:255]
+    document.add_paragraph(printable(title), "Title")
     for block in blocks:
         if block.kind == "table":
             _add_caption(document, block, text)
@@ -56,7 +57,7 @@ def word_document(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
             document.paragraphs[-1].paragraph_format.keep_with_next = True
             _add_caption(document, block, text)
         else:
-            document.add_paragraph(without_controls(block.text), _STYLES[block.kind])
+            document.add_paragraph(printable(block.text), _STYLES[block.kind])
     document.save(target := io.BytesIO())
     return target.getvalue()
 
@@ -105,7 +106,7 @@ def _add_caption(document: Document, block: Block, text: Texts) -> None:
     """Add the numbered caption of a table or figure."""
     caption = document.add_paragraph(f"{text(block.kind)} ", "Caption")
     caption._p.append(_field(rf"SEQ {block.kind.title()} \* ARABIC", block.number))
-    caption.add_run(f"  {without_controls(block.text)}")
+    caption.add_run(f"  {printable(block.text)}")
     caption.paragraph_format.keep_with_next = block.kind == "table"
 
 
@@ -132,7 +133,7 @@ def _add_table(document: Document, listing: ShownTable) -> None:
                     width=width.twips,
                     style=style,
                     keep="<w:keepNext/>" if is_short and k < len(texts[0]) - 1 else "",
-                    text=escape(without_controls(shown)),
+                    text=escape(printable(shown)),
                 )
                 for width, style, shown in zip(widths, styles, row, strict=True)
             ),

@@ -7,13 +7,14 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import over_time, sections, tables
+from eigenrank.reports.columns import ShownTable, column
 from eigenrank.reports.coupling_tables import coupling_panel
 from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.excel_writer import ExcelWriter
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.method_text import method_steps
 from eigenrank.reports.obstacle_tables import obstacle_panel
-from eigenrank.reports.report_data import GroupResults, ReportData
-from eigenrank.reports.tables import ShownTable, column
+from eigenrank.reports.report_data import ReportData
 from eigenrank.reports.worked_steps import add_steps
 
 MOST_RANKED = 200_000
@@ -75,8 +76,7 @@ def _add_ranking(writer: ExcelWriter, report: ReportData, groups: Sequence[Group
         own = pd.DataFrame(group.beside_rank if group.name in ranked else {})
         own = own.reindex(rows.index, columns=list(beside))
         listing = [
-            column(text("rank"), rows["rank"], "d"),
-            column(text("entity"), rows["entity_label"]),
+            *tables.ranks_and_names(rows, text),
             *([column(text("id"), rows["entity"])] if report.spec.entity.label else []),
             *(_points(group, text, most) if report.lead == "points" else []),
             column(text("score"), rows["score"], ".4f"),

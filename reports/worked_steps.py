@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from eigenrank.methods.aggregation import ideal_distances
 from eigenrank.reports import tables
+from eigenrank.reports.columns import ShownColumn, ShownTable, column
 from eigenrank.reports.excel_writer import OWN_ROW, ExcelWriter, Formulas
 from eigenrank.reports.factor_tables import factor_weights
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.method_working import distance_columns
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.stored_model import stored_model
-from eigenrank.reports.tables import ShownColumn, ShownTable, column
 from eigenrank.spec.indicators import Indicator
 
 # Excel refuses a formula of over 8,192 characters.

@@ -11,8 +11,8 @@ from pymcdm import weights as peer_weights
 from scipy import stats
 
 from eigenrank.reports.blocks import split_to_fit
+from eigenrank.reports.columns import column
 from eigenrank.reports.explain import explain
-from eigenrank.reports.tables import column
 from eigenrank.tasks import load_spec
 
 from helpers import NO_REFITS, Project, open_report, quarters, recalculated, suppliers
