@@ -193,7 +193,7 @@ class RankingPages:
         if order.what == "report.xlsx":
             return workbook.workbook(report, groups)
         write = word.word_document if order.what == "report.docx" else pdf.report_pdf
-        return write(report.title, outline.outline(report, groups), Texts(report.language))
+        return write(outline.title(report), outline.outline(report, groups), Texts(report.language))
 
 
 def on_site(path: Path, spec: Job) -> PurePosixPath:
