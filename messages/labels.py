@@ -12,7 +12,7 @@ _TEXTS = SECTION_TEXTS | {
     "is_high": ("high {name}", "{name}高"),
     "is_on_target": ("{name} on target", "{name}达标"),
     "is_off_target": ("{name} off target", "{name}偏离目标"),
-    "last": ("Last: {names}.", "排名最后：{names}。"),
+    "last": ("The last place goes to {names}.", "排名最后：{names}。"),
     "why_last": ("It is held back most by {names}.", "其主要不足在于：{names}。"),
     "ungrouped": (
         "{count:,} {count:entity is/entities are} not ranked, for want of enough others in the same group.",
@@ -32,12 +32,17 @@ _TEXTS = SECTION_TEXTS | {
     "below_grade": ("below {grade}", "低于 {grade}"),
     "under_bound": ("under {bound:g}", "低于 {bound:g}"),
     "named": ("{name}: {value}", "{name}：{value}"),
+    "span": ("{first} to {last}", "{first} 至 {last}"),
+    "years_in_prose": ("{years}", "{years} 年"),
+    "bracketed": ("{name} ({note})", "{name}（{note}）"),
     "semicolon": ("; ", "；"),
     "full_stop": (".", "。"),
     "table": ("Table", "表"),
     "figure": ("Figure", "图"),
     "star_note": ("* marks a borderline grade.", "* 表示等级处于临界。"),
+    "decided_note": ("† marks a grade that was set by decision.", "† 表示该等级为直接评定。"),
     "ranges_of_first": ("Rank and rank range of the first {count:,}", "前 {count:,} 名的名次及名次区间"),
+    "dot_and_band": ("{name} (dot) and its range (band)", "{name}（圆点）及其区间（色带）"),
     "not_ranked_table": ("Not ranked", "未参与排名的对象"),
     "in_use": ("{name} (in use)", "{name}（现用方法）"),
     "no_match": ("Nobody here matches “{text}”.", "此处没有与“{text}”匹配的对象。"),
@@ -79,10 +84,10 @@ _TEXTS = SECTION_TEXTS | {
         " The rank range spans grades {best} to {worst}.",
         "名次区间跨越等级 {best} 至 {worst}。",
     ),
+    "nearest_grade": (" The nearest other grade is {grade}.", "最接近的其他等级为 {grade}。"),
     "years": ("Periods at a glance", "历期一览"),
     "years_note": (
-        "The rank in each period, with the score of 60 to 100 below it, "
-        "for the entities listed in the ranking.",
+        "The rank in each period, with the 60–100 score below it, for the entities listed in the ranking.",
         "排名表所列对象在各期的名次，其下为百分制得分。",
     ),
     "years_cut": (
@@ -98,13 +103,16 @@ _TEXTS = SECTION_TEXTS | {
         "whether it has improved. With a baseline in the spec, it would show both.",
         "各期单独计分，得分只反映相对位置，不反映进步。设置基准后可跨期比较。",
     ),
-    "score_trend": ("Score over time", "得分变化"),
+    "trend_score": ("Score over time", "得分变化"),
+    "trend_score_100": ("60–100 score over time", "百分制得分变化"),
+    "trend_points": ("Points over time", "考核分变化"),
     "ranks_by_period": ("Ranks by period", "历期名次"),
-    "scores_by_period": ("Scores by period", "历期得分"),
+    "score_100_by_period": ("60–100 scores by period", "历期百分制得分"),
+    "points_by_period": ("Points by period", "历期考核分"),
     "weights_by_period": ("Weights by period", "历期权重"),
     "categories": ("Means by category", "分类均值"),
     "categories_note": (
-        "The mean score of 60 to 100. All categories are scored by one model.",
+        "The mean 60–100 score. All categories are scored by one model.",
         "百分制得分的均值。各类别按同一模型计分。",
     ),
     "mean_rank": ("Mean rank", "平均名次"),
@@ -131,9 +139,9 @@ _TEXTS = SECTION_TEXTS | {
     "top": ("Show the first", "显示开头"),
     "showing_last": ("The last {shown} of {total}", "显示最后 {shown} 个，共 {total} 个"),
     "hidden_components": (
-        "Tables and maps show the first {shown} of the {retained} retained {retained:component/components}. "
-        "The workbook has all.",
-        "共保留 {retained} 个主成分，图表显示前 {shown} 个，全部见于工作簿。",
+        "Only the first {shown} of the {retained} retained {retained:component/components} {shown:is/are} "
+        "shown.",
+        "共保留 {retained} 个主成分，图表仅显示前 {shown} 个。",
     ),
     "correlated": ("Correlations with the components", "与各主成分的相关系数"),
     "loadings_defined": ("Loadings: eigenvector × √eigenvalue", "载荷：特征向量 × √特征值"),
@@ -144,8 +152,10 @@ _TEXTS = SECTION_TEXTS | {
     "conclusion": ("Conclusion", "结论"),
     "headline": ("{first} ranks first of {n:,}", "{n:,} 个对象中，{first} 排名第一"),
     "headline_tied": ("{first} share first place of {n:,}", "{n:,} 个对象中，{first} 并列第一"),
+    "in_period": ("In {period}, {sentence}", "{period}，{sentence}"),
     "why_first": ("Its greatest strengths are {names}.", "其最大优势在于：{names}。"),
     "heaviest": ("The heaviest weights are on {names}.", "权重最大的指标：{names}。"),
+    "weighs": ("{name} at {share:.1%}", "{name} 占 {share:.1%}"),
     "unranked": ("{count:,} {count:entity is/entities are} not ranked.", "未参与排名：{count:,} 个。"),
     "warnings": (
         "Before you use it, read the {count:,} {count:warning/warnings} under Findings.",
@@ -176,8 +186,8 @@ _TEXTS = SECTION_TEXTS | {
     "more": ("Show more", "显示更多"),
     "showing": ("The first {shown} of {total}", "显示前 {shown} 个，共 {total} 个"),
     "cut": (
-        "This holds the best {count:,} {count:entity/entities} of the group. The warehouse has them all.",
-        "此处仅含本组前 {count:,} 个对象，完整结果见数据仓库。",
+        "This holds only the best {count:,} {count:entity/entities} of the group.",
+        "此处仅含本组前 {count:,} 个对象。",
     ),
     "rank": ("Rank", "名次"),
     "range": ("Rank range", "名次区间"),
@@ -186,10 +196,10 @@ _TEXTS = SECTION_TEXTS | {
     "entity": ("Entity", "对象"),
     "id": ("Id", "编号"),
     "score": ("Score", "得分"),
-    "score_100": ("60–100", "百分制"),
+    "score_100": ("60–100 score", "百分制得分"),
     "points": ("Points", "考核分"),
     "in_points": ("{shown} points", "{shown} 分"),
-    "in_score_100": ("Score {shown}", "得分 {shown}"),
+    "in_score_100": ("60–100 score: {shown}", "百分制得分 {shown}"),
     "points_change": ("Change in points", "考核分变动"),
     "by_points": ("{bound:g} {bound:point/points} or more", "考核分 {bound:g} 及以上"),
     "years_note_points": (
@@ -304,6 +314,13 @@ _TEXTS = SECTION_TEXTS | {
     "equal": ("equal weights", "等权法"),
     "rank_correlation": ("Rank correlation", "等级相关系数"),
     "top_overlap": ("Top {top} kept", "前 {top} 名保留比例"),
+    "agreement_note": (
+        "The entities were ranked again under each variant below, on the same data. The table gives "
+        "Spearman's correlation of each variant's ranks with those reported here, and the share of the top "
+        "{top} that stays there. The correlations run from {low} to {high}.",
+        "以相同数据按下列各方案重新排名。表中给出各方案名次与本文名次的 Spearman 等级相关系数，以及前 "
+        "{top} 名中仍居前 {top} 名的比例。相关系数介于 {low} 至 {high} 之间。",
+    ),
     "leaders_note": ("The leaders' ranks under each variant.", "前列对象在各方案下的名次。"),
     "sensitivity": ("Sensitivity", "敏感性分析"),
     "top_chance": ("Chance of top {top}", "进入前 {top} 名的概率"),
@@ -348,6 +365,11 @@ _TEXTS = SECTION_TEXTS | {
         "各对象数值组合的异常程度（稳健马氏距离，按名次排列）",
     ),
     "findings": ("Findings", "发现与提示"),
+    "authors_notes": ("Notes for the author", "附：作者须知"),
+    "authors_notes_are": (
+        "These notes are no part of the text above. Read any warning here before you use that text.",
+        "以下内容不属于正文。使用正文前，请先阅读其中的警告。",
+    ),
     "warning": ("Warning", "警告"),
     "note": ("Note", "提示"),
     "and_more": ("The warehouse has {count:,} more of this kind.", "数据仓库中另有 {count:,} 条同类记录。"),

@@ -3,9 +3,14 @@
 METHOD_STEPS = {
     "data": (
         "Data: {n:,} of {total:,} {total:entity/entities} {n:is/are} ranked on {p} "
-        "{p:indicator/indicators}, read from {source}. Unranked entities have no part in the weights and "
+        "{p:indicator/indicators}. Unranked entities have no part in the weights and scales.",
+        "数据：{total:,} 个对象中有 {n:,} 个按 {p} 个指标参与排名。未参与排名的对象不用于计算权重与尺度。",
+    ),
+    "panel": (
+        "Data: a panel of {p} {p:indicator/indicators} over {span}. In {period}, {n:,} of {total:,} "
+        "{total:entity/entities} {n:is/are} ranked. Unranked entities have no part in the weights and "
         "scales.",
-        "数据：来自 {source}，{total:,} 个对象中有 {n:,} 个按 {p} 个指标参与排名。"
+        "数据：{span} 的面板数据，含 {p} 个指标。{period} 的 {total:,} 个对象中有 {n:,} 个参与排名。"
         "未参与排名的对象不用于计算权重与尺度。",
     ),
     "aggregate": (
@@ -20,10 +25,11 @@ METHOD_STEPS = {
     "column": ("In each row, {name} = {expression}", "每一行中，{name} = {expression}"),
     "ratings": ("{name} is rated: {table}.", "{name} 的评级赋值：{table}。"),
     "aliases": ("These names are joined: {table}.", "以下名称已合并：{table}。"),
-    "points_table": (
-        "{name} earns points: {table}. Between two values the points are interpolated, and beyond the ends "
-        "they stay the same. The steps below work on these points, from 0 to 100.",
-        "{name} 按下表计分：{table}。其间线性插值，两端之外不再增减。正向化与标准化均针对该分值（0–100）。",
+    "points_table": ("{name} earns points: {table}.", "{name} 的计分标准：{table}。"),
+    "between_points": (
+        "Between two values the points are interpolated, and beyond the ends they stay the same. The steps "
+        "below work on these points, from 0 to 100.",
+        "计分标准的各档之间线性插值，两端之外不再增减。正向化与标准化均针对该分值（0–100）。",
     ),
     "points": (
         "Points: the score × {factor:g}, from 0 to 100. No scale or weight depends on the other entities.",
@@ -39,7 +45,7 @@ METHOD_STEPS = {
         "{name}先四舍五入到 {count} 位小数，再排名和划分等级。",
     ),
     "rounded_points": ("Points", "考核分"),
-    "rounded_score_100": ("Scores of 60 to 100", "百分制得分"),
+    "rounded_score_100": ("The 60–100 scores", "百分制得分"),
     "grades_by_points": (
         "Grades: the best level whose lowest points an entity reaches. A grade is borderline if under "
         "{firm:.0%} of the draws give it.",
@@ -111,11 +117,10 @@ METHOD_STEPS = {
         "偏度：当 |偏度| ≥ 2 且超额峰度 ≥ 3.5 时逐个缩尾；五个仍不足则改用 ln(x − 最小值 + 0.01 × 极差)。",
     ),
     "treated": (
-        "{count:,} {count:value was/values were} imputed or winsorized. The findings give each with its "
-        "original.",
-        "经处理的数值共 {count:,} 个，“发现与提示”中逐一列出。",
+        "{count:,} {count:value was/values were} imputed or winsorized in this period.",
+        "本期经填补或缩尾的数值共 {count:,} 个。",
     ),
-    "untreated": ("No value was imputed or winsorized.", "没有任何数值被填补或缩尾。"),
+    "untreated": ("No value was imputed or winsorized in this period.", "本期没有数值被填补或缩尾。"),
     "of": (" of {name}", "（{name}）"),
     "orient": (
         "Orientation: x if more is better; anchor − x if less is better; anchor − the distance from a "
@@ -152,9 +157,9 @@ METHOD_STEPS = {
         "将各指标概括为少数几个公因子，各因子按其方差贡献率加权。",
     ),
     "idea_distinct": (
-        "Indicators that say the same thing share one weight, so that nothing counts twice. One that "
-        "says something of its own weighs more.",
-        "含义相近的指标分享同一份权重，避免重复计分；信息独特的指标权重较大。",
+        "The weights come from the principal components. Indicators that say the same thing share one "
+        "weight, so that nothing counts twice. One that says something of its own weighs more.",
+        "权重由主成分算得，含义相近的指标分享同一份权重，避免重复计分；信息独特的指标权重较大。",
     ),
     "idea_entropy": (
         "An indicator weighs more, the more unevenly the entities do on it.",
@@ -176,10 +181,37 @@ METHOD_STEPS = {
     ),
     "idea_combined": ("Weights are a blend of those of several methods.", "权重由多种方法的结果组合而成。"),
     "idea_textbook": (
-        "The retained components' scores are added, each times its share of the variance. Doing better on "
-        "an indicator may then lower the score.",
-        "各保留主成分的得分按方差贡献率加权求和；指标变好时，得分可能反而降低。",
+        "The retained components' scores are added, each times its share of the variance, and each signed "
+        "so that its largest loading is positive. Doing better on an indicator may then lower the score.",
+        "各保留主成分（绝对值最大的载荷取正）的得分按方差贡献率加权求和；指标变好时，得分可能反而降低。",
     ),
+    "idea_minmax": (
+        "Each indicator is scaled from its worst value, 0, to its best, 1.",
+        "改按（正向化值 − 最小值）/ 极差进行标准化。",
+    ),
+    "idea_zscore": (
+        "Each indicator is scaled by its mean and standard deviation.",
+        "改按（正向化值 − 均值）/ 标准差进行标准化。",
+    ),
+    "idea_without_outliers": (
+        "The weights and scales are fitted without the entities that have outlying values. Those entities "
+        "are still ranked.",
+        "计算权重与尺度时剔除含异常值的样本，这些样本仍参与排名。",
+    ),
+    "idea_cap": (
+        "A value more than three standard deviations from its indicator's mean counts as if it lay at that "
+        "distance.",
+        "偏离指标均值超过 3 个标准差的数值，按恰好偏离 3 个标准差计分。",
+    ),
+    "idea_costs_ideal": (
+        "A negative indicator's own values are normalized, and its lowest is the ideal.",
+        "对逆向指标的原始值作向量归一化，并以最小值为正理想解。",
+    ),
+    "idea_costs_reflect": (
+        "A negative indicator is turned into max − x before it is normalized.",
+        "逆向指标先转为（最大值 − x），再作向量归一化。",
+    ),
+    "variant_scaling": ("This variant uses {name}.", "该方案采用 {name}。"),
     "see_method": ("Method has the details.", "详见“方法”部分。"),
     "method_pca": (
         "PCA: each retained eigenvector, times its share of the variance, summed.",
@@ -193,9 +225,9 @@ METHOD_STEPS = {
         "各因子的载荷之和取正。指标的系数为各因子上的 得分系数 × 因子权重 之和。",
     ),
     "retain_factors": (
-        "Factors are retained by the rule {rule}{kept}. A factor's weight is its rotated sum of squared "
+        "Factors are retained by the rule of {rule}{kept}. A factor's weight is its rotated sum of squared "
         "loadings, over {whole}.",
-        "公因子：按规则 {rule} 提取{kept}。因子权重为其旋转后的载荷平方和除以{whole}。",
+        "公因子：按“{rule}”的规则提取{kept}。因子权重为其旋转后的载荷平方和除以{whole}。",
     ),
     "factors_kept": (
         ", which keeps {k}, with {share:.1%} of the variance",
@@ -204,13 +236,13 @@ METHOD_STEPS = {
     "variance_retained": ("the total of those sums", "各因子的该项之和"),
     "variance_all": ("the total variance", "总方差"),
     "costs_reflect_step": (
-        "Costs: a negative indicator is turned into max − x before it is normalized (costs: reflect).",
-        "逆向指标先转为 最大值 − x，再作向量归一化（costs: reflect）。",
+        "Costs: a negative indicator is turned into max − x before it is normalized.",
+        "逆向指标先转为 最大值 − x，再作向量归一化。",
     ),
     "costs_ideal_step": (
         "Costs: a negative indicator is normalized as it is, and its lowest value is the ideal, as Hwang "
-        "and Yoon have it (costs: ideal). So its anchor is 0, and its z is below zero.",
-        "逆向指标按原始值作向量归一化，并以最小值为正理想解（costs: ideal）。因此其基点为 0，z 取负号。",
+        "and Yoon have it. So its anchor is 0, and its z is below zero.",
+        "逆向指标按原始值作向量归一化，并以最小值为正理想解。因此其基点为 0，z 取负号。",
     ),
     "themes": (
         "Dimensions: each is scored as the whole is, on its own indicators, with their weights scaled to "
@@ -227,12 +259,11 @@ METHOD_STEPS = {
         "5 至第 95 百分位。",
     ),
     "method_distinct": (
-        "Distinct: weight ∝ Σ v² · λ / (λ + 0.25) over all components of the correlation matrix, "
-        "where λ is a component's eigenvalue and v the indicator's entry in its eigenvector. "
-        "So each independent direction counts about once. Pure noise gets a full share too.",
-        "去重法：权重 ∝ Σ v² · λ / (λ + 0.25)，对相关矩阵的全部主成分求和，"
-        "其中 λ 为特征值，v 为该指标在特征向量中的分量；每个独立方向大约只计一次。"
-        "纯噪声指标同样会得到完整份额。",
+        "Distinct weights, from principal components: weight ∝ Σ v² · λ / (λ + 0.25) over all components "
+        "of the correlation matrix, where λ is a component's eigenvalue and v the indicator's entry in its "
+        "eigenvector. So each independent direction counts about once. Pure noise gets a full share too.",
+        "去重法（基于主成分）：权重 ∝ Σ v² · λ / (λ + 0.25)，对相关矩阵的全部主成分求和，其中 λ 为特征值，"
+        "v 为该指标在特征向量中的分量；每个独立方向大约只计一次。纯噪声指标同样会得到完整份额。",
     ),
     "method_entropy": (
         "Entropy: weight ∝ 1 − e, where e = −Σ p ln p / ln n, "
@@ -246,7 +277,7 @@ METHOD_STEPS = {
         "CRITIC 法：权重 ∝ 极差标准化值的标准差 × Σ (1 − r)，r 为它与其他各指标的相关系数。",
     ),
     "method_equal": ("Equal weights.", "等权法。"),
-    "method_manual": ("Weights as the spec states them.", "人工赋权：采用配置中给定的权重。"),
+    "method_manual": ("Stated beforehand.", "人工赋权，权重事先给定。"),
     "method_ahp": (
         "AHP: the principal eigenvector of the pairwise judgements, several judges merged by geometric mean.",
         "层次分析法：取两两比较矩阵的主特征向量；多位专家的判断按几何平均合并。",
@@ -255,7 +286,7 @@ METHOD_STEPS = {
         "Combined: the geometric mean, in the stated shares, of each method's weights.",
         "组合赋权：按给定份额，对各方法的权重取加权几何平均。",
     ),
-    "stated": ("The spec gives {key}: {values}.", "配置中的{key}：{values}。"),
+    "stated": ("These are {key}: {values}.", "给定的{key}：{values}。"),
     "key_combine": ("the shares", "份额"),
     "key_weights": ("the weights", "权重"),
     "key_judgements": ("the judgements", "两两比较"),
@@ -267,29 +298,30 @@ METHOD_STEPS = {
     "way_count": ("count", "行数"),
     "way_weighted_mean": ("weighted mean", "加权均值"),
     "percentile": ("percentile {rank}", "第 {rank} 百分位数"),
-    "span": ("{first} to {last}", "{first} 至 {last}"),
     "grades_by_share": (
         "Grades: each level takes its share of the ranks, rounded, and tied entities share the better grade. "
         "One that holds in under {firm:.0%} of the draws is borderline.",
         "等级：各等级按其份额（四舍五入）依名次划分，并列者同取较高等级。保持率低于 {firm:.0%} 者为临界。",
     ),
     "grades_by_score": (
-        "Grades: the best level whose lowest score, of 60 to 100, the entity reaches before rounding. "
+        "Grades: the best level whose lowest 60–100 score the entity reaches before rounding. "
         "One that holds in under {firm:.0%} of the draws is borderline.",
         "等级：按未取整的百分制得分，取所达到的最高等级。保持率低于 {firm:.0%} 者为临界。",
     ),
     "retain": (
-        "Components: the covariance matrix of z is decomposed. "
-        "Rule {rule} retains {k}, with {share:.1%} of the variance.",
-        "主成分：对 z 的协方差矩阵做特征分解。按规则 {rule} 保留 {k} 个，累计方差贡献率 {share:.1%}。",
+        "Components: the covariance matrix of z is decomposed. The rule of {rule} retains {k}, with "
+        "{share:.1%} of the variance.",
+        "主成分：对 z 的协方差矩阵做特征分解。按“{rule}”的规则保留 {k} 个，累计方差贡献率 {share:.1%}。",
     ),
     "rule_auto": (
-        "auto (85% of the variance; 90% above 15 indicators)",
-        "自动（累计 85%；指标多于 15 个时 90%）",
+        "85% of the variance (90% above 15 indicators)",
+        "累计方差贡献率达到 85%，指标多于 15 个时达到 90%",
     ),
-    "rule_kaiser": ("kaiser (eigenvalues above the mean)", "特征值大于均值"),
-    "rule_above_one": ("kaiser (eigenvalues above 1)", "特征值大于 1"),
-    "rule_elbow": ("elbow", "碎石图拐点"),
+    "rule_kaiser": ("eigenvalues above the mean", "特征值大于均值"),
+    "rule_above_one": ("eigenvalues above 1", "特征值大于 1"),
+    "rule_elbow": ("the scree plot's elbow", "碎石图拐点"),
+    "rule_count": ("a fixed number", "固定个数"),
+    "rule_share": ("{share:.4g}% of the variance", "累计方差贡献率达到 {share:.4g}%"),
     "sign_largest": (
         "Sign rule: each eigenvector's largest entry is positive.",
         "符号规则：各特征向量中绝对值最大的分量取正。",
@@ -329,9 +361,9 @@ METHOD_STEPS = {
         "基准：权重与尺度由 {name} 的 {n:,} 个样本算得，各期计分方式相同。",
     ),
     "ranks": (
-        "Ranks: 1 is best, and tied entities share the better rank. For display, a score of {low:.6g} is 60 "
-        "and {high:.6g} is 100.",
-        "名次：1 为最优，并列者取较小名次。百分制仅用于展示：得分 {low:.6g} 对应 60，{high:.6g} 对应 100。",
+        "Ranks: 1 is best, and tied entities share the better rank. The 60–100 score is only for display: "
+        "it maps a score of {low} to 60, and one of {high} to 100.",
+        "名次：1 为最优，并列者取较小名次。百分制得分仅用于展示：得分 {low} 对应 60，{high} 对应 100。",
     ),
     "draws": (
         "Rank ranges: the 5th to 95th percentile over {count:,} {count:draw/draws}, with seed {seed}. Each "
@@ -349,15 +381,12 @@ METHOD_STEPS = {
         "moves each stated weight by up to {noise:.0%}",
         "将给定的各权重变动至多 {noise:.0%}",
     ),
-    "vary_scaling": (
-        "uses either the spec's scaling or the usual alternative to it",
-        "采用本标准化方法或另一种",
-    ),
+    "vary_scaling": ("uses either the scaling above or {other}", "随机选用上述标准化方法或 {other}"),
     "vary_values": ("draws imputed values and means of few rows anew", "重新抽取填补值和小样本均值"),
     "run": (
-        "Run {run}, {time:%Y-%m-%d %H:%M} UTC, eigenrank {version}. "
-        "eigenrank verify recomputes it from the warehouse.",
-        "运行编号 {run}，{time:%Y-%m-%d %H:%M} UTC，eigenrank {version}。"
-        "可用 eigenrank verify 从数据仓库复算。",
+        "Run {run}, {time:%Y-%m-%d %H:%M} UTC, eigenrank {version}, on {source}. The warehouse has all of "
+        "its results, and eigenrank verify recomputes them.",
+        "运行编号 {run}，{time:%Y-%m-%d %H:%M} UTC，eigenrank {version}，数据来自 {source}。"
+        "完整结果见数据仓库，可用 eigenrank verify 复算。",
     ),
 }

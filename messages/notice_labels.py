@@ -5,7 +5,6 @@ NOTICE_TEXTS = {
     "corrected": ("{what} published again", "已重新发布{what}"),
     "the_ranking": ("ranking", "排名"),
     "the_factors": ("factors", "因子"),
-    "span": ("{first} to {last}", "{first} 至 {last}"),
     "standing": ("Verdict: {verdict}. Leaders: {leaders}.", "结论：{verdict}。领先者：{leaders}。"),
     "more_groups": ("The report has {count:,} more {count:group/groups}.", "另有 {count:,} 个分组，见报告。"),
     "since_period": ("since the period before", "与上期相比"),

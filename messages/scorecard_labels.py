@@ -4,7 +4,7 @@ SCORECARD_TEXTS = {
     "scorecard": ("Scorecard", "评价结果通知单"),
     "place": ("{rank:,} of {n:,}", "第 {rank:,} 名，共 {n:,} 个"),
     "your_range": ("Rank {low:,} to {high:,} in nine of ten trials", "九成试算中为第 {low:,} 至 {high:,} 名"),
-    "scale": ("on a scale of 60 to 100", "百分制（60–100）"),
+    "scale": ("relative to the others in your group", "反映在同组中的相对位置"),
     "points_scale": ("out of 100, and independent of the others' results", "满分 100，与其他对象无关"),
     "points_with_average": (
         "out of 100, rounded, with an average in place of a missing value",
@@ -121,7 +121,7 @@ SCORECARD_TEXTS = {
     "limited_only": ("An extreme value, which counts as less extreme.", "该值过于极端，已作缩尾处理。"),
     "how_to_read": ("About this card", "说明"),
     "grades_are_share": ("Grades go by rank, from the top. {rules}.", "等级按名次从高到低划分。{rules}。"),
-    "grades_are_score": ("Grades go by the score of 60 to 100. {rules}.", "等级按百分制得分划分。{rules}。"),
+    "grades_are_score": ("Grades go by the 60–100 score. {rules}.", "等级按百分制得分划分。{rules}。"),
     "grades_are_points": ("Grades go by points. {rules}.", "等级按考核分划分。{rules}。"),
     "takes_share": ("{grade}: {bound:.0%} of those ranked", "{grade}：占 {bound:.0%}"),
     "takes_score": ("{grade}: {bound:g} or more", "{grade}：{bound:g} 分及以上"),

@@ -22,8 +22,8 @@ _DATA = {
         "统计范围为参与排名的 {n:,} 个对象。",
     ),
     "described_pool": (
-        "The figures cover {n:,} {n:row/rows}, pooled from {first} to {last}.",
-        "统计范围为 {first} 至 {last} 各期合并的 {n:,} 个样本。",
+        "The figures cover {n:,} {n:row/rows}, pooled over {span}.",
+        "统计范围为 {span} 各期合并的 {n:,} 个样本。",
     ),
     "described_values": (
         "Values are in their own units, after any correction, filling or winsorizing of outliers. The "
@@ -131,25 +131,20 @@ _COUPLING = {
         "只有得分既均衡又较高，D 才会较高。",
     ),
     "uncoupled": (
-        "{count:,} {count:entity is/entities are} left out, for a score outside 0 to 1. The findings say "
-        "why.",
-        "另有 {count:,} 个对象因维度得分超出 0 至 1 而未予计算，原因见“发现与提示”。",
+        "{count:,} {count:entity is/entities are} left out, for a dimension's score outside 0 to 1.",
+        "另有 {count:,} 个对象因维度得分超出 0 至 1 而未予计算。",
     ),
-    "coupling_chart": (
-        "Coordination D, from 0 to 1, of the first {count:,}",
-        "耦合协调度（前 {count:,} 位）",
-    ),
+    "coupling_chart": ("Coordination D of the first {count:,}", "前 {count:,} 位的耦合协调度"),
     "coupling_chart_ranges": (
-        "Coordination D, from 0 to 1, and its range, of the first {count:,}",
-        "耦合协调度及其区间（前 {count:,} 位）",
+        "Coordination D and its range, for the first {count:,}",
+        "前 {count:,} 位的耦合协调度及其区间",
     ),
     "coordination_by_period": ("Coordination D by period", "历期耦合协调度"),
     "lagging_by_period": ("The lagging dimension by period", "历期滞后维度"),
     "coupling_means": ("Mean coupling and coordination by period", "历期耦合度与协调度的均值"),
     "coupling_own_scales": (
-        "These periods do not share one scale, so a change in D is no measure of progress. "
-        "baseline: pooled gives them one.",
-        "各期的计分尺度不同，D 的变化不能说明进步与否。设置 baseline: pooled 后可跨期比较。",
+        "These periods do not share one scale, so a change in D is no measure of progress.",
+        "各期的计分尺度不同，D 的变化不能说明进步与否。",
     ),
     "level_1": ("extreme imbalance", "极度失调"),
     "level_2": ("severe imbalance", "严重失调"),
@@ -170,7 +165,7 @@ _OBSTACLES = {
     "obstacles_note": (
         "An indicator's obstacle degree is its share of an entity's whole shortfall from the best values: w "
         "(1 − x) / Σ w (1 − x). Here w is its weight, and x runs from 0 at the worst value fitted to 1 at "
-        "the best, or at full marks where the spec sets them. A dimension's degree is the sum of its "
+        "the best, or at full marks where those are fixed. A dimension's degree is the sum of its "
         "indicators'.",
         "指标的障碍度是它在对象与最优水平的差距中所占的比例：w (1 − x) / Σ w (1 − x)。其中 w 为权重，"
         "x 为极差标准化值，拟合数据中的最劣值为 0、最优值为 1；设有固定上下限或计分表的指标以满分为 1。"
@@ -185,7 +180,8 @@ _OBSTACLES = {
     "obstacles_indicator": ("Obstacles by indicator", "指标障碍度均值"),
     "obstacles_dimension": ("Obstacles by dimension", "维度障碍度均值"),
     "obstacle_chart": ("The largest obstacles, on average", "平均障碍度排序"),
-    "obstacle_lines": ("Each dimension's mean obstacle degree, in percent", "各维度平均障碍度的变化（%）"),
+    "obstacle_lines": ("Each dimension's mean obstacle degree by period", "各维度平均障碍度的变化"),
+    "obstacle_percent": ("Obstacle degree (%)", "障碍度（%）"),
     "entity_obstacles": ("Each entity's obstacle degrees by dimension", "各对象的维度障碍度"),
     "chief_obstacles": ("Each entity's chief obstacles", "各对象的主要障碍因子"),
     "chief_sheet": ("Chief obstacles", "主要障碍因子"),

@@ -14,9 +14,9 @@ REASONS = {
         "各指标可能互不相关，主成分分析缺乏依据（Bartlett 检验 p = {p_value:.2f}）。",
     ),
     "reversed": Words(
-        "Entities that do well otherwise tend to do badly on {names}, and the spec does not confirm this as "
-        "a trade-off.",
-        "其他指标表现好的对象在 {names} 上往往较差，而配置尚未确认这属于此消彼长。",
+        "Entities that do well otherwise tend to do badly on {names}, and this has not been confirmed as a "
+        "trade-off.",
+        "其他指标表现好的对象在 {names} 上往往较差，且尚未确认这属于此消彼长。",
     ),
     "sign_flip": Words(
         "The weights are unsteady: a component's sign flips in {share:.0%} of the draws.",
@@ -56,13 +56,13 @@ REASONS = {
     ),
     "thin_leaders": Words(
         "{count:,} of the {leaders:,} {leaders:leader/leaders} {count:is/are} ranked on very few source "
-        "rows. Setting min_rows would leave such entities unranked.",
-        "前列 {leaders:,} 个对象中有 {count:,} 个仅凭极少的源数据行。设置 min_rows 可使其不参与排名。",
+        "rows.",
+        "前列 {leaders:,} 个对象中有 {count:,} 个仅凭极少的源数据行。",
     ),
     "one_value": Words(
-        "{winner} is first only because of its extreme {cause}. With extreme values limited (cap: {cap}), "
-        "it would be {place}.",
-        "{winner} 仅凭 {cause} 的极端值位居第一；限制极端值（cap: {cap}）后为{place}。",
+        "{winner} is first only because of its extreme {cause}. With values held within {cap} standard "
+        "{cap:deviation/deviations}, it would be {place}.",
+        "{winner} 仅凭 {cause} 的极端值位居第一；将数值限于 {cap} 个标准差内后为{place}。",
     ),
     "winners_range": Words(
         "First place is not firm: the winner's rank range is 1–{worst:,}.",
@@ -87,12 +87,12 @@ REASONS = {
         "更换标准化方法、剔除异常值以及 {refits:,} 次随机试算后，前列名次基本不变。",
     ),
     "held_on_fixed_scales": Words(
-        "The spec fixes every scale, and the top holds over {refits:,} {refits:draw/draws}.",
-        "各指标的尺度均由配置给定；{refits:,} 次随机试算后，前列名次基本不变。",
+        "Every scale is fixed, and the top holds over {refits:,} {refits:draw/draws}.",
+        "各指标的尺度均事先给定；{refits:,} 次随机试算后，前列名次基本不变。",
     ),
     "fixed_scales_without_refits": Words(
-        "The spec fixes every scale. No random draws were made, so ranks have no ranges.",
-        "各指标的尺度均由配置给定。未做随机试算。",
+        "Every scale is fixed. No random draws were made, so ranks have no ranges.",
+        "各指标的尺度均事先给定。未做随机试算。",
     ),
     "other_methods": Words(
         "The verdict does not cover the choice of method: "

@@ -1,29 +1,29 @@
 """The elements that a report's sections are made of, whether it is a page, a workbook, Word or PDF."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import batched
+from dataclasses import dataclass, field, replace
 from typing import Literal
-from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
 
-from eigenrank.reports.columns import ShownColumn, ShownTable
+from eigenrank.reports.columns import ShownTable, cell_text
 from eigenrank.reports.page import numbers
 
 MOST_BARS = 35
 MOST_LINES = 8
-# So many digits of a table fit across a page.
-PAGE_LETTERS = 100
-# Texts that are longer than this are wrapped: always, and where room is short.
-_LONGEST_TEXT, _LONGEST_IN_A_CRUSH = 36, 14
-_PADDING = 2
+
+# Whose figures a table or a chart has: the report's period, the periods that the weights were fitted on, or
+# periods that it names itself.
+type Coverage = Literal["period", "fit", "named"]
 
 
 @dataclass(frozen=True)
 class Bar:
-    """A row of a chart: a bar from `start` to `end`, with a dot at `mark` if it has one, all from 0 to 1."""
+    """A row of a chart: a bar from `start` to `end`, with a dot at `mark` if it has one.
+
+    In a block, all three run from 0 to 1 along the axis.
+    """
 
     name: str
     figure: str
@@ -33,32 +33,45 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Lines:
-    """A line chart: each series' name and values, with None in a gap, and round ticks for its axis."""
+class Axis:
+    """The scale of a chart's values: what it measures, and its ticks with their labels."""
 
+    title: str
+    ticks: list[float]
+    labels: list[str]
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A line chart: each series' name and values, with None in a gap. `across` says what the periods are."""
+
+    across: str
     periods: list[str]
     series: list[tuple[str, list[float | None]]]
-    ticks: list[float]
 
 
 @dataclass(frozen=True)
 class Block:
     """One element of a report. The `text` of a table or a figure is its caption, after its `number`.
 
-    A table that the workbook has too names the label of its `sheet`. Where a table is too wide for
-    paper, each of its parts repeats the first so many `keys` of its columns. `axis` labels both ends of the
-    bars' scale.
+    Attributes:
+        covers: The periods that a table's or a figure's caption is dated with.
+        sheet: The label of a table's sheet, if the workbook has it too.
+        keys: How many of a table's first columns are repeated in each part, if it is too wide for paper.
+        together: The other columns come in sets of so many, which are never parted.
     """
 
-    kind: Literal["heading", "subheading", "paragraph", "item", "table", "figure"]
+    kind: Literal["heading", "subheading", "paragraph", "item", "table", "figure", "heading_on_new_page"]
     text: str
     table: ShownTable = field(default_factory=list)
     bars: list[Bar] = field(default_factory=list)
-    axis: tuple[str, ...] = ()
+    axis: Axis | None = None
     lines: Lines | None = None
     number: int = 0
+    covers: Coverage = "period"
     sheet: str = ""
     keys: int = 1
+    together: int = 1
 
 
 def without_empty_columns(listing: ShownTable) -> ShownTable:
@@ -66,61 +79,63 @@ def without_empty_columns(listing: ShownTable) -> ShownTable:
     return [each for each in listing if any(map(pd.notna, each.cells))]
 
 
-def width_needed(own: ShownColumn) -> int:
-    """The width, in letters, that a column needs. A Chinese character takes two, and a heading may wrap."""
-    # Capitals make a heading's words a little wider than digits.
-    parts = [*(f"{word} " for word in own.heading.split()), *own.texts, ""]
-    longest = max(len(each) + sum(east_asian_width(letter) in "WF" for letter in each) for each in parts)
-    return _PADDING + min(longest, _LONGEST_TEXT)
+def bars_chart(caption: str, axis: Axis, bars: Iterable[Bar]) -> Block:
+    """A chart of bars, whose ends and marks are given in the units of the axis."""
 
+    def along(value: float) -> float:
+        return (value - axis.ticks[0]) / (axis.ticks[-1] - axis.ticks[0])
 
-def least_width(own: ShownColumn) -> int:
-    """The width, in letters, that a column can shrink to. A text may be wrapped, and a number may not."""
-    return min(width_needed(own), _PADDING + (_LONGEST_TEXT if own.format else _LONGEST_IN_A_CRUSH))
-
-
-def split_to_fit(listing: ShownTable, keys: int) -> list[ShownTable]:
-    """The table in as few even parts as fit across a page, each of which begins with the `keys`."""
-    widths = list(map(least_width, listing))
-    room, count = PAGE_LETTERS - sum(widths[:keys]), len(listing) - keys
-    sizes = (-(-count // parts) for parts in range(1, count + 1))
-    size = next(
-        (each for each in sizes if max(map(sum, batched(widths[keys:], each, strict=False))) <= room), 1
-    )
-    return [[*listing[:keys], *part] for part in batched(listing[keys:], size, strict=False)] or [listing]
-
-
-def shares_chart(caption: str, names: Iterable[str], shares: Iterable[float]) -> Block:
-    """A bar chart of the first shares. A share below zero runs to the left."""
-    shown = list(zip(names, shares, strict=True))[:MOST_BARS]
-    ends = [0.0, *(share for _, share in shown)]
-    low, width = min(ends), np.ptp(ends).item() or 1
-    bars = [
+    placed = [
         Bar(
-            name,
-            f"{share:.1%}".replace("-", "−"),
-            (min(share, 0) - low) / width,
-            (max(share, 0) - low) / width,
+            each.name,
+            each.figure,
+            along(each.start),
+            along(each.end),
+            None if each.mark is None else along(each.mark),
         )
-        for name, share in shown
+        for each in bars
     ]
-    return Block("figure", caption, bars=bars)
+    return Block("figure", caption, bars=placed, axis=axis)
 
 
-def lines_chart(caption: str, periods: Sequence[str], series: Mapping[str, Iterable[float]]) -> Block:
-    """A chart with a line for each series, over the periods."""
+def shares_chart(
+    caption: str, measure: str, names: Iterable[str], shares: Iterable[float], covers: Coverage = "period"
+) -> Block:
+    """A bar chart of the first shares, which are of this `measure`. A share below zero runs to the left."""
+    shown = list(zip(names, shares, strict=True))[:MOST_BARS]
+    bars = (Bar(name, cell_text(share, ".1%"), min(share, 0), max(share, 0)) for name, share in shown)
+    axis = value_axis(measure, [0, *(share for _, share in shown)], is_share=True)
+    return replace(bars_chart(caption, axis, bars), covers=covers)
+
+
+def lines_chart(
+    caption: str,
+    across: str,
+    periods: Sequence[str],
+    measure: str,
+    series: Mapping[str, Iterable[float]],
+    covers: Coverage = "named",
+) -> Block:
+    """A chart with a line for each series of this `measure`, over the periods."""
     values = np.array([list(each) for each in series.values()], dtype=float)
-    named = list(zip(series, numbers(values), strict=True))
-    return Block(
-        "figure", caption, lines=Lines(list(periods), named, _ticks(values[~np.isnan(values)].tolist()))
-    )
+    lines = Lines(across, list(periods), list(zip(series, numbers(values), strict=True)))
+    axis = value_axis(measure, values[~np.isnan(values)].tolist())
+    return Block("figure", caption, axis=axis, lines=lines, covers=covers)
 
 
-def _ticks(values: list[float]) -> list[float]:
-    """About five round numbers that span the values."""
+def value_axis(title: str, values: Sequence[float], is_share: bool = False) -> Axis:
+    """An axis of about five round numbers that span the values. Shares are labelled in percent."""
     low, high = min(values, default=0), max(values, default=0)
-    rough = max(high - low, abs(high) / 100, 1e-3) / 4
+    rough = max(high - low, abs(high) / 100, 1e-3) / 5
     power = 10 ** np.floor(np.log10(rough))
     step = power * next(each for each in (1, 2, 5, 10) if each * power >= rough)
     first = np.floor(low / step)
-    return list(numbers(step * np.arange(first, max(np.ceil(high / step), first + 1) + 1), 9))
+    ticks = list(numbers(step * np.arange(first, max(np.ceil(high / step), first + 1) + 1), 9))
+    decimals = max(int(-np.floor(np.log10(step) + 1e-9)) - 2 * is_share, 0)
+    return Axis(title, ticks, [cell_text(each, f",.{decimals}{'%' if is_share else 'f'}") for each in ticks])
+
+
+def rank_axis(title: str, worst: int) -> Axis:
+    """An axis of whole ranks, from the first to the `worst` or a little beyond."""
+    ticks = [1, *(each for each in value_axis(title, [0, max(worst, 5)]).ticks if each > 1)]
+    return Axis(title, ticks, [f"{each:,.0f}" for each in ticks])

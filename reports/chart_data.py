@@ -78,7 +78,7 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         "pointDecimals": report.spec.shown_decimals,
         "pointChanges": numbers(group.changes["points_change"][: len(ranked)], 9) if has_points else None,
         "extra": {row: extra[row] for row in np.flatnonzero(extra).tolist()},
-        "grades": grades and grade_texts(ranked, report.spec, text),
+        "grades": grades and grade_texts(ranked, report.spec, text, group.graded_by_decision),
         "chances": _integers((100 * ranked["grade_chance"]).round().astype("Int64")),
         "indicators": group.weights["indicator_label"].tolist(),
         "units": [each.unit or "" for each in group.indicators],

@@ -7,7 +7,7 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.coupling import LEVELS, level_of
-from eigenrank.reports.blocks import MOST_BARS, Bar, Block, lines_chart
+from eigenrank.reports.blocks import MOST_BARS, Bar, Block, bars_chart, lines_chart, value_axis
 from eigenrank.reports.columns import ShownTable, column
 from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.pivoting import pivoted
@@ -55,7 +55,7 @@ def coupling_coordination(group: GroupResults, text: Texts, entities: pd.DataFra
         *coupled_scores(group, rows),
         *degree_columns(group, text, rows),
     ]
-    yield Block("table", group.report.in_period(text("coupling")), listing)
+    yield Block("table", text("coupling"), listing)
     yield _chart(rows[:MOST_BARS], text)
     yield from _over_periods(group, text, rows)
 
@@ -96,8 +96,11 @@ def _chart(rows: pd.DataFrame, text: Texts) -> Block:
         else Bar(name, f"{own:.3f} ({low:.3f}–{high:.3f})", low, high, own)
         for name, own, low, high in figures
     ]
-    key = "coupling_chart" if bars[0].mark is None else "coupling_chart_ranges"
-    return Block("figure", text(key, count=len(bars)), bars=bars, axis=("0", "1"))
+    key, measure = "coupling_chart", text("degree_coordination")
+    if bars[0].mark is not None:
+        key, measure = "coupling_chart_ranges", text("dot_and_band", name=measure)
+    ends = [end for each in bars for end in (each.start, each.end, each.mark or each.end)]
+    return bars_chart(text(key, count=len(bars)), value_axis(measure, ends), bars)
 
 
 def _over_periods(group: GroupResults, text: Texts, now: pd.DataFrame) -> Iterator[Block]:
@@ -113,7 +116,7 @@ def _over_periods(group: GroupResults, text: Texts, now: pd.DataFrame) -> Iterat
             column(text("entity"), now["entity_label"]),
             *(column(period, each, form) for period, each in zip(periods, cells.T, strict=True)),
         ]
-        yield Block("table", text(f"{measure}_by_period"), listing)
+        yield Block("table", text(f"{measure}_by_period"), listing, covers="named")
     by_period = history.groupby("period", sort=False)
     means = by_period[list(_DEGREES)].mean()
     listing = [
@@ -125,9 +128,8 @@ def _over_periods(group: GroupResults, text: Texts, now: pd.DataFrame) -> Iterat
         ),
         column(text("mostly_lagging"), by_period["lagging"].agg(lambda own: text("comma").join(own.mode()))),
     ]
-    yield Block("table", text("coupling_means"), listing)
-    yield lines_chart(
-        text("coupling_means"), periods, {text(f"degree_{key}"): means[key] for key in _DEGREES}
-    )
+    yield Block("table", text("coupling_means"), listing, covers="named")
+    series = {text(f"degree_{key}"): means[key] for key in _DEGREES}
+    yield lines_chart(text("coupling_means"), text("period"), periods, text("mean"), series)
     if not group.has_one_scale:
         yield Block("paragraph", text("coupling_own_scales"))

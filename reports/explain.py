@@ -179,7 +179,7 @@ def _standing(entity: _Entity, text: Texts) -> Passage:
 def _labels(group: GroupResults, text: Texts, rows: Integers) -> ShownColumn:
     """The column of these indicators' labels and units."""
     names = group.weights["indicator"].iloc[rows]
-    return column(text("indicator"), (label_with_unit(name, group.report.spec) for name in names))
+    return column(text("indicator"), (label_with_unit(name, group.report.spec, text) for name in names))
 
 
 def _effects(

@@ -1,6 +1,7 @@
 """The report's section on factor analysis, with the tables that SPSS prints for it."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -31,20 +32,18 @@ def factor_analysis(group: GroupResults, text: Texts, entities: pd.DataFrame) ->
     if not group.is_by_factors:
         return
     yield Block("heading", text("factor_analysis"))
+    fitted_table = partial(Block, "table", covers="fit")
     if not np.isnan(group.verdict["kmo"]):
-        yield Block("table", text("adequacy_table"), tables.adequacy_table(group.verdict, text))
-    yield Block("table", text("variance_explained"), tables.components(group, text))
-    rows = group.table("components")
-    yield lines_chart(
-        text("scree_plot"), rows["component"].astype(str).tolist(), {text("eigenvalue"): rows["eigenvalue"]}
-    )
+        yield fitted_table(text("adequacy_table"), tables.adequacy_table(group.verdict, text))
+    yield fitted_table(text("variance_explained"), tables.components(group, text))
+    rows, measure = group.table("components"), text("eigenvalue")
+    numbers, series = rows["component"].astype(str).tolist(), {measure: rows["eigenvalue"]}
+    yield lines_chart(text("scree_plot"), text("component"), numbers, measure, series, "fit")
     communalities = column(text("communality"), group.weights["communality"], ".3f")
-    yield Block(
-        "table", text("rotated"), [*tables.by_component(group, text, "rotated_loading"), communalities]
-    )
+    yield fitted_table(text("rotated"), [*tables.by_component(group, text, "rotated_loading"), communalities])
     if (group.weights["direction"] != "positive").any():
         yield Block("paragraph", text("of_oriented"))
-    yield Block("table", text("score_coefficients"), tables.by_component(group, text, "score_coefficient"))
+    yield fitted_table(text("score_coefficients"), tables.by_component(group, text, "score_coefficient"))
     weights = factor_weights(group)
     terms = (f"{weight:.4f} × {text('factor', number=k)}" for k, weight in enumerate(weights, 1))
     yield Block("paragraph", text("composite_is", terms=" + ".join(terms)))

@@ -124,6 +124,11 @@ class GroupResults:
         return [] if self._fitted_rows is None else sorted(self._fitted_rows["period"].unique())
 
     @property
+    def is_pooled(self) -> bool:
+        """Whether its model was fitted on all of its periods together, as a panel."""
+        return self.report.spec.baseline == "pooled" and bool(self.fitted_periods)
+
+    @property
     def fitted_values(self) -> NDArray[np.float64]:
         """The values that its model was fitted on, in their own units."""
         if self._fitted_rows is None or not (baseline := self.report.run.baseline):

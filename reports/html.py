@@ -14,7 +14,14 @@ from eigenrank.reports.columns import ShownTable, column
 from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.findings import findings_by_kind
 from eigenrank.reports.group_results import GroupResults
-from eigenrank.reports.method_text import method_steps, variants_in_words, weights_in_words
+from eigenrank.reports.method_text import (
+    method_steps,
+    run_record,
+    variants_formulas,
+    variants_in_words,
+    varied_choices,
+    weights_in_words,
+)
 from eigenrank.reports.page import render
 from eigenrank.reports.pivoting import records, rows_with
 from eigenrank.reports.report_data import ReportData
@@ -105,17 +112,17 @@ def _sections(group: GroupResults, text: Texts, limit: int) -> dict[str, Any]:
     return {
         "name": group.name,
         "headline": headline,
-        "sentences": sentences,
+        "sentences": [*sentences, *tables.pointer_to_warnings(group, text)],
         "verdict": verdict["verdict"],
         "reasons": group.reasons,
         "podium": records(group.ranked[:3]),
         "beside": list(group.beside_rank),
-        "has_ranges": bool(verdict["refits"]),
+        "has_ranges": bool(varied_choices(group)),
         "cut": _if_cut(len(group.ranking), limit),
         "findings": findings_by_kind(group.findings, CODES, _MOST_OF_A_KIND),
         "decisions": _first_rows(decisions_table(group, text), text),
         "reissued": _first_rows(changes_table(group, text), text),
-        "steps": list(method_steps(group)),
+        "steps": [*method_steps(group), run_record(group.report)],
         "parameters": tables.parameters(group, text),
         **_grades_and_periods(group, text),
         **_weights_and_robustness(group, text),
@@ -132,14 +139,20 @@ def _shared_sections(group: GroupResults, text: Texts, most: int) -> dict[str, l
         for block in sections.blocks_of(own, group, text, most):
             if block.kind == "heading":
                 found[key].append([])
-            found[key][-1].append(_for_the_page(block, text))
+            found[key][-1].append(_for_the_page(block, group.report, text))
     return found
 
 
-def _for_the_page(block: Block, text: Texts) -> dict[str, Any]:
+def _for_the_page(block: Block, report: ReportData, text: Texts) -> dict[str, Any]:
     """A block as the template needs it, with its table cut to the rows that a page shows."""
     rows = block.table and _first_rows(without_empty_columns(block.table), text, _MOST_ANALYSED)
-    return vars(block) | {"lines": block.lines and asdict(block.lines), "rows": rows}
+    lines = block.lines and block.axis and asdict(block.lines) | {"measure": block.axis.title}
+    is_dated = block.kind in ("table", "figure") and block.covers == "period" and report.periods
+    return vars(block) | {
+        "text": report.in_period(block.text) if is_dated else block.text,
+        "lines": lines,
+        "rows": rows,
+    }
 
 
 def _grades_and_periods(group: GroupResults, text: Texts) -> dict[str, Any]:
@@ -149,6 +162,7 @@ def _grades_and_periods(group: GroupResults, text: Texts) -> dict[str, Any]:
         "grades": spec.grades and over_time.grade_counts(group, text),
         "moves": spec.grades and _first_rows(over_time.grade_moves(group, text), text),
         "has_grades_before": group.has_grades_before,
+        "has_decided_grades": bool(group.graded_by_decision),
         "has_past": has_past,
         "has_one_scale": group.has_one_scale,
         "past_weights": has_past and _first_rows(over_time.weights_over_time(group, text), text),
@@ -165,7 +179,8 @@ def _weights_and_robustness(group: GroupResults, text: Texts) -> dict[str, Any]:
         "is_sum": group.is_sum,
         "tree": spec.dimensions and tables.tree(group, text),
         "dimensions": spec.dimensions and tables.by_entity(group, text, leaders, "dimensions", "rank", "d"),
-        "variant_notes": list(variants_in_words(group)),
+        "agreement_note": tables.agreement_note(group, text),
+        "variant_notes": [*variants_in_words(group), *variants_formulas(group)],
         "agreement": tables.agreement(group, text),
         "variants": tables.by_entity(group, text, leaders, "comparison", "rank", "d"),
         "sensitivity": spec.sensitivity and tables.sensitivity(group, text, leaders),

@@ -9,7 +9,7 @@ from eigenrank.messages.labels import Texts
 from eigenrank.reports.blocks import Block
 from eigenrank.reports.columns import column
 from eigenrank.reports.group_results import GroupResults
-from eigenrank.reports.method_text import direction_text
+from eigenrank.reports.method_text import direction_text, in_prose
 from eigenrank.reports.precision import quantile_of_sorted
 from eigenrank.reports.tables import label_with_unit
 
@@ -48,7 +48,7 @@ def indicator_system(group: GroupResults, text: Texts, _entities: pd.DataFrame) 
         column(text("weight"), weights, ".4f"),
     ]
     yield Block("heading", text("indicator_system"))
-    yield Block("table", text("indicator_system"), listing, sheet="indicator_system")
+    yield Block("table", text("indicator_system"), listing, sheet="indicator_system", covers="fit")
     if (weights < 0).any():
         yield Block("paragraph", text("signed_weights"))
 
@@ -56,9 +56,9 @@ def indicator_system(group: GroupResults, text: Texts, _entities: pd.DataFrame) 
 def descriptive_statistics(group: GroupResults, text: Texts, _entities: pd.DataFrame) -> Iterator[Block]:
     """The table of each indicator's mean and spread: over all periods if they are pooled, or this one."""
     spec, order = group.report.spec, list(in_system_order(group))
-    if spec.baseline == "pooled" and group.fitted_periods:
+    if group.is_pooled:
         ordered, periods = np.sort(group.fitted_values, axis=0), group.fitted_periods
-        note = text("described_pool", n=len(ordered), first=periods[0], last=periods[-1])
+        note = text("described_pool", n=len(ordered), span=in_prose(periods, text))
     else:
         ordered = group.sorted_values
         note = text("described_period", n=len(ordered))
@@ -73,9 +73,15 @@ def descriptive_statistics(group: GroupResults, text: Texts, _entities: pd.DataF
     varies_enough = (figures["deviation"][ordered[-1] > ordered[0]] >= 0.05).all()
     is_moderate = varies_enough and np.abs(ordered[[0, -1]]).max() < 1e7
     listing = [
-        column(text("indicator"), (label_with_unit(group.names[k], spec) for k in order)),
+        column(text("indicator"), (label_with_unit(group.names[k], spec, text) for k in order)),
         column(text("observations"), [len(ordered)] * len(order), ",d"),
         *(column(text(key), each[order], ",.3f" if is_moderate else ",.5g") for key, each in figures.items()),
     ]
-    yield Block("table", text("descriptives"), listing, sheet="descriptives")
+    yield Block(
+        "table",
+        text("descriptives"),
+        listing,
+        sheet="descriptives",
+        covers="fit" if group.is_pooled else "period",
+    )
     yield Block("paragraph", f"{note} {text('described_values')}")

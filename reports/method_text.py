@@ -1,16 +1,21 @@
 """State every choice that a run made, well enough for someone else to reproduce its numbers."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.method_steps import METHOD_STEPS
-from eigenrank.methods.weighting import STATED
+from eigenrank.methods.weighting import METHODS, STATED
+from eigenrank.reports.columns import cell_text
 from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.pivoting import records
+from eigenrank.reports.report_data import ReportData
 from eigenrank.schemas.views import FIRM_GRADE
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.indicators import Indicator
+
+_STATED_KEYS = ("combine", "weights", "judgements")
 
 
 def direction_text(indicator: Indicator, text: Texts) -> str:
@@ -19,12 +24,26 @@ def direction_text(indicator: Indicator, text: Texts) -> str:
     return text(indicator.shown_direction, target=indicator.target or 0, low=low, high=high)
 
 
+def span_of(periods: Sequence[str], text: Texts) -> str:
+    """The first and last of some periods, such as "1990–1997" or "2024-Q1 to 2024-Q4"; or the only one."""
+    first, last = periods[0], periods[-1]
+    if first == last:
+        return first
+    return f"{first}–{last}" if first.isdecimal() else text("span", first=first, last=last)
+
+
+def in_prose(periods: Sequence[str], text: Texts) -> str:
+    """The span of some periods as a sentence has it. In Chinese, a bare year needs the word for year."""
+    span = span_of(periods, text)
+    return text("years_in_prose", years=span) if periods[0].isdecimal() else span
+
+
 def method_steps(group: GroupResults) -> Iterator[str]:
     """The sentences of the report's Method, in the order of the run's steps."""
     report = group.report
     verdict = group.verdict
     text = Texts(group.report.language, METHOD_STEPS)
-    spec, run = report.spec, report.run
+    spec = report.spec
     yield from _data_steps(group, text)
     yield text("orient")
     if (
@@ -38,24 +57,40 @@ def method_steps(group: GroupResults) -> Iterator[str]:
         yield text("cap", cap=spec.cap)
     yield from _weighing_steps(group)
     if group.fitted_periods:
-        first, last = group.fitted_periods[0], group.fitted_periods[-1]
-        span = first if first == last else text("span", first=first, last=last)
-        yield text("baseline", n=verdict["fitted_count"], name=span)
+        yield text("baseline", n=verdict["fitted_count"], name=in_prose(group.fitted_periods, text))
     if spec.per_point and report.lead == "points":
         yield text("points", factor=1 / spec.per_point)
     if (group.table("adjusted")["kind"] == "points").any():
         yield text("bonuses")
     if spec.decimals is not None:
         yield text("decimals", name=text(f"rounded_{report.lead}"), count=spec.decimals)
-    yield text("ranks", low=verdict["score_at_60"], high=verdict["score_at_100"])
+    yield text(
+        "ranks", low=cell_text(verdict["score_at_60"], ".6g"), high=cell_text(verdict["score_at_100"], ".6g")
+    )
     if chosen := varied_choices(group):
         choices = spec.robustness
-        varied = (text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise) for each in chosen)
+        other = text(group.recipe.other_scaling)
+        varied = (
+            text(f"vary_{each}", drop=choices.drop, noise=choices.weight_noise, other=other)
+            for each in chosen
+        )
         yield text("draws", count=verdict["refits"], varied=text("semicolon").join(varied), seed=choices.seed)
     yield from _analysis_steps(spec, text)
     if spec.grades:
         yield text(f"grades_by_{spec.grades.by}", firm=FIRM_GRADE)
-    yield text("run", run=run.run_id, time=run.finished_at, version=report.versions["eigenrank"])
+
+
+def run_record(report: ReportData) -> str:
+    """The sentence that names the run and its source, by which its numbers can be traced."""
+    run, source = report.run, report.spec.source
+    parts = (source.path.name, source.table, source.sheet) if source else ()
+    return Texts(report.language, METHOD_STEPS)(
+        "run",
+        run=run.run_id,
+        time=run.finished_at,
+        version=report.versions["eigenrank"],
+        source=" / ".join(filter(None, parts)),
+    )
 
 
 def _analysis_steps(spec: Spec, text: Texts) -> Iterator[str]:
@@ -86,16 +121,26 @@ def weights_in_words(group: GroupResults) -> Iterator[str]:
     """The idea behind each way of weighing that was used, with no formula."""
     text, spec = Texts(group.report.language, METHOD_STEPS), group.report.spec
     methods = (_weighting_of(each, spec) for each in group.table("tree")["method"])
-    yield from (text(f"idea_{each}").removeprefix("idea_") for each in dict.fromkeys(methods))
+    yield from (text(f"idea_{each}") for each in dict.fromkeys(methods))
     yield text("see_method")
 
 
 def variants_in_words(group: GroupResults) -> Iterator[str]:
-    """The idea behind each other way of weighing that the ranking is compared with."""
+    """What each variant that the ranking is compared with does differently, after the variant's name."""
+    labels, text = Texts(group.report.language), Texts(group.report.language, METHOD_STEPS)
+    for variant in group.table("agreement")["variant"]:
+        idea = text(f"idea_{_weighting_of(variant, group.report.spec)}")
+        if variant in METHODS:
+            idea += " " + text("variant_scaling", name=labels("zscore" if variant == "pca" else "minmax"))
+        yield text("named", name=labels(variant), value=idea)
+
+
+def variants_formulas(group: GroupResults) -> Iterator[str]:
+    """The formula of each way of weighing that only a variant uses, and that Method therefore lacks."""
     text, spec = Texts(group.report.language, METHOD_STEPS), group.report.spec
-    for variant in group.report.run.grids["comparison"].labels:
-        if variant != "equal" and (key := f"idea_{_weighting_of(variant, spec)}") in METHOD_STEPS:
-            yield text("named", name=text(variant), value=text(key))
+    stated = {_weighting_of(name, spec) for node in group.recipe.walk() for name in node.methods} | {"equal"}
+    compared = (_weighting_of(each, spec) for each in group.table("agreement")["variant"] if each in METHODS)
+    yield from (text(f"method_{each}") for each in dict.fromkeys(compared) if each not in stated)
 
 
 def _weighting_of(method: str, spec: Spec) -> str:
@@ -107,15 +152,21 @@ def _weighing_steps(group: GroupResults) -> Iterator[str]:
     """The sentences on how the weights came about, and how they make the scores."""
     report, spec = group.report, group.report.spec
     text = Texts(report.language, METHOD_STEPS)
+    alike = defaultdict(list)
     # The tree has a row for each member of a dimension, and all of them name its method.
     for node in {each["dimension"]: each for each in records(group.table("tree"))}.values():
-        label = spec.labels.get(node["dimension"], text("overall"))
-        name = text("of", name=label) if spec.dimensions else ""
         weighing = spec.dimensions.get(node["dimension"], spec)
+        choices = [node[key] for key in ("method", "sign_rule", "aggregation")]
+        alike[repr([*choices, *(getattr(weighing, key) for key in _STATED_KEYS)])].append(node)
+    # Dimensions that are weighed alike are described together.
+    for nodes in alike.values():
+        labels = (spec.labels.get(each["dimension"], text("overall")) for each in nodes)
+        name = text("of", name=text("comma").join(labels)) if spec.dimensions else ""
+        node, weighing = nodes[0], spec.dimensions.get(nodes[0]["dimension"], spec)
         methods = [_weighting_of(each, spec) for each in (node["method"], *(weighing.combine or ()))]
-        described = " ".join(text(f"method_{each}").removeprefix("method_") for each in methods)
+        described = " ".join(text(f"method_{each}") for each in methods)
         yield text("weigh", node=name, method=described)
-        for key in ("combine", "weights", "judgements"):
+        for key in _STATED_KEYS:
             if stated := getattr(weighing, key):
                 label_of = text if key == "combine" else lambda name: spec.labels.get(name, name)
                 yield text("stated", key=text(f"key_{key}"), values=_written(stated, label_of))
@@ -123,7 +174,7 @@ def _weighing_steps(group: GroupResults) -> Iterator[str]:
             yield from _factor_steps(group, text)
         if isinstance(node["sign_rule"], str):
             if not spec.dimensions:
-                rule = text(f"rule_{spec.pca.components}").removeprefix("rule_")
+                rule = _retention(spec.pca.components, text)
                 yield text(
                     "retain", rule=rule, k=len(group.retained_shares), share=group.retained_shares.sum()
                 )
@@ -135,17 +186,31 @@ def _factor_steps(group: GroupResults, text: Texts) -> Iterator[str]:
     """The sentence on how factors were retained and weighted."""
     spec, retained = group.report.spec, group.retained_shares
     key = "above_one" if spec.pca.components == "kaiser" else spec.pca.components
-    rule = text(f"rule_{key}").removeprefix("rule_")
+    rule = _retention(key, text)
     kept = "" if spec.dimensions else text("factors_kept", k=len(retained), share=retained.sum())
     yield text("retain_factors", rule=rule, kept=kept, whole=text(f"variance_{spec.pca.denominator}"))
 
 
+def _retention(rule: str | float, text: Texts) -> str:
+    """The rule by which components are retained, from its name, a count, or a share of the variance."""
+    if isinstance(rule, str):
+        return text(f"rule_{rule}")
+    return text("rule_count") if isinstance(rule, int) else text("rule_share", share=100 * rule)
+
+
 def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
-    """The sentences on the source, and on how its values, gaps and outliers were treated."""
+    """The sentences on the data, and on how its values, gaps and outliers were treated."""
     spec = group.report.spec
-    parts = (spec.source.path.name, spec.source.table, spec.source.sheet) if spec.source else ()
-    source = " / ".join(filter(None, parts))
-    yield text("data", n=len(group.ranked), total=len(group.ranking), p=len(group.weights), source=source)
+    figures = {"n": len(group.ranked), "total": len(group.ranking), "p": len(group.weights)}
+    if group.is_pooled and len(group.fitted_periods) > 1:
+        yield text(
+            "panel",
+            span=in_prose(group.fitted_periods, text),
+            period=in_prose([group.report.run.period], text),
+            **figures,
+        )
+    else:
+        yield text("data", **figures)
     yield from _reading_steps(spec, text)
     if spec.aggregate:
         yield text("aggregate", name=text("indicator"), way=_way(spec.aggregate, text))
@@ -166,6 +231,8 @@ def _data_steps(group: GroupResults, text: Texts) -> Iterator[str]:
             yield text("winsorize", name=label, share=100 * indicator.winsorize)
         if indicator.transform:
             yield text(indicator.transform, name=label)
+    if any(each.points for each in group.indicators):
+        yield text("between_points")
     if spec.min_rows > 1:
         yield text("min_rows", count=spec.min_rows)
     gates = {spec.labels[name]: gate for name in group.names if (gate := spec.indicators[name].gate)}
@@ -218,7 +285,7 @@ def _way(aggregate: str, text: Texts) -> str:
 def _written(stated: object, label: Callable[[str], str]) -> str:
     """Stated weights or judgements as text, with labels for their names."""
     if isinstance(stated, dict):
-        return "{" + ", ".join(f"{label(key)}: {_written(each, label)}" for key, each in stated.items()) + "}"
+        return ", ".join(f"{label(key)} ({_written(each, label)})" for key, each in stated.items())
     if isinstance(stated, tuple):
         return "; ".join(_written(each, label) for each in stated)
     return f"{stated:.4g}"

@@ -26,7 +26,7 @@ def weight_working(group: GroupResults, text: Texts, _entities: pd.DataFrame) ->
     for method in (name for name in used if METHODS[name].working):
         key = f"working_{method}"
         yield Block("heading", text(key))
-        yield Block("table", text(key), _working_table(group, text, method), sheet=key)
+        yield Block("table", text(key), _working_table(group, text, method), sheet=key, covers="fit")
         yield Block("paragraph", text(f"working_note_{method}", n=group.verdict["fitted_count"]))
         if group.report.spec.dimensions:
             yield Block("paragraph", text("level_by_level"))
@@ -64,7 +64,7 @@ def topsis_working(group: GroupResults, text: Texts, entities: pd.DataFrame) -> 
         return
     spec = group.report.spec
     yield Block("heading", text("topsis_working"))
-    yield Block("table", text("ideals"), _ideals(group, text), sheet="ideals")
+    yield Block("table", text("ideals"), _ideals(group, text), sheet="ideals", covers="fit")
     listing = ranks_and_names(entities, text)
     to_best, to_worst = (group.matrix("topsis", each, entities) for each in ("to_best", "to_worst"))
     for k, name in enumerate(grid.labels):

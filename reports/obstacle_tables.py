@@ -41,17 +41,23 @@ def obstacles(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Itera
     largest_first = means.sort_values(means.index[-1], axis="columns", ascending=False, kind="stable")
     yield _table_of_means(largest_first, labels, "indicator", text)
     now = largest_first.iloc[-1].dropna()
-    yield shares_chart(report.in_period(text("obstacle_chart")), map(labels.__getitem__, now.index), now)
+    yield shares_chart(text("obstacle_chart"), text("obstacles"), map(labels.__getitem__, now.index), now)
     if report.spec.parents:
         dimensions = by_dimension(group, means)
         yield _table_of_means(dimensions, labels, "dimension", text)
         if len(dimensions) > 1 and dimensions.shape[1] <= MOST_LINES:
             series = {labels[str(name)]: 100 * each for name, each in dimensions.items()}
-            yield lines_chart(text("obstacle_lines"), list(dimensions.index), series)
+            yield lines_chart(
+                text("obstacle_lines"),
+                text("period"),
+                list(dimensions.index),
+                text("obstacle_percent"),
+                series,
+            )
         listing = [*ranks_and_names(entities, text), *_columns(by_dimension(group, own), labels)]
-        yield Block("table", report.in_period(text("entity_obstacles")), listing, keys=2)
+        yield Block("table", text("entity_obstacles"), listing, keys=2)
     listing = [*ranks_and_names(entities, text), *_chief(own, labels, text)]
-    yield Block("table", report.in_period(text("chief_obstacles")), listing, sheet="chief_sheet", keys=2)
+    yield Block("table", text("chief_obstacles"), listing, sheet="chief_sheet", keys=2, together=2)
 
 
 def obstacle_panel(group: GroupResults, text: Texts, entities: pd.DataFrame) -> ShownTable:
@@ -100,7 +106,7 @@ def _table_of_means(means: pd.DataFrame, labels: dict[str, str], kind: str, text
             for period, each in zip(means.index, means.to_numpy(), strict=True)
         ),
     ]
-    return Block("table", text(f"mean_obstacles_{kind}"), listing, sheet=f"obstacles_{kind}")
+    return Block("table", text(f"mean_obstacles_{kind}"), listing, sheet=f"obstacles_{kind}", covers="named")
 
 
 def _columns(degrees: pd.DataFrame, labels: dict[str, str]) -> ShownTable:

@@ -5,18 +5,37 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import pandas as pd
 
 from eigenrank.messages.findings import CODES
 from eigenrank.messages.labels import Texts
 from eigenrank.reports import over_time, sections, tables
-from eigenrank.reports.blocks import MOST_BARS, Bar, Block, shares_chart, split_to_fit, without_empty_columns
-from eigenrank.reports.columns import ShownTable, column
+from eigenrank.reports.blocks import (
+    MOST_BARS,
+    Bar,
+    Block,
+    bars_chart,
+    rank_axis,
+    shares_chart,
+    without_empty_columns,
+)
+from eigenrank.reports.columns import column
 from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.findings import findings_by_kind
+from eigenrank.reports.fitting import split_to_fit
 from eigenrank.reports.group_results import GroupResults
-from eigenrank.reports.method_text import method_steps, variants_in_words, weights_in_words
+from eigenrank.reports.method_text import (
+    in_prose,
+    method_steps,
+    run_record,
+    span_of,
+    variants_formulas,
+    variants_in_words,
+    varied_choices,
+    weights_in_words,
+)
 from eigenrank.reports.report_data import ReportData
 
 MOST_ROWS = 1_000
@@ -24,16 +43,35 @@ MOST_ROWS = 1_000
 _MOST_ANALYSED = 400
 _MOST_COMPONENTS = 6
 _MOST_OF_A_KIND = 10
-# Chinese texts put spaces around a name, in case it is in Latin letters. A Chinese name needs none.
-_CHINESE = r"[\u3000-\u9fff\uff00-\uffef]"
-_SPACE_IN_CHINESE = re.compile(f"(?<={_CHINESE}) (?={_CHINESE})")
+_fitted_table = partial(Block, "table", covers="fit")
+# Chinese texts put spaces around a name, in case it is in Latin letters. A Chinese name needs none, and
+# Chinese punctuation has its own.
+_CHINESE, _STOPS = r"[\u3000-\u9fff\uff00-\uffef]", r"[\u3000-\u303f\uff00-\uffef]"
+_SPACE_IN_CHINESE = re.compile(f"(?<={_CHINESE}) (?={_CHINESE})|(?<={_STOPS}) | (?={_STOPS})")
+
+
+def title(report: ReportData) -> str:
+    """The document's title. That of a pooled panel has all of its periods, and any other has its own."""
+    pooled = {period for each in report.groups if each.is_pooled for period in each.fitted_periods}
+    span = span_of(sorted({*pooled, report.run.period}), Texts(report.language))
+    return _SPACE_IN_CHINESE.sub("", report.in_period(report.undated_title, span))
 
 
 def outline(report: ReportData, groups: Sequence[GroupResults]) -> Iterator[Block]:
-    """The blocks of the whole document. Each group has its conclusion first, and then a paper's order."""
+    """The blocks of the whole document: each group's chapter, and then the notes for its author."""
     text, counts, named = Texts(report.language), Counter[str](), report.with_distinct_names()
+    groups = [GroupResults(named, each.name) for each in groups]
+    chapters = (block for group in groups for block in _chapter(group, text))
+    for block in chain(chapters, _notes(report, groups, text)):
+        counts[block.kind] += 1
+        yield replace(block, number=counts[block.kind], text=_SPACE_IN_CHINESE.sub("", block.text))
+
+
+def _chapter(group: GroupResults, text: Texts) -> Iterator[Block]:
+    """One group's conclusion, and then its sections in a paper's order. They never speak of this program."""
     data, working, analyses = (
-        partial(_shared, each) for each in (sections.DATA, sections.WORKING, sections.ANALYSES)
+        partial(sections.blocks_of, each, most=_MOST_ANALYSED)
+        for each in (sections.DATA, sections.WORKING, sections.ANALYSES)
     )
     parts = (
         _conclusion,
@@ -45,39 +83,71 @@ def outline(report: ReportData, groups: Sequence[GroupResults]) -> Iterator[Bloc
         _ranking,
         _periods,
         analyses,
-        _doubts,
+        _variants,
     )
-    for group in (GroupResults(named, each.name) for each in groups):
+    if group.name:
+        yield Block("heading", group.name)
+    for block in (block for part in parts for block in part(group, text)):
+        if block.kind == "table":
+            yield from _on_paper(_dated(block, group, text), group, text)
+        elif block.kind == "figure":
+            yield _dated(block, group, text)
+        else:
+            yield replace(block, kind="subheading") if block.kind == "heading" and group.name else block
+
+
+def _notes(report: ReportData, groups: Sequence[GroupResults], text: Texts) -> Iterator[Block]:
+    """The last pages, with all that concerns whoever runs the spec: findings, changed inputs and the run."""
+    yield Block("heading_on_new_page", text("authors_notes"))
+    yield Block("paragraph", text("authors_notes_are"))
+    yield Block("paragraph", run_record(report))
+    for group in groups:
         if group.name:
-            yield Block("heading", group.name)
-        for part in parts:
-            for block in part(group, text):
-                kind = "subheading" if block.kind == "heading" and group.name else block.kind
-                counts[kind] += 1
-                yield replace(
-                    block, kind=kind, number=counts[kind], text=_SPACE_IN_CHINESE.sub("", block.text)
-                )
+            yield Block("subheading", group.name)
+        for severity, _, messages, more in findings_by_kind(group.findings, CODES, _MOST_OF_A_KIND):
+            yield from (Block("item", text("named", name=text(severity), value=each)) for each in messages)
+            if more:
+                yield Block("item", text("and_more", count=more))
+        if len(group.periods) > 1 and not group.has_one_scale and report.lead != "points":
+            yield Block("item", text("named", name=text("note"), value=text("own_scales")))
+        yield from _on_paper(Block("table", text("reissued"), changes_table(group, text)), group, text)
 
 
-def _shared(own: Sequence[sections.Section], group: GroupResults, text: Texts) -> Iterator[Block]:
-    """The blocks of sections that the page has too, with their tables fitted to paper."""
-    for block in sections.blocks_of(own, group, text, _MOST_ANALYSED):
-        yield from _table(block.text, block.table, text, block.keys) if block.table else [block]
+def _dated(block: Block, group: GroupResults, text: Texts) -> Block:
+    """A table or figure with its periods in its caption, if the document is about more than one."""
+    report = group.report
+    if block.covers == "named" or not (report.periods or group.fitted_periods):
+        return block
+    periods = (block.covers == "fit" and group.fitted_periods) or [report.run.period]
+    return replace(block, text=report.in_period(block.text, span_of(periods, text)))
 
 
-def _table(caption: str, listing: ShownTable, text: Texts, keys: int = 1) -> Iterator[Block]:
-    """A table fitted to paper: split if wide, cut if long, without empty columns, and omitted if empty."""
-    if not (count := len(listing[0].cells)):
+def _on_paper(block: Block, group: GroupResults, text: Texts) -> Iterator[Block]:
+    """A table fitted to paper: split if wide, cut if long, without empty columns, and omitted if empty.
+
+    Its entities are headed as they are in the source.
+    """
+    if not (count := len(block.table[0].cells)):
         return
-    columns = without_empty_columns([replace(each, cells=each.cells[:MOST_ROWS]) for each in listing])
-    for k, part in enumerate(split_to_fit(columns, keys)):
-        yield Block("table", text("continued", caption=caption) if k else caption, part)
+    entity = group.report.spec.entity
+    name = (entity.label or entity.id).replace("_", " ")
+    headings = {text("entity"): name.capitalize() if name.islower() else name}
+    columns = without_empty_columns(
+        [
+            replace(each, heading=headings.get(each.heading, each.heading), cells=each.cells[:MOST_ROWS])
+            for each in block.table
+        ]
+    )
+    for k, part in enumerate(split_to_fit(columns, block.keys, block.together)):
+        yield Block("table", text("continued", caption=block.text) if k else block.text, part)
     if count > MOST_ROWS:
         yield Block("paragraph", text("showing", shown=f"{MOST_ROWS:,}", total=f"{count:,}"))
 
 
 def _conclusion(group: GroupResults, text: Texts) -> Iterator[Block]:
     headline, sentences = tables.conclusion(group, text)
+    if period := group.report.run.period:
+        headline = text("in_period", period=in_prose([period], text), sentence=headline)
     yield Block("heading", text("conclusion"))
     yield Block("paragraph", " ".join([headline + text("full_stop"), *sentences]))
     yield Block("paragraph", tables.verdict_text(group, text) + text("full_stop"))
@@ -92,15 +162,14 @@ def _method(group: GroupResults, text: Texts) -> Iterator[Block]:
 def _weights(group: GroupResults, text: Texts) -> Iterator[Block]:
     yield Block("heading", text("weights"))
     yield Block("paragraph", " ".join(weights_in_words(group)))
-    yield from _table(text("parameters"), tables.parameters(group, text, with_adequacy=False), text)
+    yield _fitted_table(text("parameters"), tables.parameters(group, text, with_adequacy=False))
     heaviest = group.heaviest
-    yield shares_chart(
-        text("weights"), group.weights["indicator_label"][heaviest], group.signed_weights[heaviest].tolist()
-    )
+    labels, weights = group.weights["indicator_label"][heaviest], group.signed_weights[heaviest].tolist()
+    yield shares_chart(text("weights"), text("weight"), labels, weights, "fit")
     if len(heaviest) > MOST_BARS:
         yield Block("paragraph", text("widest", count=MOST_BARS))
     if group.report.spec.dimensions:
-        yield from _table(text("dimensions"), tables.tree(group, text), text)
+        yield _fitted_table(text("dimensions"), tables.tree(group, text))
 
 
 def _components(group: GroupResults, text: Texts) -> Iterator[Block]:
@@ -112,15 +181,16 @@ def _components(group: GroupResults, text: Texts) -> Iterator[Block]:
         yield Block("paragraph", text("components_of_all"))
     if adequacy := tables.adequacy(group.verdict, text):
         yield Block("paragraph", adequacy)
-    yield from _table(text("components"), tables.components(group, text), text)
+    yield _fitted_table(text("components"), tables.components(group, text))
     rows = group.table("components")
-    yield shares_chart(text("scree"), [text("pc", number=each) for each in rows["component"]], rows["share"])
-    yield from _table(
-        text("loadings_defined"), tables.by_component(group, text, "loading", _MOST_COMPONENTS), text
+    names = [text("pc", number=each) for each in rows["component"]]
+    yield shares_chart(text("scree"), text("share"), names, rows["share"], "fit")
+    yield _fitted_table(
+        text("loadings_defined"), tables.by_component(group, text, "loading", _MOST_COMPONENTS)
     )
     if group.report.spec.pca.rotation != "none":
-        yield from _table(
-            text("rotated"), tables.by_component(group, text, "rotated_loading", _MOST_COMPONENTS), text
+        yield _fitted_table(
+            text("rotated"), tables.by_component(group, text, "rotated_loading", _MOST_COMPONENTS)
         )
     if (retained := len(group.retained_shares)) > _MOST_COMPONENTS:
         yield Block("paragraph", text("hidden_components", shown=_MOST_COMPONENTS, retained=retained))
@@ -128,7 +198,7 @@ def _components(group: GroupResults, text: Texts) -> Iterator[Block]:
 
 def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
     """The section with the ranking, its ranges and grades, the unranked, and the decisions."""
-    report, ranked, has_ranges = group.report, group.ranked, bool(group.verdict["refits"])
+    report, ranked, has_ranges = group.report, group.ranked, bool(varied_choices(group))
     spans = (
         list(map(tables.span_text, ranked["rank_low"], ranked["rank_high"], strict=True))
         if has_ranges
@@ -137,7 +207,7 @@ def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
     listing = [
         *tables.ranks_and_names(ranked, text),
         *(
-            [column(text("grade"), tables.grade_texts(ranked, report.spec, text))]
+            [column(text("grade"), tables.grade_texts(ranked, report.spec, text, group.graded_by_decision))]
             if report.spec.grades
             else []
         ),
@@ -154,31 +224,33 @@ def _ranking(group: GroupResults, text: Texts) -> Iterator[Block]:
         *([column(text("range"), spans, "s")] if has_ranges else []),
     ]
     yield Block("heading", text("ranking"))
-    if has_ranges:
-        yield Block(
-            "paragraph",
-            " ".join([text("ranking_note"), *([text("star_note")] if report.spec.grades else [])]),
-        )
-    yield from _table(text("ranking"), listing, text, keys=2)
+    notes = [text("ranking_note")] if has_ranges else []
+    notes += [text("star_note")] if has_ranges and report.spec.grades else []
+    notes += [text("decided_note")] if group.graded_by_decision else []
+    if notes:
+        yield Block("paragraph", " ".join(notes))
+    yield Block("table", text("ranking"), listing, keys=2)
     if has_ranges:
         first = ranked[:MOST_BARS]
-        last = max(first["rank_high"].max(), 2)
-        places = (first[["rank_low", "rank_high", "rank"]].to_numpy(float) - 1) / (last - 1)
-        bars = [
+        places = first[["rank_low", "rank_high", "rank"]].to_numpy(int)
+        bars = (
             Bar(name, span, *own)
             for name, span, own in zip(first["entity_label"], spans, places.tolist(), strict=False)
-        ]
-        yield Block("figure", text("ranges_of_first", count=len(first)), bars=bars, axis=("1", f"{last:,}"))
+        )
+        yield bars_chart(
+            text("ranges_of_first", count=len(first)),
+            rank_axis(text("dot_and_band", name=text("rank")), places.max()),
+            bars,
+        )
     if report.spec.grades:
-        yield from _table(text("grades"), over_time.grade_counts(group, text), text)
+        yield Block("table", text("grades"), over_time.grade_counts(group, text))
     rest = group.ranking[len(ranked) :]
-    yield from _table(
-        text("not_ranked_table"),
-        [column(text("entity"), rest["entity_label"]), column(text("reason"), map(text, rest["status"]))],
-        text,
-    )
-    yield from _table(text("decisions"), decisions_table(group, text), text)
-    yield from _table(text("reissued"), changes_table(group, text), text)
+    unranked = [
+        column(text("entity"), rest["entity_label"]),
+        column(text("reason"), map(text, rest["status"])),
+    ]
+    yield Block("table", text("not_ranked_table"), unranked)
+    yield Block("table", text("decisions"), decisions_table(group, text))
 
 
 def _periods(group: GroupResults, text: Texts) -> Iterator[Block]:
@@ -186,21 +258,16 @@ def _periods(group: GroupResults, text: Texts) -> Iterator[Block]:
     if len(group.periods) < 2:
         return
     yield Block("heading", text("years"))
-    yield from _table(
-        text("ranks_by_period"), over_time.periods_table(group, text, group.ranked, "rank", ",.0f"), text
-    )
+    ranks = over_time.periods_table(group, text, group.ranked, "rank", ",.0f")
+    yield Block("table", text("ranks_by_period"), ranks, covers="named")
     if group.report.spec.grades:
-        yield from _table(text("grade_moves"), over_time.grade_moves(group, text), text)
+        yield Block("table", text("grade_moves"), over_time.grade_moves(group, text))
 
 
-def _doubts(group: GroupResults, text: Texts) -> Iterator[Block]:
-    """The sections on how far other choices would change the ranking, and on the findings."""
+def _variants(group: GroupResults, text: Texts) -> Iterator[Block]:
+    """The section on how far other choices would change the ranking."""
     yield Block("heading", text("robustness_checks"))
-    yield from _table(text("comparison"), tables.agreement(group, text), text)
+    yield Block("paragraph", tables.agreement_note(group, text))
     yield from (Block("item", each) for each in variants_in_words(group))
-    if len(group.findings):
-        yield Block("heading", text("findings"))
-    for severity, _, messages, more in findings_by_kind(group.findings, CODES, _MOST_OF_A_KIND):
-        yield from (Block("item", text("named", name=text(severity), value=each)) for each in messages)
-        if more:
-            yield Block("item", text("and_more", count=more))
+    yield Block("table", text("comparison"), tables.agreement(group, text))
+    yield from (Block("paragraph", each) for each in variants_formulas(group))

@@ -92,7 +92,7 @@ def grade_moves(group: GroupResults, text: Texts) -> ShownTable:
         column(text("entity"), rows["entity_label"]),
         column(text("rank"), rows["rank"], ",d"),
         column(text("grade_before"), before[has_moved]),
-        column(text("grade"), grade_texts(rows, spec, text)),
+        column(text("grade"), grade_texts(rows, spec, text, group.graded_by_decision)),
         column(text("grade_chance"), rows["grade_chance"], ".0%"),
     ]
 

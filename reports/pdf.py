@@ -12,6 +12,7 @@ from eigenrank.messages.labels import Texts
 from eigenrank.messages.words import printable
 from eigenrank.reports.blocks import Block
 from eigenrank.reports.columns import ShownColumn
+from eigenrank.reports.fitting import fit_of
 from eigenrank.reports.scorecard_contents import Card
 
 if TYPE_CHECKING:
@@ -23,7 +24,8 @@ _PIXELS_PER_INCH = 200
 def report_pdf(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
     """The report as PDF/A."""
     words = {kind: text(kind) for kind in ("table", "figure")}
-    return _set({"kind": "report", "title": title, "blocks": list(blocks), "words": words}, text)
+    fitted = [vars(each) | {"fit": fit_of(each.table) if each.table else None} for each in blocks]
+    return _set({"kind": "report", "title": title, "blocks": fitted, "words": words}, text)
 
 
 def card_pdf(card: Card, title: str, kicker: str, text: Texts) -> bytes:

@@ -75,15 +75,19 @@ class ReportData:
         return list(self.history["period"].unique())
 
     @property
+    def undated_title(self) -> str:
+        """The report's title, without a period."""
+        return self.spec.title or Texts(self.language)("title", name=self.spec.name.replace("_", " "))
+
+    @property
     def title(self) -> str:
         """The report's title, with its period."""
-        text = Texts(self.language)
-        return self.in_period(self.spec.title or text("title", name=self.spec.name.replace("_", " ")))
+        return self.in_period(self.undated_title)
 
-    def in_period(self, title: str) -> str:
-        """A title, with the period after it if there is one."""
-        text = Texts(self.language)
-        return text("title_of", title=title, period=self.run.period) if self.run.period else title
+    def in_period(self, title: str, period: str = "") -> str:
+        """A title, with this period after it, or else the report's own if it has one."""
+        period = period or self.run.period
+        return Texts(self.language)("title_of", title=title, period=period) if period else title
 
     def with_distinct_names(self) -> ReportData:
         """The same report, with ids added to the labels that several entities of a group share."""

@@ -19,10 +19,10 @@ def panel_scores(group: GroupResults, text: Texts, entities: pd.DataFrame) -> It
     means = column(text("mean"), by_period(group, "score", entities).mean(axis=1), ".4f")
     listing = [*periods_table(group, text, entities, "score", ".4f"), means]
     yield Block("heading", text("panel_scores"))
-    yield Block("table", text("panel_scores"), listing, sheet="panel_scores")
+    yield Block("table", text("panel_scores"), listing, sheet="panel_scores", covers="named")
     scores = group.history.groupby("period", sort=False)["score"]
     series = {text("maximum"): scores.max(), text("mean"): scores.mean(), text("minimum"): scores.min()}
-    yield lines_chart(text("score_trend"), group.periods, series)
+    yield lines_chart(text("trend_score"), text("period"), group.periods, text("score"), series)
 
 
 def dimension_scores(group: GroupResults, text: Texts, entities: pd.DataFrame) -> Iterator[Block]:
@@ -30,6 +30,4 @@ def dimension_scores(group: GroupResults, text: Texts, entities: pd.DataFrame) -
     if "dimensions" in group.report.run.grids:
         listing = tables.by_entity(group, text, entities, "dimensions", "score", ".4f")
         yield Block("heading", text("dimension_scores"))
-        yield Block(
-            "table", group.report.in_period(text("dimension_scores")), listing, sheet="dimensions", keys=2
-        )
+        yield Block("table", text("dimension_scores"), listing, sheet="dimensions", keys=2)

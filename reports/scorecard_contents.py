@@ -117,7 +117,7 @@ class RankedCards:
             )
         if not self.is_small and report.lead == "score_100":
             yield (
-                text("score"),
+                text("score_100"),
                 format(entity["score_100"], report.lead_format),
                 [text("scale" if pd.isna(entity["baseline_id"]) else "baseline_scale")],
             )
@@ -158,7 +158,7 @@ class RankedCards:
             for near, each in zip(self.is_distance, written(self.quartiles), strict=True)
         )
         descriptions = [
-            column(text("indicator"), (label_with_unit(name, self.spec) for name in self.names)),
+            column(text("indicator"), (label_with_unit(name, self.spec, text) for name in self.names)),
             column(text("direction"), (direction_text(each, text) for each in standing.indicators)),
         ]
         return descriptions, [
@@ -254,7 +254,7 @@ class RankedCards:
             return None
         lines = {self.text("rank"): written(self.past_ranks[row], ",.0f")}
         if self.group.has_one_scale and (self.has_own_points or not self.is_small):
-            heading = self.text("points" if report.lead == "points" else "score")
+            heading = self.text(report.lead)
             lines[heading] = written(
                 self.past_scores[row], ".0f" if self.fills_from_peers else report.lead_format
             )

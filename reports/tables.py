@@ -1,13 +1,13 @@
 """The tables and sentences that several forms of a ranking's report show."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eigenrank.messages.labels import Texts
-from eigenrank.reports.columns import ShownTable, column
+from eigenrank.reports.columns import ShownTable, column, written
 from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.method_text import direction_text
 from eigenrank.reports.standing import Standing
@@ -15,10 +15,10 @@ from eigenrank.schemas.views import FIRM_GRADE
 from eigenrank.spec.evaluation import Spec
 
 
-def label_with_unit(name: str, spec: Spec) -> str:
+def label_with_unit(name: str, spec: Spec, text: Texts) -> str:
     """An indicator's label, with its unit in brackets if it has one."""
     unit = spec.indicators[name].unit
-    return f"{spec.labels[name]} ({unit})" if unit else spec.labels[name]
+    return text("bracketed", name=spec.labels[name], note=unit) if unit else spec.labels[name]
 
 
 def span_text(best: int, worst: int) -> str:
@@ -64,10 +64,11 @@ def grade_name(grade: Any, spec: Spec, text: Texts) -> str:
     return text("below_grade", grade=spec.grades.names[-1]) if pd.isna(grade) and spec.grades else str(grade)
 
 
-def grade_texts(ranked: pd.DataFrame, spec: Spec, text: Texts) -> list[str]:
-    """Each ranked entity's grade, with a star if it is borderline."""
+def grade_texts(ranked: pd.DataFrame, spec: Spec, text: Texts, decided: Collection[str] = ()) -> list[str]:
+    """Each ranked entity's grade, with * if it is borderline, and † if its id is among the `decided`."""
     names = ranked["grade"].to_numpy(object, na_value=grade_name(None, spec, text))
-    return list(np.where(ranked["grade_chance"].to_numpy() < FIRM_GRADE, names + "*", names))
+    names = np.where(ranked["grade_chance"].to_numpy() < FIRM_GRADE, names + "*", names)
+    return list(np.where(ranked["entity"].isin(decided), names + "†", names))
 
 
 def grade_sentence(entity: Mapping[Any, Any], group: GroupResults, text: Texts) -> str:
@@ -79,13 +80,24 @@ def grade_sentence(entity: Mapping[Any, Any], group: GroupResults, text: Texts) 
         return text("graded", grade=grade)
     if chance >= FIRM_GRADE:
         return text("graded_firmly", grade=grade, chance=chance)
-    sentence, grades = text("graded_borderline", grade=grade, chance=chance), group.report.spec.grades
-    if grades and grades.by == "share":
-        last_ranks = grades.grading.sizes_from_top(len(group.ranked))
+    return text("graded_borderline", grade=grade, chance=chance) + _other_grades(entity, group, text)
+
+
+def _other_grades(entity: Mapping[Any, Any], group: GroupResults, text: Texts) -> str:
+    """The sentence on what else a borderline grade could be: those that its range spans, or the nearest."""
+    spec = group.report.spec
+    assert spec.grades
+    names = [*spec.grades.names, grade_name(None, spec, text)]
+    own = names.index(grade_name(entity["grade"], spec, text))
+    if spec.grades.by == "share":
+        last_ranks = spec.grades.grading.sizes_from_top(len(group.ranked))
         best, worst = np.searchsorted(last_ranks, [entity["rank_low"], entity["rank_high"]])
-        if best < worst < len(grades.names):
-            sentence += text("range_spans", best=grades.names[best], worst=grades.names[worst])
-    return sentence
+        return text("range_spans", best=names[best], worst=names[worst]) if best < worst else ""
+    shown, floor = (entity["points"], 0) if spec.grades.by == "points" else (entity["score_100"], 60)
+    # A level lies between its own bound and the one before. No grade lies below the end of the scale.
+    bounds = [np.inf, *(each if each > floor else -np.inf for each in spec.grades.grading.bounds), -np.inf]
+    is_nearer_above = bounds[own] - shown < shown - bounds[own + 1]
+    return text("nearest_grade", grade=names[own - 1 if is_nearer_above else own + 1])
 
 
 def parameters(group: GroupResults, text: Texts, with_adequacy: bool = True) -> ShownTable:
@@ -104,7 +116,7 @@ def parameters(group: GroupResults, text: Texts, with_adequacy: bool = True) -> 
             for key in ("basis", "unit")
             if any(getattr(each, key) for each in indicators)
         ),
-        column(text("weight"), weights["weight"], ".1%"),
+        column(text("weight"), group.signed_weights, ".1%"),
         *(column(text(key), weights[key], ".7g") for key in ("coefficient", "anchor", "centre", "spread")),
         *(of_components if group.has_components and with_adequacy else []),
     ]
@@ -191,6 +203,13 @@ def agreement(group: GroupResults, text: Texts) -> ShownTable:
     ]
 
 
+def agreement_note(group: GroupResults, text: Texts) -> str:
+    """The sentences that say what the table of variants measures."""
+    rows = group.table("agreement")
+    low, high = written(rows["rank_correlation"].agg(["min", "max"]).to_numpy(), ".3f")
+    return text("agreement_note", top=rows["top_k"].iloc[0], low=low, high=high)
+
+
 def sensitivity(group: GroupResults, text: Texts, entities: pd.DataFrame) -> ShownTable:
     """The table of these entities' rank ranges in the sensitivity analysis."""
     rows = entities[["entity", "entity_label"]].merge(group.table("sensitivity"))
@@ -236,10 +255,16 @@ def conclusion(group: GroupResults, text: Texts) -> tuple[str, list[str]]:
     if len(last) == 1 and (weaknesses := comma.join(standing.in_words(1, False, text))):
         sentences.append(text("why_last", names=weaknesses))
     if np.ptp(shares := weights["weight"].to_numpy()) > 1e-9:
-        names = comma.join(f"{standing.labels[k]} ({shares[k]:.1%})" for k in group.heaviest[:3])
+        names = comma.join(
+            text("weighs", name=standing.labels[k], share=shares[k]) for k in group.heaviest[:3]
+        )
         sentences.append(text("heaviest", names=names))
     if unranked := len(group.ranking) - len(ranked):
         sentences.append(text("unranked", count=unranked))
-    if warnings := int((group.findings["severity"] == "warning").sum()):
-        sentences.append(text("warnings", count=warnings))
     return headline, sentences
+
+
+def pointer_to_warnings(group: GroupResults, text: Texts) -> list[str]:
+    """The sentence that sends a reader to the warnings, if there are any."""
+    count = int((group.findings["severity"] == "warning").sum())
+    return [text("warnings", count=count)] if count else []

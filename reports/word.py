@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from html import escape
 
 import docx
-import numpy as np
 from docx.document import Document
+from docx.enum.table import WD_TABLE_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
@@ -14,8 +14,9 @@ from docx.shared import Mm, Pt, RGBColor
 
 from eigenrank.messages.labels import Texts
 from eigenrank.messages.words import printable
-from eigenrank.reports.blocks import PAGE_LETTERS, Block, least_width, width_needed
+from eigenrank.reports.blocks import Block
 from eigenrank.reports.columns import ShownTable
+from eigenrank.reports.fitting import USUAL_SIZE, fit_of
 from eigenrank.reports.pdf import chart_picture
 
 _STYLES = {"heading": "Heading 1", "subheading": "Heading 2", "paragraph": "Normal", "item": "List Bullet"}
@@ -25,16 +26,18 @@ _ROW = "<w:tr><w:trPr><w:cantSplit/>{heading}</w:trPr>{cells}</w:tr>"
 _CELL = (
     '<w:tc><w:tcPr><w:tcW w:type="dxa" w:w="{width}"/></w:tcPr>'
     '<w:p><w:pPr><w:pStyle w:val="{style}"/>{keep}</w:pPr>'
-    '<w:r><w:t xml:space="preserve">{text}</w:t></w:r></w:p></w:tc>'
+    '<w:r>{size}<w:t xml:space="preserve">{text}</w:t></w:r></w:p></w:tc>'
+)
+_MARGINS = (
+    f"<w:tblCellMar {nsdecls('w')}>"
+    '<w:left w:w="{0}" w:type="dxa"/><w:right w:w="{0}" w:type="dxa"/></w:tblCellMar>'
 )
 _THREE_LINES = f"""
 <w:style {nsdecls("w")} w:type="table" w:customStyle="1" w:styleId="ThreeLines">
   <w:name w:val="Three Lines"/><w:basedOn w:val="TableNormal"/>
   <w:tblPr><w:tblBorders>
     <w:top w:val="single" w:sz="12"/><w:bottom w:val="single" w:sz="12"/>
-  </w:tblBorders><w:tblCellMar>
-    <w:left w:w="70" w:type="dxa"/><w:right w:w="70" w:type="dxa"/>
-  </w:tblCellMar></w:tblPr>
+  </w:tblBorders></w:tblPr>
   <w:tblStylePr w:type="firstRow">
     <w:tcPr><w:tcBorders>
       <w:top w:val="single" w:sz="12"/><w:bottom w:val="single" w:sz="6"/>
@@ -56,6 +59,10 @@ def word_document(title: str, blocks: Iterable[Block], text: Texts) -> bytes:
             document.add_picture(io.BytesIO(chart_picture(block, text)), _TEXT_WIDTH)
             document.paragraphs[-1].paragraph_format.keep_with_next = True
             _add_caption(document, block, text)
+        elif block.kind == "heading_on_new_page":
+            document.add_paragraph(
+                printable(block.text), "Heading 1"
+            ).paragraph_format.page_break_before = True
         else:
             document.add_paragraph(printable(block.text), _STYLES[block.kind])
     document.save(target := io.BytesIO())
@@ -78,9 +85,12 @@ def _styled_document(text: Texts) -> Document:
         ("Table Number", WD_ALIGN_PARAGRAPH.RIGHT),
     ):
         style = document.styles.add_style(name, document.styles["Normal"].type)
-        style.base_style, style.font.size = document.styles["Normal"], Pt(9)
+        style.base_style, style.font.size = document.styles["Normal"], Pt(USUAL_SIZE)
         own = style.paragraph_format
         own.alignment, own.space_before, own.space_after, own.line_spacing = alignment, Pt(1.5), Pt(1.5), 1
+    title = document.styles["Title"]
+    title.font.size, title.paragraph_format.alignment = Pt(18), WD_ALIGN_PARAGRAPH.CENTER
+    title.element.pPr.remove_all("w:pBdr")
     caption = document.styles["Caption"].paragraph_format
     caption.alignment, caption.space_before, caption.space_after = WD_ALIGN_PARAGRAPH.CENTER, Pt(12), Pt(4)
     for name in ("Normal", "Title", "Heading 1", "Heading 2", "Caption"):
@@ -113,17 +123,19 @@ def _add_caption(document: Document, block: Block, text: Texts) -> None:
 def _add_table(document: Document, listing: ShownTable) -> None:
     """Add a three-line table, whose heading repeats on each page."""
     table = document.add_table(0, len(listing), "Three Lines")
-    table.autofit = False
+    table.autofit, table.alignment = False, WD_TABLE_ALIGNMENT.CENTER
     texts = [[each.heading, *each.texts] for each in listing]
-    least, needs = (np.array(list(map(width, listing)), float) for width in (least_width, width_needed))
-    # Where room is short, it is long texts that give way, so that no number is broken.
-    if (excess := needs.sum() - PAGE_LETTERS) > 0 and (slack := (needs - least).sum()):
-        needs -= (needs - least) * min(excess / slack, 1)
-    widths = [Mm(_TEXT_WIDTH.mm * need / sum(needs)) for need in needs]
+    fit = fit_of(listing)
+    widths = [Mm(_TEXT_WIDTH.mm * share) for share in fit.widths]
+    margins = parse_xml(_MARGINS.format(Mm(_TEXT_WIDTH.mm * fit.margin).twips))
+    table._tbl.tblPr.insert_element_before(margins, "w:tblLook")
     for own, width in zip(table.columns, widths, strict=True):
         own.width = width
     styles = [document.styles["Table Number" if each.format else "Table Text"].style_id for each in listing]
-    is_short = len(texts[0]) <= _MOST_KEPT_TOGETHER
+    # Type of the usual size follows the style, so that an author can change all tables at once.
+    size = f'<w:rPr><w:sz w:val="{2 * fit.size:.0f}"/></w:rPr>' if fit.size < USUAL_SIZE else ""
+    # A short table stays on one page, and a long one begins with a few rows at least.
+    kept = len(texts[0]) - 1 if len(texts[0]) <= _MOST_KEPT_TOGETHER else 3
     # python-docx takes half a millisecond for each cell, so the rows are written as XML.
     rows = (
         _ROW.format(
@@ -132,7 +144,8 @@ def _add_table(document: Document, listing: ShownTable) -> None:
                 _CELL.format(
                     width=width.twips,
                     style=style,
-                    keep="<w:keepNext/>" if is_short and k < len(texts[0]) - 1 else "",
+                    size=size,
+                    keep="<w:keepNext/>" if k < kept else "",
                     text=escape(printable(shown)),
                 )
                 for width, style, shown in zip(widths, styles, row, strict=True)

@@ -12,7 +12,7 @@ from eigenrank.reports.coupling_tables import coupling_panel
 from eigenrank.reports.decisions import changes_table, decisions_table
 from eigenrank.reports.excel_writer import ExcelWriter
 from eigenrank.reports.group_results import GroupResults
-from eigenrank.reports.method_text import method_steps
+from eigenrank.reports.method_text import method_steps, run_record
 from eigenrank.reports.obstacle_tables import obstacle_panel
 from eigenrank.reports.report_data import ReportData
 from eigenrank.reports.worked_steps import add_steps
@@ -55,6 +55,7 @@ def _add_summary(writer: ExcelWriter, group: GroupResults, most: int) -> None:
     """Add a group's conclusion and verdict to the first sheet."""
     text, report = writer.text, group.report
     headline, sentences = tables.conclusion(group, text)
+    sentences += tables.pointer_to_warnings(group, text)
     lines = [headline, *sentences, "", tables.verdict_text(group, text), *group.reasons, "", text("steps")]
     if len(group.ranked) > most:
         lines.append(text("cut", count=most))
@@ -111,7 +112,7 @@ def _add_over_time(writer: ExcelWriter, group: GroupResults, most: int) -> None:
         "grades": spec.grades and over_time.grade_counts(group, text),
         "grade_moves": spec.grades and has_past and over_time.grade_moves(group, text),
         "ranks_by_period": has_past and over_time.periods_table(group, text, entities, "rank", "d"),
-        "scores_by_period": has_past
+        f"{group.report.lead}_by_period": has_past
         and over_time.periods_table(group, text, entities, group.report.lead, group.report.lead_format),
         "weights_by_period": has_past and over_time.weights_over_time(group, text),
         "categories": spec.category and over_time.category_means(group, text),
@@ -170,7 +171,7 @@ def _add_tables(writer: ExcelWriter, group: GroupResults, entities: pd.DataFrame
             column(text("status"), map(text, findings["severity"])),
             column(text("findings"), findings["message"]),
         ],
-        "method": [column(text("method"), method_steps(group))],
+        "method": [column(text("method"), [*method_steps(group), run_record(group.report)])],
     }
     _add_sheets(writer, group, listings)
 

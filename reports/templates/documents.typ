@@ -17,13 +17,24 @@
   if mark != none { place(horizon, dx: mark * 100% - 3pt, circle(radius: 3pt, fill: navy)) }
 })
 
-#let scale-of(ends) = pad(x: 3pt, box(width: 100%, stroke: (top: 0.5pt + muted), inset: (top: 3pt), ends.join(h(1fr))))
+// How far along its axis a value lies.
+#let along(axis, value) = (value - axis.ticks.first()) / (axis.ticks.last() - axis.ticks.first()) * 100%
 
-#let bar-chart(bars, axis) = grid(
-  columns: (2fr, auto, 3fr), gutter: 5pt, align: (left + horizon, right + horizon, horizon),
-  ..bars.map(bar => (bar.name, bar.figure, track(bar.start, bar.end, bar.mark))).flatten(),
-  ..if axis.len() > 0 { ([], [], scale-of(axis)) },
-)
+#let scale-of(axis) = pad(x: 3pt, box(width: 100%, stroke: (top: 0.5pt + muted), {
+  set text(size: 8pt)
+  for (tick, label) in axis.ticks.zip(axis.labels) {
+    place(dx: along(axis, tick), line(length: 3pt, angle: 90deg, stroke: 0.5pt + muted))
+    place(dx: along(axis, tick) - 20pt, dy: 5pt, box(width: 40pt, align(center, label)))
+  }
+  pad(top: 17pt, bottom: 2pt, align(center, axis.title))
+}))
+
+#let bar-chart(bars, axis) = pad(right: 12pt, layout(page => grid(
+  columns: (calc.min(page.width * 0.4, calc.max(..bars.map(bar => measure(bar.name).width)) + 1pt), auto, 1fr),
+  column-gutter: 10pt, row-gutter: 6pt, align: (left + horizon, right + horizon, horizon),
+  ..bars.map(bar => (par(leading: 0.3em, bar.name), bar.figure, track(bar.start, bar.end, bar.mark))).flatten(),
+  [], [], scale-of(axis),
+)))
 
 // Lines differ in their dashes too, since a paper may be printed in grey.
 #let strokes = (
@@ -31,14 +42,16 @@
   (blue, "densely-dashed"), (rgb("#8a6bb1"), "densely-dotted"), (muted, "loosely-dashed"), (black, "loosely-dotted"),
 ).map(((paint, dash)) => stroke(paint: paint, dash: dash, thickness: 1.2pt))
 
-#let line-chart((periods, series, ticks)) = {
+#let line-chart((across, periods, series), axis) = {
   set text(size: 8pt)
   let x(k) = (k + 0.5) / periods.len() * 100%
-  let y(value) = (ticks.last() - value) / (ticks.last() - ticks.first()) * 100%
-  pad(left: 34pt, right: 8pt, top: 6pt, bottom: 12pt, block(width: 100%, height: 140pt, {
-    for tick in ticks {
+  let y(value) = 100% - along(axis, value)
+  pad(left: 48pt, right: 8pt, top: 6pt, bottom: 24pt, block(width: 100%, height: 140pt, stroke: (left: 0.5pt + muted, bottom: 0.5pt + muted), {
+    place(dx: -46pt, rotate(-90deg, reflow: true, box(width: 140pt, align(center, axis.title))))
+    place(dy: 100% + 17pt, box(width: 100%, align(center, across)))
+    for (tick, label) in axis.ticks.zip(axis.labels) {
       place(dy: y(tick), line(length: 100%, stroke: 0.4pt + pale))
-      place(dx: -44pt, dy: y(tick) - 3pt, box(width: 40pt, align(right, str(tick))))
+      place(dx: -44pt, dy: y(tick) - 3pt, box(width: 40pt, align(right, label)))
     }
     for k in range(0, periods.len(), step: calc.ceil(periods.len() / 12)) {
       place(dx: x(k) - 25pt, dy: 100% + 5pt, box(width: 50pt, align(center, periods.at(k))))
@@ -50,19 +63,19 @@
       }
     }
   }))
-  align(center, series.zip(strokes).map((((name, _), own)) => box[#box(baseline: -3pt, line(length: 20pt, stroke: own)) #name]).join(h(12pt)))
+  if series.len() > 1 { align(center, series.zip(strokes).map((((name, _), own)) => box[#box(baseline: -3pt, line(length: 20pt, stroke: own)) #name]).join(h(12pt))) }
 }
 
-#let chart(own) = if own.lines == none { bar-chart(own.bars, own.axis) } else { line-chart(own.lines) }
+#let chart(own) = if own.lines == none { bar-chart(own.bars, own.axis) } else { line-chart(own.lines, own.axis) }
 
-// Rules above, below the headings, and at the foot. Columns of text share the width that numbers leave.
-#let three-lines(columns, size: 8.5pt, padding: 3.5pt) = {
+// Rules above, below the headings, and at the foot. Columns without a width share what numbers leave.
+#let three-lines(columns, size, inset) = {
   set text(size: size)
   let longest(column) = calc.max(4, ..column.cells.map(cell => calc.min(cell.len(), 40)))
   table(
     columns: columns.map(each => if "width" in each { each.width } else if each.numeric { auto } else { (longest(each) + 6) * 1fr }),
     align: columns.map(each => horizon + if each.numeric { right } else { left }),
-    stroke: none, inset: (x: 4pt, y: padding),
+    stroke: none, inset: inset,
     table.header(table.hline(stroke: 1pt), ..columns.map(each => strong(each.heading)), table.hline(stroke: 0.5pt)),
     ..range(columns.first().cells.len()).map(row => columns.map(each => each.cells.at(row))).flatten(),
     table.hline(stroke: 1pt),
@@ -75,12 +88,15 @@
   for each in data.blocks {
     let caption = [#data.words.at(each.kind, default: "") #each.number#h(0.8em)#each.text]
     if each.kind == "heading" { heading(level: 1, each.text) }
+    else if each.kind == "heading_on_new_page" { pagebreak(); heading(level: 1, each.text) }
     else if each.kind == "subheading" { heading(level: 2, each.text) }
     else if each.kind == "paragraph" { par(each.text) }
     else if each.kind == "item" { list.item(each.text) }
     else if each.kind == "table" {
       block(sticky: true, width: 100%, above: 1.6em, below: 0.7em, align(center, strong(caption)))
-      three-lines(each.table, size: if each.table.len() > 7 { 7.5pt } else { 8.5pt })
+      let columns = each.table.zip(each.fit.widths).map(((column, share)) => column + (width: share * 100%))
+      // The fit is for Word's serif type, which is narrower than this.
+      three-lines(columns, each.fit.size * 0.88pt, (x: each.fit.margin * 170mm, y: 3.5pt))
     } else { block(breakable: false, above: 1.6em, { chart(each); align(center, strong(caption)) }) }
   }
 }
@@ -90,7 +106,7 @@
   if own.sentence != "" { par(own.sentence) }
   list(..own.items)
   let places = (heading: data.places, numeric: false, width: 56pt, cells: own.places.map(each => track(0, 0, each)))
-  if own.table != () { three-lines(own.table + if own.places != () { (places,) }, size: 7.5pt, padding: 2.8pt) }
+  if own.table != () { three-lines(own.table + if own.places != () { (places,) }, 7.5pt, (x: 4pt, y: 2.8pt)) }
   text(size: 7.5pt, fill: muted, own.notes.join(linebreak()))
 }
 

@@ -42,9 +42,9 @@ function chartsOf(group) {
     scoreTrend: (element) => trend(element, history.scores, () => ({ title: { text: texts.score_100 } })),
 
     lines(element) {
-      const { periods, series } = JSON.parse(element.dataset.lines), colours = [...SHADES, COLOURS.red, COLOURS.navy, COLOURS.pale];
+      const { periods, series, measure } = JSON.parse(element.dataset.lines), colours = [...SHADES, COLOURS.red, COLOURS.navy, COLOURS.pale];
       const traces = series.map(([name, y], k) => ({ x: periods.map(plain), y, name, mode: "lines+markers", line: { color: colours[k] } }));
-      return plot(element, traces, 260, { legend: true, xaxis: { type: "category", showgrid: false } });
+      return plot(element, traces, 260, { legend: true, xaxis: { type: "category", showgrid: false }, yaxis: { title: { text: measure } } });
     },
 
     weights(element) {

@@ -275,3 +275,17 @@ def test_several_changes_together_go_no_further_than_the_grade_needs(project):
     (way,) = items(cards_of(project)["S00"], "To reach grade")
     points = np.mean([number(each) for each in re.findall(r"to (\d+)", way)])
     assert 55 <= points <= 58
+
+
+@pytest.mark.slow
+def test_a_borderline_card_names_the_nearest_other_grade_and_its_score_by_its_scale(project):
+    project.create(suppliers(40, noise=2), grades={"by": "score", "levels": {"A": 88, "B": 76}}).evaluate()
+    cards = cards_of(project)
+    borderline = project.query("SELECT entity, score_100 FROM ranking WHERE is_borderline")
+    named = set()
+    for entity, score in borderline.to_numpy():
+        other = "B" if not 76 <= score < 88 else "A" if score > 82 else "below B"
+        assert f"The nearest other grade is {other}." in cards[entity]
+        assert f"<span>60–100 score</span><b>{score:.1f}</b>" in cards[entity]
+        named.add(other)
+    assert named == {"A", "B", "below B"}

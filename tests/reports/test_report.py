@@ -154,3 +154,16 @@ def test_the_workbooks_formulas_work_out_to_the_published_scores(project):
             scores,
             atol=1e-9,
         )
+
+
+@pytest.mark.slow
+def test_the_podium_names_its_figure_as_the_table_does_and_a_decided_grade_is_marked(project, page):
+    decision = {"entity": "S05", "period": "2024", "grade": "C", "reason": "audit"}
+    project.create(suppliers(12), grades={"levels": {"A": 0.3, "B": 0.4, "C": 0.3}}, adjustments=[decision])
+    project.evaluate("--period", "2024")
+    open_report(page, project)
+    heading, _, figure = page.locator(".card span").first.inner_text().split(" · ")[0].partition(": ")
+    headings, cells = (page.locator(f".ranking {each}").all_inner_texts() for each in ("th", "td"))
+    assert figure == cells[headings.index(heading)] == "100.0"
+    assert page.locator(".ranking tr:has-text('C†') td:nth-child(2)").all_inner_texts() == ["S05"]
+    assert "† marks a grade that was set by decision." in page.locator("main").inner_text()

@@ -10,8 +10,6 @@ from numpy.testing import assert_allclose
 from pymcdm import weights as peer_weights
 from scipy import stats
 
-from eigenrank.reports.blocks import split_to_fit
-from eigenrank.reports.columns import column
 from eigenrank.reports.explain import explain
 from eigenrank.tasks import load_spec
 
@@ -186,9 +184,3 @@ def test_the_workbooks_formulas_reach_the_scores_the_methods_own_way(project, se
         project.values("SELECT score FROM ranking WHERE is_latest ORDER BY group_name, rank"),
         atol=1e-9,
     )
-
-
-def test_a_wide_table_is_split_evenly_and_each_part_names_its_rows():
-    listing = [column("Entity", ["Alder"]), *(column(str(year), [-0.5], ".4f") for year in range(2000, 2014))]
-    parts = [[each.heading for each in part] for part in split_to_fit(listing, 1)]
-    assert parts == [["Entity", *map(str, range(first, first + 7))] for first in (2000, 2007)]
