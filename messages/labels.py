@@ -318,7 +318,7 @@ _TEXTS = SECTION_TEXTS | {
         "The entities were ranked again under each variant below, on the same data. The table gives "
         "Spearman's correlation of each variant's ranks with those reported here, and the share of the top "
         "{top} that stays there. The correlations run from {low} to {high}.",
-        "以相同数据按下列各方案重新排名。表中给出各方案名次与本文名次的 Spearman 等级相关系数，以及前 "
+        "以相同数据按下列各方案重新排名。表中给出各方案名次与本文名次的斯皮尔曼等级相关系数，以及前 "
         "{top} 名中仍居前 {top} 名的比例。相关系数介于 {low} 至 {high} 之间。",
     ),
     "leaders_note": ("The leaders' ranks under each variant.", "前列对象在各方案下的名次。"),

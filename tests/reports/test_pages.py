@@ -199,7 +199,8 @@ def test_why_this_rank_marks_treated_values_and_gives_every_digit(project, page)
         for each in ("the source has 5,200", "the source has none", *map("{:,.0f}".format, figures[:2]))
     )
     assert re.search(
-        r"strengths are .*(high [abc]|low d).* Last: S\d\d", page.locator(".conclusion").inner_text()
+        r"strengths are .*(high [abc]|low d).* last place goes to S\d\d",
+        page.locator(".conclusion").inner_text(),
     )
 
 
