@@ -60,9 +60,9 @@ REASONS = {
         "前列 {leaders:,} 个对象中有 {count:,} 个仅凭极少的源数据行。",
     ),
     "one_value": Words(
-        "{winner} is first only because of its extreme {cause}. With values held within {cap} standard "
-        "{cap:deviation/deviations}, it would be {place}.",
-        "{winner} 仅凭 {cause} 的极端值位居第一；将数值限于 {cap} 个标准差内后为{place}。",
+        "{winner} is first only because of its extreme {cause}. With extreme values limited to {cap} "
+        "standard {cap:deviation/deviations}, it would be {place}.",
+        "{winner} 仅凭 {cause} 的极端值位居第一；将极端值限于 {cap} 个标准差内后为{place}。",
     ),
     "winners_range": Words(
         "First place is not firm: the winner's rank range is 1–{worst:,}.",
