@@ -10,11 +10,12 @@ from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Integers
 from eigenrank.methods.model import Node
 from eigenrank.reports.decisions import value_text
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.over_time import by_period
 from eigenrank.reports.page import numbers, pack
 from eigenrank.reports.pivoting import pivoted, positions, records
 from eigenrank.reports.precision import quantile_of_sorted
-from eigenrank.reports.report_data import MOST_EXACT_CELLS, GroupResults
+from eigenrank.reports.report_data import MOST_EXACT_CELLS
 from eigenrank.reports.stored_model import stored_model
 from eigenrank.reports.tables import component_name, grade_name, grade_texts
 from eigenrank.schemas.text import to_arrow
@@ -77,7 +78,7 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
         "pointDecimals": report.spec.shown_decimals,
         "pointChanges": numbers(group.changes["points_change"][: len(ranked)], 9) if has_points else None,
         "extra": {row: extra[row] for row in np.flatnonzero(extra).tolist()},
-        "grades": grades and grade_texts(ranked, report.spec, text),
+        "grades": grades and grade_texts(ranked, report.spec, text, group.graded_by_decision),
         "chances": _integers((100 * ranked["grade_chance"]).round().astype("Int64")),
         "indicators": group.weights["indicator_label"].tolist(),
         "units": [each.unit or "" for each in group.indicators],

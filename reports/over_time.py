@@ -7,9 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenrank.messages.labels import Texts
+from eigenrank.reports.columns import ShownTable, column
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.pivoting import pivoted, positions
-from eigenrank.reports.report_data import GroupResults
-from eigenrank.reports.tables import ShownTable, column, grade_name, grade_texts, span_text
+from eigenrank.reports.tables import grade_name, grade_texts, span_text
 from eigenrank.schemas.views import FIRM_GRADE
 
 
@@ -91,7 +92,7 @@ def grade_moves(group: GroupResults, text: Texts) -> ShownTable:
         column(text("entity"), rows["entity_label"]),
         column(text("rank"), rows["rank"], ",d"),
         column(text("grade_before"), before[has_moved]),
-        column(text("grade"), grade_texts(rows, spec, text)),
+        column(text("grade"), grade_texts(rows, spec, text, group.graded_by_decision)),
         column(text("grade_chance"), rows["grade_chance"], ".0%"),
     ]
 

@@ -14,20 +14,13 @@ import pandas as pd
 
 from eigenrank.messages.labels import Texts
 from eigenrank.methods.arrays import Floats
+from eigenrank.reports.columns import ShownTable, cell_text, column, written
+from eigenrank.reports.group_results import GroupResults
 from eigenrank.reports.method_text import direction_text, varied_choices
 from eigenrank.reports.over_time import by_period
 from eigenrank.reports.precision import readable
-from eigenrank.reports.report_data import GroupResults
 from eigenrank.reports.standing import MOST_NAMED, Standing
-from eigenrank.reports.tables import (
-    ShownTable,
-    cell_text,
-    column,
-    grade_name,
-    grade_sentence,
-    label_with_unit,
-    written,
-)
+from eigenrank.reports.tables import grade_name, grade_sentence, label_with_unit
 from eigenrank.reports.targets import Goals, Targets
 
 LEAST_PEERS = 10
@@ -124,7 +117,7 @@ class RankedCards:
             )
         if not self.is_small and report.lead == "score_100":
             yield (
-                text("score"),
+                text("score_100"),
                 format(entity["score_100"], report.lead_format),
                 [text("scale" if pd.isna(entity["baseline_id"]) else "baseline_scale")],
             )
@@ -165,7 +158,7 @@ class RankedCards:
             for near, each in zip(self.is_distance, written(self.quartiles), strict=True)
         )
         descriptions = [
-            column(text("indicator"), (label_with_unit(name, self.spec) for name in self.names)),
+            column(text("indicator"), (label_with_unit(name, self.spec, text) for name in self.names)),
             column(text("direction"), (direction_text(each, text) for each in standing.indicators)),
         ]
         return descriptions, [
@@ -261,7 +254,7 @@ class RankedCards:
             return None
         lines = {self.text("rank"): written(self.past_ranks[row], ",.0f")}
         if self.group.has_one_scale and (self.has_own_points or not self.is_small):
-            heading = self.text("points" if report.lead == "points" else "score")
+            heading = self.text(report.lead)
             lines[heading] = written(
                 self.past_scores[row], ".0f" if self.fills_from_peers else report.lead_format
             )
