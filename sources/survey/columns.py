@@ -99,6 +99,11 @@ class Column:
         return bool(self.texts) and all(map(str.isdecimal, self.texts))
 
     @cached_property
+    def has_addresses(self) -> bool:
+        """Whether the column has only mail addresses."""
+        return bool(self.texts) and self._all_match(r"\S+@\S+\.\w+")
+
+    @cached_property
     def is_named_as_id(self) -> bool:
         """Whether the heading is that of an id. A "no." in a row below the first is a unit."""
         return clues.names_id(self.name) and not any(map(clues.is_unit, self.labels[1:]))

@@ -27,8 +27,10 @@ def no_indicators(values: pd.DataFrame, labels: Mapping[str, str], named: Collec
         labels: What a statistics file says that each variable is.
     """
     numbers = values.replace([np.inf, -np.inf], np.nan)
-    by_period = numbers.groupby([np.zeros(len(values)), *values.index.names[1:]])
-    filled = by_period.count().max()
+    periods = [np.zeros(len(values)), *values.index.names[1:]]
+    by_period = numbers.groupby(periods)
+    # Cells that cannot be read count too, so that the trial says why not, and what to do.
+    filled = values.groupby(periods).count().max()
     could_be_ranks = numbers.columns[(numbers.min() == 1) & numbers.max().between(filled / 2, filled)]
     is_own_rank = by_period[list(could_be_ranks)].rank("min") == numbers[could_be_ranks]
     are_few = could_be_codes(numbers)
@@ -46,7 +48,7 @@ def no_indicators(values: pd.DataFrame, labels: Mapping[str, str], named: Collec
     spare |= {name: "is of an earlier period" for name in names if _is_earlier(name, names)}
     logarithms = _logarithms(numbers.drop(columns=list(spare)))
     spare |= {name: f'is the logarithm of "{logarithms[name]}"' for name in names if name in logarithms}
-    empty = {name: "has no number that can be read" for name in names if not filled[name]}
+    empty = {name: "has no numbers" for name in names if not filled[name]}
     # A total stays unless two others are left, and any other unless one is.
     rest = values.shape[1] - len(spare | empty)
     return {name: why for name, why in spare.items() if rest > clues.names_summary(name)} | empty

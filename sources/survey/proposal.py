@@ -144,15 +144,18 @@ class Proposal:
         written = rows[INDICATOR].astype("str")
         spelt = {fold_name(name): name for name in written.unique()[::-1]}
         series = written.map({name: spelt[fold_name(name)] for name in written.unique()}).rename(None)
-        values = pd.Series(as_numbers(rows[VALUE]), rows.index).groupby([*index, series], sort=False).first()
+        values = pd.Series(as_numbers(rows[VALUE]), rows.index)
+        # A series of words, among those of numbers, is one with no numbers.
+        unread = as_text(rows[VALUE][np.isinf(values)])
+        values[unread.index[~unread.str.contains(r"\d")]] = np.nan
+        values = values.groupby([*index, series], sort=False).first()
         return pd.DataFrame(values.unstack()[list(filter(None, series.unique()))])
 
     @cached_property
     def _describing(self) -> dict[str, Column | None]:
         """The columns of each entity's `label` and `contact`. An address that many share is no contact."""
         entity, label = self.reading.entity, self.reading.label
-        texts = (each for each in self.unused if each.kind == Kind.TEXT and not self.layout.melts)
-        addresses = (each for each in texts if all(re.fullmatch(r"\S+@\S+\.\w+", t) for t in each.texts))
+        addresses = (each for each in self.unused if each.has_addresses and not self.layout.melts)
         own = [each for each in addresses if entity and are_twins(entity, each)]
         return {"label": label, "contact": own[0] if len(own) == 1 else None}
 

@@ -103,7 +103,7 @@ def _possible_entities(axes: Axes, period: Column | None) -> list[Column]:
 
     def fitness(column: Column) -> tuple[bool, ...]:
         is_code = (column.kind == Kind.ID or column.is_code) and column in leading and not column.place
-        is_name = column.kind in (Kind.TEXT, Kind.ID)
+        is_name = column.kind in (Kind.TEXT, Kind.ID) and not column.has_addresses
         is_unique = column.count == axes.height
         return not column.blanks, is_name, is_unique, is_code, is_code and column.is_named_as_id
 
@@ -130,9 +130,8 @@ def _label_of(entity: Column, axes: Axes) -> Column | None:
     names = [each for each in others if not each.is_named_as_id and are_twins(entity, each)]
 
     def fitness(column: Column) -> tuple[bool, bool]:
-        is_machine_made = column.is_code or all(
-            re.fullmatch(r"(?=.*\d)[!-~]{16,}|\S+@\S+", t) for t in column.texts
-        )
+        is_hash = all(re.fullmatch(r"(?=.*\d)[!-~]{16,}", text) for text in column.texts)
+        is_machine_made = column.is_code or column.has_addresses or is_hash
         return not is_machine_made, clues.names_name(column.name) or clues.names_entities(column.name)
 
     return max(names, key=fitness, default=None)

@@ -177,3 +177,16 @@ def test_a_column_that_the_others_nearly_reproduce_is_kept_and_named(tmp_path):
 def test_a_generated_key_is_labelled_by_its_name(tmp_path):
     frame = TABLE.assign(unit=[f"{town:x<6}mYxGn" for town in TOWNS])[["unit", *TABLE]]
     assert surveyed(tmp_path, frame).settings["entity"] == {"id": "unit", "label": "town"}
+
+
+def test_names_are_the_entities_and_not_the_addresses_before_them(tmp_path):
+    frame = TABLE.assign(mail=[f"{town}@example.org" for town in TOWNS])[["mail", *TABLE]]
+    assert surveyed(tmp_path, frame).settings["entity"] == {"id": "town", "contact": "mail"}
+
+
+def test_an_ambiguous_column_is_refused_with_its_fix_and_not_left_out(tmp_path):
+    TABLE.assign(income=TABLE["income"].map("{:,}".format)).to_excel(tmp_path / "k.xlsx", index=False)
+    with pytest.raises(eigenrank.InputError, match=r"source\.decimal"):
+        drafted(tmp_path / "k.xlsx", tmp_path)
+    _, result, _ = drafted(tmp_path / "k.xlsx", tmp_path, source_keys={"decimal": "."})
+    assert value(result, "Avon", "income") == [TABLE["income"][0]]
