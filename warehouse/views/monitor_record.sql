@@ -9,7 +9,8 @@ FROM (
         SELECT
             monitor, unit, alarm, is_fault, explained.start_time IS NOT NULL AS is_explained,
             -- The rows of one event have as many normal rows before them.
-            count(*) FILTER (NOT is_fault) OVER (PARTITION BY monitor, unit ORDER BY time) AS event
+            -- They are summed, since DuckDB takes quadratic time over a running count with a FILTER.
+            sum((NOT is_fault)::INTEGER) OVER (PARTITION BY monitor, unit ORDER BY time) AS event
         FROM (SELECT *, episode_start AS start_time FROM monitoring WHERE NOT in_training)
         LEFT JOIN (
             SELECT monitor, unit, start_time FROM acknowledgements WHERE holds AND verdict <> 'known'
