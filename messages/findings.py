@@ -166,9 +166,9 @@ class Finding(Enum):
     )
     BASELINE_KEPT = warning(
         "baseline_kept",
-        "This period's values have changed since the baseline was fitted on them, and the baseline was kept. "
-        "Its weights and scales are still those of the earlier values.",
-        "本期数值在基准拟合之后有所变动，而基准保持不变：权重与尺度仍来自变动前的数值。",
+        "This period has been corrected since the baseline was fitted, and the baseline was kept. Its "
+        "weights and scales take no account of the correction.",
+        "本期数值在基准拟合之后有所更正，而基准保持不变：权重与尺度未反映此项更正。",
     )
     TOO_FEW = warning(
         "too_few",
@@ -243,6 +243,14 @@ class Finding(Enum):
         "The weights and scales are those of {periods}, so scores can be compared across periods, and may "
         "lie outside 60–100.",
         "本期沿用 {periods} 的权重和尺度计分，因此得分可跨期比较，并可能超出 60–100。",
+    )
+    OUTSIDE_THE_POOL = note(
+        "baseline",
+        "The weights and scales are those of {periods}, so scores can be compared across periods, and may "
+        "lie outside 60–100. This period is not among them. To pool it too once it is whole, which changes "
+        "every period's scores, run with --refit-baseline.",
+        "本期沿用 {periods} 的权重和尺度计分，因此得分可跨期比较，并可能超出 60–100。本期数据未参与拟合；"
+        "数据完整后如需并入（各期得分都会改变），请运行时加上 --refit-baseline。",
     )
     IN_THE_TAIL = note(
         "boxplot_outlier",

@@ -102,6 +102,10 @@ METHOD_STEPS = {
         "取值不超过五种或四分位距为 0 的指标不作处理。",
     ),
     "outliers_exclude": (
+        "Outliers: an entity with a far value or an unusual combination of values is not ranked.",
+        "异常值：有极端数值或数值组合异常的对象不参与排名。",
+    ),
+    "outliers_exclude_combinations": (
         "Outliers: an entity with an unusual combination of values is not ranked.",
         "异常值：数值组合异常的对象不参与排名。",
     ),

@@ -59,6 +59,11 @@ REASONS = {
         "rows. Setting min_rows would leave such entities unranked.",
         "前列 {leaders:,} 个对象中有 {count:,} 个仅凭极少的源数据行。设置 min_rows 可使其不参与排名。",
     ),
+    "stale_leaders": Words(
+        "{count:,} of the {leaders:,} {leaders:leader/leaders} {count:is/are} ranked on a carried value "
+        "that is over a year old.",
+        "前列 {leaders:,} 个对象中有 {count:,} 个沿用了一年多以前的数值。",
+    ),
     "one_value": Words(
         "{winner} is first only because of its extreme {cause}. With extreme values limited (cap: {cap}), "
         "it would be {place}.",
