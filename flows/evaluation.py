@@ -139,7 +139,7 @@ def _gather(source: Ingested, key: str, spec: Spec) -> Baseline:
 
     A period with bad input is left out of the pool. Its error is reported by its own run.
     """
-    screened, errors = [], []
+    screened, errors = [], {}
     # An exclusion for one period must change no other, so the baseline is of everyone.
     if any(each.exclude for each in spec.adjustments):
         spec = spec.model_copy(update={"adjustments": ()})
@@ -147,9 +147,9 @@ def _gather(source: Ingested, key: str, spec: Spec) -> Baseline:
         try:
             screened.append(screen(validate(source, period, spec), spec))
         except InputError as error:
-            errors.append(error)
+            errors[period] = error
     if not screened:
-        failure = InputError(f"The baseline cannot be fitted.\n{errors[0]}")
-        failure.questions = tuple(question for error in errors for question in error.questions)
+        failure = InputError(f"The baseline cannot be fitted.\n{next(iter(errors.values()))}")
+        failure.questions = tuple(question for error in errors.values() for question in error.questions)
         raise failure
-    return pool(screened)
+    return pool(screened, left_out=list(errors))

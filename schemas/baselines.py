@@ -27,13 +27,15 @@ class Baseline:
     """The screened values of one or more periods, on which one model is fitted for all periods.
 
     `key` says which specs it serves, and `id` is a fingerprint of the values. Keeping the values, not just
-    the coefficients, lets variants and refits use the baseline too.
+    the coefficients, lets variants and refits use the baseline too. `left_out` has the periods that belong
+    in it, but were stopped by an error or a question.
     """
 
     key: str
     id: str
     rows: pd.DataFrame
     values: pd.DataFrame
+    left_out: tuple[str, ...] = ()
 
     def check(self, spec: Job | None) -> None:
         BASELINE_ROWS.validate(self.rows)

@@ -88,6 +88,7 @@ HISTORY_TABLES = (
             BASELINE_ID,
             Column("baseline_key", VARCHAR, "A key shared by all specs that can use this baseline."),
             Column("indicators", VARCHAR.list, "The indicator at each position of baseline_rows.value."),
+            Column("left_out", VARCHAR.list, "The periods that an error or a question kept out of it.", True),
         ),
     ),
     replace(

@@ -38,11 +38,22 @@ _NOT_SCREENING = {
         ("name", "warehouse", "publish_to", "schedule", "language", "report", "dask", "dimensions"), True
     ),
     **dict.fromkeys(("scaling", "costs", "skew", "cap", "pca", "robustness", "sensitivity"), True),
-    **dict.fromkeys(("themes", "coupling"), True),
+    **dict.fromkeys(("themes", "coupling", "expectations"), True),
     **dict.fromkeys(("adjustments", "decimals", "category", "grades", "scorecards", "title"), True),
     "indicators": {
-        "__all__": {*_ORIENTATION, *_TREATMENTS, "basis", "label", "unit", "trade_off", "missing_values"}
+        "__all__": {
+            *_ORIENTATION,
+            *_TREATMENTS,
+            "basis",
+            "label",
+            "unit",
+            "trade_off",
+            "missing_values",
+            "range",
+        }
     },
+    # `recall` passes over a baseline that has a skipped period.
+    "period": {"skip"},
     "gates": {"__all__": {"missing_values"}},
     # These answer questions, often about a new period. If one changes the baseline's own periods, a run asks.
     **dict.fromkeys(("accept", "corrections", "missing_values", "summaries", "aliases"), True),

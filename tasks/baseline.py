@@ -36,12 +36,13 @@ def baseline_periods(source: Ingested, key: str, spec: Spec) -> list[str]:
 
 
 @step
-def pool(periods: Sequence[Screened], key: str | None = None) -> Baseline:
+def pool(periods: Sequence[Screened], key: str | None = None, left_out: Sequence[str] = ()) -> Baseline:
     """Gather the ranked entities of screened periods into one baseline.
 
     Args:
         periods: Results of `screen`, which have the same indicators.
         key: The key under which `recall` finds the published baseline. By default, that of their spec.
+        left_out: The periods that belong in it, but could not be screened.
     Returns:
         The baseline, for `orient` or `fit_baseline`.
     """
@@ -51,7 +52,7 @@ def pool(periods: Sequence[Screened], key: str | None = None) -> Baseline:
     values = pd.concat([each.values for each in periods], ignore_index=True).take(rows.index.to_numpy())
     rows = BASELINE_ROWS.frame(**rows)
     values = values.reset_index(drop=True).sort_index(axis="columns")
-    return Baseline(key, fingerprint(key, rows, values), rows, values)
+    return Baseline(key, fingerprint([key, *left_out], rows, values), rows, values, tuple(left_out))
 
 
 @step

@@ -54,7 +54,8 @@ def orient(
     if fitted:
         periods = sorted(fitted.baseline.rows["period"].unique())
         span = listed(periods) if len(periods) <= 8 else f"{periods[0]}–{periods[-1]} ({len(periods)})"
-        findings.add(Finding.BASELINE, periods=span)
+        is_outside = spec.baseline == "pooled" and screened.period not in periods
+        findings.add(Finding.OUTSIDE_THE_POOL if is_outside else Finding.BASELINE, periods=span)
     turned = to_frame(join_groups(oriented), spec.indicators)
     return screened.extended(Oriented, findings, oriented=turned, orientations=orientations, baseline=fitted)
 

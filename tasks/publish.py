@@ -29,9 +29,11 @@ def recall(spec: Spec, baseline_keys: Collection[str] | None = None, fingerprint
         WarehouseError: The warehouse cannot be read.
     """
     path, name = spec.warehouse, spec.name
+    stored = recalling.baselines(path, name, baseline_keys) if spec.baseline != "each" else {}
+    skipped = spec.period.skip if spec.period else ()
     return Memory(
         recalling.fingerprints(path, name) if fingerprints else {},
-        recalling.baselines(path, name, baseline_keys) if spec.baseline != "each" else {},
+        {key: each for key, each in stored.items() if not each.rows["period"].isin(skipped).any()},
         recalling.kept_baselines(path, name) if spec.baseline != "each" else frozenset(),
     )
 

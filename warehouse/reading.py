@@ -173,13 +173,13 @@ def stored_spec(stored: str, run_id: str) -> Spec:
 
 
 def read_baseline(connection: Connection, baseline_id: str) -> Baseline:
-    sql = f"SELECT baseline_key, indicators FROM {HISTORY}.baselines WHERE baseline_id = ?"
-    key, names = rows(connection, sql, baseline_id)[0]
+    sql = f"SELECT baseline_key, indicators, left_out FROM {HISTORY}.baselines WHERE baseline_id = ?"
+    key, names, left_out = rows(connection, sql, baseline_id)[0]
     sql = f"FROM {HISTORY}.baseline_rows WHERE baseline_id = ? ORDER BY position"
     stored = to_arrow_table(connection, sql, baseline_id)
     values = pd.DataFrame(from_lists(stored["value"], len(names)), columns=names, copy=False)
     keys = BASELINE_ROWS.frame(**stored.select(BASELINE_ROWS.names).to_pandas())
-    return Baseline(key, baseline_id, keys, values)
+    return Baseline(key, baseline_id, keys, values, tuple(left_out or ()))
 
 
 def find_runs(runs: pd.DataFrame, spec: Spec, period: str | None, run_id: str | None) -> pd.DataFrame:

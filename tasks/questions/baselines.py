@@ -21,7 +21,9 @@ from eigenrank.tasks.stages import Screened
 def check_baseline(
     screened: Screened, spec: Spec, baseline: Baseline, kept: Collection[str] = (), keep: bool = False
 ) -> Screened:
-    """Check that a period's values are still those in the baseline. A period that is not in it passes.
+    """Check that a period's values are still those in the baseline.
+
+    A period that came after the baseline passes. One that an error kept out of it counts as changed.
 
     Args:
         screened: The result of `screen`.
@@ -37,7 +39,7 @@ def check_baseline(
         return screened
     changed = fingerprint([baseline.id, screened.period], screened.ranked[list(KEYS)], screened.values)
     if not keep and changed not in kept:
-        text = "This period has changed since the stored baseline was fitted on it. Which holds?"
+        text = "This period has changed since the stored baseline was fitted. Which holds?"
         answers = (
             Answer(
                 "the baseline is to follow, so that every period's weights and scores may change",
@@ -58,6 +60,10 @@ def check_baseline(
 
 def _changes(screened: Screened, baseline: Baseline, spec: Spec) -> str:
     """How the period differs from the baseline's rows of it, in words; or nothing, if it does not."""
+    if screened.period in baseline.left_out:
+        return (
+            "An error or a question kept it out of the pool then, so the weights and scales lack its values."
+        )
     is_own = (baseline.rows["period"] == screened.period).to_numpy()
     if not is_own.any():
         return ""

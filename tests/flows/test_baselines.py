@@ -171,3 +171,53 @@ def test_a_new_period_and_the_answers_about_it_leave_the_baseline_as_it_is(proje
     project.run("check", "--yes")
     project.evaluate()
     assert project.values("SELECT count(DISTINCT baseline_id) FROM runs") == [1]
+
+
+@pytest.mark.parametrize(("option", "fitted"), [("--refit-baseline", 42), ("--keep-baseline", 28)])
+def test_a_period_that_an_error_kept_out_of_the_pool_is_asked_about_once_it_is_mended(
+    project, option, fitted
+):
+    frame = quarters("2021", "2022", "2023", n=14)
+    project.create(pd.concat([frame, frame[-1:]]), baseline="pooled").evaluate(succeeds=False)
+    project.load(frame)
+    assert "kept it out of the pool" in project.evaluate(succeeds=False)
+    project.evaluate(option)
+    project.evaluate()
+    assert project.values("SELECT fitted_count FROM verdicts") == [fitted] * 3
+
+
+def test_a_period_that_came_after_the_pool_is_told_how_to_join_it(project):
+    frame = quarters("2021", "2022", "2023", n=14)
+    project.create(frame[:28], baseline="pooled").evaluate()
+    project.load(frame)
+    sql = "SELECT period FROM findings WHERE message LIKE '%--refit-baseline%'"
+    project.evaluate()
+    assert project.values(sql) == ["2023"]
+    project.evaluate("--refit-baseline")
+    assert project.values(sql) == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"period": {"column": "quarter", "skip": [2024]}},
+        {"indicators": {"a": {"direction": "positive", "range": [0, 200]}}},
+        {"expectations": [{"type": "expect_column_values_to_be_unique", "column": "supplier"}]},
+    ],
+)
+def test_a_change_that_alters_no_value_in_the_pool_moves_no_published_score(project, change):
+    frame, sql = (
+        quarters("2021", "2022", "2023", "2024", n=14),
+        "SELECT score FROM ranking WHERE period = '2021'",
+    )
+    project.create(frame[:28], baseline="pooled").evaluate()
+    published = project.values(sql)
+    project.load(frame)
+    project.configure(**change).evaluate()
+    assert_allclose(project.values(sql), published)
+
+
+def test_a_period_that_is_skipped_leaves_the_pool(project):
+    project.create(quarters("2021", "2022", "2023", n=14), baseline="pooled").evaluate()
+    project.configure(period={"column": "quarter", "skip": [2021]}).evaluate()
+    assert project.values("SELECT fitted_count FROM verdicts WHERE period > '2021'") == [28, 28]

@@ -8,6 +8,7 @@ CREATE TABLE run_history.corrected (
     source_value DOUBLE, value DOUBLE, reason VARCHAR NOT NULL
 );
 ALTER TABLE run_history.provenance ADD COLUMN kept_baseline VARCHAR;
+ALTER TABLE run_history.baselines ADD COLUMN left_out VARCHAR[];
 
 -- Which warehouse this is. The first change to it fills this in.
 CREATE TABLE run_history.identity (warehouse_id VARCHAR NOT NULL);
