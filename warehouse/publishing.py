@@ -150,8 +150,8 @@ def _numbered(frame: pd.DataFrame, number: int) -> pa.Table:
 
 def _insert_baseline(connection: Connection, baseline: Baseline) -> None:
     if not rows(connection, f"FROM {HISTORY}.baselines WHERE baseline_id = ?", baseline.id):
-        sql = f"INSERT INTO {HISTORY}.baselines VALUES (?, ?, ?)"
-        rows(connection, sql, baseline.id, baseline.key, list(baseline.values))
+        sql = f"INSERT INTO {HISTORY}.baselines VALUES (?, ?, ?, ?)"
+        rows(connection, sql, baseline.id, baseline.key, list(baseline.values), list(baseline.left_out))
         keys = to_table(baseline.rows.assign(baseline_id=baseline.id, position=np.arange(len(baseline.rows))))
         insert(
             connection, f"{HISTORY}.baseline_rows", with_lists(keys, {"value": baseline.values.to_numpy()})
