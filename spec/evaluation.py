@@ -81,7 +81,7 @@ class Spec(Job, Weighing):
     cap: float | None = Field(default=None, ge=1)
     pca: Pca = Pca()
     missing: Missing = Missing()
-    outliers: Literal["flag", "winsorize", "exclude", "fail"] = "flag"
+    outliers: Literal["flag", "winsorize", "exclude", "exclude_combinations", "fail"] = "flag"
     robustness: Robustness = Field(default_factory=Robustness)
     exclude: dict[Name, Name] = Field(default_factory=dict)
     missing_values: MissingValues = ()

@@ -23,11 +23,13 @@ class _Search:
     """The search for one period's outliers.
 
     `details` are the lines of the error under `outliers: fail`, and are formatted only if it is raised.
+    `excluded` has the rows that are to be left unranked.
     """
 
     state: ScreeningState
     acceptances: Acceptances
     details: list[Iterable[str]] = field(default_factory=list)
+    excluded: set[int] = field(default_factory=set)
 
 
 def screen_outliers(state: ScreeningState) -> None:
@@ -42,6 +44,9 @@ def screen_outliers(state: ScreeningState) -> None:
             _screen_combinations(search, group, rows, values, boxes)
             if state.spec.outliers == "winsorize":
                 _winsorize(state, rows, values, boxes)
+    excluded = np.array(sorted(search.excluded), dtype=np.intp)
+    state.set_aside(excluded, EXCLUDED)
+    state.report(Finding.EXCLUDED_OUTLIER, excluded)
     state.suspect = state.panel.have_finding(Finding.SUSPECT_TYPO) & ranked
     state.outlier |= state.suspect
     if state.spec.outliers == "fail" and (details := list(chain.from_iterable(search.details))):
@@ -86,6 +91,8 @@ def _report_far_values(
     search.details.append(
         f"{state.describe(row, column)}: {value:.10g}" for row, value in zip(rows, values, strict=True)
     )
+    if state.spec.outliers == "exclude":
+        search.excluded.update(rows.tolist())
 
 
 def _screen_combinations(
@@ -130,9 +137,8 @@ def _report_combinations(
         f"{state.describe(row)}: an unusual combination, mainly in {each}"
         for row, each in zip(rows, names, strict=True)
     )
-    if state.spec.outliers == "exclude":
-        state.set_aside(rows, EXCLUDED)
-        state.report(Finding.EXCLUDED_OUTLIER, rows)
+    if state.spec.outliers in ("exclude", "exclude_combinations"):
+        search.excluded.update(rows.tolist())
 
 
 def _winsorize(state: ScreeningState, rows: Integers, values: Floats, boxes: dict[int, boxplot.Box]) -> None:

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 import eigenrank
 
-from helpers import STATES_SPEC, by_entity, evaluate, findings, quarters, states, suppliers
+from helpers import NO_REFITS, STATES_SPEC, by_entity, evaluate, findings, quarters, states, suppliers
 
 
 def with_cell(frame, row, column, value):
@@ -82,6 +82,20 @@ def test_ten_outliers_that_mask_each_other_are_all_found():
     assert set(found["indicator"]) <= {"a", "b"}
     assert findings(result, "boxplot_outlier").empty
     assert by_entity(evaluate(frame, outliers="exclude"), "status").eq("excluded").sum() == 10
+
+
+@pytest.mark.costly_cases
+@pytest.mark.parametrize(("n", "gap"), [(11, 100), (40, np.nan)], ids=["too few to combine", "with a gap"])
+def test_outliers_exclude_leaves_out_a_far_value_even_where_no_combination_is_judged(n, gap):
+    frame = with_cell(with_cell(suppliers(n), 0, "a", 210), 0, "b", gap)
+
+    def unranked(outliers="exclude", **settings):
+        ranking = evaluate(frame, outliers=outliers, missing="mean", **NO_REFITS, **settings).ranking
+        return ranking.query("status == 'excluded'")["entity"].tolist()
+
+    assert unranked() == ["S00"]
+    assert unranked(accept=[{"entity": "S00", "reason": "audited"}]) == []
+    assert unranked("exclude_combinations") == []
 
 
 def test_the_without_outliers_variant_fits_the_others_and_scores_everyone():

@@ -2,6 +2,10 @@
 UPDATE run_history.provenance SET spec = json_merge_patch(spec, '{"robustness": {"draw_by": "ids"}}')
 WHERE spec ->> 'kind' = 'evaluation';
 
+-- They excluded no entity for a far value alone.
+UPDATE run_history.provenance SET spec = json_merge_patch(spec, '{"outliers": "exclude_combinations"}')
+WHERE (spec ->> 'outliers') = 'exclude';
+
 -- What the spec has said of a run's values, and of its baseline.
 CREATE TABLE run_history.corrected (
     run_number BIGINT NOT NULL, group_name VARCHAR NOT NULL, entity VARCHAR NOT NULL, indicator VARCHAR NOT NULL,
