@@ -36,8 +36,9 @@ class Rerun:
         ranking, ranked, period = group.ranking, group.ranked, group.report.run.period
         self.group, self.spec = group, group.report.spec
         self.names = group.names
-        # Whoever the spec itself excludes is never judged, and so has no distance.
-        left_out = ranking[(ranking["status"] == EXCLUDED) & ranking["distance"].notna()]
+        # Whoever the spec itself excludes is never judged, and so is no outlier.
+        outliers = group.findings["entity"][group.findings["code"].str.endswith("_outlier")]
+        left_out = ranking[(ranking["status"] == EXCLUDED) & ranking["entity"].isin(outliers)]
         entities = pd.concat([ranked, left_out])
         given = group.raw_values(entities)
         carried = pivoted(group.table("carried"), "value", entity=entities["entity"], indicator=self.names)
@@ -82,7 +83,7 @@ class Rerun:
             for j, box in _boxes(values).items():
                 fences = box.fences(boxplot.USUAL_REACH)
                 values[:, j] = np.clip(values[:, j], fences.low, fences.high)
-        if self.spec.outliers == "exclude":
+        if self.spec.outliers in ("exclude", "exclude_combinations"):
             kept[self._outliers(values)] = False
             values = select_rows(values, kept)
         if (method := self.spec.missing.method) in ("mean", "median") and (gaps := np.isnan(values)).any():
@@ -91,11 +92,14 @@ class Rerun:
         return kept, values
 
     def _outliers(self, values: Floats) -> list[int]:
-        """The rows whose combination of values is unusual, and is not listed under `accept`."""
+        """The rows that the spec excludes as outliers, and does not list under `accept`."""
         complete, period = np.flatnonzero(~np.isnan(values).any(axis=1)), self.group.report.run.period
         names = self.names if self.spec.robustness.draw_by == "values" else []
-        if not (found := unusual_combinations(values[complete], _boxes(values), names)):
-            return []
+        boxes, cells = _boxes(values), list[tuple[int, int]]()
+        if found := unusual_combinations(values[complete], boxes, names):
+            cells += zip(complete[found.rows].tolist(), (each[0] for each in found.causes), strict=True)
+        if self.spec.outliers == "exclude":
+            cells += [(row, j) for j, box in boxes.items() for row in box.far_fences().outside(values[:, j])]
 
         def is_accepted(row: int, j: int) -> bool:
             return any(
@@ -103,10 +107,7 @@ class Rerun:
                 for each in self.spec.accept
             )
 
-        rows = complete[found.rows].tolist()
-        return [
-            row for row, causes in zip(rows, found.causes, strict=True) if not is_accepted(row, causes[0])
-        ]
+        return [row for row, j in cells if not is_accepted(row, j)]
 
     def _scores(self, values: Floats) -> Floats:
         """The scores of these values: under the baseline if there is one, or else under a new fit."""

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from eigenrank.messages.findings import Finding
 from eigenrank.messages.labels import Texts
 from eigenrank.reports.pivoting import records
 from eigenrank.reports.report_data import GroupResults
@@ -27,7 +26,7 @@ class UnrankedCards:
         for each in records(group.table("gate_values")):
             if each["entity"] in self.values:
                 self.values[each["entity"]][each["column_name"]] = each["value"]
-        unusual = group.findings[group.findings["code"] == Finding.MAHALANOBIS_OUTLIER.value.code]
+        unusual = group.findings[group.findings["code"].str.endswith("_outlier")]
         self.most_unusual = dict(zip(unusual["entity"], unusual["indicator"], strict=True))
 
     def card(self, entity: dict[Any, Any]) -> Card:

@@ -117,9 +117,28 @@ def outliers_left_out(folder, _monkeypatch):
     return project
 
 
+def far_value_left_out(folder, _monkeypatch):
+    frame = quarters("2024Q1", n=11).round(1)
+    frame.loc[0, "a"] = 210
+    project = Project(folder).create(frame, outliers="exclude", grades=GRADES)
+    project.evaluate()
+    assert project.values("SELECT entity FROM ranking WHERE rank IS NULL") == ["S00"]
+    return project
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "make", [demo, walkthrough, topsis_tree, winsorized, outliers_left_out, factors, classic_topsis]
+    "make",
+    [
+        demo,
+        walkthrough,
+        topsis_tree,
+        winsorized,
+        outliers_left_out,
+        far_value_left_out,
+        factors,
+        classic_topsis,
+    ],
 )
 def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
     project = make(tmp_path, monkeypatch)
@@ -239,6 +258,13 @@ def test_an_unranked_entity_is_told_the_indicator_its_value_and_the_limit(projec
 def test_an_outlier_that_is_left_out_is_told_on_which_indicator(tmp_path):
     cards = cards_of(with_outliers(tmp_path, outliers="exclude"))
     assert "unusual beside the others', above all c." in cards["S14"]
+
+
+def test_an_entity_that_one_far_value_excludes_is_told_which(project):
+    frame = suppliers(11)
+    frame.loc[0, "a"] = 210
+    project.create(frame, outliers="exclude").evaluate()
+    assert "above all a." in cards_of(project)["S00"]
 
 
 def test_full_marks_leave_no_shortfall_and_points_give_no_peers_value_away(project):
