@@ -69,12 +69,11 @@ def unranked_level(ranked: int, by_rule: int, for_want_of_data: int) -> str:
     return CAUTION if for_want_of_data > field / 5 or ranked < field / 2 else STABLE
 
 
-def thin_leaders(ranks: Integers, is_thin: Flags) -> Iterator[Reason]:
-    """A reason for caution, if one of the first three or over a quarter of the top has few source rows."""
-    top = top_size(len(ranks))
-    thin = is_thin[ranks <= top]
-    if is_thin[ranks <= 3].any() or thin.mean() > NOTABLE_SHARE:
-        yield Reason(CAUTION, "thin_leaders", {"count": int(thin.sum()), "leaders": len(thin)})
+def doubtful_leaders(code: str, ranks: Integers, is_doubtful: Flags) -> Iterator[Reason]:
+    """A reason for caution, if one of the first three or over a quarter of the top is in doubt."""
+    in_top = is_doubtful[ranks <= top_size(len(ranks))]
+    if is_doubtful[ranks <= 3].any() or in_top.mean() > NOTABLE_SHARE:
+        yield Reason(CAUTION, code, {"count": int(in_top.sum()), "leaders": len(in_top)})
 
 
 def bought_first_place(

@@ -99,10 +99,13 @@ class Stage:
 
     def have_finding(self, finding: Finding) -> Flags:
         """Which of the entities have a finding of this kind."""
-        own = self.findings[self.findings["code"] == finding.value.code]
+        return self.are_among(self.findings[self.findings["code"] == finding.value.code])
+
+    def are_among(self, rows: pd.DataFrame) -> Flags:
+        """Which of the entities have any of these rows of a table."""
         found = np.zeros(len(self.entities), dtype=bool)
-        if len(own):
-            named = self.entities[list(KEYS)].assign(row=np.arange(len(found))).merge(own[list(KEYS)])
+        if len(rows):
+            named = self.entities[list(KEYS)].assign(row=np.arange(len(found))).merge(rows[list(KEYS)])
             found[named["row"]] = True
         return found
 

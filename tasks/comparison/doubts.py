@@ -9,10 +9,12 @@ from eigenrank.messages.errors import listed
 from eigenrank.messages.findings import Finding
 from eigenrank.messages.verdicts import UNRANKED_FOR
 from eigenrank.messages.words import joined
-from eigenrank.methods.verdict import CAUTION, Reason, thin_leaders, unranked_level
+from eigenrank.methods.arrays import Flags
+from eigenrank.methods.verdict import CAUTION, Reason, doubtful_leaders, unranked_level
 from eigenrank.schemas.results import EXCLUDED, INCOMPLETE, RANKED
 from eigenrank.tasks.matrices import group_slices
 from eigenrank.tasks.stages import Scored
+from eigenrank.tasks.validation.carrying import end_in_months
 
 # Each of these findings about a ranked entity is a reason for caution.
 _OF_ENTITIES = (Finding.SUSPECT_TYPO, Finding.UNEVEN_TOTAL)
@@ -25,6 +27,7 @@ def doubts_by_group(scored: Scored) -> dict[str, list[Reason]]:
     }
     ranks, fields = scored.scores["rank"].to_numpy(np.int64), group_slices(scored.entities)
     is_partial = Finding.NOT_WHOLE.value.code in scored.findings["code"].unique()
+    is_stale = _have_stale_values(scored)[scored.is_ranked]
     doubts = {}
     for group, rows in scored.groups.items():
         counts = {finding.value.code: int(flagged[finding][rows].sum()) for finding in _OF_ENTITIES}
@@ -33,9 +36,18 @@ def doubts_by_group(scored: Scored) -> dict[str, list[Reason]]:
             own.append(Reason(CAUTION, "partial_period", {}))
         if names := scored.models[group].reversed:
             own.append(Reason(CAUTION, "reversed", {"names": listed(names)}))
-        own += thin_leaders(ranks[rows], flagged[Finding.THIN_SAMPLE][rows])
+        own += doubtful_leaders("thin_leaders", ranks[rows], flagged[Finding.THIN_SAMPLE][rows])
+        own += doubtful_leaders("stale_leaders", ranks[rows], is_stale[rows])
         own += _unranked(scored, fields[group])
     return doubts
+
+
+def _have_stale_values(scored: Scored) -> Flags:
+    """Which entities have a value that is carried on, and not interpolated, from over a year before."""
+    carried = scored.carried[scored.carried["to_period"].isna()]
+    year_ago = end_in_months(scored.period) - 12
+    old = [each for each in carried["from_period"].unique() if end_in_months(each) < year_ago]
+    return scored.are_among(carried[carried["from_period"].isin(old)])
 
 
 def _unranked(scored: Scored, rows: slice) -> Iterator[Reason]:

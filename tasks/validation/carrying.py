@@ -42,7 +42,7 @@ def carried_values(source: Ingested, own: Prepared, spec: Spec) -> pd.DataFrame:
     for first, last in sorted(set(zip(before[before != ""], after[before != ""], strict=True))):
         filled = values_of(first)
         if last:
-            start, middle, end = (_months(each) for each in (first, own.period, last))
+            start, middle, end = map(end_in_months, (first, own.period, last))
             filled = filled + (values_of(last) - filled) * (middle - start) / (end - start)
         # The entities that have a value show how far off a filled-in one is likely to be.
         misses = pd.DataFrame(filled - now).pow(2).mean().to_numpy() ** 0.5
@@ -68,7 +68,7 @@ def _nearest(periods: list[str], values_of: Callable[[str], Floats], sought: Fla
     return found
 
 
-def _months(label: str) -> int:
+def end_in_months(label: str) -> int:
     """When a period ends, in months since the year 0."""
     period = parse_period(label)
     return 12 * period.year + period.number * period.months if period else 0

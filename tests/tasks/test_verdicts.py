@@ -120,3 +120,14 @@ def test_a_value_that_other_periods_clear_of_being_a_typo_verifies(project):
     assert not findings(eigenrank.evaluate(frame[:40], project.create(frame).settings), "suspect_typo").empty
     project.evaluate()
     assert project.run("verify", "--direct").count("is reproduced.") == 2
+
+
+@pytest.mark.costly_cases
+@pytest.mark.parametrize(("last_known", "verdict"), [(2022, "caution"), (2023, "stable")])
+def test_a_leader_whose_value_is_carried_for_over_a_year_rules_out_stable(last_known, verdict):
+    frame = pd.concat(suppliers(noise=0.3).assign(quarter=year) for year in (2022, 2023, 2024))
+    leader = by_entity(evaluate(suppliers(noise=0.3), **NO_REFITS)).idxmax()
+    frame.loc[(frame["supplier"] == leader) & (frame["quarter"] > last_known), "a"] = np.nan
+    latest = evaluate(frame, missing="previous", **NO_REFITS).verdicts.iloc[-1]
+    assert latest["verdict"] == verdict
+    assert ("over a year old" in latest["reasons"]) == (verdict == "caution")
