@@ -122,7 +122,9 @@ def check(
 def _answered(spec: Any, answer: Answer) -> Any:
     """The spec with the answer in it. A file is written at once, in case the person stops halfway."""
     if isinstance(spec, Spec):
-        return with_answer(spec.model_dump(exclude_unset=True), answer)
+        # A dump leaves out whom to tell.
+        written = spec.model_dump(exclude_unset=True) | {"entity": spec.entity, "notify": spec.notify}
+        return with_answer(written, answer)
     if isinstance(spec, Mapping):
         return with_answer(spec, answer)
     write_answer(Path(spec).expanduser(), answer)

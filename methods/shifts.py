@@ -1,7 +1,7 @@
 """Whole columns that change their unit, or change places, from one period to the next."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -80,8 +80,12 @@ def _powers(before: Floats, after: Floats) -> Floats:
     return np.where((is_far | is_near) & varies, np.where(is_whole, np.round(move), move), 0.0)
 
 
-def against_the_majority(steps: Sequence[Shift]) -> list[Shift]:
-    """Each period's shift from what most periods have, given the shifts between consecutive periods."""
+def against_the_majority(steps: Sequence[Shift], misfits: Callable[[int], Floats]) -> list[Shift]:
+    """Each period's shift from what most periods have, given the shifts between consecutive periods.
+
+    `misfits(j)` says how ill each period's values suit column j. Where no unit has a majority, the one that
+    suits best is taken as right, or else the earliest.
+    """
     p = len(steps[0].places)
     states = [Shift(np.arange(p), np.zeros(p))]
     for step in steps:
@@ -89,8 +93,10 @@ def against_the_majority(steps: Sequence[Shift]) -> list[Shift]:
         states.append(Shift(step.places[last.places], last.powers + step.powers[last.places]))
     usual = np.array(Counter(tuple(each.places) for each in states).most_common(1)[0][0])
     powers = np.array([each.powers for each in states])
-    for column in (each for each in powers.T if each.any()):
-        column -= column[(np.abs(column - column[:, None]) < _NEAR / 2).sum(axis=0).argmax()]
+    for j in np.flatnonzero(powers.any(axis=0)):
+        column = powers[:, j]
+        alike = (np.abs(column - column[:, None]) < _NEAR / 2).sum(axis=0)
+        column -= column[np.lexsort((misfits(usual[j]), -alike))[0]]
         column[np.abs(column) < _NEAR / 2] = 0
     # The columns were named by their places in the first period, which may be the odd one.
     named = np.argsort(usual)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from eigenrank.messages.errors import listed
+from eigenrank.methods.arrays import Floats
 from eigenrank.methods.shifts import Shift, against_the_majority, find_shift
 from eigenrank.spec.aggregation import combination_rules
 from eigenrank.spec.evaluation import Spec
@@ -33,7 +34,8 @@ def _questions(source: Ingested, spec: Spec) -> Iterator[Question]:
     if len(periods) < 2:
         return
     names = list(combination_rules(spec))
-    shifts = against_the_majority([_step(before, after, names, spec) for before, after in pairwise(periods)])
+    steps = [_step(before, after, names, spec) for before, after in pairwise(periods)]
+    shifts = against_the_majority(steps, lambda j: _misfits(names[j], periods, spec))
     swaps, units = defaultdict(list), defaultdict(list)
     for period, (places, powers) in zip(periods, shifts, strict=True):
         if moved := tuple((names[j], names[place]) for j, place in enumerate(places) if place != j):
@@ -72,6 +74,22 @@ def _step(before: Prepared, after: Prepared, names: list[str], spec: Spec) -> Sh
     return Shift(places, powers)
 
 
+def _median(period: Prepared, name: str) -> float:
+    """The median of a column's values in a period, or NaN if it has none."""
+    values = period.values_for(period.entities, [name])
+    return math.nan if np.isnan(values).all() else float(np.nanmedian(values))
+
+
+def _misfits(name: str, periods: list[Prepared], spec: Spec) -> Floats:
+    """How many powers of ten lie between each period's median and the spec's goalposts, gate and the like."""
+    stated = spec.indicators[name].thresholds if name in spec.indicators else []
+    if not any(stated):
+        return np.zeros(len(periods))
+    with np.errstate(divide="ignore"):
+        sizes = np.abs([_median(each, name) for each in periods]) / np.abs(stated).mean()
+        return np.asarray(np.abs(np.log10(sizes)))
+
+
 def _medians(names: list[str], odd: list[Prepared], periods: list[Prepared]) -> str:
     """Sentences that give the columns' medians in the first odd period, and in the nearest usual one."""
     labels = [each.period for each in periods]
@@ -79,10 +97,8 @@ def _medians(names: list[str], odd: list[Prepared], periods: list[Prepared]) -> 
     nearest = periods[min(others, key=lambda k: abs(k - labels.index(odd[0].period)))]
 
     def median(period: Prepared, name: str) -> str:
-        values = period.values_for(period.entities, [name])
-        return (
-            f"{'none' if np.isnan(values).all() else format(np.nanmedian(values), '.4g')} in {period.period}"
-        )
+        value = _median(period, name)
+        return f"{'none' if math.isnan(value) else format(value, '.4g')} in {period.period}"
 
     return " ".join(
         f"The median of {name} is {median(odd[0], name)}, and {median(nearest, name)}." for name in names

@@ -6,6 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import eigenrank
+from eigenrank.tasks import load_spec
 
 from helpers import NO_REFITS, by_entity, evaluate, findings, quarters, spec_for, suppliers
 
@@ -76,6 +77,23 @@ def test_a_lasting_change_that_is_accepted_is_not_asked_about_again(entry):
     assert not questions(
         changed(years(), [2018, 2019, 2020], b="b * 100"), accept=[entry | {"reason": "real"}]
     )
+
+
+@pytest.mark.costly_cases
+@pytest.mark.parametrize("odd", [2015, 2016])
+@pytest.mark.parametrize("scale", [{"points": {70: 0, 130: 100}}, {"goalposts": [0, 150]}])
+def test_of_two_periods_the_one_that_does_not_fit_the_specs_numbers_has_changed_its_unit(odd, scale):
+    frame = changed(years(2), [odd], b="b / 100")
+    (question,) = questions(frame, indicators={"b": {"direction": "positive", **scale}})
+    assert (question.period, question.answers[0].entries[0]["times"]) == (str(odd), 100)
+
+
+def test_an_answer_keeps_the_keys_that_no_stored_spec_has():
+    frame = changed(years(3), [2016], b="b * 100").assign(mail="a@example.com")
+    written = spec_for(frame, **NO_REFITS, entity={"id": "supplier", "contact": "mail"}, notify="URLS")
+    checked = eigenrank.check(frame, load_spec(written), yes=True)
+    assert checked.answers
+    assert (checked.spec.entity.contact, checked.spec.notify.url_env) == ("mail", "URLS")
 
 
 def test_accepting_a_column_accepts_no_typo_in_it():
