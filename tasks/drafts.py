@@ -6,6 +6,7 @@ from eigenrank.messages.words import pasteable
 from eigenrank.schemas.views import REVISIONS
 from eigenrank.spec.evaluation import Spec
 from eigenrank.tasks.publication import Publication
+from eigenrank.warehouse.news import rankings_differ
 from eigenrank.warehouse.reading import find_runs, list_runs, read_view, reading
 
 
@@ -20,13 +21,17 @@ def waiting_draft(spec: Spec, period: str | None) -> str:
 
 def _advice(found: pd.DataFrame, spec: Spec, period: str) -> str:
     """The advice on one shown period, given all of the spec's runs."""
-    drafts = found["run_id"][(found["period"] == period) & (found["state"] == "draft")].tolist()
-    if not drafts or read_view(spec.warehouse, REVISIONS, spec.name, ["run_id"], run_id=drafts[-1]).empty:
+    newest = found[found["period"] == period].groupby("state")["run_id"].last()
+    if not (draft := newest.get("draft")):
+        return ""
+    is_revised = len(read_view(spec.warehouse, REVISIONS, spec.name, ["run_id"], run_id=draft))
+    # A grade or a score may change while every rank stays, and `revisions` then has no row.
+    if not is_revised and not rankings_differ(spec.warehouse, draft, newest["locked"]):
         return ""
     return (
         f"{period or 'The ranking'} is locked, so its published ranks, reports and scorecards lack the "
         "changes in its draft. To publish the draft: "
-        f"eigenrank lock {pasteable(spec.file or 'SPEC')} --run {drafts[-1][:8]}"
+        f"eigenrank lock {pasteable(spec.file or 'SPEC')} --run {draft[:8]}"
     )
 
 

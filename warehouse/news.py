@@ -1,4 +1,4 @@
-"""Read who has moved in a ranking, for its notification."""
+"""Read who has moved in a ranking, for its notification and for the advice on a draft."""
 
 from pathlib import Path
 
@@ -7,11 +7,12 @@ import pandas as pd
 from eigenrank.sources.connections import rows
 from eigenrank.warehouse.layout import HISTORY
 from eigenrank.warehouse.reading import reading
+from eigenrank.warehouse.revising import old_rows
 from eigenrank.warehouse.transfer import fetch_frame
 
-_RUN_BEFORE = f"""
-SELECT max(run_number) FROM {HISTORY}.run_states
-WHERE evaluation = ? AND period = ? AND state = 'superseded'
+_LATEST_RUNS = f"""
+SELECT max(run_number) FILTER (is_current), max(run_number) FILTER (state = 'superseded')
+FROM {HISTORY}.run_states WHERE evaluation = ? AND period = ?
 """
 _SINCE_PERIOD = """
 SELECT group_name, entity_label, rank, rank + rank_change AS rank_before, grade, grade_before
@@ -21,8 +22,13 @@ _SINCE_RUN = f"""
 SELECT
     group_name, coalesce(new.entity_label, old.entity_label, entity) AS entity_label,
     new.rank, old.rank AS rank_before, new.grade, old.grade AS grade_before
-FROM (FROM ranking WHERE evaluation = ? AND period = ?) AS new
-FULL JOIN (FROM {HISTORY}.ranking WHERE run_number = ?) AS old USING (group_name, entity)
+FROM (FROM {HISTORY}.ranking WHERE run_number = $new) AS new
+FULL JOIN {old_rows(f"{HISTORY}.ranking")} AS old USING (group_name, entity)
+"""
+_UNSHARED = f"""
+SELECT group_name, entity, ranking.status, rank, grade, round(score, 10)
+FROM {HISTORY}.ranking JOIN {HISTORY}.runs USING (run_number) WHERE run_id IN ?
+GROUP BY ALL HAVING count(*) = 1 LIMIT 1
 """
 
 
@@ -33,6 +39,14 @@ def ranks_before(path: Path, evaluation: str, period: str) -> tuple[pd.DataFrame
     correction. Otherwise they are from the preceding period.
     """
     with reading(path) as connection:
-        ((earlier,),) = rows(connection, _RUN_BEFORE, evaluation, period)
-        sql, more = (_SINCE_RUN, [earlier]) if earlier else (_SINCE_PERIOD, [])
-        return fetch_frame(connection, f"{sql} ORDER BY ALL", evaluation, period, *more), bool(earlier)
+        ((new, old),) = rows(connection, _LATEST_RUNS, evaluation, period)
+        if not old:
+            return fetch_frame(connection, f"{_SINCE_PERIOD} ORDER BY ALL", evaluation, period), False
+        found = connection.execute(f"{_SINCE_RUN} ORDER BY ALL", {"new": new, "old": old})
+        return found.to_arrow_table().to_pandas(), True
+
+
+def rankings_differ(path: Path, run_id: str, other_id: str) -> bool:
+    """Whether any entity has another status, rank, grade or score in one run than in the other."""
+    with reading(path) as connection:
+        return bool(rows(connection, _UNSHARED, [run_id, other_id]))

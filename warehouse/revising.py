@@ -6,8 +6,8 @@ from eigenrank.sources.connections import Connection, rows
 from eigenrank.warehouse.layout import HISTORY
 
 
-def _old_rows(table: str) -> str:
-    """SQL for the shown run's rows of a table, with entities renamed by the new run's aliases.
+def old_rows(table: str) -> str:
+    """SQL for a table's rows of the run `$old`, with entities renamed by the aliases of the run `$new`.
 
     Two entities that the aliases merge keep their old ids.
     """
@@ -33,7 +33,7 @@ WITH inputs AS NOT MATERIALIZED (
 ),
 changed AS (
     FROM (
-        SELECT group_name, entity, list_select(value, $old_places) AS olds FROM {_old_rows("inputs")}
+        SELECT group_name, entity, list_select(value, $old_places) AS olds FROM {old_rows("inputs")}
     ) JOIN (
         SELECT group_name, entity, list_select(value, $places) AS news FROM inputs WHERE run_number = $new
     ) USING (group_name, entity)
@@ -57,7 +57,7 @@ FROM (
     FROM changed
 )
 LEFT JOIN (FROM {HISTORY}.corrected WHERE run_number = $new) AS now USING (group_name, entity, indicator)
-LEFT JOIN {_old_rows(f"{HISTORY}.corrected")} AS was USING (group_name, entity, indicator)
+LEFT JOIN {old_rows(f"{HISTORY}.corrected")} AS was USING (group_name, entity, indicator)
 WHERE printf('%.10g', earlier) IS DISTINCT FROM printf('%.10g', later)
 """
 
@@ -73,7 +73,7 @@ SELECT
     $new AS run_number, group_name, entity, '' AS indicator, kind AS cause,
     was.decision AS before, now.decision AS after, coalesce(now.reason, was.reason) AS reason
 FROM (FROM decided WHERE run_number = $new) AS now
-FULL JOIN {_old_rows("decided")} AS was USING (group_name, entity, kind)
+FULL JOIN {old_rows("decided")} AS was USING (group_name, entity, kind)
 WHERE now.decision IS DISTINCT FROM was.decision
 """
 
@@ -83,7 +83,7 @@ SELECT
     $new AS run_number, $old_id AS run_id_before, group_name, entity,
     new.rank, old.rank AS rank_before, new.score, old.score AS score_before, changes
 FROM (FROM {HISTORY}.ranking WHERE run_number = $new) AS new
-FULL JOIN {_old_rows(f"{HISTORY}.ranking")} AS old USING (group_name, entity)
+FULL JOIN {old_rows(f"{HISTORY}.ranking")} AS old USING (group_name, entity)
 LEFT JOIN (
     SELECT group_name, entity, count(reason) > 0 AS is_decided, string_agg(
         printf(

@@ -87,6 +87,17 @@ def test_an_appeal_on_a_locked_period_is_shown_as_a_draft_with_the_command_that_
     assert "draft:" not in published.run("scorecards")
 
 
+def test_a_draft_that_changes_a_grade_and_no_rank_is_offered_too(project):
+    frame = pd.DataFrame({"supplier": list("ABCD"), "a": [95.0, 85, 74, 40]})
+    scale = {"a": {"direction": "positive", "goalposts": [0, 100]}}
+    grades = {"by": "points", "levels": {"good": 75, "poor": 0}}
+    project.create(frame, indicators=scale, method="equal", grades=grades).evaluate()
+    project.run("lock")
+    project.load(frame.replace(74, 76))
+    assert "To publish the draft" in project.evaluate()
+    assert "To publish the draft" in project.run("scorecards")
+
+
 def test_an_error_after_a_decision_says_that_the_decision_stands(published, monkeypatch):
     def refuse(spec):
         raise eigenrank.WarehouseError("PostgreSQL is away.")

@@ -112,6 +112,13 @@ def test_a_publication_is_told_once_with_its_leaders_moves_grades_and_report(pro
     assert message["message"].endswith("https://bi.example.com/r/suppliers/report.html")
 
 
+def test_a_renamed_entity_is_not_said_to_have_lost_its_rank(project, hook):
+    project.create(scored_by_a("PQRSTUVW"), notify="NOTIFY_URLS", method="equal").evaluate()
+    project.load(scored_by_a("QPRSTUVW"))
+    project.configure(aliases={"P": "Pico"}).evaluate()
+    assert "last published: Pico 1 → 2, Q 2 → 1." in hook.take()[-1]["message"]
+
+
 def test_a_failure_or_question_is_told_once_a_day_and_only_if_asked_for(project, hook, monkeypatch):
     project.create(pd.concat([HALF, HALF[-1:]]), notify={"url_env": "NOTIFY_URLS", "events": "failed"})
     for _ in range(2):
