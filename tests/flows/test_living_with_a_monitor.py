@@ -231,6 +231,14 @@ def test_an_episode_is_acknowledged_and_taken_back_in_python(project):
     assert project.values("SELECT reason FROM acknowledgements WHERE holds") == []
 
 
+def test_an_episode_of_a_unit_that_has_left_the_source_is_refused_and_not_just_said_to_be_stored(project):
+    frame = pd.concat([shifted(2).assign(pump="P1"), plant(2 * DAY).assign(pump="P2")])
+    monitor(create(project, frame, per="pump"))
+    project.load(frame[frame["pump"] == "P2"])
+    said = acknowledge(project, "2026-01-02 12:00", "--as", "fault", "--unit", "P1", succeeds=False)
+    assert "has no rows of P1" in said
+
+
 def test_a_variable_that_the_spec_names_is_watched_even_if_it_only_rises():
     frame = plant(DAY).assign(well=np.linspace(100, 100.17, DAY))
     assert "well" not in fit(frame).variables

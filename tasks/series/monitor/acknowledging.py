@@ -123,12 +123,12 @@ def find_acknowledgement(
         raise SpecError("Only an episode that is known is silenced for a time. Leave the length out.")
     clock = timelines[0].clock
     episode = _episode_at(alarm, unit, clock, spec, is_undoing=verdict == "undone")
-    until = None
-    if verdict == "known":
-        last = max(
-            each.times[-1] for each in timelines if each.unit == episode["unit"] or len(timelines) == 1
+    if not (timeline := next((each for each in timelines if each.unit == episode["unit"]), None)):
+        raise SpecError(
+            f"The source has no rows of {episode['unit'] or 'a plant without units'} any more, so that "
+            "episode cannot be acknowledged."
         )
-        until = int(last) + _length_of(silence or "1d", clock)
+    until = int(timeline.times[-1]) + _length_of(silence or "1d", clock) if verdict == "known" else None
     start, end = (as_time(episode[key]) for key in ("start_time", "end_time"))
     return Acknowledgement(
         episode["unit"], start, end, episode["variables"], verdict, until, reason or None, clock
