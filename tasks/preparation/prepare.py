@@ -119,6 +119,9 @@ def _prepare(source: Ingested, period: str, spec: Spec) -> Prepared:
         column[each.unresolved] = np.nan
     is_summary, questions = find_summaries(found, period, spec)
     is_judged = ~is_summary & ~is_listed(found.entities, spec.exclude)
+    # A denominator of zero, as of a supplier that has closed, must not stop the others' ranking.
+    unjudged = found.values[~is_judged]
+    found.values[~is_judged] = np.where(np.abs(unjudged) > LARGEST_NUMBER, np.nan, unjudged)
     if not source.totals:
         questions += code_questions(cells, found, is_judged, is_stated, period, spec)
     return Prepared(

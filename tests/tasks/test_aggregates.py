@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import eigenrank
 
-from helpers import by_entity, evaluate, findings, suppliers
+from helpers import NO_REFITS, by_entity, evaluate, findings, suppliers
 
 
 @pytest.fixture
@@ -139,3 +139,12 @@ def test_a_gap_in_a_summary_is_not_refused_since_it_is_not_ranked(rows):
     rows.loc[0, "a"] = np.nan
     result = evaluate(rows, aggregate="mean", missing="fail", summaries=["S00"])
     assert by_entity(result, "status").value_counts().to_dict() == {"ranked": 19, "excluded": 1}
+
+
+def test_an_excluded_entitys_denominator_of_zero_stops_nobody():
+    frame = suppliers(12).assign(orders=[0, *range(20, 31)])
+    rate = {"a": {"direction": "negative", "denominator": "orders"}}
+    with pytest.raises(eigenrank.InputError, match="denominator of zero"):
+        evaluate(frame, indicators=rate)
+    ranking = evaluate(frame, indicators=rate, exclude={"S00": "closed"}, **NO_REFITS).ranking
+    assert ranking["rank"].count() == 11
