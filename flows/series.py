@@ -153,10 +153,12 @@ def _watch_units(
                 known_messages += trained.findings["message"].tolist()
     publication = publish(runs, settings, replace=replace, with_postgres=False)
     episodes = announce_alarms(settings, announced) if announced else pd.DataFrame()
-    publication = _with_report(publication, settings, timelines)
     first = next(iter(timelines), None)
-    publication = _tell_and_copy(publication, settings, first if announced else None, episodes, replace)
     status = monitor_status(settings, first.clock) if first else Status()
+    publication = _with_report(publication, settings, timelines, status)
+    publication = _tell_and_copy(
+        publication, settings, first if announced else None, episodes, status, replace
+    )
     summarize_monitor(publication, settings, first, episodes, since, status, said)
     outcome = Outcome(publication.runs, publication.report, episodes, first, known_messages, status, said)
     try:
@@ -195,10 +197,17 @@ def _refuse_backwards(timeline: Timeline, first_time: str, last_time: str) -> No
 
 
 def _tell_and_copy(
-    publication: Publication, spec: MonitorSpec, timeline: Timeline | None, new: pd.DataFrame, replace: bool
+    publication: Publication,
+    spec: MonitorSpec,
+    timeline: Timeline | None,
+    new: pd.DataFrame,
+    status: Status,
+    replace: bool,
 ) -> Publication:
     """Send the notifications and copy to PostgreSQL. Alarms go first, since PostgreSQL may be slow."""
-    sent_early = notify_alarms(publication, spec, timeline.clock, new) if spec.notify and timeline else None
+    sent_early = None
+    if spec.notify and timeline:
+        sent_early = notify_alarms(publication, spec, timeline.clock, new, status.states)
     if spec.publish_to:
         publication = despite_problems(partial(copy_to_postgres, publication, spec, replace))
     return notify(publication, spec, sent_early) if spec.notify else publication
@@ -223,14 +232,20 @@ def _as_refusal() -> Iterator[None]:
 
 
 def _with_report(
-    publication: Publication, spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()
+    publication: Publication,
+    spec: MonitorSpec | FactorsSpec,
+    timelines: Sequence[Timeline] = (),
+    status: Status | None = None,
 ) -> Publication:
     """The publication with its report written, or with a problem if that failed."""
+    states = status.states if status else ()
     try:
         if spec.report and any(run.has_results for run in publication.runs):
-            return dataclasses.replace(publication, report=report_series(spec, None, timelines))
+            return dataclasses.replace(
+                publication, report=report_series(spec, None, timelines, states=states)
+            )
         if (spec.report or has_files(spec)) and spec.warehouse.exists():
-            renew_series(spec, timelines)
+            renew_series(spec, timelines, states)
         return publication
     except (OSError, EigenrankError) as error:
         return publication.with_problem(f"The results were published, but not the report: {error}")

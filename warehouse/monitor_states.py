@@ -1,11 +1,9 @@
 """How each unit of a monitor stands, and whether it is being watched at all."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -49,7 +47,6 @@ SELECT period, list(published_at ORDER BY published_at)[-{_RECALLED_ARRIVALS}:] 
     JOIN {HISTORY}.runs USING (run_number) WHERE evaluation = ? GROUP BY period, last_time
 ) GROUP BY period
 """
-_RUNS = f"SELECT count(*), arg_max(run_id, run_number) FROM {HISTORY}.runs WHERE evaluation = ?"
 _FAILURES = (
     "SELECT period, last_error FROM freshness WHERE evaluation = ? AND last_status = 'failed' ORDER BY 1"
 )
@@ -109,28 +106,21 @@ class UnitState:
 
 
 def unit_states(spec: Job) -> list[UnitState]:
-    """The state of each unit that has scored rows."""
+    """The state of each unit that has scored rows. It scans the whole history, so a run asks only once."""
     with reading(spec.warehouse) as connection:
-        return _read_states(spec.warehouse, spec.name, rows(connection, _RUNS, spec.name)[0])
-
-
-@lru_cache(maxsize=1)
-def _read_states(path: Path, name: str, runs: tuple[Any, ...]) -> list[UnitState]:
-    """Scan a monitor's whole history. Its report, messages and summary share one scan of the same `runs`."""
-    with reading(path) as connection:
-        arrivals = dict(rows(connection, _ARRIVALS, name))
-        records = fetch_frame(connection, "FROM monitor_record WHERE monitor = ?", name)
+        arrivals = dict(rows(connection, _ARRIVALS, spec.name))
+        records = fetch_frame(connection, "FROM monitor_record WHERE monitor = ?", spec.name)
         by_unit: dict[Any, Any] = records.set_index("unit").to_dict("index")
         return [
             UnitState(*(*each, arrivals[each[0]], by_unit.get(each[0], {})))
-            for each in rows(connection, _UNITS, name)
+            for each in rows(connection, _UNITS, spec.name)
         ]
 
 
-def find_lapses(spec: Job) -> list[Lapse]:
+def find_lapses(spec: Job, states: Sequence[UnitState]) -> list[Lapse]:
     """A lapse for each unit that is not being watched. A source that cannot be read counts under no unit."""
     with reading(spec.warehouse) as connection:
         failures = dict(rows(connection, _FAILURES, spec.name))
-        states = [each for each in unit_states(spec) if not failures.keys() & {each.unit, ""}]
+    others = [each for each in states if not failures.keys() & {each.unit, ""}]
     failed = [Lapse(unit, "failed", error=error.partition("\n")[0]) for unit, error in failures.items()]
-    return failed + [lapse for each in states if (lapse := each.data_lapse(spec))]
+    return failed + [lapse for each in others if (lapse := each.data_lapse(spec))]

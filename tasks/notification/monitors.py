@@ -1,5 +1,6 @@
 """The news of a monitor: its alarms, their all-clear, and data that has stopped."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -11,17 +12,19 @@ from eigenrank.sources.times import Clock, as_time
 from eigenrank.tasks.notification.notices import Notice, some_of
 from eigenrank.tasks.notification.outbox import Outbox
 from eigenrank.warehouse.monitor_history import MonitorHistory
-from eigenrank.warehouse.monitor_states import UnitState, unit_states
+from eigenrank.warehouse.monitor_states import UnitState
 from eigenrank.warehouse.reading import reading
 from eigenrank.warehouse.series_reading import episodes_since
 
 _MOST_EPISODES = 5
 
 
-def note_monitor(outbox: Outbox, new: pd.DataFrame, clock: Clock, link: str) -> None:
+def note_monitor(
+    outbox: Outbox, states: Sequence[UnitState], new: pd.DataFrame, clock: Clock, link: str
+) -> None:
     """Note what has changed in each unit. `new` has this run's new episodes."""
     spec, told_until = outbox.spec, outbox.memory.told_until
-    for state in unit_states(spec):
+    for state in states:
         episodes = new[new["unit"] == state.unit]
         last_time = as_time(pd.Timestamp(state.last_time))
         # An earlier run may have been killed between publishing its alarms and telling of them.

@@ -1,5 +1,6 @@
 """The steps that send a run's one message."""
 
+from collections.abc import Sequence
 from functools import reduce
 
 import pandas as pd
@@ -14,6 +15,7 @@ from eigenrank.tasks.notification.outbox import outbox_of
 from eigenrank.tasks.notification.publications import note_factors, note_ranking
 from eigenrank.tasks.publication import Publication
 from eigenrank.tasks.runtime.step import step
+from eigenrank.warehouse.monitor_states import UnitState
 
 _PUBLICATIONS = {"evaluation": note_ranking, "factors": note_factors}
 
@@ -40,20 +42,23 @@ def notify(publication: Publication, spec: Job, sent_early: list[str] | None = N
 
 
 @step
-def notify_alarms(publication: Publication, spec: Job, clock: Clock, new: pd.DataFrame) -> list[str] | None:
+def notify_alarms(
+    publication: Publication, spec: Job, clock: Clock, new: pd.DataFrame, states: Sequence[UnitState]
+) -> list[str] | None:
     """Keep a monitor's news for `notify`; or send an alarm at once, if copying to PostgreSQL could delay it.
 
     Args:
         publication: The result of `publish`.
         clock: The clock of the monitor's timeline, which formats its times.
         new: The result of `announce_alarms`.
+        states: How each unit stands, from `monitor_status`.
     Returns:
         What went wrong in sending; or None, if nothing was sent.
     """
     if not spec.notify:
         return None
     with outbox_of(spec, spec.notify) as outbox:
-        note_monitor(outbox, new, clock, report_address(spec, "", publication.report))
+        note_monitor(outbox, states, new, clock, report_address(spec, "", publication.report))
         if not (spec.publish_to and any(each.kind == "alarm" for each in outbox.memory.waiting)):
             return None
         note_failures(outbox, failures_in(publication))

@@ -16,7 +16,7 @@ from eigenrank.spec.series import FactorsSpec, MonitorSpec
 from eigenrank.tasks.pages import on_site
 from eigenrank.tasks.series.timeline import Timeline, read_timeline, split_units
 from eigenrank.tasks.series.traces import read_traces
-from eigenrank.warehouse.monitor_states import Lapse, find_lapses, unit_states
+from eigenrank.warehouse.monitor_states import UnitState, find_lapses, unit_states
 from eigenrank.warehouse.reading import list_runs
 from eigenrank.warehouse.series_reading import Results, factor_results, monitor_results
 
@@ -24,21 +24,26 @@ from eigenrank.warehouse.series_reading import Results, factor_results, monitor_
 class SeriesPages:
     """The pages of one monitor or factor analysis. Use it within one `reading` of the warehouse.
 
-    Without `timelines`, a monitor's source is read again for the sensors' traces.
+    Without `timelines`, a monitor's source is read again for the sensors' traces. Without `states`, those
+    are read from the warehouse.
     """
 
-    def __init__(self, spec: MonitorSpec | FactorsSpec, timelines: Sequence[Timeline] = ()) -> None:
+    def __init__(
+        self,
+        spec: MonitorSpec | FactorsSpec,
+        timelines: Sequence[Timeline] = (),
+        states: Sequence[UnitState] = (),
+    ) -> None:
         self.spec, self.timelines = spec, timelines
         self.runs = list_runs(spec.warehouse, spec.name)
         self.has_results = bool((self.runs["status"] != "failed").any())
+        is_monitored = isinstance(spec, MonitorSpec) and self.has_results
+        self.states = (states or unit_states(spec)) if is_monitored else []
+        self.lapses = find_lapses(spec, self.states) if is_monitored else []
 
     @cached_property
     def units(self) -> dict[str, Results]:
         return monitor_results(self.spec.warehouse, self.spec.name)
-
-    @cached_property
-    def lapses(self) -> list[Lapse]:
-        return find_lapses(self.spec) if isinstance(self.spec, MonitorSpec) and self.has_results else []
 
     def stamp(self, order: Order) -> str | None:
         """A hash of all that the report rests on; or None, if there are no results."""
@@ -61,7 +66,7 @@ class SeriesPages:
             for timeline in self.timelines or split_units.fn(read_timeline.fn(spec)):
                 if results := units.get(timeline.unit):
                     results["traces"] = read_traces(timeline, results, spec, 1 / len(units))
-        yield REPORT_PAGE, monitor_report(units, spec, unit_states(spec), self.lapses).encode()
+        yield REPORT_PAGE, monitor_report(units, spec, self.states, self.lapses).encode()
 
     def section(self, report: Path | None) -> Section:
         spec = self.spec
