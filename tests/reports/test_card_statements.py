@@ -118,9 +118,10 @@ def outliers_left_out(folder, _monkeypatch):
 
 
 def far_value_left_out(folder, _monkeypatch):
-    frame = quarters("2024Q1", n=11).round(1)
-    frame.loc[0, "a"] = 210
-    project = Project(folder).create(frame, outliers="exclude", grades=GRADES)
+    frame = quarters("2024Q1", n=30).round(1)
+    # With a gap, its combination of values is not judged.
+    frame.loc[0, ["a", "b"]] = 210, np.nan
+    project = Project(folder).create(frame, outliers="exclude", missing="mean", grades=GRADES)
     project.evaluate()
     assert project.values("SELECT entity FROM ranking WHERE rank IS NULL") == ["S00"]
     return project
@@ -148,6 +149,8 @@ def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
     inputs = project.query(f"FROM inputs WHERE {latest}").set_index(["entity", "indicator"])
     values = (inputs if spec.missing.method == "mean" else figures)["value"].unstack()
     name_of = {label: name for name, label in spec.labels.items()}
+    # Those who were excluded as outliers take part in the screening.
+    screened = inputs["value"].unstack() if spec.outliers == "exclude" else values
     kept = ("indicators", "method", "aggregation", "dimensions", "scaling", "pca", "cap", "grades", "missing")
     kept += ("outliers", "accept") * (spec.outliers != "flag")
     again = spec.model_dump(include={*kept, "costs"}, exclude_unset=True) | {"entity": "entity", **NO_REFITS}
@@ -160,12 +163,12 @@ def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
         card = cards[entity]
         assert "is an estimate" not in card
         for way in items(card, "To reach grade"):
-            changed = values.copy()
+            changed = screened.copy()
             for label, needed in re.findall(r"(?:^|\. |; )([^;.:]+): from \S+ to ([^;\s]+)", way):
                 changed.loc[entity, name_of[label]] = number(needed)
             ranking = eigenrank.evaluate(changed.reset_index(), again).ranking.set_index("entity")
             assert ranking["grade"].fillna("Z")[entity] <= re.search(r"To reach grade (\w)", card)[1], way
-            assert (changed.max() <= values.max() + values.std() / 3).all()
+            assert (changed.loc[values.index].max() <= values.max() + values.std() / 3).all()
             tried += 1
         own = figures.loc[entity]
         passages = {each.heading: each for each in explain(spec, entity, None, None, None)}
