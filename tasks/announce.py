@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
-from prefect.events import emit_event
 
 from eigenrank.messages.errors import listed
 from eigenrank.schemas.runs import Run, open_questions
 from eigenrank.spec.evaluation import Spec
-from eigenrank.spec.job import Job
 from eigenrank.spec.questions import questions_in_words
 from eigenrank.tasks.drafts import advice_on_drafts
 from eigenrank.tasks.publication import Publication, leaders_of, moves_among
@@ -24,7 +22,7 @@ from eigenrank.tasks.runtime.artifacts import (
     table,
     verbatim,
 )
-from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
+from eigenrank.tasks.runtime.flow_run import emit, in_flow_run, log, tell_operator
 from eigenrank.tasks.runtime.step import step
 
 PUBLICATION_EVENT = "eigenrank.results.published"
@@ -66,16 +64,7 @@ def announce(publication: Publication, spec: Spec) -> None:
             "verdict": ", ".join(latest.tables["verdicts"]["verdict"].unique()),
             "leaders": leaders_of(latest)["entity_label"].head(_MOST_ROWS).tolist(),
         }
-        emit_publication(spec, facts)
-
-
-def emit_publication(spec: Job, facts: dict[str, Any]) -> None:
-    """Tell Prefect's automations that there are new results."""
-    resource = {
-        "prefect.resource.id": f"eigenrank.{spec.kind}.{spec.name}",
-        "prefect.resource.name": spec.name,
-    }
-    emit_event(PUBLICATION_EVENT, resource, payload=facts)
+        emit(PUBLICATION_EVENT, spec, facts)
 
 
 def _periods(publication: Publication, spec: Spec) -> list[Artifact]:

@@ -42,7 +42,7 @@ def ranks_before(path: Path, evaluation: str, period: str) -> tuple[pd.DataFrame
         ((new, old),) = rows(connection, _LATEST_RUNS, evaluation, period)
         if not old:
             return fetch_frame(connection, f"{_SINCE_PERIOD} ORDER BY ALL", evaluation, period), False
-        found = connection.execute(f"{_SINCE_RUN} ORDER BY ALL", {"new": new, "old": old})
+        found = connection.sql(f"{_SINCE_RUN} ORDER BY ALL", params={"new": new, "old": old})
         return found.to_arrow_table().to_pandas(), True
 
 

@@ -91,13 +91,6 @@ def reading(path: Path) -> Iterator[Connection]:
 def read_view(
     path: Path, view: Table, evaluation: str, columns: list[str] | None = None, **equal: object
 ) -> pd.DataFrame:
-    with reading(path) as connection:
-        return select_view(connection, view, evaluation, columns, **equal)
-
-
-def select_view(
-    connection: Connection, view: Table, evaluation: str, columns: list[str] | None = None, **equal: object
-) -> pd.DataFrame:
     """One evaluation's rows of a view, oldest period first.
 
     `equal` gives values, or lists of them, that columns must have.
@@ -113,7 +106,8 @@ def select_view(
     )
     names = ", ".join(map(identifier, view.names))
     sql = f"SELECT {names} FROM {identifier(view.name)} WHERE {where} ORDER BY period"
-    return fetch(connection, view, sql, *conditions.values())
+    with reading(path) as connection:
+        return fetch(connection, view, sql, *conditions.values())
 
 
 def list_runs(path: Path, evaluation: str) -> pd.DataFrame:

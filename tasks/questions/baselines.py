@@ -61,9 +61,7 @@ def check_baseline(
 def _changes(screened: Screened, baseline: Baseline, spec: Spec) -> str:
     """How the period differs from the baseline's rows of it, in words; or nothing, if it does not."""
     if screened.period in baseline.left_out:
-        return (
-            "An error or a question kept it out of the pool then, so the weights and scales lack its values."
-        )
+        return "An error or a question kept it out of the pool then, so the baseline lacks its values."
     is_own = (baseline.rows["period"] == screened.period).to_numpy()
     if not is_own.any():
         return ""

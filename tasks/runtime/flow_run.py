@@ -9,9 +9,11 @@ from typing import Any
 
 from prefect import get_run_logger
 from prefect.context import FlowRunContext
+from prefect.events import emit_event
 from prefect.runtime import flow_run
 
 from eigenrank.messages.words import printable
+from eigenrank.spec.job import Job
 from eigenrank.tasks.runtime.served import is_served
 
 
@@ -35,6 +37,15 @@ def name_flow_run(job: str, ends: Sequence[str] = ()) -> None:
     if context := FlowRunContext.get():
         span = " to ".join(dict.fromkeys((*ends[:1], *ends[-1:])))
         context.client.set_flow_run_name(flow_run.id, f"{job} {span}".strip())
+
+
+def emit(event: str, spec: Job, facts: dict[str, Any]) -> None:
+    """Tell Prefect's automations of an event of this spec."""
+    resource = {
+        "prefect.resource.id": f"eigenrank.{spec.kind}.{spec.name}",
+        "prefect.resource.name": spec.name,
+    }
+    emit_event(event, resource, payload=facts)
 
 
 def log(message: str, level: int = logging.INFO) -> None:

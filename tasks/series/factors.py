@@ -18,7 +18,6 @@ from eigenrank.sources.times import SECOND, as_stamps
 from eigenrank.spec.series import FactorsSpec
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series import inspection
-from eigenrank.tasks.series.inspection import evidence_tables
 from eigenrank.tasks.series.stationary import Stationary
 from eigenrank.tasks.series.timeline import Timeline
 
@@ -89,7 +88,7 @@ def find_factors(timeline: Timeline, stationary: Stationary, spec: FactorsSpec) 
         tables.FACTOR_SERIES.name: tables.FACTOR_SERIES.frame(
             **stationary.tests, lead=found.leads, correlation=found.ties, role=roles.tolist()
         ),
-        **evidence_tables(evidence, names, lags, 1, {}),
+        **inspection.evidence_tables(evidence, names, lags, 1, {}),
         "findings": stack([stationary.findings, findings.frame(), fitting.frame()]),
     }
     return Run(tables=results, read_at=timeline.read_at)

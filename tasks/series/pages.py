@@ -38,7 +38,7 @@ class SeriesPages:
         self.runs = list_runs(spec.warehouse, spec.name)
         self.has_results = bool((self.runs["status"] != "failed").any())
         is_monitored = isinstance(spec, MonitorSpec) and self.has_results
-        self.states = (states or unit_states(spec)) if is_monitored else []
+        self.states = list(states or unit_states(spec)) if is_monitored else []
         self.lapses = find_lapses(spec, self.states) if is_monitored else []
 
     @cached_property

@@ -14,7 +14,7 @@ from eigenrank.schemas.table import stack
 from eigenrank.schemas.views import RESULT_VIEWS
 from eigenrank.spec.job import Job
 from eigenrank.spec.series import FactorsSpec, MonitorSpec
-from eigenrank.tasks.announce import emit_publication
+from eigenrank.tasks.announce import PUBLICATION_EVENT
 from eigenrank.tasks.publication import Publication
 from eigenrank.tasks.runtime.artifacts import (
     Link,
@@ -25,7 +25,7 @@ from eigenrank.tasks.runtime.artifacts import (
     summary_of,
     table,
 )
-from eigenrank.tasks.runtime.flow_run import in_flow_run, log, name_flow_run, tell_operator
+from eigenrank.tasks.runtime.flow_run import emit, in_flow_run, log, name_flow_run, tell_operator
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series.monitor.acknowledging import Acknowledgement
 from eigenrank.tasks.series.monitor.status import Status
@@ -145,7 +145,7 @@ def summarize_factors(publication: Publication, spec: FactorsSpec) -> None:
     headline = f"{counted(len(shares), 'factor')} of {len(run.frame('factor_series')):,} series"
     _attach(publication, spec, headline, [table(columns), leads])
     if publication.changed():
-        emit_publication(spec, {"run_id": run.run_id, "factors": len(shares)})
+        emit(PUBLICATION_EVENT, spec, {"run_id": run.run_id, "factors": len(shares)})
 
 
 def _attach(publication: Publication, spec: Job, headline: str, parts: list[str]) -> None:

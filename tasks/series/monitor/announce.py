@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 
 import pandas as pd
-from prefect.events import emit_event
 
 from eigenrank.messages.errors import counted, listed
 from eigenrank.schemas.monitor_views import ALARMS
 from eigenrank.spec.series import MonitorSpec
-from eigenrank.tasks.runtime.flow_run import in_flow_run, log, tell_operator
+from eigenrank.tasks.runtime.flow_run import emit, in_flow_run, log, tell_operator
 from eigenrank.tasks.runtime.step import step
 from eigenrank.warehouse import series_reading
 
@@ -32,11 +31,7 @@ def announce_alarms(spec: MonitorSpec, after: Mapping[str, int | None]) -> pd.Da
         tell_operator(f"{spec.name}: {counted(len(episodes), 'new episode')} of alarms, in {variables}.")
         if len(episodes) > _MOST_EVENTS:
             log(f"Of {len(episodes):,} new episodes, the latest {_MOST_EVENTS:,} become events.")
-        resource = {
-            "prefect.resource.id": f"eigenrank.monitor.{spec.name}",
-            "prefect.resource.name": spec.name,
-        }
         times_as_text = {name: str for name in episodes if str(name).endswith("_time")}
         for episode in episodes.tail(_MOST_EVENTS).astype(times_as_text).to_dict("records"):
-            emit_event(ALARM_EVENT, resource, payload={str(key): value for key, value in episode.items()})
+            emit(ALARM_EVENT, spec, {str(key): value for key, value in episode.items()})
     return episodes

@@ -24,7 +24,6 @@ from eigenrank.tasks.runtime.flow_run import report_progress
 from eigenrank.tasks.runtime.step import step
 from eigenrank.tasks.series import inspection
 from eigenrank.tasks.series.data_quality import DataQuality
-from eigenrank.tasks.series.inspection import evidence_tables
 from eigenrank.tasks.series.monitor.acknowledging import Acknowledged
 from eigenrank.tasks.series.monitor.fit_findings import report_fit, report_trust
 from eigenrank.tasks.series.monitor.models import (
@@ -180,7 +179,7 @@ def _fit(
         ],
         rows=len(fitted.rows),
         findings=findings.frame(),
-        evidence=evidence_tables(evidence, measured, lags, version, errors),
+        evidence=inspection.evidence_tables(evidence, measured, lags, version, errors),
         rehearsal=rehearsal,
     )
 
