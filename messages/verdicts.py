@@ -59,6 +59,11 @@ REASONS = {
         "rows.",
         "前列 {leaders:,} 个对象中有 {count:,} 个仅凭极少的源数据行。",
     ),
+    "stale_leaders": Words(
+        "{count:,} of the {leaders:,} {leaders:leader/leaders} {count:is/are} ranked on a carried value "
+        "that is over a year old.",
+        "前列 {leaders:,} 个对象中有 {count:,} 个沿用了一年多以前的数值。",
+    ),
     "one_value": Words(
         "{winner} is first only because of its extreme {cause}. With extreme values limited to {cap} "
         "standard {cap:deviation/deviations}, it would be {place}.",

@@ -91,13 +91,6 @@ def reading(path: Path) -> Iterator[Connection]:
 def read_view(
     path: Path, view: Table, evaluation: str, columns: list[str] | None = None, **equal: object
 ) -> pd.DataFrame:
-    with reading(path) as connection:
-        return select_view(connection, view, evaluation, columns, **equal)
-
-
-def select_view(
-    connection: Connection, view: Table, evaluation: str, columns: list[str] | None = None, **equal: object
-) -> pd.DataFrame:
     """One evaluation's rows of a view, oldest period first.
 
     `equal` gives values, or lists of them, that columns must have.
@@ -113,7 +106,8 @@ def select_view(
     )
     names = ", ".join(map(identifier, view.names))
     sql = f"SELECT {names} FROM {identifier(view.name)} WHERE {where} ORDER BY period"
-    return fetch(connection, view, sql, *conditions.values())
+    with reading(path) as connection:
+        return fetch(connection, view, sql, *conditions.values())
 
 
 def list_runs(path: Path, evaluation: str) -> pd.DataFrame:
@@ -173,13 +167,13 @@ def stored_spec(stored: str, run_id: str) -> Spec:
 
 
 def read_baseline(connection: Connection, baseline_id: str) -> Baseline:
-    sql = f"SELECT baseline_key, indicators FROM {HISTORY}.baselines WHERE baseline_id = ?"
-    key, names = rows(connection, sql, baseline_id)[0]
+    sql = f"SELECT baseline_key, indicators, left_out FROM {HISTORY}.baselines WHERE baseline_id = ?"
+    key, names, left_out = rows(connection, sql, baseline_id)[0]
     sql = f"FROM {HISTORY}.baseline_rows WHERE baseline_id = ? ORDER BY position"
     stored = to_arrow_table(connection, sql, baseline_id)
     values = pd.DataFrame(from_lists(stored["value"], len(names)), columns=names, copy=False)
     keys = BASELINE_ROWS.frame(**stored.select(BASELINE_ROWS.names).to_pandas())
-    return Baseline(key, baseline_id, keys, values)
+    return Baseline(key, baseline_id, keys, values, tuple(left_out or ()))
 
 
 def find_runs(runs: pd.DataFrame, spec: Spec, period: str | None, run_id: str | None) -> pd.DataFrame:

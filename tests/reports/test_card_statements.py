@@ -117,9 +117,29 @@ def outliers_left_out(folder, _monkeypatch):
     return project
 
 
+def far_value_left_out(folder, _monkeypatch):
+    frame = quarters("2024Q1", n=30).round(1)
+    # With a gap, its combination of values is not judged.
+    frame.loc[0, ["a", "b"]] = 210, np.nan
+    project = Project(folder).create(frame, outliers="exclude", missing="mean", grades=GRADES)
+    project.evaluate()
+    assert project.values("SELECT entity FROM ranking WHERE rank IS NULL") == ["S00"]
+    return project
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "make", [demo, walkthrough, topsis_tree, winsorized, outliers_left_out, factors, classic_topsis]
+    "make",
+    [
+        demo,
+        walkthrough,
+        topsis_tree,
+        winsorized,
+        outliers_left_out,
+        far_value_left_out,
+        factors,
+        classic_topsis,
+    ],
 )
 def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
     project = make(tmp_path, monkeypatch)
@@ -129,6 +149,8 @@ def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
     inputs = project.query(f"FROM inputs WHERE {latest}").set_index(["entity", "indicator"])
     values = (inputs if spec.missing.method == "mean" else figures)["value"].unstack()
     name_of = {label: name for name, label in spec.labels.items()}
+    # Those who were excluded as outliers take part in the screening.
+    screened = inputs["value"].unstack() if spec.outliers == "exclude" else values
     kept = ("indicators", "method", "aggregation", "dimensions", "scaling", "pca", "cap", "grades", "missing")
     kept += ("outliers", "accept") * (spec.outliers != "flag")
     again = spec.model_dump(include={*kept, "costs"}, exclude_unset=True) | {"entity": "entity", **NO_REFITS}
@@ -141,12 +163,12 @@ def test_every_target_strength_and_weakness_holds(tmp_path, monkeypatch, make):
         card = cards[entity]
         assert "is an estimate" not in card
         for way in items(card, "To reach grade"):
-            changed = values.copy()
+            changed = screened.copy()
             for label, needed in re.findall(r"(?:^|\. |; )([^;.:]+): from \S+ to ([^;\s]+)", way):
                 changed.loc[entity, name_of[label]] = number(needed)
             ranking = eigenrank.evaluate(changed.reset_index(), again).ranking.set_index("entity")
             assert ranking["grade"].fillna("Z")[entity] <= re.search(r"To reach grade (\w)", card)[1], way
-            assert (changed.max() <= values.max() + values.std() / 3).all()
+            assert (changed.loc[values.index].max() <= values.max() + values.std() / 3).all()
             tried += 1
         own = figures.loc[entity]
         passages = {each.heading: each for each in explain(spec, entity, None, None, None)}
@@ -239,6 +261,13 @@ def test_an_unranked_entity_is_told_the_indicator_its_value_and_the_limit(projec
 def test_an_outlier_that_is_left_out_is_told_on_which_indicator(tmp_path):
     cards = cards_of(with_outliers(tmp_path, outliers="exclude"))
     assert "unusual beside the others', above all c." in cards["S14"]
+
+
+def test_an_entity_that_one_far_value_excludes_is_told_which(project):
+    frame = suppliers(11)
+    frame.loc[0, "a"] = 210
+    project.create(frame, outliers="exclude").evaluate()
+    assert "above all a." in cards_of(project)["S00"]
 
 
 def test_full_marks_leave_no_shortfall_and_points_give_no_peers_value_away(project):

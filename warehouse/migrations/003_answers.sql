@@ -2,12 +2,17 @@
 UPDATE run_history.provenance SET spec = json_merge_patch(spec, '{"robustness": {"draw_by": "ids"}}')
 WHERE spec ->> 'kind' = 'evaluation';
 
+-- They excluded no entity for a far value alone.
+UPDATE run_history.provenance SET spec = json_merge_patch(spec, '{"outliers": "exclude_combinations"}')
+WHERE (spec ->> 'outliers') = 'exclude';
+
 -- What the spec has said of a run's values, and of its baseline.
 CREATE TABLE run_history.corrected (
     run_number BIGINT NOT NULL, group_name VARCHAR NOT NULL, entity VARCHAR NOT NULL, indicator VARCHAR NOT NULL,
     source_value DOUBLE, value DOUBLE, reason VARCHAR NOT NULL
 );
 ALTER TABLE run_history.provenance ADD COLUMN kept_baseline VARCHAR;
+ALTER TABLE run_history.baselines ADD COLUMN left_out VARCHAR[];
 
 -- Which warehouse this is. The first change to it fills this in.
 CREATE TABLE run_history.identity (warehouse_id VARCHAR NOT NULL);
