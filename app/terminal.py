@@ -105,7 +105,7 @@ def _decisions(run: Run, ranking: pd.DataFrame) -> Iterator[str]:
     decided = adjusted.merge(ranking[["group_name", "entity", "entity_label"]])
     for each in decided.head(_MOST_DECISIONS).to_dict("records"):
         given = (
-            f"the grade {each['grade']}" if each["kind"] == "grade" else f"{each['points']:+g} to its points"
+            f"the grade {each['grade']}†" if each["kind"] == "grade" else f"{each['points']:+g} to its points"
         )
         yield f"By decision, {each['entity_label']} gets {given}: {each['reason']}"
     if len(decided) > _MOST_DECISIONS:
@@ -137,7 +137,8 @@ def _ranking_table(group: GroupResults) -> Table:
             cells.append(format(getattr(row, group.report.lead), group.report.lead_format))
             cells += [f"{each[row.Index]:,}" for each in beside.values()]
             if grades:
-                cells += grade_texts(end.loc[[row.Index]], group.report.spec, Texts("en"))
+                own = end.loc[[row.Index]]
+                cells += grade_texts(own, group.report.spec, Texts("en"), group.graded_by_decision)
             table.add_row(str(row.rank), span, plain(row.entity_label), *map(plain, cells))
     return table
 
