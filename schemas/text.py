@@ -40,6 +40,13 @@ def tiled(column: "pd.Series[str]", times: int) -> ExtensionArray:
     return from_arrow(pa.chunked_array(to_arrow(column).chunks * times, pa.large_string()))
 
 
+def are_in(columns: Sequence["pd.Series[str]"], others: Sequence["pd.Series[str]"]) -> NDArray[np.bool_]:
+    """Which rows of these columns are also rows of the others."""
+    separator = pa.scalar("\0", pa.large_string())
+    own, other = (pc.binary_join_element_wise(*map(to_arrow, each), separator) for each in (columns, others))
+    return np.array(pc.is_in(own, other))
+
+
 def sort_order(column: "pd.Series[str]") -> NDArray[np.intp]:
     """The positions that sort a column of text. Equal texts keep their order."""
     return np.asarray(pc.sort_indices(to_arrow(column).combine_chunks()), np.intp)

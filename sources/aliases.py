@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 
 from eigenrank.schemas.coercion import as_text
 from eigenrank.schemas.table import with_columns
+from eigenrank.schemas.text import TEXT
 from eigenrank.sources.names import fold_name
 from eigenrank.spec.evaluation import Spec
 
@@ -44,10 +45,13 @@ def with_aliases(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
 
 def nearly_alike(names: list[str]) -> Iterator[tuple[str, str]]:
     """The pairs of names that differ only by a slip or a legal form, and have the same numbers in them."""
-    by_numbers: dict[tuple[str, ...], list[str]] = {}
-    for name in sorted(names):
-        by_numbers.setdefault(tuple(re.findall(r"\d+", name)), []).append(name)
-    for alike in (each for each in by_numbers.values() if len(each) > 1):
+    ordered = pd.Series(names, dtype=TEXT).sort_values()
+    numbers = ordered.str.replace(r"\P{Nd}+", " ", regex=True).str.strip()
+    is_shared = numbers.duplicated(keep=False)
+    by_numbers: dict[str, list[str]] = {}
+    for own, name in zip(numbers[is_shared], ordered[is_shared], strict=True):
+        by_numbers.setdefault(own, []).append(name)
+    for alike in by_numbers.values():
         cores = [
             " ".join(_LEGAL_FORMS.sub("", re.sub(r"[^\w\s]", "", fold_name(each))).split()) or each
             for each in alike

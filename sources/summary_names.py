@@ -85,13 +85,14 @@ _MOST_NAMES = 20_000
 def suggestion_of(names: "pd.Series[str]") -> NDArray[np.int8]:
     """How strongly each name suggests a summary, from ORDINARY to SURELY."""
     levels = np.zeros(len(names), np.int8)
-    if len(names) > _MOST_NAMES:
-        rows = np.flatnonzero(_matches(names, TOTAL))
+    is_large = len(names) > _MOST_NAMES
+    if len(rows := np.flatnonzero(_matches(names, TOTAL if is_large else SUMMARY))):
         levels[rows] = _by_own_words(names.iloc[rows])
+    if is_large:
         return levels
-    levels[:] = _by_own_words(names)
-    for pair in ([_matches(names, rf"^(?:{name})\.?:?$") for name in each] for each in _PAIRS):
-        levels[np.any(pair, axis=0) & all(each.any() for each in pair)] = SURELY
+    for first, second in ([rf"^(?:{name})\.?:?$" for name in each] for each in _PAIRS):
+        if (is_first := _matches(names, first)).any() and (is_second := _matches(names, second)).any():
+            levels[is_first | is_second] = SURELY
     zones, groups = _matches(names, _ZONES), _matches(names, rf"\b(?:{_GROUP_WORDS})\b|{_GROUP_CODES}")
     levels[zones & (len(names) > 3 * zones.sum())] = SURELY
     if 0 < 2 * groups.sum() < len(names) and are_countries(names[~groups].dropna().unique().tolist()):

@@ -27,6 +27,7 @@ from eigenrank.schemas.inputs import CARRIED, CORRECTED
 from eigenrank.schemas.results import CHECKS, FINDINGS, KEYS
 from eigenrank.schemas.stages import ENTITIES, RANGES, SCORES, STANDING
 from eigenrank.schemas.table import stack
+from eigenrank.schemas.text import are_in
 from eigenrank.spec.evaluation import Spec
 from eigenrank.spec.fingerprints import run_fingerprint
 
@@ -99,15 +100,14 @@ class Stage:
 
     def have_finding(self, finding: Finding) -> Flags:
         """Which of the entities have a finding of this kind."""
-        return self.are_among(self.findings[self.findings["code"] == finding.value.code])
+        is_own = (self.findings["code"] == finding.value.code).to_numpy()
+        return self.are_among(self.findings[is_own]) if is_own.any() else np.zeros(len(self.entities), bool)
 
     def are_among(self, rows: pd.DataFrame) -> Flags:
         """Which of the entities have any of these rows of a table."""
-        found = np.zeros(len(self.entities), dtype=bool)
-        if len(rows):
-            named = self.entities[list(KEYS)].assign(row=np.arange(len(found))).merge(rows[list(KEYS)])
-            found[named["row"]] = True
-        return found
+        if not len(rows):
+            return np.zeros(len(self.entities), dtype=bool)
+        return are_in([self.entities[key] for key in KEYS], [rows[key] for key in KEYS])
 
     def refusal(self, problem: str, details: Iterable[str], fix: str, total: int | None = None) -> InputError:
         """The error that stops this period."""
