@@ -205,8 +205,10 @@ def _without_markers(rows: pd.DataFrame, spec: Spec) -> pd.DataFrame:
 def _report_like_names(findings: Findings, rows: pd.DataFrame, spec: Spec) -> None:
     """Note the names that are nearly the same, unless they are labels of one id."""
     column = as_text(rows[spec.entity.label or spec.entity.id])
-    if len(names := column.dropna().unique()) > MOST_COMPARED:
+    # The first rows of a large table show that it has too many names.
+    if any(each.nunique() > MOST_COMPARED for each in (column.head(4 * MOST_COMPARED), column)):
         return
+    names = column.dropna().unique()
     ids = as_text(rows[spec.entity.id])
     for first, second in islice(nearly_alike(names.tolist()), _MOST_LIKE_NAMES):
         own, other = (column == first).to_numpy(), (column == second).to_numpy()
