@@ -159,10 +159,13 @@ class Model:
             return self.scaler.apply(values) * self.coefficients
         slopes = self.slopes
         centre = self.scaler.centre
-        return fill_columns(
-            values.shape,
-            lambda j, out: np.multiply(np.subtract(values[:, j], centre[j], out=out), slopes[j], out=out),
-        )
+
+        # Each NumPy call has a line of its own, since mypy takes minutes over nested ones.
+        def fill(j: int, out: Floats) -> None:
+            np.subtract(values[:, j], centre[j], out=out)
+            out *= slopes[j]
+
+        return fill_columns(values.shape, fill)
 
     def add_up(self, contributions: Floats, sample: Sample) -> Floats:
         """The (n,) scores that the contributions add up to.

@@ -57,7 +57,8 @@ def chart_data(group: GroupResults, text: Texts, limit: int, exact: bool, share:
     gaps = group.effects(ranked) * report.shown_per_score
     extra = group.extra_scores(ranked) * report.shown_per_score
     width = 100 if has_points else group.verdict["score_at_100"] - group.verdict["score_at_60"]
-    decimals = int(np.clip(3 - np.floor(np.log10(width or 1)), 0, 12))
+    magnitude = float(np.floor(np.log10(width or 1)))
+    decimals = int(np.clip(3 - magnitude, 0, 12))
     grades = group.report.spec.grades
     return {
         "name": group.name,

@@ -17,7 +17,8 @@ from eigenrank.reports.group_results import GroupResults
 def factor_weights(group: GroupResults) -> Floats:
     """What each factor's score is multiplied by in the composite."""
     shares = group.table("components")["rotated_share"].dropna().to_numpy()
-    return np.asarray(shares / (shares.sum() if group.report.spec.pca.denominator == "retained" else 1))
+    total = float(shares.sum()) if group.report.spec.pca.denominator == "retained" else 1.0
+    return np.asarray(shares / total)
 
 
 def factor_scores(group: GroupResults, entities: pd.DataFrame) -> Floats | None:

@@ -173,7 +173,8 @@ class GroupResults:
         # A row of values is stored among the originals only if it was not scored as it stood.
         found = positions(entities["entity"], originals.entities["entity"].iloc[own])
         values = np.empty((len(entities), len(originals.labels)))
-        values[found >= 0] = originals.matrices["value"][own[found[found >= 0]]]
+        stored: Integers = own[found[found >= 0]]
+        values[found >= 0] = originals.matrices["value"][stored]
         if len(scored := entities.index[found < 0]):
             values[found < 0] = self.matrix("contributions", "value")[self._matrix_rows[scored]]
         return values
@@ -186,7 +187,8 @@ class GroupResults:
         matrix = self.report.run.grids[grid].matrices[measure][self._span]
         if entities is None:
             return matrix
-        return np.asarray(matrix[self._matrix_rows[entities.index]])
+        rows: Integers = self._matrix_rows[entities.index]
+        return np.asarray(matrix[rows])
 
     @cached_property
     def _matrix_rows(self) -> Integers:

@@ -154,7 +154,9 @@ class Targets:
             [(each.gate.min, each.gate.max) if each.gate else (None, None) for each in indicators],
             dtype=float,
         )
-        return np.column_stack([np.fmax(ranges[:, 0], gates[:, 0]), np.fmin(ranges[:, 1], gates[:, 1])])
+        lowest = np.fmax(ranges[:, 0], gates[:, 0])
+        highest = np.fmin(ranges[:, 1], gates[:, 1])
+        return np.column_stack([lowest, highest])
 
     def _onward(self, k: int, now: float, suggested: float) -> Iterator[float]:
         """Round values from the suggested one on, in growing steps, for as long as they are possible."""

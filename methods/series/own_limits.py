@@ -213,7 +213,8 @@ def spike_limits(measurements: Floats, limits: OwnLimits) -> Floats:
 
 def _changes(values: Floats, skipped: Flags) -> Floats:
     changes = np.zeros(values.shape)
-    np.abs(np.subtract(values[1:], values[:-1], out=changes[1:]), out=changes[1:])
+    np.subtract(values[1:], values[:-1], out=changes[1:])
+    np.abs(changes, out=changes)
     changes[skipped] = 0.0
     return np.asarray(np.fmax(changes, 0.0, out=changes))
 

@@ -66,7 +66,8 @@ def _of_model(
     )
     size = chunk_rows(trained)
     firsts = np.maximum(starts - np.clip(ends - starts, _ROWS_AROUND, size // 4), 0)
-    stops = np.minimum(np.minimum(ends + _ROWS_AROUND // 2, firsts + size), len(timeline.times))
+    stops = np.minimum(ends + _ROWS_AROUND // 2, firsts + size)
+    stops = stops.clip(max=len(timeline.times))
     is_there = as_stamps(timeline.times.take(starts, mode="clip")) == episodes["start_time"].to_numpy()
     for chunk in np.unique(firsts[is_there] // size):
         own = np.flatnonzero(is_there & (firsts // size == chunk))
