@@ -99,6 +99,11 @@ class Column:
         return bool(self.texts) and all(map(str.isdecimal, self.texts))
 
     @cached_property
+    def is_even(self) -> bool:
+        """Whether all values are equally long."""
+        return len({*map(len, self.texts)}) == 1
+
+    @cached_property
     def has_addresses(self) -> bool:
         """Whether the column has only mail addresses."""
         return bool(self.texts) and self._all_match(r"\S+@\S+\.\w+")
@@ -112,8 +117,7 @@ class Column:
     def is_code(self) -> bool:
         """Whether the heading or the values are those of codes, such as DEU or E06000001."""
         is_terse = self._all_match(r"'?[A-Z0-9][A-Z0-9_./-]{0,17}") and len({*map(len, self.texts)}) <= 3
-        is_even = len(self.texts) > 5 and len({*map(len, self.texts)}) == 1
-        is_generated = is_even and self._all_match(r"[A-Za-z0-9_-]{9,}")
+        is_generated = len(self.texts) > 5 and self.is_even and self._all_match(r"[A-Za-z0-9_-]{9,}")
         return self.is_named_as_id or is_terse or is_generated
 
     @cached_property

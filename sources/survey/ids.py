@@ -54,7 +54,7 @@ def _tell_by_place(columns: list[Column]) -> None:
         names = [each for each in columns[: k + 2] if each.kind == Kind.TEXT and each.count >= column.count]
         is_before_name = names == [after] or (is_first and after.kind == Kind.TEXT)
         is_before_key = after.kind == Kind.ID or _is_serial(after) or is_before_name
-        is_like_key = _is_distinct(column) or (is_first and _could_be_id(column) and _is_even(column))
+        is_like_key = _is_distinct(column) or (is_first and _could_be_id(column) and column.is_even)
         if _is_serial(column) or (is_like_key and is_before_key) or _is_category(column, after):
             # Next year's table may number its rows otherwise, so that is no id to keep a history by.
             is_numbering = counts_up(column.texts) and column.count == len(column.cells)
@@ -73,17 +73,12 @@ def _is_distinct(column: Column) -> bool:
 def _is_category(column: Column, after: Column) -> bool:
     """Whether a few whole numbers of several digits keep coming back, and a column of text follows."""
     is_repeated = _could_be_id(column) and 1 < column.count <= len(column.cells) / 4
-    return is_repeated and after.kind == Kind.TEXT and _is_even(column) and len(column.texts[0]) > 1
-
-
-def _is_even(column: Column) -> bool:
-    """Whether all values are equally long."""
-    return len({*map(len, column.texts)}) == 1
+    return is_repeated and after.kind == Kind.TEXT and column.is_even and len(column.texts[0]) > 1
 
 
 def _is_serial(column: Column) -> bool:
     """Whether long whole numbers rise in even steps here and there, as official codes do."""
-    if not (_is_distinct(column) and _is_even(column) and len(column.texts[0]) > 3):
+    if not (_is_distinct(column) and column.is_even and len(column.texts[0]) > 3):
         return False
     steps = np.diff([int(text) for text in column.texts])
     return bool(len(steps) > 4 and steps.min() > 0 and 3 * np.unique_counts(steps).counts.max() > len(steps))
