@@ -185,7 +185,7 @@ def _head_at(grid: Grid, row: int, stop: int, ceiling: int) -> Head:
         row -= 1
     top, start = row, row + 1
     while start < stop - 1 and start - top < _MOST_HEADER_ROWS:
-        if not has_labels[start] and not counts_up(grid.texts[start, numeric]):
+        if not has_labels[start] and not _numbers_the_columns(grid, start, numeric):
             break
         start += 1
     while (
@@ -211,6 +211,14 @@ def _numeric_columns(grid: Grid, row: int, stop: int) -> list[int]:
     )
     is_numeric[0] &= not counts_up(grid.texts[rows, 0])
     return list(np.flatnonzero(is_numeric).tolist())
+
+
+def _numbers_the_columns(grid: Grid, row: int, numeric: list[int]) -> bool:
+    """Whether a row counts up and, unlike the next, has no name. An entity's ratings may be 3, 4 and 5."""
+    own, following = (
+        max(map(len, each), default=0) for each in np.delete(grid.texts[row : row + 2], numeric, 1)
+    )
+    return counts_up(grid.texts[row, numeric]) and own <= 1 < following
 
 
 def counts_up(cells: Collection[str]) -> bool:

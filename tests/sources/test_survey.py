@@ -373,3 +373,11 @@ def test_single_events_are_not_ranked_unasked(tmp_path, kind):
 def test_a_note_on_two_lines_is_no_open_quote(tmp_path):
     text = TABLE.to_csv(index=False) + '\n"Note: jobs are per household,\non average."\n'
     assert sorted(from_text(text, tmp_path)[1].ranking["entity"]) == TOWNS
+
+
+@pytest.mark.parametrize("names", [TOWNS, [*"ABCDEFGHIJKL"]])
+def test_a_first_entity_whose_ratings_count_up_is_no_part_of_the_header(tmp_path, names):
+    ratings = np.random.default_rng(6).integers(1, 6, (12, 3))
+    ratings[0] = [3, 4, 5]
+    frame = pd.DataFrame(ratings, pd.Index(names, name="town"), ["care", "speed", "value for money"])
+    assert surveyed(tmp_path, frame.to_csv()).values.index.get_level_values(0).tolist() == names
